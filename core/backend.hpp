@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "core/task.hpp"
+
+namespace clino {
+
+// Runs one task at a time. Each slot of the pipeline has one. Its destructor waits for the task.
+class BackendLane {
+ public:
+  virtual ~BackendLane() = default;
+
+  // The task's heights and output, and the metric, belong to the lane until wait() returns.
+  virtual void start(const Task& task, const MetricField& metric) = 0;
+
+  // Whether wait() would return at once.
+  [[nodiscard]] virtual bool finished() = 0;
+
+  virtual void wait() = 0;
+};
+
+struct DeviceUsed {
+  Device kind;
+  std::string name;
+};
+
+// A device that computes.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // All of the lane's tasks will have their heights and output in `memory`, which is whole pages
+  // and outlives the lane.
+  virtual std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) = 0;
+
+  [[nodiscard]] virtual DeviceUsed used() const = 0;
+};
+
+}  // namespace clino

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define CLINO_PORTABLE __host__ __device__
+#else
+#define CLINO_PORTABLE
+#endif
+
+namespace clino {
+
+// Every coordinate and count: rasters pass 2^32 cells.
+using Index = std::int64_t;
+
+constexpr Index ceil_div(Index value, Index step) {
+  return (value + step - 1) / step;
+}
+
+constexpr Index round_up(Index value, Index step) {
+  return ceil_div(value, step) * step;
+}
+
+struct Size {
+  Index width = 0;
+  Index height = 0;
+
+  [[nodiscard]] constexpr Index cells() const { return width * height; }
+  bool operator==(const Size&) const = default;
+};
+
+struct Rect {
+  Index x = 0;
+  Index y = 0;
+  Index width = 0;
+  Index height = 0;
+
+  [[nodiscard]] constexpr Index right() const { return x + width; }
+  [[nodiscard]] constexpr Index bottom() const { return y + height; }
+  [[nodiscard]] constexpr Size size() const { return {width, height}; }
+  [[nodiscard]] constexpr Index cells() const { return width * height; }
+  [[nodiscard]] constexpr bool empty() const { return width <= 0 || height <= 0; }
+  [[nodiscard]] constexpr Rect moved(Index dx, Index dy) const {
+    return {x + dx, y + dy, width, height};
+  }
+  bool operator==(const Rect&) const = default;
+};
+
+constexpr Rect whole(Size size) {
+  return {0, 0, size.width, size.height};
+}
+
+constexpr Rect intersection(const Rect& a, const Rect& b) {
+  const Index x = std::max(a.x, b.x);
+  const Index y = std::max(a.y, b.y);
+  return {x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
+}
+
+// A raster cut into equal pieces from its top left; those on the far edges are cut short.
+struct Tiling {
+  Size raster;
+  Size piece;
+
+  [[nodiscard]] constexpr Index columns() const { return ceil_div(raster.width, piece.width); }
+  [[nodiscard]] constexpr Index rows() const { return ceil_div(raster.height, piece.height); }
+  [[nodiscard]] constexpr Index count() const { return columns() * rows(); }
+  [[nodiscard]] constexpr Rect at(Index column, Index row) const {
+    return intersection({column * piece.width, row * piece.height, piece.width, piece.height},
+                        whole(raster));
+  }
+
+  // Calls visit(column, row) for each piece that `area` touches, row by row.
+  template <class Visit>
+  void for_each_in(const Rect& area, Visit&& visit) const {
+    for (Index row = area.y / piece.height; row * piece.height < area.bottom(); ++row) {
+      for (Index column = area.x / piece.width; column * piece.width < area.right(); ++column) {
+        visit(column, row);
+      }
+    }
+  }
+};
+
+// Cells in memory that someone else owns. The stride is in cells.
+template <class T>
+struct View {
+  T* data = nullptr;
+  Index width = 0;
+  Index height = 0;
+  Index stride = 0;
+
+  [[nodiscard]] CLINO_PORTABLE T* row(Index y) const { return data + y * stride; }
+  [[nodiscard]] CLINO_PORTABLE T& at(Index x, Index y) const { return row(y)[x]; }
+  [[nodiscard]] Size size() const { return {width, height}; }
+  [[nodiscard]] View part(const Rect& area) const {
+    return {&at(area.x, area.y), area.width, area.height, stride};
+  }
+  [[nodiscard]] View<const T> read_only() const { return {data, width, height, stride}; }
+};
+
+template <class T>
+View<T> dense_view(T* data, Size size) {
+  return {data, size.width, size.height, size.width};
+}
+
+template <class From, class To>
+void copy_cells(View<From> from, View<To> to) {
+  for (Index y = 0; y < from.height; ++y) std::copy_n(from.row(y), from.width, to.row(y));
+}
+
+template <class T>
+void fill_cells(View<T> view, T value) {
+  for (Index y = 0; y < view.height; ++y) std::fill_n(view.row(y), view.width, value);
+}
+
+}  // namespace clino

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <vector>
+
+#include "core/grid.hpp"
+
+namespace clino {
+
+// The shape of the ground under a cell: the matrix that turns the rise over one column step and
+// one row step into the gradient towards grid east and grid north. It holds the height unit too.
+// NaN marks a cell that is on no ground, outside its projection's domain.
+template <class Real>
+struct BasicMetric {
+  Real east_per_column;
+  Real east_per_row;
+  Real north_per_column;
+  Real north_per_row;
+};
+
+struct alignas(16) Metric : BasicMetric<float> {};
+
+// A north-up grid whose cells are this wide and tall, in the heights' unit.
+constexpr Metric north_up_metric(double width, double height) {
+  return {{static_cast<float>(1 / width), 0, 0, static_cast<float>(-1 / height)}};
+}
+
+// Where the metric varies both ways, the raster is covered by squares counted from its own origin,
+// so that a cell's metric does not depend on the window that it falls in.
+inline constexpr Index patch_size = 64;
+inline constexpr Index patch_cells = patch_size * patch_size;
+
+// At (x, y) inside the patch: (origin + y * per_y) + x * (per_x + y * per_xy). Where that is not
+// close enough, every cell's metric is listed instead.
+struct Patch {
+  Metric origin;
+  Metric per_x;
+  Metric per_y;
+  Metric per_xy;
+  Index listed = -1;  // where in MetricView::listed its four planes of patch_cells floats start
+};
+
+// The metric over one window: in patches if there are any, else by row if given, else uniform.
+struct MetricView {
+  Metric uniform{};
+  const Metric* rows = nullptr;
+  const Patch* patches = nullptr;
+  const float* listed = nullptr;
+  Index patches_across = 0;
+  Index x_in_patch = 0;  // of the window's first cell
+  Index y_in_patch = 0;
+
+  [[nodiscard]] CLINO_PORTABLE const Patch& patch_at(Index x, Index y) const {
+    return patches[whole_patches(y + y_in_patch) * patches_across + whole_patches(x + x_in_patch)];
+  }
+  [[nodiscard]] CLINO_PORTABLE int patch_x(Index x) const { return rest(x + x_in_patch); }
+  [[nodiscard]] CLINO_PORTABLE int patch_y(Index y) const { return rest(y + y_in_patch); }
+
+ private:
+  // Unsigned, these compile to a shift and a mask.
+  CLINO_PORTABLE static Index whole_patches(Index cells) {
+    return static_cast<Index>(static_cast<std::uint64_t>(cells) / patch_size);
+  }
+  CLINO_PORTABLE static int rest(Index cells) {
+    return static_cast<int>(static_cast<std::uint64_t>(cells) % patch_size);
+  }
+};
+
+// Owns what a MetricView points to.
+struct MetricField {
+  Metric uniform{};
+  std::vector<Metric> rows;
+  std::vector<Patch> patches;
+  std::vector<float> listed;
+  Index patches_across = 0;
+  Index x_in_patch = 0;
+  Index y_in_patch = 0;
+
+  [[nodiscard]] MetricView view() const {
+    return {uniform,
+            rows.empty() ? nullptr : rows.data(),
+            patches.empty() ? nullptr : patches.data(),
+            listed.data(),
+            patches_across,
+            x_in_patch,
+            y_in_patch};
+  }
+};
+
+// A raster's metric, window by window. Safe to call from many threads.
+class Geometry {
+ public:
+  virtual ~Geometry() = default;
+  [[nodiscard]] virtual MetricField over(const Rect& window) const = 0;
+};
+
+class UniformGeometry final : public Geometry {
+ public:
+  explicit UniformGeometry(Metric metric) { field_.uniform = metric; }
+  [[nodiscard]] MetricField over(const Rect& /*window*/) const override { return field_; }
+
+ private:
+  MetricField field_;
+};
+
+}  // namespace clino

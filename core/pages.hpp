@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "core/grid.hpp"
+
+namespace clino {
+
+// Zeroed memory straight from the system. It is resident only once touched, and asks for huge
+// pages, because page faults would be a tenth of an uncompressed job.
+class Pages {
+ public:
+  static constexpr Index granule = Index{64} << 10;  // a multiple of every usual page size
+
+  explicit Pages(Index bytes);
+  ~Pages();
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
+
+ private:
+  std::span<std::byte> bytes_;
+};
+
+}  // namespace clino

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+
+#include "core/source.hpp"
+
+namespace clino {
+
+struct PlanRequest {
+  SourceLayout source;
+  std::optional<Size> tile;  // of the output, if it is not the plan's to choose
+  int threads = 1;
+  std::optional<Index> memory;  // resident bytes of the whole process
+  Index sink_copies = 0;        // how many times over a sink lane may copy its window
+  Index window_cells = Index{1} << 17;
+};
+
+// How a job is cut up and how much of it is in memory at once. docs/architecture.md explains it.
+struct Plan {
+  SourceLayout source;
+  Size tile;       // of the output
+  Tiling windows;  // computed at once: whole tiles
+  Tiling chunks;   // read at once: whole blocks
+
+  // Windows are taken panel by panel from the left, and row by row within a panel.
+  Index panel_windows = 0;  // across
+  bool keep_seams = true;   // else, chunks that two panels need are read for each
+
+  int threads = 0;
+  Index slots = 0;
+  Index chunk_buffers = 0;
+  Size chunk_buffer;
+
+  Index resident_bytes = 0;  // an estimate; over the request only if nothing smaller works
+
+  // A slot holds a window's heights with their halo, then its results. The margins keep rows on
+  // cache lines.
+  static constexpr Index margin = 16;
+  [[nodiscard]] Index height_stride() const { return result_stride() + 2 * margin; }
+  [[nodiscard]] Index result_stride() const { return round_up(windows.piece.width, margin); }
+  [[nodiscard]] Index slot_height_bytes() const;
+  [[nodiscard]] Index slot_bytes() const;
+  [[nodiscard]] Index chunk_bytes() const;
+};
+
+Plan make_plan(const PlanRequest& request);
+
+// Whether computing on a GPU saves more time than starting it takes.
+bool gpu_pays(Size raster, int threads);
+
+}  // namespace clino

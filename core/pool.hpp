@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace clino {
+
+// Lends objects that one thread at a time may use, making as many as are wanted at once.
+template <class T>
+class Pool {
+ public:
+  explicit Pool(std::function<std::unique_ptr<T>()> make) : make_(std::move(make)) {}
+
+  void add(std::unique_ptr<T> object) {
+    const std::scoped_lock lock(mutex_);
+    idle_.push_back(std::move(object));
+  }
+
+  // Returns use(object). An object whose use throws is dropped.
+  template <class Use>
+  auto with(Use use) {
+    std::unique_ptr<T> object = take();
+    auto result = use(*object);
+    add(std::move(object));
+    return result;
+  }
+
+ private:
+  std::unique_ptr<T> take() {
+    std::unique_lock lock(mutex_);
+    if (idle_.empty()) {
+      lock.unlock();
+      return make_();
+    }
+    std::unique_ptr<T> object = std::move(idle_.back());
+    idle_.pop_back();
+    return object;
+  }
+
+  std::function<std::unique_ptr<T>()> make_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<T>> idle_;
+};
+
+}  // namespace clino

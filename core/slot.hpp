@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/backend.hpp"
+#include "core/job.hpp"
+#include "core/schedule.hpp"
+
+namespace clino {
+
+// The memory and the lanes that one window has, from its chunks to the output.
+// One thread at a time calls start, finish and write, in that order.
+class Slot {
+ public:
+  Slot(const Job& job, std::span<std::byte> memory) : job_(job), memory_(memory) {}
+
+  // Gathers the window with its halo and hands it to the backend.
+  void start(const ScheduledWindow& window);
+
+  [[nodiscard]] bool computed() const { return all_void_ || backend_->finished(); }
+
+  // Waits for the backend, then encodes.
+  void finish();
+
+  void write() { sink_->write(); }
+
+  [[nodiscard]] Index order() const { return order_; }
+
+ private:
+  template <class Height>
+  [[nodiscard]] Heights<Height> gather(const ScheduledWindow& window) const;
+
+  const Job& job_;
+  std::span<std::byte> memory_;
+  Index order_ = 0;
+  Rect area_;
+  bool all_void_ = false;
+  Task task_;
+  MetricField metric_;
+  std::unique_ptr<SinkLane> sink_;
+  std::unique_ptr<BackendLane> backend_;  // last, so that it waits before the rest is freed
+};
+
+}  // namespace clino

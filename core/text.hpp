@@ -1,0 +1,42 @@
+#pragma once
+
+// Small string helpers. None depends on the process's locale.
+
+#include <locale>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/grid.hpp"
+
+namespace clino {
+
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text.precision(12);
+  (text << ... << parts);
+  return text.str();
+}
+
+std::string lowercase(std::string_view text);
+std::string uppercase(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
+  return std::find(choices.begin(), choices.end(), text) != choices.end();
+}
+
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// "a, b, c"; a long list is cut short.
+std::string joined(const std::vector<std::string>& items);
+
+// "1.5 GiB"
+std::string readable_bytes(Index bytes);
+
+}  // namespace clino

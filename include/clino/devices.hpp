@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clino {
+
+struct Gpu {
+  int index = 0;
+  std::string name;
+  int compute_capability = 0;  ///< 90 for 9.0
+  std::int64_t memory = 0;     ///< bytes
+};
+
+struct Devices {
+  std::string cpu_target;  ///< the vector instruction set in use
+  int cpu_threads = 0;     ///< after affinity and cgroup quota
+  std::vector<Gpu> gpus;
+  std::string why_no_gpu;  ///< empty if there is one
+};
+
+/// What this machine offers. Works with no GPU and no driver.
+Devices devices();
+
+}  // namespace clino

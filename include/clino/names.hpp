@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "clino/options.hpp"
+
+namespace clino {
+
+/// An option's value with its spelling on the command line, in JSON and in metadata.
+template <class Enum>
+struct Named {
+  std::string_view name;
+  Enum value;
+};
+
+constexpr std::array<Named<Units>, 3> names(Units /*kind*/) {
+  return {{{"degrees", Units::degrees}, {"percent", Units::percent}, {"radians", Units::radians}}};
+}
+
+constexpr std::array<Named<Method>, 2> names(Method /*kind*/) {
+  return {{{"horn", Method::horn}, {"zevenbergen-thorne", Method::zevenbergen_thorne}}};
+}
+
+constexpr std::array<Named<Edges>, 3> names(Edges /*kind*/) {
+  return {{{"reflect", Edges::reflect},
+           {"extrapolate", Edges::extrapolate},
+           {"nodata", Edges::nodata}}};
+}
+
+constexpr std::array<Named<Voids>, 2> names(Voids /*kind*/) {
+  return {{{"estimate", Voids::estimate}, {"propagate", Voids::propagate}}};
+}
+
+constexpr std::array<Named<Distance>, 3> names(Distance /*kind*/) {
+  return {{{"auto", Distance::automatic}, {"ground", Distance::ground}, {"map", Distance::map}}};
+}
+
+constexpr std::array<Named<Rgb>, 2> names(Rgb /*kind*/) {
+  return {{{"terrarium", Rgb::terrarium}, {"mapbox", Rgb::mapbox}}};
+}
+
+constexpr std::array<Named<Device>, 3> names(Device /*kind*/) {
+  return {{{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}}};
+}
+
+template <class Enum>
+constexpr std::string_view name_of(Enum value) {
+  for (const auto& named : names(value)) {
+    if (named.value == value) return named.name;
+  }
+  return {};
+}
+
+}  // namespace clino

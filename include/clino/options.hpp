@@ -1,0 +1,92 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clino {
+
+enum class Units { degrees, percent, radians };
+
+enum class Method { horn, zevenbergen_thorne };
+
+/// What stands in for the cells beyond the raster's edge.
+enum class Edges {
+  reflect,      ///< the mirror image of the cell inside; flattens the outermost ring
+  extrapolate,  ///< 2 * edge - inner; exact on a plane
+  nodata,       ///< nothing: the outermost ring is left empty
+};
+
+/// What a valid cell beside a void gets.
+enum class Voids {
+  estimate,   ///< a slope from the neighbours that are valid
+  propagate,  ///< nodata
+};
+
+/// How the distance between cells is measured.
+enum class Distance {
+  automatic,  ///< ground for lat/lon and where the projection's scale is over 0.5% off, else map
+  ground,     ///< on the CRS's ellipsoid, at each cell
+  map,        ///< in the CRS's linear unit
+};
+
+/// How heights are packed in three Byte bands.
+enum class Rgb { terrarium, mapbox };
+
+enum class Device { automatic, cpu, cuda };
+
+/// The rules that turn a 3x3 window into a value.
+struct Stencil {
+  Units units = Units::degrees;
+  Method method = Method::horn;
+  Edges edges = Edges::reflect;
+  Voids voids = Voids::estimate;
+};
+
+struct CellSize {
+  double x = 0;
+  double y = 0;
+};
+
+/// How to read the DEM. Whatever is set here wins over what the file says.
+struct InputOptions {
+  Distance distance = Distance::automatic;
+  std::optional<int> band;            ///< from 1
+  std::optional<double> nodata;       ///< as stored, before scale and offset
+  std::optional<std::string> crs;     ///< "EPSG:32633", WKT, a PROJ string...
+  std::optional<CellSize> cell_size;  ///< in the CRS's linear unit; in metres for lat/lon
+  std::optional<std::string> z_unit;  ///< "m", "ft", "us-ft", "cm"...
+  std::optional<double> z_factor;     ///< multiplies heights, on top of their scale and unit
+  std::optional<Rgb> rgb;
+};
+
+struct OutputOptions {
+  std::string format;                         ///< a GDAL driver; empty: by extension, else GTiff
+  std::vector<std::string> creation_options;  ///< "KEY=VALUE"; each is honoured or refused
+  std::optional<double> precision;            ///< round to a power of two no larger than this
+  bool overwrite = false;
+};
+
+/// Where and with what the job runs. None of it changes a result.
+struct ExecutionOptions {
+  Device device = Device::automatic;
+  int gpu = 0;                         ///< CUDA's index of the GPU
+  std::optional<int> threads;          ///< default: the cores that this process may use
+  std::optional<std::int64_t> memory;  ///< resident bytes
+};
+
+/// Told the fraction done, on the calling thread, many times a second. False cancels the job.
+using Progress = std::function<bool(double)>;
+
+struct Options {
+  Stencil stencil;
+  InputOptions input;
+  OutputOptions output;
+  ExecutionOptions execution;
+  bool check = false;  ///< also compute every cell with the float64 reference, and compare
+  Progress progress;
+};
+
+}  // namespace clino
