@@ -1,0 +1,10 @@
+add_library(clino_kernels STATIC cpu/backend.cpp cpu/slope.cpp)
+target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
+
+if(CLINO_HAS_CUDA)
+  target_sources(clino_kernels PRIVATE cuda/backend.cpp cuda/lane.cpp cuda/slope.cu)
+  # The static runtime looks for the driver only when asked, so one binary runs with or without.
+  target_link_libraries(clino_kernels PRIVATE CUDA::cudart_static)
+else()
+  target_sources(clino_kernels PRIVATE cuda/absent.cpp)
+endif()

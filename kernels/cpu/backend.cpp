@@ -1,0 +1,31 @@
+#include "kernels/backends.hpp"
+#include "kernels/cpu/slope.hpp"
+
+namespace clino {
+namespace {
+
+// The pipeline's own threads are the parallelism: a task runs where it is started.
+class CpuLane final : public BackendLane {
+ public:
+  void start(const Task& task, const MetricField& metric) override {
+    cpu::slope(task, metric.view());
+  }
+  bool finished() override { return true; }
+  void wait() override {}
+};
+
+class CpuBackend final : public Backend {
+ public:
+  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> /*memory*/) override {
+    return std::make_unique<CpuLane>();
+  }
+  [[nodiscard]] DeviceUsed used() const override { return {Device::cpu, cpu::target_name()}; }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend() {
+  return std::make_unique<CpuBackend>();
+}
+
+}  // namespace clino

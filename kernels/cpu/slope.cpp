@@ -1,0 +1,239 @@
+#include "kernels/cpu/slope.hpp"
+
+#include <array>
+#include <type_traits>
+
+#include "kernels/cpu/targets.hpp"
+#include "kernels/rules.hpp"
+#include "kernels/window.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/slope.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace clino::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+#include "kernels/cpu/lanes.hpp"
+#include "kernels/formulas/all.hpp"
+
+// Rows are scanned for voids in runs of this many cells: a void slows down its own run only, and
+// three runs stay in the first-level cache.
+constexpr Index run_length = 1024;
+
+template <class Height>
+class Kernel {
+  using HeightTag = hn::ScalableTag<Height>;
+  using Tag = hn::Rebind<float, HeightTag>;
+  using HeightVector = hn::Vec<HeightTag>;
+  using V = hn::Vec<Tag>;
+  static constexpr Index lanes = hn::MaxLanes(HeightTag());
+
+ public:
+  HWY_INLINE Kernel(const Heights<Height>& heights, const Task& task, const MetricView& metric)
+      : heights_(heights), out_(task.out), metric_(metric), rules_(rules_of(task)) {}
+
+  void run() const {
+    for (Index x = 0; x < out_.width; x += run_length) {
+      columns(x, std::min(x + run_length, out_.width));
+    }
+  }
+
+ private:
+  void columns(Index begin, Index end) const {
+    const Halo& halo = heights_.halo;
+    const Index inner_begin = begin == 0 && !halo.left ? 1 : begin;
+    const Index inner_end = std::max(inner_begin, end == out_.width && !halo.right ? end - 1 : end);
+    const auto has_void = [&](Index y) {
+      return inner_begin < inner_end &&
+             any_void(heights_.cells.row(y) + inner_begin - 1, inner_end - inner_begin + 2);
+    };
+    bool void_above = halo.top && has_void(-1);
+    bool void_here = has_void(0);
+    for (Index y = 0; y < out_.height; ++y) {
+      const bool has_below = y + 1 < out_.height || halo.bottom;
+      const bool void_below = has_below && has_void(y + 1);
+      const bool on_edge = !has_below || (y == 0 && !halo.top);
+      if (on_edge && rules_.edges != Edges::reflect) {
+        row<Reading::cell_by_cell>(begin, end, y);
+      } else {
+        row<Reading::cell_by_cell>(begin, inner_begin, y);
+        if (void_above || void_here || void_below) {
+          row<Reading::with_voids>(inner_begin, inner_end, y);
+        } else {
+          row<Reading::plain>(inner_begin, inner_end, y);
+        }
+        row<Reading::cell_by_cell>(inner_end, end, y);
+      }
+      void_above = void_here;
+      void_here = void_below;
+    }
+  }
+
+  HWY_INLINE auto valid(HeightVector heights) const {
+    return hn::AndNot(hn::Eq(heights, hn::Set(HeightTag(), heights_.nodata)),
+                      hn::Le(hn::Abs(heights), hn::Set(HeightTag(), Height{height_limit})));
+  }
+
+  bool any_void(const Height* cells, Index count) const {
+    if (count < lanes) return true;  // always a safe answer
+    auto all = valid(hn::LoadU(HeightTag(), cells + count - lanes));
+    for (Index x = 0; x + lanes < count; x += lanes) {
+      all = hn::And(all, valid(hn::LoadU(HeightTag(), cells + x)));
+    }
+    return !hn::AllTrue(HeightTag(), all);
+  }
+
+  enum class Reading { plain, with_voids, cell_by_cell };
+
+  // Cuts the cells into spans over which the metric has one form.
+  template <Reading How>
+  HWY_INLINE void row(Index begin, Index end, Index y) const {
+    if (metric_.patches == nullptr) {
+      const Metric& metric = metric_.rows != nullptr ? metric_.rows[y] : metric_.uniform;
+      span<How>(begin, end, y, Constant{splat_metric<V>(metric)});
+      return;
+    }
+    const int patch_y = metric_.patch_y(y);
+    while (begin < end) {
+      const Index patch_begin = begin - metric_.patch_x(begin);
+      const Index stop = std::min(end, patch_begin + patch_size);
+      const Patch& patch = metric_.patch_at(begin, y);
+      if (patch.listed < 0) {
+        span<How>(begin, stop, y, Interpolated{patch_row<V>(patch, patch_y), patch_begin});
+      } else {
+        span<How>(begin, stop, y,
+                  Listed{metric_.listed + patch.listed + patch_y * patch_size, patch_begin});
+      }
+      begin = stop;
+    }
+  }
+
+  struct Constant {
+    BasicMetric<V> metric;
+    [[nodiscard]] HWY_INLINE BasicMetric<V> at(Index /*x*/, Index /*count*/) const {
+      return metric;
+    }
+  };
+
+  struct Interpolated {
+    PatchRow<V> line;
+    Index patch_begin;
+    [[nodiscard]] HWY_INLINE BasicMetric<V> at(Index x, Index /*count*/) const {
+      return advance(line.start, line.step, hn::LoadU(Tag(), &counting[x - patch_begin]));
+    }
+    static constexpr auto counting = [] {
+      std::array<float, patch_size + lanes> numbers{};
+      for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] = static_cast<float>(k);
+      return numbers;
+    }();
+  };
+
+  struct Listed {
+    const float* planes;
+    Index patch_begin;
+    [[nodiscard]] HWY_INLINE V plane(int index, Index x, Index count) const {
+      const float* first = planes + index * patch_cells + (x - patch_begin);
+      if (count == lanes) return hn::LoadU(Tag(), first);
+      std::array<float, lanes> padded{};
+      std::copy_n(first, count, padded.begin());
+      return hn::LoadU(Tag(), padded.data());
+    }
+    [[nodiscard]] HWY_INLINE BasicMetric<V> at(Index x, Index count) const {
+      return {plane(0, x, count), plane(1, x, count), plane(2, x, count), plane(3, x, count)};
+    }
+  };
+
+  template <Reading How, class Form>
+  HWY_INLINE void span(Index begin, Index end, Index y, const Form& form) const {
+    if (How == Reading::cell_by_cell || end - begin < lanes) {
+      for (Index x = begin; x < end; x += lanes) {
+        const Index count = std::min(lanes, end - x);
+        gathered(x, y, count, form.at(x, count));
+      }
+      return;
+    }
+    // Copies, so that the compiler need not reload them after each store.
+    const Rules rules = rules_;
+    const Neighbours down = neighbours(y, out_.height, heights_.halo.top, heights_.halo.bottom);
+    const Height* above = heights_.cells.row(down.before);
+    const Height* here = heights_.cells.row(y);
+    const Height* below = heights_.cells.row(down.after);
+    float* out = out_.row(y);
+    for (Index next = begin; next < end; next += lanes) {
+      const Index x = std::min(next, end - lanes);  // the last vector overlaps the one before
+      const Window<HeightVector> w{
+          load<How>(above + x - 1), load<How>(above + x), load<How>(above + x + 1),
+          load<How>(here + x - 1),  load<How>(here + x),  load<How>(here + x + 1),
+          load<How>(below + x - 1), load<How>(below + x), load<How>(below + x + 1)};
+      const Rise<V> steps =
+          How == Reading::plain ? rise_without_voids(w, rules) : rise_among_voids(w, rules);
+      hn::StoreU(slope(gradient(steps, form.at(x, lanes)), rules), Tag(), out + x);
+    }
+  }
+
+  template <Reading How>
+  HWY_INLINE HeightVector load(const Height* cells) const {
+    const HeightVector heights = hn::LoadU(HeightTag(), cells);
+    if (How == Reading::plain) return heights;
+    return hn::IfThenElse(valid(heights), heights, hn::Set(HeightTag(), not_a_number<Height>));
+  }
+
+  // Fills a vector lane by lane, touching nothing beyond `count` cells.
+  HWY_NOINLINE void gathered(Index x, Index y, Index count, const BasicMetric<V>& metric) const {
+    Window<std::array<Height, lanes>> cells{};
+    for (Index k = 0; k < count; ++k) {
+      const Window<Height> w = window_at(heights_, x + k, y, rules_.edges);
+      cells.a[k] = w.a, cells.b[k] = w.b, cells.c[k] = w.c;
+      cells.d[k] = w.d, cells.e[k] = w.e, cells.f[k] = w.f;
+      cells.g[k] = w.g, cells.h[k] = w.h, cells.i[k] = w.i;
+    }
+    constexpr Reading as_is = Reading::plain;
+    const Window<HeightVector> w{
+        load<as_is>(cells.a.data()), load<as_is>(cells.b.data()), load<as_is>(cells.c.data()),
+        load<as_is>(cells.d.data()), load<as_is>(cells.e.data()), load<as_is>(cells.f.data()),
+        load<as_is>(cells.g.data()), load<as_is>(cells.h.data()), load<as_is>(cells.i.data())};
+    std::array<float, lanes> results{};
+    hn::StoreU(slope(gradient(rise_among_voids(w, rules_), metric), rules_), Tag(), results.data());
+    std::copy_n(results.begin(), count, &out_.at(x, y));
+  }
+
+  Heights<Height> heights_;
+  View<float> out_;
+  MetricView metric_;
+  Rules rules_;
+};
+
+void run_slope(const Task& task, const MetricView& metric) {
+  if (const auto* heights = std::get_if<Heights<float>>(&task.heights)) {
+    Kernel<float>(*heights, task, metric).run();
+  } else {
+    Kernel<double>(std::get<Heights<double>>(task.heights), task, metric).run();
+  }
+}
+
+const char* compiled_for() {
+  return hwy::TargetName(HWY_TARGET);
+}
+
+}  // namespace clino::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace clino::cpu {
+
+HWY_EXPORT(run_slope);
+HWY_EXPORT(compiled_for);
+
+void slope(const Task& task, const MetricView& metric) {
+  if (task.out.size().cells() > 0) HWY_DYNAMIC_DISPATCH(run_slope)(task, metric);
+}
+
+std::string target_name() {
+  return HWY_DYNAMIC_DISPATCH(compiled_for)();
+}
+
+}  // namespace clino::cpu
+#endif

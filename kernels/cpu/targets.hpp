@@ -1,0 +1,11 @@
+#pragma once
+
+// Include before Highway. Scalable vectors (SVE, RVV) cannot be members of a struct, as the
+// formulas need, and SSSE3 would add to the build without serving anyone.
+#if defined(__x86_64__)
+#define HWY_DISABLED_TARGETS HWY_SSSE3
+#elif defined(__aarch64__)
+#define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+#else
+#define HWY_DISABLED_TARGETS HWY_RVV
+#endif

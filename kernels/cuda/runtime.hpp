@@ -1,0 +1,50 @@
+#pragma once
+
+// Checked calls of the CUDA runtime, and owners of what it hands out.
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "clino/errors.hpp"
+
+namespace clino::cuda {
+
+// `doing` completes "CUDA failed while ...".
+inline void check(cudaError_t status, const char* doing) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // or the next launch would report this error as its own
+  throw DeviceError(std::string("CUDA failed while ") + doing + " (" + cudaGetErrorString(status) +
+                    "); --device cpu needs no GPU.");
+}
+
+// A destructor can do nothing about a failure, except keep it from being blamed on a later call.
+template <auto Release>
+struct Releaser {
+  template <class Handle>
+  void operator()(Handle handle) const {
+    if (Release(handle) != cudaSuccess) cudaGetLastError();
+  }
+};
+
+using Stream = std::unique_ptr<CUstream_st, Releaser<cudaStreamDestroy>>;
+
+inline Stream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return Stream(stream);
+}
+
+template <class T>
+using DeviceMemory = std::unique_ptr<T, Releaser<cudaFree>>;
+
+template <class T>
+DeviceMemory<T> allocate(std::size_t count) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, count * sizeof(T)), "allocating device memory");
+  return DeviceMemory<T>(static_cast<T*>(memory));
+}
+
+}  // namespace clino::cuda
