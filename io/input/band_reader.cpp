@@ -1,0 +1,158 @@
+#include "io/input/band_reader.hpp"
+
+#include <limits>
+
+#include "core/task.hpp"
+
+namespace clino {
+namespace {
+
+// What a reader leaves in GDAL's cache before it flushes. The cache's own limit is global, and so
+// not a library's to set.
+constexpr Index cache_allowance = Index{4} << 20;
+
+}  // namespace
+
+BandReader::BandReader(Dataset dataset, const Bands& bands)
+    : dataset_(std::move(dataset)),
+      bands_(bands),
+      band_(GDALGetRasterBand(dataset_.get(), bands.heights)),
+      by_block_(GDALGetRasterCount(dataset_.get()) == 1 && driver_of(dataset_.get()) != "VRT") {}
+
+BandReader::~BandReader() {
+  const GdalLog unheard;  // nothing was written, so nothing can be lost
+  dataset_.reset();
+}
+
+Index BandReader::working_bytes(Size block) const {
+  const Index block_bytes = block.cells() * GDALGetDataTypeSizeBytes(bands_.type);
+  const Index decoding = 2 * block_bytes * GDALGetRasterCount(dataset());
+  return decoding + (by_block_ && !bands_.masked ? 0 : cache_allowance);
+}
+
+double BandReader::stored_fraction(const Rect& area) {
+  double percent = 100;
+  const int status = GDALGetDataCoverageStatus(
+      band_, static_cast<int>(area.x), static_cast<int>(area.y), static_cast<int>(area.width),
+      static_cast<int>(area.height), 0, &percent);
+  if (status == GDAL_DATA_COVERAGE_STATUS_EMPTY) return 0;
+  return (status & GDAL_DATA_COVERAGE_STATUS_EMPTY) != 0 ? percent / 100 : 1;
+}
+
+bool BandReader::read_cached(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
+                             Index stride) {
+  cached_bytes_ += area.cells() * GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band)) *
+                   GDALGetRasterCount(dataset());
+  // Raw formats have a short cut that reads past the end of a truncated file as zeros.
+  const ThreadSetting no_short_cut("GDAL_ONE_BIG_READ", "NO");
+  return read_cells(band, area, cells, type, stride);
+}
+
+template <class T>
+bool BandReader::read_values(const Rect& area, View<T> cells, GDALDataType type) {
+  if (!by_block_) return read_cached(band_, area, cells.data, type, cells.stride);
+
+  const Size block = block_size(band_);
+  const int stored_bytes = GDALGetDataTypeSizeBytes(bands_.type);
+  bool good = true;
+  Tiling{{area.right(), area.bottom()}, block}.for_each_in(area, [&](Index column, Index row) {
+    const Rect full{column * block.width, row * block.height, block.width, block.height};
+    const Rect common = intersection(full, area);
+    const View<T> to = cells.part(common.moved(-area.x, -area.y));
+    const bool in_place = type == bands_.type && common == full && cells.stride == block.width;
+    if (!in_place) block_.resize(ceil_div(block.cells() * stored_bytes, sizeof block_[0]));
+    void* decoded = in_place ? static_cast<void*>(to.data) : block_.data();
+    good = good && GDALReadBlock(band_, static_cast<int>(column), static_cast<int>(row), decoded) ==
+                       CE_None;
+    for (Index y = 0; good && !in_place && y < common.height; ++y) {
+      const Index first = (common.y - full.y + y) * block.width + common.x - full.x;
+      GDALCopyWords64(static_cast<std::byte*>(decoded) + first * stored_bytes, bands_.type,
+                      stored_bytes, to.row(y), type, sizeof(T), common.width);
+    }
+  });
+  return good;
+}
+
+template <class Integer, class Height>
+bool BandReader::read_integers(const Rect& area, View<Height> cells, long double base) {
+  std::vector<Integer> stored(area.cells());
+  const View<Integer> view = dense_view(stored.data(), area.size());
+  if (!read_values(area, view, bands_.type)) return false;
+  for (Index y = 0; y < area.height; ++y) {
+    std::transform(view.row(y), view.row(y) + area.width, cells.row(y), [&](long double value) {
+      return value == bands_.nodata ? not_a_number<Height> : static_cast<Height>(value - base);
+    });
+  }
+  return true;
+}
+
+template <class Height>
+bool BandReader::read_colours(const Rect& area, View<Height> cells) {
+  // One call for all three, so that a sequential format is never asked to go back.
+  std::vector<std::uint8_t> colours(3 * area.cells());
+  const auto width = static_cast<int>(area.width);
+  const auto height = static_cast<int>(area.height);
+  cached_bytes_ += std::ssize(colours);
+  if (GDALDatasetRasterIOEx(dataset(), GF_Read, static_cast<int>(area.x), static_cast<int>(area.y),
+                            width, height, colours.data(), width, height, GDT_Byte, 3, nullptr, 3,
+                            3 * area.width, 1, nullptr) != CE_None) {
+    return false;
+  }
+  const std::uint8_t* colour = colours.data();
+  for (Index y = 0; y < area.height; ++y) {
+    for (Index x = 0; x < area.width; ++x, colour += 3) {
+      cells.at(x, y) = static_cast<Height>((colour[0] * 256 + colour[1]) * 256 + colour[2]);
+    }
+  }
+  return true;
+}
+
+template <class Height>
+bool BandReader::apply_mask(GDALRasterBandH mask, const Rect& area, View<Height> cells) {
+  plane_.resize(area.cells());
+  if (mask == nullptr || !read_cached(mask, area, plane_.data(), GDT_Float32, area.width))
+    return false;
+  for (Index y = 0; y < area.height; ++y) {
+    std::transform(
+        cells.row(y), cells.row(y) + area.width, &plane_[y * area.width], cells.row(y),
+        [](Height cell, float opacity) { return opacity > 0 ? cell : not_a_number<Height>; });
+  }
+  // Flushing a dataset leaves out its mask.
+  return cached_bytes_ < cache_allowance || GDALFlushRasterCache(mask) == CE_None;
+}
+
+template <class Height>
+bool BandReader::read_all(const Rect& area, View<Height> cells, long double base) {
+  bool good = false;
+  if (bands_.rgb) {
+    good = read_colours(area, cells);
+  } else if (bands_.type == GDT_Int64) {
+    good = read_integers<std::int64_t>(area, cells, base);
+  } else if (bands_.type == GDT_UInt64) {
+    good = read_integers<std::uint64_t>(area, cells, base);
+  } else if (bands_.signed_bytes) {
+    good = read_integers<std::int8_t>(area, cells, base);
+  } else {
+    good = read_values(area, cells, std::is_same_v<Height, float> ? GDT_Float32 : GDT_Float64);
+  }
+  if (good && bands_.alpha != 0)
+    good = apply_mask(GDALGetRasterBand(dataset(), bands_.alpha), area, cells);
+  if (good && bands_.masked) good = apply_mask(GDALGetMaskBand(band_), area, cells);
+  if (cached_bytes_ >= cache_allowance) {
+    cached_bytes_ = 0;
+    for (int number = 1; good && number <= GDALGetRasterCount(dataset()); ++number) {
+      good = GDALFlushRasterCache(GDALGetRasterBand(dataset(), number)) == CE_None;
+    }
+  }
+  return good;
+}
+
+bool BandReader::read(const Rect& area, View<float> cells, long double base) {
+  return read_all(area, cells, base);
+}
+
+bool BandReader::read(const Rect& area, View<double> cells, long double base) {
+  return read_all(area, cells, base);
+}
+
+}  // namespace clino

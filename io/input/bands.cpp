@@ -1,0 +1,139 @@
+#include "io/input/bands.hpp"
+
+#include <cpl_vsi.h>
+
+#include <cmath>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/tiff_file.hpp"
+
+namespace clino {
+namespace {
+
+class VsiStorage final : public TiffStorage {
+ public:
+  explicit VsiStorage(VSILFILE* file) : file_(file) {}
+
+  std::size_t read(std::uint64_t offset, std::span<std::byte> into) override {
+    if (VSIFSeekL(file_.get(), offset, SEEK_SET) != 0) return 0;
+    return VSIFReadL(into.data(), 1, into.size(), file_.get());
+  }
+  void write(std::uint64_t /*offset*/, std::span<const std::byte> /*bytes*/) override {
+    throw InputError("An input is never written to.");
+  }
+  [[nodiscard]] std::uint64_t size() const override {
+    return VSIFSeekL(file_.get(), 0, SEEK_END) == 0 ? VSIFTellL(file_.get()) : 0;
+  }
+
+ private:
+  VsiFile file_;
+};
+
+// Recent GDALs read a nodata tag of "-nan" as 0, which would make sea level void.
+bool nodata_tag_is_nan(GDALDatasetH dataset) {
+  const std::string path = GDALGetDescription(dataset);
+  VSILFILE* file = driver_of(dataset) == "GTiff" ? VSIFOpenL(path.c_str(), "rb") : nullptr;
+  if (file == nullptr) return false;
+  VsiStorage storage(file);
+  const TiffFile tiff(storage, path, "rD");
+  const TIFFField* field = TIFFFindField(tiff.get(), TIFFTAG_GDAL_NODATA, TIFF_ANY);
+  if (field == nullptr) return false;
+  const char* text = nullptr;
+  std::uint32_t length = 0;
+  const int found = TIFFFieldPassCount(field) != 0
+                        ? TIFFGetField(tiff.get(), TIFFTAG_GDAL_NODATA, &length, &text)
+                        : TIFFGetField(tiff.get(), TIFFTAG_GDAL_NODATA, &text);
+  return found == 1 && contains(lowercase(text_of(text)), "nan");
+}
+
+std::optional<long double> nodata_of(GDALDatasetH dataset, GDALRasterBandH band) {
+  int has = 0;
+  long double value = 0;
+  switch (GDALGetRasterDataType(band)) {
+    case GDT_Int64: value = GDALGetRasterNoDataValueAsInt64(band, &has); break;
+    case GDT_UInt64: value = GDALGetRasterNoDataValueAsUInt64(band, &has); break;
+    default: value = GDALGetRasterNoDataValue(band, &has);
+  }
+  if (has == 0 || (value == 0 && nodata_tag_is_nan(dataset))) return std::nullopt;
+  return value;
+}
+
+[[noreturn]] void refuse_bandless(const std::string& path, GDALDatasetH dataset) {
+  std::vector<std::string> names;
+  for (const std::string& item : strings_of(GDALGetMetadata(dataset, "SUBDATASETS"))) {
+    const std::size_t equals = item.find('=');
+    if (item.substr(0, equals).ends_with("_NAME")) names.push_back(item.substr(equals + 1));
+  }
+  if (names.empty()) throw InputError(concat(path, " has no raster band."));
+  throw InputError(concat(path, " holds subdatasets; give one as the input: ", joined(names), "."));
+}
+
+void check_choice(const std::string& path, GDALDatasetH dataset, const InputOptions& options) {
+  const int count = GDALGetRasterCount(dataset);
+  if (count == 0) refuse_bandless(path, dataset);
+  const bool picture = (count == 3 || count == 4) &&
+                       GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)) == GDT_Byte;
+  if (options.rgb && !picture) {
+    throw InputError(concat(path, " is not a three- or four-band Byte image; leave out --rgb."));
+  }
+  if (picture && !options.rgb && !options.band) {
+    throw InputError(concat(path,
+                            " is a colour image; give --rgb terrarium or --rgb mapbox if it packs "
+                            "heights, or --band if one band holds them."));
+  }
+  if (options.band.value_or(1) > count) {
+    throw InputError(concat(path, " has ", count, count == 1 ? " band" : " bands", ", so --band ",
+                            options.band.value_or(1), " names none."));
+  }
+}
+
+}  // namespace
+
+Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOptions& options) {
+  check_choice(path, dataset, options);
+  Bands bands;
+  bands.heights = options.band.value_or(1);
+  GDALRasterBandH band = GDALGetRasterBand(dataset, bands.heights);
+  bands.type = GDALGetRasterDataType(band);
+  if (GDALDataTypeIsComplex(bands.type) != 0) {
+    throw InputError(concat(path, " holds complex numbers, which are not heights."));
+  }
+  bands.signed_bytes =
+      text_of(GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE")) == "SIGNEDBYTE";
+  bands.nodata = nodata_of(dataset, band);
+  bands.scale = GDALGetRasterScale(band, nullptr);
+  if (options.rgb) {
+    bands.rgb = true;
+    bands.scale = options.rgb == Rgb::terrarium ? 1.0 / 256 : 0.1;
+    if (bands.nodata) {  // a colour is void if each of its bands is
+      const long double green = nodata_of(dataset, GDALGetRasterBand(dataset, 2)).value_or(NAN);
+      const long double blue = nodata_of(dataset, GDALGetRasterBand(dataset, 3)).value_or(NAN);
+      bands.nodata = (*bands.nodata * 256 + green) * 256 + blue;
+    }
+  }
+  if (!std::isfinite(bands.scale) || bands.scale == 0) {
+    throw InputError(
+        concat(path, " has a band scale of ", bands.scale, ", which leaves no heights."));
+  }
+  if (options.nodata) {
+    bands.nodata_given = true;
+    bands.nodata = *options.nodata;
+    if (options.rgb) {  // nobody knows a height by its 24-bit code
+      const double lowest = options.rgb == Rgb::terrarium ? -32768 : -10000;
+      bands.nodata = std::round((*options.nodata - lowest) / bands.scale);
+    }
+  }
+
+  // GDAL's own mask uses an alpha band only if that is of an integer type and there is no nodata.
+  const int last = GDALGetRasterCount(dataset);
+  if (last != bands.heights &&
+      GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, last)) == GCI_AlphaBand) {
+    bands.alpha = last;
+  }
+  const int flags = GDALGetMaskFlags(band);
+  bands.masked = flags != GMF_ALL_VALID && flags != GMF_NODATA && (flags & GMF_ALPHA) == 0;
+  return bands;
+}
+
+}  // namespace clino

@@ -1,0 +1,103 @@
+#include "io/input/dem.hpp"
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/crs.hpp"
+#include "io/distance/measure.hpp"
+#include "io/input/gdal_source.hpp"
+#include "io/input/height_unit.hpp"
+#include "io/input/locate.hpp"
+#include "io/input/parts.hpp"
+
+namespace clino {
+namespace {
+
+std::optional<GeoTransform> transform_of(GDALDatasetH dataset) {
+  GeoTransform transform{};
+  if (GDALGetGeoTransform(dataset, transform.data()) != CE_None) return std::nullopt;
+  // Some drivers answer with the identity when the file says nothing.
+  const bool placeholder =
+      transform == GeoTransform{0, 1, 0, 0, 0, 1} && GDALGetSpatialRef(dataset) == nullptr;
+  return placeholder ? std::nullopt : std::optional(transform);
+}
+
+// netCDF's axes carry units of their own, such as x#units=degrees_east.
+bool axes_say_degrees(GDALDatasetH dataset) {
+  bool east = false;
+  bool north = false;
+  for (const std::string& item : strings_of(GDALGetMetadata(dataset, nullptr))) {
+    std::string text = lowercase(item);
+    std::erase_if(text, [](char c) { return c == '_' || c == ' ' || c == 's'; });
+    east |= text.find("#unit=degreee") != std::string::npos;
+    north |= text.find("#unit=degreen") != std::string::npos;
+  }
+  return east && north;
+}
+
+Crs given_crs(const InputOptions& options) {
+  if (!options.crs) return nullptr;
+  Crs crs = parse_crs(*options.crs);
+  if (!crs) {
+    throw UsageError(
+        concat("--crs ", *options.crs, " is not a CRS that GDAL knows; try one like EPSG:32633."));
+  }
+  return crs;
+}
+
+std::string crs_in_file(const std::string& path, GDALDatasetH dataset,
+                        const std::optional<GeoTransform>& transform, Size size,
+                        Warnings& warnings) {
+  if (OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset)) return horizontal_wkt(crs);
+  // A projected netCDF grid may list each cell's longitude and latitude too.
+  if (!transform || !axes_say_degrees(dataset) || !within_lon_lat(*transform, size)) return "";
+  warnings.add(
+      concat(path, " has axes in degrees but no CRS, so WGS 84 is assumed; --crs gives another."));
+  const Crs wgs84 = parse_crs("EPSG:4326");
+  if (!wgs84) throw InputError("PROJ's database is missing, so WGS 84 is unknown; set PROJ_DATA.");
+  return horizontal_wkt(wgs84.get());
+}
+
+}  // namespace
+
+Dem open_dem(const std::string& path, const InputOptions& options, Warnings& warnings,
+             const Progress& keep_going) {
+  register_drivers();
+  const GdalLog log;
+  const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
+  const Crs user_crs = given_crs(options);
+
+  Located input = locate(path, warnings, keep_going);
+  GDALDatasetH dataset = input.dataset.get();
+  const Size size{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+  const Bands bands = choose_bands(path, dataset, options);
+  if (size.cells() > max_raster_cells) {
+    throw InputError(concat(path, " claims to be ", size.width, " x ", size.height,
+                            " cells, over the limit of 2^46, so its header is probably damaged."));
+  }
+  const Parts parts = survey_parts(path, input, bands.heights, keep_going);
+
+  Dem dem;
+  dem.files = parts.files;
+  dem.place = {size, transform_of(dataset), ""};
+  dem.place.crs = user_crs ? horizontal_wkt(user_crs.get())
+                           : crs_in_file(path, dataset, dem.place.transform, size, warnings);
+
+  const Crs crs = dem.place.crs.empty() ? nullptr : parse_crs(dem.place.crs);
+  const HeightScale scale =
+      height_scale(path, {options, user_crs.get(), crs.get(), parts.units, bands.scale}, warnings);
+  Measure measure = measure_distances(path, dem.place, crs.get(), scale.metres, options, warnings);
+  dem.height_unit = scale.unit;
+  dem.distance = measure.distance;
+  dem.geometry = std::move(measure.geometry);
+
+  auto source = std::make_unique<GdalSource>(path, std::move(input), bands, parts.block,
+                                             measure.wrap_columns, warnings);
+  dem.stored_fraction = source->stored_fraction();
+  dem.source = std::move(source);
+
+  log.require<InputError>(true, concat(path, " is damaged"));
+  log.pass_warnings_to(warnings, path);
+  return dem;
+}
+
+}  // namespace clino

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "core/pool.hpp"
+#include "core/source.hpp"
+#include "io/input/band_reader.hpp"
+#include "io/input/locate.hpp"
+
+namespace clino {
+
+// Heights from a GDAL dataset, which is opened once more for each thread that reads at once.
+class GdalSource final : public Source {
+ public:
+  GdalSource(std::string path, Located input, const Bands& bands, std::optional<Size> block,
+             Index wrap_columns, Warnings& warnings);
+
+  [[nodiscard]] SourceLayout layout() const override { return layout_; }
+  bool read(const Rect& area, const HeightBuffer& cells) override;
+
+  // Below 1 if the file leaves out blocks that are all nodata.
+  [[nodiscard]] double stored_fraction() const { return stored_fraction_; }
+
+ private:
+  [[nodiscard]] std::unique_ptr<BandReader> reopen() const;
+  [[nodiscard]] long double first_height(BandReader& reader) const;
+  template <class Height>
+  void mark_voids(View<Height> cells);
+
+  std::string path_;
+  std::string gdal_path_;
+  Bands bands_;
+  Warnings& warnings_;
+  SourceLayout layout_;
+  double stored_fraction_ = 1;
+  long double base_ = 0;
+  std::atomic<bool> warned_of_filler_ = false;
+  Pool<BandReader> readers_;
+};
+
+}  // namespace clino

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clino/options.hpp"
+#include "io/input/parts.hpp"
+
+namespace clino {
+
+struct HeightClues {
+  const InputOptions& options;
+  OGRSpatialReferenceH user_crs;  // may be null
+  OGRSpatialReferenceH crs;       // the horizontal one in use; may be null
+  const std::vector<StatedUnit>& stated;
+  double band_scale;
+};
+
+struct HeightScale {
+  double metres;  // per stored step, signed; with no CRS, map units count as metres
+  std::string unit;
+};
+
+HeightScale height_scale(const std::string& path, const HeightClues& clues, Warnings& warnings);
+
+}  // namespace clino

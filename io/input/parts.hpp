@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/grid.hpp"
+#include "io/input/locate.hpp"
+
+namespace clino {
+
+// What a band says of its heights' unit, and the vertical CRS beside it.
+struct StatedUnit {
+  std::string band;
+  std::optional<double> vertical_metres;
+  std::string vertical_name;
+
+  [[nodiscard]] bool empty() const { return band.empty() && !vertical_metres; }
+  bool operator==(const StatedUnit&) const = default;
+};
+
+// What is learnt by looking at an input and, through any depth of VRTs, at its sources.
+struct Parts {
+  std::vector<std::string> files;  // on disk
+  std::vector<StatedUnit> units;   // the input's own; or, if a VRT states none, its sources'
+  std::optional<Size> block;       // of a VRT's first source, which is what really gets decoded
+};
+
+// Throws InputError for a part that is damaged in a way that GDAL would read as zeros.
+Parts survey_parts(const std::string& path, const Located& input, int band,
+                   const Progress& keep_going);
+
+}  // namespace clino

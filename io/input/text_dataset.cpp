@@ -1,0 +1,153 @@
+#include "io/input/text_dataset.hpp"
+
+#include <cmath>
+#include <filesystem>
+
+#include "clino/errors.hpp"
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "io/crs.hpp"
+#include "io/text/text_grid.hpp"
+
+namespace clino {
+namespace {
+
+std::string contents_of(const std::string& path, const Progress& keep_going) {
+  const GdalLog log;
+  const VsiFile file(VSIFOpenExL(path.c_str(), "rb", TRUE));
+  log.require<InputError>(file != nullptr, concat("Cannot open ", path));
+  constexpr std::size_t step = std::size_t{1} << 20;
+  std::string bytes;
+  for (std::size_t got = step; got == step;) {
+    report(keep_going, 0);
+    const std::size_t before = bytes.size();
+    bytes.resize(before + step);
+    got = VSIFReadL(&bytes[before], 1, step, file.get());
+    bytes.resize(before + got);
+  }
+  log.require<InputError>(VSIFEofL(file.get()) != 0, concat("Cannot read ", path, " to its end"));
+  return bytes;
+}
+
+bool exists(const std::string& path) {
+  VSIStatBufL status;
+  return VSIStatL(path.c_str(), &status) == 0;
+}
+
+std::optional<std::string> prj_beside(std::string path) {
+  if (path.starts_with("/vsigzip/")) path = path.substr(9, path.size() - 12);
+  for (const char* extension : {".prj", ".PRJ"}) {
+    const std::string prj = std::filesystem::path(path).replace_extension(extension);
+    if (exists(prj)) return prj;
+  }
+  return std::nullopt;
+}
+
+// Either WKT or ArcInfo's list of keywords, which can also hold the units.
+Crs read_prj(const std::string& prj, TextGrid& grid) {
+  const std::string text = as_utf8(contents_of(prj, {}));
+  if (trimmed(text).empty()) return nullptr;
+  CPLStringList lines(CSLTokenizeString2(text.c_str(), "\r\n", 0), TRUE);
+  Crs crs(OSRNewSpatialReference(nullptr));
+  if (const GdalLog unheard; !crs || OSRImportFromESRI(crs.get(), lines.List()) != OGRERR_NONE) {
+    crs = parse_crs(std::string(trimmed(text)));
+  }
+  if (!crs) throw InputError(concat(prj, " holds no CRS that GDAL knows; mend or remove it."));
+  for (const std::string& line : strings_of(lines.List())) {
+    const std::string words = lowercase(trimmed(line));
+    if (words.starts_with("zunits") && parse_length_unit(words.substr(6))) {
+      grid.height_unit = trimmed(words.substr(6));
+    }
+    if (words.starts_with("units") && trimmed(words.substr(5)) == "ds" && grid.transform) {
+      for (double& seconds : *grid.transform) seconds /= 3600;
+    }
+  }
+  return crs;
+}
+
+// GDAL keeps what the format cannot hold in an .aux.xml.
+bool copy_annotations(const std::string& path, GDALDatasetH to) {
+  const GdalLog unheard;
+  const Dataset from = open_raster(path);
+  if (!from) return true;
+  GDALRasterBandH band = GDALGetRasterBand(from.get(), 1);
+  OGRSpatialReferenceH crs = GDALGetSpatialRef(from.get());
+  const std::string unit = text_of(GDALGetRasterUnitType(band));
+  return (crs == nullptr || GDALSetSpatialRef(to, crs) == CE_None) &&
+         (unit.empty() ||
+          GDALSetRasterUnitType(GDALGetRasterBand(to, 1), unit.c_str()) == CE_None) &&
+         GDALSetRasterScale(GDALGetRasterBand(to, 1), GDALGetRasterScale(band, nullptr)) == CE_None;
+}
+
+}  // namespace
+
+bool is_text_driver(const std::string& driver) {
+  return is_one_of(driver, {"AAIGrid", "GRASSASCIIGrid", "XYZ"});
+}
+
+Located open_text_grid(const std::string& path, const Progress& keep_going) {
+  TextGrid grid = parse_text_grid(contents_of(path, keep_going), path, keep_going);
+  Located located{nullptr, path, {path}};
+  Crs crs;
+  if (const auto prj = prj_beside(path)) {
+    located.text_files.push_back(*prj);
+    crs = read_prj(*prj, grid);
+  }
+
+  const GdalLog log;
+  const auto require = [&](bool done) {
+    log.require<InputError>(done, concat("Cannot hold ", path, " in memory"));
+  };
+  const auto width = static_cast<int>(grid.size.width);
+  const auto height = static_cast<int>(grid.size.height);
+  located.dataset.reset(
+      GDALCreate(GDALGetDriverByName("MEM"), "", width, height, 1, GDT_Float64, nullptr));
+  GDALDatasetH dataset = located.dataset.get();
+  require(dataset != nullptr);
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  require(GDALRasterIO(band, GF_Write, 0, 0, width, height, grid.cells.data(), width, height,
+                       GDT_Float64, 0, 0) == CE_None);
+  if (grid.transform) require(GDALSetGeoTransform(dataset, grid.transform->data()) == CE_None);
+  if (grid.nodata) require(GDALSetRasterNoDataValue(band, *grid.nodata) == CE_None);
+  if (crs) require(GDALSetSpatialRef(dataset, crs.get()) == CE_None);
+  if (parse_length_unit(grid.height_unit)) {
+    require(GDALSetRasterUnitType(band, grid.height_unit.c_str()) == CE_None);
+  }
+  if (grid.axes_in_degrees) {
+    require(GDALSetMetadataItem(dataset, "x#units", "degrees_east", nullptr) == CE_None &&
+            GDALSetMetadataItem(dataset, "y#units", "degrees_north", nullptr) == CE_None);
+  }
+  if (exists(path + ".aux.xml")) {
+    located.text_files.push_back(path + ".aux.xml");
+    require(copy_annotations(path, dataset));
+  }
+  return located;
+}
+
+void refuse_if_misread(GDALDatasetH by_gdal, const std::string& path, const Progress& keep_going) {
+  const TextGrid grid = parse_text_grid(contents_of(path, keep_going), path, keep_going);
+  GDALRasterBandH band = GDALGetRasterBand(by_gdal, 1);
+  GeoTransform transform{};
+  const bool south_up =
+      GDALGetGeoTransform(by_gdal, transform.data()) == CE_None && transform[5] > 0;
+  int has_nodata = 0;
+  const double nodata = GDALGetRasterNoDataValue(band, &has_nodata);
+  std::vector<double> theirs(grid.cells.size());
+  bool same = grid.size == Size{GDALGetRasterXSize(by_gdal), GDALGetRasterYSize(by_gdal)} &&
+              read_cells(band, whole(grid.size), theirs.data(), GDT_Float64, grid.size.width);
+  for (Index k = 0; same && k < grid.size.cells(); ++k) {
+    const Index row = k / grid.size.width;
+    const double ours = grid.cells[k];
+    const double read =
+        theirs[south_up ? k + (grid.size.height - 1 - 2 * row) * grid.size.width : k];
+    const bool read_as_void = !std::isfinite(read) || (has_nodata != 0 && read == nodata);
+    same = std::isnan(ours) || ours == grid.nodata ? read_as_void
+                                                   : std::abs(read - ours) <= 1e-6 * std::abs(ours);
+  }
+  if (!same) {
+    throw InputError(
+        concat("GDAL misreads ", path, " inside a VRT; give that file to clino by itself."));
+  }
+}
+
+}  // namespace clino

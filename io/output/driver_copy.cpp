@@ -1,0 +1,73 @@
+#include "io/output/driver_copy.hpp"
+
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "io/gdal.hpp"
+
+namespace clino {
+namespace {
+
+// Carries an exception from the progress callback round GDAL's frames.
+struct Relay {
+  const Progress& keep_going;
+  std::exception_ptr error;
+
+  static int CPL_STDCALL ask(double /*done*/, const char* /*message*/, void* self) {
+    auto& relay = *static_cast<Relay*>(self);
+    try {
+      report(relay.keep_going, 1);
+    } catch (...) {
+      relay.error = std::current_exception();
+    }
+    return relay.error ? FALSE : TRUE;
+  }
+};
+
+// Some drivers do not check their writes, and a clean close proves nothing.
+bool reads_back(const std::string& path, const Progress& keep_going) {
+  const Dataset dataset = open_raster(path);
+  if (!dataset || GDALGetRasterCount(dataset.get()) == 0) return dataset != nullptr;
+  GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
+  const Tiling blocks{{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get())},
+                      block_size(band)};
+  std::vector<double> block(blocks.piece.cells());
+  bool good = true;
+  blocks.for_each_in(whole(blocks.raster), [&](Index column, Index row) {
+    report(keep_going, 1);
+    good = good && GDALReadBlock(band, static_cast<int>(column), static_cast<int>(row),
+                                 block.data()) == CE_None;
+  });
+  return good;
+}
+
+}  // namespace
+
+void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
+                      const Staging& staging, Warnings& warnings, const Progress& keep_going) {
+  const std::string failure = concat("Cannot write ", staging.output(), " as ", format.driver);
+  {
+    const GdalLog log;
+    const Dataset source = open_raster(geotiff);
+    log.require<OutputError>(source != nullptr, failure);
+    Relay relay{keep_going, nullptr};
+    Dataset copy(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), staging.file().c_str(),
+                                source.get(), TRUE, list_of(as_pairs(format.options)).List(),
+                                Relay::ask, &relay));
+    const bool created = copy != nullptr;
+    copy.reset();
+    if (relay.error) std::rethrow_exception(relay.error);
+    log.require<OutputError>(created, failure);
+    for (const std::string& warning : log.warnings()) {
+      for (const auto& [key, value] : format.options) {
+        if (contains(warning, key))
+          throw UsageError(concat("--co ", key, " cannot be honoured (", warning, ")."));
+      }
+    }
+    log.pass_warnings_to(warnings, staging.output());
+  }
+  const GdalLog log;
+  log.require<OutputError>(reads_back(staging.file(), keep_going),
+                           failure + ": it does not read back");
+}
+
+}  // namespace clino

@@ -1,0 +1,94 @@
+#include "io/output/format.hpp"
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/gdal.hpp"
+#include "io/output/tiff_options.hpp"
+
+namespace clino {
+namespace {
+
+std::string item(GDALDriverH driver, const char* key) {
+  return text_of(GDALGetMetadataItem(driver, key, nullptr));
+}
+
+bool has_word(const std::string& words, const std::string& word) {
+  return contains(' ' + words + ' ', ' ' + word + ' ');
+}
+
+bool writes_rasters(GDALDriverH driver) {
+  return !item(driver, GDAL_DCAP_RASTER).empty() &&
+         !(item(driver, GDAL_DCAP_CREATE) + item(driver, GDAL_DCAP_CREATECOPY)).empty();
+}
+
+std::string driver_for_extension(const std::string& extension) {
+  if (is_one_of(extension, {"", "tif", "tiff"})) return "GTiff";
+  for (int k = 0; k < GDALGetDriverCount(); ++k) {
+    GDALDriverH driver = GDALGetDriver(k);
+    if (writes_rasters(driver) &&
+        has_word(lowercase(item(driver, GDAL_DMD_EXTENSIONS)), extension)) {
+      return GDALGetDriverShortName(driver);
+    }
+  }
+  return "GTiff";
+}
+
+GDALDriverH usable_driver(const std::string& name, const std::string& output) {
+  GDALDriverH driver = GDALGetDriverByName(name.c_str());
+  if (driver == nullptr || !writes_rasters(driver)) {
+    throw UsageError(
+        concat("--format ", name, " is not a raster format that this GDAL can write."));
+  }
+  const std::string types = item(driver, GDAL_DMD_CREATIONDATATYPES);
+  if (is_one_of(GDALGetDriverShortName(driver), {"VRT", "MEM"}) ||
+      !(types.empty() || has_word(types, "Float32"))) {
+    throw UsageError(concat(output, " would be ", name,
+                            ", which cannot store Float32 cells; use "
+                            "another extension or --format GTiff."));
+  }
+  return driver;
+}
+
+CreationOptions parsed(const std::vector<std::string>& pairs) {
+  CreationOptions options;
+  for (const std::string& pair : pairs) {
+    const std::size_t equals = pair.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw UsageError(concat("--co ", pair, " is not of the form KEY=VALUE."));
+    }
+    const std::string value = pair.substr(equals + 1);
+    const auto [entry, is_new] = options.emplace(uppercase(pair.substr(0, equals)), value);
+    if (!is_new && entry->second != value)
+      throw UsageError(concat("--co ", entry->first, " is given two values."));
+  }
+  return options;
+}
+
+}  // namespace
+
+std::vector<std::string> as_pairs(const CreationOptions& options) {
+  std::vector<std::string> pairs;
+  for (const auto& [key, value] : options) pairs.push_back(concat(key, "=", value));
+  return pairs;
+}
+
+Format choose_format(const std::string& output, const OutputOptions& options) {
+  register_drivers();
+  GDALDriverH driver = usable_driver(
+      options.format.empty() ? driver_for_extension(extension_of(output)) : options.format, output);
+  Format format{.driver = GDALGetDriverShortName(driver),
+                .options = parsed(options.creation_options)};
+
+  for (const std::string& pair : as_pairs(format.options)) {
+    const GdalLog log;
+    const bool valid = !item(driver, GDAL_DMD_CREATIONOPTIONLIST).empty() &&
+                       GDALValidateCreationOptions(driver, list_of({pair}).List()) != 0;
+    log.require<UsageError>(valid && log.warnings().empty() && !pair.starts_with('@') &&
+                                !pair.starts_with("APPEND_SUBDATASET="),
+                            concat("--co ", pair, " is not an option of ", format.driver));
+  }
+  if (is_one_of(format.driver, {"GTiff", "COG"})) settle_tiff_options(format);
+  return format;
+}
+
+}  // namespace clino

@@ -1,0 +1,106 @@
+#include "io/output/output.hpp"
+
+#include <cmath>
+
+#include "core/progress.hpp"
+#include "io/output/driver_copy.hpp"
+#include "io/output/pyramid.hpp"
+#include "io/output/skeleton.hpp"
+
+namespace clino {
+
+struct Output::State {
+  std::string path;
+  OutputOptions options;
+  Warnings& warnings;
+  Format format;
+  TiffLayout layout;  // of the output itself, or of the plain GeoTIFF that a driver copies
+  bool dense = true;
+  int threads = 1;
+
+  std::unique_ptr<Staging> staging;
+  std::unique_ptr<TiffWriter> writer;
+  std::unique_ptr<Pyramid> pyramid;
+  std::unique_ptr<TileSink> sink;
+
+  [[nodiscard]] std::filesystem::path tiff_path() const {
+    return format.own ? staging->file() : staging->scratch("plain.tif");
+  }
+};
+
+Output::Output(std::string path, const OutputOptions& options, Warnings& warnings) {
+  const Format format = choose_format(path, options);
+  state_ = std::make_unique<State>(
+      State{std::move(path), options, warnings, format, format.own.value_or(TiffLayout{})});
+}
+
+Output::~Output() = default;
+
+void Output::shape(PlanRequest& request) const {
+  const TiffLayout& layout = state_->layout;
+  request.tile = layout.tile;
+  request.sink_copies = layout.compression.codec == Codec::none ? 1 : 4;
+  request.threads = std::min(request.threads, state_->format.threads.value_or(request.threads));
+}
+
+void Output::claim(const std::vector<std::string>& input_files, Size size, double stored_fraction) {
+  State& state = *state_;
+  const TiffLayout& layout = state.layout;
+  state.staging = std::make_unique<Staging>(state.path, state.options.overwrite, input_files);
+  state.dense = !layout.sparse.value_or(stored_fraction < 1);
+
+  // A lower bound. Even flat ground seldom compresses a thousandfold.
+  const bool compressed = layout.compression.codec != Codec::none;
+  double bytes =
+      static_cast<double>(size.cells()) * sizeof(float) * (state.dense ? 1 : stored_fraction);
+  if (compressed || layout.sparse.value_or(false)) bytes /= 1000;
+  if (layout.cloud_optimised) bytes *= 2;  // the tiles wait in scratch files
+  state.staging->require_space(bytes,
+                               !compressed && state.format.own
+                                   ? "; --co COMPRESS=DEFLATE with --precision makes it smaller"
+                                   : "");
+}
+
+Sink& Output::open(const Description& description, const Plan& plan) {
+  State& state = *state_;
+  const TiffLayout& layout = state.layout;
+  state.threads = plan.threads;
+  write_skeleton(state.tiff_path(), state.path, description, layout, plan.tile);
+  state.writer =
+      std::make_unique<TiffWriter>(state.tiff_path(), state.path, layout.cloud_optimised);
+  if (state.format.own && state.staging->replaces()) state.writer->file().write_behind();
+
+  TileRules rules{{description.place.size, plan.tile}, layout.compression, layout.sparse};
+  if (const auto precision = state.options.precision) {
+    rules.rounding_step = std::ldexp(1.0F, std::clamp(std::ilogb(*precision), -126, 100));
+  }
+  if (layout.cloud_optimised) {
+    rules.reduction = layout.nearest ? Reduction::nearest : Reduction::average;
+    state.pyramid = std::make_unique<Pyramid>(
+        *state.staging, level_sizes(description.place.size, layout, plan.tile), rules);
+    return state.pyramid->sink();
+  }
+  if (state.dense && layout.compression.codec == Codec::none) {
+    state.writer->file().reserve(rules.tiles.count() * plan.tile.cells() * Index{sizeof(float)});
+  }
+  state.sink =
+      std::make_unique<TileSink>(rules, [writer = state.writer.get()](const EncodedTile& tile) {
+        writer->write(tile.index, tile.bytes);
+      });
+  return *state.sink;
+}
+
+void Output::commit(const Progress& keep_going) {
+  State& state = *state_;
+  if (state.pyramid) {
+    state.pyramid->make_overviews(state.threads, keep_going);
+    state.pyramid->write_to(*state.writer, keep_going);
+  }
+  state.writer->close();
+  if (!state.format.own)
+    copy_with_driver(state.tiff_path(), state.format, *state.staging, state.warnings, keep_going);
+  report(keep_going, 1);  // the last chance to keep the old file
+  state.staging->commit();
+}
+
+}  // namespace clino

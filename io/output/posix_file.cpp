@@ -1,0 +1,76 @@
+#include "io/output/posix_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <system_error>
+#include <utility>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+
+namespace clino {
+
+void fail_to_write(const std::string& output, int error_number) {
+  throw OutputError(concat("Cannot write ", output, ": ",
+                           lowercase(std::generic_category().message(error_number)), "."));
+}
+
+PosixFile::PosixFile(const std::filesystem::path& path, std::string output)
+    : output_(std::move(output)),
+      descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666)) {
+  if (descriptor_ < 0) fail_to_write(output_, errno);
+  size_ = std::max<off_t>(lseek(descriptor_, 0, SEEK_END), 0);
+}
+
+PosixFile::~PosixFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::size_t PosixFile::read(std::uint64_t offset, std::span<std::byte> into) {
+  std::size_t done = 0;
+  while (done < into.size()) {
+    const ssize_t count =
+        pread(descriptor_, &into[done], into.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail_to_write(output_, errno);
+    done += std::max<ssize_t>(count, 0);
+  }
+  return done;
+}
+
+void PosixFile::read_exactly(std::uint64_t offset, std::span<std::byte> into) {
+  if (read(offset, into) != into.size()) fail_to_write(output_, EIO);
+}
+
+void PosixFile::write(std::uint64_t offset, std::span<const std::byte> bytes) {
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        pwrite(descriptor_, &bytes[done], bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count < 0 && errno != EINTR) fail_to_write(output_, errno);
+    done += std::max<ssize_t>(count, 0);
+  }
+  size_ = std::max<std::uint64_t>(size_, offset + bytes.size());
+
+  constexpr std::uint64_t batch = 8 << 20;
+  if (write_behind_ && size_ - sent_ >= batch) {
+    // Only a head start: the sync that follows reports any failure.
+    sync_file_range(descriptor_, static_cast<off_t>(sent_), static_cast<off_t>(size_ - sent_),
+                    SYNC_FILE_RANGE_WRITE);
+    sent_ = size_;
+  }
+}
+
+void PosixFile::reserve(Index bytes) {
+  // Many file systems cannot; only a lack of space matters.
+  if (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_), bytes) != 0 &&
+      (errno == ENOSPC || errno == EDQUOT)) {
+    fail_to_write(output_, errno);
+  }
+}
+
+void PosixFile::close() {
+  if (::close(std::exchange(descriptor_, -1)) != 0) fail_to_write(output_, errno);
+}
+
+}  // namespace clino

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <deque>
+
+#include "clino/options.hpp"
+#include "io/output/staging.hpp"
+#include "io/output/tiff_writer.hpp"
+
+namespace clino {
+
+// Gathers the tiles of a COG. Its smallest overview must come first in the file and its full
+// raster last, the reverse of the order in which they are known, so they wait in scratch files.
+// That also keeps memory flat.
+class Pyramid {
+ public:
+  Pyramid(const Staging& staging, const std::vector<Size>& sizes, const TileRules& rules);
+
+  // Takes the full raster.
+  Sink& sink() { return levels_.front().sink; }
+
+  void make_overviews(int threads, const Progress& keep_going);
+  void write_to(TiffWriter& writer, const Progress& keep_going);
+
+ private:
+  struct Extent {
+    std::uint64_t offset = 0;
+    std::uint64_t size = 0;
+  };
+
+  struct Level {
+    Level(const Staging& staging, const TileRules& level_rules, std::size_t number);
+    void store(const EncodedTile& tile);
+
+    TileRules rules;
+    PosixFile encoded_file;
+    PosixFile reduced_file;
+    std::vector<Extent> encoded;  // by tile
+    std::vector<Extent> reduced;
+    TileSink sink;
+  };
+
+  static bool assemble(Level& finer, Index column, Index row, View<float> tile,
+                       std::vector<float>& quarter);
+
+  std::deque<Level> levels_;
+};
+
+}  // namespace clino

@@ -1,0 +1,118 @@
+#include "io/output/skeleton.hpp"
+
+#include <array>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/crs.hpp"
+
+namespace clino {
+namespace {
+
+bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, Size tile) {
+  double bytes = 0;
+  for (const Size level : levels) {
+    bytes += static_cast<double>(Tiling{level, tile}.count()) *
+             static_cast<double>(4 * tile.cells() + 64);
+  }
+  // The most that each codec can swell a tile.
+  const Codec codec = layout.compression.codec;
+  const double swelling = codec == Codec::none ? 1 : codec == Codec::lzw ? 1.5 : 1.01;
+  return bytes * swelling > 4.29e9;
+}
+
+std::vector<std::string> creation_options(const TiffLayout& layout, Size tile, bool big) {
+  constexpr std::array codecs{"NONE", "DEFLATE", "ZSTD", "LZW"};
+  constexpr std::array cog_predictors{"", "NO", "STANDARD", "FLOATING_POINT"};
+  const auto [codec, predictor, level] = layout.compression;
+  std::vector<std::string> options = layout.passed_on;
+  options.insert(options.end(), {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
+                                 concat("COMPRESS=", codecs.at(static_cast<int>(codec)))});
+  if (layout.cloud_optimised) {
+    options.insert(options.end(), {concat("BLOCKSIZE=", tile.width), "OVERVIEWS=FORCE_USE_EXISTING",
+                                   concat("PREDICTOR=", cog_predictors.at(predictor))});
+  } else {
+    options.insert(options.end(),
+                   {"TILED=YES", "ENDIANNESS=LITTLE", concat("BLOCKXSIZE=", tile.width),
+                    concat("BLOCKYSIZE=", tile.height)});
+    if (predictor > 1) options.push_back(concat("PREDICTOR=", predictor));
+  }
+  return options;
+}
+
+bool describe(GDALDatasetH dataset, const Description& description) {
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  bool good = GDALSetRasterNoDataValue(band, output_nodata) == CE_None &&
+              GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None;
+  GDALSetDescription(band, description.band_name.c_str());
+  if (auto transform = description.place.transform) {
+    good = good && GDALSetGeoTransform(dataset, transform->data()) == CE_None;
+  }
+  if (!description.place.crs.empty()) {
+    const Crs crs = parse_crs(description.place.crs);
+    good = good && crs && GDALSetSpatialRef(dataset, crs.get()) == CE_None;
+  }
+  for (const auto& [key, value] : description.metadata) {
+    good = good && GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
+  }
+  return good;
+}
+
+std::string empty_vrt(Size size, const std::string& inside_band) {
+  return concat("<VRTDataset rasterXSize='", size.width, "' rasterYSize='", size.height,
+                "'><VRTRasterBand dataType='Float32' band='1'><NoDataValue>", output_nodata,
+                "</NoDataValue>", inside_band, "</VRTRasterBand></VRTDataset>");
+}
+
+// The COG driver only copies, so it is given a raster and overviews with nothing in them.
+Dataset empty_pyramid(const std::vector<Size>& levels) {
+  std::string overviews;
+  for (std::size_t k = 1; k < levels.size(); ++k) {
+    overviews += concat("<Overview><SourceFilename><![CDATA[", empty_vrt(levels[k], ""),
+                        "]]></SourceFilename><SourceBand>1</SourceBand></Overview>");
+  }
+  return open_raster(empty_vrt(levels.front(), overviews));
+}
+
+}  // namespace
+
+std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size tile) {
+  std::vector<Size> levels{raster};
+  const auto wants_another = [&](Size last) {
+    if (!layout.cloud_optimised) return false;
+    if (layout.overviews) return std::ssize(levels) <= *layout.overviews && last.cells() > 1;
+    return last.width > tile.width || last.height > tile.height;
+  };
+  while (wants_another(levels.back())) {
+    levels.push_back({ceil_div(levels.back().width, 2), ceil_div(levels.back().height, 2)});
+  }
+  return levels;
+}
+
+void write_skeleton(const std::filesystem::path& path, const std::string& output,
+                    const Description& description, const TiffLayout& layout, Size tile) {
+  const Size size = description.place.size;
+  const std::vector<Size> levels = level_sizes(size, layout, tile);
+  CPLStringList options = list_of(
+      creation_options(layout, tile, layout.big.value_or(needs_big_tiff(levels, layout, tile))));
+  const std::string failure = concat("Cannot create ", output);
+  const GdalLog log;
+  const ThreadSetting checked_already("CHECK_DISK_FREE_SPACE", "NO");
+  const ThreadSetting byte_order("GDAL_TIFF_ENDIANNESS", "LITTLE");
+  Dataset dataset =
+      layout.cloud_optimised
+          ? empty_pyramid(levels)
+          : Dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
+                               static_cast<int>(size.width), static_cast<int>(size.height), 1,
+                               GDT_Float32, options.List()));
+  log.require<OutputError>(dataset && describe(dataset.get(), description), failure);
+  if (layout.cloud_optimised) {
+    const Dataset copy(GDALCreateCopy(GDALGetDriverByName("COG"), path.c_str(), dataset.get(), TRUE,
+                                      options.List(), nullptr, nullptr));
+    log.require<OutputError>(copy != nullptr, failure);
+  }
+  dataset.reset();
+  log.require<OutputError>(true, failure);
+}
+
+}  // namespace clino

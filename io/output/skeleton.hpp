@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/output/description.hpp"
+#include "io/output/format.hpp"
+
+namespace clino {
+
+// The sizes of the full raster and then of each overview.
+std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size tile);
+
+// Has GDAL write a TIFF with all of its tags and directories and none of its tiles. GDAL knows the
+// tags best, but cannot be handed a tile that is already compressed.
+void write_skeleton(const std::filesystem::path& path, const std::string& output,
+                    const Description& description, const TiffLayout& layout, Size tile);
+
+}  // namespace clino

@@ -1,0 +1,14 @@
+#pragma once
+
+// Esri's and GRASS's grids: a header of keys, then the cells row by row.
+
+#include "io/text/lines.hpp"
+#include "io/text/text_grid.hpp"
+
+namespace clino {
+
+bool has_grid_header(Lines lines);
+
+TextGrid parse_ascii_grid(Lines lines);
+
+}  // namespace clino

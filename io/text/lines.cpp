@@ -1,0 +1,82 @@
+#include "io/text/lines.hpp"
+
+#include "clino/errors.hpp"
+#include "core/progress.hpp"
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+bool is_blank(char c) {
+  return c == ' ' || c == '\t';
+}
+
+std::string_view unquoted(std::string_view field) {
+  field = trimmed(field);
+  const bool in_quotes = field.size() >= 2 && field.front() == field.back() &&
+                         (field.front() == '"' || field.front() == '\'');
+  return in_quotes ? trimmed(field.substr(1, field.size() - 2)) : field;
+}
+
+}  // namespace
+
+bool Lines::next() {
+  while (!rest_.empty()) {
+    const auto* end =
+        std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; });
+    line_ = rest_.substr(0, end - rest_.begin());
+    rest_.remove_prefix(line_.size());
+    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
+    ++number_;
+    if ((unreported_ += line_.size() + 1) > std::size_t{1} << 20) {
+      unreported_ = 0;
+      report(*keep_going_, 0);
+    }
+    if (line_.find_first_not_of(" \t;,|\"") != std::string_view::npos) return true;
+  }
+  return false;
+}
+
+bool Lines::next_data() {
+  while (next()) {
+    const std::string_view line = trimmed(line_);
+    const bool spreadsheet_error = line.size() > 1 && line[1] >= 'A' && line[1] <= 'Z' &&
+                                   line.substr(0, 8).find_first_of("/!?") != std::string_view::npos;
+    if (!line.starts_with('#') || spreadsheet_error) return true;  // #N/A is a cell
+  }
+  return false;
+}
+
+void Lines::fail_at(Index line, const std::string& problem) const {
+  throw InputError(concat(*name_, ", line ", line, ": ", problem, "."));
+}
+
+void Lines::fail_file(const std::string& problem) const {
+  throw InputError(concat(*name_, " ", problem, "."));
+}
+
+void split(std::string_view line, char delimiter, std::vector<std::string_view>& fields,
+           std::size_t keep) {
+  fields.clear();
+  const bool by_blanks = delimiter == ' ';
+  std::size_t start = 0;
+  bool in_quotes = false;
+  for (std::size_t k = 0; k <= line.size(); ++k) {
+    if (k < line.size()) {
+      in_quotes ^= line[k] == '"';
+      if (in_quotes || !(by_blanks ? is_blank(line[k]) : line[k] == delimiter)) continue;
+    }
+    if (!by_blanks || k > start) fields.push_back(unquoted(line.substr(start, k - start)));
+    start = k + 1;
+  }
+  while (fields.size() > keep && fields.back().empty()) fields.pop_back();
+}
+
+std::string shown(std::string_view field) {
+  constexpr std::size_t longest = 30;
+  std::string text(field.substr(0, longest));
+  std::replace_if(text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+  return concat('"', text, field.size() > longest ? "..." : "", '"');
+}
+
+}  // namespace clino

@@ -1,0 +1,169 @@
+#include "io/text/point_table.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/point_lattice.hpp"
+
+namespace clino {
+namespace {
+
+using Fields = std::vector<std::string_view>;
+
+enum Role { x, y, z, identifier, unknown };
+
+struct ColumnName {
+  Role role = unknown;
+  bool degrees = false;
+  std::string suffix;  // "ft" of "elev (ft)" or "z_ft"
+};
+
+ColumnName read_name(std::string_view field) {
+  std::string name = lowercase(field);
+  std::replace_if(name.begin(), name.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  std::string_view words = trimmed(name);
+  for (const std::string_view prefix : {"point ", "utm ", "coord ", "grid "}) {
+    if (words.starts_with(prefix)) words = trimmed(words.substr(prefix.size()));
+  }
+  const std::string_view word = words.substr(0, words.find(' '));
+  ColumnName column{.suffix = std::string(trimmed(words.substr(word.size())))};
+  if (is_one_of(word, {"lon", "long", "lng", "longitude"})) return {x, true, ""};
+  if (is_one_of(word, {"lat", "latitude"})) return {y, true, ""};
+  if (is_one_of(word, {"x", "e", "east", "easting", "xcoord"})) column.role = x;
+  if (is_one_of(word, {"y", "n", "north", "northing", "ycoord"})) column.role = y;
+  if (is_one_of(word, {"z", "h", "elev", "elevation", "height", "alt", "altitude", "depth", "dem",
+                       "zcoord"})) {
+    column.role = z;
+  }
+  if (is_one_of(word,
+                {"", "id", "fid", "oid", "objectid", "pointid", "index", "unnamed", "row", "no"})) {
+    column.role = identifier;
+  }
+  return column;
+}
+
+struct Table {
+  char delimiter = ' ';
+  std::size_t width = 0;
+  std::array<std::size_t, 3> columns{0, 1, 2};  // by Role
+  std::string height_unit;
+  bool degrees = false;
+};
+
+bool names_axes(const Fields& fields) {
+  const auto has = [&](Role role) {
+    return std::any_of(fields.begin(), fields.end(),
+                       [&](auto field) { return read_name(field).role == role; });
+  };
+  return fields.size() >= 3 && has(x) && has(y);
+}
+
+// Named columns take their roles. If as many columns are left as roles, they take them in order.
+void assign_columns(const Lines& header, const Fields& fields, Table& table) {
+  std::array<std::vector<std::size_t>, unknown + 1> by_role;
+  for (std::size_t k = 0; k < fields.size(); ++k) by_role[read_name(fields[k]).role].push_back(k);
+  std::vector<std::size_t> spare = by_role[unknown];
+  const auto unnamed = std::count_if(by_role.begin(), by_role.begin() + 3,
+                                     [](auto& found) { return found.empty(); });
+  for (const Role role : {x, y, z}) {
+    const bool by_order = by_role[role].empty() && std::ssize(by_role[unknown]) == unnamed;
+    if (by_role[role].size() != 1 && !by_order) {
+      header.fail(
+          "it is not clear which columns hold the coordinates and heights; name one each x, y and "
+          "z");
+    }
+    table.columns[role] = by_order ? spare.front() : by_role[role].front();
+    if (by_order) spare.erase(spare.begin());
+  }
+  table.height_unit = read_name(fields[table.columns[z]]).suffix;
+  table.degrees =
+      read_name(fields[table.columns[x]]).degrees && read_name(fields[table.columns[y]]).degrees;
+}
+
+Index count_numbers(const Fields& fields) {
+  return std::count_if(fields.begin(), fields.end(), looks_numeric);
+}
+
+// How much the line is like a point with this delimiter; 0 if not at all. Junk in the first point
+// must not make it a title, so two numbers do if the next line has the same shape.
+double likeness_to_point(const Lines& lines, char delimiter) {
+  Fields fields;
+  split(lines.text(), delimiter, fields, 3);
+  const auto numbers = static_cast<double>(count_numbers(fields));
+  const auto width = static_cast<double>(fields.size());
+  if (numbers < 2) return 0;
+  if (numbers == width) return width >= 3 ? 2 : 0.1;
+  Lines ahead = lines;
+  Fields next;
+  if (ahead.next_data()) split(ahead.text(), delimiter, next, 3);
+  return next.size() == fields.size() && count_numbers(next) >= 2 ? numbers / width : 0;
+}
+
+// Leaves `lines` just before the first point.
+Table find_table(Lines& lines) {
+  std::vector<Lines> above;
+  Fields fields;
+  for (Lines ahead = lines; above.size() < max_title_lines && ahead.next(); lines = ahead) {
+    Table table;
+    double best = 0;
+    for (const char delimiter : delimiters) {
+      const double likeness =
+          trimmed(ahead.text()).starts_with('#') ? 0 : likeness_to_point(ahead, delimiter);
+      if (likeness > best) std::tie(table.delimiter, best) = std::pair{delimiter, likeness};
+    }
+    if (best == 0) {
+      above.push_back(ahead);
+      continue;
+    }
+    split(ahead.text(), table.delimiter, fields, 3);
+    table.width = std::max<std::size_t>(fields.size(), 3);
+
+    // The header is the nearest line that names the axes (a row of units may follow it), or else
+    // the line above, if it has a word for each column.
+    for (const bool by_name : {true, false}) {
+      for (auto line = above.rbegin(); line != above.rend(); ++line) {
+        std::string_view text = line->text();
+        text.remove_prefix(std::min(text.find_first_not_of("#/ "), text.size()));
+        split(text, table.delimiter, fields);
+        if (by_name ? names_axes(fields) : fields.size() == table.width && line == above.rbegin()) {
+          table.width = fields.size();
+          assign_columns(*line, fields, table);
+          return table;
+        }
+      }
+    }
+    if (table.width > 3)
+      ahead.fail("there are more than three columns and no header; add one that names x, y and z");
+    return table;
+  }
+  lines.fail_file("is neither an ASCII grid nor a table of x, y and z");
+}
+
+}  // namespace
+
+TextGrid parse_point_table(Lines lines) {
+  const Table table = find_table(lines);
+  const char mark = find_decimal_mark(lines, table.delimiter);
+  std::vector<Point> points;
+  Fields fields;
+  while (lines.next_data()) {
+    split(lines.text(), table.delimiter, fields, table.width);
+    if (fields.size() != table.width) {
+      lines.fail(concat("there are ", fields.size(), " values instead of ", table.width));
+    }
+    const auto value = [&](Role role) {
+      return require_number(lines, fields[table.columns[role]], mark);
+    };
+    const Point point{value(x), value(y), value(z), lines.number()};
+    if (std::isnan(point.x) || std::isnan(point.y)) lines.fail("the point lacks a coordinate");
+    points.push_back(point);
+  }
+  TextGrid grid = grid_of_points(points, lines);
+  grid.height_unit = table.height_unit;
+  grid.axes_in_degrees = table.degrees;
+  return grid;
+}
+
+}  // namespace clino
