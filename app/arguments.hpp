@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "clino/options.hpp"
+
+namespace clino::app {
+
+struct Arguments {
+  enum class Command { help, slope, devices };
+
+  Command command = Command::help;
+  std::string help;  // what --help or --version asked for
+  std::string input;
+  std::string output;
+  Options options;
+  bool json = false;
+  bool quiet = false;
+};
+
+// Throws UsageError.
+Arguments parse_arguments(int argc, const char* const* argv);
+
+}  // namespace clino::app

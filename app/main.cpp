@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cstdlib>
+#include <iostream>
+
+#include "app/arguments.hpp"
+#include "app/messages.hpp"
+#include "app/progress_bar.hpp"
+#include "app/signals.hpp"
+
+namespace clino::app {
+namespace {
+
+enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, check_failed = 3 };
+
+// Settings for the whole process, which the library must leave alone. No thread is running yet.
+void tune_process(const ExecutionOptions& execution) {
+  // GDAL's cache may take 5% of the machine's memory. Only other formats' writers and warped VRTs
+  // fill it. --memory wins over the environment.
+  const std::int64_t megabytes =
+      std::clamp<std::int64_t>(execution.memory.value_or(256 << 20) >> 23, 8, 4096);
+  setenv("GDAL_CACHEMAX", std::to_string(megabytes).c_str(), execution.memory ? 1 : 0);
+}
+
+Report compute_slope(const Arguments& arguments) {
+  ProgressBar bar(!arguments.quiet);
+  Options options = arguments.options;
+  options.progress = [&](double fraction) {
+    bar.show(fraction);
+    return !stop_requested();
+  };
+  return slope_file(arguments.input, arguments.output, options);
+}
+
+ExitStatus run_slope(const Arguments& arguments) {
+  tune_process(arguments.options.execution);
+  defer_signals();
+  const Report report = compute_slope(arguments);
+
+  const bool passed = !report.check || report.check->passed();
+  for (const std::string& warning : report.warnings)
+    std::cerr << "clino: warning: " << warning << "\n";
+  if (report.check && !(arguments.quiet && passed))
+    std::cerr << check_line(arguments, *report.check);
+  if (passed && !arguments.quiet) std::cerr << summary(arguments, report);
+  if (arguments.json) std::cout << report_json(arguments, report);
+  return passed ? done : check_failed;
+}
+
+ExitStatus run(const Arguments& arguments) {
+  switch (arguments.command) {
+    case Arguments::Command::slope: return run_slope(arguments);
+    case Arguments::Command::devices:
+      std::cout << (arguments.json ? devices_json(devices()) : device_list(devices()));
+      return done;
+    default: std::cout << arguments.help; return done;
+  }
+}
+
+ExitStatus run_and_explain(int argc, const char* const* argv) {
+  try {
+    return run(parse_arguments(argc, argv));
+  } catch (const std::exception& error) {
+    std::cerr << "clino: " << error.what() << "\n";
+    if (std::find(argv, argv + argc, std::string_view("--json")) != argv + argc) {
+      std::cout << error_json(error.what());
+    }
+    return dynamic_cast<const UsageError*>(&error) != nullptr ? wrong_usage : failed;
+  }
+}
+
+}  // namespace
+}  // namespace clino::app
+
+int main(int argc, char** argv) {
+  using namespace clino::app;
+  const ExitStatus status = run_and_explain(argc, argv);
+  if (!std::cout.flush()) {
+    std::cerr << "clino: Cannot write to standard output.\n";
+    return failed;
+  }
+  if (status != done) obey_deferred_signal();
+  return status;
+}

@@ -1,0 +1,96 @@
+#include "app/messages.hpp"
+
+#include <iomanip>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "clino/names.hpp"
+
+namespace clino::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// File names need not be UTF-8.
+std::string dumped(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string threads(int count) {
+  return std::to_string(count) + (count == 1 ? " thread" : " threads");
+}
+
+}  // namespace
+
+std::string summary(const Arguments& arguments, const Report& report) {
+  std::ostringstream text;
+  text << arguments.output << ": " << report.width << " x " << report.height
+       << " cells of slope in " << name_of(arguments.options.stencil.units) << "; "
+       << name_of(report.distance) << " distances, heights in " << report.height_unit << "; "
+       << name_of(report.device) << " (" << report.device_name << ", " << threads(report.threads)
+       << "), " << std::fixed << std::setprecision(2) << report.seconds << " s\n";
+  return text.str();
+}
+
+std::string check_line(const Arguments& arguments, const CheckResult& check) {
+  std::ostringstream text;
+  text << "check " << (check.passed() ? "passed" : "FAILED")
+       << ": the largest difference from the float64 reference is " << std::setprecision(2)
+       << check.max_difference << " degrees (limit " << CheckResult::tolerance << ")";
+  if (!check.passed()) {
+    text << " at column " << check.column << ", row " << check.row << ", and "
+         << check.nodata_mismatches << " cells disagree on nodata; " << arguments.output
+         << " was not written";
+  }
+  text << ".\n";
+  return text.str();
+}
+
+std::string device_list(const Devices& devices) {
+  std::ostringstream text;
+  text << "cpu     " << devices.cpu_target << ", " << threads(devices.cpu_threads) << "\n";
+  for (const Gpu& gpu : devices.gpus) {
+    text << "cuda:" << gpu.index << "  " << gpu.name << ", compute capability "
+         << gpu.compute_capability / 10 << "." << gpu.compute_capability % 10 << ", "
+         << gpu.memory / (1 << 20) << " MiB\n";
+  }
+  if (devices.gpus.empty()) text << "cuda    none: " << devices.why_no_gpu << "\n";
+  return text.str();
+}
+
+std::string report_json(const Arguments& arguments, const Report& report) {
+  Json json{{"input", arguments.input},
+            {"output", arguments.output},
+            {"width", report.width},
+            {"height", report.height},
+            {"units", name_of(arguments.options.stencil.units)},
+            {"distance", name_of(report.distance)},
+            {"height_unit", report.height_unit},
+            {"device", name_of(report.device)},
+            {"device_name", report.device_name},
+            {"threads", report.threads},
+            {"seconds", report.seconds},
+            {"warnings", report.warnings}};
+  if (const auto& check = report.check) {
+    json["check"] = {{"passed", check->passed()},
+                     {"max_difference", check->max_difference},
+                     {"tolerance", CheckResult::tolerance},
+                     {"nodata_mismatches", check->nodata_mismatches}};
+  }
+  return dumped(json);
+}
+
+std::string devices_json(const Devices& devices) {
+  Json gpus = Json::array();
+  for (const Gpu& gpu : devices.gpus) {
+    gpus.push_back({{"index", gpu.index}, {"name", gpu.name}, {"memory_bytes", gpu.memory}});
+  }
+  return dumped({{"cpu", {{"target", devices.cpu_target}, {"threads", devices.cpu_threads}}},
+                 {"gpus", gpus}});
+}
+
+std::string error_json(const std::string& sentence) {
+  return dumped({{"error", sentence}});
+}
+
+}  // namespace clino::app

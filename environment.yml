@@ -1,0 +1,21 @@
+# Everything clino needs to build and test, without root. nvcc, if on PATH, adds CUDA.
+name: clino
+channels:
+  - conda-forge
+dependencies:
+  - benchmark
+  - cli11
+  - cmake
+  - cxx-compiler
+  - gmock
+  - gtest
+  - isa-l
+  - libdeflate
+  - libgdal-core=3.13
+  - libhwy
+  - libopencv
+  - libtiff
+  - ninja
+  - nlohmann_json
+  - pkg-config
+  - zstd

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+# Shared by the other scripts. All that it prints goes to stderr, to keep stdout for the program.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { echo "clino: $*" >&2; }
+
+build_packages=(g++ cmake ninja-build pkg-config libgdal-dev libtiff-dev libhwy-dev libcli11-dev
+  nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev)
+test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-imgproc-dev)
+
+in_conda_environment() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/gdal.h ]]; }
+
+# install_missing PACKAGE...
+install_missing() {
+  if in_conda_environment || ! command -v apt-get >/dev/null; then return 0; fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  say "installing with apt-get: ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || { say "that needs root; without it, use environment.yml"; exit 1; }
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+}
+
+# install_python_tools NAME REQUIREMENTS: puts them in build/NAME, a virtual environment.
+install_python_tools() {
+  local environment=$root/build/$1
+  cmp -s "$2" "$environment/requirements.txt" && return 0
+  install_missing python3-venv
+  say "installing with pip, in build/$1: $(grep -v '^#' "$2" | xargs)"
+  python3 -m venv "$environment" >&2
+  "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$2" >&2
+  cp "$2" "$environment/requirements.txt"
+}
+
+# configure PRESET
+configure() {
+  local options=()
+  # Build for the GPU that is here, if there is one: much quicker than for all of them.
+  if [[ -z ${CUDAARCHS:-} ]] && nvidia-smi -L >/dev/null 2>&1; then export CUDAARCHS=native; fi
+  if [[ -n ${CI:-} ]]; then options+=(-DCMAKE_COMPILE_WARNING_AS_ERROR=ON); fi
+  if in_conda_environment; then options+=("-DCMAKE_PREFIX_PATH=$CONDA_PREFIX"); fi
+  (cd "$root" && cmake --preset "$1" --log-level=NOTICE "${options[@]}" >/dev/null)
+}
+
+# build PRESET [TARGET]
+build() {
+  (cd "$root" && cmake --build --preset "$1" --target "${2:-all}" -- -j "$(nproc)" >&2)
+}
