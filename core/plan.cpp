@@ -61,7 +61,7 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
   Plan plan;
   plan.source = source;
   plan.tile = tile;
-  plan.windows = {source.size, grown(tile, request.window_cells / tile.height, request.window_cells,
+  plan.windows = {source.size, grown(tile, ceil_div(request.window_cells, tile.height), request.window_cells,
                                      source.size)};
   plan.chunks = {source.size, grown(source.block, usual_side, usual_cells, source.size)};
   plan.panel_windows =

@@ -99,8 +99,10 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
   if (GDALDataTypeIsComplex(bands.type) != 0) {
     throw InputError(concat(path, " holds complex numbers, which are not heights."));
   }
+#if GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 7, 0)
   bands.signed_bytes =
       text_of(GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE")) == "SIGNEDBYTE";
+#endif
   bands.nodata = nodata_of(dataset, band);
   bands.scale = GDALGetRasterScale(band, nullptr);
   if (options.rgb) {

@@ -63,8 +63,9 @@ std::string unpacked(const std::string& path) {
 Located locate(const std::string& path, Warnings& warnings, const Progress& keep_going) {
   std::string gdal_path = path;
   std::string driver = identified_driver(path);
-  if (std::error_code ignored;
-      driver.empty() && (is_virtual_path(path) || std::filesystem::exists(path, ignored))) {
+  std::error_code ignored;
+  const bool exists = is_virtual_path(path) || std::filesystem::exists(path, ignored);
+  if (exists && (driver.empty() || is_text_driver(driver))) {
     gdal_path = unpacked(path);
     if (gdal_path != path) driver = identified_driver(gdal_path);
   }

@@ -25,7 +25,8 @@ std::string contents_of(const std::string& path, const Progress& keep_going) {
     got = VSIFReadL(&bytes[before], 1, step, file.get());
     bytes.resize(before + got);
   }
-  log.require<InputError>(VSIFEofL(file.get()) != 0, concat("Cannot read ", path, " to its end"));
+  const bool complete = VSIFSeekL(file.get(), 0, SEEK_END) == 0 && VSIFTellL(file.get()) == bytes.size();
+  log.require<InputError>(complete, concat("Cannot read ", path, " to its end"));
   return bytes;
 }
 

@@ -19,7 +19,7 @@ struct Layout {
   static constexpr int min_blocks = MinBlocks;
 };
 
-using Vectorised = Layout<4, 4, 32, 4, 6>;  // needs rows that start on 16-byte boundaries
+using Vectorised = Layout<4, 4, 32, 4, 8>;  // needs rows that start on 16-byte boundaries
 using AnyAlignment = Layout<1, 8, 128, 1, 8>;
 
 template <class Height>

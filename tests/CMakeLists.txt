@@ -1,0 +1,32 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Debian ships OpenCV's CMake package only with the whole of it, which links another GDAL.
+find_path(OpenCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 opencv5 REQUIRED)
+find_library(OpenCV_CORE opencv_core REQUIRED)
+find_library(OpenCV_IMGPROC opencv_imgproc REQUIRED)
+
+add_executable(clino_tests
+  support/command.cpp support/compute.cpp support/files.cpp
+  cases_test.cpp command_test.cpp distance_test.cpp heights_test.cpp kernel_shapes_test.cpp
+  kernel_values_test.cpp output_test.cpp pipeline_test.cpp plan_test.cpp real_dems_test.cpp
+  safety_test.cpp text_test.cpp)
+target_include_directories(clino_tests SYSTEM PRIVATE ${OpenCV_INCLUDE})
+target_compile_definitions(clino_tests PRIVATE CLINO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(clino_tests PRIVATE
+  clino clino_io clino_kernels clino_terrain GDAL::GDAL PkgConfig::Highway
+  nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main ${OpenCV_IMGPROC} ${OpenCV_CORE})
+# The tests' own code gains nothing from heavy optimisation, and builds twice as fast without.
+target_compile_options(clino_tests PRIVATE -O1)
+add_dependencies(clino_tests clino_command)
+
+if(CLINO_HAS_CUDA)
+  target_sources(clino_tests PRIVATE gpu_test.cpp)
+  target_compile_definitions(clino_tests PRIVATE CLINO_HAS_CUDA)
+  target_link_libraries(clino_tests PRIVATE CUDA::cudart_static)
+endif()
+if(CLINO_SANITIZE MATCHES "address|thread")
+  target_compile_definitions(clino_tests PRIVATE CLINO_SHADOW_MEMORY)
+endif()
+
+gtest_discover_tests(clino_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)

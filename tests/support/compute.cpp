@@ -1,0 +1,134 @@
+#include "tests/support/compute.hpp"
+
+#include <bit>
+#include <cmath>
+#include <numbers>
+
+#include "core/checker.hpp"
+#include "kernels/cpu/slope.hpp"
+
+#ifdef CLINO_HAS_CUDA
+#include "kernels/cuda/device_metric.hpp"
+#include "kernels/cuda/slope.hpp"
+#endif
+
+namespace clino::testing {
+namespace {
+
+using ::testing::AssertionFailure;
+using ::testing::AssertionResult;
+using ::testing::AssertionSuccess;
+
+constexpr float poison = -12345;
+
+template <class Height>
+Task task_for(const Height* heights, float* out, Size size, const Settings& settings) {
+  return {Heights<Height>{dense_view(heights, size), {}, static_cast<Height>(settings.nodata)},
+          settings.stencil, dense_view(out, size)};
+}
+
+#ifdef CLINO_HAS_CUDA
+template <class Height>
+void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, Index guard, const Settings& settings) {
+  const cuda::Stream stream = cuda::make_stream();
+  const auto copy = [&](auto* to, const auto* from, std::size_t count) {
+    cuda::check(cudaMemcpyAsync(to, from, count * sizeof *to, cudaMemcpyDefault, stream.get()), "copying");
+  };
+  const auto device_in = cuda::allocate<Height>(heights.cells.size());
+  const auto device_out = cuda::allocate<float>(out.size());
+  cuda::DeviceMetric metric;
+  copy(device_in.get(), heights.cells.data(), heights.cells.size());
+  copy(device_out.get(), out.data(), out.size());
+  cuda::slope(task_for<Height>(device_in.get(), device_out.get() + guard, heights.size, settings),
+              metric.upload(settings.metric, stream.get()), stream.get());
+  copy(out.data(), device_out.get(), out.size());
+  cuda::check(cudaStreamSynchronize(stream.get()), "computing");
+}
+#endif
+
+}  // namespace
+
+template <class Height>
+Raster<float> compute(Device device, const Raster<Height>& heights, const Settings& settings) {
+  const Index guard = round_up(std::min<Index>(40 * heights.size.width, 100'000) + 1024, 4);
+  std::vector<float> out(heights.size.cells() + 2 * guard, poison);
+  if (device == Device::cpu) {
+    cpu::slope(task_for(heights.cells.data(), &out[guard], heights.size, settings), settings.metric.view());
+  }
+#ifdef CLINO_HAS_CUDA
+  if (device == Device::cuda) run_on_gpu(heights, out, guard, settings);
+#endif
+  Raster<float> result(heights.size);
+  std::copy_n(out.begin() + guard, result.cells.size(), result.cells.begin());
+  EXPECT_EQ(std::count(result.cells.begin(), result.cells.end(), poison), 0) << "cells left out";
+  EXPECT_EQ(std::count(out.begin(), out.end(), poison), 2 * guard) << "a guard band was touched";
+  return result;
+}
+
+template <class Height>
+AssertionResult matches_reference(const Raster<float>& result, const Raster<Height>& heights, const Settings& settings) {
+  Raster<float> copy = result;
+  Checker checker;
+  checker.compare(whole(heights.size), task_for(heights.cells.data(), copy.cells.data(), heights.size, settings),
+                  settings.metric.view());
+  const CheckResult check = checker.result();
+  if (check.passed()) return AssertionSuccess();
+  return AssertionFailure() << check.max_difference << " degrees off at " << check.column << ", " << check.row
+                            << "; " << check.nodata_mismatches << " disagree on nodata";
+}
+
+template Raster<float> compute(Device, const Raster<float>&, const Settings&);
+template Raster<float> compute(Device, const Raster<double>&, const Settings&);
+template AssertionResult matches_reference(const Raster<float>&, const Raster<float>&, const Settings&);
+template AssertionResult matches_reference(const Raster<float>&, const Raster<double>&, const Settings&);
+
+AssertionResult same_bits(const Raster<float>& a, const Raster<float>& b) {
+  if (a.size != b.size || a.cells.empty()) return AssertionFailure() << "the sizes differ";
+  for (Index k = 0; k < a.size.cells(); ++k) {
+    if (std::bit_cast<std::uint32_t>(a.cells[k]) != std::bit_cast<std::uint32_t>(b.cells[k])) {
+      return AssertionFailure() << a.cells[k] << " against " << b.cells[k] << " at " << k % a.size.width << ", " << k / a.size.width;
+    }
+  }
+  return AssertionSuccess();
+}
+
+AssertionResult all_near(const Raster<float>& result, const std::function<double(Index, Index)>& expected,
+                         double tolerance, Index margin) {
+  if (std::min(result.size.width, result.size.height) <= 2 * margin) return AssertionFailure() << "no cells";
+  for (Index y = margin; y < result.size.height - margin; ++y) {
+    for (Index x = margin; x < result.size.width - margin; ++x) {
+      const double wanted = expected(x, y);
+      const double got = result.at(x, y);
+      if (std::isnan(wanted) ? !std::isnan(got) : !(std::abs(got - wanted) <= tolerance)) {
+        return AssertionFailure() << got << " instead of " << wanted << " at " << x << ", " << y;
+      }
+    }
+  }
+  return AssertionSuccess();
+}
+
+AssertionResult all_near(const Raster<float>& result, double expected, double tolerance, Index margin) {
+  return all_near(result, [=](Index, Index) { return expected; }, tolerance, margin);
+}
+
+std::vector<Stencil> every_stencil() {
+  std::vector<Stencil> all;
+  for (const Edges edges : {Edges::reflect, Edges::extrapolate, Edges::nodata}) {
+    for (const Method method : {Method::horn, Method::zevenbergen_thorne}) {
+      for (const Voids voids : {Voids::estimate, Voids::propagate}) {
+        all.push_back({static_cast<Units>(all.size() % 3), method, edges, voids});
+      }
+    }
+  }
+  return all;
+}
+
+double degrees_of(double tangent) {
+  return std::atan(tangent) * 180 / std::numbers::pi;
+}
+
+double tangent_of(double degrees) {
+  return std::tan(degrees * std::numbers::pi / 180);
+}
+
+}  // namespace clino::testing

@@ -1,0 +1,91 @@
+#pragma once
+
+// A pipeline between two rasters in memory, with a hook at every stage.
+
+#include <atomic>
+#include <functional>
+
+#include "core/pipeline.hpp"
+#include "tests/support/raster.hpp"
+
+namespace clino::testing {
+
+enum class Stage { read, start, wait, encode, write };
+
+class MemoryJob : Source, Sink, Backend {
+ public:
+  MemoryJob(const Raster<float>& heights, Backend& backend)
+      : result(heights.size, -1), writes(heights.size), heights_(heights), backend_(backend) {
+    request.source = {.size = heights.size, .block = {16, 16}};
+  }
+
+  void run(const Geometry& geometry, const Progress& progress = {}) {
+    const Plan plan = make_plan(request);
+    run_pipeline({plan, *this, geometry, stencil, *this, *this}, progress);
+  }
+
+  PlanRequest request;
+  Stencil stencil;
+  std::function<void(Stage, const Rect&)> hook = [](Stage, const Rect&) {};
+  Raster<float> result;
+  Raster<int> writes;  // how often each cell was written
+
+ private:
+  [[nodiscard]] SourceLayout layout() const override { return request.source; }
+
+  bool read(const Rect& area, const HeightBuffer& cells) override {
+    hook(Stage::read, area);
+    std::visit([&](auto view) { copy_cells(heights_.view().part(area), view); }, cells);
+    return true;
+  }
+
+  struct Computing final : BackendLane {
+    Computing(MemoryJob& owner, std::unique_ptr<BackendLane> real) : job(owner), lane(std::move(real)) {}
+    void start(const Task& task, const MetricField& metric) override {
+      job.hook(Stage::start, {});
+      lane->start(task, metric);
+    }
+    // Sometimes late, as a GPU would be.
+    bool finished() override { return job.polls_++ % 3 == 0 && lane->finished(); }
+    void wait() override {
+      job.hook(Stage::wait, {});
+      lane->wait();
+    }
+    MemoryJob& job;
+    std::unique_ptr<BackendLane> lane;
+  };
+
+  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
+    return std::make_unique<Computing>(*this, backend_.open_lane(memory));
+  }
+  [[nodiscard]] DeviceUsed used() const override { return backend_.used(); }
+
+  struct Writing final : SinkLane {
+    explicit Writing(MemoryJob& owner) : job(owner) {}
+    void encode(const Rect& window, View<float> results) override {
+      job.hook(Stage::encode, window);
+      area = window;
+      copy = tabulate<float>(window.size(), [&](Index x, Index y) { return results.at(x, y); });
+    }
+    void encode_void(const Rect& /*window*/) override { throw std::logic_error("no area is empty"); }
+    void write() override {
+      job.hook(Stage::write, area);
+      copy_cells(copy.view(), job.result.view().part(area));
+      for (Index y = area.y; y < area.bottom(); ++y) {
+        for (Index x = area.x; x < area.right(); ++x) ++job.writes.at(x, y);
+      }
+    }
+    MemoryJob& job;
+    Rect area;
+    Raster<float> copy;
+  };
+
+  [[nodiscard]] float nodata() const override { return not_a_number<float>; }
+  std::unique_ptr<SinkLane> open_lane() override { return std::make_unique<Writing>(*this); }
+
+  const Raster<float>& heights_;
+  Backend& backend_;
+  std::atomic<unsigned> polls_ = 0;
+};
+
+}  // namespace clino::testing
