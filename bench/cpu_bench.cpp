@@ -1,0 +1,28 @@
+// One core, from memory to memory.
+
+#include <benchmark/benchmark.h>
+
+#include "bench/workloads.hpp"
+#include "core/text.hpp"
+#include "kernels/cpu/slope.hpp"
+
+namespace clino::bench {
+namespace {
+
+void one_core(benchmark::State& state) {
+  const Workload& workload = workloads.at(state.range(0));
+  const testing::Raster<float> dem = workload.heights(8192);
+  const MetricField metric = workload.metric(dem.size);
+  testing::Raster<float> out(dem.size, 1);
+  while (state.KeepRunning()) {
+    cpu::slope(task_for(dem.cells.data(), out.cells.data(), dem.size), metric.view());
+    benchmark::ClobberMemory();
+  }
+  state.SetLabel(concat(workload.name, " ", cpu::target_name()));
+}
+
+BENCHMARK(one_core)->Name("cpu")->DenseRange(0, workloads.size() - 1)->Iterations(2)->Repetitions(5)
+    ->ReportAggregatesOnly()->UseRealTime()->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace clino::bench

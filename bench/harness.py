@@ -1,0 +1,91 @@
+"""What the benchmark scripts share: programs, timing and tables."""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+Word = str | int | Path
+
+
+def parser(description: str | None) -> argparse.ArgumentParser:
+    """The options that every benchmark has."""
+    result = argparse.ArgumentParser(description=description)
+    result.add_argument("--programs", type=Path, default=ROOT / "build/bin", help="clino's")
+    gdaldem = shutil.which("gdaldem")
+    result.add_argument(
+        "--gdal",
+        type=Path,
+        default=Path(gdaldem).parent if gdaldem else None,
+        help="the folder of the gdaldem to compare with",
+    )
+    return result
+
+
+def output_of(*command: Word) -> str:
+    return subprocess.run(
+        [str(word) for word in command], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def creation_options(flag: str, options: Iterable[str]) -> list[Word]:
+    return [word for option in options for word in (flag, option)]
+
+
+@dataclass(frozen=True)
+class Contender:
+    command: Sequence[Word]
+    output: Path
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    cpu_seconds: float
+    resident_mb: float
+
+
+def time_once(contender: Contender) -> Timing:
+    """The whole process, writing a new file, with nothing left for the disk to catch up on."""
+    contender.output.unlink(missing_ok=True)
+    os.sync()
+    words = [str(word) for word in contender.command]
+    start = time.perf_counter()
+    _, status, usage = os.wait4(os.posix_spawnp(words[0], words, os.environ), 0)
+    seconds = time.perf_counter() - start
+    if status != 0:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), words)
+    return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+
+def race(contenders: dict[str, Contender], runs: int) -> dict[str, Timing]:
+    """Medians of runs taken in turn, so that a change in the machine's mood hits all alike."""
+    rounds = [{name: time_once(one) for name, one in contenders.items()} for _ in range(runs)]
+    return {
+        name: Timing(
+            statistics.median(one[name].seconds for one in rounds),
+            statistics.median(one[name].cpu_seconds for one in rounds),
+            max(one[name].resident_mb for one in rounds),
+        )
+        for name in contenders
+    }
+
+
+class Table:
+    """Markdown, printed row by row as the figures come in."""
+
+    def __init__(self, *headings: str) -> None:
+        print()
+        self.row(*headings)
+        print("|" + "---|" * len(headings))
+
+    @staticmethod
+    def row(*cells: object) -> None:
+        print("| " + " | ".join(str(cell) for cell in cells) + " |", flush=True)
