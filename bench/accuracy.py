@@ -16,7 +16,9 @@ CASES = ROOT / "tests/cases"
 def verdict(command: list[Word], output: Path, truth: str) -> str:
     """The largest error inside the outer ring, and whether anything was said."""
     output.unlink(missing_ok=True)
-    run = subprocess.run([str(word) for word in command], cwd=CASES, capture_output=True, check=False)
+    run = subprocess.run(
+        [str(word) for word in command], cwd=CASES, capture_output=True, check=False
+    )
     if run.returncode != 0:
         return "refused"
     said = ", with a message" if run.stderr.strip() else ""

@@ -21,8 +21,14 @@ void one_core(benchmark::State& state) {
   state.SetLabel(concat(workload.name, " ", cpu::target_name()));
 }
 
-BENCHMARK(one_core)->Name("cpu")->DenseRange(0, workloads.size() - 1)->Iterations(2)->Repetitions(5)
-    ->ReportAggregatesOnly()->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(one_core)
+    ->Name("cpu")
+    ->DenseRange(0, workloads.size() - 1)
+    ->Iterations(2)
+    ->Repetitions(5)
+    ->ReportAggregatesOnly()
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace clino::bench

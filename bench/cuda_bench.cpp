@@ -74,7 +74,8 @@ void on_device(benchmark::State& state) {
     return;
   }
   const Workload& workload = workloads.at(state.range(0));
-  static std::pair<const Workload*, std::unique_ptr<Scene>> kept;  // from one repetition to the next
+  static std::pair<const Workload*, std::unique_ptr<Scene>>
+      kept;  // from one repetition to the next
   if (kept.first != &workload) kept = {&workload, std::make_unique<Scene>(workload)};
   while (state.KeepRunning()) {
     const double copy = kept.second->copy_seconds();
@@ -86,8 +87,14 @@ void on_device(benchmark::State& state) {
   state.SetLabel(std::string(workload.name) + " " + gpus.found.front().name);
 }
 
-BENCHMARK(on_device)->Name("cuda")->DenseRange(0, workloads.size() - 1)->Iterations(1)->Repetitions(31)
-    ->ReportAggregatesOnly()->UseManualTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(on_device)
+    ->Name("cuda")
+    ->DenseRange(0, workloads.size() - 1)
+    ->Iterations(1)
+    ->Repetitions(31)
+    ->ReportAggregatesOnly()
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace clino::bench

@@ -40,7 +40,8 @@ class Job:
 JOBS = {
     "plain": Job("uncompressed in and out"),
     "deflate": Job("DEFLATE in and out", TILED + DEFLATE, DEFLATE),
-    "lzw": Job("LZW input", (*TILED, "COMPRESS=LZW", "PREDICTOR=3")),
+    "lzw": Job("LZW input", (*TILED, "COMPRESS=LZW")),
+    "lzw3": Job("LZW input, predictor 3", (*TILED, "COMPRESS=LZW", "PREDICTOR=3")),
     "striped": Job("striped input", ()),
     "int16": Job("Int16 input", cell_type="Int16"),
     "zstd": Job("ZSTD output", written=("COMPRESS=ZSTD", "PREDICTOR=3")),
@@ -64,7 +65,9 @@ class Bench:
 
     def clino(self, dem: Path, name: str, *flags: Word) -> Contender:
         output = self.folder / f"{name}.tif"
-        return Contender([self.options.programs / "clino", "slope", dem, output, "-q", *flags], output)
+        return Contender(
+            [self.options.programs / "clino", "slope", dem, output, "-q", *flags], output
+        )
 
     def peer(self, dem: Path, job: Job) -> Contender | None:
         gdal, output = self.options.gdal, self.folder / "peer.tif"
@@ -89,7 +92,9 @@ class Bench:
         field = {name: self.clino(dem, name, "--device", name, *flags) for name in self.devices}
         if "cuda" in field:
             field["auto"] = self.clino(dem, "auto", *flags)
-        field["cp"] = Contender(["cp", "--reflink=never", dem, self.folder / "cp"], self.folder / "cp")
+        field["cp"] = Contender(
+            ["cp", "--reflink=never", dem, self.folder / "cp"], self.folder / "cp"
+        )
         if peer := self.peer(dem, job):
             field["gdal"] = peer
         timings = race(field, self.options.runs)
@@ -102,7 +107,9 @@ class Bench:
     def jobs(self) -> None:
         side = self.options.side
         on_gpu = ["auto", "cuda"] if "cuda" in self.devices else []
-        table = Table(f"{side}²", "cpu", *on_gpu, "GDAL", "faster", "`cp` of input", "file size", "memory")
+        table = Table(
+            f"{side}²", "cpu", *on_gpu, "GDAL", "faster", "`cp` of input", "file size", "memory"
+        )
         for key in self.options.jobs:
             timings, field = self.race_job(side, JOBS[key])
             ours = timings.get("auto", timings["cpu"])
@@ -122,29 +129,56 @@ class Bench:
         output_of(gdal / "gdal_translate", "-q", self.make(1201, 1201, JOBS["int16"], "srtm"), tile)
         peer = Contender([gdal / "gdaldem", "slope", tile, output, "-q", "-s", 111120], output)
         timings = race({"clino": self.clino(tile, "auto"), "gdaldem": peer}, 21)
-        Table("1201² SRTM tile", *timings).row("", *(f"{one.seconds * 1000:.0f} ms" for one in timings.values()))
+        Table("1201² SRTM tile", *timings).row(
+            "", *(f"{one.seconds * 1000:.0f} ms" for one in timings.values())
+        )
 
     def ground(self) -> None:
         dem = self.make(self.options.side, self.options.side, place="mercator")
         table = Table("Web Mercator", "`--distance map`", "`--distance ground`", "more")
         for device in self.devices:
-            field = {how: self.clino(dem, how, "--distance", how, "--device", device) for how in ("map", "ground")}
+            field = {
+                how: self.clino(dem, how, "--distance", how, "--device", device)
+                for how in ("map", "ground")
+            }
             on_map, on_ground = (one.seconds for one in race(field, 3 * self.options.runs).values())
-            table.row(device, f"{on_map:.3f} s", f"{on_ground:.3f} s", f"{on_ground / on_map - 1:+.1%}")
+            table.row(
+                device, f"{on_map:.3f} s", f"{on_ground:.3f} s", f"{on_ground / on_map - 1:+.1%}"
+            )
 
     def memory(self) -> None:
         table = Table("two threads", "time", "memory", "with `--memory 120M`: time", "memory")
         for width, height in ((20480, 20480), (204800, 2048)):
             for key in ("plain", "striped", "deflate"):
                 dem = self.make(width, height, JOBS[key])
-                flags: list[Word] = ["--threads", 2, "--device", "cpu", *creation_options("--co", JOBS[key].written)]
-                field = {"usual": self.clino(dem, "cpu", *flags), "tight": self.clino(dem, "cpu", *flags, "--memory", "120M")}
-                cells = [(f"{one.seconds:.1f} s", f"{one.resident_mb:.0f} MB") for one in race(field, 1).values()]
+                flags: list[Word] = [
+                    "--threads",
+                    2,
+                    "--device",
+                    "cpu",
+                    *creation_options("--co", JOBS[key].written),
+                ]
+                field = {
+                    "usual": self.clino(dem, "cpu", *flags),
+                    "tight": self.clino(dem, "cpu", *flags, "--memory", "120M"),
+                }
+                cells = [
+                    (f"{one.seconds:.1f} s", f"{one.resident_mb:.0f} MB")
+                    for one in race(field, 1).values()
+                ]
                 table.row(f"{width} × {height}, {JOBS[key].name}", *cells[0], *cells[1])
 
     def stages(self) -> None:
         """Each stage's cost is what a job takes with it, less what it takes without."""
-        table = Table("threads", "DEFLATE job", "its CPU time", "decoding", "encoding", "the rest", "job on cuda")
+        table = Table(
+            "threads",
+            "DEFLATE job",
+            "its CPU time",
+            "decoding",
+            "encoding",
+            "the rest",
+            "job on cuda",
+        )
         side = self.options.side
         plain = self.make(side, side).rename(self.folder / "plain.tif")
         packed = self.make(side, side, JOBS["deflate"])
@@ -154,10 +188,15 @@ class Bench:
             field = {
                 "neither": self.clino(plain, "cpu", *flags, "cpu"),
                 "decode": self.clino(packed, "cpu", *flags, "cpu"),
-                **{device: self.clino(packed, "cpu", *encode, *flags, device) for device in self.devices},
+                **{
+                    device: self.clino(packed, "cpu", *encode, *flags, device)
+                    for device in self.devices
+                },
             }
             timings = race(field, self.options.runs)
-            rest, decode, both = (timings[name].cpu_seconds for name in ("neither", "decode", "cpu"))
+            rest, decode, both = (
+                timings[name].cpu_seconds for name in ("neither", "decode", "cpu")
+            )
             shares = (f"{part / both:.0%}" for part in (decode - rest, both - decode, rest))
             on_gpu = f"{timings['cuda'].seconds:.2f} s" if "cuda" in timings else ""
             table.row(threads, f"{timings['cpu'].seconds:.2f} s", f"{both:.1f} s", *shares, on_gpu)
@@ -167,9 +206,21 @@ class Bench:
         width, height, rows = 65600, 66000, 1000
         dem = self.make(width, height, JOBS["int16"])
         tail, peer = self.folder / "tail.vrt", self.folder / "peer.tif"
-        output_of(self.options.gdal / "gdal_translate", "-q", "-srcwin", 0, height - rows, width, rows, dem, tail)
+        output_of(
+            self.options.gdal / "gdal_translate",
+            "-q",
+            "-srcwin",
+            0,
+            height - rows,
+            width,
+            rows,
+            dem,
+            tail,
+        )
         output_of(self.options.gdal / "gdaldem", "slope", "-q", tail, peer)
-        table = Table(f"{width} × {height}, Int16", "time", "memory", "`--check`'s largest difference")
+        table = Table(
+            f"{width} × {height}, Int16", "time", "memory", "`--check`'s largest difference"
+        )
         for device in self.devices:
             contender = self.clino(dem, "huge", "--device", device)
             timing = race({device: contender}, 1)[device]
@@ -177,28 +228,44 @@ class Bench:
             contender.output.unlink()
             check = json.loads(output_of(*contender.command, "--check", "--json"))["check"]
             contender.output.unlink()
-            table.row(device, f"{timing.seconds:.1f} s", f"{timing.resident_mb:.0f} MB", f"{check['max_difference']:.1e}°")
+            table.row(
+                device,
+                f"{timing.seconds:.1f} s",
+                f"{timing.resident_mb:.0f} MB",
+                f"{check['max_difference']:.1e}°",
+            )
 
     def plot(self) -> None:
-        sides = [side for side in (1024, 2048, 4096, 8192, 16384, 32768) if side <= self.options.side]
+        sides = [
+            side for side in (1024, 2048, 4096, 8192, 16384, 32768) if side <= self.options.side
+        ]
         curves = {
-            JOBS[key].name: {side: {name: one.seconds for name, one in self.race_job(side, JOBS[key])[0].items()} for side in sides}
+            JOBS[key].name: {
+                side: {name: one.seconds for name, one in self.race_job(side, JOBS[key])[0].items()}
+                for side in sides
+            }
             for key in ("plain", "deflate")
         }
         data = self.options.plot.with_suffix(".json")
         data.write_text(json.dumps({"cores": len(os.sched_getaffinity(0)), "curves": curves}))
         # Apart, because a child starts out as large as its parent and would spoil the memory figures.
-        subprocess.run([sys.executable, ROOT / "bench/plot.py", data, self.options.plot], check=True)
+        subprocess.run(
+            [sys.executable, ROOT / "bench/plot.py", data, self.options.plot], check=True
+        )
 
 
 def main() -> None:
     usual = ["jobs", "small", "ground", "plot"]
     arguments = parser(__doc__)
-    arguments.add_argument("--parts", nargs="+", default=usual, choices=[*usual, "memory", "stages", "huge"])
+    arguments.add_argument(
+        "--parts", nargs="+", default=usual, choices=[*usual, "memory", "stages", "huge"]
+    )
     arguments.add_argument("--jobs", nargs="+", default=list(JOBS), choices=JOBS)
     arguments.add_argument("--side", type=int, default=8192)
     arguments.add_argument("--runs", type=int, default=5)
-    arguments.add_argument("--same-gdal", type=Path, help="as --gdal, for the GDAL that clino links")
+    arguments.add_argument(
+        "--same-gdal", type=Path, help="as --gdal, for the GDAL that clino links"
+    )
     arguments.add_argument("--plot", type=Path, default=ROOT / "build/times.png")
     arguments.add_argument("--scratch", type=Path, help="where the DEMs go; `huge` needs 27 GB")
     options = arguments.parse_args()

@@ -13,7 +13,9 @@ from harness import Table, creation_options, output_of, parser
 
 def main() -> None:
     arguments = parser(__doc__)
-    arguments.add_argument("--validator", nargs="+", help="a command that fails on a file that is no COG")
+    arguments.add_argument(
+        "--validator", nargs="+", help="a command that fails on a file that is no COG"
+    )
     options = arguments.parse_args()
     other = output_of(options.gdal / "gdalinfo", "--version").split(",")[0]
     table = Table("output", "tifffile", f"GDAL {rasterio.__gdal_version__}", other)
@@ -30,7 +32,9 @@ def main() -> None:
         output_of(*command)
         expected = tifffile.imread(output)
         for driver, coding, big in itertools.product(("GTiff", "COG"), codings, ("NO", "YES")):
-            output_of(*command, "--format", driver, *creation_options("--co", [*coding, f"BIGTIFF={big}"]))
+            output_of(
+                *command, "--format", driver, *creation_options("--co", [*coding, f"BIGTIFF={big}"])
+            )
             if driver == "COG" and options.validator:
                 output_of(*options.validator, output)
             output_of(options.gdal / "gdal_translate", "-q", "-of", "ENVI", output, raw)
@@ -38,7 +42,10 @@ def main() -> None:
                 reads = [tifffile.imread(output), dataset.read(1), np.fromfile(raw, np.float32)]
             same = [cells.tobytes() == expected.tobytes() for cells in reads]
             all_same &= all(same)
-            table.row(f"{driver} {' '.join(coding)} BIGTIFF={big}", *("same" if one else "DIFFERS" for one in same))
+            table.row(
+                f"{driver} {' '.join(coding)} BIGTIFF={big}",
+                *("same" if one else "DIFFERS" for one in same),
+            )
     sys.exit(0 if all_same else 1)
 
 

@@ -61,8 +61,8 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
   Plan plan;
   plan.source = source;
   plan.tile = tile;
-  plan.windows = {source.size, grown(tile, ceil_div(request.window_cells, tile.height), request.window_cells,
-                                     source.size)};
+  plan.windows = {source.size, grown(tile, ceil_div(request.window_cells, tile.height),
+                                     request.window_cells, source.size)};
   plan.chunks = {source.size, grown(source.block, usual_side, usual_cells, source.size)};
   plan.panel_windows =
       std::min(ceil_div(panel_width, plan.windows.piece.width), plan.windows.columns());

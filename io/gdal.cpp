@@ -78,6 +78,10 @@ std::string driver_of(GDALDatasetH dataset) {
   return driver != nullptr ? GDALGetDriverShortName(driver) : "";
 }
 
+Size raster_size(GDALDatasetH dataset) {
+  return {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+}
+
 Size block_size(GDALRasterBandH band) {
   int width = 0;
   int height = 0;

@@ -79,6 +79,7 @@ Dataset open_raster(const std::string& path);
 
 std::string driver_of(GDALDatasetH dataset);
 
+Size raster_size(GDALDatasetH dataset);
 Size block_size(GDALRasterBandH band);
 
 // Reads into `cells`, which are of `type` and in rows of `stride`. False if GDAL fails.

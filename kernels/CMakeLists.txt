@@ -1,6 +1,10 @@
 add_library(clino_kernels STATIC cpu/backend.cpp cpu/slope.cpp)
 target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
 
+# GCC interleaves the loop's independent vectors only when asked, and it is worth a third.
+set_source_files_properties(cpu/slope.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+
 if(CLINO_HAS_CUDA)
   target_sources(clino_kernels PRIVATE cuda/backend.cpp cuda/lane.cpp cuda/slope.cu)
   # The static runtime looks for the driver only when asked, so one binary runs with or without.

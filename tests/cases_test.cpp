@@ -23,7 +23,8 @@ std::vector<Case> all_cases() {
   while (std::getline(table, line)) {
     std::istringstream fields(line);
     Case& row = cases.emplace_back();
-    for (std::string* field : {&row.file, &row.flags, &row.slope, &row.tolerance, &row.voids, &row.says}) {
+    for (std::string* field :
+         {&row.file, &row.flags, &row.slope, &row.tolerance, &row.voids, &row.says}) {
       std::getline(fields, *field, '\t');
     }
   }
@@ -40,7 +41,8 @@ class CommandCases : public ::testing::TestWithParam<std::tuple<Case, Device>> {
 TEST_P(CommandCases, Holds) {
   const auto& [row, device] = GetParam();
   const Folder folder;
-  std::vector<std::string> arguments{"slope", row.file, folder / "out.tif", "--check", "--device", std::string(name_of(device))};
+  std::vector<std::string> arguments{"slope",   row.file,   folder / "out.tif",
+                                     "--check", "--device", std::string(name_of(device))};
   std::istringstream flags(row.flags);
   for (std::string flag; flags >> flag;) arguments.push_back(flag);
   const Outcome outcome = run_clino(arguments, concat("cd ", source_dir() / "tests/cases"));
@@ -60,7 +62,8 @@ TEST_P(CommandCases, Holds) {
       if (std::isnan(slope.at(x, y))) {
         ++voids;
       } else {
-        ASSERT_NEAR(slope.at(x, y), std::stod(row.slope), std::stod(row.tolerance)) << x << ", " << y;
+        ASSERT_NEAR(slope.at(x, y), std::stod(row.slope), std::stod(row.tolerance))
+            << x << ", " << y;
       }
     }
   }
@@ -75,7 +78,8 @@ std::string case_name(const ::testing::TestParamInfo<CommandCases::ParamType>& t
 }
 
 INSTANTIATE_TEST_SUITE_P(, CommandCases,
-                         ::testing::Combine(::testing::ValuesIn(all_cases()), ::testing::Values(Device::cpu, Device::cuda)),
+                         ::testing::Combine(::testing::ValuesIn(all_cases()),
+                                            ::testing::Values(Device::cpu, Device::cuda)),
                          case_name);
 
 }  // namespace

@@ -35,7 +35,9 @@ TEST_F(CommandLine, EndsWithASummaryOnStderrUnlessQuiet) {
   const Outcome outcome = slope({});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_EQ(outcome.out, "");
-  EXPECT_THAT(outcome.err, ::testing::MatchesRegex(".*out.tif: 403 x 344 .*ground distances, heights in m; cpu .* s\n"));
+  EXPECT_THAT(
+      outcome.err,
+      ::testing::MatchesRegex(".*out.tif: 403 x 344 .*ground distances, heights in m; cpu .* s\n"));
   EXPECT_EQ(slope({"--overwrite", "--quiet"}).err, "");
 }
 
@@ -45,25 +47,43 @@ TEST_F(CommandLine, JsonIsOneObjectOnSuccessAndOnFailure) {
   EXPECT_EQ(report["device"], "cpu");
   EXPECT_EQ(report["distance"], "map");
   EXPECT_THAT(report["warnings"].get<Strings>(), ::testing::ElementsAre(HasSubstr("--z-unit")));
-  EXPECT_THAT(report["check"]["max_difference"].get<double>(), AllOf(::testing::Gt(0), ::testing::Lt(1e-4)));
-  EXPECT_THAT(json::parse(slope({"--json"}).out)["error"].get<std::string>(), HasSubstr("--overwrite"));
+  EXPECT_THAT(report["check"]["max_difference"].get<double>(),
+              AllOf(::testing::Gt(0), ::testing::Lt(1e-4)));
+  EXPECT_THAT(json::parse(slope({"--json"}).out)["error"].get<std::string>(),
+              HasSubstr("--overwrite"));
 }
 
 TEST_F(CommandLine, FlagsReachTheLibrary) {
-  ASSERT_EQ(slope({"--units", "Percent", "--method", "zevenbergen-thorne", "--edges", "nodata", "--voids", "propagate",
-                   "--band", "1", "--src-nodata", "500", "--cell-size", "70,90", "--z-unit", "ft", "--z-factor", "-2",
-                   "--co", "COMPRESS=ZSTD", "--co", "PREDICTOR=3", "--precision", "0.1", "--threads", "3", "--memory", "0.5GiB"}).status, 0);
-  const Options same{.stencil = {Units::percent, Method::zevenbergen_thorne, Edges::nodata, Voids::propagate},
-                     .input = {.nodata = 500, .cell_size = CellSize{70, 90}, .z_unit = "ft", .z_factor = -2},
-                     .output = {.precision = 0.1}};
+  ASSERT_EQ(slope({"--units",     "Percent",     "--method",     "zevenbergen-thorne",
+                   "--edges",     "nodata",      "--voids",      "propagate",
+                   "--band",      "1",           "--src-nodata", "500",
+                   "--cell-size", "70,90",       "--z-unit",     "ft",
+                   "--z-factor",  "-2",          "--co",         "COMPRESS=ZSTD",
+                   "--co",        "PREDICTOR=3", "--precision",  "0.1",
+                   "--threads",   "3",           "--memory",     "0.5GiB"})
+                .status,
+            0);
+  const Options same{
+      .stencil = {Units::percent, Method::zevenbergen_thorne, Edges::nodata, Voids::propagate},
+      .input = {.nodata = 500, .cell_size = CellSize{70, 90}, .z_unit = "ft", .z_factor = -2},
+      .output = {.precision = 0.1}};
   EXPECT_TRUE(same_bits(read_raster(out), slope_of(dem, same).cells));
 }
 
 TEST_F(CommandLine, WrongUsageIsStatusTwoAndNamesTheFlag) {
-  for (const Strings& flags : std::vector<Strings>{
-           {"--units", "furlongs"}, {"--threads", "0"}, {"--threads", "2x"}, {"--device", "cuda:x"}, {"--device", "tpu"},
-           {"--memory", "lots"}, {"--band", "0"}, {"--z-factor", "0"}, {"--cell-size", "1,"}, {"--precision", "-1"},
-           {"--rgb", "mapbox", "--band", "1"}, {"--co", "X=1"}, {"--nonesuch"}}) {
+  for (const Strings& flags : std::vector<Strings>{{"--units", "furlongs"},
+                                                   {"--threads", "0"},
+                                                   {"--threads", "2x"},
+                                                   {"--device", "cuda:x"},
+                                                   {"--device", "tpu"},
+                                                   {"--memory", "lots"},
+                                                   {"--band", "0"},
+                                                   {"--z-factor", "0"},
+                                                   {"--cell-size", "1,"},
+                                                   {"--precision", "-1"},
+                                                   {"--rgb", "mapbox", "--band", "1"},
+                                                   {"--co", "X=1"},
+                                                   {"--nonesuch"}}) {
     const Outcome outcome = slope(flags);
     EXPECT_EQ(outcome.status, 2) << flags.front();
     EXPECT_THAT(outcome.err, HasSubstr(flags.front()));
@@ -95,17 +115,22 @@ TEST_F(CommandLine, WithNoGpuCudaIsAnErrorAndAutoIsTheCpu) {
 
 TEST_F(CommandLine, DevicesHelpAndVersion) {
   EXPECT_THAT(run_clino({"devices"}).out, AllOf(HasSubstr("cpu "), HasSubstr("cuda")));
-  EXPECT_EQ(json::parse(run_clino({"devices", "--json"}).out)["gpus"].size(), find_gpus().found.size());
-  EXPECT_THAT(run_clino({"slope", "--help"}).out, AllOf(HasSubstr("--edges"), HasSubstr("Examples:")));
+  EXPECT_EQ(json::parse(run_clino({"devices", "--json"}).out)["gpus"].size(),
+            find_gpus().found.size());
+  EXPECT_THAT(run_clino({"slope", "--help"}).out,
+              AllOf(HasSubstr("--edges"), HasSubstr("Examples:")));
   EXPECT_EQ(run_clino({"--version"}).out, concat("clino ", version(), "\n"));
 }
 
 TEST_F(CommandLine, ATerminalGetsAProgressBar) {
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
   ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
-  write_text(folder / "long.vrt", "<VRTDataset rasterXSize='30000' rasterYSize='60000'><VRTRasterBand dataType='Byte' band='1'/></VRTDataset>");
-  Command job({"slope", folder / "long.vrt", out, "--cell-size", "1", "--check", "--co", "COMPRESS=ZSTD"},
-              concat("exec 2>", ptsname(terminal)));
+  write_text(folder / "long.vrt",
+             "<VRTDataset rasterXSize='30000' rasterYSize='60000'><VRTRasterBand dataType='Byte' "
+             "band='1'/></VRTDataset>");
+  Command job(
+      {"slope", folder / "long.vrt", out, "--cell-size", "1", "--check", "--co", "COMPRESS=ZSTD"},
+      concat("exec 2>", ptsname(terminal)));
   std::string shown;
   for (char next = 0; !shown.ends_with('%') && read(terminal, &next, 1) == 1;) shown += next;
   job.signal(SIGTERM);

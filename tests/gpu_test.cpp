@@ -70,7 +70,8 @@ TEST_F(GpuFault, TheStallDoesExposeAMissingWait) {
 }
 
 TEST_F(GpuFault, AGpuThatIsNotThereIsNamed) {
-  EXPECT_THAT(refusal_of(source_dir() / "data/cone.tif", {.execution = {.device = Device::cuda, .gpu = 99}}),
+  EXPECT_THAT(refusal_of(source_dir() / "data/cone.tif",
+                         {.execution = {.device = Device::cuda, .gpu = 99}}),
               ::testing::HasSubstr("no GPU number 99"));
 }
 
@@ -92,7 +93,8 @@ TEST_F(GpuFault, LackOfDeviceMemoryIsAnErrorOrAWarningAndHarmsNoLaterJob) {
               ::testing::ThrowsMessage<DeviceError>(::testing::HasSubstr("out of memory")));
 
   Warnings warnings;
-  StandbyBackend backend([] { return std::make_unique<GreedyBackend>(); }, make_cpu_backend(), warnings);
+  StandbyBackend backend([] { return std::make_unique<GreedyBackend>(); }, make_cpu_backend(),
+                         warnings);
   MemoryJob job(dem, backend);
   job.hook = [](Stage, const Rect&) { std::this_thread::sleep_for(std::chrono::milliseconds(5)); };
   job.run(geometry);
@@ -104,22 +106,30 @@ TEST_F(GpuHuge, AnArrayPastTwoToThe31Cells) {
   for (const Size size : {Size{46'400, 46'400}, {46'399, 46'400}}) {
     const std::size_t bytes = size.cells() * sizeof(float);
     const Pages heights_memory(static_cast<Index>(bytes));
-    const View<float> heights = dense_view(reinterpret_cast<float*>(heights_memory.bytes().data()), size);
+    const View<float> heights =
+        dense_view(reinterpret_cast<float*>(heights_memory.bytes().data()), size);
     fill_terrain(heights, 0, 0, 1);
     const auto in = cuda::allocate<float>(size.cells());
     const auto out = cuda::allocate<float>(size.cells());
     const MetricView metric{north_up_metric(1, 1)};
     cuda::check(cudaMemcpy(in.get(), heights.data, bytes, cudaMemcpyDefault), "copying");
     cuda::check(cudaMemset(out.get(), 0xFF, bytes), "poisoning");
-    cuda::slope({Heights<float>{dense_view<const float>(in.get(), size)}, {}, dense_view(out.get(), size)}, metric, nullptr);
+    cuda::slope(
+        {Heights<float>{dense_view<const float>(in.get(), size)}, {}, dense_view(out.get(), size)},
+        metric, nullptr);
 
     Raster<float> expected({size.width, 100});
     Raster<float> actual(expected.size);
     for (Index y = 0; y < size.height; y += 100) {
       const Halo halo{.top = y > 0, .bottom = y + 100 < size.height};
-      cpu::slope({Heights<float>{heights.part({0, y, size.width, 100}).read_only(), halo}, {}, expected.view()}, metric);
+      cpu::slope({Heights<float>{heights.part({0, y, size.width, 100}).read_only(), halo},
+                  {},
+                  expected.view()},
+                 metric);
       const std::size_t band_bytes = actual.cells.size() * sizeof(float);
-      cuda::check(cudaMemcpy(actual.cells.data(), out.get() + y * size.width, band_bytes, cudaMemcpyDefault), "copying");
+      cuda::check(cudaMemcpy(actual.cells.data(), out.get() + y * size.width, band_bytes,
+                             cudaMemcpyDefault),
+                  "copying");
       ASSERT_TRUE(same_bits(actual, expected)) << "from row " << y;
     }
   }

@@ -18,7 +18,8 @@ CLINO_ON_EACH_DEVICE(StoredHeights);
 
 ::testing::AssertionResult is_hillside(const std::string& dem, const Options& options = {}) {
   const Slope slope = slope_of(dem, options);
-  if (!slope.report.warnings.empty()) return ::testing::AssertionFailure() << slope.report.warnings.front();
+  if (!slope.report.warnings.empty())
+    return ::testing::AssertionFailure() << slope.report.warnings.front();
   return all_near(slope.cells, 30, 1e-3, 1);
 }
 
@@ -35,7 +36,15 @@ TEST_P(StoredHeights, EveryRealType) {
     if (GDALDataTypeIsComplex(type) != 0) {
       EXPECT_THAT(refusal_of(dem), HasSubstr("complex"));
     } else {
-      EXPECT_TRUE(all_near(slope_of(dem, on_device()).cells, degrees_of(0.5), 1e-4, 1)) << GDALGetDataTypeName(type);
+      EXPECT_TRUE(all_near(slope_of(dem, on_device()).cells, degrees_of(0.5), 1e-4, 1))
+          << GDALGetDataTypeName(type);
+      for (const char* predictor :
+           {"PREDICTOR=2", GDALDataTypeIsFloating(type) != 0 ? "PREDICTOR=3" : "PREDICTOR=1"}) {
+        const std::string packed =
+            translate(dem, folder / "packed.tif", {"-co", "COMPRESS=DEFLATE", "-co", predictor});
+        EXPECT_TRUE(same_bits(slope_of(packed).cells, slope_of(dem).cells))
+            << GDALGetDataTypeName(type);
+      }
     }
   }
 }
@@ -43,14 +52,18 @@ TEST_P(StoredHeights, EveryRealType) {
 TEST_P(StoredHeights, SixtyFourBitIntegersKeepTheirLastDigit) {
   const Folder folder;
   constexpr std::int64_t base = std::int64_t{1} << 62;
-  auto cells = tabulate<std::int64_t>({12, 12}, [](Index x, Index y) { return base + 3 * x + 4 * y; });
+  auto cells =
+      tabulate<std::int64_t>({12, 12}, [](Index x, Index y) { return base + 3 * x + 4 * y; });
   cells.at(0, 0) = cells.at(5, 6) = base - 1;  // as a double, the same as its neighbours
   const auto fill = [&](GDALDatasetH dataset) {
     GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
     ASSERT_EQ(GDALSetRasterNoDataValueAsInt64(band, base - 1), CE_None);
-    ASSERT_EQ(GDALRasterIO(band, GF_Write, 0, 0, 12, 12, cells.cells.data(), 12, 12, GDT_Int64, 0, 0), CE_None);
+    ASSERT_EQ(
+        GDALRasterIO(band, GF_Write, 0, 0, 12, 12, cells.cells.data(), 12, 12, GDT_Int64, 0, 0),
+        CE_None);
   };
-  const std::string dem = write_dem(folder / "dem.tif", hillside(), {.type = GDT_Int64, .finish = fill});
+  const std::string dem =
+      write_dem(folder / "dem.tif", hillside(), {.type = GDT_Int64, .finish = fill});
   EXPECT_TRUE(all_near(slope_of(dem, on_device()).cells, void_at(5, 6, degrees_of(0.5)), 1e-4, 1));
 }
 
@@ -67,12 +80,24 @@ TEST(Heights, SignedBytesCrossZero) {
 
 TEST(Heights, UnitsInAnyUsualSpelling) {
   const Folder folder;
-  for (const auto& [name, metres] : std::vector<std::pair<std::string, double>>{
-           {"Meters", 1}, {"metres above sea level", 1}, {"CM", 0.01}, {"km", 1000}, {"Feet", 0.3048},
-           {"US survey foot", 0.3048006}, {"Foot_US", 0.3048006}, {"feet (NAVD88)", 0.3048}, {"fathoms", 1.8288}}) {
+  for (const auto& [name, metres] :
+       std::vector<std::pair<std::string, double>>{{"Meters", 1},
+                                                   {"metres above sea level", 1},
+                                                   {"CM", 0.01},
+                                                   {"km", 1000},
+                                                   {"Feet", 0.3048},
+                                                   {"US survey foot", 0.3048006},
+                                                   {"Foot_US", 0.3048006},
+                                                   {"feet (NAVD88)", 0.3048},
+                                                   {"fathoms", 1.8288}}) {
     const Raster<double> heights = hillside({12, 12}, metres);
-    EXPECT_TRUE(is_hillside(write_dem(folder / "a.tif", heights, {.type = GDT_Float64, .unit = name}))) << name;
-    EXPECT_TRUE(is_hillside(write_dem(folder / "b.tif", heights, {.type = GDT_Float64, .unit = "mm"}), {.input = {.z_unit = name}})) << name;
+    EXPECT_TRUE(
+        is_hillside(write_dem(folder / "a.tif", heights, {.type = GDT_Float64, .unit = name})))
+        << name;
+    EXPECT_TRUE(
+        is_hillside(write_dem(folder / "b.tif", heights, {.type = GDT_Float64, .unit = "mm"}),
+                    {.input = {.z_unit = name}}))
+        << name;
   }
   EXPECT_THAT(slope_of(write_dem(folder / "c.tif", hillside(), {.unit = "Kelvin"})).report.warnings,
               ElementsAre(AllOf(HasSubstr("Kelvin"), HasSubstr("--z-unit"))));
@@ -85,7 +110,8 @@ TEST(Heights, ScaleUnitAndFactorMultiply) {
     GDALSetRasterScale(GDALGetRasterBand(dataset, 1), -0.25);
     GDALSetRasterOffset(GDALGetRasterBand(dataset, 1), 800);
   };
-  const std::string dem = write_dem(folder / "dem.tif", hillside({12, 12}, 0.25 * 0.3048 * 2), {.unit = "ft", .finish = pack});
+  const std::string dem = write_dem(folder / "dem.tif", hillside({12, 12}, 0.25 * 0.3048 * 2),
+                                    {.unit = "ft", .finish = pack});
   const Slope slope = slope_of(dem, {.input = {.z_factor = 2}});
   EXPECT_TRUE(all_near(slope.cells, 30, 1e-3, 1));
   EXPECT_THAT(slope.report.warnings, ElementsAre(HasSubstr("--z-factor")));
@@ -93,9 +119,11 @@ TEST(Heights, ScaleUnitAndFactorMultiply) {
 
 TEST(Heights, AVerticalCrsCountsThroughAnyDepthOfVrts) {
   const Folder folder;
-  const std::string feet = write_dem(folder / "feet.tif", hillside({12, 12}, 0.3048006), {.crs = "EPSG:32632+6360"});
+  const std::string feet =
+      write_dem(folder / "feet.tif", hillside({12, 12}, 0.3048006), {.crs = "EPSG:32632+6360"});
   const std::string inner = translate(feet, folder / "inner.vrt", {"-a_srs", "EPSG:32632"});
-  const std::string outer = build_vrt(folder / "outer.vrt", {build_vrt(folder / "middle.vrt", {inner})});
+  const std::string outer =
+      build_vrt(folder / "outer.vrt", {build_vrt(folder / "middle.vrt", {inner})});
   EXPECT_TRUE(is_hillside(feet));
   EXPECT_TRUE(is_hillside(outer));
 
@@ -106,9 +134,11 @@ TEST(Heights, AVerticalCrsCountsThroughAnyDepthOfVrts) {
 
 TEST(Heights, AVrtThatConvertsOrMixesUnitsDoesNotInheritOne) {
   const Folder folder;
-  const std::string feet = write_dem(folder / "feet.tif", hillside({12, 12}, 0.3048), {.unit = "ft"});
+  const std::string feet =
+      write_dem(folder / "feet.tif", hillside({12, 12}, 0.3048), {.unit = "ft"});
   const std::string plain = build_vrt(folder / "plain.vrt", {feet});
-  EXPECT_TRUE(is_hillside(translate(plain, folder / "metres.vrt", {"-scale", "0", "1", "0", "0.3048"})));
+  EXPECT_TRUE(
+      is_hillside(translate(plain, folder / "metres.vrt", {"-scale", "0", "1", "0", "0.3048"})));
   const std::string metres = write_dem(folder / "m.tif", hillside(), {.unit = "m"});
   EXPECT_THAT(refusal_of(build_vrt(folder / "mixed.vrt", {feet, metres})), HasSubstr("mixes"));
 }
@@ -118,29 +148,39 @@ TEST(Heights, WithNoCrsCellsAreInTheHeightsUnitUnlessTheUserGivesOne) {
   const std::string dem = write_dem(folder / "dem.tif", hillside(), {.crs = "", .unit = "ft"});
   EXPECT_TRUE(all_near(slope_of(dem).cells, 30, 1e-3, 1));
   EXPECT_THAT(slope_of(dem).report.warnings, ElementsAre(HasSubstr("--z-unit")));
-  EXPECT_TRUE(all_near(slope_of(dem, {.input = {.z_unit = "ft"}}).cells, degrees_of(0.3048 * tangent_of(30)), 1e-3, 1));
+  EXPECT_TRUE(all_near(slope_of(dem, {.input = {.z_unit = "ft"}}).cells,
+                       degrees_of(0.3048 * tangent_of(30)), 1e-3, 1));
 }
 
 TEST_P(StoredHeights, MapboxColoursWithAlpha) {
   const Folder folder;
-  const auto code = [](Index x, Index y) { return 130'900 + 30 * x + 40 * y; };  // tenths; crosses 2^17
+  const auto code = [](Index x, Index y) {
+    return 130'900 + 30 * x + 40 * y;
+  };  // tenths; crosses 2^17
   const auto paint = [&](GDALDatasetH dataset) {
     for (int band = 1; band <= 4; ++band) {
-      write_band(GDALGetRasterBand(dataset, band), tabulate<double>({12, 12}, [&](Index x, Index y) {
-        return band == 4 ? (x == 3 && y == 8 ? 0 : 200) : code(x, y) >> (24 - 8 * band) & 255;
-      }));
+      write_band(
+          GDALGetRasterBand(dataset, band), tabulate<double>({12, 12}, [&](Index x, Index y) {
+            return band == 4 ? (x == 3 && y == 8 ? 0 : 200) : code(x, y) >> (24 - 8 * band) & 255;
+          }));
     }
   };
-  const std::string dem = write_dem(folder / "dem.tif", hillside(), {.type = GDT_Byte, .bands = 4, .finish = paint});
-  EXPECT_TRUE(all_near(slope_of(dem, on_device({.input = {.rgb = Rgb::mapbox}})).cells, void_at(3, 8, degrees_of(0.5)), 1e-4, 1));
+  const std::string dem =
+      write_dem(folder / "dem.tif", hillside(), {.type = GDT_Byte, .bands = 4, .finish = paint});
+  EXPECT_TRUE(all_near(slope_of(dem, on_device({.input = {.rgb = Rgb::mapbox}})).cells,
+                       void_at(3, 8, degrees_of(0.5)), 1e-4, 1));
   EXPECT_THAT(refusal_of(dem), AllOf(HasSubstr("--rgb"), HasSubstr("--band")));
-  EXPECT_THAT(refusal_of(source_dir() / "data/cone.tif", {.input = {.rgb = Rgb::mapbox}}), HasSubstr("--rgb"));
+  EXPECT_THAT(refusal_of(source_dir() / "data/cone.tif", {.input = {.rgb = Rgb::mapbox}}),
+              HasSubstr("--rgb"));
 }
 
 TEST(Heights, TheChosenBand) {
   const Folder folder;
-  const auto second = [](GDALDatasetH dataset) { write_band(GDALGetRasterBand(dataset, 2), hillside()); };
-  const std::string dem = write_dem(folder / "dem.tif", Raster<double>({12, 12}), {.bands = 2, .finish = second});
+  const auto second = [](GDALDatasetH dataset) {
+    write_band(GDALGetRasterBand(dataset, 2), hillside());
+  };
+  const std::string dem =
+      write_dem(folder / "dem.tif", Raster<double>({12, 12}), {.bands = 2, .finish = second});
   EXPECT_TRUE(is_hillside(dem, {.input = {.band = 2}}));
   EXPECT_THAT(refusal_of(dem, {.input = {.band = 3}}), HasSubstr("--band 3"));
 }
@@ -151,24 +191,30 @@ TEST_P(StoredHeights, AMaskAndNodataBothCount) {
   heights.at(3, 3) = -99.9;
   const auto mask = [](GDALDatasetH dataset) {
     ASSERT_EQ(GDALCreateDatasetMaskBand(dataset, GMF_PER_DATASET), CE_None);
-    write_band(GDALGetMaskBand(GDALGetRasterBand(dataset, 1)), tabulate<double>({12, 12}, [](Index x, Index y) { return x == 8 && y == 8 ? 0 : 255; }));
+    write_band(
+        GDALGetMaskBand(GDALGetRasterBand(dataset, 1)),
+        tabulate<double>({12, 12}, [](Index x, Index y) { return x == 8 && y == 8 ? 0 : 255; }));
   };
   const std::string dem = write_dem(folder / "dem.tif", heights, {.nodata = -99.9, .finish = mask});
-  EXPECT_TRUE(all_near(slope_of(dem, on_device()).cells, [](Index x, Index y) { return void_at(3, 3)(x, y) + void_at(8, 8, 0)(x, y); }, 1e-3, 1));
+  EXPECT_TRUE(all_near(
+      slope_of(dem, on_device()).cells,
+      [](Index x, Index y) { return void_at(3, 3)(x, y) + void_at(8, 8, 0)(x, y); }, 1e-3, 1));
 }
 
 TEST(Heights, TheUsersNodataReplacesTheFiles) {
   const Folder folder;
   Raster<double> heights = hillside();
   heights.at(3, 3) = -32768;
-  const std::string dem = write_dem(folder / "dem.tif", heights, {.nodata = static_cast<float>(heights.at(8, 8))});
+  const std::string dem =
+      write_dem(folder / "dem.tif", heights, {.nodata = static_cast<float>(heights.at(8, 8))});
   EXPECT_THAT(slope_of(dem).report.warnings, ElementsAre(HasSubstr("--src-nodata -32768")));
   EXPECT_TRUE(all_near(slope_of(dem, {.input = {.nodata = -32768}}).cells, void_at(3, 3), 1e-3, 1));
 }
 
 TEST(Heights, ANodataTagOfMinusNanDoesNotVoidSeaLevel) {
   const Folder folder;
-  std::string bytes = read_bytes(write_dem(folder / "dem.tif", Raster<double>({12, 12}, 0.0), {.nodata = -777}));
+  std::string bytes =
+      read_bytes(write_dem(folder / "dem.tif", Raster<double>({12, 12}, 0.0), {.nodata = -777}));
   bytes.replace(bytes.find("-777"), 4, "-nan");
   EXPECT_TRUE(all_near(slope_of(write_text(folder / "dem.tif", bytes)).cells, 0, 0));
 }
@@ -177,7 +223,8 @@ TEST(Containers, SubdatasetsAreListedAndEachCanBeNamed) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   for (const char* table : {"RASTER_TABLE=bare", "RASTER_TABLE=canopy"}) {
-    translate(dem, folder / "two.gpkg", {"-of", "GPKG", "-co", table, "-co", "APPEND_SUBDATASET=YES"});
+    translate(dem, folder / "two.gpkg",
+              {"-of", "GPKG", "-co", table, "-co", "APPEND_SUBDATASET=YES"});
   }
   const std::string name = concat("GPKG:", folder / "two.gpkg", ":canopy");
   EXPECT_THAT(refusal_of(folder / "two.gpkg"), AllOf(HasSubstr(":bare"), HasSubstr(name)));
@@ -195,7 +242,8 @@ TEST(Containers, AnArchiveOfOneRasterOpensByItsPlainPath) {
   write_text("/vsigzip/" + folder / "dem.asc.gz", text);
   write_text("/vsigzip/" + folder / "dem.tif.gz", tiff);
   const auto before = folder.names();
-  for (const char* name : {"one.zip", "text.zip", "dem.asc.gz", "dem.tif.gz"}) EXPECT_TRUE(is_hillside(folder / name)) << name;
+  for (const char* name : {"one.zip", "text.zip", "dem.asc.gz", "dem.tif.gz"})
+    EXPECT_TRUE(is_hillside(folder / name)) << name;
   EXPECT_EQ(folder.names(), before);
 
   write_text("/vsizip/" + folder / "two.zip" + "/a.tif", tiff);
@@ -205,16 +253,26 @@ TEST(Containers, AnArchiveOfOneRasterOpensByItsPlainPath) {
 
 TEST_P(StoredHeights, EveryBlockLayoutGivesTheSameBits) {
   const Folder folder;
-  const std::string dem = write_dem(folder / "dem.tif", rough_ground({900, 700}));
+  Raster<double> ground = rough_ground({903, 700});
+  fill_cells<double>(ground.view().part({300, 300, 50, 50}), NAN);  // a sparse file leaves it out
+  const std::string dem = write_dem(folder / "dem.tif", ground);
   const Raster<float> expected = slope_of(dem).cells;
   const Options options = on_device({.execution = {.threads = 4}});
   for (const auto& flags : std::vector<std::vector<std::string>>{
            {"-co", "TILED=YES", "-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=3"},
-           {"-co", "TILED=YES", "-co", "BLOCKXSIZE=48", "-co", "BLOCKYSIZE=400", "-co", "COMPRESS=LZW", "-co", "ENDIANNESS=BIG"},
+           {"-co", "TILED=YES", "-co", "BLOCKXSIZE=48", "-co", "BLOCKYSIZE=400", "-co",
+            "COMPRESS=LZW", "-co", "ENDIANNESS=BIG"},
            {"-co", "BLOCKYSIZE=700", "-co", "COMPRESS=DEFLATE"},
-           {"-b", "1", "-b", "1"}, {"-of", "VRT"}, {"-of", "ENVI"}, {"-of", "HFA"}}) {
+           {"-co", "BLOCKYSIZE=37", "-co", "PREDICTOR=3", "-co", "COMPRESS=ZSTD"},
+           {"-co", "TILED=YES", "-co", "PREDICTOR=3", "-co", "COMPRESS=LZW", "-a_nodata", "nan",
+            "-co", "SPARSE_OK=YES", "-co", "BLOCKXSIZE=16", "-co", "BLOCKYSIZE=16"},
+           {"-b", "1", "-b", "1"},
+           {"-of", "VRT"},
+           {"-of", "ENVI"},
+           {"-of", "HFA"}}) {
     const Folder other;
-    EXPECT_TRUE(same_bits(slope_of(translate(dem, other / "copy", flags), options).cells, expected)) << flags.back();
+    EXPECT_TRUE(same_bits(slope_of(translate(dem, other / "copy", flags), options).cells, expected))
+        << flags.back();
   }
 }
 

@@ -33,8 +33,9 @@ Raster<double> widened(const Raster<float>& dem) {
 std::vector<Settings> every_setting(Size size) {
   std::vector<Settings> all;
   for (const Stencil& stencil : every_stencil()) {
-    for (const MetricField& metric : {MetricField{.uniform = north_up_metric(0.5, 2)}, metric_by_row(size.height),
-                                      metric_in_patches(whole(size), 4), metric_in_patches(whole(size).moved(37, 61), 5)}) {
+    for (const MetricField& metric :
+         {MetricField{.uniform = north_up_metric(0.5, 2)}, metric_by_row(size.height),
+          metric_in_patches(whole(size), 4), metric_in_patches(whole(size).moved(37, 61), 5)}) {
       all.push_back({stencil, metric, -9999});
     }
   }
@@ -58,9 +59,16 @@ TEST_P(KernelShapes, OneEitherSideOfEveryVectorAndBlock) {
 
 // A kernel whose surplus threads write passes at 800 x 600 and crashes at 1200 x 600.
 TEST_P(KernelShapes, LinesScreensAndATowerPastTheGridLimit) {
-  for (const Size size : {Size{1, 1}, {1, 5000}, {5000, 1}, {800, 600}, {1200, 600}, {3, 3'000'000}, {4, 2'200'000}}) {
+  for (const Size size : {Size{1, 1},
+                          {1, 5000},
+                          {5000, 1},
+                          {800, 600},
+                          {1200, 600},
+                          {3, 3'000'000},
+                          {4, 2'200'000}}) {
     const Raster<float> dem = terrain(size);
-    EXPECT_TRUE(matches_reference(compute(GetParam(), dem), dem)) << size.width << " x " << size.height;
+    EXPECT_TRUE(matches_reference(compute(GetParam(), dem), dem))
+        << size.width << " x " << size.height;
   }
 }
 
@@ -85,16 +93,26 @@ TEST_P(KernelShapes, FlipsTransposesAndOffsetsChangeNothing) {
     settings.stencil.units = Units::degrees;
     const Raster<float> slope = compute(GetParam(), dem, settings);
 
-    const auto mirrored = [](const Raster<float>& r) { return tabulate<float>(r.size, [&](Index x, Index y) { return r.at(r.size.width - 1 - x, y); }); };
-    const auto flipped = [](const Raster<float>& r) { return tabulate<float>(r.size, [&](Index x, Index y) { return r.at(x, r.size.height - 1 - y); }); };
+    const auto mirrored = [](const Raster<float>& r) {
+      return tabulate<float>(r.size,
+                             [&](Index x, Index y) { return r.at(r.size.width - 1 - x, y); });
+    };
+    const auto flipped = [](const Raster<float>& r) {
+      return tabulate<float>(r.size,
+                             [&](Index x, Index y) { return r.at(x, r.size.height - 1 - y); });
+    };
     EXPECT_TRUE(same_bits(compute(GetParam(), mirrored(dem), settings), mirrored(slope)));
     EXPECT_TRUE(same_bits(compute(GetParam(), flipped(dem), settings), flipped(slope)));
 
-    const auto raised = tabulate<float>(size, [&](Index x, Index y) { return dem.at(x, y) + 6000; });
+    const auto raised =
+        tabulate<float>(size, [&](Index x, Index y) { return dem.at(x, y) + 6000; });
     EXPECT_TRUE(same_bits(compute(GetParam(), raised, settings), slope));
 
-    const auto transposed = tabulate<float>({size.height, size.width}, [&](Index x, Index y) { return dem.at(y, x); });
-    EXPECT_TRUE(all_near(compute(GetParam(), transposed, settings), [&](Index x, Index y) { return slope.at(y, x); }, 2e-5));
+    const auto transposed =
+        tabulate<float>({size.height, size.width}, [&](Index x, Index y) { return dem.at(y, x); });
+    EXPECT_TRUE(all_near(
+        compute(GetParam(), transposed, settings), [&](Index x, Index y) { return slope.at(y, x); },
+        2e-5));
   }
 }
 
@@ -113,8 +131,10 @@ TEST(VectorTargets, ThoseWithFmaGiveTheSameBitsAndTheRestAreAsAccurate) {
     for (std::size_t k = 0; k < all.size(); ++k) {
       const Raster<float> result = compute(Device::cpu, dem, all[k]);
       const bool has_fma = name.starts_with("AVX") || name.starts_with("NEON");
-      EXPECT_TRUE(has_fma ? same_bits(result, expected[k]) : matches_reference(result, dem, all[k])) << name;
-      EXPECT_TRUE(matches_reference(compute(Device::cpu, widened(dem), all[k]), dem, all[k])) << name;
+      EXPECT_TRUE(has_fma ? same_bits(result, expected[k]) : matches_reference(result, dem, all[k]))
+          << name;
+      EXPECT_TRUE(matches_reference(compute(Device::cpu, widened(dem), all[k]), dem, all[k]))
+          << name;
     }
   }
   hwy::SetSupportedTargetsForTest(0);
@@ -126,10 +146,14 @@ using GpuBits = OnGpu;
 TEST_F(GpuBits, AreTheCpusInEverySetting) {
   for (const Size size : {Size{1200, 200}, {1199, 203}, {2, 2}}) {
     const Raster<float> dem = holed_terrain(size);
-    const auto fine = tabulate<double>(size, [&](Index x, Index y) { return dem.at(x, y) == -9999 ? -9999 : dem.at(x, y) * 1.000001; });
+    const auto fine = tabulate<double>(size, [&](Index x, Index y) {
+      return dem.at(x, y) == -9999 ? -9999 : dem.at(x, y) * 1.000001;
+    });
     for (const Settings& settings : every_setting(size)) {
-      EXPECT_TRUE(same_bits(compute(Device::cuda, dem, settings), compute(Device::cpu, dem, settings)));
-      EXPECT_TRUE(same_bits(compute(Device::cuda, fine, settings), compute(Device::cpu, fine, settings)));
+      EXPECT_TRUE(
+          same_bits(compute(Device::cuda, dem, settings), compute(Device::cpu, dem, settings)));
+      EXPECT_TRUE(
+          same_bits(compute(Device::cuda, fine, settings), compute(Device::cpu, fine, settings)));
     }
   }
 }
@@ -137,10 +161,14 @@ TEST_F(GpuBits, AreTheCpusInEverySetting) {
 TEST_F(GpuBits, AreTheCpusForAnyBitsAtAll) {
   for (const unsigned seed : {1U, 2U}) {
     std::mt19937 random(seed);
-    const unsigned mask = seed == 1 ? 0xFFFFFFFFU : 0x9FFFFFFFU;  // then so small that squares underflow
-    const auto dem = tabulate<float>({512, 200}, [&](Index, Index) { return std::bit_cast<float>(static_cast<std::uint32_t>(random() & mask)); });
+    const unsigned mask =
+        seed == 1 ? 0xFFFFFFFFU : 0x9FFFFFFFU;  // then so small that squares underflow
+    const auto dem = tabulate<float>({512, 200}, [&](Index, Index) {
+      return std::bit_cast<float>(static_cast<std::uint32_t>(random() & mask));
+    });
     for (const Stencil& stencil : every_stencil()) {
-      EXPECT_TRUE(same_bits(compute(Device::cuda, dem, {stencil}), compute(Device::cpu, dem, {stencil})));
+      EXPECT_TRUE(
+          same_bits(compute(Device::cuda, dem, {stencil}), compute(Device::cpu, dem, {stencil})));
     }
   }
 }

@@ -14,20 +14,26 @@ using Strings = std::vector<std::string>;
 
 class Outputs : public ::testing::Test {
  protected:
-  Dataset written(const std::string& format, const Strings& options, const std::string& name = "out.tif") {
+  Dataset written(const std::string& format, const Strings& options,
+                  const std::string& name = "out.tif") {
     out = folder / name;
-    slope_file(dem, out, {.output = {.format = format, .creation_options = options, .overwrite = true}, .execution = {.threads = 3}});
+    slope_file(dem, out,
+               {.output = {.format = format, .creation_options = options, .overwrite = true},
+                .execution = {.threads = 3}});
     return open_file(out);
   }
 
-  static GDALRasterBandH band(const Dataset& dataset) { return GDALGetRasterBand(dataset.get(), 1); }
+  static GDALRasterBandH band(const Dataset& dataset) {
+    return GDALGetRasterBand(dataset.get(), 1);
+  }
 
   static std::string structure(const Dataset& dataset, const char* key) {
     return text_of(GDALGetMetadataItem(dataset.get(), key, "IMAGE_STRUCTURE"));
   }
 
   static Index tile_item(GDALRasterBandH level, const char* item, Index x, Index y) {
-    return std::stoll("0" + text_of(GDALGetMetadataItem(level, concat("BLOCK_", item, "_", x, "_", y).c_str(), "TIFF")));
+    return std::stoll("0" + text_of(GDALGetMetadataItem(
+                                level, concat("BLOCK_", item, "_", x, "_", y).c_str(), "TIFF")));
   }
 
   Folder folder;
@@ -42,7 +48,8 @@ TEST_F(Outputs, TheDefaultIsATiledGeoTiffOnTheInputsGridWithNoneOfItsBaggage) {
     GDALSetRasterOffset(GDALGetRasterBand(dataset, 1), 50);
     GDALSetRasterStatistics(GDALGetRasterBand(dataset, 1), 1, 2, 3, 4);
   };
-  write_dem(dem, rough_ground({701, 533}), {.crs = "EPSG:32632+5773", .transform = grid, .finish = baggage});
+  write_dem(dem, rough_ground({701, 533}),
+            {.crs = "EPSG:32632+5773", .transform = grid, .finish = baggage});
   const Dataset result = written("", {});
   GeoTransform transform{};
   ASSERT_EQ(GDALGetGeoTransform(result.get(), transform.data()), CE_None);
@@ -57,7 +64,8 @@ TEST_F(Outputs, TheDefaultIsATiledGeoTiffOnTheInputsGridWithNoneOfItsBaggage) {
   EXPECT_EQ(GDALGetRasterOffset(band(result), nullptr), 0);
   EXPECT_EQ(GDALGetMetadataItem(band(result), "STATISTICS_MEAN", nullptr), nullptr);
   EXPECT_THAT(strings_of(GDALGetMetadata(result.get(), nullptr)),
-              ::testing::IsSupersetOf({"CLINO_METHOD=horn", "CLINO_EDGES=reflect", "CLINO_DISTANCE=map", "CLINO_Z_UNIT=m"}));
+              ::testing::IsSupersetOf({"CLINO_METHOD=horn", "CLINO_EDGES=reflect",
+                                       "CLINO_DISTANCE=map", "CLINO_Z_UNIT=m"}));
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif", "out.tif"));
 }
 
@@ -86,19 +94,32 @@ TEST_F(Outputs, OptionsAreHonouredByOurWriterOrByGdals) {
   const auto bytes_with = [&](const Strings& options) { return with(options), read_bytes(out); };
   EXPECT_EQ(bytes_with({"BIGTIFF=YES", "COMPRESS=LZW"}).substr(0, 3), "II+");
   EXPECT_EQ(bytes_with({"ENDIANNESS=BIG"}).substr(0, 2), "MM");
-  EXPECT_LT(bytes_with({"COMPRESS=DEFLATE", "ZLEVEL=12"}).size(), bytes_with({"COMPRESS=DEFLATE"}).size());
-  EXPECT_NE(bytes_with({"COMPRESS=ZSTD", "ZSTD_LEVEL=15"}).size(), bytes_with({"COMPRESS=ZSTD"}).size());
+  EXPECT_LT(bytes_with({"COMPRESS=DEFLATE", "ZLEVEL=12"}).size(),
+            bytes_with({"COMPRESS=DEFLATE"}).size());
+  EXPECT_NE(bytes_with({"COMPRESS=ZSTD", "ZSTD_LEVEL=15"}).size(),
+            bytes_with({"COMPRESS=ZSTD"}).size());
   EXPECT_EQ(bytes_with({"COMPRESS=ZSTD", "NUM_THREADS=1"}), bytes_with({"COMPRESS=ZSTD"}));
   with({"TFW=YES"});
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif", "out.tfw", "out.tif"));
 }
 
 TEST_F(Outputs, AnOptionThatWouldBeIgnoredIsRefused) {
-  for (const Strings& options : std::vector<Strings>{
-           {"COMPRES=LZW"}, {"COMPRESS=ZIP"}, {"COMPRESS"}, {"PREDICTOR=3"}, {"ZLEVEL=9", "COMPRESS=ZSTD"},
-           {"ZLEVEL=40", "COMPRESS=DEFLATE"}, {"PREDICTOR=4", "COMPRESS=LZW"}, {"BLOCKXSIZE=100"}, {"MAX_Z_ERROR=1"},
-           {"JPEG_QUALITY=5"}, {"NBITS=7"}, {"APPEND_SUBDATASET=YES"}, {"TILED=YES", "TILED=NO"}, {"BLOCKXSIZE=64", "TILED=NO"}}) {
-    EXPECT_THAT(refusal_of(dem, {.output = {.creation_options = options}}), HasSubstr(options.front().substr(0, 5)));
+  for (const Strings& options : std::vector<Strings>{{"COMPRES=LZW"},
+                                                     {"COMPRESS=ZIP"},
+                                                     {"COMPRESS"},
+                                                     {"PREDICTOR=3"},
+                                                     {"ZLEVEL=9", "COMPRESS=ZSTD"},
+                                                     {"ZLEVEL=40", "COMPRESS=DEFLATE"},
+                                                     {"PREDICTOR=4", "COMPRESS=LZW"},
+                                                     {"BLOCKXSIZE=100"},
+                                                     {"MAX_Z_ERROR=1"},
+                                                     {"JPEG_QUALITY=5"},
+                                                     {"NBITS=7"},
+                                                     {"APPEND_SUBDATASET=YES"},
+                                                     {"TILED=YES", "TILED=NO"},
+                                                     {"BLOCKXSIZE=64", "TILED=NO"}}) {
+    EXPECT_THAT(refusal_of(dem, {.output = {.creation_options = options}}),
+                HasSubstr(options.front().substr(0, 5)));
   }
   for (const char* format : {"PNG", "VRT", "GeoJSON", "Nonesuch"}) {
     EXPECT_THAT(refusal_of(dem, {.output = {.format = format}}), HasSubstr(format));
@@ -107,8 +128,12 @@ TEST_F(Outputs, AnOptionThatWouldBeIgnoredIsRefused) {
 
 TEST_F(Outputs, OtherFormatsByExtensionOrName) {
   const Raster<float> expected = slope_of(dem).cells;
-  for (const auto& [format, name, driver] : std::vector<std::array<std::string, 3>>{
-           {"", "a.img", "HFA"}, {"", "b.asc", "AAIGrid"}, {"", "c.gpkg", "GPKG"}, {"envi", "d.raw", "ENVI"}, {"", "e.unheard", "GTiff"}}) {
+  for (const auto& [format, name, driver] :
+       std::vector<std::array<std::string, 3>>{{"", "a.img", "HFA"},
+                                               {"", "b.asc", "AAIGrid"},
+                                               {"", "c.gpkg", "GPKG"},
+                                               {"envi", "d.raw", "ENVI"},
+                                               {"", "e.unheard", "GTiff"}}) {
     const Dataset result = written(format, {}, name);
     EXPECT_EQ(driver_of(result.get()), driver);
     EXPECT_NE(GDALGetSpatialRef(result.get()), nullptr) << driver;
@@ -118,10 +143,12 @@ TEST_F(Outputs, OtherFormatsByExtensionOrName) {
 
 TEST_F(Outputs, PrecisionRoundsToThePowerOfTwoBelow) {
   const Raster<float> exact = slope_of(dem).cells;
-  EXPECT_TRUE(all_near(slope_of(dem, {.output = {.precision = 0.01}}).cells,
-                       [&](Index x, Index y) { return std::nearbyint(exact.at(x, y) * 128) / 128; }, 0));
-  EXPECT_TRUE(all_near(slope_of(dem, {.output = {.precision = 4}}).cells,
-                       [&](Index x, Index y) { return std::nearbyint(exact.at(x, y) / 4) * 4; }, 0));
+  EXPECT_TRUE(all_near(
+      slope_of(dem, {.output = {.precision = 0.01}}).cells,
+      [&](Index x, Index y) { return std::nearbyint(exact.at(x, y) * 128) / 128; }, 0));
+  EXPECT_TRUE(all_near(
+      slope_of(dem, {.output = {.precision = 4}}).cells,
+      [&](Index x, Index y) { return std::nearbyint(exact.at(x, y) / 4) * 4; }, 0));
 }
 
 TEST_F(Outputs, ACogsOverviewsAverageTheValidCells) {
@@ -136,9 +163,11 @@ TEST_F(Outputs, ACogsOverviewsAverageTheValidCells) {
     const auto mean = [&](Index x, Index y) {
       double sum = 0;
       double count = 0;
-      Tiling{finer.size, {1, 1}}.for_each_in(intersection({2 * x, 2 * y, 2, 2}, whole(finer.size)), [&](Index i, Index j) {
-        if (!std::isnan(finer.at(i, j))) sum += finer.at(i, j), ++count;
-      });
+      Tiling{finer.size, {1, 1}}.for_each_in(intersection({2 * x, 2 * y, 2, 2}, whole(finer.size)),
+                                             [&](Index i, Index j) {
+                                               if (!std::isnan(finer.at(i, j)))
+                                                 sum += finer.at(i, j), ++count;
+                                             });
       return count > 0 ? sum / count : NAN;
     };
     EXPECT_TRUE(all_near(overview, mean, 1e-5)) << level;
@@ -148,10 +177,12 @@ TEST_F(Outputs, ACogsOverviewsAverageTheValidCells) {
 }
 
 TEST_F(Outputs, ACogHasItsDirectoriesFirstThenFramedTilesFromCoarseToFine) {
-  for (const char* option : {"COMPRESS=NONE", "COMPRESS=LZW", "BIGTIFF=YES", "RESAMPLING=NEAREST"}) {
+  for (const char* option :
+       {"COMPRESS=NONE", "COMPRESS=LZW", "BIGTIFF=YES", "RESAMPLING=NEAREST"}) {
     const Dataset cog = written("COG", {"BLOCKSIZE=256", option});
     const std::string bytes = read_bytes(out);
-    const std::vector levels{GDALGetOverview(band(cog), 1), GDALGetOverview(band(cog), 0), band(cog)};
+    const std::vector levels{GDALGetOverview(band(cog), 1), GDALGetOverview(band(cog), 0),
+                             band(cog)};
     Index end = tile_item(levels.front(), "OFFSET", 0, 0) - 4;
     EXPECT_LT(end, 4096);
     for (GDALRasterBandH level : levels) {
@@ -170,13 +201,19 @@ TEST_F(Outputs, ACogHasItsDirectoriesFirstThenFramedTilesFromCoarseToFine) {
 }
 
 TEST_F(Outputs, WhatASparseInputLeavesOutStaysLeftOut) {
-  const auto one_corner = [](GDALDatasetH dataset) { write_band(GDALGetRasterBand(dataset, 1), hillside({512, 256})); };
+  const auto one_corner = [](GDALDatasetH dataset) {
+    write_band(GDALGetRasterBand(dataset, 1), hillside({512, 256}));
+  };
   Raster<double> nothing;
   nothing.size = {2000, 1500};
-  write_dem(dem, nothing, {.nodata = -1, .options = {"TILED=YES", "SPARSE_OK=YES"}, .finish = one_corner});
+  write_dem(dem, nothing,
+            {.nodata = -1, .options = {"TILED=YES", "SPARSE_OK=YES"}, .finish = one_corner});
   const Raster<float> expected = slope_of(translate(dem, folder / "dense.tif", {})).cells;
-  for (const auto& [format, option, left_out] : std::vector<std::tuple<std::string, std::string, bool>>{
-           {"GTiff", "COMPRESS=NONE", true}, {"GTiff", "SPARSE_OK=NO", false}, {"COG", "COMPRESS=ZSTD", true}, {"COG", "SPARSE_OK=NO", false}}) {
+  for (const auto& [format, option, left_out] :
+       std::vector<std::tuple<std::string, std::string, bool>>{{"GTiff", "COMPRESS=NONE", true},
+                                                               {"GTiff", "SPARSE_OK=NO", false},
+                                                               {"COG", "COMPRESS=ZSTD", true},
+                                                               {"COG", "SPARSE_OK=NO", false}}) {
     const Dataset result = written(format, {option});
     EXPECT_TRUE(same_bits(read_band(band(result)), expected));
     EXPECT_EQ(tile_item(band(result), "SIZE", 2, 2) == 0, left_out) << format << " " << option;

@@ -25,7 +25,9 @@ CLINO_ON_EACH_DEVICE(Pipelines);
 
 class PatchGeometry final : public Geometry {
  public:
-  [[nodiscard]] MetricField over(const Rect& window) const override { return metric_in_patches(window, 5); }
+  [[nodiscard]] MetricField over(const Rect& window) const override {
+    return metric_in_patches(window, 5);
+  }
 };
 
 UniformGeometry unit_cells() {
@@ -62,13 +64,16 @@ TEST_P(Pipelines, AnyWindowsThreadsMemoryAndStallsGiveTheSameBits) {
     if (seed % 2 == 0) job.request.memory = (Index{64} << 20) + up_to(8 << 20);
     std::atomic<unsigned> calls = 0;
     job.hook = [&](Stage, const Rect&) {
-      if (calls++ * 2654435761U % 23 == 0) std::this_thread::sleep_for(std::chrono::microseconds(500));
+      if (calls++ * 2654435761U % 23 == 0)
+        std::this_thread::sleep_for(std::chrono::microseconds(500));
     };
     job.run(PatchGeometry());
 
     const Settings settings{job.stencil, PatchGeometry().over(whole(dem.size))};
     const auto wide = tabulate<double>(dem.size, [&](Index x, Index y) { return dem.at(x, y); });
-    EXPECT_TRUE(same_bits(job.result, job.request.source.wide ? compute(Device::cpu, wide, settings) : compute(Device::cpu, dem, settings)));
+    EXPECT_TRUE(same_bits(job.result, job.request.source.wide
+                                          ? compute(Device::cpu, wide, settings)
+                                          : compute(Device::cpu, dem, settings)));
     EXPECT_EQ(std::count(job.writes.cells.begin(), job.writes.cells.end(), 1), dem.size.cells());
   }
 }
@@ -134,7 +139,9 @@ class FakeGpu final : public Backend {
 
   std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
     struct Lane final : BackendLane {
-      void start(const Task& task, const MetricField& metric) override { real->start(current = task, metric); }
+      void start(const Task& task, const MetricField& metric) override {
+        real->start(current = task, metric);
+      }
       bool finished() override { return true; }
       void wait() override { meddle(current); }
       std::unique_ptr<BackendLane> real;
@@ -161,7 +168,8 @@ TEST(Standby, TakesOverFromAGpuThatFailsMidway) {
     throw DeviceError("planted");
   };
   Warnings warnings;
-  StandbyBackend backend([&] { return std::make_unique<FakeGpu>(fail_fifth); }, make_cpu_backend(), warnings);
+  StandbyBackend backend([&] { return std::make_unique<FakeGpu>(fail_fifth); }, make_cpu_backend(),
+                         warnings);
   MemoryJob job(dem, backend);
   in_small_windows(job, 3);
   job.hook = [&](Stage, const Rect&) {  // give the GPU time to come up
@@ -176,7 +184,12 @@ TEST(Standby, ComputesWhileTheGpuIsStillStarting) {
   const Raster<float> dem = terrain({300, 300});
   std::promise<void> job_done;
   Warnings warnings;
-  StandbyBackend backend([&] { job_done.get_future().wait(); return make_cpu_backend(); }, make_cpu_backend(), warnings);
+  StandbyBackend backend(
+      [&] {
+        job_done.get_future().wait();
+        return make_cpu_backend();
+      },
+      make_cpu_backend(), warnings);
   MemoryJob job(dem, backend);
   job.run(unit_cells());
   job_done.set_value();
@@ -189,7 +202,8 @@ TEST(Jobs, AutoStartsNoGpuForASmallJob) {
   Machine machine = this_machine();
   std::atomic<bool> asked = false;
   machine.has_gpu = [&] { return !(asked = true); };
-  const Report report = run_slope_job(write_dem(folder / "dem.tif", hillside()), folder / "out.tif", {}, machine);
+  const Report report =
+      run_slope_job(write_dem(folder / "dem.tif", hillside()), folder / "out.tif", {}, machine);
   EXPECT_EQ(report.device, Device::cpu);
   EXPECT_FALSE(asked);
 }
@@ -198,8 +212,12 @@ TEST(Jobs, AFailingGpuThatWasAskedForIsAnErrorAndLeavesNothing) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   Machine machine = this_machine();
-  machine.cuda = [](int) { return std::make_unique<FakeGpu>([](const Task&) { throw DeviceError("planted"); }); };
-  EXPECT_THROW(run_slope_job(dem, folder / "out.tif", {.execution = {.device = Device::cuda}}, machine), DeviceError);
+  machine.cuda = [](int) {
+    return std::make_unique<FakeGpu>([](const Task&) { throw DeviceError("planted"); });
+  };
+  EXPECT_THROW(
+      run_slope_job(dem, folder / "out.tif", {.execution = {.device = Device::cuda}}, machine),
+      DeviceError);
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif"));
 }
 
@@ -208,8 +226,11 @@ TEST(Jobs, TheCheckFindsAPlantedErrorAndWithholdsTheOutput) {
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   for (const float planted : {30.0003F, -9999.0F, NAN}) {
     Machine machine = this_machine();
-    machine.cpu = [=] { return std::make_unique<FakeGpu>([=](const Task& task) { task.out.at(7, 4) = planted; }); };
-    const CheckResult check = run_slope_job(dem, folder / "out.tif", {.check = true}, machine).check.value_or(CheckResult{});
+    machine.cpu = [=] {
+      return std::make_unique<FakeGpu>([=](const Task& task) { task.out.at(7, 4) = planted; });
+    };
+    const CheckResult check = run_slope_job(dem, folder / "out.tif", {.check = true}, machine)
+                                  .check.value_or(CheckResult{});
     EXPECT_FALSE(check.passed());
     if (planted > 0) {
       EXPECT_NEAR(check.max_difference, 3e-4, 1e-4);

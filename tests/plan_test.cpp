@@ -41,9 +41,11 @@ Walk walk(const Plan& plan) {
 }
 
 TEST(Plans, UsualShapesDecodeEachBlockOnceInUnder300Megabytes) {
-  for (const Size size : {Size{20480, 20480}, {204800, 2048}, {2048, 204800}, {3, 3'000'000}, {1, 1}}) {
+  for (const Size size :
+       {Size{20480, 20480}, {204800, 2048}, {2048, 204800}, {3, 3'000'000}, {1, 1}}) {
     for (const Size block : {Size{256, 256}, {512, 512}, {size.width, 1}}) {
-      SCOPED_TRACE(concat(size.width, " x ", size.height, " in ", block.width, " x ", block.height));
+      SCOPED_TRACE(
+          concat(size.width, " x ", size.height, " in ", block.width, " x ", block.height));
       const Plan plan = make_plan({.source = {size, block}, .threads = 2, .sink_copies = 4});
       EXPECT_LE(plan.resident_bytes, 270 * megabyte);
       EXPECT_EQ(walk(plan).chunks_read, plan.chunks.count());
@@ -59,7 +61,8 @@ TEST(Plans, ARasterTooLargeForThatRereadsOnlyItsSeams) {
 
 TEST(Plans, ASmallBudgetIsKeptWithFewerThreadsAndNarrowerPanels) {
   for (const Size block : {Size{256, 256}, {40'000, 1}}) {
-    const Plan plan = make_plan({.source = {{40'000, 40'000}, block}, .threads = 64, .memory = 100 * megabyte});
+    const Plan plan =
+        make_plan({.source = {{40'000, 40'000}, block}, .threads = 64, .memory = 100 * megabyte});
     EXPECT_LE(plan.resident_bytes, 100 * megabyte);
     EXPECT_THAT(plan.threads, ::testing::AllOf(::testing::Gt(1), ::testing::Lt(64)));
   }
@@ -76,12 +79,15 @@ TEST(Plans, AnyPlanCoversTheRasterWithTheBuffersThatItHas) {
   for (unsigned seed = 1; seed <= 3000; ++seed) {
     std::mt19937 random(seed);
     const auto up_to = [&](Index most) { return 1 + static_cast<Index>(random() % most); };
-    const auto side = [&](Index all) { return std::array{all, Index{1} << up_to(10), up_to(900), Index{1}}[random() % 4]; };
+    const auto side = [&](Index all) {
+      return std::array{all, Index{1} << up_to(10), up_to(900), Index{1}}[random() % 4];
+    };
     const Size size{1 + up_to(seed % 2 == 0 ? 9000 : 1500), up_to(seed % 4 < 2 ? 3000 : 600)};
     PlanRequest request{.source = {size, {side(size.width), side(size.height)}},
                         .memory = (Index{64} << 20) + up_to(16 << 20),
                         .window_cells = Index{1} << (12 + up_to(6))};
-    if (seed % 3 == 0) request.source.wrap_columns = seed % 9 == 0 ? up_to(size.width) : size.width - seed % 2;
+    if (seed % 3 == 0)
+      request.source.wrap_columns = seed % 9 == 0 ? up_to(size.width) : size.width - seed % 2;
     if (seed % 5 < 2) request.tile = {16 * up_to(40), 16 * up_to(40)};
     const Plan plan = make_plan(request);
     const Walk result = walk(plan);
@@ -105,11 +111,14 @@ TEST(Cores, FollowTheTightestCgroupQuota) {
   EXPECT_EQ(cores_with({{"proc/self/cgroup", "0::/a/b\n"},
                         {"sys/fs/cgroup/a/b/cpu.max", "max 100000\n"},
                         {"sys/fs/cgroup/a/cpu.max", "250000 100000\n"},
-                        {"sys/fs/cgroup/cpu.max", "800000 100000\n"}}), 3);
+                        {"sys/fs/cgroup/cpu.max", "800000 100000\n"}}),
+            3);
   EXPECT_EQ(cores_with({{"proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/x\n"},
                         {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "200000\n"},
-                        {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}), 2);
-  EXPECT_EQ(cores_with({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}), std::nullopt);
+                        {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}}),
+            2);
+  EXPECT_EQ(cores_with({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}),
+            std::nullopt);
 }
 
 }  // namespace

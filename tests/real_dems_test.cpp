@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "tests/support/files.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/files.hpp"
 
 namespace clino::testing {
 namespace {
@@ -22,12 +22,18 @@ Raster<double> textbook_slope(const std::string& path, bool in_degrees) {
   Raster<double> slope(dem.size, NAN);
   for (Index y = 1; y < dem.size.height - 1; ++y) {
     const double phi = (t[3] + (static_cast<double>(y) + 0.5) * t[5]) * std::numbers::pi / 180;
-    const double dx = t[1] * (in_degrees ? 111412.84 * std::cos(phi) - 93.5 * std::cos(3 * phi) + 0.118 * std::cos(5 * phi) : 1);
-    const double dy = t[5] * (in_degrees ? 111132.92 - 559.82 * std::cos(2 * phi) + 1.175 * std::cos(4 * phi) : 1);
+    const double dx = t[1] * (in_degrees ? 111412.84 * std::cos(phi) - 93.5 * std::cos(3 * phi) +
+                                               0.118 * std::cos(5 * phi)
+                                         : 1);
+    const double dy =
+        t[5] *
+        (in_degrees ? 111132.92 - 559.82 * std::cos(2 * phi) + 1.175 * std::cos(4 * phi) : 1);
     for (Index x = 1; x < dem.size.width - 1; ++x) {
       const auto z = [&](Index i, Index j) -> double { return dem.at(x + i, y + j); };
-      const double p = ((z(1, -1) + 2 * z(1, 0) + z(1, 1)) - (z(-1, -1) + 2 * z(-1, 0) + z(-1, 1))) / (8 * dx);
-      const double q = ((z(-1, 1) + 2 * z(0, 1) + z(1, 1)) - (z(-1, -1) + 2 * z(0, -1) + z(1, -1))) / (8 * dy);
+      const double p =
+          ((z(1, -1) + 2 * z(1, 0) + z(1, 1)) - (z(-1, -1) + 2 * z(-1, 0) + z(-1, 1))) / (8 * dx);
+      const double q =
+          ((z(-1, 1) + 2 * z(0, 1) + z(1, 1)) - (z(-1, -1) + 2 * z(0, -1) + z(1, -1))) / (8 * dy);
       slope.at(x, y) = degrees_of(std::sqrt(p * p + q * q)) + 0 * z(0, 0);
     }
   }
@@ -37,12 +43,16 @@ Raster<double> textbook_slope(const std::string& path, bool in_degrees) {
 // GDAL reads a text grid's decimals as Float32 unless told otherwise, hence the looser tolerance.
 void expect_textbook_slope(const std::string& path, bool in_degrees, Device device) {
   SCOPED_TRACE(path);
-  const Slope slope = slope_of(path, {.stencil = {.voids = Voids::propagate}, .execution = {.device = device}});
+  const Slope slope =
+      slope_of(path, {.stencil = {.voids = Voids::propagate}, .execution = {.device = device}});
   const Raster<double> expected = textbook_slope(path, in_degrees);
-  EXPECT_TRUE(all_near(slope.cells, [&](Index x, Index y) { return expected.at(x, y); }, path.ends_with(".asc") ? 5e-3 : 1e-4, 1));
+  EXPECT_TRUE(all_near(
+      slope.cells, [&](Index x, Index y) { return expected.at(x, y); },
+      path.ends_with(".asc") ? 5e-3 : 1e-4, 1));
   EXPECT_EQ(slope.report.distance, in_degrees ? Distance::ground : Distance::map);
-  EXPECT_TRUE(same_bits(slope_of(path, {.execution = {.device = device}}).cells,
-                        slope_of(path, {.execution = {.device = Device::cpu, .threads = 1}}).cells));
+  EXPECT_TRUE(
+      same_bits(slope_of(path, {.execution = {.device = device}}).cells,
+                slope_of(path, {.execution = {.device = Device::cpu, .threads = 1}}).cells));
 }
 
 CLINO_ON_EACH_DEVICE(Samples);
@@ -54,7 +64,8 @@ TEST_P(Samples, Jacksboro) {
 TEST_P(Samples, ConeAndEsriExample) {
   expect_textbook_slope(source_dir() / "data/cone.tif", false, GetParam());
   EXPECT_NEAR(slope_of(source_dir() / "data/cone.tif", on_device()).cells.at(150, 100), 30, 0.005);
-  EXPECT_NEAR(slope_of(source_dir() / "data/esri_example.asc", on_device()).cells.at(1, 1), 75.25762, 1e-4);
+  EXPECT_NEAR(slope_of(source_dir() / "data/esri_example.asc", on_device()).cells.at(1, 1),
+              75.25762, 1e-4);
 }
 
 class RealDems : public OnEachDevice {
@@ -64,22 +75,27 @@ class RealDems : public OnEachDevice {
     OnEachDevice::SetUp();
   }
 
-  static std::string dem(const std::string& name) { return text_of(std::getenv("CLINO_TEST_DEMS")) + "/" + name; }
+  static std::string dem(const std::string& name) {
+    return text_of(std::getenv("CLINO_TEST_DEMS")) + "/" + name;
+  }
 };
 
 INSTANTIATE_TEST_SUITE_P(, RealDems, ::testing::Values(Device::cpu, Device::cuda),
                          [](const auto& test) { return std::string(name_of(test.param)); });
 
 TEST_P(RealDems, Projected) {
-  for (const char* name : {"lidar_1m_slovenia.tif", "oso_lidar_stateplane_ft.tif", "SainteHelens.dem", "hugo_site.asc", "arcgis_dem.tif"}) {
+  for (const char* name : {"lidar_1m_slovenia.tif", "oso_lidar_stateplane_ft.tif",
+                           "SainteHelens.dem", "hugo_site.asc", "arcgis_dem.tif"}) {
     expect_textbook_slope(dem(name), false, GetParam());
   }
-  EXPECT_THAT(slope_of(dem("oso_lidar_stateplane_ft.tif")).report.warnings, ::testing::ElementsAre(HasSubstr("--z-unit")));
+  EXPECT_THAT(slope_of(dem("oso_lidar_stateplane_ft.tif")).report.warnings,
+              ::testing::ElementsAre(HasSubstr("--z-unit")));
 }
 
 TEST_P(RealDems, LatLon) {
-  for (const char* name : {"N00E010.hgt", "N00E011.hgt.zip", "n43.dt0", "glo30_fairbanks_65N.tif", "glo30_la_ne.tif",
-                           "glo30_la_nw.tif", "glo30_la_se.tif", "glo30_la_sw.tif", "west_bijou_escarpment_snippet.asc"}) {
+  for (const char* name : {"N00E010.hgt", "N00E011.hgt.zip", "n43.dt0", "glo30_fairbanks_65N.tif",
+                           "glo30_la_ne.tif", "glo30_la_nw.tif", "glo30_la_se.tif",
+                           "glo30_la_sw.tif", "west_bijou_escarpment_snippet.asc"}) {
     expect_textbook_slope(dem(name), true, GetParam());
   }
 }
@@ -88,13 +104,15 @@ TEST_P(RealDems, NetcdfInDegreesWithoutACrs) {
   register_drivers();
   if (GDALGetDriverByName("netCDF") == nullptr) GTEST_SKIP() << "this GDAL has no netCDF driver";
   expect_textbook_slope(dem("etopo5_bermuda.nc"), true, GetParam());
-  EXPECT_THAT(slope_of(dem("etopo5_bermuda.nc")).report.warnings, ::testing::ElementsAre(HasSubstr("WGS 84")));
+  EXPECT_THAT(slope_of(dem("etopo5_bermuda.nc")).report.warnings,
+              ::testing::ElementsAre(HasSubstr("WGS 84")));
 }
 
 TEST_P(RealDems, AgreesWithArcGis) {
   const Raster<float> published = read_raster(dem("arcgis_slope_deg.tif"));
-  EXPECT_TRUE(all_near(slope_of(dem("arcgis_dem.tif"), on_device()).cells,
-                       [&](Index x, Index y) { return published.at(x, y); }, 1e-3, 1));
+  EXPECT_TRUE(all_near(
+      slope_of(dem("arcgis_dem.tif"), on_device()).cells,
+      [&](Index x, Index y) { return published.at(x, y); }, 1e-3, 1));
 }
 
 TEST_P(RealDems, TerrariumTile) {
@@ -108,9 +126,12 @@ TEST_P(RealDems, TerrariumTile) {
     return rgb[0].at(x, y) * 256.0 + rgb[1].at(x, y) + rgb[2].at(x, y) / 256.0 - 32768;
   });
   const Folder folder;
-  const Raster<double> expected = textbook_slope(write_dem(folder / "unpacked.tif", heights), false);
-  EXPECT_TRUE(all_near(slope_of(png, on_device({.input = {.cell_size = CellSize{10, 10}, .rgb = Rgb::terrarium}})).cells,
-                       [&](Index x, Index y) { return expected.at(x, y); }, 1e-4, 1));
+  const Raster<double> expected =
+      textbook_slope(write_dem(folder / "unpacked.tif", heights), false);
+  EXPECT_TRUE(all_near(
+      slope_of(png, on_device({.input = {.cell_size = CellSize{10, 10}, .rgb = Rgb::terrarium}}))
+          .cells,
+      [&](Index x, Index y) { return expected.at(x, y); }, 1e-4, 1));
 }
 
 }  // namespace

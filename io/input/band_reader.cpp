@@ -17,7 +17,8 @@ BandReader::BandReader(Dataset dataset, const Bands& bands)
     : dataset_(std::move(dataset)),
       bands_(bands),
       band_(GDALGetRasterBand(dataset_.get(), bands.heights)),
-      by_block_(GDALGetRasterCount(dataset_.get()) == 1 && driver_of(dataset_.get()) != "VRT") {}
+      by_block_(GDALGetRasterCount(dataset_.get()) == 1 && driver_of(dataset_.get()) != "VRT"),
+      own_decoder_(TiffBlocks::open(dataset_.get())) {}
 
 BandReader::~BandReader() {
   const GdalLog unheard;  // nothing was written, so nothing can be lost
@@ -48,6 +49,11 @@ bool BandReader::read_cached(GDALRasterBandH band, const Rect& area, void* cells
   return read_cells(band, area, cells, type, stride);
 }
 
+bool BandReader::read_block(Index column, Index row, void* cells) {
+  return (own_decoder_ && own_decoder_->read(column, row, cells)) ||
+         GDALReadBlock(band_, static_cast<int>(column), static_cast<int>(row), cells) == CE_None;
+}
+
 template <class T>
 bool BandReader::read_values(const Rect& area, View<T> cells, GDALDataType type) {
   if (!by_block_) return read_cached(band_, area, cells.data, type, cells.stride);
@@ -62,8 +68,7 @@ bool BandReader::read_values(const Rect& area, View<T> cells, GDALDataType type)
     const bool in_place = type == bands_.type && common == full && cells.stride == block.width;
     if (!in_place) block_.resize(ceil_div(block.cells() * stored_bytes, sizeof block_[0]));
     void* decoded = in_place ? static_cast<void*>(to.data) : block_.data();
-    good = good && GDALReadBlock(band_, static_cast<int>(column), static_cast<int>(row), decoded) ==
-                       CE_None;
+    good = good && read_block(column, row, decoded);
     for (Index y = 0; good && !in_place && y < common.height; ++y) {
       const Index first = (common.y - full.y + y) * block.width + common.x - full.x;
       GDALCopyWords64(static_cast<std::byte*>(decoded) + first * stored_bytes, bands_.type,

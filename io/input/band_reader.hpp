@@ -5,6 +5,7 @@
 
 #include "core/source.hpp"
 #include "io/input/bands.hpp"
+#include "io/input/tiff_blocks.hpp"
 
 namespace clino {
 
@@ -41,6 +42,7 @@ class BandReader {
   bool read_colours(const Rect& area, View<Height> cells);
   template <class Height>
   bool apply_mask(GDALRasterBandH mask, const Rect& area, View<Height> cells);
+  bool read_block(Index column, Index row, void* cells);
   bool read_cached(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
                    Index stride);
 
@@ -48,6 +50,7 @@ class BandReader {
   Bands bands_;
   GDALRasterBandH band_;
   bool by_block_;  // straight from the driver, past GDAL's cache
+  std::unique_ptr<TiffBlocks> own_decoder_;
   Index cached_bytes_ = 0;
   std::vector<std::uint64_t> block_;
   std::vector<float> plane_;

@@ -6,36 +6,17 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/tiff_file.hpp"
+#include "io/input/vsi_storage.hpp"
 
 namespace clino {
 namespace {
 
-class VsiStorage final : public TiffStorage {
- public:
-  explicit VsiStorage(VSILFILE* file) : file_(file) {}
-
-  std::size_t read(std::uint64_t offset, std::span<std::byte> into) override {
-    if (VSIFSeekL(file_.get(), offset, SEEK_SET) != 0) return 0;
-    return VSIFReadL(into.data(), 1, into.size(), file_.get());
-  }
-  void write(std::uint64_t /*offset*/, std::span<const std::byte> /*bytes*/) override {
-    throw InputError("An input is never written to.");
-  }
-  [[nodiscard]] std::uint64_t size() const override {
-    return VSIFSeekL(file_.get(), 0, SEEK_END) == 0 ? VSIFTellL(file_.get()) : 0;
-  }
-
- private:
-  VsiFile file_;
-};
-
 // Recent GDALs read a nodata tag of "-nan" as 0, which would make sea level void.
 bool nodata_tag_is_nan(GDALDatasetH dataset) {
   const std::string path = GDALGetDescription(dataset);
-  VSILFILE* file = driver_of(dataset) == "GTiff" ? VSIFOpenL(path.c_str(), "rb") : nullptr;
-  if (file == nullptr) return false;
-  VsiStorage storage(file);
+  VsiFile file(driver_of(dataset) == "GTiff" ? VSIFOpenL(path.c_str(), "rb") : nullptr);
+  if (!file) return false;
+  VsiStorage storage(std::move(file));
   const TiffFile tiff(storage, path, "rD");
   const TIFFField* field = TIFFFindField(tiff.get(), TIFFTAG_GDAL_NODATA, TIFF_ANY);
   if (field == nullptr) return false;

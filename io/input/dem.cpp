@@ -68,7 +68,7 @@ Dem open_dem(const std::string& path, const InputOptions& options, Warnings& war
 
   Located input = locate(path, warnings, keep_going);
   GDALDatasetH dataset = input.dataset.get();
-  const Size size{GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+  const Size size = raster_size(dataset);
   const Bands bands = choose_bands(path, dataset, options);
   if (size.cells() > max_raster_cells) {
     throw InputError(concat(path, " claims to be ", size.width, " x ", size.height,

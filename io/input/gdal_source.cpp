@@ -46,7 +46,7 @@ GdalSource::GdalSource(std::string path, Located input, const Bands& bands,
   auto reader = std::make_unique<BandReader>(std::move(input.dataset), bands);
   GDALDatasetH dataset = reader->dataset();
   const bool fits_float = GDALGetDataTypeSizeBytes(bands.type) <= 2 || bands.type == GDT_Float32;
-  layout_.size = {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+  layout_.size = raster_size(dataset);
   layout_.block = block.value_or(block_size(reader->band()));
   layout_.wide = !fits_float;
   layout_.concurrent = allows_random_access(dataset, gdal_path_);
@@ -65,7 +65,7 @@ std::unique_ptr<BandReader> GdalSource::reopen() const {
   const GdalLog log;
   Dataset dataset = open_raster(gdal_path_);
   log.require<InputError>(dataset != nullptr, concat("Cannot open ", path_, " again"));
-  const Size size{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get())};
+  const Size size = raster_size(dataset.get());
   if (size != layout_.size ||
       GDALGetRasterCount(dataset.get()) < std::max(bands_.heights, bands_.alpha) ||
       GDALGetRasterDataType(GDALGetRasterBand(dataset.get(), bands_.heights)) != bands_.type) {

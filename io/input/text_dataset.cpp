@@ -25,7 +25,8 @@ std::string contents_of(const std::string& path, const Progress& keep_going) {
     got = VSIFReadL(&bytes[before], 1, step, file.get());
     bytes.resize(before + got);
   }
-  const bool complete = VSIFSeekL(file.get(), 0, SEEK_END) == 0 && VSIFTellL(file.get()) == bytes.size();
+  const bool complete =
+      VSIFSeekL(file.get(), 0, SEEK_END) == 0 && VSIFTellL(file.get()) == bytes.size();
   log.require<InputError>(complete, concat("Cannot read ", path, " to its end"));
   return bytes;
 }
@@ -134,7 +135,7 @@ void refuse_if_misread(GDALDatasetH by_gdal, const std::string& path, const Prog
   int has_nodata = 0;
   const double nodata = GDALGetRasterNoDataValue(band, &has_nodata);
   std::vector<double> theirs(grid.cells.size());
-  bool same = grid.size == Size{GDALGetRasterXSize(by_gdal), GDALGetRasterYSize(by_gdal)} &&
+  bool same = grid.size == raster_size(by_gdal) &&
               read_cells(band, whole(grid.size), theirs.data(), GDT_Float64, grid.size.width);
   for (Index k = 0; same && k < grid.size.cells(); ++k) {
     const Index row = k / grid.size.width;

@@ -28,8 +28,7 @@ bool reads_back(const std::string& path, const Progress& keep_going) {
   const Dataset dataset = open_raster(path);
   if (!dataset || GDALGetRasterCount(dataset.get()) == 0) return dataset != nullptr;
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
-  const Tiling blocks{{GDALGetRasterXSize(dataset.get()), GDALGetRasterYSize(dataset.get())},
-                      block_size(band)};
+  const Tiling blocks{raster_size(dataset.get()), block_size(band)};
   std::vector<double> block(blocks.piece.cells());
   bool good = true;
   blocks.for_each_in(whole(blocks.raster), [&](Index column, Index row) {

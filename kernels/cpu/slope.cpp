@@ -23,6 +23,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 // three runs stay in the first-level cache.
 constexpr Index run_length = 1024;
 
+// The arctangent is one long chain of dependent steps. Several vectors at once keep a core busy.
+constexpr int group = 4;
+
 template <class Height>
 class Kernel {
   using HeightTag = hn::ScalableTag<Height>;
@@ -162,15 +165,32 @@ class Kernel {
     const Height* here = heights_.cells.row(y);
     const Height* below = heights_.cells.row(down.after);
     float* out = out_.row(y);
-    for (Index next = begin; next < end; next += lanes) {
-      const Index x = std::min(next, end - lanes);  // the last vector overlaps the one before
+    const auto at = [&](Index x) HWY_ATTR __attribute__((always_inline)) {
       const Window<HeightVector> w{
           load<How>(above + x - 1), load<How>(above + x), load<How>(above + x + 1),
           load<How>(here + x - 1),  load<How>(here + x),  load<How>(here + x + 1),
           load<How>(below + x - 1), load<How>(below + x), load<How>(below + x + 1)};
       const Rise<V> steps =
           How == Reading::plain ? rise_without_voids(w, rules) : rise_among_voids(w, rules);
-      hn::StoreU(slope(gradient(steps, form.at(x, lanes)), rules), Tag(), out + x);
+      return gradient(steps, form.at(x, lanes));
+    };
+    Index next = begin;
+    if (How == Reading::plain && !rules.percent) {
+      const Height* coming = heights_.cells.row(std::min(y + 2, out_.height - 1));
+      for (; next + group * lanes <= end; next += group * lanes) {
+        V results[group];
+#pragma GCC unroll 4
+        for (int k = 0; k < group; ++k) results[k] = slope(at(next + k * lanes), rules);
+#pragma GCC unroll 4
+        for (int k = 0; k < group; ++k) {
+          hn::StoreU(results[k], Tag(), out + next + k * lanes);
+          __builtin_prefetch(coming + next + k * lanes);
+        }
+      }
+    }
+    for (; next < end; next += lanes) {
+      const Index x = std::min(next, end - lanes);  // the last vector overlaps the one before
+      hn::StoreU(slope(at(x), rules), Tag(), out + x);
     }
   }
 

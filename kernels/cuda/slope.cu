@@ -7,7 +7,7 @@ namespace clino::cuda {
 namespace {
 
 // A thread computes a block of cells, so that each height is loaded about twice, not nine times.
-template <int Columns, int Rows, int ThreadsAcross, int ThreadsDown, int MinBlocks>
+template <int Columns, int Rows, int ThreadsAcross, int ThreadsDown>
 struct Layout {
   static constexpr int columns = Columns;
   static constexpr int rows = Rows;
@@ -16,11 +16,10 @@ struct Layout {
   static constexpr int threads = ThreadsAcross * ThreadsDown;
   static constexpr int block_width = ThreadsAcross * Columns;
   static constexpr int block_height = ThreadsDown * Rows;
-  static constexpr int min_blocks = MinBlocks;
 };
 
-using Vectorised = Layout<4, 4, 32, 4, 8>;  // needs rows that start on 16-byte boundaries
-using AnyAlignment = Layout<1, 8, 128, 1, 8>;
+using Vectorised = Layout<4, 4, 32, 4>;  // needs rows that start on 16-byte boundaries
+using AnyAlignment = Layout<1, 8, 128, 1>;
 
 template <class Height>
 struct Arguments {
@@ -28,6 +27,7 @@ struct Arguments {
   View<float> out;
   MetricView metric;
   Rules rules;
+  Index rows_ahead;  // to prefetch
 };
 
 template <bool InPatches>
@@ -80,6 +80,17 @@ CLINO_FORMULA void store(float* first, Value value) {
   }
 }
 
+// Starts a later block's heights on their way into L2. Lanes that share a 32-byte sector take a
+// row each.
+template <class Shape, class Height>
+CLINO_FORMULA void prefetch(const Height* first, Index stride) {
+  constexpr int sharing = 8 / Shape::columns;
+#pragma unroll
+  for (int r = 0; r < Shape::rows; r += sharing) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + (r + threadIdx.x % sharing) * stride));
+  }
+}
+
 // The whole warp takes one path: were it to split, it would run both in turn.
 CLINO_FORMULA bool whole_warp(bool condition) {
   return __all_sync(__activemask(), condition);
@@ -102,6 +113,9 @@ CLINO_FORMULA bool ordinary_block(const Arguments<Height>& arguments, const Rule
   for (auto& line : lines) {
     line.load(first, -1, Shape::columns);
     first += cells.stride;
+  }
+  if (const Index ahead = y + arguments.rows_ahead; ahead + Shape::rows <= cells.height) {
+    prefetch<Shape>(&cells.at(x, ahead), cells.stride);
   }
   Patch patch;
   if constexpr (InPatches) {
@@ -184,8 +198,12 @@ CLINO_FORMULA void any_block(const Arguments<Height>& arguments, const Rules& ru
   }
 }
 
+// As many as leave a thread the registers that it needs: loads in flight are what hide the latency.
+template <class Height, bool InPatches>
+constexpr int resident_blocks = sizeof(Height) == 8 ? 4 : (InPatches ? 6 : 8);
+
 template <class Height, class Shape, bool InPatches, bool Percent>
-__global__ void __launch_bounds__(Shape::threads, sizeof(Height) == 4 ? Shape::min_blocks : 1)
+__global__ void __launch_bounds__(Shape::threads, resident_blocks<Height, InPatches>)
     slope_kernel(const __grid_constant__ Arguments<Height> arguments) {
   // The grid's y is limited to 65535, so z continues it.
   const unsigned block_row = blockIdx.z * gridDim.y + blockIdx.y;
@@ -239,9 +257,11 @@ void run(const Arguments<Height>& arguments, cudaStream_t stream) {
 
 void slope(const Task& task, const MetricView& metric, cudaStream_t stream) {
   if (task.out.size().cells() == 0) return;
+  // About as far as the blocks in flight reach.
+  const Index rows_ahead = ceil_div(Index{1} << 20, task.out.width);
   std::visit(
       [&]<class Height>(const Heights<Height>& heights) {
-        run(Arguments<Height>{heights, task.out, metric, rules_of(task)}, stream);
+        run(Arguments<Height>{heights, task.out, metric, rules_of(task), rows_ahead}, stream);
       },
       task.heights);
 }

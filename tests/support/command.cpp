@@ -12,7 +12,8 @@ namespace clino::testing {
 Command::Command(const std::vector<std::string>& arguments, const std::string& prelude) {
   std::vector<std::string> words{
       "bash", "-c",
-      concat("exec >'", streams_ / "out", "' 2>'", streams_ / "err", "'; ", prelude, R"( && exec "$0" "$@")"),
+      concat("exec >'", streams_ / "out", "' 2>'", streams_ / "err", "'; ", prelude,
+             R"( && exec "$0" "$@")"),
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("clino")};
   words.insert(words.end(), arguments.begin(), arguments.end());
   if (posix_spawnp(&pid_, "bash", nullptr, nullptr, list_of(words).List(), environ) != 0) {
@@ -27,8 +28,8 @@ void Command::signal(int number) const {
 Outcome Command::wait() {
   int status = 0;
   EXPECT_EQ(waitpid(pid_, &status, 0), pid_);
-  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), read_bytes(streams_ / "out"),
-          read_bytes(streams_ / "err")};
+  return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+          read_bytes(streams_ / "out"), read_bytes(streams_ / "err")};
 }
 
 }  // namespace clino::testing

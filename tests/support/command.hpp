@@ -30,7 +30,8 @@ class Command {
   pid_t pid_ = 0;
 };
 
-inline Outcome run_clino(const std::vector<std::string>& arguments, const std::string& prelude = "true") {
+inline Outcome run_clino(const std::vector<std::string>& arguments,
+                         const std::string& prelude = "true") {
   return Command(arguments, prelude).wait();
 }
 

@@ -29,10 +29,12 @@ Task task_for(const Height* heights, float* out, Size size, const Settings& sett
 
 #ifdef CLINO_HAS_CUDA
 template <class Height>
-void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, Index guard, const Settings& settings) {
+void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, Index guard,
+                const Settings& settings) {
   const cuda::Stream stream = cuda::make_stream();
   const auto copy = [&](auto* to, const auto* from, std::size_t count) {
-    cuda::check(cudaMemcpyAsync(to, from, count * sizeof *to, cudaMemcpyDefault, stream.get()), "copying");
+    cuda::check(cudaMemcpyAsync(to, from, count * sizeof *to, cudaMemcpyDefault, stream.get()),
+                "copying");
   };
   const auto device_in = cuda::allocate<Height>(heights.cells.size());
   const auto device_out = cuda::allocate<float>(out.size());
@@ -53,7 +55,8 @@ Raster<float> compute(Device device, const Raster<Height>& heights, const Settin
   const Index guard = round_up(std::min<Index>(40 * heights.size.width, 100'000) + 1024, 4);
   std::vector<float> out(heights.size.cells() + 2 * guard, poison);
   if (device == Device::cpu) {
-    cpu::slope(task_for(heights.cells.data(), &out[guard], heights.size, settings), settings.metric.view());
+    cpu::slope(task_for(heights.cells.data(), &out[guard], heights.size, settings),
+               settings.metric.view());
   }
 #ifdef CLINO_HAS_CUDA
   if (device == Device::cuda) run_on_gpu(heights, out, guard, settings);
@@ -66,35 +69,43 @@ Raster<float> compute(Device device, const Raster<Height>& heights, const Settin
 }
 
 template <class Height>
-AssertionResult matches_reference(const Raster<float>& result, const Raster<Height>& heights, const Settings& settings) {
+AssertionResult matches_reference(const Raster<float>& result, const Raster<Height>& heights,
+                                  const Settings& settings) {
   Raster<float> copy = result;
   Checker checker;
-  checker.compare(whole(heights.size), task_for(heights.cells.data(), copy.cells.data(), heights.size, settings),
+  checker.compare(whole(heights.size),
+                  task_for(heights.cells.data(), copy.cells.data(), heights.size, settings),
                   settings.metric.view());
   const CheckResult check = checker.result();
   if (check.passed()) return AssertionSuccess();
-  return AssertionFailure() << check.max_difference << " degrees off at " << check.column << ", " << check.row
-                            << "; " << check.nodata_mismatches << " disagree on nodata";
+  return AssertionFailure() << check.max_difference << " degrees off at " << check.column << ", "
+                            << check.row << "; " << check.nodata_mismatches
+                            << " disagree on nodata";
 }
 
 template Raster<float> compute(Device, const Raster<float>&, const Settings&);
 template Raster<float> compute(Device, const Raster<double>&, const Settings&);
-template AssertionResult matches_reference(const Raster<float>&, const Raster<float>&, const Settings&);
-template AssertionResult matches_reference(const Raster<float>&, const Raster<double>&, const Settings&);
+template AssertionResult matches_reference(const Raster<float>&, const Raster<float>&,
+                                           const Settings&);
+template AssertionResult matches_reference(const Raster<float>&, const Raster<double>&,
+                                           const Settings&);
 
 AssertionResult same_bits(const Raster<float>& a, const Raster<float>& b) {
   if (a.size != b.size || a.cells.empty()) return AssertionFailure() << "the sizes differ";
   for (Index k = 0; k < a.size.cells(); ++k) {
     if (std::bit_cast<std::uint32_t>(a.cells[k]) != std::bit_cast<std::uint32_t>(b.cells[k])) {
-      return AssertionFailure() << a.cells[k] << " against " << b.cells[k] << " at " << k % a.size.width << ", " << k / a.size.width;
+      return AssertionFailure() << a.cells[k] << " against " << b.cells[k] << " at "
+                                << k % a.size.width << ", " << k / a.size.width;
     }
   }
   return AssertionSuccess();
 }
 
-AssertionResult all_near(const Raster<float>& result, const std::function<double(Index, Index)>& expected,
-                         double tolerance, Index margin) {
-  if (std::min(result.size.width, result.size.height) <= 2 * margin) return AssertionFailure() << "no cells";
+AssertionResult all_near(const Raster<float>& result,
+                         const std::function<double(Index, Index)>& expected, double tolerance,
+                         Index margin) {
+  if (std::min(result.size.width, result.size.height) <= 2 * margin)
+    return AssertionFailure() << "no cells";
   for (Index y = margin; y < result.size.height - margin; ++y) {
     for (Index x = margin; x < result.size.width - margin; ++x) {
       const double wanted = expected(x, y);
@@ -107,7 +118,8 @@ AssertionResult all_near(const Raster<float>& result, const std::function<double
   return AssertionSuccess();
 }
 
-AssertionResult all_near(const Raster<float>& result, double expected, double tolerance, Index margin) {
+AssertionResult all_near(const Raster<float>& result, double expected, double tolerance,
+                         Index margin) {
   return all_near(result, [=](Index, Index) { return expected; }, tolerance, margin);
 }
 

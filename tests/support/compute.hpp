@@ -24,15 +24,18 @@ Raster<float> compute(Device device, const Raster<Height>& heights, const Settin
 
 // Within the promised tolerance of the float64 reference, with the same nodata cells.
 template <class Height>
-::testing::AssertionResult matches_reference(const Raster<float>& result, const Raster<Height>& heights,
+::testing::AssertionResult matches_reference(const Raster<float>& result,
+                                             const Raster<Height>& heights,
                                              const Settings& settings = {});
 
 ::testing::AssertionResult same_bits(const Raster<float>& a, const Raster<float>& b);
 
 // Over the cells at least `margin` from the edge. NaN must meet NaN.
-::testing::AssertionResult all_near(const Raster<float>& result, const std::function<double(Index, Index)>& expected,
+::testing::AssertionResult all_near(const Raster<float>& result,
+                                    const std::function<double(Index, Index)>& expected,
                                     double tolerance, Index margin = 0);
-::testing::AssertionResult all_near(const Raster<float>& result, double expected, double tolerance, Index margin = 0);
+::testing::AssertionResult all_near(const Raster<float>& result, double expected, double tolerance,
+                                    Index margin = 0);
 
 // Every combination of method, edges and voids, with the units in rotation.
 std::vector<Stencil> every_stencil();

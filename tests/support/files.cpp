@@ -17,7 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 
 void must(bool succeeded) {
-  if (!succeeded) throw std::runtime_error(std::string("setting up failed: ") + CPLGetLastErrorMsg());
+  if (!succeeded)
+    throw std::runtime_error(std::string("setting up failed: ") + CPLGetLastErrorMsg());
 }
 
 }  // namespace
@@ -48,17 +49,18 @@ std::set<std::string> Folder::names() const {
 void write_band(GDALRasterBandH band, const Raster<double>& cells) {
   const auto width = static_cast<int>(cells.size.width);
   const auto height = static_cast<int>(cells.size.height);
-  must(GDALRasterIO(band, GF_Write, 0, 0, width, height, const_cast<double*>(cells.cells.data()), width,
-                    height, GDT_Float64, 0, 0) == CE_None);
+  must(GDALRasterIO(band, GF_Write, 0, 0, width, height, const_cast<double*>(cells.cells.data()),
+                    width, height, GDT_Float64, 0, 0) == CE_None);
 }
 
 std::string write_dem(const std::string& path, const Raster<double>& heights, const DemFile& file) {
-  const Dataset dataset(GDALCreate(GDALGetDriverByName(file.driver.c_str()), path.c_str(),
-                                   static_cast<int>(heights.size.width), static_cast<int>(heights.size.height),
-                                   file.bands, file.type, list_of(file.options).List()));
+  const Dataset dataset(GDALCreate(
+      GDALGetDriverByName(file.driver.c_str()), path.c_str(), static_cast<int>(heights.size.width),
+      static_cast<int>(heights.size.height), file.bands, file.type, list_of(file.options).List()));
   must(dataset != nullptr);
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
-  if (auto transform = file.transform) must(GDALSetGeoTransform(dataset.get(), transform->data()) == CE_None);
+  if (auto transform = file.transform)
+    must(GDALSetGeoTransform(dataset.get(), transform->data()) == CE_None);
   if (!file.crs.empty()) {
     const Crs crs = parse_crs(file.crs);
     must(crs && GDALSetSpatialRef(dataset.get(), crs.get()) == CE_None);
@@ -76,7 +78,8 @@ std::string write_text(const std::string& path, std::string_view bytes) {
   return path;
 }
 
-std::string translate(const std::string& from, const std::string& to, const std::vector<std::string>& flags) {
+std::string translate(const std::string& from, const std::string& to,
+                      const std::vector<std::string>& flags) {
   const std::unique_ptr<GDALTranslateOptions, Closer<GDALTranslateOptionsFree>> options(
       GDALTranslateOptionsNew(list_of(flags).List(), nullptr));
   const Dataset source = open_file(from);
@@ -85,14 +88,15 @@ std::string translate(const std::string& from, const std::string& to, const std:
 }
 
 std::string build_vrt(const std::string& path, const std::vector<std::string>& sources) {
-  must(Dataset(GDALBuildVRT(path.c_str(), static_cast<int>(sources.size()), nullptr, list_of(sources).List(),
-                            nullptr, nullptr)) != nullptr);
+  must(Dataset(GDALBuildVRT(path.c_str(), static_cast<int>(sources.size()), nullptr,
+                            list_of(sources).List(), nullptr, nullptr)) != nullptr);
   return path;
 }
 
 Raster<double> hillside(Size size, double metres) {
   const double rise = 10 * tangent_of(30) / metres;
-  return tabulate<double>(size, [=](double x, double y) { return 100 + rise * (0.6 * x + 0.8 * y); });
+  return tabulate<double>(size,
+                          [=](double x, double y) { return 100 + rise * (0.6 * x + 0.8 * y); });
 }
 
 Raster<double> rough_ground(Size size) {
@@ -119,7 +123,8 @@ Raster<float> read_band(GDALRasterBandH band) {
   must(read_cells(band, whole(raster.size), raster.cells.data(), GDT_Float32, raster.size.width));
   int has_nodata = 0;
   const auto nodata = static_cast<float>(GDALGetRasterNoDataValue(band, &has_nodata));
-  if (has_nodata != 0) std::replace(raster.cells.begin(), raster.cells.end(), nodata, not_a_number<float>);
+  if (has_nodata != 0)
+    std::replace(raster.cells.begin(), raster.cells.end(), nodata, not_a_number<float>);
   return raster;
 }
 
@@ -132,7 +137,8 @@ Slope slope_of(const std::string& input, Options options) {
   options.check = true;
   const Report report = slope_file(input, folder / "slope.tif", options);
   const CheckResult check = report.check.value_or(CheckResult{.max_difference = 90});
-  EXPECT_TRUE(check.passed()) << check.max_difference << " at " << check.column << ", " << check.row;
+  EXPECT_TRUE(check.passed()) << check.max_difference << " at " << check.column << ", "
+                              << check.row;
   if (options.execution.device != Device::automatic) {
     EXPECT_EQ(report.device, options.execution.device);
   }

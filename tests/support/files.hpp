@@ -45,9 +45,11 @@ struct DemFile {
 };
 
 // These return the path.
-std::string write_dem(const std::string& path, const Raster<double>& heights, const DemFile& file = {});
+std::string write_dem(const std::string& path, const Raster<double>& heights,
+                      const DemFile& file = {});
 std::string write_text(const std::string& path, std::string_view bytes);
-std::string translate(const std::string& from, const std::string& to, const std::vector<std::string>& flags);
+std::string translate(const std::string& from, const std::string& to,
+                      const std::vector<std::string>& flags);
 std::string build_vrt(const std::string& path, const std::vector<std::string>& sources);
 
 void write_band(GDALRasterBandH band, const Raster<double>& cells);

@@ -40,7 +40,8 @@ class MemoryJob : Source, Sink, Backend {
   }
 
   struct Computing final : BackendLane {
-    Computing(MemoryJob& owner, std::unique_ptr<BackendLane> real) : job(owner), lane(std::move(real)) {}
+    Computing(MemoryJob& owner, std::unique_ptr<BackendLane> real)
+        : job(owner), lane(std::move(real)) {}
     void start(const Task& task, const MetricField& metric) override {
       job.hook(Stage::start, {});
       lane->start(task, metric);
@@ -67,7 +68,9 @@ class MemoryJob : Source, Sink, Backend {
       area = window;
       copy = tabulate<float>(window.size(), [&](Index x, Index y) { return results.at(x, y); });
     }
-    void encode_void(const Rect& /*window*/) override { throw std::logic_error("no area is empty"); }
+    void encode_void(const Rect& /*window*/) override {
+      throw std::logic_error("no area is empty");
+    }
     void write() override {
       job.hook(Stage::write, area);
       copy_cells(copy.view(), job.result.view().part(area));

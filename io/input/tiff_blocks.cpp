@@ -1,0 +1,154 @@
+#include "io/input/tiff_blocks.hpp"
+
+#include <libdeflate.h>
+
+#include <cstring>
+#include <numeric>
+
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+using Words = std::uint32_t __attribute__((vector_size(16)));
+using Bytes = std::uint8_t __attribute__((vector_size(16)));
+
+Words add_bytewise(Words a, Words b) {
+  return reinterpret_cast<Words>(reinterpret_cast<Bytes>(a) + reinterpret_cast<Bytes>(b));
+}
+
+// A row is four planes of bytes, the most significant first, each byte less the one before it.
+// Put back together first, the planes' running sums can go side by side, four cells at a time.
+void undo_planes(const std::uint8_t* __restrict planes, Index width,
+                 std::uint32_t* __restrict cells) {
+  for (Index x = 0; x < width; ++x) {
+    cells[x] = std::uint32_t{planes[x]} << 24U | std::uint32_t{planes[width + x]} << 16U |
+               std::uint32_t{planes[2 * width + x]} << 8U | planes[3 * width + x];
+  }
+  std::uint32_t start = 0;  // each plane carries on from the end of the one before
+  std::uint8_t sum = 0;
+  for (unsigned plane = 1; plane < 4; ++plane) {
+    sum = std::accumulate(planes + (plane - 1) * width, planes + plane * width, sum);
+    start |= std::uint32_t{sum} << (24 - 8 * plane);
+  }
+
+  Words carry{start, start, start, start};
+  const auto sum_up = [&](Index x, Index count) {
+    Words words{};
+    std::memcpy(&words, cells + x, count * sizeof *cells);
+    words = add_bytewise(words, __builtin_shufflevector(Words{}, words, 3, 4, 5, 6));
+    words = add_bytewise(words, __builtin_shufflevector(Words{}, words, 2, 3, 4, 5));
+    words = add_bytewise(words, carry);
+    carry = __builtin_shufflevector(words, words, 3, 3, 3, 3);
+    std::memcpy(cells + x, &words, count * sizeof *cells);
+  };
+  for (Index x = 0; x + 4 <= width; x += 4) sum_up(x, 4);
+  sum_up(width / 4 * 4, width % 4);
+}
+
+template <class Unsigned>
+void undo_differences(std::byte* row, Index width) {
+  Unsigned sum = 0;
+  for (Index x = 0; x < width; ++x, row += sizeof sum) {
+    Unsigned step = 0;
+    std::memcpy(&step, row, sizeof step);
+    sum += step;
+    std::memcpy(row, &sum, sizeof sum);
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<TiffBlocks> TiffBlocks::open(GDALDatasetH dataset) {
+  const auto structure = [&](const char* key) {
+    return text_of(GDALGetMetadataItem(dataset, key, "IMAGE_STRUCTURE"));
+  };
+  const std::string path = GDALGetDescription(dataset);
+  if (driver_of(dataset) != "GTiff" || GDALGetRasterCount(dataset) != 1 ||
+      path.starts_with("/vsistdin"))
+    return nullptr;
+  const std::string codec = structure("COMPRESSION");
+  if (codec != "DEFLATE" && !(is_one_of(codec, {"LZW", "ZSTD"}) && structure("PREDICTOR") == "3"))
+    return nullptr;
+  VsiFile file(VSIFOpenL(path.c_str(), "rb"));  // fails for the name of a later directory
+  if (!file) return nullptr;
+  auto blocks = std::make_unique<TiffBlocks>(std::move(file), dataset);
+  return blocks->blocks_are_gdals() ? std::move(blocks) : nullptr;
+}
+
+TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
+    : path_(GDALGetDescription(dataset)),
+      storage_(std::move(file)),
+      tiff_(storage_, path_, "rO"),
+      blocks_{raster_size(dataset), block_size(GDALGetRasterBand(dataset, 1))},
+      cell_bytes_(GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)))),
+      tiled_(TIFFIsTiled(tiff_.get()) != 0),
+      inflater_(nullptr, libdeflate_free_decompressor) {
+  std::uint16_t codec = 0;
+  tiff_.require(TIFFGetField(tiff_.get(), TIFFTAG_COMPRESSION, &codec) == 1 &&
+                TIFFGetFieldDefaulted(tiff_.get(), TIFFTAG_PREDICTOR, &predictor_) == 1 &&
+                TIFFSetField(tiff_.get(), TIFFTAG_PREDICTOR, PREDICTOR_NONE) == 1);
+  if (codec == COMPRESSION_ADOBE_DEFLATE || codec == COMPRESSION_DEFLATE) {
+    inflater_.reset(libdeflate_alloc_decompressor());
+    if (!inflater_) throw std::bad_alloc();
+  }
+}
+
+// GDAL widens odd bit depths and splits some strips.
+bool TiffBlocks::blocks_are_gdals() const {
+  TIFF* tiff = tiff_.get();
+  return (tiled_ ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) ==
+             blocks_.piece.cells() * cell_bytes_ &&
+         (tiled_ ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) == blocks_.count();
+}
+
+bool TiffBlocks::inflate(std::uint32_t index, std::byte* into, Index least_bytes) {
+  const std::uint64_t length = TIFFGetStrileByteCount(tiff_.get(), index);
+  const auto most_bytes = static_cast<std::size_t>(blocks_.piece.cells() * cell_bytes_);
+  stored_.resize(std::min<std::uint64_t>(length, 2 * most_bytes + 1024));  // the length may lie
+  const std::size_t got = storage_.read(TIFFGetStrileOffset(tiff_.get(), index), stored_);
+  std::size_t bytes = 0;
+  return libdeflate_zlib_decompress(inflater_.get(), stored_.data(), got, into, most_bytes,
+                                    &bytes) == LIBDEFLATE_SUCCESS &&
+         static_cast<Index>(bytes) >= least_bytes;
+}
+
+bool TiffBlocks::read(Index column, Index row, void* cells) {
+  TIFF* tiff = tiff_.get();
+  const auto index = static_cast<std::uint32_t>(row * blocks_.columns() + column);
+  if (TIFFGetStrileByteCount(tiff, index) == 0) return false;
+
+  const Index width = blocks_.piece.width;
+  const Index row_bytes = width * cell_bytes_;
+  const Index bytes = blocks_.at(column, row).height * row_bytes;
+  auto* const first = static_cast<std::byte*>(cells);
+  if (inflater_ && !inflate(index, first, bytes)) {
+    throw InputError(concat("Cannot read ", path_,
+                            ", which is truncated or damaged (its block at column ", column * width,
+                            ", row ", row * blocks_.piece.height, " does not decompress)."));
+  }
+  const bool by_planes = predictor_ == PREDICTOR_FLOATINGPOINT;
+  if (TIFFIsByteSwapped(tiff) != 0 || predictor_ > PREDICTOR_FLOATINGPOINT ||
+      (by_planes && cell_bytes_ != 4))
+    return false;
+  if (!inflater_ &&
+      (tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, cells, bytes) != bytes)
+    return false;
+
+  row_.resize(by_planes ? width : 0);
+  for (std::byte* line = first; predictor_ > PREDICTOR_NONE && line < first + bytes;
+       line += row_bytes) {
+    switch (by_planes ? 0 : cell_bytes_) {
+      case 1: undo_differences<std::uint8_t>(line, width); break;
+      case 2: undo_differences<std::uint16_t>(line, width); break;
+      case 4: undo_differences<std::uint32_t>(line, width); break;
+      case 8: undo_differences<std::uint64_t>(line, width); break;
+      default:
+        undo_planes(reinterpret_cast<const std::uint8_t*>(line), width, row_.data());
+        std::memcpy(line, row_.data(), row_bytes);
+    }
+  }
+  return true;
+}
+
+}  // namespace clino

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "io/gdal.hpp"
+#include "io/input/vsi_storage.hpp"
+
+struct libdeflate_decompressor;
+
+namespace clino {
+
+// Decodes the blocks of the usual compressed, one-band GeoTIFFs itself, for two reasons. libtiff
+// accepts a damaged DEFLATE stream as long as it is not too short, checksum unseen. And it undoes
+// the floating-point predictor a byte at a time, which takes longer than inflating.
+class TiffBlocks {
+ public:
+  // Null for any other dataset.
+  static std::unique_ptr<TiffBlocks> open(GDALDatasetH dataset);
+
+  TiffBlocks(VsiFile file, GDALDatasetH dataset);
+
+  // Fills a whole block, or returns false to leave it to GDAL. Throws InputError for damage.
+  bool read(Index column, Index row, void* cells);
+
+ private:
+  [[nodiscard]] bool blocks_are_gdals() const;
+  bool inflate(std::uint32_t index, std::byte* into, Index least_bytes);
+
+  std::string path_;
+  VsiStorage storage_;
+  TiffFile tiff_;
+  Tiling blocks_;
+  int cell_bytes_;
+  bool tiled_;
+  std::uint16_t predictor_ = 1;
+  std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater_;
+  std::vector<std::byte> stored_;
+  std::vector<std::uint32_t> row_;
+};
+
+}  // namespace clino
