@@ -117,7 +117,8 @@ class Bench:
             size = ""
             if theirs := timings.get("gdal"):
                 against = [f"{theirs.seconds:.2f} s", f"{theirs.seconds / ours.seconds:.1f}×"]
-                size = f"{field['cpu'].output.stat().st_size / field['gdal'].output.stat().st_size - 1:+.1%}"
+                sizes = [field[name].output.stat().st_size for name in ("cpu", "gdal")]
+                size = f"{sizes[0] / sizes[1] - 1:+.1%}"
             times = [f"{timings[name].seconds:.2f} s" for name in ["cpu", *on_gpu]]
             copy = f"{timings['cp'].seconds:.2f} s"
             table.row(JOBS[key].name, *times, *against, copy, size, f"{ours.resident_mb:.0f} MB")
@@ -183,7 +184,7 @@ class Bench:
         plain = self.make(side, side).rename(self.folder / "plain.tif")
         packed = self.make(side, side, JOBS["deflate"])
         encode = creation_options("--co", DEFLATE)
-        for threads in sorted({min(count, len(os.sched_getaffinity(0))) for count in (4, 16)}):
+        for threads in sorted({min(count, len(os.sched_getaffinity(0))) for count in (1, 4, 16)}):
             flags: list[Word] = ["--threads", threads, "--device"]
             field = {
                 "neither": self.clino(plain, "cpu", *flags, "cpu"),
@@ -248,7 +249,7 @@ class Bench:
         }
         data = self.options.plot.with_suffix(".json")
         data.write_text(json.dumps({"cores": len(os.sched_getaffinity(0)), "curves": curves}))
-        # Apart, because a child starts out as large as its parent and would spoil the memory figures.
+        # Apart: a child starts out as large as its parent, which would spoil the memory figures.
         subprocess.run(
             [sys.executable, ROOT / "bench/plot.py", data, self.options.plot], check=True
         )

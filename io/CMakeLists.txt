@@ -7,6 +7,7 @@ add_library(clino_io STATIC
   input/band_reader.cpp input/bands.cpp input/dem.cpp input/gdal_source.cpp input/height_unit.cpp
   input/locate.cpp input/parts.cpp input/text_dataset.cpp input/tiff_blocks.cpp
   input/truncation.cpp
+  output/cog_skeleton.cpp
   output/compressor.cpp output/driver_copy.cpp output/format.cpp output/output.cpp
   output/posix_file.cpp output/pyramid.cpp output/skeleton.cpp output/staging.cpp
   output/tiff_options.cpp output/tiff_writer.cpp output/tile_encoder.cpp output/tile_sink.cpp

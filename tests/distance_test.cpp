@@ -14,6 +14,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+using Distances = OnEachDevice;
 CLINO_ON_EACH_DEVICE(Distances);
 
 // Heights that rise evenly along one direction in space. Their gradient on an ellipsoid is that

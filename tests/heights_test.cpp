@@ -14,6 +14,7 @@ using ::testing::AllOf;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
+using StoredHeights = OnEachDevice;
 CLINO_ON_EACH_DEVICE(StoredHeights);
 
 ::testing::AssertionResult is_hillside(const std::string& dem, const Options& options = {}) {

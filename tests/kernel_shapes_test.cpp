@@ -16,6 +16,7 @@
 namespace clino::testing {
 namespace {
 
+using KernelShapes = OnEachDevice;
 CLINO_ON_EACH_DEVICE(KernelShapes);
 
 Raster<float> holed_terrain(Size size, unsigned seed = 1) {

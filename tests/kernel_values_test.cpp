@@ -10,6 +10,7 @@
 namespace clino::testing {
 namespace {
 
+using KernelValues = OnEachDevice;
 CLINO_ON_EACH_DEVICE(KernelValues);
 
 constexpr double promised = 1e-4;

@@ -155,6 +155,11 @@ TEST_F(Outputs, ACogsOverviewsAverageTheValidCells) {
   const Dataset cog = written("COG", {"BLOCKSIZE=128", "PREDICTOR=YES"});
   EXPECT_EQ(structure(cog, "LAYOUT"), "COG");
   EXPECT_EQ(structure(cog, "PREDICTOR"), "3");
+  EXPECT_TRUE(OSRIsSame(GDALGetSpatialRef(cog.get()), parse_crs("EPSG:32632").get()));
+  EXPECT_STREQ(GDALGetRasterUnitType(band(cog)), "degrees");
+  GeoTransform transform{};
+  ASSERT_EQ(GDALGetGeoTransform(cog.get(), transform.data()), CE_None);
+  EXPECT_EQ(transform, DemFile().transform);
   Raster<float> finer = read_band(band(cog));
   EXPECT_TRUE(same_bits(finer, slope_of(dem).cells));
   ASSERT_EQ(GDALGetOverviewCount(band(cog)), 3);

@@ -21,6 +21,7 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::ThrowsMessage;
 
+using Pipelines = OnEachDevice;
 CLINO_ON_EACH_DEVICE(Pipelines);
 
 class PatchGeometry final : public Geometry {

@@ -55,6 +55,7 @@ void expect_textbook_slope(const std::string& path, bool in_degrees, Device devi
                 slope_of(path, {.execution = {.device = Device::cpu, .threads = 1}}).cells));
 }
 
+using Samples = OnEachDevice;
 CLINO_ON_EACH_DEVICE(Samples);
 
 TEST_P(Samples, Jacksboro) {
@@ -80,8 +81,7 @@ class RealDems : public OnEachDevice {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, RealDems, ::testing::Values(Device::cpu, Device::cuda),
-                         [](const auto& test) { return std::string(name_of(test.param)); });
+CLINO_ON_EACH_DEVICE(RealDems);
 
 TEST_P(RealDems, Projected) {
   for (const char* name : {"lidar_1m_slovenia.tif", "oso_lidar_stateplane_ft.tif",

@@ -110,6 +110,7 @@ TEST(TextGrids, ColumnsAreFoundByName) {
   expect_clean(reordered(",y,x,band_data\n", "0,$2,$1,$3"));
   expect_clean(reordered("# y x z\n", "$2 $1 $3"));
   expect_clean(reordered("a,b,c\n", "$1,$2,$3"));
+  expect_clean(reordered("y,x,z\n-,-,m\n", "$2,$1,$3"));
   expect_clean(points() + "100.75,200.25,\n100.25,200.75,1.5\n");  // an empty height; a repeat
   EXPECT_THAT(error_of(reordered("x,y,red,green\n", "$1,$2,$3,$3")), HasSubstr("line 1:"));
   EXPECT_THAT(error_of(reordered("", "1,$1,$2,$3")), HasSubstr("no header"));
@@ -131,8 +132,11 @@ TEST(TextGrids, WhatCannotBeTrustedIsAnErrorWithItsLine) {
             "6 values"},
            {edited(points(), "1.5\n", "oops\n"), "line 1: \"oops\""},
            {edited(points(), ",1.5\n", "\n"), "line 1:"},
-           {edited(points(), ",-2", ""), "line 2: there are 2 values"},
-           {edited(points(), ",-2", ",-2,9"), "line 2: there are 4 values"},
+           {edited(points(), ",-2", ""), "line 2: a point needs 3 values, not 2"},
+           {edited(points(), ",-2", ",-2,9"), "line 2: a point needs 3 values, not 4"},
+           {"x,y,z\n#DIV/0!,200.25,1\n" + points(), "line 2: \"#DIV/0!\""},
+           {points() + "####,200.25,1\n", "line 6:"},
+           {"x,y,z\n1,1,\n1,2,\n", "no point with a height"},
            {points() + "100.25,200.75,9\n", "line 6: an earlier line"},
            {points() + "101.75,200.25,1\n102.25,200.25,1\n102.75,200.25,1\n100.4,200.25,9\n",
             "line 9: the point is off"},

@@ -12,7 +12,7 @@ namespace {
 constexpr Index root_size = 16 * patch_size;
 
 // A relative error of e in the gradient is at most e/2 radians of slope.
-constexpr double tolerance = 5e-5;
+constexpr double tolerance = 1e-4;
 
 constexpr double nan = not_a_number<double>;
 constexpr Matrix no_ground{nan, nan, nan, nan};

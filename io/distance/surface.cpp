@@ -87,7 +87,9 @@ std::unique_ptr<Surface> Surface::under(OGRSpatialReferenceH crs) {
   surface->to_lon_lat_.reset(OCTNewCoordinateTransformation(crs, lon_lat.get()));
   if (!surface->to_lon_lat_) return nullptr;
   surface->to_map_.reset(OCTGetInverse(surface->to_lon_lat_.get()));
-  return surface->to_map_ ? std::move(surface) : nullptr;
+  if (!surface->to_map_) return nullptr;
+  surface->repeats_ = !unit || surface->meridians_are_parallel();
+  return surface;
 }
 
 std::unique_ptr<Surface> Surface::clone() const {
@@ -96,6 +98,7 @@ std::unique_ptr<Surface> Surface::clone() const {
   copy->ellipsoid_ = ellipsoid_;
   copy->radians_per_unit_ = radians_per_unit_;
   copy->step_ = step_;
+  copy->repeats_ = repeats_;
   copy->to_lon_lat_.reset(OCTClone(to_lon_lat_.get()));
   copy->to_map_.reset(OCTClone(to_map_.get()));
   log.require<Error>(copy->to_lon_lat_ && copy->to_map_, "PROJ cannot serve another thread",
@@ -152,20 +155,27 @@ std::optional<Matrix> Surface::derivatives(MapPoint point, const Position& here)
   return Matrix{x_east, 0, x_north, y_north};
 }
 
+bool Surface::meridians_are_parallel() {
+  const auto x_at = [&](double longitude, double latitude) {
+    const auto point =
+        transformed(to_map_.get(), {longitude / radians_per_unit_, latitude / radians_per_unit_});
+    return point ? point->x : NAN;
+  };
+  const auto upright = [&](double longitude) {
+    return std::abs(x_at(longitude, 0.2) - x_at(longitude, 1)) < 1e-3 * step_;
+  };
+  return upright(-2) && upright(0.3) && upright(1.5);
+}
+
 std::optional<Matrix> Surface::jacobian(MapPoint point) {
   const auto lon_lat = transformed(to_lon_lat_.get(), point);
   const auto back = lon_lat ? transformed(to_map_.get(), *lon_lat) : std::nullopt;
   if (!lon_lat || !back) return std::nullopt;
-  const Position here = in_space(*lon_lat);
-  const auto result = derivatives(point, here);
-  if (!result || std::hypot(back->x - point.x, back->y - point.y) < 100 * step_) return result;
-
   // An inverse may answer for a point that is off the map. That is real ground only if the map
   // simply repeats, as Mercator does past 180 degrees.
-  const auto repeated = derivatives(*back, here);
-  const bool repeats = repeated && (*repeated - *result).norm() < 1e-6 * result->norm() &&
-                       std::abs(back->y - point.y) < 100 * step_;
-  return repeats ? result : std::nullopt;
+  if (std::hypot(repeats_ ? 0 : back->x - point.x, back->y - point.y) > 10 * step_)
+    return std::nullopt;
+  return derivatives(point, in_space(*lon_lat));
 }
 
 }  // namespace clino

@@ -47,12 +47,14 @@ class Surface {
 
   Surface() = default;
   [[nodiscard]] Position in_space(MapPoint lon_lat) const;
+  bool meridians_are_parallel();
   std::optional<Position> tangent(MapPoint point, const Position& here, MapPoint direction);
   std::optional<Matrix> derivatives(MapPoint point, const Position& here);
 
   Ellipsoid ellipsoid_{};
   double radians_per_unit_ = 0;
-  double step_ = 0;  // in map units
+  double step_ = 0;       // in map units
+  bool repeats_ = false;  // along x
   Transform to_lon_lat_;
   Transform to_map_;
 };

@@ -39,7 +39,7 @@ bool exists(const std::string& path) {
 std::optional<std::string> prj_beside(std::string path) {
   if (path.starts_with("/vsigzip/")) path = path.substr(9, path.size() - 12);
   for (const char* extension : {".prj", ".PRJ"}) {
-    const std::string prj = std::filesystem::path(path).replace_extension(extension);
+    std::string prj = std::filesystem::path(path).replace_extension(extension);
     if (exists(prj)) return prj;
   }
   return std::nullopt;

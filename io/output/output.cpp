@@ -81,7 +81,11 @@ Sink& Output::open(const Description& description, const Plan& plan) {
     return state.pyramid->sink();
   }
   if (state.dense && layout.compression.codec == Codec::none) {
-    state.writer->file().reserve(rules.tiles.count() * plan.tile.cells() * Index{sizeof(float)});
+    const Index bytes = rules.tiles.count() * plan.tile.cells() * Index{sizeof(float)};
+    // Aligned writes let the page cache use its large pages. The gap is under half a percent.
+    constexpr Index alignment = Index{256} << 10;
+    if (bytes > 200 * alignment) state.writer->file().align(alignment);
+    state.writer->file().reserve(bytes);
   }
   state.sink =
       std::make_unique<TileSink>(rules, [writer = state.writer.get()](const EncodedTile& tile) {

@@ -27,6 +27,9 @@ class PosixFile final : public TiffStorage {
   void append(std::span<const std::byte> bytes) { write(size_, bytes); }
   void read_exactly(std::uint64_t offset, std::span<std::byte> into);
 
+  // Leaves a gap, so that what is appended next starts at a multiple of `bytes`.
+  void align(Index bytes) { size_ = round_up(static_cast<Index>(size_), bytes); }
+
   // Claims the disk space for that many more bytes, which also makes writing them faster.
   void reserve(Index bytes);
 

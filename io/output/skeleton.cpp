@@ -5,6 +5,7 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "io/crs.hpp"
+#include "io/output/cog_skeleton.hpp"
 
 namespace clino {
 namespace {
@@ -23,20 +24,15 @@ bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, S
 
 std::vector<std::string> creation_options(const TiffLayout& layout, Size tile, bool big) {
   constexpr std::array codecs{"NONE", "DEFLATE", "ZSTD", "LZW"};
-  constexpr std::array cog_predictors{"", "NO", "STANDARD", "FLOATING_POINT"};
+
   const auto [codec, predictor, level] = layout.compression;
   std::vector<std::string> options = layout.passed_on;
   options.insert(options.end(), {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
                                  concat("COMPRESS=", codecs.at(static_cast<int>(codec)))});
-  if (layout.cloud_optimised) {
-    options.insert(options.end(), {concat("BLOCKSIZE=", tile.width), "OVERVIEWS=FORCE_USE_EXISTING",
-                                   concat("PREDICTOR=", cog_predictors.at(predictor))});
-  } else {
-    options.insert(options.end(),
-                   {"TILED=YES", "ENDIANNESS=LITTLE", concat("BLOCKXSIZE=", tile.width),
-                    concat("BLOCKYSIZE=", tile.height)});
-    if (predictor > 1) options.push_back(concat("PREDICTOR=", predictor));
-  }
+  options.insert(options.end(),
+                 {"TILED=YES", "ENDIANNESS=LITTLE", concat("BLOCKXSIZE=", tile.width),
+                  concat("BLOCKYSIZE=", tile.height)});
+  if (predictor > 1) options.push_back(concat("PREDICTOR=", predictor));
   return options;
 }
 
@@ -56,22 +52,6 @@ bool describe(GDALDatasetH dataset, const Description& description) {
     good = good && GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
   }
   return good;
-}
-
-std::string empty_vrt(Size size, const std::string& inside_band) {
-  return concat("<VRTDataset rasterXSize='", size.width, "' rasterYSize='", size.height,
-                "'><VRTRasterBand dataType='Float32' band='1'><NoDataValue>", output_nodata,
-                "</NoDataValue>", inside_band, "</VRTRasterBand></VRTDataset>");
-}
-
-// The COG driver only copies, so it is given a raster and overviews with nothing in them.
-Dataset empty_pyramid(const std::vector<Size>& levels) {
-  std::string overviews;
-  for (std::size_t k = 1; k < levels.size(); ++k) {
-    overviews += concat("<Overview><SourceFilename><![CDATA[", empty_vrt(levels[k], ""),
-                        "]]></SourceFilename><SourceBand>1</SourceBand></Overview>");
-  }
-  return open_raster(empty_vrt(levels.front(), overviews));
 }
 
 }  // namespace
@@ -99,20 +79,20 @@ void write_skeleton(const std::filesystem::path& path, const std::string& output
   const GdalLog log;
   const ThreadSetting checked_already("CHECK_DISK_FREE_SPACE", "NO");
   const ThreadSetting byte_order("GDAL_TIFF_ENDIANNESS", "LITTLE");
-  Dataset dataset =
-      layout.cloud_optimised
-          ? empty_pyramid(levels)
-          : Dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
-                               static_cast<int>(size.width), static_cast<int>(size.height), 1,
-                               GDT_Float32, options.List()));
+  Dataset dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
+                             static_cast<int>(size.width), static_cast<int>(size.height), 1,
+                             GDT_Float32, options.List()));
   log.require<OutputError>(dataset && describe(dataset.get(), description), failure);
-  if (layout.cloud_optimised) {
-    const Dataset copy(GDALCreateCopy(GDALGetDriverByName("COG"), path.c_str(), dataset.get(), TRUE,
-                                      options.List(), nullptr, nullptr));
-    log.require<OutputError>(copy != nullptr, failure);
-  }
   dataset.reset();
   log.require<OutputError>(true, failure);
+  if (!layout.cloud_optimised) return;
+
+  // Under the same name, so that any side file from GDAL still belongs to it.
+  PosixFile plain(path, output);
+  std::filesystem::remove(path);
+  PosixFile cog(path, output);
+  write_cog_skeleton(plain, cog, output, levels, tile, layout.compression);
+  cog.close();
 }
 
 }  // namespace clino

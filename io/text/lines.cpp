@@ -28,7 +28,8 @@ bool Lines::next() {
     rest_.remove_prefix(line_.size());
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
     ++number_;
-    if ((unreported_ += line_.size() + 1) > std::size_t{1} << 20) {
+    unreported_ += line_.size() + 1;
+    if (unreported_ > std::size_t{1} << 20) {
       unreported_ = 0;
       report(*keep_going_, 0);
     }
@@ -37,12 +38,20 @@ bool Lines::next() {
   return false;
 }
 
+// Spreadsheets start cells with '#' too: #N/A, #DIV/0!, and #### for a narrow column.
+bool Lines::is_comment() const {
+  const std::string_view line = trimmed(line_);
+  if (!line.starts_with('#')) return false;
+  const std::size_t word = line.find_first_not_of('#');
+  if (word == std::string_view::npos) return true;
+  if (word > 2 && contains(",;\t", line.substr(word, 1))) return false;
+  return line[1] < 'A' || line[1] > 'Z' ||
+         line.substr(0, 8).find_first_of("/!?") == std::string_view::npos;
+}
+
 bool Lines::next_data() {
   while (next()) {
-    const std::string_view line = trimmed(line_);
-    const bool spreadsheet_error = line.size() > 1 && line[1] >= 'A' && line[1] <= 'Z' &&
-                                   line.substr(0, 8).find_first_of("/!?") != std::string_view::npos;
-    if (!line.starts_with('#') || spreadsheet_error) return true;  // #N/A is a cell
+    if (!is_comment()) return true;
   }
   return false;
 }

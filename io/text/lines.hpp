@@ -24,6 +24,7 @@ class Lines {
   // As next(), past comments too.
   bool next_data();
 
+  [[nodiscard]] bool is_comment() const;
   [[nodiscard]] std::string_view text() const { return line_; }
   [[nodiscard]] Index number() const { return number_; }
 

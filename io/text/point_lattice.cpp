@@ -54,7 +54,10 @@ Axis find_axis(const std::vector<Point>& points, double Point::* coordinate) {
 }  // namespace
 
 TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file) {
-  if (points.empty()) file.fail_file("has no points");
+  if (std::all_of(points.begin(), points.end(),
+                  [](const Point& point) { return std::isnan(point.z); })) {
+    file.fail_file("has no point with a height");
+  }
   const Axis across = find_axis(points, &Point::x);
   const Axis up = find_axis(points, &Point::y);
 

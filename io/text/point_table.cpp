@@ -82,8 +82,11 @@ void assign_columns(const Lines& header, const Fields& fields, Table& table) {
       read_name(fields[table.columns[x]]).degrees && read_name(fields[table.columns[y]]).degrees;
 }
 
+// Not "-" or "NA", which a row of units may hold.
 Index count_numbers(const Fields& fields) {
-  return std::count_if(fields.begin(), fields.end(), looks_numeric);
+  return std::count_if(fields.begin(), fields.end(), [](std::string_view field) {
+    return looks_numeric(field) && field.find_first_of("0123456789") != std::string_view::npos;
+  });
 }
 
 // How much the line is like a point with this delimiter; 0 if not at all. Junk in the first point
@@ -94,7 +97,7 @@ double likeness_to_point(const Lines& lines, char delimiter) {
   const auto numbers = static_cast<double>(count_numbers(fields));
   const auto width = static_cast<double>(fields.size());
   if (numbers < 2) return 0;
-  if (numbers == width) return width >= 3 ? 2 : 0.1;
+  if (std::all_of(fields.begin(), fields.end(), looks_numeric)) return width >= 3 ? 2 : 0.1;
   Lines ahead = lines;
   Fields next;
   if (ahead.next_data()) split(ahead.text(), delimiter, next, 3);
@@ -109,8 +112,7 @@ Table find_table(Lines& lines) {
     Table table;
     double best = 0;
     for (const char delimiter : delimiters) {
-      const double likeness =
-          trimmed(ahead.text()).starts_with('#') ? 0 : likeness_to_point(ahead, delimiter);
+      const double likeness = ahead.is_comment() ? 0 : likeness_to_point(ahead, delimiter);
       if (likeness > best) std::tie(table.delimiter, best) = std::pair{delimiter, likeness};
     }
     if (best == 0) {
@@ -151,7 +153,7 @@ TextGrid parse_point_table(Lines lines) {
   while (lines.next_data()) {
     split(lines.text(), table.delimiter, fields, table.width);
     if (fields.size() != table.width) {
-      lines.fail(concat("there are ", fields.size(), " values instead of ", table.width));
+      lines.fail(concat("a point needs ", table.width, " values, not ", fields.size()));
     }
     const auto value = [&](Role role) {
       return require_number(lines, fields[table.columns[role]], mark);

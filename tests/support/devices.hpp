@@ -37,6 +37,5 @@ class OnEachDevice : public ::testing::TestWithParam<Device> {
 }  // namespace clino::testing
 
 #define CLINO_ON_EACH_DEVICE(Suite)                                               \
-  using Suite = clino::testing::OnEachDevice;                                     \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(Device::cpu, Device::cuda), \
                            [](const auto& test) { return std::string(name_of(test.param)); })

@@ -51,6 +51,7 @@ void fill_terrain(View<float> out, Index x, Index y, unsigned seed) {
   const Index threads =
       out.size().cells() < 1'000'000 ? 1 : std::max(1U, std::thread::hardware_concurrency());
   std::vector<std::jthread> workers;
+  workers.reserve(threads);
   for (Index first = 0; first < threads; ++first) {
     workers.emplace_back([=] {
       for (Index row = first; row < out.height; row += threads) {
