@@ -19,8 +19,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "kernels/cpu/lanes.hpp"
 #include "kernels/formulas/all.hpp"
 
-// Rows are scanned for voids in runs of this many cells: a void slows down its own run only, and
-// three runs stay in the first-level cache.
+// Rows are done in runs of this many cells, which stay in the first-level cache. A void slows down
+// its own run only. A run's gradients are found first and its results then: as one loop, the two
+// would need more registers than there are.
 constexpr Index run_length = 1024;
 
 // The arctangent is one long chain of dependent steps. Several vectors at once keep a core busy.
@@ -38,15 +39,17 @@ class Kernel {
   HWY_INLINE Kernel(const Heights<Height>& heights, const Task& task, const MetricView& metric)
       : heights_(heights), out_(task.out), metric_(metric), rules_(rules_of(task)) {}
 
-  void run() const {
+  void run() {
     for (Index x = 0; x < out_.width; x += run_length) {
       columns(x, std::min(x + run_length, out_.width));
     }
   }
 
  private:
-  void columns(Index begin, Index end) const {
+  void columns(Index begin, Index end) {
     const Halo& halo = heights_.halo;
+    const View<const Height>& cells = heights_.cells;
+    run_begin_ = begin;
     const Index inner_begin = begin == 0 && !halo.left ? 1 : begin;
     const Index inner_end = std::max(inner_begin, end == out_.width && !halo.right ? end - 1 : end);
     const auto has_void = [&](Index y) {
@@ -58,6 +61,8 @@ class Kernel {
     for (Index y = 0; y < out_.height; ++y) {
       const bool has_below = y + 1 < out_.height || halo.bottom;
       const bool void_below = has_below && has_void(y + 1);
+      const Neighbours down = neighbours(y, out_.height, halo.top, halo.bottom);
+      lines_ = {cells.row(down.before), cells.row(y), cells.row(down.after)};
       const bool on_edge = !has_below || (y == 0 && !halo.top);
       if (on_edge && rules_.edges != Edges::reflect) {
         row<Reading::cell_by_cell>(begin, end, y);
@@ -69,6 +74,12 @@ class Kernel {
           row<Reading::plain>(inner_begin, inner_end, y);
         }
         row<Reading::cell_by_cell>(inner_end, end, y);
+      }
+      const Height* coming = &cells.at(begin, std::min(y + 2, out_.height - 1));
+      if (rules_.percent) {
+        finish<true>(end - begin, &out_.at(begin, y), coming);
+      } else {
+        finish<false>(end - begin, &out_.at(begin, y), coming);
       }
       void_above = void_here;
       void_here = void_below;
@@ -93,7 +104,7 @@ class Kernel {
 
   // Cuts the cells into spans over which the metric has one form.
   template <Reading How>
-  HWY_INLINE void row(Index begin, Index end, Index y) const {
+  HWY_INLINE void row(Index begin, Index end, Index y) {
     if (metric_.patches == nullptr) {
       const Metric& metric = metric_.rows != nullptr ? metric_.rows[y] : metric_.uniform;
       span<How>(begin, end, y, Constant{splat_metric<V>(metric)});
@@ -150,7 +161,7 @@ class Kernel {
   };
 
   template <Reading How, class Form>
-  HWY_INLINE void span(Index begin, Index end, Index y, const Form& form) const {
+  HWY_INLINE void span(Index begin, Index end, Index y, const Form& form) {
     if (How == Reading::cell_by_cell || end - begin < lanes) {
       for (Index x = begin; x < end; x += lanes) {
         const Index count = std::min(lanes, end - x);
@@ -158,39 +169,54 @@ class Kernel {
       }
       return;
     }
-    // Copies, so that the compiler need not reload them after each store.
+    // Copies need not be reloaded after each store.
     const Rules rules = rules_;
-    const Neighbours down = neighbours(y, out_.height, heights_.halo.top, heights_.halo.bottom);
-    const Height* above = heights_.cells.row(down.before);
-    const Height* here = heights_.cells.row(y);
-    const Height* below = heights_.cells.row(down.after);
-    float* out = out_.row(y);
-    const auto at = [&](Index x) HWY_ATTR __attribute__((always_inline)) {
+    const Index first = run_begin_;
+    const Height* above = lines_[0];
+    const Height* here = lines_[1];
+    const Height* below = lines_[2];
+    const auto cells_from = [&](Index x) HWY_ATTR __attribute__((always_inline)) {
       const Window<HeightVector> w{
           load<How>(above + x - 1), load<How>(above + x), load<How>(above + x + 1),
           load<How>(here + x - 1),  load<How>(here + x),  load<How>(here + x + 1),
           load<How>(below + x - 1), load<How>(below + x), load<How>(below + x + 1)};
       const Rise<V> steps =
           How == Reading::plain ? rise_without_voids(w, rules) : rise_among_voids(w, rules);
-      return gradient(steps, form.at(x, lanes));
+      keep(gradient(steps, form.at(x, lanes)), x - first);
     };
-    Index next = begin;
-    if (How == Reading::plain && !rules.percent) {
-      const Height* coming = heights_.cells.row(std::min(y + 2, out_.height - 1));
-      for (; next + group * lanes <= end; next += group * lanes) {
-        V results[group];
+    Index x = begin;
+    for (; x + lanes <= end; x += lanes) cells_from(x);
+    if (x < end) cells_from(end - lanes);  // overlaps the vector before
+  }
+
+  HWY_INLINE void keep(const Gradient<V>& g, Index at) {
+    hn::StoreU(g.east, Tag(), &east_[at]);
+    hn::StoreU(g.north, Tag(), &north_[at]);
+  }
+
+  // The second half of a run: from the gradients that were kept to results.
+  template <bool Percent>
+  void finish(Index count, float* out, const Height* coming) const {
+    Rules rules = rules_;
+    rules.percent = Percent;
+    const auto result = [&](Index x) HWY_ATTR __attribute__((always_inline)) {
+      return slope(Gradient<V>{hn::Load(Tag(), &east_[x]), hn::Load(Tag(), &north_[x])}, rules);
+    };
+    Index x = 0;
+    for (; x + group * lanes <= count; x += group * lanes) {
+      V results[group];
 #pragma GCC unroll 4
-        for (int k = 0; k < group; ++k) results[k] = slope(at(next + k * lanes), rules);
+      for (int k = 0; k < group; ++k) results[k] = result(x + k * lanes);
 #pragma GCC unroll 4
-        for (int k = 0; k < group; ++k) {
-          hn::StoreU(results[k], Tag(), out + next + k * lanes);
-          __builtin_prefetch(coming + next + k * lanes);
-        }
+      for (int k = 0; k < group; ++k) {
+        hn::StoreU(results[k], Tag(), out + x + k * lanes);
+        __builtin_prefetch(coming + x + k * lanes);
       }
     }
-    for (; next < end; next += lanes) {
-      const Index x = std::min(next, end - lanes);  // the last vector overlaps the one before
-      hn::StoreU(slope(at(x), rules), Tag(), out + x);
+    for (; x < count; x += lanes) {
+      std::array<float, lanes> last{};
+      hn::StoreU(result(x), Tag(), last.data());
+      std::copy_n(last.begin(), std::min(lanes, count - x), out + x);
     }
   }
 
@@ -202,7 +228,7 @@ class Kernel {
   }
 
   // Fills a vector lane by lane, touching nothing beyond `count` cells.
-  HWY_NOINLINE void gathered(Index x, Index y, Index count, const BasicMetric<V>& metric) const {
+  HWY_NOINLINE void gathered(Index x, Index y, Index count, const BasicMetric<V>& metric) {
     Window<std::array<Height, lanes>> cells{};
     for (Index k = 0; k < count; ++k) {
       const Window<Height> w = window_at(heights_, x + k, y, rules_.edges);
@@ -215,15 +241,19 @@ class Kernel {
         load<as_is>(cells.a.data()), load<as_is>(cells.b.data()), load<as_is>(cells.c.data()),
         load<as_is>(cells.d.data()), load<as_is>(cells.e.data()), load<as_is>(cells.f.data()),
         load<as_is>(cells.g.data()), load<as_is>(cells.h.data()), load<as_is>(cells.i.data())};
-    std::array<float, lanes> results{};
-    hn::StoreU(slope(gradient(rise_among_voids(w, rules_), metric), rules_), Tag(), results.data());
-    std::copy_n(results.begin(), count, &out_.at(x, y));
+    keep(gradient(rise_among_voids(w, rules_), metric), x - run_begin_);
   }
 
   Heights<Height> heights_;
   View<float> out_;
   MetricView metric_;
   Rules rules_;
+
+  // The run in hand. Spans go left to right, and a short one spills up to a vector past its end.
+  Index run_begin_ = 0;
+  std::array<const Height*, 3> lines_{};
+  alignas(64) std::array<float, run_length + lanes> east_{};
+  alignas(64) std::array<float, run_length + lanes> north_{};
 };
 
 void run_slope(const Task& task, const MetricView& metric) {
