@@ -79,6 +79,8 @@ TEST_P(Distances, GroundIsRightInEveryKindOfCrs) {
            {"EPSG:2046", {1e6, 50, 0, 3e6, 0, 50}},        // westing and southing
            {"ESRI:54008", {8e6, 463, 0, 7e6, 0, -463}},    // strongly sheared
            {"ESRI:54009", {9e6, 1000, 0, 6e6, 0, -1000}},
+           {"EPSG:8857", {9e6, 4000, 0, 6e6, 0, -4000}},  // Equal Earth
+
            {"+proj=eqc +lat_ts=0 +R=3396190", {1e6, 200, 0, 4e6, 0, -200}},  // Mars
            {"+proj=longlat +a=3396190 +b=3376200", {137, 0.01, 0, 60, 0, -0.01}},
            {"+proj=stere +lat_0=-90 +R=1737400", {-4e5, 3000, 0, 4e5, 0, -3000}},  // the Moon

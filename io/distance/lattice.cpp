@@ -4,6 +4,7 @@
 
 #include "core/pool.hpp"
 #include "core/task.hpp"
+#include "io/distance/smooth_square.hpp"
 #include "io/gdal.hpp"
 
 namespace clino {
@@ -11,8 +12,7 @@ namespace {
 
 constexpr Index root_size = 16 * patch_size;
 
-// A relative error of e in the gradient is at most e/2 radians of slope.
-constexpr double tolerance = 1e-4;
+constexpr double tolerance = 1e-4;  // relative
 
 constexpr double nan = not_a_number<double>;
 constexpr Matrix no_ground{nan, nan, nan, nan};
@@ -67,7 +67,7 @@ class Refinement {
 
   MetricField run() && {
     pieces(root_size).for_each_in(window_, [&](Index column, Index row) {
-      cover({column * root_size, row * root_size, root_size, root_size});
+      cover({column * root_size, row * root_size, root_size, root_size}, nullptr);
     });
     return std::move(field_);
   }
@@ -77,29 +77,46 @@ class Refinement {
     return {{window_.right(), window_.bottom()}, {side, side}};
   }
 
-  void cover(const Rect& square) {
+  Matrix sample_at(Index x, Index y, const SmoothSquare* smooth) {
+    return smooth != nullptr ? smooth->at(x, y) : samples_.at(x, y);
+  }
+
+  // `smooth`, if not null, spans the square.
+  void cover(const Rect& square, const SmoothSquare* smooth) {
     if (intersection(square, window_).empty()) return;
     if (square.width == 1) {
-      put(square, constant(samples_.at(square.x, square.y)));
-    } else if (const auto fit = square.width > 2 ? fitted(square) : std::nullopt) {
+      put(square, constant(sample_at(square.x, square.y, smooth)));
+      return;
+    }
+    if (const auto fit = square.width > 2 ? fitted(square, smooth) : std::nullopt) {
       put(square, *fit);
-    } else {
-      const Index half = square.width / 2;
-      for (const Index dy : {Index{0}, half}) {
-        for (const Index dx : {Index{0}, half}) cover({square.x + dx, square.y + dy, half, half});
+      return;
+    }
+    std::optional<SmoothSquare> own;
+    if (smooth == nullptr && square.width >= 8 && is_local(square)) {
+      own = SmoothSquare::fit(square, [&](Index x, Index y) { return samples_.at(x, y); });
+    }
+    const Index half = square.width / 2;
+    for (const Index dy : {Index{0}, half}) {
+      for (const Index dx : {Index{0}, half}) {
+        cover({square.x + dx, square.y + dy, half, half}, own ? &*own : smooth);
       }
     }
   }
 
+  // On a larger square, a few samples could miss a lobe of the map, or agree by symmetry.
+  [[nodiscard]] bool is_local(const Rect& square) const {
+    return static_cast<double>(square.width) <= cells_per_radius_ / 4;
+  }
+
   // Through the corners, if that is right halfway between them too.
-  std::optional<Bilinear> fitted(const Rect& square) {
+  std::optional<Bilinear> fitted(const Rect& square, const SmoothSquare* smooth) {
     const Index half = square.width / 2;
     const auto side = static_cast<double>(square.width);
     const auto sample = [&](Index i, Index j) {
-      return samples_.at(square.x + i * half, square.y + j * half);
+      return sample_at(square.x + i * half, square.y + j * half, smooth);
     };
-    // Too few samples could miss a lobe of the map, or agree by symmetry.
-    if (side > cells_per_radius_ / 8) return std::nullopt;
+    if (!is_local(square)) return std::nullopt;
 
     const Matrix corner = sample(0, 0);
     if (std::isnan(corner.a)) {
@@ -110,13 +127,13 @@ class Refinement {
       }
       return constant(no_ground);
     }
-    const Bilinear fit{corner, (sample(2, 0) - corner) * (1 / side),
-                       (sample(0, 2) - corner) * (1 / side),
-                       (sample(2, 2) - sample(2, 0) - sample(0, 2) + corner) * (1 / (side * side))};
+    const Matrix across = sample(2, 0) - corner;
+    const Matrix down = sample(0, 2) - corner;
+    const Bilinear fit{corner, across * (1 / side), down * (1 / side),
+                       (sample(2, 2) - corner - across - down) * (1 / (side * side))};
     for (const auto& [i, j] : {std::pair{1, 1}, {1, 0}, {0, 1}, {2, 1}, {1, 2}}) {
-      const Matrix exact = sample(i, j);
-      const Matrix error = (fit.from(i * half, j * half).origin - exact) * exact.inverse();
-      if (!(error.norm() <= tolerance)) return std::nullopt;
+      if (!(relative_error(fit.from(i * half, j * half).origin, sample(i, j)) <= tolerance))
+        return std::nullopt;
     }
     return fit;
   }
@@ -142,9 +159,12 @@ class Refinement {
       field_.listed.resize(field_.listed.size() + 4 * patch_cells);
     }
     for (Index y = wanted.y; y < wanted.bottom(); ++y) {
-      for (Index x = wanted.x; x < wanted.right(); ++x) {
-        const Metric metric = as_metric(fit.from(x - square.x, y - square.y).origin);
-        float* cell = &field_.listed[owner.listed + y % patch_size * patch_size + x % patch_size];
+      const Bilinear line = fit.from(0, y - square.y);
+      float* cell =
+          &field_.listed[owner.listed + y % patch_size * patch_size + wanted.x % patch_size];
+      for (auto x = static_cast<int>(wanted.x - square.x); x < wanted.right() - square.x;
+           ++x, ++cell) {
+        const Metric metric = as_metric(line.origin + line.per_x * x);
         cell[0] = metric.east_per_column;
         cell[patch_cells] = metric.east_per_row;
         cell[2 * patch_cells] = metric.north_per_column;
