@@ -18,5 +18,7 @@ add_compile_options(
 if(CLINO_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CLINO_SANITIZE};-fno-sanitize-recover=all>")
+  # Instrumented, GCC sees uninitialised values inside the standard library.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-maybe-uninitialized>")
   add_link_options(-fsanitize=${CLINO_SANITIZE})
 endif()
