@@ -202,6 +202,18 @@ TEST_P(StoredHeights, AMaskAndNodataBothCount) {
       [](Index x, Index y) { return void_at(3, 3)(x, y) + void_at(8, 8, 0)(x, y); }, 1e-3, 1));
 }
 
+TEST(Heights, ANodataTagThatLostDigitsStillMatches) {
+  const Folder folder;
+  for (const auto& [stored, tag] :
+       {std::pair<double, double>{-99.9F, -99.9}, {-2147483648.0, -2.14748e9}}) {
+    Raster<double> heights = hillside();
+    heights.at(3, 3) = stored;
+    const std::string dem =
+        write_dem(folder / "dem.tif", heights, {.type = GDT_Float64, .nodata = tag});
+    EXPECT_TRUE(all_near(slope_of(dem).cells, void_at(3, 3), 1e-3, 1)) << tag;
+  }
+}
+
 TEST(Heights, TheUsersNodataReplacesTheFiles) {
   const Folder folder;
   Raster<double> heights = hillside();

@@ -135,6 +135,18 @@ TEST_F(Safety, AbsurdSizesAreRefusedAtOnce) {
 #endif
   expect_harmless_failure(empty_vrt(2'000'000'000, 2'000'000'000), "limit of 2^46", cap);
   expect_harmless_failure(empty_vrt(8'000'000, 8'000'000), "free space", cap);
+  expect_harmless_failure(empty_vrt(2'000'000'000, 1), "free space", cap,
+                          {"--co", "BLOCKYSIZE=8192", "--co", "BLOCKXSIZE=256"});
+}
+
+TEST_F(Safety, AHugeRasterWithNoCellsBehindItFailsBeforeItsOutputIsBegun) {
+  const std::string raw = write_text(folder / "dem.bil", "abcd");
+  write_text(folder / "dem.hdr", "NROWS 2\nNCOLS 2\nNBITS 8\n");
+  const std::string vrt = translate(raw, folder / "dem.vrt", {"-outsize", "1000000", "1000000"});
+  fs::remove(raw);
+  // An output in no folder would be the error, were the output looked at first.
+  const Options options{.input = {.cell_size = CellSize{1, 1}}};
+  EXPECT_THROW(slope_file(vrt, folder / "no/such.tif", options), InputError);
 }
 
 TEST_F(Safety, InterruptAndTerminate) {

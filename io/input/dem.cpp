@@ -57,6 +57,20 @@ std::string crs_in_file(const std::string& path, GDALDatasetH dataset,
   return horizontal_wkt(wgs84.get());
 }
 
+// A damaged header should fail now, not after the output of a huge raster has been laid out.
+void read_corners_if_huge(Source& source) {
+  const SourceLayout layout = source.layout();
+  if (!layout.concurrent || layout.size.cells() < Index{1} << 30 ||
+      layout.block.cells() > Index{1} << 26)
+    return;
+  float narrow = 0;
+  double wide = 0;
+  const HeightBuffer cell =
+      layout.wide ? HeightBuffer(dense_view(&wide, {1, 1})) : dense_view(&narrow, {1, 1});
+  source.read({0, 0, 1, 1}, cell);
+  source.read({layout.size.width - 1, layout.size.height - 1, 1, 1}, cell);
+}
+
 }  // namespace
 
 Dem open_dem(const std::string& path, const InputOptions& options, Warnings& warnings,
@@ -92,6 +106,7 @@ Dem open_dem(const std::string& path, const InputOptions& options, Warnings& war
 
   auto source = std::make_unique<GdalSource>(path, std::move(input), bands, parts.block,
                                              measure.wrap_columns, warnings);
+  read_corners_if_huge(*source);
   dem.stored_fraction = source->stored_fraction();
   dem.source = std::move(source);
 

@@ -28,6 +28,13 @@ bool tells_of_damage(const std::string& warning) {
          contains(text, "discarding");
 }
 
+// A tag is text, and may have lost digits or passed through a Float32. GDAL allows a few Float32
+// steps; a value too large to be a height may be printed to six digits.
+double nodata_slack(double nodata, GDALDataType type) {
+  if (GDALDataTypeIsFloating(type) == 0) return 0;
+  return std::abs(nodata) * (std::abs(nodata) > 1e8 ? 1e-5 : 4e-7);
+}
+
 // Values that files often use as nodata without saying so.
 template <class Height>
 bool is_filler(Height height) {
@@ -96,11 +103,12 @@ template <class Height>
 void GdalSource::mark_voids(View<Height> cells) {
   const bool comparable = bands_.nodata && base_ == 0 && std::abs(*bands_.nodata) <= height_limit;
   const Height nodata = comparable ? static_cast<Height>(*bands_.nodata) : not_a_number<Height>;
+  const auto slack = static_cast<Height>(nodata_slack(nodata, bands_.type));
   for (Index y = 0; y < cells.height; ++y) {
     Height* row = cells.row(y);
     int fillers = 0;
     for (Index x = 0; x < cells.width; ++x) {
-      row[x] = row[x] == nodata ? not_a_number<Height> : row[x];
+      row[x] = std::abs(row[x] - nodata) <= slack ? not_a_number<Height> : row[x];
       fillers |= -static_cast<int>(is_filler(row[x]));
     }
     if (fillers != 0 && base_ == 0 && !warned_of_filler_.exchange(true)) {

@@ -82,6 +82,7 @@ Sink& Output::open(const Description& description, const Plan& plan) {
   }
   if (state.dense && layout.compression.codec == Codec::none) {
     const Index bytes = rules.tiles.count() * plan.tile.cells() * Index{sizeof(float)};
+    state.staging->require_space(static_cast<double>(bytes), "");  // now with the tiles' padding
     // Aligned writes let the page cache use its large pages. The gap is under half a percent.
     constexpr Index alignment = Index{256} << 10;
     if (bytes > 200 * alignment) state.writer->file().align(alignment);
