@@ -13,7 +13,7 @@ void round_to(View<float> cells, float step) {
   for (Index y = 0; y < cells.height; ++y) {
     std::transform(cells.row(y), cells.row(y) + cells.width, cells.row(y), [=](float value) {
       const float rounded = (value + shift) - shift;
-      return (value >= 0) & (value < shift) ? rounded : value;
+      return value >= 0 && value < shift ? rounded : value;
     });
   }
 }
