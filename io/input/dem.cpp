@@ -28,8 +28,8 @@ bool axes_say_degrees(GDALDatasetH dataset) {
   for (const std::string& item : strings_of(GDALGetMetadata(dataset, nullptr))) {
     std::string text = lowercase(item);
     std::erase_if(text, [](char c) { return c == '_' || c == ' ' || c == 's'; });
-    east |= text.find("#unit=degreee") != std::string::npos;
-    north |= text.find("#unit=degreen") != std::string::npos;
+    east |= contains(text, "#unit=degreee");
+    north |= contains(text, "#unit=degreen");
   }
   return east && north;
 }

@@ -24,14 +24,13 @@ bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, S
 
 std::vector<std::string> creation_options(const TiffLayout& layout, Size tile, bool big) {
   constexpr std::array codecs{"NONE", "DEFLATE", "ZSTD", "LZW"};
-
   const auto [codec, predictor, level] = layout.compression;
   std::vector<std::string> options = layout.passed_on;
-  options.insert(options.end(), {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
-                                 concat("COMPRESS=", codecs.at(static_cast<int>(codec)))});
-  options.insert(options.end(),
-                 {"TILED=YES", "ENDIANNESS=LITTLE", concat("BLOCKXSIZE=", tile.width),
-                  concat("BLOCKYSIZE=", tile.height)});
+  options.insert(
+      options.end(),
+      {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
+       concat("COMPRESS=", codecs.at(static_cast<int>(codec))), "TILED=YES", "ENDIANNESS=LITTLE",
+       concat("BLOCKXSIZE=", tile.width), concat("BLOCKYSIZE=", tile.height)});
   if (predictor > 1) options.push_back(concat("PREDICTOR=", predictor));
   return options;
 }
