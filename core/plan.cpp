@@ -138,9 +138,11 @@ Plan make_plan(const PlanRequest& request) {
   return best;
 }
 
+// Measured with an H100: a cell that the CPU need not compute saves it 0.45 ns, and starting and
+// ending CUDA takes 0.3 s, or more on a machine with no persistence daemon.
 bool gpu_pays(Size raster, int threads) {
-  constexpr double saved_seconds_per_cell = 0.25e-9;
-  constexpr double start_seconds = 1.0;
+  constexpr double saved_seconds_per_cell = 0.45e-9;
+  constexpr double start_seconds = 0.6;
   return static_cast<double>(raster.cells()) * saved_seconds_per_cell / threads > start_seconds;
 }
 
