@@ -1,14 +1,39 @@
 #include "clino/clino.hpp"
 
-#include "api/slope_job.hpp"
+#include <iterator>
+
+#include "api/job.hpp"
 #include "core/cores.hpp"
+#include "core/text.hpp"
 #include "kernels/backends.hpp"
-#include "kernels/cpu/slope.hpp"
+#include "kernels/catalogue.hpp"
+#include "kernels/cpu/kernels.hpp"
 
 namespace clino {
 
-Report slope_file(const std::string& input, const std::string& output, const Options& options) {
-  return run_slope_job(input, output, options, this_machine());
+Report slope_file(const Input& input, const std::string& output, const Options& options) {
+  return derive_file("slope", input, output, options);
+}
+
+Report derive_file(std::string_view product, const Input& input, const std::string& output,
+                   const Options& options) {
+  return run_job(input, Request(product_named(product), output, options));
+}
+
+Report stats(const Input& input, const Options& options) {
+  return run_job(input, Request(product_named("slope"), std::nullopt, options));
+}
+
+std::vector<ProductName> products() {
+  std::vector<ProductName> offered;
+  for (const Product& product : all_products()) {
+    if (product.summary.empty()) continue;
+    std::istringstream options{std::string(product.options)};
+    offered.push_back({std::string(product.name),
+                       std::string(product.summary),
+                       {std::istream_iterator<std::string>(options), {}}});
+  }
+  return offered;
 }
 
 Devices devices() {

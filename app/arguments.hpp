@@ -1,17 +1,19 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "clino/options.hpp"
 
 namespace clino::app {
 
 struct Arguments {
-  enum class Command { help, slope, devices };
+  enum class Command { help, product, stats, devices };
 
   Command command = Command::help;
   std::string help;  // what --help or --version asked for
-  std::string input;
+  std::string product;
+  std::vector<std::string> inputs;
   std::string output;
   Options options;
   bool json = false;

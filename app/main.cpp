@@ -6,6 +6,7 @@
 #include "app/messages.hpp"
 #include "app/progress_bar.hpp"
 #include "app/signals.hpp"
+#include "app/tables.hpp"
 
 namespace clino::app {
 namespace {
@@ -21,34 +22,41 @@ void tune_process(const ExecutionOptions& execution) {
   setenv("GDAL_CACHEMAX", std::to_string(megabytes).c_str(), execution.memory ? 1 : 0);
 }
 
-Report compute_slope(const Arguments& arguments) {
+Report compute(const Arguments& arguments) {
   ProgressBar bar(!arguments.quiet);
   Options options = arguments.options;
   options.progress = [&](double fraction) {
     bar.show(fraction);
     return !stop_requested();
   };
-  return slope_file(arguments.input, arguments.output, options);
+  if (arguments.command == Arguments::Command::stats) return stats(arguments.inputs, options);
+  return derive_file(arguments.product, arguments.inputs, arguments.output, options);
 }
 
-ExitStatus run_slope(const Arguments& arguments) {
+ExitStatus run_job(const Arguments& arguments) {
   tune_process(arguments.options.execution);
   defer_signals();
-  const Report report = compute_slope(arguments);
+  const Report report = compute(arguments);
 
   const bool passed = !report.check || report.check->passed();
   for (const std::string& warning : report.warnings)
     std::cerr << "clino: warning: " << warning << "\n";
-  if (report.check && !(arguments.quiet && passed))
-    std::cerr << check_line(arguments, *report.check);
-  if (passed && !arguments.quiet) std::cerr << summary(arguments, report);
-  if (arguments.json) std::cout << report_json(arguments, report);
+  if (arguments.json) {
+    std::cout << to_json(report) << "\n";
+  } else if (passed && (!arguments.quiet ||
+                        (report.distribution && arguments.options.questions.report.empty()))) {
+    std::cout << tables(report, arguments.options.questions.report.empty() ? SIZE_MAX : 20)
+              << std::flush;
+  }
+  if (report.check && !(arguments.quiet && passed)) std::cerr << check_line(report);
+  if (passed && !arguments.quiet) std::cerr << summary(report);
   return passed ? done : check_failed;
 }
 
 ExitStatus run(const Arguments& arguments) {
   switch (arguments.command) {
-    case Arguments::Command::slope: return run_slope(arguments);
+    case Arguments::Command::product:
+    case Arguments::Command::stats: return run_job(arguments);
     case Arguments::Command::devices:
       std::cout << (arguments.json ? devices_json(devices()) : device_list(devices()));
       return done;

@@ -22,25 +22,28 @@ std::string threads(int count) {
 
 }  // namespace
 
-std::string summary(const Arguments& arguments, const Report& report) {
+std::string summary(const Report& report) {
   std::ostringstream text;
-  text << arguments.output << ": " << report.width << " x " << report.height
-       << " cells of slope in " << name_of(arguments.options.stencil.units) << "; "
-       << name_of(report.distance) << " distances, heights in " << report.height_unit << "; "
-       << name_of(report.device) << " (" << report.device_name << ", " << threads(report.threads)
-       << "), " << std::fixed << std::setprecision(2) << report.seconds << " s\n";
+  text << (report.output.empty() ? report.input : report.output) << ": " << report.width << " x "
+       << report.height << " cells of " << report.product
+       << (report.unit == "1" ? "" : " in " + report.unit) << "; " << name_of(report.distance)
+       << " distances, heights in " << report.height_unit << "; " << name_of(report.device) << " ("
+       << report.device_name << ", " << threads(report.threads) << "), " << std::fixed
+       << std::setprecision(2) << report.seconds << " s\n";
   return text.str();
 }
 
-std::string check_line(const Arguments& arguments, const CheckResult& check) {
+std::string check_line(const Report& report) {
+  const CheckResult& check = report.check.value();
   std::ostringstream text;
   text << "check " << (check.passed() ? "passed" : "FAILED")
        << ": the largest difference from the float64 reference is " << std::setprecision(2)
-       << check.max_difference << " degrees (limit " << CheckResult::tolerance << ")";
+       << check.max_difference << (report.product == "slope" ? " degrees" : "") << " (limit "
+       << CheckResult::tolerance << ")";
   if (!check.passed()) {
     text << " at column " << check.column << ", row " << check.row << ", and "
-         << check.nodata_mismatches << " cells disagree on nodata; " << arguments.output
-         << " was not written";
+         << check.nodata_mismatches << " cells disagree on nodata; "
+         << (report.output.empty() ? "nothing was" : report.output + " was not") << " written";
   }
   text << ".\n";
   return text.str();
@@ -56,28 +59,6 @@ std::string device_list(const Devices& devices) {
   }
   if (devices.gpus.empty()) text << "cuda    none: " << devices.why_no_gpu << "\n";
   return text.str();
-}
-
-std::string report_json(const Arguments& arguments, const Report& report) {
-  Json json{{"input", arguments.input},
-            {"output", arguments.output},
-            {"width", report.width},
-            {"height", report.height},
-            {"units", name_of(arguments.options.stencil.units)},
-            {"distance", name_of(report.distance)},
-            {"height_unit", report.height_unit},
-            {"device", name_of(report.device)},
-            {"device_name", report.device_name},
-            {"threads", report.threads},
-            {"seconds", report.seconds},
-            {"warnings", report.warnings}};
-  if (const auto& check = report.check) {
-    json["check"] = {{"passed", check->passed()},
-                     {"max_difference", check->max_difference},
-                     {"tolerance", CheckResult::tolerance},
-                     {"nodata_mismatches", check->nodata_mismatches}};
-  }
-  return dumped(json);
 }
 
 std::string devices_json(const Devices& devices) {

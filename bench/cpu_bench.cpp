@@ -4,7 +4,7 @@
 
 #include "bench/workloads.hpp"
 #include "core/text.hpp"
-#include "kernels/cpu/slope.hpp"
+#include "kernels/cpu/kernels.hpp"
 
 namespace clino::bench {
 namespace {
@@ -13,9 +13,10 @@ void one_core(benchmark::State& state) {
   const Workload& workload = workloads.at(state.range(0));
   const testing::Raster<float> dem = workload.heights(8192);
   const MetricField metric = workload.metric(dem.size);
-  testing::Raster<float> out(dem.size, 1);
+  testing::Raster<float> out({dem.size.cells(), workload.product_count()}, 1);
+  const std::vector<Plane> planes = workload.planes(out.cells.data(), dem.size);
   while (state.KeepRunning()) {
-    cpu::slope(task_for(dem.cells.data(), out.cells.data(), dem.size), metric.view());
+    cpu::compute(workload.task(dem.cells.data(), dem.size, planes), metric.view());
     benchmark::ClobberMemory();
   }
   state.SetLabel(concat(workload.name, " ", cpu::target_name()));

@@ -1,100 +1,152 @@
-// The kernel on device memory, in turn with its ceiling: a copy of the same bytes.
+// The kernels on device memory, each in turn with what it is measured against.
 
 #include <benchmark/benchmark.h>
 
 #include "bench/workloads.hpp"
+#include "core/ledger.hpp"
+#include "core/text.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/cuda/device_metric.hpp"
-#include "kernels/cuda/slope.hpp"
+#include "kernels/cuda/device_tally.hpp"
 
 namespace clino::bench {
 namespace {
 
 using cuda::check;
 
+constexpr Index side = 16384;
+
+using Event = std::unique_ptr<CUevent_st, cuda::Releaser<cudaEventDestroy>>;
+
+Event record() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "timing");
+  check(cudaEventRecord(event), "timing");
+  return Event(event);
+}
+
+// The run before warms up, and keeps the GPU busy while the timed one is queued.
+template <class Work>
+double seconds(Work work) {
+  work();
+  const Event start = record();
+  work();
+  const Event stop = record();
+  float milliseconds = 0;
+  check(cudaEventSynchronize(stop.get()), "timing");
+  check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "timing");
+  return milliseconds / 1000.0;
+}
+
 class Scene {
  public:
-  explicit Scene(const Workload& workload) {
-    const testing::Raster<float> dem = workload.heights(16384);
+  explicit Scene(const Workload& workload) : workload_(workload) {
+    const testing::Raster<float> dem = workload.heights(side);
     size_ = dem.size;
     in_ = cuda::allocate<float>(size_.cells());
-    out_ = cuda::allocate<float>(size_.cells());
+    out_ = cuda::allocate<float>(workload.product_count() * size_.cells());
+    planes_ = workload.planes(out_.get(), size_);
     copy(in_.get(), dem.cells.data());
     const MetricField field = workload.metric(size_);
     metric_ = metric_memory_.upload(field, nullptr);
     check(cudaDeviceSynchronize(), "uploading");
   }
 
-  double kernel_seconds() {
-    return seconds([&] { cuda::slope(task_for(in_.get(), out_.get(), size_), metric_, nullptr); });
+  void compute() const {
+    cuda::compute(workload_.task(in_.get(), size_, planes_), metric_, nullptr);
   }
+  void copy() const { copy(out_.get(), in_.get()); }
 
-  double copy_seconds() {
-    return seconds([&] { copy(out_.get(), in_.get()); });
+  // The avalanche classes, in a grid of so many zones each way.
+  void set_zones(Index across) {
+    set_breaks(rules_, std::array{30.0, 35.0, 40.0, 45.0});
+    for (Index y = 0; y < side; ++y) {
+      for (Index k = 0; k < across; ++k) {
+        tally_.cover(y * across / side * across + k, y, k * side / across, (k + 1) * side / across);
+      }
+    }
+    tally_.prepare();
+    on_device_.upload(tally_, nullptr);
   }
+  void count() { on_device_.count(planes_[0].out.read_only(), nodata, metric_, nullptr); }
 
  private:
-  using Event = std::unique_ptr<CUevent_st, cuda::Releaser<cudaEventDestroy>>;
-
   void copy(float* to, const float* from) const {
     check(cudaMemcpyAsync(to, from, size_.cells() * sizeof(float), cudaMemcpyDefault), "copying");
   }
 
-  static Event record() {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreate(&event), "timing");
-    check(cudaEventRecord(event), "timing");
-    return Event(event);
-  }
-
-  // The run before warms up, and keeps the GPU busy while the timed one is queued.
-  template <class Work>
-  static double seconds(Work work) {
-    work();
-    const Event start = record();
-    work();
-    const Event stop = record();
-    float milliseconds = 0;
-    check(cudaEventSynchronize(stop.get()), "timing");
-    check(cudaEventElapsedTime(&milliseconds, start.get(), stop.get()), "timing");
-    return milliseconds / 1000.0;
-  }
-
+  Workload workload_;
   Size size_;
   cuda::DeviceMemory<float> in_;
   cuda::DeviceMemory<float> out_;
+  std::vector<Plane> planes_;
   cuda::DeviceMetric metric_memory_;
   MetricView metric_;
+  TallyRules rules_{.steps_per_unit = usual_steps / 128};
+  Tally tally_{rules_};
+  cuda::DeviceTally on_device_;
 };
 
-void on_device(benchmark::State& state) {
-  const GpuSearch gpus = find_gpus();
+// Kept from one repetition to the next. Null without a GPU.
+Scene* scene_for(benchmark::State& state, const std::string& label, const Workload& workload,
+                 std::optional<Index> zones_across = {}) {
+  static const GpuSearch gpus = find_gpus();
+  static std::pair<std::string, std::unique_ptr<Scene>> kept;
   if (gpus.found.empty()) {
     state.SkipWithError(gpus.why_none.c_str());
-    return;
+    return nullptr;
   }
+  if (kept.first != label) {
+    kept = {label, std::make_unique<Scene>(workload)};
+    if (zones_across) kept.second->set_zones(*zones_across);
+  }
+  state.SetLabel(concat(label, " ", gpus.found.front().name));
+  return kept.second.get();
+}
+
+// Against a copy of the same bytes.
+void stencil(benchmark::State& state) {
   const Workload& workload = workloads.at(state.range(0));
-  static std::pair<const Workload*, std::unique_ptr<Scene>>
-      kept;  // from one repetition to the next
-  if (kept.first != &workload) kept = {&workload, std::make_unique<Scene>(workload)};
+  Scene* scene = scene_for(state, workload.name, workload);
   while (state.KeepRunning()) {
-    const double copy = kept.second->copy_seconds();
-    const double kernel = kept.second->kernel_seconds();
+    const double copy =
+        seconds([&] { scene->copy(); }) * static_cast<double>(1 + workload.product_count()) / 2;
+    const double kernel = seconds([&] { scene->compute(); });
     state.SetIterationTime(kernel);
     state.counters["copy_ms"] = 1000 * copy;
     state.counters["percent_of_copy"] = 100 * copy / kernel;
   }
-  state.SetLabel(std::string(workload.name) + " " + gpus.found.front().name);
 }
 
-BENCHMARK(on_device)
-    ->Name("cuda")
-    ->DenseRange(0, workloads.size() - 1)
-    ->Iterations(1)
-    ->Repetitions(31)
-    ->ReportAggregatesOnly()
-    ->UseManualTime()
-    ->Unit(benchmark::kMillisecond);
+// Slope with statistics and classes, against slope alone.
+void totals(benchmark::State& state) {
+  const bool flat = state.range(0) != 0;
+  const Index across = state.range(1);
+  Scene* scene = scene_for(state, concat(flat ? "flat, " : "rough, ", across * across, " zones"),
+                           {.name = "", .flat = flat}, across);
+  while (state.KeepRunning()) {
+    const double plain = seconds([&] { scene->compute(); });
+    const double both = seconds([&] {
+      scene->compute();
+      scene->count();
+    });
+    state.SetIterationTime(both);
+    state.counters["zones"] = static_cast<double>(across * across);
+    state.counters["times_plain"] = both / plain;
+  }
+}
+
+void in_turn(benchmark::internal::Benchmark* benchmark) {
+  benchmark->Iterations(1)->Repetitions(31)->ReportAggregatesOnly()->UseManualTime()->Unit(
+      benchmark::kMillisecond);
+}
+
+BENCHMARK(stencil)->Name("cuda")->DenseRange(0, workloads.size() - 1)->Apply(in_turn);
+BENCHMARK(totals)
+    ->Name("totals")
+    ->Args({1, 0})
+    ->ArgsProduct({{0}, {0, 1, 4, 10, 32, 100, 317, 1000}})
+    ->Apply(in_turn);
 
 }  // namespace
 }  // namespace clino::bench

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/task.hpp"
+#include "kernels/catalogue.hpp"
 #include "tests/support/terrain.hpp"
 
 namespace clino::bench {
@@ -17,8 +18,12 @@ struct Workload {
   Spacing spacing = Spacing::uniform;
   Index void_radius = 0;  // if not 0, discs up to this radius cover 5% of the raster
   Index narrower_by = 0;
+  bool flat = false;
+  std::array<const char*, 3> products{"slope"};
+  Stencil stencil;
 
   [[nodiscard]] testing::Raster<float> heights(Index side) const {
+    if (flat) return testing::Raster<float>({side, side}, 1500);
     testing::Raster<float> dem = testing::terrain({side - narrower_by, side});
     if (void_radius > 0) testing::punch_voids(dem.view(), 0.05, void_radius, nodata, 1);
     return dem;
@@ -29,6 +34,24 @@ struct Workload {
     if (spacing == Spacing::in_patches) return testing::metric_in_patches(whole(size), 0);
     return {.uniform = north_up_metric(1, 1)};
   }
+
+  [[nodiscard]] Index product_count() const {
+    return std::count_if(products.begin(), products.end(),
+                         [](auto* one) { return one != nullptr; });
+  }
+
+  // One after another from `out`.
+  [[nodiscard]] std::vector<Plane> planes(float* out, Size size) const {
+    std::vector<Plane> all(product_count());
+    for (Index k = 0; k < product_count(); ++k) {
+      all[k] = {&product_named(products.at(k)), dense_view(out + k * size.cells(), size), nodata};
+    }
+    return all;
+  }
+
+  [[nodiscard]] Task task(const float* cells, Size size, std::span<const Plane> into) const {
+    return {Heights<float>{dense_view(cells, size), {}, nodata}, stencil, into};
+  }
 };
 
 inline constexpr std::array workloads{
@@ -38,10 +61,19 @@ inline constexpr std::array workloads{
     Workload{.name = "voids", .void_radius = 64},
     Workload{.name = "small_voids", .void_radius = 16},
     Workload{.name = "odd_width", .narrower_by = 1},
+    Workload{.name = "aspect", .products = {"aspect"}},
+    Workload{.name = "hillshade", .products = {"hillshade"}},
+    Workload{.name = "multidirectional",
+             .products = {"hillshade"},
+             .stencil = {.light = {.multidirectional = true}}},
+    Workload{.name = "total_curvature", .products = {"curvature"}},
+    Workload{.name = "profile_curvature",
+             .products = {"curvature"},
+             .stencil = {.curvature = CurvatureKind::profile}},
+    Workload{.name = "tri", .products = {"tri"}},
+    Workload{.name = "tpi", .products = {"tpi"}},
+    Workload{.name = "roughness", .products = {"roughness"}},
+    Workload{.name = "slope_aspect_hillshade", .products = {"slope", "aspect", "hillshade"}},
 };
-
-inline Task task_for(const float* heights, float* out, Size size) {
-  return {Heights<float>{dense_view(heights, size), {}, nodata}, {}, dense_view(out, size)};
-}
 
 }  // namespace clino::bench

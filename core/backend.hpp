@@ -14,7 +14,8 @@ class BackendLane {
  public:
   virtual ~BackendLane() = default;
 
-  // The task's heights and output, and the metric, belong to the lane until wait() returns.
+  // The task's heights, planes and tallies, and the metric, belong to the lane until wait()
+  // returns.
   virtual void start(const Task& task, const MetricField& metric) = 0;
 
   // Whether wait() would return at once.
@@ -33,7 +34,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // All of the lane's tasks will have their heights and output in `memory`, which is whole pages
+  // All of the lane's tasks will have their heights and planes in `memory`, which is whole pages
   // and outlives the lane.
   virtual std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) = 0;
 

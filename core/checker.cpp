@@ -19,19 +19,33 @@ void keep_worse(CheckResult& result, double difference, Index column, Index row)
   }
 }
 
+// NaN if the two disagree on nodata.
+double error_of(const Plane& plane, float result, const std::optional<Exact>& cell,
+                const Stencil& stencil) {
+  constexpr double none = not_a_number<double>;
+  const Product& product = *plane.product;
+  const bool has_value = std::isnan(plane.nodata) ? !std::isnan(result) : result != plane.nodata;
+  if (has_value && std::isnan(result)) return none;
+  if (!cell || (product.needs != Needs::heights && std::isnan(cell->east + cell->north))) {
+    return has_value ? none : 0;
+  }
+  return product.error(has_value ? result : none, *cell, stencil);
+}
+
 }  // namespace
 
 void Checker::compare(const Rect& window, const Task& task, const MetricView& metric) {
   CheckResult found;
   for (Index y = 0; y < window.height; ++y) {
     for (Index x = 0; x < window.width; ++x) {
-      const double expected = reference_degrees(task, metric, x, y);
-      const double actual = result_degrees(task, x, y);
-      const bool stray_nan = std::isnan(task.out.at(x, y)) && !std::isnan(task.out_nodata);
-      if (stray_nan || std::isnan(expected) != std::isnan(actual)) {
-        ++found.nodata_mismatches;
-      } else if (!std::isnan(expected)) {
-        keep_worse(found, std::abs(actual - expected), window.x + x, window.y + y);
+      const std::optional<Exact> cell = exact_cell(task, metric, x, y);
+      for (const Plane& plane : task.planes) {
+        const double error = error_of(plane, plane.out.at(x, y), cell, task.stencil);
+        if (std::isnan(error)) {
+          ++found.nodata_mismatches;
+        } else {
+          keep_worse(found, error, window.x + x, window.y + y);
+        }
       }
     }
   }

@@ -57,6 +57,15 @@ constexpr Rect intersection(const Rect& a, const Rect& b) {
   return {x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
 }
 
+// The sides of an area on which one more line of real cells is to be had. The rest are raster
+// edges.
+struct Halo {
+  bool left = false;
+  bool right = false;
+  bool top = false;
+  bool bottom = false;
+};
+
 // A raster cut into equal pieces from its top left; those on the far edges are cut short.
 struct Tiling {
   Size raster;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "core/grid.hpp"
@@ -54,6 +55,31 @@ struct MetricView {
   }
   [[nodiscard]] CLINO_PORTABLE int patch_x(Index x) const { return rest(x + x_in_patch); }
   [[nodiscard]] CLINO_PORTABLE int patch_y(Index y) const { return rest(y + y_in_patch); }
+
+  [[nodiscard]] CLINO_PORTABLE Metric of_row(Index y) const {
+    return rows != nullptr ? rows[y] : uniform;
+  }
+
+  // With the bits that the kernels get along a row of a patch.
+  [[nodiscard]] CLINO_PORTABLE Metric in_patch(Index x, Index y) const {
+    const Patch& patch = patch_at(x, y);
+    if (patch.listed >= 0) {
+      const float* cell = listed + patch.listed + patch_y(y) * patch_size + patch_x(x);
+      return {{cell[0], cell[patch_cells], cell[2 * patch_cells], cell[3 * patch_cells]}};
+    }
+    const auto u = static_cast<float>(patch_x(x));
+    const auto v = static_cast<float>(patch_y(y));
+    const auto entry = [&](float Metric::* which) {
+      return fmaf(fmaf(patch.per_xy.*which, v, patch.per_x.*which), u,
+                  fmaf(patch.per_y.*which, v, patch.origin.*which));
+    };
+    return {{entry(&Metric::east_per_column), entry(&Metric::east_per_row),
+             entry(&Metric::north_per_column), entry(&Metric::north_per_row)}};
+  }
+
+  [[nodiscard]] CLINO_PORTABLE Metric at(Index x, Index y) const {
+    return patches != nullptr ? in_patch(x, y) : of_row(y);
+  }
 
  private:
   // Unsigned, these compile to a shift and a mask.

@@ -11,8 +11,8 @@ constexpr Index usual_side = 256;
 constexpr Index usual_cells = usual_side * usual_side;
 constexpr Index tile_step = 16;  // TIFF's rule
 
-Index default_memory(int threads) {
-  return (208 + 16 * Index{threads}) * mebibyte;
+Index default_memory(const PlanRequest& request) {
+  return (208 + 16 * request.planes * request.threads) * mebibyte + request.other_bytes / 2;
 }
 
 // `unit` repeated until it is as wide as `width` and then as large as `cells`, within the raster.
@@ -61,6 +61,7 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
   Plan plan;
   plan.source = source;
   plan.tile = tile;
+  plan.planes = request.planes;
   plan.windows = {source.size, grown(tile, ceil_div(request.window_cells, tile.height),
                                      request.window_cells, source.size)};
   plan.chunks = {source.size, grown(source.block, usual_side, usual_cells, source.size)};
@@ -78,14 +79,15 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
   const Index slot_cost =
       plan.slot_bytes() + request.sink_copies * plan.windows.piece.cells() * Index{sizeof(float)};
   const Index thread_cost = 2 * slot_cost + plan.chunk_bytes() + source.reader_bytes;
-  const Index usable = memory - library_bytes;
+  const Index standing = library_bytes + request.other_bytes;
+  const Index usable = memory - standing;
   const Index useful_threads = std::max(plan.windows.count(), plan.chunks.count());
   plan.threads = static_cast<int>(
       std::clamp<Index>(std::min(usable / 2 / thread_cost, useful_threads), 1, request.threads));
   plan.slots = std::min(2 * Index{plan.threads}, plan.windows.count());
 
   const Index readers = source.concurrent ? plan.threads : 1;
-  const Index fixed = library_bytes + plan.slots * slot_cost + readers * source.reader_bytes;
+  const Index fixed = standing + plan.slots * slot_cost + readers * source.reader_bytes;
   const Index alive = chunks_alive(plan);
   const Index ahead = plan.slots * ceil_div(plan.windows.piece.cells(), plan.chunk_buffer.cells());
   const Index affordable = (memory - fixed) / plan.chunk_bytes();
@@ -102,9 +104,12 @@ Index Plan::slot_height_bytes() const {
   return height_stride() * (windows.piece.height + 2) * source.cell_bytes();
 }
 
+Index Plan::plane_bytes() const {
+  return result_stride() * windows.piece.height * Index{sizeof(float)};
+}
+
 Index Plan::slot_bytes() const {
-  const Index result_bytes = result_stride() * windows.piece.height * Index{sizeof(float)};
-  return round_up(slot_height_bytes() + result_bytes, Pages::granule);
+  return round_up(slot_height_bytes() + planes * plane_bytes(), Pages::granule);
 }
 
 Index Plan::chunk_bytes() const {
@@ -113,7 +118,7 @@ Index Plan::chunk_bytes() const {
 
 Plan make_plan(const PlanRequest& request) {
   const Size raster = request.source.size;
-  const Index memory = request.memory.value_or(default_memory(request.threads));
+  const Index memory = request.memory.value_or(default_memory(request));
   const Size tile = request.tile.value_or(usual_tile(raster));
 
   // Candidates from best to worst. The first that fits wins; if none does, the smallest.

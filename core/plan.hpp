@@ -11,7 +11,9 @@ struct PlanRequest {
   std::optional<Size> tile;  // of the output, if it is not the plan's to choose
   int threads = 1;
   std::optional<Index> memory;  // resident bytes of the whole process
-  Index sink_copies = 0;        // how many times over a sink lane may copy its window
+  Index planes = 1;             // products
+  Index sink_copies = 0;        // how many times over a slot's sinks may copy a plane
+  Index other_bytes = 0;        // held for the whole job
   Index window_cells = Index{1} << 17;
 };
 
@@ -27,6 +29,7 @@ struct Plan {
   bool keep_seams = true;   // else, chunks that two panels need are read for each
 
   int threads = 0;
+  Index planes = 1;
   Index slots = 0;
   Index chunk_buffers = 0;
   Size chunk_buffer;
@@ -39,6 +42,7 @@ struct Plan {
   [[nodiscard]] Index height_stride() const { return result_stride() + 2 * margin; }
   [[nodiscard]] Index result_stride() const { return round_up(windows.piece.width, margin); }
   [[nodiscard]] Index slot_height_bytes() const;
+  [[nodiscard]] Index plane_bytes() const;
   [[nodiscard]] Index slot_bytes() const;
   [[nodiscard]] Index chunk_bytes() const;
 };

@@ -1,14 +1,11 @@
 #include "core/reference.hpp"
 
-#include <array>
 #include <cmath>
-#include <numbers>
 
 namespace clino {
 namespace {
 
 constexpr double none = not_a_number<double>;
-constexpr double degrees_per_radian = 180 / std::numbers::pi;
 
 using Line = std::array<double, 3>;
 using Lines = std::array<Line, 3>;
@@ -90,7 +87,28 @@ std::array<double, 4> matrix_at(const MetricView& metric, Index x, Index y) {
 
 }  // namespace
 
-double reference_degrees(const Task& task, const MetricView& metric, Index x, Index y) {
+double Exact::largest_rise() const {
+  double largest = 0;
+  for (const Line& row : rise) {
+    for (const double value : row) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
+double Exact::largest_per_step() const {
+  return std::max(std::hypot(matrix[0], matrix[2]), std::hypot(matrix[1], matrix[3]));
+}
+
+double Exact::direction_doubt() const {
+  const double steepest = largest_rise() * largest_per_step();
+  return steepest > 0 ? std::max(1.0, steepest / std::hypot(east, north) / 2) : 1;
+}
+
+double Exact::height_error(double result, double expected) const {
+  return std::abs(result - expected) / std::max(1.0, largest_rise() * std::abs(step.in_unit));
+}
+
+std::optional<Exact> exact_cell(const Task& task, const MetricView& metric, Index x, Index y) {
   const Stencil& stencil = task.stencil;
   bool on_edge = false;
   const Lines rows = std::visit(
@@ -101,31 +119,30 @@ double reference_degrees(const Task& task, const MetricView& metric, Index x, In
         return rows_around(heights, x, y, stencil.edges);
       },
       task.heights);
-  if (std::isnan(rows[1][1]) || (on_edge && stencil.edges == Edges::nodata)) return none;
+  if (std::isnan(rows[1][1]) || (on_edge && stencil.edges == Edges::nodata)) return std::nullopt;
 
   Lines columns{};
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column) {
-      if (stencil.voids == Voids::propagate && std::isnan(rows[row][column])) return none;
+      if (stencil.voids == Voids::propagate && std::isnan(rows[row][column])) return std::nullopt;
       columns[column][row] = rows[row][column];
     }
   }
   const double per_column = mean_difference(rows, stencil.method);
   const double per_row = mean_difference(columns, stencil.method);
-  const auto matrix = matrix_at(metric, x, y);
-  const double east = matrix[0] * per_column + matrix[1] * per_row;
-  const double north = matrix[2] * per_column + matrix[3] * per_row;
-  return std::atan(std::sqrt(east * east + north * north)) * degrees_per_radian;
-}
+  if (std::isnan(per_column) || std::isnan(per_row)) return std::nullopt;
 
-double result_degrees(const Task& task, Index x, Index y) {
-  const float value = task.out.at(x, y);
-  if (value == task.out_nodata) return none;
-  switch (task.stencil.units) {
-    case Units::percent: return std::atan(value / 100.0) * degrees_per_radian;
-    case Units::radians: return value * degrees_per_radian;
-    default: return value;
+  Exact cell{.matrix = matrix_at(metric, x, y), .step = task.step};
+  cell.east = cell.matrix[0] * per_column + cell.matrix[1] * per_row;
+  cell.north = cell.matrix[2] * per_column + cell.matrix[3] * per_row;
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 3; ++column) {
+      cell.rise[row][column] = std::isnan(rows[row][column])
+                                   ? (column - 1) * per_column + (row - 1) * per_row
+                                   : rows[row][column] - rows[1][1];
+    }
   }
+  return cell;
 }
 
 }  // namespace clino

@@ -1,14 +1,36 @@
 #pragma once
 
+#include <array>
+#include <numbers>
+#include <optional>
+
 #include "core/task.hpp"
 
 namespace clino {
 
-// The slope of one cell of a task in plain float64: in degrees, or NaN for nodata. It is written
-// from the definition and shares no arithmetic with the kernels, so that it can judge them.
-double reference_degrees(const Task& task, const MetricView& metric, Index x, Index y);
+inline constexpr double degrees_per_radian = 180 / std::numbers::pi;
 
-// A kernel's result as an angle in degrees, or NaN for nodata.
-double result_degrees(const Task& task, Index x, Index y);
+// A cell in plain float64. It is worked out from the definitions and shares no arithmetic with the
+// kernels, so that it can judge them.
+struct Exact {
+  std::array<std::array<double, 3>, 3> rise;  // over the centre, by row and column, voids filled
+  std::array<double, 4> matrix;               // of the Metric
+  double east;                                // the gradient; NaN off the ground
+  double north;
+  HeightStep step;
+
+  // Float32's errors are in proportion to these, not to a result in which terms have cancelled.
+  [[nodiscard]] double largest_rise() const;
+  [[nodiscard]] double largest_per_step() const;
+
+  // How many times less certain the gradient's direction is than a plane's. At least 1.
+  [[nodiscard]] double direction_doubt() const;
+
+  // The error of a result that is a height.
+  [[nodiscard]] double height_error(double result, double expected) const;
+};
+
+// Nothing where the edge rule or the void rule leaves no answer.
+std::optional<Exact> exact_cell(const Task& task, const MetricView& metric, Index x, Index y);
 
 }  // namespace clino

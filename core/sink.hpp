@@ -24,7 +24,6 @@ class SinkLane {
 class Sink {
  public:
   virtual ~Sink() = default;
-  [[nodiscard]] virtual float nodata() const = 0;
   virtual std::unique_ptr<SinkLane> open_lane() = 0;
 };
 

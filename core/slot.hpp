@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <span>
 
@@ -9,11 +10,11 @@
 
 namespace clino {
 
-// The memory and the lanes that one window has, from its chunks to the output.
+// The memory and the lanes that one window has, from its chunks to the outputs.
 // One thread at a time calls start, finish and write, in that order.
 class Slot {
  public:
-  Slot(const Job& job, std::span<std::byte> memory) : job_(job), memory_(memory) {}
+  Slot(const Job& job, std::span<std::byte> memory);
 
   // Gathers the window with its halo and hands it to the backend.
   void start(const ScheduledWindow& window);
@@ -23,7 +24,7 @@ class Slot {
   // Waits for the backend, then encodes.
   void finish();
 
-  void write() { sink_->write(); }
+  void write();
 
   [[nodiscard]] Index order() const { return order_; }
 
@@ -36,10 +37,12 @@ class Slot {
   Index order_ = 0;
   Rect area_;
   bool all_void_ = false;
+  std::deque<Tally> tallies_;
+  std::vector<Plane> planes_;  // one for each target
   Task task_;
   MetricField metric_;
-  std::unique_ptr<SinkLane> sink_;
-  std::unique_ptr<BackendLane> backend_;  // last, so that it waits before the rest is freed
+  std::vector<std::unique_ptr<SinkLane>> sinks_;  // target by target
+  std::unique_ptr<BackendLane> backend_;          // last, so that it waits before the rest is freed
 };
 
 }  // namespace clino

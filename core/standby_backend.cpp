@@ -1,6 +1,7 @@
 #include "core/standby_backend.hpp"
 
 #include "clino/errors.hpp"
+#include "core/tally.hpp"
 #include "core/text.hpp"
 
 namespace clino {
@@ -34,6 +35,9 @@ class StandbyBackend::Lane final : public BackendLane {
       if (try_gpu([&] { gpu_->wait(); })) {
         owner_.gpu_used_ = true;
         return;
+      }
+      for (const Plane& plane : task_->planes) {  // some totals may have arrived
+        if (plane.tally != nullptr) plane.tally->prepare();
       }
       standby_->start(*task_, *metric_);
     }

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <limits>
+#include <span>
 #include <variant>
 
 #include "clino/options.hpp"
 #include "core/grid.hpp"
 #include "core/metric.hpp"
+#include "core/product.hpp"
 
 namespace clino {
 
@@ -14,14 +16,6 @@ inline constexpr float height_limit = 1e30F;
 
 template <class T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
-
-// The sides on which one more line of real cells lies in memory. The others are raster edges.
-struct Halo {
-  bool left = false;
-  bool right = false;
-  bool top = false;
-  bool bottom = false;
-};
 
 // Height is float, or double where float would lose precision.
 template <class Height>
@@ -33,12 +27,25 @@ struct Heights {
 
 using AnyHeights = std::variant<Heights<float>, Heights<double>>;
 
+class Tally;
+
+// Where one product goes.
+struct Plane {
+  const Product* product = nullptr;
+  View<float> out;
+  float nodata = not_a_number<float>;
+
+  // For a backend.
+  Tally* tally = nullptr;
+  bool cells_wanted = true;  // else a GPU keeps them to itself
+};
+
 // One call of a kernel: a window of a file, or a whole array.
 struct Task {
   AnyHeights heights;
   Stencil stencil;
-  View<float> out;
-  float out_nodata = not_a_number<float>;
+  std::span<const Plane> planes;  // each of a different product
+  HeightStep step;
 };
 
 }  // namespace clino

@@ -1,6 +1,7 @@
 #include "core/text.hpp"
 
 #include <array>
+#include <charconv>
 #include <cmath>
 
 namespace clino {
@@ -38,6 +39,13 @@ std::string joined(const std::vector<std::string>& items) {
     text += (k > 0 ? ", " : "") + items[k];
   }
   return items.size() > most ? concat(text, " and ", items.size() - most, " more") : text;
+}
+
+std::string shortest(double value) {
+  std::array<char, 32> digits{};
+  const bool plain = std::abs(value) >= 1e-4 && std::abs(value) < 1e16;
+  const auto form = plain || value == 0 ? std::chars_format::fixed : std::chars_format::scientific;
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, form).ptr};
 }
 
 std::string readable_bytes(Index bytes) {

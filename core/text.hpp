@@ -36,6 +36,9 @@ inline bool contains(std::string_view text, std::string_view part) {
 // "a, b, c"; a long list is cut short.
 std::string joined(const std::vector<std::string>& items);
 
+// The fewest digits that read back as the same number.
+std::string shortest(double value);
+
 // "1.5 GiB"
 std::string readable_bytes(Index bytes);
 

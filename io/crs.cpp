@@ -80,6 +80,16 @@ std::string horizontal_wkt(OGRSpatialReferenceH crs) {
   return wkt;
 }
 
+bool same_crs(const std::string& one, const std::string& other) {
+  if (one == other || one.empty() || other.empty()) return one == other;
+  const Crs a = parse_crs(one);
+  const Crs b = parse_crs(other);
+  const std::array<const char*, 3> options{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES",
+                                           "CRITERION=EQUIVALENT_EXCEPT_AXIS_ORDER_GEOGCRS",
+                                           nullptr};
+  return a && b && OSRIsSameEx(a.get(), b.get(), options.data()) != 0;
+}
+
 std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs) {
   if (crs == nullptr || OSRIsVertical(crs) == 0) return std::nullopt;
   char* name = nullptr;

@@ -18,6 +18,9 @@ Crs parse_crs(const std::string& text);
 // As WKT, without any vertical part.
 std::string horizontal_wkt(OGRSpatialReferenceH crs);
 
+// Of two horizontal CRSs as WKT, however each is spelt.
+bool same_crs(const std::string& one, const std::string& other);
+
 std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs);
 
 // Of the map's axes; nothing for lat/lon.

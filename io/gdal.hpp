@@ -29,6 +29,8 @@ struct Closer {
 using Dataset = std::unique_ptr<void, Closer<GDALClose>>;
 using VsiFile = std::unique_ptr<VSILFILE, Closer<VSIFCloseL>>;
 using Crs = std::unique_ptr<std::remove_pointer_t<OGRSpatialReferenceH>, Closer<OSRRelease>>;
+using CrsTransform = std::unique_ptr<std::remove_pointer_t<OGRCoordinateTransformationH>,
+                                     Closer<OCTDestroyCoordinateTransformation>>;
 
 // Registers GDAL's drivers, unless the program has chosen its own.
 void register_drivers();

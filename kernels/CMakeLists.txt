@@ -1,12 +1,12 @@
-add_library(clino_kernels STATIC cpu/backend.cpp cpu/slope.cpp)
+add_library(clino_kernels STATIC catalogue.cpp cpu/backend.cpp cpu/stencil.cpp cpu/tally.cpp)
 target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
 
 # GCC interleaves the loop's independent vectors only when asked, and it is worth a third.
-set_source_files_properties(cpu/slope.cpp PROPERTIES
+set_source_files_properties(cpu/stencil.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 if(CLINO_HAS_CUDA)
-  target_sources(clino_kernels PRIVATE cuda/backend.cpp cuda/lane.cpp cuda/slope.cu)
+  target_sources(clino_kernels PRIVATE cuda/backend.cpp cuda/lane.cpp cuda/stencil.cu cuda/tally.cu)
   # The static runtime looks for the driver only when asked, so one binary runs with or without.
   target_link_libraries(clino_kernels PRIVATE CUDA::cudart_static)
 else()

@@ -6,8 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 say() { echo "clino: $*" >&2; }
 
 build_packages=(g++ cmake ninja-build pkg-config libgdal-dev libtiff-dev libhwy-dev libcli11-dev
-  nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev)
-test_packages=(libgtest-dev libgmock-dev libbenchmark-dev libopencv-imgproc-dev)
+  nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev libopencv-imgproc-dev)
+test_packages=(libgtest-dev libgmock-dev libbenchmark-dev)
 
 in_conda_environment() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/gdal.h ]]; }
 

@@ -1,21 +1,16 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# Debian ships OpenCV's CMake package only with the whole of it, which links another GDAL.
-find_path(OpenCV_INCLUDE opencv2/imgproc.hpp PATH_SUFFIXES opencv4 opencv5 REQUIRED)
-find_library(OpenCV_CORE opencv_core REQUIRED)
-find_library(OpenCV_IMGPROC opencv_imgproc REQUIRED)
-
 add_executable(clino_tests
   support/command.cpp support/compute.cpp support/files.cpp
-  cases_test.cpp command_test.cpp distance_test.cpp heights_test.cpp kernel_shapes_test.cpp
-  kernel_values_test.cpp output_test.cpp pipeline_test.cpp plan_test.cpp real_dems_test.cpp
-  safety_test.cpp text_test.cpp)
-target_include_directories(clino_tests SYSTEM PRIVATE ${OpenCV_INCLUDE})
+  answers_test.cpp cases_test.cpp command_test.cpp distance_test.cpp heights_test.cpp
+  kernel_shapes_test.cpp kernel_values_test.cpp output_test.cpp pipeline_test.cpp plan_test.cpp
+  preview_test.cpp products_test.cpp real_dems_test.cpp safety_test.cpp text_test.cpp
+  totals_test.cpp zones_test.cpp)
 target_compile_definitions(clino_tests PRIVATE CLINO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(clino_tests PRIVATE
   clino clino_io clino_kernels clino_terrain GDAL::GDAL PkgConfig::Highway
-  nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main ${OpenCV_IMGPROC} ${OpenCV_CORE})
+  nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main clino_opencv)
 # The tests' own code gains nothing from heavy optimisation, and builds twice as fast without.
 target_compile_options(clino_tests PRIVATE -O1)
 add_dependencies(clino_tests clino_command)

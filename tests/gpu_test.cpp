@@ -4,9 +4,9 @@
 
 #include "core/pages.hpp"
 #include "core/standby_backend.hpp"
-#include "kernels/cpu/slope.hpp"
+#include "kernels/cpu/kernels.hpp"
+#include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/lane.hpp"
-#include "kernels/cuda/slope.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
@@ -114,18 +114,19 @@ TEST_F(GpuHuge, AnArrayPastTwoToThe31Cells) {
     const MetricView metric{north_up_metric(1, 1)};
     cuda::check(cudaMemcpy(in.get(), heights.data, bytes, cudaMemcpyDefault), "copying");
     cuda::check(cudaMemset(out.get(), 0xFF, bytes), "poisoning");
-    cuda::slope(
-        {Heights<float>{dense_view<const float>(in.get(), size)}, {}, dense_view(out.get(), size)},
-        metric, nullptr);
+    Plane plane{&product_named("slope"), dense_view(out.get(), size)};
+    cuda::compute({Heights<float>{dense_view<const float>(in.get(), size)}, {}, {&plane, 1}},
+                  metric, nullptr);
 
     Raster<float> expected({size.width, 100});
     Raster<float> actual(expected.size);
     for (Index y = 0; y < size.height; y += 100) {
       const Halo halo{.top = y > 0, .bottom = y + 100 < size.height};
-      cpu::slope({Heights<float>{heights.part({0, y, size.width, 100}).read_only(), halo},
-                  {},
-                  expected.view()},
-                 metric);
+      plane.out = expected.view();
+      cpu::compute({Heights<float>{heights.part({0, y, size.width, 100}).read_only(), halo},
+                    {},
+                    {&plane, 1}},
+                   metric);
       const std::size_t band_bytes = actual.cells.size() * sizeof(float);
       cuda::check(cudaMemcpy(actual.cells.data(), out.get() + y * size.width, band_bytes,
                              cudaMemcpyDefault),

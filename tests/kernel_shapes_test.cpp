@@ -8,7 +8,7 @@
 #include <random>
 
 #include "core/text.hpp"
-#include "kernels/cpu/slope.hpp"
+#include "kernels/cpu/kernels.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/terrain.hpp"
@@ -119,7 +119,9 @@ TEST_P(KernelShapes, FlipsTransposesAndOffsetsChangeNothing) {
 
 TEST(VectorTargets, ThoseWithFmaGiveTheSameBitsAndTheRestAreAsAccurate) {
   const Raster<float> dem = holed_terrain({419, 71});
-  const std::vector<Settings> all = every_setting(dem.size);
+  std::vector<Settings> all = every_setting(dem.size);
+  for (std::size_t k = 0; k < all.size(); ++k)
+    all[k].product = every_product()[k % every_product().size()];
   std::vector<Raster<float>> expected;
   expected.reserve(all.size());
   for (const Settings& settings : all) expected.push_back(compute(Device::cpu, dem, settings));
@@ -167,9 +169,16 @@ TEST_F(GpuBits, AreTheCpusForAnyBitsAtAll) {
     const auto dem = tabulate<float>({512, 200}, [&](Index, Index) {
       return std::bit_cast<float>(static_cast<std::uint32_t>(random() & mask));
     });
-    for (const Stencil& stencil : every_stencil()) {
-      EXPECT_TRUE(
-          same_bits(compute(Device::cuda, dem, {stencil}), compute(Device::cpu, dem, {stencil})));
+    int turn = 0;
+    for (Stencil stencil : every_stencil()) {
+      stencil.curvature = static_cast<CurvatureKind>(++turn / 4 % 3);
+      stencil.light.multidirectional = turn % 3 == 0;
+      for (const std::string& product : every_product()) {
+        const Settings settings{.stencil = stencil, .product = product};
+        EXPECT_TRUE(
+            same_bits(compute(Device::cuda, dem, settings), compute(Device::cpu, dem, settings)))
+            << product;
+      }
     }
   }
 }

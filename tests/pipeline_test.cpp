@@ -4,7 +4,7 @@
 #include <random>
 #include <thread>
 
-#include "api/slope_job.hpp"
+#include "api/job.hpp"
 #include "core/standby_backend.hpp"
 #include "core/text.hpp"
 #include "tests/support/compute.hpp"
@@ -165,7 +165,7 @@ TEST(Standby, TakesOverFromAGpuThatFailsMidway) {
   std::atomic<int> calls = 0;
   const auto fail_fifth = [&](const Task& task) {
     if (++calls < 5) return;
-    fill_cells(task.out, 77.0F);
+    fill_cells(task.planes[0].out, 77.0F);
     throw DeviceError("planted");
   };
   Warnings warnings;
@@ -198,13 +198,18 @@ TEST(Standby, ComputesWhileTheGpuIsStillStarting) {
   EXPECT_THAT(warnings.all(), IsEmpty());
 }
 
+Report slope_on(const std::string& dem, const std::string& output, const Options& options,
+                const Machine& machine) {
+  return run_job(dem, Request(product_named("slope"), output, options), machine);
+}
+
 TEST(Jobs, AutoStartsNoGpuForASmallJob) {
   const Folder folder;
   Machine machine = this_machine();
   std::atomic<bool> asked = false;
   machine.has_gpu = [&] { return !(asked = true); };
   const Report report =
-      run_slope_job(write_dem(folder / "dem.tif", hillside()), folder / "out.tif", {}, machine);
+      slope_on(write_dem(folder / "dem.tif", hillside()), folder / "out.tif", {}, machine);
   EXPECT_EQ(report.device, Device::cpu);
   EXPECT_FALSE(asked);
 }
@@ -216,9 +221,8 @@ TEST(Jobs, AFailingGpuThatWasAskedForIsAnErrorAndLeavesNothing) {
   machine.cuda = [](int) {
     return std::make_unique<FakeGpu>([](const Task&) { throw DeviceError("planted"); });
   };
-  EXPECT_THROW(
-      run_slope_job(dem, folder / "out.tif", {.execution = {.device = Device::cuda}}, machine),
-      DeviceError);
+  EXPECT_THROW(slope_on(dem, folder / "out.tif", {.execution = {.device = Device::cuda}}, machine),
+               DeviceError);
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif"));
 }
 
@@ -228,10 +232,11 @@ TEST(Jobs, TheCheckFindsAPlantedErrorAndWithholdsTheOutput) {
   for (const float planted : {30.0003F, -9999.0F, NAN}) {
     Machine machine = this_machine();
     machine.cpu = [=] {
-      return std::make_unique<FakeGpu>([=](const Task& task) { task.out.at(7, 4) = planted; });
+      return std::make_unique<FakeGpu>(
+          [=](const Task& task) { task.planes[0].out.at(7, 4) = planted; });
     };
-    const CheckResult check = run_slope_job(dem, folder / "out.tif", {.check = true}, machine)
-                                  .check.value_or(CheckResult{});
+    const CheckResult check =
+        slope_on(dem, folder / "out.tif", {.check = true}, machine).check.value_or(CheckResult{});
     EXPECT_FALSE(check.passed());
     if (planted > 0) {
       EXPECT_NEAR(check.max_difference, 3e-4, 1e-4);

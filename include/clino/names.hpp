@@ -32,6 +32,16 @@ constexpr std::array<Named<Voids>, 2> names(Voids /*kind*/) {
   return {{{"estimate", Voids::estimate}, {"propagate", Voids::propagate}}};
 }
 
+constexpr std::array<Named<North>, 2> names(North /*kind*/) {
+  return {{{"grid", North::grid}, {"true", North::true_north}}};
+}
+
+constexpr std::array<Named<CurvatureKind>, 3> names(CurvatureKind /*kind*/) {
+  return {{{"total", CurvatureKind::total},
+           {"profile", CurvatureKind::profile},
+           {"plan", CurvatureKind::plan}}};
+}
+
 constexpr std::array<Named<Distance>, 3> names(Distance /*kind*/) {
   return {{{"auto", Distance::automatic}, {"ground", Distance::ground}, {"map", Distance::map}}};
 }

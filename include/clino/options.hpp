@@ -37,12 +37,32 @@ enum class Rgb { terrarium, mapbox };
 
 enum class Device { automatic, cpu, cuda };
 
-/// The rules that turn a 3x3 window into a value.
+/// What azimuths are measured from.
+enum class North { grid, true_north };
+
+enum class CurvatureKind {
+  total,    ///< the sum of the other two
+  profile,  ///< down the slope
+  plan,     ///< across it
+};
+
+/// The sun of a hillshade.
+struct Light {
+  double azimuth = 315;           ///< degrees clockwise from north
+  double altitude = 45;           ///< degrees above the horizon
+  double exaggeration = 1;        ///< multiplies heights, for the hillshade alone
+  bool multidirectional = false;  ///< four suns, from 225 to 360 degrees, instead of `azimuth`
+};
+
+/// The rules that turn a 3x3 window into a value. Each product reads those that concern it.
 struct Stencil {
-  Units units = Units::degrees;
+  Units units = Units::degrees;  ///< of slope
   Method method = Method::horn;
   Edges edges = Edges::reflect;
   Voids voids = Voids::estimate;
+  North north = North::grid;
+  CurvatureKind curvature = CurvatureKind::total;
+  Light light;
 };
 
 struct CellSize {
@@ -62,11 +82,28 @@ struct InputOptions {
   std::optional<Rgb> rgb;
 };
 
+/// One more product from the same read.
+struct Also {
+  std::string product;
+  std::string path;
+};
+
 struct OutputOptions {
   std::string format;                         ///< a GDAL driver; empty: by extension, else GTiff
   std::vector<std::string> creation_options;  ///< "KEY=VALUE"; each is honoured or refused
   std::optional<double> precision;            ///< round to a power of two no larger than this
   bool overwrite = false;
+  std::vector<Also> also;
+  std::string preview;  ///< the path of a PNG picture of the result
+};
+
+/// What to find out about slope, beyond its statistics.
+struct Questions {
+  std::vector<double>
+      classes;             ///< rising breaks in the slope's units; the raster then holds classes
+  std::string zones;       ///< the path of polygons, or of an integer raster on the same grid
+  std::string zone_field;  ///< the attribute that names a polygon's zone; else its feature ID
+  std::string report;      ///< the path of a CSV file, with a row for each zone
 };
 
 /// Where and with what the job runs. None of it changes a result.
@@ -85,6 +122,7 @@ struct Options {
   InputOptions input;
   OutputOptions output;
   ExecutionOptions execution;
+  Questions questions;
   bool check = false;  ///< also compute every cell with the float64 reference, and compare
   Progress progress;
 };

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,7 +11,42 @@
 
 namespace clino {
 
-/// The comparison with the float64 reference. Differences are angles in degrees, in any units.
+/// Of the cells that have a value. With none, all but the count are NaN.
+struct Statistics {
+  static constexpr double none = std::numeric_limits<double>::quiet_NaN();
+
+  std::int64_t count = 0;
+  double min = none;
+  double max = none;
+  double mean = none;
+  double stddev = none;  ///< of the population
+};
+
+/// The cells whose slope is in [from, to).
+struct SlopeClass {
+  double from = 0;
+  double to = 0;  ///< infinite for the last
+  std::int64_t cells = 0;
+  double area_m2 = 0;
+};
+
+struct ZoneReport {
+  std::string zone;
+  bool is_number = false;  ///< whether `zone` spells an integer ID and not a name
+  Statistics statistics;
+  double area_m2 = 0;  ///< of the cells counted
+  std::vector<SlopeClass> classes;
+};
+
+struct Distribution {
+  double bin_width = 0;
+  std::vector<std::int64_t> counts;   ///< of the bins from 0 up to the last that has cells
+  double resolution = 0;              ///< each percentile is within half of this
+  std::map<int, double> percentiles;  ///< by percent; one over 1000% of slope may be left out
+};
+
+/// The comparison with the float64 reference. For slope, differences are angles in degrees, in any
+/// units; docs/products.md gives the scale of each other product.
 struct CheckResult {
   static constexpr double tolerance = 1e-4;
 
@@ -26,6 +63,9 @@ struct CheckResult {
 
 /// What a finished job used and found.
 struct Report {
+  std::string product;
+  std::string input;
+  std::string output;
   std::int64_t width = 0;
   std::int64_t height = 0;
   Device device = Device::cpu;  ///< cuda if the GPU computed any of it
@@ -33,9 +73,17 @@ struct Report {
   int threads = 0;
   Distance distance = Distance::map;
   std::string height_unit;
-  std::optional<CheckResult> check;  ///< if it did not pass, no output was written
+  std::string unit;                          ///< of the result
+  Statistics statistics;                     ///< of the result; of slope itself, with classes
+  std::vector<SlopeClass> classes;           ///< if asked for
+  std::vector<ZoneReport> zones;             ///< if asked for
+  std::optional<Distribution> distribution;  ///< from stats()
+  std::optional<CheckResult> check;          ///< if it did not pass, no output was written
   std::vector<std::string> warnings;
   double seconds = 0;
 };
+
+/// As the command prints it with --json.
+std::string to_json(const Report& report);
 
 }  // namespace clino

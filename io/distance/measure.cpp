@@ -17,8 +17,9 @@ namespace {
 constexpr double tolerated_scale_error = 0.005;
 
 Measure on_map(const Matrix& steps_in_metres, double height_metres) {
-  return {std::make_unique<UniformGeometry>(
-      as_metric(gradient_matrix(steps_in_metres, height_metres)))};
+  return {.geometry = std::make_unique<UniformGeometry>(
+              as_metric(gradient_matrix(steps_in_metres, height_metres))),
+          .cell_area = std::abs(steps_in_metres.determinant())};
 }
 
 bool is_usable(const std::optional<GeoTransform>& transform) {
@@ -77,9 +78,20 @@ Index columns_round_the_world(Surface& surface, const GeoTransform& transform, S
   return 0;
 }
 
-std::unique_ptr<Geometry> ground_geometry(std::unique_ptr<Surface> surface,
-                                          const GeoTransform& transform, double metres_per_unit,
-                                          double height_metres) {
+// Metres east and north for a unit of map x and y. The map's own distances need the ground only to
+// say which way true north is.
+std::optional<Matrix> metres_at(Surface& surface, MapPoint point, double metres_per_unit,
+                                Distance distance, North north) {
+  const auto ground = surface.jacobian(point, north);
+  if (!ground || distance == Distance::ground) return ground;
+  const auto by_grid = surface.jacobian(point);
+  if (!by_grid) return std::nullopt;
+  return *ground * by_grid->inverse() * metres_per_unit;
+}
+
+std::unique_ptr<Geometry> varying_geometry(std::unique_ptr<Surface> surface,
+                                           const GeoTransform& transform, double metres_per_unit,
+                                           double height_metres, Distance distance, North north) {
   struct Original {
     std::mutex mutex;
     std::unique_ptr<Surface> surface;
@@ -92,8 +104,9 @@ std::unique_ptr<Geometry> ground_geometry(std::unique_ptr<Surface> surface,
     const std::scoped_lock lock(original->mutex);
     return [=, own = std::shared_ptr(original->surface->clone())](
                Index x, Index y) -> std::optional<Matrix> {
-      const auto ground = own->jacobian(
-          map_point(transform, static_cast<double>(x) + 0.5, static_cast<double>(y) + 0.5));
+      const auto ground = metres_at(
+          *own, map_point(transform, static_cast<double>(x) + 0.5, static_cast<double>(y) + 0.5),
+          metres_per_unit, distance, north);
       if (!ground) return std::nullopt;
       return gradient_matrix(*ground * steps_of(transform), height_metres);
     };
@@ -103,7 +116,7 @@ std::unique_ptr<Geometry> ground_geometry(std::unique_ptr<Surface> surface,
 
 Measure measure_projected(const std::string& path, const GeoTransform& transform, Size size,
                           OGRSpatialReferenceH crs, double height_metres, Distance wanted,
-                          Warnings& warnings) {
+                          North north, Warnings& warnings) {
   const GdalLog unheard;  // PROJ complains of each point outside its domain
   const auto unit = linear_unit(crs);
   const auto ellipsoid = ellipsoid_of(crs);
@@ -114,12 +127,15 @@ Measure measure_projected(const std::string& path, const GeoTransform& transform
   const bool world_wide =
       ellipsoid &&
       std::abs(transform[1]) * static_cast<double>(size.width) * metres > ellipsoid->radius;
-  if (wanted == Distance::map && !world_wide) return measure;
+  if (wanted == Distance::map && north == North::grid && !world_wide) return measure;
   std::unique_ptr<Surface> surface = Surface::under(crs);
   const auto error = surface ? scale_error(*surface, transform, size, metres) : std::nullopt;
   if (!surface || !error) {
     const char* cause =
         surface ? " lies outside its projection's domain" : " has a CRS that leads to no ellipsoid";
+    if (north == North::true_north) {
+      throw InputError(concat(path, cause, ", so it has no true north; leave out --north true."));
+    }
     if (wanted == Distance::ground || !unit) {
       throw InputError(
           concat(path, cause, ", so the ground cannot be measured; give --crs or --cell-size."));
@@ -134,7 +150,11 @@ Measure measure_projected(const std::string& path, const GeoTransform& transform
   if (wanted == Distance::ground || !unit ||
       (wanted == Distance::automatic && *error > tolerated_scale_error)) {
     measure.distance = Distance::ground;
-    measure.geometry = ground_geometry(std::move(surface), transform, metres, height_metres);
+    measure.cell_area.reset();
+  }
+  if (measure.distance == Distance::ground || north == North::true_north) {
+    measure.geometry = varying_geometry(std::move(surface), transform, metres, height_metres,
+                                        measure.distance, north);
   }
   return measure;
 }
@@ -154,7 +174,7 @@ bool within_lon_lat(const GeoTransform& transform, Size size) {
 
 Measure measure_distances(const std::string& path, const Georeference& place,
                           OGRSpatialReferenceH crs, double height_metres,
-                          const InputOptions& options, Warnings& warnings) {
+                          const InputOptions& options, North north, Warnings& warnings) {
   if (options.cell_size) {
     const double metres = linear_unit(crs).value_or(LengthUnit{}).metres;
     return on_map(given_steps(place.transform, *options.cell_size) * metres, height_metres);
@@ -166,8 +186,10 @@ Measure measure_distances(const std::string& path, const Georeference& place,
   const Matrix steps = steps_of(transform);
 
   if (crs == nullptr) {
-    if (options.distance == Distance::ground) {
-      throw InputError(concat(path, " has no CRS, which --distance ground needs; give --crs."));
+    if (options.distance == Distance::ground || north == North::true_north) {
+      throw InputError(concat(path, " has no CRS, which ",
+                              north == North::grid ? "--distance ground" : "--north true",
+                              " needs; give --crs."));
     }
     if (options.distance != Distance::map && steps.stretches().first < 0.1 &&
         within_lon_lat(transform, place.size)) {
@@ -188,7 +210,7 @@ Measure measure_distances(const std::string& path, const Georeference& place,
     return measure_lon_lat(
         path, {transform, place.size, *ellipsoid, OSRGetAngularUnits(crs, nullptr), height_metres});
   }
-  return measure_projected(path, transform, place.size, crs, height_metres, options.distance,
+  return measure_projected(path, transform, place.size, crs, height_metres, options.distance, north,
                            warnings);
 }
 

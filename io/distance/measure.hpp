@@ -14,13 +14,14 @@ struct Measure {
   std::unique_ptr<Geometry> geometry;
   Distance distance = Distance::map;
   Index wrap_columns = 0;
+  std::optional<double> cell_area;  // in square metres, if all cells have the same
 };
 
 // Decides how the raster's distances are measured. `crs` is place.crs parsed, or null.
 // `height_metres` is one stored step of height.
 Measure measure_distances(const std::string& path, const Georeference& place,
                           OGRSpatialReferenceH crs, double height_metres,
-                          const InputOptions& options, Warnings& warnings);
+                          const InputOptions& options, North north, Warnings& warnings);
 
 // Whether all of the raster's coordinates could be longitudes and latitudes.
 bool within_lon_lat(const GeoTransform& transform, Size size);

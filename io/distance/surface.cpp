@@ -144,7 +144,8 @@ std::optional<Position> Surface::tangent(MapPoint point, const Position& here, M
   return one_sided;
 }
 
-std::optional<Matrix> Surface::derivatives(MapPoint point, const Position& here) {
+std::optional<Matrix> Surface::derivatives(MapPoint point, MapPoint lon_lat, North north) {
+  const Position here = in_space(lon_lat);
   const auto along_x = tangent(point, here, {1, 0});
   const auto along_y = tangent(point, here, {0, 1});
   if (!along_x || !along_y) return std::nullopt;
@@ -152,7 +153,15 @@ std::optional<Matrix> Surface::derivatives(MapPoint point, const Position& here)
   const double x_north = dot(*along_x, *along_y) / y_north;
   const double x_east = std::sqrt(dot(*along_x, *along_x) - x_north * x_north);
   if (!(x_east > 1e-9 * y_north)) return std::nullopt;
-  return Matrix{x_east, 0, x_north, y_north};
+  if (north == North::grid) return Matrix{x_east, 0, x_north, y_north};
+
+  const double longitude = lon_lat.x * radians_per_unit_;
+  const double latitude = lon_lat.y * radians_per_unit_;
+  const Position east{-std::sin(longitude), std::cos(longitude), 0};
+  const Position poleward{-std::sin(latitude) * east[1], std::sin(latitude) * east[0],
+                          std::cos(latitude)};
+  return Matrix{dot(*along_x, east), dot(*along_y, east), dot(*along_x, poleward),
+                dot(*along_y, poleward)};
 }
 
 bool Surface::meridians_are_parallel() {
@@ -167,7 +176,7 @@ bool Surface::meridians_are_parallel() {
   return upright(-2) && upright(0.3) && upright(1.5);
 }
 
-std::optional<Matrix> Surface::jacobian(MapPoint point) {
+std::optional<Matrix> Surface::jacobian(MapPoint point, North north) {
   const auto lon_lat = transformed(to_lon_lat_.get(), point);
   const auto back = lon_lat ? transformed(to_map_.get(), *lon_lat) : std::nullopt;
   if (!lon_lat || !back) return std::nullopt;
@@ -175,7 +184,7 @@ std::optional<Matrix> Surface::jacobian(MapPoint point) {
   // simply repeats, as Mercator does past 180 degrees.
   if (std::hypot(repeats_ ? 0 : back->x - point.x, back->y - point.y) > 10 * step_)
     return std::nullopt;
-  return derivatives(point, in_space(*lon_lat));
+  return derivatives(point, *lon_lat, north);
 }
 
 }  // namespace clino

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "clino/options.hpp"
 #include "io/distance/matrix.hpp"
 #include "io/gdal.hpp"
 
@@ -35,28 +36,25 @@ class Surface {
 
   std::optional<Position> position(MapPoint point);
 
-  // Metres east and north on the ground for a unit of map x and y; north is the way that y points.
-  // Nothing outside the projection's domain.
-  std::optional<Matrix> jacobian(MapPoint point);
+  // Metres east and north on the ground for a unit of map x and y. Grid north is the way that y
+  // points. Nothing outside the projection's domain.
+  std::optional<Matrix> jacobian(MapPoint point, North north = North::grid);
 
   [[nodiscard]] double radius() const { return ellipsoid_.radius; }
 
  private:
-  using Transform = std::unique_ptr<std::remove_pointer_t<OGRCoordinateTransformationH>,
-                                    Closer<OCTDestroyCoordinateTransformation>>;
-
   Surface() = default;
   [[nodiscard]] Position in_space(MapPoint lon_lat) const;
   bool meridians_are_parallel();
   std::optional<Position> tangent(MapPoint point, const Position& here, MapPoint direction);
-  std::optional<Matrix> derivatives(MapPoint point, const Position& here);
+  std::optional<Matrix> derivatives(MapPoint point, MapPoint lon_lat, North north);
 
   Ellipsoid ellipsoid_{};
   double radians_per_unit_ = 0;
   double step_ = 0;       // in map units
   bool repeats_ = false;  // along x
-  Transform to_lon_lat_;
-  Transform to_map_;
+  CrsTransform to_lon_lat_;
+  CrsTransform to_map_;
 };
 
 double distance_between(const Surface::Position& a, const Surface::Position& b);

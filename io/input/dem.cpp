@@ -73,14 +73,41 @@ void read_corners_if_huge(Source& source) {
 
 }  // namespace
 
-Dem open_dem(const std::string& path, const InputOptions& options, Warnings& warnings,
-             const Progress& keep_going) {
+std::string name_of(const Input& input) {
+  if (input.handle() != nullptr) {
+    const std::string name = text_of(GDALGetDescription(input.handle()));
+    return name.empty() ? "the dataset" : name;
+  }
+  if (input.paths().empty()) throw UsageError("There is no input.");
+  const std::size_t more = input.paths().size() - 1;
+  return concat(input.paths().front(), more > 0 ? concat(" and ", more, " more") : "");
+}
+
+Matrix typical_steps(const Dem& dem) {
+  const auto [width, height] = dem.place.size;
+  for (const int down : {4, 3, 5, 2, 6, 1, 7, 0, 8}) {
+    for (const int across : {4, 3, 5, 2, 6, 1, 7, 0, 8}) {
+      const MetricField field =
+          dem.geometry->over({(width - 1) * across / 8, (height - 1) * down / 8, 1, 1});
+      const Metric m = field.view().at(0, 0);
+      const Matrix per_step{m.east_per_column, m.east_per_row, m.north_per_column, m.north_per_row};
+      if (std::abs(per_step.determinant()) > 0)
+        return gradient_matrix(per_step, dem.step.in_metres);
+    }
+  }
+  throw InputError(concat(dem.name, " lies outside its projection's domain; give --cell-size."));
+}
+
+Dem open_dem(const Input& given, const Opening& how) {
+  const auto& [options, north, needs_distances, warnings, keep_going] = how;
+  const std::string path = name_of(given);
   register_drivers();
   const GdalLog log;
   const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
   const Crs user_crs = given_crs(options);
 
-  Located input = locate(path, warnings, keep_going);
+  Located input =
+      given.handle() != nullptr ? borrow(given.handle()) : locate(path, warnings, keep_going);
   GDALDatasetH dataset = input.dataset.get();
   const Size size = raster_size(dataset);
   const Bands bands = choose_bands(path, dataset, options);
@@ -90,7 +117,7 @@ Dem open_dem(const std::string& path, const InputOptions& options, Warnings& war
   }
   const Parts parts = survey_parts(path, input, bands.heights, keep_going);
 
-  Dem dem;
+  Dem dem{.name = path};
   dem.files = parts.files;
   dem.place = {size, transform_of(dataset), ""};
   dem.place.crs = user_crs ? horizontal_wkt(user_crs.get())
@@ -99,7 +126,15 @@ Dem open_dem(const std::string& path, const InputOptions& options, Warnings& war
   const Crs crs = dem.place.crs.empty() ? nullptr : parse_crs(dem.place.crs);
   const HeightScale scale =
       height_scale(path, {options, user_crs.get(), crs.get(), parts.units, bands.scale}, warnings);
-  Measure measure = measure_distances(path, dem.place, crs.get(), scale.metres, options, warnings);
+  Measure measure{std::make_unique<UniformGeometry>(north_up_metric(1, 1))};
+  try {
+    measure = measure_distances(path, dem.place, crs.get(), scale.step.in_metres, options, north,
+                                warnings);
+  } catch (const InputError&) {
+    if (needs_distances) throw;
+  }
+  dem.step = scale.step;
+  dem.cell_area = measure.cell_area;
   dem.height_unit = scale.unit;
   dem.distance = measure.distance;
   dem.geometry = std::move(measure.geometry);
@@ -107,7 +142,6 @@ Dem open_dem(const std::string& path, const InputOptions& options, Warnings& war
   auto source = std::make_unique<GdalSource>(path, std::move(input), bands, parts.block,
                                              measure.wrap_columns, warnings);
   read_corners_if_huge(*source);
-  dem.stored_fraction = source->stored_fraction();
   dem.source = std::move(source);
 
   log.require<InputError>(true, concat(path, " is damaged"));

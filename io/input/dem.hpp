@@ -4,11 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "clino/input.hpp"
 #include "clino/options.hpp"
 #include "core/metric.hpp"
+#include "core/product.hpp"
 #include "core/source.hpp"
 #include "core/warnings.hpp"
-#include "io/georeference.hpp"
+#include "io/distance/matrix.hpp"
 
 namespace clino {
 
@@ -17,17 +19,30 @@ inline constexpr Index max_raster_cells = Index{1} << 46;
 
 // An input with everything settled that the file and the options have to say about it.
 struct Dem {
+  std::string name;  // for messages
   std::unique_ptr<Source> source;
   std::unique_ptr<Geometry> geometry;
   Georeference place;
   Distance distance = Distance::map;  // never automatic
+  std::optional<double> cell_area;    // in square metres, if all cells have the same
+  HeightStep step;
   std::string height_unit;
   std::vector<std::string> files;  // on disk: all that it is read from, through any VRT or archive
-  double stored_fraction = 1;      // below 1 for a sparse file
 };
 
-// `keep_going` is asked now and then during a slow opening; false throws Cancelled.
-Dem open_dem(const std::string& path, const InputOptions& options, Warnings& warnings,
-             const Progress& keep_going = {});
+struct Opening {
+  const InputOptions& options;
+  North north;
+  bool needs_distances;
+  Warnings& warnings;
+  const Progress& keep_going;  // asked now and then during a slow opening
+};
+
+Dem open_dem(const Input& input, const Opening& how);
+
+std::string name_of(const Input& input);
+
+// One column step and one row step, in metres east and north, at or near the raster's centre.
+Matrix typical_steps(const Dem& dem);
 
 }  // namespace clino

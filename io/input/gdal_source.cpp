@@ -12,7 +12,8 @@ namespace {
 // Formats that decode any block by itself. The rest are streams, or sit behind one global lock.
 bool allows_random_access(GDALDatasetH dataset, const std::string& path) {
   const auto packed = {"/vsizip/", "/vsigzip/", "/vsitar/", "/vsistdin"};
-  return is_one_of(driver_of(dataset),
+  return !path.empty() &&
+         is_one_of(driver_of(dataset),
                    {"GTiff", "VRT", "HFA", "ENVI", "EHdr", "SRTMHGT", "SAGA", "RRASTER", "GPKG",
                     "JP2OpenJPEG", "AIG", "ISIS3", "PDS4"}) &&
          !is_one_of(extension_of(path), {"zip", "gz"}) &&
@@ -62,7 +63,7 @@ GdalSource::GdalSource(std::string path, Located input, const Bands& bands,
 
   // A block left out reads as the file's own nodata, or else as zeros, which are heights.
   if (driver_of(dataset) == "GTiff" && bands.nodata && !bands.nodata_given && !bands.rgb) {
-    stored_fraction_ = reader->stored_fraction(whole(layout_.size));
+    layout_.stored_fraction = reader->stored_fraction(whole(layout_.size));
   }
   if (bands.type == GDT_Int64 || bands.type == GDT_UInt64) base_ = first_height(*reader);
   readers_.add(std::move(reader));
@@ -88,7 +89,7 @@ long double GdalSource::first_height(BandReader& reader) const {
   std::vector<double> cells;
   for (Index k = 0; k < blocks.count(); ++k) {
     const Rect area = blocks.at(k % blocks.columns(), k / blocks.columns());
-    if (stored_fraction_ < 1 && reader.stored_fraction(area) == 0) continue;
+    if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) continue;
     cells.resize(area.cells());
     log.require<InputError>(reader.read(area, dense_view(cells.data(), area.size()), 0),
                             concat("Cannot read ", path_));
@@ -124,7 +125,7 @@ void GdalSource::mark_voids(View<Height> cells) {
 bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {
   return readers_.with([&](BandReader& reader) {
     const GdalLog log;
-    const bool stored = stored_fraction_ == 1 || reader.stored_fraction(area) > 0;
+    const bool stored = layout_.stored_fraction == 1 || reader.stored_fraction(area) > 0;
     const bool good =
         !stored || std::visit([&](auto view) { return reader.read(area, view, base_); }, cells);
     if (!good || log.failed() || !log.warnings().empty()) {

@@ -19,9 +19,6 @@ class GdalSource final : public Source {
   [[nodiscard]] SourceLayout layout() const override { return layout_; }
   bool read(const Rect& area, const HeightBuffer& cells) override;
 
-  // Below 1 if the file leaves out blocks that are all nodata.
-  [[nodiscard]] double stored_fraction() const { return stored_fraction_; }
-
  private:
   [[nodiscard]] std::unique_ptr<BandReader> reopen() const;
   [[nodiscard]] long double first_height(BandReader& reader) const;
@@ -33,7 +30,6 @@ class GdalSource final : public Source {
   Bands bands_;
   Warnings& warnings_;
   SourceLayout layout_;
-  double stored_fraction_ = 1;
   long double base_ = 0;
   std::atomic<bool> warned_of_filler_ = false;
   Pool<BandReader> readers_;

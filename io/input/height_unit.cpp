@@ -72,7 +72,8 @@ LengthUnit choose_unit(const std::string& path, const HeightClues& clues, Warnin
 
 HeightScale height_scale(const std::string& path, const HeightClues& clues, Warnings& warnings) {
   const LengthUnit unit = choose_unit(path, clues, warnings);
-  return {unit.metres * clues.band_scale * clues.options.z_factor.value_or(1), unit.name};
+  const double step = clues.band_scale * clues.options.z_factor.value_or(1);
+  return {{step, unit.metres * step}, unit.name};
 }
 
 }  // namespace clino

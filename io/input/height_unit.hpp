@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "clino/options.hpp"
+#include "core/product.hpp"
 #include "io/input/parts.hpp"
 
 namespace clino {
@@ -17,7 +18,7 @@ struct HeightClues {
 };
 
 struct HeightScale {
-  double metres;  // per stored step, signed; with no CRS, map units count as metres
+  HeightStep step;  // signed; with no CRS, map units count as metres
   std::string unit;
 };
 

@@ -78,4 +78,14 @@ Located locate(const std::string& path, Warnings& warnings, const Progress& keep
   return {std::move(dataset), gdal_path, {}};
 }
 
+// Through a VRT, cells come by way of GDAL's cache, which may hold some that are not yet written.
+Located borrow(GDALDatasetH dataset) {
+  const GdalLog log;
+  GDALDriverH vrt = GDALGetDriverByName("VRT");
+  Dataset view(vrt != nullptr ? GDALCreateCopy(vrt, "", dataset, FALSE, nullptr, nullptr, nullptr)
+                              : nullptr);
+  log.require<InputError>(view != nullptr, "Cannot read the dataset through GDAL's VRT driver");
+  return {std::move(view), "", take_strings(GDALGetFileList(dataset))};
+}
+
 }  // namespace clino

@@ -10,11 +10,15 @@ namespace clino {
 
 struct Located {
   Dataset dataset;
-  std::string gdal_path;                // what GDAL opened, which may lie inside an archive
-  std::vector<std::string> text_files;  // for a text grid, whose dataset is in memory
+  std::string
+      gdal_path;  // what GDAL opened, perhaps in an archive; empty if it cannot be opened again
+  std::vector<std::string> files;  // behind a dataset that is in memory
 };
 
 // Opens what a user's path means: a raster, a text grid, or the one of those in an archive.
 Located locate(const std::string& path, Warnings& warnings, const Progress& keep_going);
+
+// A dataset of our own that reads from the caller's.
+Located borrow(GDALDatasetH dataset);
 
 }  // namespace clino

@@ -15,24 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The file that holds a path such as /vsizip/{a.zip}/b.tif, or the path itself.
-std::string file_on_disk(std::string path) {
-  if (!is_virtual_path(path)) return path;
-  while (is_virtual_path(path)) {
-    const bool part_of_file = path.starts_with("/vsisubfile/");
-    const std::size_t end = part_of_file ? path.find(',') : path.find('/', 1);
-    if (end == std::string::npos) return "";
-    path.erase(0, end + 1);
-    if (path.starts_with('{')) path = path.substr(1, path.rfind('}') - 1);
-    if (path.starts_with("vsi")) path = concat("/", path);
-  }
-  std::error_code ignored;
-  for (fs::path outer = path; outer.has_relative_path(); outer = outer.parent_path()) {
-    if (fs::is_regular_file(outer, ignored)) return outer;
-  }
-  return "";
-}
-
 StatedUnit stated_unit(GDALDatasetH dataset, int band) {
   StatedUnit unit;
   band = std::min(band, GDALGetRasterCount(dataset));
@@ -112,11 +94,28 @@ class Survey {
 
 }  // namespace
 
+std::string file_on_disk(std::string path) {
+  if (!is_virtual_path(path)) return path;
+  while (is_virtual_path(path)) {
+    const bool part_of_file = path.starts_with("/vsisubfile/");
+    const std::size_t end = part_of_file ? path.find(',') : path.find('/', 1);
+    if (end == std::string::npos) return "";
+    path.erase(0, end + 1);
+    if (path.starts_with('{')) path = path.substr(1, path.rfind('}') - 1);
+    if (path.starts_with("vsi")) path = concat("/", path);
+  }
+  std::error_code ignored;
+  for (fs::path outer = path; outer.has_relative_path(); outer = outer.parent_path()) {
+    if (fs::is_regular_file(outer, ignored)) return outer;
+  }
+  return "";
+}
+
 Parts survey_parts(const std::string& path, const Located& input, int band,
                    const Progress& keep_going) {
   Survey survey(path, band, keep_going);
   survey.add_file(path);
-  for (const std::string& file : input.text_files) survey.add_file(file);
+  for (const std::string& file : input.files) survey.add_file(file);
   survey.visit(input.dataset.get(), input.gdal_path, true, 0);
   return std::move(survey.parts);
 }

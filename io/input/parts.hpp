@@ -26,6 +26,9 @@ struct Parts {
   std::optional<Size> block;       // of a VRT's first source, which is what really gets decoded
 };
 
+// The file that holds a path such as /vsizip/{a.zip}/b.tif, or the path itself; empty if remote.
+std::string file_on_disk(std::string path);
+
 // Throws InputError for a part that is damaged in a way that GDAL would read as zeros.
 Parts survey_parts(const std::string& path, const Located& input, int band,
                    const Progress& keep_going);

@@ -92,7 +92,7 @@ Located open_text_grid(const std::string& path, const Progress& keep_going) {
   Located located{nullptr, path, {path}};
   Crs crs;
   if (const auto prj = prj_beside(path)) {
-    located.text_files.push_back(*prj);
+    located.files.push_back(*prj);
     crs = read_prj(*prj, grid);
   }
 
@@ -120,7 +120,7 @@ Located open_text_grid(const std::string& path, const Progress& keep_going) {
             GDALSetMetadataItem(dataset, "y#units", "degrees_north", nullptr) == CE_None);
   }
   if (exists(path + ".aux.xml")) {
-    located.text_files.push_back(path + ".aux.xml");
+    located.files.push_back(path + ".aux.xml");
     require(copy_annotations(path, dataset));
   }
   return located;

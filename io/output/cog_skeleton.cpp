@@ -47,8 +47,6 @@ void write_cog_skeleton(PosixFile& plain, PosixFile& cog, const std::string& out
                         const std::vector<Size>& levels, Size tile,
                         const Compression& compression) {
   const TiffFile from(plain, output, "rD");
-  std::uint16_t codec = 0;
-  from.require(TIFFGetField(from.get(), TIFFTAG_COMPRESSION, &codec) == 1);
   const TiffFile to(cog, output, TIFFIsBigTIFF(from.get()) != 0 ? "wl8" : "wl");
   TIFF* tiff = to.get();
   const std::string notice = layout_notice();
@@ -63,11 +61,17 @@ void write_cog_skeleton(PosixFile& plain, PosixFile& cog, const std::string& out
     set(TIFFTAG_TILEWIDTH, tile.width);
     set(TIFFTAG_TILELENGTH, tile.height);
     set(TIFFTAG_SAMPLESPERPIXEL, 1);
-    set(TIFFTAG_BITSPERSAMPLE, 32);
-    set(TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_IEEEFP);
-    set(TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-    set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    set(TIFFTAG_COMPRESSION, codec);
+    for (const std::uint32_t tag :
+         {TIFFTAG_BITSPERSAMPLE, TIFFTAG_SAMPLEFORMAT, TIFFTAG_PHOTOMETRIC, TIFFTAG_PLANARCONFIG,
+          TIFFTAG_COMPRESSION}) {
+      std::uint16_t value = 0;
+      from.require(TIFFGetFieldDefaulted(from.get(), tag, &value) == 1);
+      set(tag, value);
+    }
+    if (std::uint16_t *red = nullptr, *green = nullptr, *blue = nullptr;
+        TIFFGetField(from.get(), TIFFTAG_COLORMAP, &red, &green, &blue) == 1) {
+      to.require(TIFFSetField(tiff, TIFFTAG_COLORMAP, red, green, blue) == 1);
+    }
     if (compression.predictor > 1) set(TIFFTAG_PREDICTOR, compression.predictor);
     copy_tag(from, to, TIFFTAG_GDAL_NODATA);
     if (&size == &levels.front()) {

@@ -2,19 +2,44 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
+#include "io/colour.hpp"
 #include "io/georeference.hpp"
 
 namespace clino {
 
-inline constexpr float output_nodata = -9999;
+// How two by two cells become one of an overview.
+enum class Reduction { none, average, average_direction, nearest };
 
-// All that an output says about itself.
+// How an output stores its cells.
+struct CellFormat {
+  bool bytes = false;  // else Float32
+  float nodata = -9999;
+  bool nodata_tagged = true;
+  float rounding_step = 0;  // a power of two, or 0
+  Reduction reduction = Reduction::average;
+
+  [[nodiscard]] Index cell_bytes() const { return bytes ? 1 : sizeof(float); }
+};
+
+inline constexpr CellFormat byte_cells{.bytes = true, .nodata = 0, .rounding_step = 1};
+
+using Metadata = std::map<std::string, std::string>;
+
+struct Category {
+  std::string name;
+  Colour colour;
+};
+
+// All that an output says about itself before its cells are known.
 struct Description {
   Georeference place;
   std::string band_name;
   std::string unit;
-  std::map<std::string, std::string> metadata;
+  Metadata metadata;
+  std::vector<Category> categories;  // of the values from 1 up
+  Index late_bytes = 0;              // to set aside for late_metadata.hpp
 };
 
 }  // namespace clino

@@ -3,6 +3,7 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "io/gdal.hpp"
+#include "io/output/output.hpp"
 #include "io/output/tiff_options.hpp"
 
 namespace clino {
@@ -33,7 +34,7 @@ std::string driver_for_extension(const std::string& extension) {
   return "GTiff";
 }
 
-GDALDriverH usable_driver(const std::string& name, const std::string& output) {
+GDALDriverH usable_driver(const std::string& name, const std::string& output, const char* type) {
   GDALDriverH driver = GDALGetDriverByName(name.c_str());
   if (driver == nullptr || !writes_rasters(driver)) {
     throw UsageError(
@@ -41,10 +42,9 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output) {
   }
   const std::string types = item(driver, GDAL_DMD_CREATIONDATATYPES);
   if (is_one_of(GDALGetDriverShortName(driver), {"VRT", "MEM"}) ||
-      !(types.empty() || has_word(types, "Float32"))) {
-    throw UsageError(concat(output, " would be ", name,
-                            ", which cannot store Float32 cells; use "
-                            "another extension or --format GTiff."));
+      !(types.empty() || has_word(types, type) || (type[0] == 'B' && has_word(types, "UInt8")))) {
+    throw UsageError(concat(output, " would be ", name, ", which cannot store ", type,
+                            " cells; use another extension or --format GTiff."));
   }
   return driver;
 }
@@ -72,12 +72,18 @@ std::vector<std::string> as_pairs(const CreationOptions& options) {
   return pairs;
 }
 
-Format choose_format(const std::string& output, const OutputOptions& options) {
+std::string driver_for(const std::string& path, const OutputOptions& options) {
   register_drivers();
-  GDALDriverH driver = usable_driver(
-      options.format.empty() ? driver_for_extension(extension_of(output)) : options.format, output);
+  return options.format.empty() ? driver_for_extension(extension_of(path)) : options.format;
+}
+
+Format choose_format(const std::string& output, const OutputOptions& options,
+                     const CellFormat& cells) {
+  GDALDriverH driver =
+      usable_driver(driver_for(output, options), output, cells.bytes ? "Byte" : "Float32");
   Format format{.driver = GDALGetDriverShortName(driver),
-                .options = parsed(options.creation_options)};
+                .options = parsed(options.creation_options),
+                .cells = cells};
 
   for (const std::string& pair : as_pairs(format.options)) {
     const GdalLog log;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "clino/options.hpp"
+#include "io/output/description.hpp"
 #include "io/output/tile_encoder.hpp"
 
 namespace clino {
@@ -20,7 +21,6 @@ struct TiffLayout {
 
   bool cloud_optimised = false;
   std::optional<int> overviews;  // by default, halve until a tile holds it all
-  bool nearest = false;          // else overviews average
 
   std::vector<std::string> passed_on;  // options that concern only the tags, which GDAL writes
 };
@@ -30,12 +30,14 @@ using CreationOptions = std::map<std::string, std::string>;  // keys in upper ca
 struct Format {
   std::string driver;
   CreationOptions options;
+  CellFormat cells;
   std::optional<TiffLayout> own;  // else GDAL's driver copies from a plain GeoTIFF
   std::optional<int> threads;     // from NUM_THREADS
 };
 
 // Throws UsageError for a format that cannot hold the result, or an option that would be ignored.
-Format choose_format(const std::string& output, const OutputOptions& options);
+Format choose_format(const std::string& output, const OutputOptions& options,
+                     const CellFormat& cells);
 
 std::vector<std::string> as_pairs(const CreationOptions& options);
 

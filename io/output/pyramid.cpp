@@ -6,7 +6,6 @@
 
 #include "core/progress.hpp"
 #include "core/text.hpp"
-#include "io/output/description.hpp"
 
 namespace clino {
 
@@ -33,7 +32,7 @@ Pyramid::Pyramid(const Staging& staging, const std::vector<Size>& sizes, const T
   for (const Size size : sizes) {
     TileRules level = rules;
     level.tiles.raster = size;
-    if (levels_.size() + 1 == sizes.size()) level.reduction = Reduction::none;
+    if (levels_.size() + 1 == sizes.size()) level.cells.reduction = Reduction::none;
     levels_.emplace_back(staging, level, levels_.size());
   }
 }
@@ -53,7 +52,7 @@ bool Pyramid::assemble(Level& finer, Index column, Index row, View<float> tile,
                      ceil_div(area.width, 2), ceil_div(area.height, 2)});
       const Extent extent = finer.reduced[y * tiles.columns() + x];
       if (extent.size == 0) {
-        fill_cells(to, output_nodata);
+        fill_cells(to, finer.rules.cells.nodata);
         continue;
       }
       quarter.resize(to.size().cells());

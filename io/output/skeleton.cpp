@@ -6,15 +6,17 @@
 #include "core/text.hpp"
 #include "io/crs.hpp"
 #include "io/output/cog_skeleton.hpp"
+#include "io/output/late_metadata.hpp"
 
 namespace clino {
 namespace {
 
-bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, Size tile) {
+bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, Size tile,
+                    Index cell_bytes) {
   double bytes = 0;
   for (const Size level : levels) {
     bytes += static_cast<double>(Tiling{level, tile}.count()) *
-             static_cast<double>(4 * tile.cells() + 64);
+             static_cast<double>(cell_bytes * tile.cells() + 64);
   }
   // The most that each codec can swell a tile.
   const Codec codec = layout.compression.codec;
@@ -35,10 +37,33 @@ std::vector<std::string> creation_options(const TiffLayout& layout, Size tile, b
   return options;
 }
 
-bool describe(GDALDatasetH dataset, const Description& description) {
+bool describe_categories(GDALRasterBandH band, const std::vector<Category>& categories) {
+  const std::unique_ptr<void, Closer<GDALDestroyColorTable>> table(GDALCreateColorTable(GPI_RGB));
+  std::vector<std::string> names{""};
+  const GDALColorEntry clear{0, 0, 0, 0};
+  GDALSetColorEntry(table.get(), 0, &clear);
+  bool good = true;
+  for (const auto& [name, colour] : categories) {
+    const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
+    GDALSetColorEntry(table.get(), static_cast<int>(names.size()), &entry);
+    // GDAL keeps category names in a side file, which is easily parted from the raster.
+    good = good && GDALSetMetadataItem(band, concat("CLASS_", names.size()).c_str(), name.c_str(),
+                                       nullptr) == CE_None;
+    names.push_back(name);
+  }
+  return good && GDALSetRasterColorTable(band, table.get()) == CE_None &&
+         GDALSetRasterCategoryNames(band, list_of(names).List()) == CE_None;
+}
+
+bool describe(GDALDatasetH dataset, const Description& description, const CellFormat& cells) {
   GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
-  bool good = GDALSetRasterNoDataValue(band, output_nodata) == CE_None &&
-              GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None;
+  bool good =
+      (!cells.nodata_tagged || GDALSetRasterNoDataValue(band, cells.nodata) == CE_None) &&
+      GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None &&
+      (description.categories.empty() || describe_categories(band, description.categories)) &&
+      (description.late_bytes == 0 ||
+       GDALSetMetadataItem(band, room_key, std::string(description.late_bytes, '_').c_str(),
+                           nullptr) == CE_None);
   GDALSetDescription(band, description.band_name.c_str());
   if (auto transform = description.place.transform) {
     good = good && GDALSetGeoTransform(dataset, transform->data()) == CE_None;
@@ -69,19 +94,20 @@ std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size tile) 
 }
 
 void write_skeleton(const std::filesystem::path& path, const std::string& output,
-                    const Description& description, const TiffLayout& layout, Size tile) {
+                    const Description& description, const CellFormat& cells,
+                    const TiffLayout& layout, Size tile) {
   const Size size = description.place.size;
   const std::vector<Size> levels = level_sizes(size, layout, tile);
-  CPLStringList options = list_of(
-      creation_options(layout, tile, layout.big.value_or(needs_big_tiff(levels, layout, tile))));
+  CPLStringList options = list_of(creation_options(
+      layout, tile, layout.big.value_or(needs_big_tiff(levels, layout, tile, cells.cell_bytes()))));
   const std::string failure = concat("Cannot create ", output);
   const GdalLog log;
   const ThreadSetting checked_already("CHECK_DISK_FREE_SPACE", "NO");
   const ThreadSetting byte_order("GDAL_TIFF_ENDIANNESS", "LITTLE");
   Dataset dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
                              static_cast<int>(size.width), static_cast<int>(size.height), 1,
-                             GDT_Float32, options.List()));
-  log.require<OutputError>(dataset && describe(dataset.get(), description), failure);
+                             cells.bytes ? GDT_Byte : GDT_Float32, options.List()));
+  log.require<OutputError>(dataset && describe(dataset.get(), description, cells), failure);
   dataset.reset();
   log.require<OutputError>(true, failure);
   if (!layout.cloud_optimised) return;

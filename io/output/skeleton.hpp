@@ -13,6 +13,7 @@ std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size tile);
 // Has GDAL write a TIFF with all of its tags and directories and none of its tiles. GDAL knows the
 // tags best, but cannot be handed a tile that is already compressed.
 void write_skeleton(const std::filesystem::path& path, const std::string& output,
-                    const Description& description, const TiffLayout& layout, Size tile);
+                    const Description& description, const CellFormat& cells,
+                    const TiffLayout& layout, Size tile);
 
 }  // namespace clino

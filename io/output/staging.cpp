@@ -48,14 +48,22 @@ void sync_to_disk(const fs::path& path, const std::string& output) {
 
 }  // namespace
 
-Staging::Staging(std::string output, bool overwrite, const std::vector<std::string>& input_files)
-    : output_(std::move(output)), overwrite_(overwrite) {
+void InputFiles::add(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (const auto status = status_of(path)) ids_.emplace(status->st_dev, status->st_ino);
+  }
+}
+
+bool InputFiles::contains(const fs::path& path) const {
+  const auto status = status_of(path);
+  return status && ids_.contains({status->st_dev, status->st_ino});
+}
+
+Staging::Staging(std::string output, bool overwrite, const InputFiles& inputs)
+    : output_(std::move(output)), overwrite_(overwrite), inputs_(inputs) {
   if (output_.empty() || is_virtual_path(output_)) {
     throw OutputError(concat("Cannot write \"", output_,
                              "\" whole or not at all; name a file on a mounted disk."));
-  }
-  for (const std::string& file : input_files) {
-    if (const auto status = status_of(file)) inputs_.emplace(status->st_dev, status->st_ino);
   }
   target_ = followed(output_, output_);
   refuse_if_taken(output_);
@@ -83,6 +91,12 @@ Staging::~Staging() {
   unlink(scratch("lock").c_str());
   lock_.reset();
   rmdir(folder_.c_str());
+}
+
+void Staging::write(std::string_view contents) const {
+  PosixFile made(file(), output_);
+  made.append(std::as_bytes(std::span(contents)));
+  made.close();
 }
 
 void Staging::lock_folder() {
@@ -121,8 +135,7 @@ std::vector<fs::path> Staging::side_files() const {
 }
 
 void Staging::refuse_if_input(const fs::path& path) const {
-  const auto status = status_of(path);
-  if (status && inputs_.contains({status->st_dev, status->st_ino})) {
+  if (inputs_.contains(path)) {
     throw OutputError(concat("Writing ", output_, " would destroy ", path.string(),
                              ", which is a file of the input; name another output."));
   }
@@ -156,7 +169,7 @@ void Staging::require_space(double bytes, std::string_view advice) const {
   }
 }
 
-void Staging::publish(const fs::path& from, const fs::path& to) const {
+void Staging::move(const fs::path& from, const fs::path& to) const {
   if (!overwrite_) {  // in one step, in case the file has appeared since we looked
     if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return;
     refuse_if_taken(to);
@@ -164,19 +177,18 @@ void Staging::publish(const fs::path& from, const fs::path& to) const {
   if (rename(from.c_str(), to.c_str()) != 0) fail_to_write(output_, errno);
 }
 
-void Staging::commit() {
-  std::set<fs::path> names;
+// Whatever can fail comes before the first move.
+void Staging::prepare() {
   std::error_code error;
   for (fs::directory_iterator entry(ready(), error), end; entry != end; entry.increment(error)) {
-    names.insert(entry->path().filename());
+    names_.insert(entry->path().filename());
   }
-  if (error || !names.contains(target_.filename()))
+  if (error || !names_.contains(target_.filename()))
     fail_to_write(output_, error ? error.value() : ENOENT);
 
-  // Whatever can fail comes before the first move.
   const fs::path place = target_.parent_path();
-  std::vector<fs::path> stale = side_files();
-  for (const fs::path& name : names) {
+  const std::vector<fs::path> stale = side_files();
+  for (const fs::path& name : names_) {
     if (std::find(stale.begin(), stale.end(), place / name) == stale.end())
       refuse_if_taken(place / name);
     if (const auto old = status_of(place / name)) {
@@ -184,15 +196,42 @@ void Staging::commit() {
       sync_to_disk(ready() / name, output_);
     }
   }
-  publish(file(), target_);
-  for (const fs::path& side : stale) {
+  replaces_ = status_of(target_).has_value();
+}
+
+void Staging::take_back() const {
+  std::error_code ignored;
+  replaces_ ? fs::rename(scratch("old"), target_, ignored) : void(fs::remove(target_, ignored));
+}
+
+void Staging::settle_side_files() const {
+  for (const fs::path& side : side_files()) {
     if (unlink(side.c_str()) != 0 && status_of(side)) {
       throw OutputError(concat(output_, " is written, but the old ", side.string(),
                                " cannot be removed and will misdescribe it."));
     }
   }
-  names.erase(target_.filename());
-  for (const fs::path& name : names) publish(ready() / name, place / name);
+  for (const fs::path& name : names_) {
+    if (name != target_.filename()) move(ready() / name, target_.parent_path() / name);
+  }
+}
+
+void Staging::publish(std::span<Staging* const> outputs) {
+  for (Staging* output : outputs) output->prepare();
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    const Staging& output = *outputs[k];
+    // A second name keeps the old file until all have moved, if the file system has links.
+    if (std::error_code ignored; output.replaces_ && k + 1 < outputs.size()) {
+      fs::create_hard_link(output.target_, output.scratch("old"), ignored);
+    }
+    try {
+      output.move(output.file(), output.target_);
+    } catch (const OutputError&) {
+      for (const Staging* moved : outputs.first(k)) moved->take_back();
+      throw;
+    }
+  }
+  for (const Staging* output : outputs) output->settle_side_files();
 }
 
 }  // namespace clino

@@ -53,7 +53,7 @@ class Reader {
   CreationOptions left_;
 };
 
-void refuse_idle_options(const CreationOptions& options, const std::string& codec) {
+void refuse_idle_options(const CreationOptions& options, const std::string& codec, bool bytes) {
   const std::map<std::string, std::string_view> needs{
       {"PREDICTOR", " DEFLATE LZW ZSTD "}, {"ZLEVEL", " DEFLATE LERC_DEFLATE "},
       {"ZSTD_LEVEL", " ZSTD LERC_ZSTD "},  {"LEVEL", " DEFLATE ZSTD LZMA LERC_DEFLATE LERC_ZSTD "},
@@ -67,12 +67,18 @@ void refuse_idle_options(const CreationOptions& options, const std::string& code
       throw UsageError(concat("--co ", key, " has no effect unless --co COMPRESS is one of ",
                               trimmed(need->second), "."));
     }
-    if (key.starts_with("JPEG") || key.starts_with("WEBP") || key.ends_with("_ICC_PROFILE") ||
-        key.starts_with("SOURCE_") || key.starts_with("TIFFTAG_TRANSFER") ||
-        (key.starts_with("JXL") && codec != "JXL") ||
-        is_one_of(key, {"QUALITY", "OVERVIEW_QUALITY", "PIXELTYPE", "ALPHA", "RPB", "RPCTXT",
-                        "COPY_SRC_OVERVIEWS", "COLOR_TABLE_MULTIPLIER"})) {
-      throw UsageError(concat("--co ", key, " has no effect on this one-band Float32 result."));
+    const bool of_lossy_codec = key.starts_with("JPEG") || key.ends_with("QUALITY");
+    if ((of_lossy_codec && !(bytes && codec == "JPEG")) || key.starts_with("WEBP") ||
+        key.ends_with("_ICC_PROFILE") || key.starts_with("SOURCE_") ||
+        key.starts_with("TIFFTAG_TRANSFER") || (key.starts_with("JXL") && codec != "JXL") ||
+        is_one_of(key, {"PIXELTYPE", "ALPHA", "RPB", "RPCTXT", "COPY_SRC_OVERVIEWS",
+                        "COLOR_TABLE_MULTIPLIER"})) {
+      throw UsageError(concat("--co ", key, " has no effect on this one-band ",
+                              bytes ? "Byte" : "Float32", " result."));
+    }
+    if (bytes && key == "PREDICTOR" && is_one_of(uppercase(value), {"3", "FLOATING_POINT"})) {
+      throw UsageError(concat("--co PREDICTOR=", value, " is for floats; this Byte result takes ",
+                              value == "3" ? "2." : "YES."));
     }
   }
 }
@@ -98,7 +104,7 @@ bool read_geotiff(Reader& options, TiffLayout& layout) {
   return true;
 }
 
-bool read_cog(Reader& options, TiffLayout& layout) {
+bool read_cog(Reader& options, TiffLayout& layout, CellFormat& cells) {
   layout.cloud_optimised = true;
   const int side = options.number("BLOCKSIZE", 16, largest_tile, 16).value_or(512);
   layout.tile = {side, side};
@@ -106,7 +112,7 @@ bool read_cog(Reader& options, TiffLayout& layout) {
   if (is_one_of(predictor, {"STANDARD", "2"})) {
     layout.compression.predictor = 2;
   } else if (!is_one_of(predictor, {"NO", "FALSE", "1"})) {
-    layout.compression.predictor = 3;
+    layout.compression.predictor = cells.bytes ? 2 : 3;
   }
   layout.compression.level =
       options.number("LEVEL", 1, layout.compression.codec == Codec::deflate ? 12 : 22);
@@ -118,9 +124,22 @@ bool read_cog(Reader& options, TiffLayout& layout) {
   }
   const std::string general = options.word("RESAMPLING").value_or("AVERAGE");
   const std::string resampling = options.word("OVERVIEW_RESAMPLING").value_or(general);
-  layout.nearest = resampling == "NEAREST";
+  if (resampling == "NEAREST") cells.reduction = Reduction::nearest;
   options.pass_on({"GEOTIFF_VERSION"}, layout.passed_on);
-  return layout.nearest || resampling == "AVERAGE";
+  return is_one_of(resampling, {"NEAREST", "AVERAGE"});
+}
+
+// Classes cannot be blended at all, and GDAL would blend directions across north.
+void settle_resampling(Format& format, Reduction usual) {
+  const bool blends = usual == Reduction::average || (usual != Reduction::nearest && format.own);
+  for (const char* key : {"OVERVIEW_RESAMPLING", "RESAMPLING"}) {
+    const auto given = format.options.find(key);
+    if (given == format.options.end()) continue;
+    if (blends || is_one_of(uppercase(given->second), {"NEAREST", "MODE"})) return;
+    throw UsageError(concat("--co ", key, "=", given->second,
+                            " would blend values that have no mean; use NEAREST or MODE."));
+  }
+  format.options.emplace("OVERVIEW_RESAMPLING", blends ? "AVERAGE" : "NEAREST");
 }
 
 }  // namespace
@@ -129,13 +148,11 @@ void settle_tiff_options(Format& format) {
   const bool cog = format.driver == "COG";
   // GDAL's own default for a COG is LZW, which makes slope larger, and slowly.
   if (cog) format.options.emplace("COMPRESS", "DEFLATE");
-  if (cog && !format.options.contains("RESAMPLING"))
-    format.options.emplace("OVERVIEW_RESAMPLING", "AVERAGE");
   if (!cog) format.options.emplace("TILED", "YES");
 
   Reader options(format.options);
   const std::string codec = options.word("COMPRESS").value_or("NONE");
-  refuse_idle_options(format.options, codec);
+  refuse_idle_options(format.options, codec, format.cells.bytes);
   if (options.says("NUM_THREADS", "ALL_CPUS")) options.word("NUM_THREADS");
   format.threads = options.number("NUM_THREADS", 1, 1024);
 
@@ -148,12 +165,14 @@ void settle_tiff_options(Format& format) {
   if (const auto big = options.word("BIGTIFF"); big && !big->starts_with("IF_"))
     layout.big = *big == "YES";
   layout.sparse = options.flag("SPARSE_OK");
-  const bool ours = cog ? read_cog(options, layout) : read_geotiff(options, layout);
+  const Reduction usual = format.cells.reduction;
+  const bool ours = cog ? read_cog(options, layout, format.cells) : read_geotiff(options, layout);
   if (ours && codecs.contains(codec) && options.all_read()) {
     format.own = layout;
   } else {
     format.options.emplace("BIGTIFF", "IF_SAFER");
   }
+  if (cog) settle_resampling(format, usual);
 }
 
 }  // namespace clino

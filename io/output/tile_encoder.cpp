@@ -24,6 +24,16 @@ void integer_differences(const float* __restrict row, Index width, std::byte* __
   }
 }
 
+// The values are whole already.
+void narrow_to_bytes(const float* __restrict row, Index width, bool differences,
+                     std::byte* __restrict out) {
+  const float before = differences ? 1 : 0;
+  out[0] = static_cast<std::byte>(static_cast<int>(row[0]));
+  for (Index x = 1; x < width; ++x) {
+    out[x] = static_cast<std::byte>(static_cast<int>(row[x] - before * row[x - 1]));
+  }
+}
+
 // TIFF Technical Note 3: the row's bytes in four planes, the most significant first, and each byte
 // less the one before it, from one plane into the next.
 void floating_point_differences(const float* __restrict row, Index width,
@@ -47,10 +57,10 @@ void floating_point_differences(const float* __restrict row, Index width,
 
 }  // namespace
 
-TileEncoder::TileEncoder(Size tile, const Compression& compression, float padding)
+TileEncoder::TileEncoder(Size tile, const Compression& compression, const CellFormat& format)
     : tile_(tile),
       predictor_(compression.predictor),
-      padding_(padding),
+      format_(format),
       compressor_(make_compressor(compression)),
       row_(tile.width) {}
 
@@ -59,20 +69,24 @@ TileEncoder::~TileEncoder() = default;
 std::span<const std::byte> TileEncoder::encode(View<const float> cells,
                                                std::vector<std::byte>& storage) {
   std::span<const std::byte> bytes;
-  if (predictor_ == 1 && cells.size() == tile_ && cells.stride == tile_.width) {
+  if (predictor_ == 1 && !format_.bytes && cells.size() == tile_ && cells.stride == tile_.width) {
     bytes = std::as_bytes(std::span(cells.data, tile_.cells()));
   } else {
     std::vector<std::byte>& plain = compressor_ ? predicted_ : storage;
-    const std::size_t row_bytes = tile_.width * sizeof(float);
+    const std::size_t row_bytes = tile_.width * format_.cell_bytes();
     plain.resize(row_bytes * tile_.height);
     for (Index y = 0; y < tile_.height; ++y) {
       const Index filled = y < cells.height ? cells.width : 0;
       const float* row = filled == tile_.width ? cells.row(y) : row_.data();
       if (filled < tile_.width) {
         if (filled > 0) std::copy_n(cells.row(y), filled, row_.begin());
-        std::fill(row_.begin() + filled, row_.end(), padding_);
+        std::fill(row_.begin() + filled, row_.end(), format_.nodata);
       }
       std::byte* out = &plain[y * row_bytes];
+      if (format_.bytes) {
+        narrow_to_bytes(row, tile_.width, predictor_ == 2, out);
+        continue;
+      }
       switch (predictor_) {
         case 2: integer_differences(row, tile_.width, out); break;
         case 3: floating_point_differences(row, tile_.width, out); break;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "core/grid.hpp"
+#include "io/output/description.hpp"
 
 namespace clino {
 
@@ -23,7 +23,7 @@ class Compressor;
 // Turns cells into the bytes of a TIFF tile. One thread at a time may use it.
 class TileEncoder {
  public:
-  TileEncoder(Size tile, const Compression& compression, float padding);
+  TileEncoder(Size tile, const Compression& compression, const CellFormat& format);
   ~TileEncoder();
 
   // `cells` may be smaller than a tile. The result lies in `storage`, or is `cells` itself.
@@ -32,7 +32,7 @@ class TileEncoder {
  private:
   Size tile_;
   int predictor_;
-  float padding_;
+  CellFormat format_;
   std::unique_ptr<Compressor> compressor_;
   std::vector<float> row_;
   std::vector<std::byte> predicted_;

@@ -13,14 +13,11 @@ struct EncodedTile {
   View<const float> reduced;         // its quarter of an overview tile; empty if not wanted or void
 };
 
-enum class Reduction { none, average, nearest };
-
 struct TileRules {
   Tiling tiles;
   Compression compression;
   std::optional<bool> sparse;  // see TiffLayout
-  float rounding_step = 0;     // a power of two, or 0
-  Reduction reduction = Reduction::none;
+  CellFormat cells;
 };
 
 // Cuts windows into tiles and encodes them, on any thread, then hands them to `store` in order.
@@ -29,7 +26,6 @@ class TileSink final : public Sink {
   TileSink(const TileRules& rules, std::function<void(const EncodedTile&)> store)
       : rules_(rules), store_(std::move(store)) {}
 
-  [[nodiscard]] float nodata() const override;
   std::unique_ptr<SinkLane> open_lane() override;
 
  private:

@@ -1,5 +1,5 @@
 #include "kernels/backends.hpp"
-#include "kernels/cpu/slope.hpp"
+#include "kernels/cpu/kernels.hpp"
 
 namespace clino {
 namespace {
@@ -8,7 +8,11 @@ namespace {
 class CpuLane final : public BackendLane {
  public:
   void start(const Task& task, const MetricField& metric) override {
-    cpu::slope(task, metric.view());
+    cpu::compute(task, metric.view());
+    for (const Plane& plane : task.planes) {
+      if (plane.tally != nullptr)
+        cpu::tally(plane.out.read_only(), plane.nodata, metric.view(), *plane.tally);
+    }
   }
   bool finished() override { return true; }
   void wait() override {}

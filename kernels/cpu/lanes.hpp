@@ -43,6 +43,16 @@ HWY_INLINE V smaller(V a, V b) {
   return hn::Min(a, b);
 }
 
+template <class V>
+HWY_INLINE V larger(V a, V b) {
+  return hn::Max(a, b);
+}
+
+template <class V>
+HWY_INLINE V magnitude(V value) {
+  return hn::Abs(value);
+}
+
 // A mask that remembers its vector type, which Highway's own do not.
 template <class V>
 struct Mask {

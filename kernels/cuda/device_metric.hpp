@@ -1,9 +1,7 @@
 #pragma once
 
-#include <vector>
-
 #include "core/metric.hpp"
-#include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/device_array.hpp"
 
 namespace clino::cuda {
 
@@ -20,29 +18,9 @@ class DeviceMetric {
   }
 
  private:
-  template <class T>
-  class Array {
-   public:
-    const T* upload(const std::vector<T>& values, cudaStream_t stream) {
-      if (values.empty()) return nullptr;
-      if (values.size() > capacity_) {
-        memory_ = allocate<T>(values.capacity());
-        capacity_ = values.capacity();
-      }
-      check(cudaMemcpyAsync(memory_.get(), values.data(), values.size() * sizeof(T),
-                            cudaMemcpyHostToDevice, stream),
-            "copying distances to the GPU");
-      return memory_.get();
-    }
-
-   private:
-    DeviceMemory<T> memory_;
-    std::size_t capacity_ = 0;
-  };
-
-  Array<Metric> rows_;
-  Array<Patch> patches_;
-  Array<float> listed_;
+  DeviceArray<Metric> rows_;
+  DeviceArray<Patch> patches_;
+  DeviceArray<float> listed_;
 };
 
 }  // namespace clino::cuda

@@ -1,7 +1,5 @@
 #include "kernels/cuda/lane.hpp"
 
-#include "kernels/cuda/slope.hpp"
-
 namespace clino::cuda {
 
 Lane::Lane(int gpu, std::span<std::byte> memory) : gpu_(gpu) {
@@ -27,8 +25,10 @@ void Lane::start(const Task& task, const MetricField& metric) {
   check(cudaSetDevice(gpu_), "selecting the GPU");  // the current device is the thread's own
   const MetricView device_metric = metric_.upload(metric, stream());
 
+  planes_.assign(task.planes.begin(), task.planes.end());
+  for (Plane& plane : planes_) plane.out.data = mirrored(plane.out.data);
   Task on_device = task;
-  on_device.out.data = mirrored(task.out.data);
+  on_device.planes = planes_;
   std::visit(
       [&]<class Height>(Heights<Height>& heights) {
         auto& [cells, halo, nodata] = heights;
@@ -43,13 +43,22 @@ void Lane::start(const Task& task, const MetricField& metric) {
       },
       on_device.heights);
 
-  slope(on_device, device_metric, stream());
+  compute(on_device, device_metric, stream());
 
-  const std::size_t pitch = task.out.stride * sizeof(float);
-  check(cudaMemcpy2DAsync(task.out.data, pitch, on_device.out.data, pitch,
-                          task.out.width * sizeof(float), task.out.height, cudaMemcpyDeviceToHost,
-                          stream()),
-        "copying results from the GPU");
+  tallies_.resize(planes_.size());
+  for (std::size_t k = 0; k < planes_.size(); ++k) {
+    const Plane& plane = planes_[k];
+    if (plane.tally != nullptr) {
+      tallies_[k].upload(*plane.tally, stream());
+      tallies_[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
+    }
+    if (!plane.cells_wanted) continue;
+    const std::size_t pitch = plane.out.stride * sizeof(float);
+    check(cudaMemcpy2DAsync(task.planes[k].out.data, pitch, plane.out.data, pitch,
+                            plane.out.width * sizeof(float), plane.out.height,
+                            cudaMemcpyDeviceToHost, stream()),
+          "copying results from the GPU");
+  }
 }
 
 // A failed stream has finished too: wait() reports why.
@@ -58,7 +67,10 @@ bool Lane::finished() {
 }
 
 void Lane::wait() {
-  check(cudaStreamSynchronize(stream()), "computing slope");
+  check(cudaStreamSynchronize(stream()), "computing");
+  for (std::size_t k = 0; k < planes_.size(); ++k) {
+    if (planes_[k].tally != nullptr) tallies_[k].fetch(stream());
+  }
 }
 
 }  // namespace clino::cuda

@@ -2,11 +2,11 @@
 
 #include "core/backend.hpp"
 #include "kernels/cuda/device_metric.hpp"
-#include "kernels/cuda/runtime.hpp"
+#include "kernels/cuda/device_tally.hpp"
 
 namespace clino::cuda {
 
-// Pins a slot's memory and mirrors it on the device. A task is a copy in, a kernel and a copy out
+// Pins a slot's memory and mirrors it on the device. A task is a copy in, kernels and a copy out
 // on the lane's own stream, so that those of different lanes overlap.
 class Lane final : public BackendLane {
  public:
@@ -27,6 +27,8 @@ class Lane final : public BackendLane {
   std::unique_ptr<std::byte, Releaser<cudaHostUnregister>> pinned_;
   DeviceMemory<std::byte> mirror_;
   DeviceMetric metric_;
+  std::vector<DeviceTally> tallies_;  // of the task in hand
+  std::vector<Plane> planes_;
   Stream stream_;
 };
 

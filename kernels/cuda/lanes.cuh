@@ -2,10 +2,7 @@
 
 // The formulas' operations on a CUDA thread's single lane. See formulas/all.hpp.
 
-#include <cstdint>
-
-#include "kernels/rules.hpp"
-#include "kernels/window.hpp"
+#include "kernels/formulas/prelude.hpp"
 
 #define CLINO_FORMULA __device__ __forceinline__
 
@@ -40,6 +37,14 @@ CLINO_FORMULA float square_root(float value) {
 
 CLINO_FORMULA float smaller(float a, float b) {
   return fminf(a, b);
+}
+
+CLINO_FORMULA float larger(float a, float b) {
+  return fmaxf(a, b);
+}
+
+CLINO_FORMULA float magnitude(float value) {
+  return fabsf(value);
 }
 
 CLINO_FORMULA bool is_nan(float value) {

@@ -75,6 +75,11 @@ CLINO_FORMULA Gradient<V> gradient(const Rise<V>& steps, const BasicMetric<V>& m
 }
 
 template <class V>
+CLINO_FORMULA V squared_length(const Gradient<V>& g) {
+  return mul_add(g.east, g.east, g.north * g.north);
+}
+
+template <class V>
 CLINO_FORMULA BasicMetric<V> splat_metric(const Metric& metric) {
   return {splat<V>(metric.east_per_column), splat<V>(metric.east_per_row),
           splat<V>(metric.north_per_column), splat<V>(metric.north_per_row)};

@@ -4,12 +4,14 @@
 #include <cmath>
 #include <numbers>
 
+#include "clino/clino.hpp"
 #include "core/checker.hpp"
-#include "kernels/cpu/slope.hpp"
+#include "kernels/catalogue.hpp"
+#include "kernels/cpu/kernels.hpp"
 
 #ifdef CLINO_HAS_CUDA
 #include "kernels/cuda/device_metric.hpp"
-#include "kernels/cuda/slope.hpp"
+#include "kernels/cuda/kernels.hpp"
 #endif
 
 namespace clino::testing {
@@ -22,14 +24,15 @@ using ::testing::AssertionSuccess;
 constexpr float poison = -12345;
 
 template <class Height>
-Task task_for(const Height* heights, float* out, Size size, const Settings& settings) {
+Task task_for(const Height* heights, Size size, std::span<const Plane> planes,
+              const Settings& settings) {
   return {Heights<Height>{dense_view(heights, size), {}, static_cast<Height>(settings.nodata)},
-          settings.stencil, dense_view(out, size)};
+          settings.stencil, planes, settings.step};
 }
 
 #ifdef CLINO_HAS_CUDA
 template <class Height>
-void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, Index guard,
+void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, std::vector<Plane> planes,
                 const Settings& settings) {
   const cuda::Stream stream = cuda::make_stream();
   const auto copy = [&](auto* to, const auto* from, std::size_t count) {
@@ -41,8 +44,9 @@ void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, Index gu
   cuda::DeviceMetric metric;
   copy(device_in.get(), heights.cells.data(), heights.cells.size());
   copy(device_out.get(), out.data(), out.size());
-  cuda::slope(task_for<Height>(device_in.get(), device_out.get() + guard, heights.size, settings),
-              metric.upload(settings.metric, stream.get()), stream.get());
+  for (Plane& plane : planes) plane.out.data = device_out.get() + (plane.out.data - out.data());
+  cuda::compute(task_for<Height>(device_in.get(), heights.size, planes, settings),
+                metric.upload(settings.metric, stream.get()), stream.get());
   copy(out.data(), device_out.get(), out.size());
   cuda::check(cudaStreamSynchronize(stream.get()), "computing");
 }
@@ -51,38 +55,59 @@ void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, Index gu
 }  // namespace
 
 template <class Height>
-Raster<float> compute(Device device, const Raster<Height>& heights, const Settings& settings) {
-  const Index guard = round_up(std::min<Index>(40 * heights.size.width, 100'000) + 1024, 4);
-  std::vector<float> out(heights.size.cells() + 2 * guard, poison);
+std::vector<Raster<float>> compute_all(Device device, const std::vector<std::string>& products,
+                                       const Raster<Height>& heights, const Settings& settings) {
+  const Size size = heights.size;
+  const Index guard = round_up(std::min<Index>(40 * size.width, 100'000) + 1024, 4);
+  std::vector<float> out(guard + std::ssize(products) * (size.cells() + guard), poison);
+  std::vector<Plane> planes;
+  planes.reserve(products.size());
+  for (const std::string& name : products) {
+    planes.push_back({&product_named(name),
+                      dense_view(&out[guard + planes.size() * (size.cells() + guard)], size)});
+  }
   if (device == Device::cpu) {
-    cpu::slope(task_for(heights.cells.data(), &out[guard], heights.size, settings),
-               settings.metric.view());
+    cpu::compute(task_for(heights.cells.data(), size, planes, settings), settings.metric.view());
   }
 #ifdef CLINO_HAS_CUDA
-  if (device == Device::cuda) run_on_gpu(heights, out, guard, settings);
+  if (device == Device::cuda) run_on_gpu(heights, out, planes, settings);
 #endif
-  Raster<float> result(heights.size);
-  std::copy_n(out.begin() + guard, result.cells.size(), result.cells.begin());
-  EXPECT_EQ(std::count(result.cells.begin(), result.cells.end(), poison), 0) << "cells left out";
-  EXPECT_EQ(std::count(out.begin(), out.end(), poison), 2 * guard) << "a guard band was touched";
-  return result;
+  std::vector<Raster<float>> results;
+  for (const Plane& plane : planes) {
+    Raster<float>& result = results.emplace_back(size);
+    copy_cells(plane.out, result.view());
+    EXPECT_EQ(std::count(result.cells.begin(), result.cells.end(), poison), 0) << "cells left out";
+  }
+  EXPECT_EQ(std::count(out.begin(), out.end(), poison), (std::ssize(planes) + 1) * guard)
+      << "a guard band was touched";
+  return results;
+}
+
+template <class Height>
+Raster<float> compute(Device device, const Raster<Height>& heights, const Settings& settings) {
+  return std::move(compute_all(device, {settings.product}, heights, settings).front());
 }
 
 template <class Height>
 AssertionResult matches_reference(const Raster<float>& result, const Raster<Height>& heights,
                                   const Settings& settings) {
   Raster<float> copy = result;
+  const Plane plane{&product_named(settings.product), copy.view()};
   Checker checker;
   checker.compare(whole(heights.size),
-                  task_for(heights.cells.data(), copy.cells.data(), heights.size, settings),
+                  task_for(heights.cells.data(), heights.size, {&plane, 1}, settings),
                   settings.metric.view());
   const CheckResult check = checker.result();
   if (check.passed()) return AssertionSuccess();
-  return AssertionFailure() << check.max_difference << " degrees off at " << check.column << ", "
-                            << check.row << "; " << check.nodata_mismatches
+  return AssertionFailure() << settings.product << " is " << check.max_difference << " off at "
+                            << check.column << ", " << check.row << "; " << check.nodata_mismatches
                             << " disagree on nodata";
 }
 
+template std::vector<Raster<float>> compute_all(Device, const std::vector<std::string>&,
+                                                const Raster<float>&, const Settings&);
+template std::vector<Raster<float>> compute_all(Device, const std::vector<std::string>&,
+                                                const Raster<double>&, const Settings&);
 template Raster<float> compute(Device, const Raster<float>&, const Settings&);
 template Raster<float> compute(Device, const Raster<double>&, const Settings&);
 template AssertionResult matches_reference(const Raster<float>&, const Raster<float>&,
@@ -133,6 +158,12 @@ std::vector<Stencil> every_stencil() {
     }
   }
   return all;
+}
+
+std::vector<std::string> every_product() {
+  std::vector<std::string> names;
+  for (const ProductName& product : products()) names.push_back(product.name);
+  return names;
 }
 
 double degrees_of(double tangent) {

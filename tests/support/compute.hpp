@@ -15,12 +15,19 @@ struct Settings {
   Stencil stencil;
   MetricField metric{.uniform = north_up_metric(1, 1)};
   double nodata = not_a_number<double>;
+  std::string product = "slope";
+  HeightStep step;
 };
 
 // The output starts poisoned and lies between guard bands: a cell left out, or a stray store, fails
 // the test. The input has no slack around it, so that sanitizers see a stray load.
 template <class Height>
 Raster<float> compute(Device device, const Raster<Height>& heights, const Settings& settings = {});
+
+// Several products from one call.
+template <class Height>
+std::vector<Raster<float>> compute_all(Device device, const std::vector<std::string>& products,
+                                       const Raster<Height>& heights, const Settings& settings);
 
 // Within the promised tolerance of the float64 reference, with the same nodata cells.
 template <class Height>
@@ -39,6 +46,8 @@ template <class Height>
 
 // Every combination of method, edges and voids, with the units in rotation.
 std::vector<Stencil> every_stencil();
+
+std::vector<std::string> every_product();
 
 double degrees_of(double tangent);
 double tangent_of(double degrees);

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "core/pipeline.hpp"
+#include "kernels/catalogue.hpp"
 #include "tests/support/raster.hpp"
 
 namespace clino::testing {
@@ -21,11 +22,20 @@ class MemoryJob : Source, Sink, Backend {
 
   void run(const Geometry& geometry, const Progress& progress = {}) {
     const Plan plan = make_plan(request);
-    run_pipeline({plan, *this, geometry, stencil, *this, *this}, progress);
+    run_pipeline(
+        {plan,
+         *this,
+         geometry,
+         stencil,
+         *this,
+         {{.product = &product_named("slope"), .sinks = {this}, .ledger = ledger, .zones = zones}}},
+        progress);
   }
 
   PlanRequest request;
   Stencil stencil;
+  Ledger* ledger = nullptr;
+  Zones* zones = nullptr;
   std::function<void(Stage, const Rect&)> hook = [](Stage, const Rect&) {};
   Raster<float> result;
   Raster<int> writes;  // how often each cell was written
@@ -83,7 +93,6 @@ class MemoryJob : Source, Sink, Backend {
     Raster<float> copy;
   };
 
-  [[nodiscard]] float nodata() const override { return not_a_number<float>; }
   std::unique_ptr<SinkLane> open_lane() override { return std::make_unique<Writing>(*this); }
 
   const Raster<float>& heights_;

@@ -1,14 +1,11 @@
-#include "kernels/cpu/slope.hpp"
-
 #include <array>
-#include <type_traits>
 
+#include "kernels/cpu/kernels.hpp"
 #include "kernels/cpu/targets.hpp"
-#include "kernels/rules.hpp"
-#include "kernels/window.hpp"
+#include "kernels/formulas/prelude.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/cpu/slope.cpp"
+#define HWY_TARGET_INCLUDE "kernels/cpu/stencil.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -16,18 +13,14 @@ HWY_BEFORE_NAMESPACE();
 namespace clino::cpu::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
+// clang-format off: each needs those above it
 #include "kernels/cpu/lanes.hpp"
 #include "kernels/formulas/all.hpp"
+#include "kernels/cpu/runs.hpp"
+// clang-format on
 
-// Rows are done in runs of this many cells, which stay in the first-level cache. A void slows down
-// its own run only. A run's gradients are found first and its results then: as one loop, the two
-// would need more registers than there are.
-constexpr Index run_length = 1024;
-
-// The arctangent is one long chain of dependent steps. Several vectors at once keep a core busy.
-constexpr int group = 4;
-
-template <class Height>
+// Walks the windows of a task, and hands each vector of cells to a Run.
+template <class Height, class Run>
 class Kernel {
   using HeightTag = hn::ScalableTag<Height>;
   using Tag = hn::Rebind<float, HeightTag>;
@@ -36,8 +29,9 @@ class Kernel {
   static constexpr Index lanes = hn::MaxLanes(HeightTag());
 
  public:
-  HWY_INLINE Kernel(const Heights<Height>& heights, const Task& task, const MetricView& metric)
-      : heights_(heights), out_(task.out), metric_(metric), rules_(rules_of(task)) {}
+  HWY_INLINE Kernel(const Heights<Height>& heights, const Task& task, View<float> out,
+                    const MetricView& metric, Run& run)
+      : heights_(heights), out_(out), metric_(metric), rules_(rules_of(task.stencil)), run_(run) {}
 
   void run() {
     for (Index x = 0; x < out_.width; x += run_length) {
@@ -76,11 +70,7 @@ class Kernel {
         row<Reading::cell_by_cell>(inner_end, end, y);
       }
       const Height* coming = &cells.at(begin, std::min(y + 2, out_.height - 1));
-      if (rules_.percent) {
-        finish<true>(end - begin, &out_.at(begin, y), coming);
-      } else {
-        finish<false>(end - begin, &out_.at(begin, y), coming);
-      }
+      run_.finish(end - begin, &out_.at(begin, y), coming);
       void_above = void_here;
       void_here = void_below;
     }
@@ -105,11 +95,14 @@ class Kernel {
   // Cuts the cells into spans over which the metric has one form.
   template <Reading How>
   HWY_INLINE void row(Index begin, Index end, Index y) {
-    if (metric_.patches == nullptr) {
-      const Metric& metric = metric_.rows != nullptr ? metric_.rows[y] : metric_.uniform;
-      span<How>(begin, end, y, Constant{splat_metric<V>(metric)});
-      return;
+    if constexpr (Run::on_ground) {
+      if (metric_.patches != nullptr) return row_in_patches<How>(begin, end, y);
     }
+    span<How>(begin, end, y, Constant{splat_metric<V>(metric_.of_row(y))});
+  }
+
+  template <Reading How>
+  HWY_INLINE void row_in_patches(Index begin, Index end, Index y) {
     const int patch_y = metric_.patch_y(y);
     while (begin < end) {
       const Index patch_begin = begin - metric_.patch_x(begin);
@@ -171,6 +164,7 @@ class Kernel {
     }
     // Copies need not be reloaded after each store.
     const Rules rules = rules_;
+    const auto keep = run_.keeper();
     const Index first = run_begin_;
     const Height* above = lines_[0];
     const Height* here = lines_[1];
@@ -180,44 +174,16 @@ class Kernel {
           load<How>(above + x - 1), load<How>(above + x), load<How>(above + x + 1),
           load<How>(here + x - 1),  load<How>(here + x),  load<How>(here + x + 1),
           load<How>(below + x - 1), load<How>(below + x), load<How>(below + x + 1)};
-      const Rise<V> steps =
-          How == Reading::plain ? rise_without_voids(w, rules) : rise_among_voids(w, rules);
-      keep(gradient(steps, form.at(x, lanes)), x - first);
+      const BasicMetric<V> metric = form.at(x, lanes);
+      if constexpr (How == Reading::plain) {
+        keep(cell_without_voids(w, metric, rules), x - first);
+      } else {
+        keep(cell_among_voids(w, metric, rules), x - first);
+      }
     };
     Index x = begin;
     for (; x + lanes <= end; x += lanes) cells_from(x);
     if (x < end) cells_from(end - lanes);  // overlaps the vector before
-  }
-
-  HWY_INLINE void keep(const Gradient<V>& g, Index at) {
-    hn::StoreU(g.east, Tag(), &east_[at]);
-    hn::StoreU(g.north, Tag(), &north_[at]);
-  }
-
-  // The second half of a run: from the gradients that were kept to results.
-  template <bool Percent>
-  void finish(Index count, float* out, const Height* coming) const {
-    Rules rules = rules_;
-    rules.percent = Percent;
-    const auto result = [&](Index x) HWY_ATTR __attribute__((always_inline)) {
-      return slope(Gradient<V>{hn::Load(Tag(), &east_[x]), hn::Load(Tag(), &north_[x])}, rules);
-    };
-    Index x = 0;
-    for (; x + group * lanes <= count; x += group * lanes) {
-      V results[group];
-#pragma GCC unroll 4
-      for (int k = 0; k < group; ++k) results[k] = result(x + k * lanes);
-#pragma GCC unroll 4
-      for (int k = 0; k < group; ++k) {
-        hn::StoreU(results[k], Tag(), out + x + k * lanes);
-        __builtin_prefetch(coming + x + k * lanes);
-      }
-    }
-    for (; x < count; x += lanes) {
-      std::array<float, lanes> last{};
-      hn::StoreU(result(x), Tag(), last.data());
-      std::copy_n(last.begin(), std::min(lanes, count - x), out + x);
-    }
   }
 
   template <Reading How>
@@ -241,7 +207,7 @@ class Kernel {
         load<as_is>(cells.a.data()), load<as_is>(cells.b.data()), load<as_is>(cells.c.data()),
         load<as_is>(cells.d.data()), load<as_is>(cells.e.data()), load<as_is>(cells.f.data()),
         load<as_is>(cells.g.data()), load<as_is>(cells.h.data()), load<as_is>(cells.i.data())};
-    keep(gradient(rise_among_voids(w, rules_), metric), x - run_begin_);
+    run_.keeper()(cell_among_voids(w, metric, rules_), x - run_begin_);
   }
 
   Heights<Height> heights_;
@@ -249,19 +215,42 @@ class Kernel {
   MetricView metric_;
   Rules rules_;
 
-  // The run in hand. Spans go left to right, and a short one spills up to a vector past its end.
+  Run& run_;
   Index run_begin_ = 0;
   std::array<const Height*, 3> lines_{};
-  alignas(64) std::array<float, run_length + lanes> east_{};
-  alignas(64) std::array<float, run_length + lanes> north_{};
 };
 
-void run_slope(const Task& task, const MetricView& metric) {
-  if (const auto* heights = std::get_if<Heights<float>>(&task.heights)) {
-    Kernel<float>(*heights, task, metric).run();
+template <class Kind, class Height>
+void fill_plane(const Heights<Height>& heights, const Task& task, const Plane& plane,
+                const MetricView& metric) {
+  const Kind product(task.stencil, task.step);
+  if constexpr (Kind::about.needs == Needs::gradient) {
+    GradientRun run(product, plane.nodata);
+    Kernel<Height, GradientRun>(heights, task, plane.out, metric, run).run();
   } else {
-    Kernel<double>(std::get<Heights<double>>(task.heights), task, metric).run();
+    DirectRun<Kind> run(product, plane.nodata);
+    Kernel<Height, DirectRun<Kind>>(heights, task, plane.out, metric, run).run();
   }
+}
+
+template <class Kind>
+void fill_if_wanted(const Task& task, const Plane& plane, const MetricView& metric) {
+  if (plane.product->name != Kind::about.name || plane.out.size().cells() == 0) return;
+  if (const auto* heights = std::get_if<Heights<float>>(&task.heights)) {
+    fill_plane<Kind>(*heights, task, plane, metric);
+  } else {
+    fill_plane<Kind>(std::get<Heights<double>>(task.heights), task, plane, metric);
+  }
+}
+
+// Product by product: a window's heights stay in the cache from one to the next.
+template <class... Kinds>
+void fill_planes(const Task& task, const MetricView& metric, ProductList<Kinds...> /*all*/) {
+  for (const Plane& plane : task.planes) (fill_if_wanted<Kinds>(task, plane, metric), ...);
+}
+
+void run_task(const Task& task, const MetricView& metric) {
+  fill_planes(task, metric, Products());
 }
 
 const char* compiled_for() {
@@ -274,11 +263,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace clino::cpu {
 
-HWY_EXPORT(run_slope);
+HWY_EXPORT(run_task);
 HWY_EXPORT(compiled_for);
 
-void slope(const Task& task, const MetricView& metric) {
-  if (task.out.size().cells() > 0) HWY_DYNAMIC_DISPATCH(run_slope)(task, metric);
+void compute(const Task& task, const MetricView& metric) {
+  HWY_DYNAMIC_DISPATCH(run_task)(task, metric);
 }
 
 std::string target_name() {

@@ -1,0 +1,87 @@
+#include <nlohmann/json.hpp>
+
+#include "clino/names.hpp"
+#include "clino/report.hpp"
+
+namespace clino {
+namespace {
+
+// NaN and infinity come out as null.
+using Json = nlohmann::ordered_json;
+
+// File names need not be UTF-8.
+std::string dumped(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json json_of(const Statistics& statistics) {
+  return {{"count", statistics.count},
+          {"min", statistics.min},
+          {"max", statistics.max},
+          {"mean", statistics.mean},
+          {"stddev", statistics.stddev}};
+}
+
+Json json_of(const std::vector<SlopeClass>& classes) {
+  Json list = Json::array();
+  for (const SlopeClass& one : classes) {
+    list.push_back(
+        {{"from", one.from}, {"to", one.to}, {"cells", one.cells}, {"area_m2", one.area_m2}});
+  }
+  return list;
+}
+
+Json json_of(const ZoneReport& zone) {
+  Json json{{"zone", zone.is_number ? Json::parse(zone.zone) : Json(zone.zone)}};
+  json.update(json_of(zone.statistics));
+  json["area_m2"] = zone.area_m2;
+  json["classes"] = json_of(zone.classes);
+  return json;
+}
+
+void add_distribution(Json& json, const Distribution& distribution) {
+  json["histogram"] = {{"bin_width", distribution.bin_width}, {"counts", distribution.counts}};
+  Json& percentiles = json["percentiles"] = {{"resolution", distribution.resolution}};
+  for (const auto& [percent, value] : distribution.percentiles) {
+    percentiles[std::string("p").append(std::to_string(percent))] = value;
+  }
+}
+
+}  // namespace
+
+std::string to_json(const Report& report) {
+  Json json{{"product", report.product},
+            {"input", report.input},
+            {"output", report.output.empty() ? Json() : Json(report.output)},
+            {"width", report.width},
+            {"height", report.height},
+            {"units", report.unit},
+            {"distance", name_of(report.distance)},
+            {"height_unit", report.height_unit},
+            {"device", name_of(report.device)},
+            {"device_name", report.device_name},
+            {"threads", report.threads},
+            {"seconds", report.seconds},
+            {"warnings", report.warnings},
+            {"statistics", json_of(report.statistics)}};
+  if (const auto& check = report.check) {
+    json["check"] = {{"passed", check->passed()},
+                     {"max_difference", check->max_difference},
+                     {"tolerance", CheckResult::tolerance},
+                     {"nodata_mismatches", check->nodata_mismatches}};
+  }
+  if (!report.classes.empty()) json["classes"] = json_of(report.classes);
+  if (report.distribution) add_distribution(json, *report.distribution);
+  std::string text = dumped(json, 2);
+  if (report.zones.empty()) return text;
+
+  // A line for each, and no tree of them all: there may be a hundred thousand.
+  text.resize(text.size() - 2);
+  const char* lead = ",\n  \"zones\": [\n    ";
+  for (const ZoneReport& zone : report.zones) {
+    text.append(std::exchange(lead, ",\n    ")).append(dumped(json_of(zone), -1));
+  }
+  return text += "\n  ]\n}";
+}
+
+}  // namespace clino

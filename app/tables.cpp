@@ -1,0 +1,163 @@
+#include "app/tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <numeric>
+#include <sstream>
+
+namespace clino::app {
+namespace {
+
+using Row = std::vector<std::string>;
+
+// With no `decimals`, as few as it takes.
+std::string number(double value, int decimals = -1) {
+  if (std::isnan(value)) return "-";
+  std::ostringstream text;
+  if (decimals >= 0) text << std::fixed << std::setprecision(decimals);
+  text << value;
+  return text.str();
+}
+
+std::string share(double part, double whole) {
+  return whole > 0 ? number(100 * part / whole, 1) + "%" : "-";
+}
+
+std::string range(double from, double to) {
+  return number(from) + (std::isinf(to) ? " and over" : " to " + number(to));
+}
+
+// A name comes from a file, and must not steer the terminal.
+std::string printable(std::string text) {
+  std::replace_if(
+      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 127; }, ' ');
+  return text;
+}
+
+std::size_t letters(const std::string& utf8) {
+  return std::count_if(utf8.begin(), utf8.end(), [](unsigned char c) { return c >> 6U != 2; });
+}
+
+// The first column is set left, and so is any that has no heading; the rest right.
+std::string laid_out(const std::vector<Row>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Row& row : rows) {
+    for (std::size_t k = 0; k < row.size(); ++k) widths[k] = std::max(widths[k], letters(row[k]));
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      const std::string gap(widths[k] - letters(row[k]), ' ');
+      text.append(k == 0 ? "" : "  ")
+          .append(k == 0 || rows[0][k].empty() ? row[k] + gap : gap + row[k]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1).append("\n");
+  }
+  return text;
+}
+
+class Tables {
+ public:
+  explicit Tables(const Report& report)
+      : report_(report), decimals_(report.unit == "radians" ? 4 : 2) {}
+
+  [[nodiscard]] std::string overall() const {
+    return laid_out({headings(report_.unit), row_of("slope", report_.statistics)});
+  }
+
+  [[nodiscard]] std::string percentiles() const {
+    const Distribution& distribution = *report_.distribution;
+    Row percents{"percentile"};
+    Row values{"within " + number(distribution.resolution / 2, decimals_ + 1)};
+    for (const auto& [percent, value] : distribution.percentiles) {
+      percents.push_back(std::to_string(percent));
+      values.push_back(number(value, decimals_));
+    }
+    return laid_out({percents, values});
+  }
+
+  [[nodiscard]] std::string histogram() const {
+    const auto& [bin_width, counts, resolution, percentiles] = *report_.distribution;
+    std::size_t each = 1;
+    while (counts.size() > 20 * each) each = each == 1 ? 2 : each == 2 ? 5 : 2 * each;
+    std::vector<std::int64_t> bars((counts.size() + each - 1) / each);
+    for (std::size_t k = 0; k < counts.size(); ++k) bars[k / each] += counts[k];
+
+    const std::int64_t tallest = *std::max_element(bars.begin(), bars.end());
+    const double width = bin_width * static_cast<double>(each);
+    std::vector<Row> rows{{report_.unit, "cells", "share", ""}};
+    double from = 0;
+    for (const std::int64_t& bar : bars) {
+      const bool open_ended = &bar == &bars.back() && report_.statistics.max >= from + width;
+      rows.push_back(
+          {range(from, open_ended ? INFINITY : from + width), std::to_string(bar),
+           share(static_cast<double>(bar), static_cast<double>(report_.statistics.count)),
+           std::string((40 * bar + tallest / 2) / tallest, '#')});
+      from += width;
+    }
+    return laid_out(rows);
+  }
+
+  [[nodiscard]] std::string classes() const {
+    double area = 0;
+    for (const SlopeClass& one : report_.classes) area += one.area_m2;
+    std::vector<Row> rows{{"class, " + report_.unit, "cells", "area, m²", "of the area"}};
+    for (const SlopeClass& one : report_.classes) {
+      rows.push_back({range(one.from, one.to), std::to_string(one.cells), number(one.area_m2, 0),
+                      share(one.area_m2, area)});
+    }
+    return laid_out(rows);
+  }
+
+  [[nodiscard]] std::string zones(std::size_t most) const {
+    std::vector<Row> rows{headings("zone")};
+    rows[0].emplace_back("area, m²");
+    for (const SlopeClass& one : report_.classes) rows[0].push_back(range(one.from, one.to));
+    for (const ZoneReport& zone : report_.zones) {
+      if (rows.size() > most) {
+        return laid_out(rows) + "and " + std::to_string(report_.zones.size() - most) + " more\n";
+      }
+      Row& row = rows.emplace_back(row_of(printable(zone.zone), zone.statistics));
+      row.push_back(number(zone.area_m2, 0));
+      for (const SlopeClass& one : zone.classes) row.push_back(share(one.area_m2, zone.area_m2));
+    }
+    return laid_out(rows);
+  }
+
+ private:
+  static Row headings(const std::string& first) {
+    return {first, "cells", "min", "max", "mean", "stddev"};
+  }
+
+  [[nodiscard]] Row row_of(const std::string& name, const Statistics& found) const {
+    Row row{name, std::to_string(found.count)};
+    for (const double value : {found.min, found.max, found.mean, found.stddev}) {
+      row.push_back(number(value, decimals_));
+    }
+    return row;
+  }
+
+  const Report& report_;
+  int decimals_;
+};
+
+}  // namespace
+
+std::string tables(const Report& report, std::size_t most_zones) {
+  const Tables all(report);
+  std::string text;
+  const auto add = [&](const std::string& table) {
+    text.append(text.empty() ? "" : "\n").append(table);
+  };
+  if (report.distribution) add(all.overall());
+  if (report.distribution && report.statistics.count > 0) {
+    add(all.percentiles());
+    add(all.histogram());
+  }
+  if (!report.classes.empty()) add(all.classes());
+  if (!report.zones.empty()) add(all.zones(most_zones));
+  return text;
+}
+
+}  // namespace clino::app

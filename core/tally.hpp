@@ -1,0 +1,61 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "core/totals.hpp"
+
+namespace clino {
+
+using ZoneId = std::int64_t;
+
+// Cells side by side in a window, all of one zone.
+struct Span {
+  std::int32_t x;
+  std::int32_t y;
+  std::int32_t length;
+  std::int32_t row;  // of the tally
+};
+
+// One window's totals for one product: row 0 for all of it, a row for each zone that it meets, and
+// then the histogram.
+//
+// Zones claim their rows here, on one thread and before any counting. A device sees only rows that
+// exist, so none of its threads can read a claim that another has yet to publish.
+class Tally {
+ public:
+  static constexpr Index longest_span = 128;  // what a warp takes at once
+
+  explicit Tally(const TallyRules& rules) : rules_(rules) {}
+
+  void clear();
+
+  // Gives the zone the cells [begin, end) of the window's row y.
+  void cover(ZoneId zone, Index y, Index begin, Index end);
+
+  // Puts each zone's spans together and zeroes the words.
+  void prepare();
+
+  [[nodiscard]] const TallyRules& rules() const { return rules_; }
+  [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
+  [[nodiscard]] const std::vector<ZoneId>& zones() const { return zones_; }  // from row 1
+
+  [[nodiscard]] std::span<Word> words() { return words_; }
+  [[nodiscard]] std::span<Word> row(Index number) {
+    return words().subspan(number * rules_.row_words(), rules_.row_words());
+  }
+  [[nodiscard]] Index histogram_start() const {
+    return (1 + std::ssize(zones_)) * rules_.row_words();
+  }
+  [[nodiscard]] std::span<Word> histogram() { return words().subspan(histogram_start()); }
+
+ private:
+  const TallyRules& rules_;
+  std::vector<Span> spans_;
+  std::vector<ZoneId> zones_;
+  std::unordered_map<ZoneId, std::int32_t> rows_;
+  std::vector<Word> words_;
+};
+
+}  // namespace clino

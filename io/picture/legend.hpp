@@ -1,0 +1,12 @@
+#pragma once
+
+#include <opencv2/core.hpp>
+
+#include "io/picture/palette.hpp"
+
+namespace clino {
+
+// The strip under the map, in RGBA: what the colours mean, a scale bar and the way north.
+cv::Mat4b draw_legend(const Subject& subject, const Palette& palette, double ground_per_pixel);
+
+}  // namespace clino

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "io/gdal.hpp"
+#include "io/zones/open_zones.hpp"
+
+namespace clino {
+
+std::unique_ptr<Zones> read_polygon_zones(GDALDatasetH dataset, const Questions& questions,
+                                          const Georeference& dem, Warnings& warnings,
+                                          const Progress& keep_going);
+
+std::unique_ptr<Zones> make_raster_zones(GDALDatasetH dataset, const std::string& path,
+                                         const Georeference& dem);
+
+}  // namespace clino

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "clino/options.hpp"
+#include "core/warnings.hpp"
+#include "core/zones.hpp"
+#include "io/georeference.hpp"
+
+namespace clino {
+
+struct OpenedZones {
+  std::unique_ptr<Zones> zones;
+  std::vector<std::string> files;  // on disk
+};
+
+// The zones of `questions`, on the grid of a DEM.
+OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warnings& warnings,
+                       const Progress& keep_going);
+
+}  // namespace clino

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/product.hpp"
+
+namespace clino {
+
+// What products/list.hpp names, in its order.
+std::span<const Product> all_products();
+
+// Throws UsageError if there is none.
+const Product& product_named(std::string_view name);
+
+}  // namespace clino

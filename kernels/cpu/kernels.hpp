@@ -1,0 +1,20 @@
+#pragma once
+
+// These run on the calling thread, with the best vector instructions that the CPU has.
+
+#include <string>
+
+#include "core/task.hpp"
+
+namespace clino::cpu {
+
+// Fills the task's planes.
+void compute(const Task& task, const MetricView& metric);
+
+// Adds the cells to a tally that has been prepared.
+void tally(View<const float> cells, float nodata, const MetricView& metric, Tally& into);
+
+// The name of the instructions.
+std::string target_name();
+
+}  // namespace clino::cpu

@@ -1,0 +1,184 @@
+#pragma once
+
+// One thread's block of cells, from heights to whatever `Outputs` makes of them. Outputs has
+// store<Columns>(x, y, cell), where cell(k) is the Cell of the kth column from x.
+
+#include "kernels/cuda/lanes.cuh"
+
+namespace clino::cuda {
+
+// A thread computes a block of cells, so that each height is loaded about twice, not nine times.
+template <int Columns, int Rows, int ThreadsAcross, int ThreadsDown>
+struct Layout {
+  static constexpr int columns = Columns;
+  static constexpr int rows = Rows;
+  static constexpr int threads_across = ThreadsAcross;
+  static constexpr int threads_down = ThreadsDown;
+  static constexpr int threads = ThreadsAcross * ThreadsDown;
+  static constexpr int block_width = ThreadsAcross * Columns;
+  static constexpr int block_height = ThreadsDown * Rows;
+};
+
+using Vectorised = Layout<4, 4, 32, 4>;  // needs rows that start on 16-byte boundaries
+using AnyAlignment = Layout<1, 8, 128, 1>;
+
+template <class Height>
+struct Inputs {
+  Heights<Height> heights;
+  MetricView metric;
+  Rules rules;
+  Index rows_ahead;  // to prefetch
+};
+
+template <bool InPatches>
+CLINO_FORMULA BasicMetric<float> metric_at(const MetricView& metric, Index x, Index y) {
+  if constexpr (InPatches) {
+    return metric.in_patch(x, y);
+  } else {
+    return metric.of_row(y);
+  }
+}
+
+// `Columns` cells of a row with one more on either side.
+template <class Height, int Columns>
+struct Line {
+  Height cells[Columns + 2];
+
+  CLINO_FORMULA void load(const Height* first, Index left, Index right) {
+    struct alignas(Columns == 1 ? sizeof(Height) : 16) Pack {
+      Height cells[Columns];
+    };
+    const Pack pack = *reinterpret_cast<const Pack*>(first);
+    cells[0] = first[left];
+    for (int k = 0; k < Columns; ++k) cells[k + 1] = pack.cells[k];
+    cells[Columns + 1] = first[right];
+  }
+};
+
+template <class Height, int Columns>
+CLINO_FORMULA Window<Height> window(const Line<Height, Columns>* lines, int k) {
+  return {lines[0].cells[k], lines[0].cells[k + 1], lines[0].cells[k + 2],
+          lines[1].cells[k], lines[1].cells[k + 1], lines[1].cells[k + 2],
+          lines[2].cells[k], lines[2].cells[k + 1], lines[2].cells[k + 2]};
+}
+
+// Starts a later block's heights on their way into L2. Lanes that share a 32-byte sector take a
+// row each.
+template <class Shape, class Height>
+CLINO_FORMULA void prefetch(const Height* first, Index stride) {
+  constexpr int sharing = 8 / Shape::columns;
+#pragma unroll
+  for (int r = 0; r < Shape::rows; r += sharing) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(first + (r + threadIdx.x % sharing) * stride));
+  }
+}
+
+// The whole warp takes one path: were it to split, it would run both in turn.
+CLINO_FORMULA bool whole_warp(bool condition) {
+  return __all_sync(__activemask(), condition);
+}
+
+// The usual case, with no branch between its cells: a full block clear of edges, voids and listed
+// patches. Stores nothing and returns false for any other.
+template <class Shape, bool InPatches, class Height, class Outputs>
+CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
+                                  Index y) {
+  const auto& [cells, halo, nodata] = inputs.heights;
+  const MetricView& metric = inputs.metric;
+  bool ordinary = x + halo.left > 0 && x + Shape::columns < cells.width + halo.right &&
+                  y + halo.top > 0 && y + Shape::rows < cells.height + halo.bottom;
+  if (!whole_warp(ordinary)) return false;
+
+  Line<Height, Shape::columns> lines[Shape::rows + 2];
+  const Height* first = &cells.at(x, y - 1);
+#pragma unroll
+  for (auto& line : lines) {
+    line.load(first, -1, Shape::columns);
+    first += cells.stride;
+  }
+  if (const Index ahead = y + inputs.rows_ahead; ahead + Shape::rows <= cells.height) {
+    prefetch<Shape>(&cells.at(x, ahead), cells.stride);
+  }
+  Patch patch;
+  if constexpr (InPatches) {
+    patch = metric.patch_at(x, y);
+    ordinary = patch.listed < 0 && metric.patch_x(x) + Shape::columns <= patch_size &&
+               metric.patch_y(y) + Shape::rows <= patch_size;
+  }
+#pragma unroll
+  for (const auto& line : lines) {
+    for (const Height cell : line.cells) ordinary &= is_valid(cell, nodata);
+  }
+  if (!whole_warp(ordinary)) return false;
+
+#pragma unroll
+  for (int r = 0; r < Shape::rows; ++r) {
+    PatchRow<float> row;
+    if constexpr (InPatches) {
+      row = patch_row<float>(patch, metric.patch_y(y) + r);
+    } else {
+      row.start = metric.of_row(y + r);
+    }
+    outputs.template store<Shape::columns>(x, y + r, [&](int k) {
+      const auto steps = static_cast<float>(metric.patch_x(x)) + static_cast<float>(k);
+      return cell_without_voids(window(lines + r, k),
+                                InPatches ? advance(row.start, row.step, steps) : row.start,
+                                inputs.rules);
+    });
+  }
+  return true;
+}
+
+// Any block, a row at a time. Each index is reflected into the raster before it is used.
+template <class Shape, bool InPatches, class Height, class Outputs>
+CLINO_FORMULA void any_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
+                             Index y) {
+  const Heights<Height>& heights = inputs.heights;
+  const View<const Height>& cells = heights.cells;
+  const Halo& halo = heights.halo;
+  const Edges edges = inputs.rules.edges;
+  const Index end = y + Shape::rows < cells.height ? y + Shape::rows : cells.height;
+  const auto cell = [&](const Window<Height>& w, Index column, Index row) {
+    return cell_among_voids(w, metric_at<InPatches>(inputs.metric, column, row), inputs.rules);
+  };
+
+  const Index left = neighbours(x, cells.width, halo.left, halo.right).before - x;
+  const Index right =
+      neighbours(x + Shape::columns - 1, cells.width, halo.left, halo.right).after - x;
+  const auto load = [&](Index row) {
+    Line<Height, Shape::columns> line;
+    line.load(&cells.at(x, row), left, right);
+    for (Height& height : line.cells) height = void_as_nan(height, heights.nodata);
+    return line;
+  };
+  const auto around = [&](Index row) {
+    return neighbours(row, cells.height, halo.top, halo.bottom);
+  };
+
+  const bool on_edge = right - left != Shape::columns + 1 || around(y).before != y - 1 ||
+                       around(end - 1).after != end;
+  if (on_edge && edges != Edges::reflect) {
+#pragma unroll 1
+    for (Index row = y; row < end; ++row) {
+#pragma unroll 1
+      for (Index column = x; column < x + Shape::columns; ++column) {
+        outputs.template store<1>(column, row, [&](int) {
+          return cell(window_at(heights, column, row, edges), column, row);
+        });
+      }
+    }
+    return;
+  }
+
+  Line<Height, Shape::columns> lines[3] = {load(around(y).before), load(y)};
+#pragma unroll 1
+  for (Index row = y; row < end; ++row) {
+    lines[2] = load(around(row).after);
+    outputs.template store<Shape::columns>(
+        x, row, [&](int k) { return cell(window(lines, k), x + k, row); });
+    lines[0] = lines[1];
+    lines[1] = lines[2];
+  }
+}
+
+}  // namespace clino::cuda

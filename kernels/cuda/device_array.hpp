@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/cuda/runtime.hpp"
+
+namespace clino::cuda {
+
+// Device memory that grows as needed. Work that uses what it gave before must have finished.
+template <class T>
+class DeviceArray {
+ public:
+  T* room_for(std::size_t count) {
+    if (count > capacity_) {
+      capacity_ = 0;
+      memory_ = allocate<T>(count + count / 2);
+      capacity_ = count + count / 2;
+    }
+    return memory_.get();
+  }
+
+  // Null for no values. They must last until the stream's work has finished.
+  const T* upload(const std::vector<T>& values, cudaStream_t stream) {
+    if (values.empty()) return nullptr;
+    check(cudaMemcpyAsync(room_for(values.size()), values.data(), values.size() * sizeof(T),
+                          cudaMemcpyHostToDevice, stream),
+          "copying to the GPU");
+    return memory_.get();
+  }
+
+  [[nodiscard]] const T* data() const { return memory_.get(); }
+
+ private:
+  DeviceMemory<T> memory_;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace clino::cuda

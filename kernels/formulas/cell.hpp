@@ -1,0 +1,84 @@
+// What a product is given, and how its answer becomes a result.
+
+template <class V>
+struct Cell {
+  Window<V> rises;  // over the centre, in stored steps
+  Gradient<V> gradient;
+  BasicMetric<V> metric;
+};
+
+template <class Height>
+CLINO_FORMULA auto rises_of(const Window<Height>& w) {
+  using V = decltype(narrow(w.e));
+  return Window<V>{rise(w.a, w.e), rise(w.b, w.e), rise(w.c, w.e), rise(w.d, w.e), splat<V>(0.0F),
+                   rise(w.f, w.e), rise(w.g, w.e), rise(w.h, w.e), rise(w.i, w.e)};
+}
+
+template <class Height, class V>
+CLINO_FORMULA Cell<V> cell_without_voids(const Window<Height>& w, const BasicMetric<V>& metric,
+                                         const Rules& rules) {
+  return {rises_of(w), gradient(rise_without_voids(w, rules), metric), metric};
+}
+
+template <class V>
+CLINO_FORMULA V or_else(V value, V instead) {
+  return choose(is_nan(value), instead, value);
+}
+
+// A void neighbour is put on the plane that the valid ones give. Where they give none, the
+// centre's rise is NaN.
+template <class Height, class V>
+CLINO_FORMULA Cell<V> cell_among_voids(const Window<Height>& w, const BasicMetric<V>& metric,
+                                       const Rules& rules) {
+  const Rise<V> steps = rise_among_voids(w, rules);
+  const Window<V> r = rises_of(w);
+  const V right = steps.per_column;
+  const V down = steps.per_row;
+  const V left = r.e - right;
+  const V both = right + down;
+  return {{or_else(r.a, left - down), or_else(r.b, r.e - down), or_else(r.c, right - down),
+           or_else(r.d, left), choose(is_nan(both), both, r.e), or_else(r.f, right),
+           or_else(r.g, left + down), or_else(r.h, down), or_else(r.i, both)},
+          gradient(steps, metric),
+          metric};
+}
+
+// Of the eight neighbours, in an order that no flip changes.
+template <class V>
+CLINO_FORMULA V sum_around(const Window<V>& r) {
+  return ((r.a + r.i) + (r.c + r.g)) + ((r.b + r.h) + (r.d + r.f));
+}
+
+// A product's answer: its value, unless `source` is NaN.
+template <class V>
+struct Answer {
+  V value;
+  V source;
+
+  CLINO_FORMULA V or_nodata(float nodata) const {
+    return choose(is_nan(source), splat<V>(nodata), value);
+  }
+};
+
+// What a product need not say. One with several formulas numbers them, and each gets a kernel.
+struct Formula {
+  static constexpr int variants = 1;
+  int variant = 0;
+};
+
+template <class Kind, class V>
+CLINO_FORMULA V result_of(const Kind& product, const Cell<V>& cell, float nodata) {
+  if constexpr (Kind::about.needs == Needs::gradient) {
+    return product.of(cell.gradient).or_nodata(nodata);
+  } else {
+    return product.of(cell).or_nodata(nodata);
+  }
+}
+
+template <class... Kinds>
+struct ProductList {
+  template <class Visit>
+  static void for_each(Visit visit) {
+    (visit(std::type_identity<Kinds>()), ...);
+  }
+};

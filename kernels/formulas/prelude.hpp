@@ -1,0 +1,12 @@
+#pragma once
+
+// What all.hpp needs from outside the namespace that it is included in.
+
+#include <cmath>
+#include <cstdint>
+#include <numbers>
+#include <type_traits>
+
+#include "core/reference.hpp"
+#include "kernels/rules.hpp"
+#include "kernels/window.hpp"

@@ -1,0 +1,84 @@
+// 1 + 254 times the cosine of the angle between the ground's normal and the sun.
+struct Hillshade : Formula {
+  static constexpr Product about{"hillshade", "Shaded relief, from 1 (dark) to 255",
+                                 " method north azimuth altitude exaggeration multidirectional ",
+                                 Needs::gradient, Nature::shade};
+  static constexpr int variants = 2;  // one sun, four
+
+  static Scale scale(const Stencil& /*stencil*/) { return {"1", 256}; }
+
+  float exaggeration;
+  float up;     // the way to the sun
+  float level;  // cos(altitude)
+  float east;
+  float north;
+
+  Hillshade(const Stencil& stencil, HeightStep /*step*/)
+      : Formula{stencil.light.multidirectional ? 1 : 0},
+        exaggeration(stencil.light.exaggeration),
+        up(std::sin(stencil.light.altitude / degrees_per_radian)),
+        level(std::cos(stencil.light.altitude / degrees_per_radian)),
+        east(level * std::sin(stencil.light.azimuth / degrees_per_radian)),
+        north(level * std::cos(stencil.light.azimuth / degrees_per_radian)) {}
+
+  template <class V>
+  CLINO_FORMULA Gradient<V> exaggerated(const Gradient<V>& g) const {
+    return {splat<V>(exaggeration) * g.east, splat<V>(exaggeration) * g.north};
+  }
+
+  // The cosine, times the length of the normal (-east, -north, 1).
+  template <class V>
+  CLINO_FORMULA V facing(const Gradient<V>& g) const {
+    return neg_mul_add(splat<V>(east), g.east, neg_mul_add(splat<V>(north), g.north, splat<V>(up)));
+  }
+
+  // Suns at 225, 270, 315 and 360 degrees, each weighted by cos^2 of its angle from the fall line.
+  template <class V>
+  CLINO_FORMULA V facing_four(const Gradient<V>& g, V square) const {
+    const V zero = splat<V>(0.0F);
+    const V half_root = splat<V>(std::numbers::sqrt2_v<float> / 2);
+    const V falls[] = {half_root * (g.east + g.north), g.east, half_root * (g.east - g.north),
+                       zero - g.north};
+    const V per_length = reciprocal_root(square);
+    V sum = zero;
+    for (const V fall : falls) {
+      const V cosine = fall * per_length;
+      const V lit = larger(mul_add(splat<V>(level), fall, splat<V>(up)), zero);
+      sum = mul_add(cosine * cosine, lit, sum);
+    }
+    return choose(greater(square, splat<V>(flat_square)), splat<V>(0.5F) * sum, splat<V>(up));
+  }
+
+  template <class V>
+  CLINO_FORMULA Answer<V> of(const Gradient<V>& true_gradient) const {
+    const V one = splat<V>(1.0F);
+    const Gradient<V> g = exaggerated(true_gradient);
+    const V square = squared_length(g);
+    const V finite = smaller(square, splat<V>(largest_square));
+    const V cosine =
+        (variant == 1 ? facing_four(g, finite) : facing(g)) * reciprocal_root(one + finite);
+    const V lit = choose(greater(cosine, splat<V>(0.0F)), smaller(cosine, one), splat<V>(0.0F));
+    return {mul_add(splat<V>(254.0F), lit, one), square};
+  }
+
+  // As a share of full light.
+  static double error(double result, const Exact& cell, const Stencil& stencil) {
+    const Light& light = stencil.light;
+    const double slope = std::atan(light.exaggeration * std::hypot(cell.east, cell.north));
+    const double aspect = std::atan2(-cell.east, -cell.north);
+    const double zenith = (90 - light.altitude) / degrees_per_radian;
+    const auto turn = [&](double azimuth) {
+      return std::cos(azimuth / degrees_per_radian - aspect);
+    };
+    const auto lit = [&](double azimuth) {
+      return std::max(0.0, std::cos(zenith) * std::cos(slope) +
+                               std::sin(zenith) * std::sin(slope) * turn(azimuth));
+    };
+    double share = lit(light.azimuth);
+    if (light.multidirectional) {
+      share = 0;
+      for (const double sun : {225, 270, 315, 360}) share += turn(sun) * turn(sun) * lit(sun) / 2;
+    }
+    return std::abs((result - 1) / 254 - share);
+  }
+};

@@ -1,0 +1,12 @@
+// Every product. To add one, write its file after the pattern of tpi.hpp, and name it here: the
+// kernels, the check, the command line and Python all read this list.
+
+#include "kernels/products/aspect.hpp"
+#include "kernels/products/curvature.hpp"
+#include "kernels/products/hillshade.hpp"
+#include "kernels/products/roughness.hpp"
+#include "kernels/products/slope.hpp"
+#include "kernels/products/tpi.hpp"
+#include "kernels/products/tri.hpp"
+
+using Products = ProductList<Slope, Aspect, Hillshade, Curvature, Tri, Tpi, Roughness>;

@@ -1,0 +1,32 @@
+struct Slope : Formula {
+  static constexpr Product about{"slope", "The steepness of the ground", " units method "};
+  static constexpr int variants = 2;  // an angle, percent
+
+  static Scale scale(const Stencil& stencil) {
+    if (stencil.units == Units::percent) return {"percent", 8192};
+    return stencil.units == Units::radians ? Scale{"radians", 2} : Scale{"degrees", 128};
+  }
+
+  float unit_per_degree;
+
+  Slope(const Stencil& stencil, HeightStep /*step*/)
+      : Formula{stencil.units == Units::percent ? 1 : 0},
+        unit_per_degree(stencil.units == Units::radians ? std::numbers::pi_v<float> / 180 : 1) {}
+
+  template <class V>
+  CLINO_FORMULA Answer<V> of(const Gradient<V>& g) const {
+    const V square = squared_length(g);
+    const V finite = smaller(square, splat<V>(largest_square));
+    return {variant == 1 ? splat<V>(100.0F) * square_root(finite)
+                         : splat<V>(unit_per_degree) * degrees_from_squared_tangent(finite),
+            square};
+  }
+
+  // In degrees, whatever the units.
+  static double error(double result, const Exact& cell, const Stencil& stencil) {
+    if (stencil.units == Units::percent) result = std::atan(result / 100);
+    if (stencil.units != Units::degrees) result *= degrees_per_radian;
+    const double tangent = std::sqrt(cell.east * cell.east + cell.north * cell.north);
+    return std::abs(result - std::atan(tangent) * degrees_per_radian);
+  }
+};
