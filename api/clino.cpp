@@ -27,7 +27,6 @@ Report stats(const Input& input, const Options& options) {
 std::vector<ProductName> products() {
   std::vector<ProductName> offered;
   for (const Product& product : all_products()) {
-    if (product.summary.empty()) continue;
     std::istringstream options{std::string(product.options)};
     offered.push_back({std::string(product.name),
                        std::string(product.summary),

@@ -1,8 +1,13 @@
 find_package(CLI11 2 REQUIRED)
 
-add_executable(clino_command 
-  arguments.cpp main.cpp messages.cpp progress_bar.cpp signals.cpp tables.cpp values.cpp)
+add_executable(clino_command
+  arguments.cpp gdaldem.cpp main.cpp messages.cpp progress_bar.cpp signals.cpp tables.cpp)
 set_target_properties(clino_command PROPERTIES OUTPUT_NAME clino)
 target_include_directories(clino_command PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(clino_command PRIVATE clino::clino CLI11::CLI11 nlohmann_json::nlohmann_json)
-install(TARGETS clino_command)
+# A wheel has no place for a shared library that a script could find.
+if(SKBUILD)
+  target_link_libraries(clino_command PRIVATE clino_api)
+else()
+  target_link_libraries(clino_command PRIVATE clino::clino)
+endif()
+target_link_libraries(clino_command PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)

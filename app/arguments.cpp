@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <set>
 
-#include "app/values.hpp"
 #include "clino/clino.hpp"
+#include "clino/names.hpp"
 
 namespace clino::app {
 namespace {
@@ -24,50 +24,33 @@ Exit status: 0 done, 1 failed, 2 wrong usage, 3 --check found a difference.)";
 // Declares options under one heading of the help. With no heading, they are hidden.
 class Section {
  public:
-  Section(CLI::App& command, std::string heading)
-      : command_(command), heading_(std::move(heading)) {}
+  Section(CLI::App& command, std::string heading, Options& options)
+      : command_(command), heading_(std::move(heading)), options_(options) {}
 
-  void text(const std::string& flag, const std::string& shape, const std::string& help,
-            const std::function<void(const std::string&)>& set) {
-    command_.add_option_function<std::string>(flag, set, help)->type_name(shape)->group(heading_);
-  }
-
-  void name(const std::string& flag, const std::string& shape, const std::string& help,
-            std::string& value) {
-    text(flag, shape, help, [flag, &value](const std::string& given) {
-      if (given.empty()) throw UsageError(flag + " is given nothing.");
-      value = given;
-    });
-  }
-
-  template <class Number = double, class Target>
-  void number(const std::string& flag, const std::string& shape, const std::string& help,
-              Target& value) {
-    text(flag, shape, help,
-         [flag, &value](const std::string& given) { value = parse_number<Number>(given, flag); });
-  }
-
-  template <class Enum, class Target>
-  void choice(const std::string& flag, const std::string& help, Target& value) {
-    text(flag, choices<Enum>(), help,
-         [flag, &value](const std::string& given) { value = parse_choice<Enum>(given, flag); });
-  }
-
-  void flag(const std::string& flag, const std::string& help, bool& value) {
-    command_.add_flag(flag, value, help)->group(heading_);
-  }
-
-  void repeated(const std::string& flag, const std::string& shape, const std::string& help,
-                std::vector<std::string>& values) {
-    command_.add_option(flag, values, help)
+  CLI::Option* value(const std::string& name, const std::string& shape, const std::string& help) {
+    const auto set = [name, &options = options_](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) set_option(options, name, text);
+    };
+    return command_.add_option_function<std::vector<std::string>>("--" + name, set, help)
         ->type_name(shape)
+        ->expected(1)
         ->allow_extra_args(false)
         ->group(heading_);
+  }
+
+  void repeated(const std::string& name, const std::string& shape, const std::string& help) {
+    value(name, shape, help + "; may repeat")->take_all();
+  }
+
+  void flag(const std::string& name, const std::string& help) {
+    const auto set = [name, &options = options_] { set_option(options, name, "true"); };
+    command_.add_flag_callback("--" + name, set, help)->group(heading_);
   }
 
  private:
   CLI::App& command_;
   std::string heading_;
+  Options& options_;
 };
 
 bool reads(const ProductName& product, const std::string& option) {
@@ -75,59 +58,71 @@ bool reads(const ProductName& product, const std::string& option) {
 }
 
 // Those of other products are taken too, for --also, but are left out of the help.
-void declare_stencil(CLI::App& command, const ProductName& product, Stencil& stencil) {
-  const auto own = [&](const char* option) {
-    return Section(command, reads(product, option) ? "The " + product.name : "");
+void declare_stencil(CLI::App& command, const ProductName& product, Options& options) {
+  const auto section = [&](const char* name) {
+    return Section(command, reads(product, name) ? "The " + product.name : "", options);
   };
-  own("units").choice<Units>("--units", "The result's unit", stencil.units);
-  own("kind").choice<CurvatureKind>("--kind", "All of it, down the slope, or across it",
-                                    stencil.curvature);
-  own("north").choice<North>("--north", "What azimuths are measured from", stencil.north);
-  Light& light = stencil.light;
-  own("azimuth").number("--azimuth", "DEGREES", "The sun, clockwise from north (315)",
-                        light.azimuth);
-  own("altitude")
-      .number("--altitude", "DEGREES", "The sun, above the horizon (45)", light.altitude);
-  own("exaggeration").number("--exaggeration", "F", "Multiplies heights (1)", light.exaggeration);
-  own("multidirectional")
-      .flag("--multidirectional", "Four suns, from 225 to 360 degrees", light.multidirectional);
-  own("method").choice<Method>("--method", "The differences: over eight neighbours or four",
-                               stencil.method);
-  Section section(command, "The " + product.name);
-  section.choice<Edges>("--edges", "The cells beyond the edge; reflect flattens the outermost ring",
-                        stencil.edges);
-  section.choice<Voids>("--voids", "Beside a void: use the valid neighbours, or give nodata",
-                        stencil.voids);
+  const auto own = [&](const char* name, const std::string& shape, const char* help) {
+    section(name).value(name, shape, help);
+  };
+  own("units", choices<Units>(), "The result's unit");
+  own("kind", choices<CurvatureKind>(), "All of it, down the slope, or across it");
+  own("north", choices<North>(), "What azimuths are measured from");
+  own("azimuth", "DEGREES", "The sun, clockwise from north (315)");
+  own("altitude", "DEGREES", "The sun, above the horizon (45)");
+  own("exaggeration", "F", "Multiplies heights (1)");
+  section("multidirectional").flag("multidirectional", "Four suns, from 225 to 360 degrees");
+  own("method", choices<Method>(), "The differences: over eight neighbours or four");
+  Section all(command, "The " + product.name, options);
+  all.value("edges", choices<Edges>(),
+            "The cells beyond the edge; reflect flattens the outermost ring");
+  all.value("voids", choices<Voids>(), "Beside a void: use the valid neighbours, or give nodata");
 }
 
-void declare_input(Section section, InputOptions& input) {
-  section.choice<Distance>("--distance", "auto: ground for lat/lon and distorting projections",
-                           input.distance);
-  section.number<int>("--band", "N", "The band that holds the heights", input.band);
-  section.number("--src-nodata", "V", "The stored value that marks a void", input.nodata);
-  section.text("--crs", "CRS", "Such as EPSG:32633; relabels, does not reproject",
-               [&](auto& given) { input.crs = given; });
-  section.text("--cell-size", "X[,Y]", "In the CRS's linear unit; in metres for lat/lon",
-               [&](auto& given) { input.cell_size = parse_cell_size(given); });
-  section.text("--z-unit", "UNIT", "The heights' unit: m, cm, ft, us-ft...",
-               [&](auto& given) { input.z_unit = given; });
-  section.number("--z-factor", "F", "Multiplies heights, on top of their scale and unit",
-                 input.z_factor);
-  section.choice<Rgb>("--rgb", "Heights are packed in three Byte bands", input.rgb);
+void declare_input(Section section) {
+  section.value("distance", choices<Distance>(),
+                "auto: ground for lat/lon and distorting projections");
+  section.value("band", "N", "The band that holds the heights");
+  section.value("src-nodata", "V", "The stored value that marks a void");
+  section.value("crs", "CRS", "Such as EPSG:32633; relabels, does not reproject");
+  section.value("cell-size", "X[,Y]", "In the CRS's linear unit; in metres for lat/lon");
+  section.value("z-unit", "UNIT", "The heights' unit: m, cm, ft, us-ft...");
+  section.value("z-factor", "F", "Multiplies heights, on top of their scale and unit");
+  section.value("rgb", choices<Rgb>(), "Heights are packed in three Byte bands");
 }
 
-void declare_run(Section section, Arguments& arguments) {
-  ExecutionOptions& execution = arguments.options.execution;
-  section.text("--device", "auto|cpu|cuda|cuda:N", "Every device gives the same bits",
-               [&](auto& given) { parse_device(given, execution); });
-  section.number<int>("--threads", "N", "Default: the cores that this process may use",
-                      execution.threads);
-  section.text("--memory", "SIZE", "The most to hold in memory, such as 500M",
-               [&](auto& given) { execution.memory = parse_memory(given); });
-  section.flag("--check", "Compare every cell with the float64 reference", arguments.options.check);
-  section.flag("-q,--quiet", "No progress or summary; warnings and errors still show",
-               arguments.quiet);
-  section.flag("--json", "Print one JSON object on stdout", arguments.json);
+void declare_output(Section section, bool writes) {
+  if (writes) {
+    section.value("format", "NAME", "A GDAL driver, such as COG; else by the extension");
+    section.repeated("co", "KEY=VALUE", "A creation option of the format");
+    section.value("precision", "STEP", "Round to a power of two up to STEP, to compress better");
+    section.repeated("also", "PRODUCT=FILE", "One more product from the same read");
+    section.flag("resume", "In a folder of outputs, redo only the tiles that are out of date");
+  }
+  section.value("preview", "FILE.png", "A picture of the result");
+  section.flag("overwrite", "Replace existing outputs");
+}
+
+// Options are set in the order of their declaring, so these come after --units.
+void declare_questions(Section section) {
+  section.value("classes", "B1,B2,...|avalanche", "Breaks in --units; a class is [from, to)");
+  section.value("zones", "FILE", "Polygons, or an integer raster on the same grid");
+  section.value("zone-field", "NAME", "The attribute that names a zone; else the feature ID");
+  section.value("report", "FILE.csv", "A row for each zone");
+}
+
+void declare_run(CLI::App& command, Arguments& arguments) {
+  constexpr const char* heading = "The run";
+  Section section(command, heading, arguments.options);
+  section.value("device", "auto|cpu|cuda|cuda:N", "Every device gives the same bits");
+  section.value("threads", "N", "Default: the cores that this process may use");
+  section.value("memory", "SIZE", "The most to hold in memory, such as 500M");
+  section.flag("check", "Compare every cell with the float64 reference");
+  command
+      .add_flag("-q,--quiet", arguments.quiet,
+                "No progress or summary; warnings and errors still show")
+      ->group(heading);
+  command.add_flag("--json", arguments.json, "Print one JSON object on stdout")->group(heading);
 }
 
 class Parser {
@@ -141,6 +136,7 @@ class Parser {
     }
     declare_job(*program_.add_subcommand("stats", "Statistics of the slope; writes no raster"),
                 products_.front(), false);
+    program_.add_subcommand("gdaldem", "gdaldem's own flags and results");  // main() takes it
     program_.add_subcommand("devices", "The GPUs and the CPU's vector target")
         ->footer("")
         ->add_flag("--json", arguments_.json, "Print one JSON object on stdout");
@@ -182,36 +178,15 @@ class Parser {
         ->type_name("")
         ->required();
     command.footer(std::string("The first choice of each option is its default.\n\n") + examples);
-    declare_stencil(command, product, options.stencil);
-    declare_input({command, "The input (these win over what the file says)"}, options.input);
-
-    Section output(command, "The output");
-    if (writes) {
-      output.name("--format", "NAME", "A GDAL driver, such as COG; else by the extension",
-                  options.output.format);
-      output.repeated("--co", "KEY=VALUE", "A creation option of the format; may repeat",
-                      options.output.creation_options);
-      output.number("--precision", "STEP", "Round to a power of two up to STEP, to compress better",
-                    options.output.precision);
-      output.repeated("--also", "PRODUCT=FILE", "One more product from the same read; may repeat",
-                      also_);
-    }
-    output.name("--preview", "FILE.png", "A picture of the result", options.output.preview);
-    output.flag("--overwrite", "Replace existing outputs", options.output.overwrite);
-
-    Section questions(command, product.name == "slope" ? "Classes and zones" : "");
-    questions.name("--classes", "B1,B2,...|avalanche", "Breaks in --units; a class is [from, to)",
-                   classes_);
-    questions.name("--zones", "FILE", "Polygons, or an integer raster on the same grid",
-                   options.questions.zones);
-    questions.name("--zone-field", "NAME", "The attribute that names a zone; else the feature ID",
-                   options.questions.zone_field);
-    questions.name("--report", "FILE.csv", "A row for each zone", options.questions.report);
-    declare_run({command, "The run"}, arguments_);
+    declare_stencil(command, product, options);
+    declare_input({command, "The input (these win over what the file says)", options});
+    declare_output({command, "The output", options}, writes);
+    declare_questions({command, product.name == "slope" ? "Classes and zones" : "", options});
+    declare_run(command, arguments_);
   }
 
   void settle_job(const CLI::App& command) {
-    Options& options = arguments_.options;
+    const Options& options = arguments_.options;
     const bool writes = command.get_name() != "stats";
     arguments_.command = writes ? Arguments::Command::product : Arguments::Command::stats;
     arguments_.product = writes ? command.get_name() : "slope";
@@ -220,13 +195,8 @@ class Parser {
       arguments_.output = arguments_.inputs.back();
       arguments_.inputs.pop_back();
     }
-    if (!classes_.empty())
-      options.questions.classes = parse_classes(classes_, options.stencil.units);
-
     std::set<std::string> made{arguments_.product};
-    for (const std::string& text : also_) {
-      made.insert(options.output.also.emplace_back(parse_also(text)).product);
-    }
+    for (const Also& also : options.output.also) made.insert(also.product);
     if (!options.output.preview.empty()) made.insert("hillshade");
     for (const ProductName& owner : products_) {
       for (const std::string& option : owner.options) {
@@ -243,8 +213,6 @@ class Parser {
   CLI::App program_{"Slope and its kin from a DEM, on the CPU or a GPU.", "clino"};
   std::vector<ProductName> products_ = products();
   Arguments arguments_;
-  std::string classes_;
-  std::vector<std::string> also_;
 };
 
 }  // namespace

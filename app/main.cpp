@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "app/arguments.hpp"
+#include "app/gdaldem.hpp"
 #include "app/messages.hpp"
 #include "app/progress_bar.hpp"
 #include "app/signals.hpp"
@@ -23,24 +24,20 @@ void tune_process(const ExecutionOptions& execution) {
 }
 
 Report compute(const Arguments& arguments) {
-  ProgressBar bar(!arguments.quiet);
-  Options options = arguments.options;
-  options.progress = [&](double fraction) {
-    bar.show(fraction);
-    return !stop_requested();
-  };
-  if (arguments.command == Arguments::Command::stats) return stats(arguments.inputs, options);
-  return derive_file(arguments.product, arguments.inputs, arguments.output, options);
+  return with_progress_bar(!arguments.quiet, [&](const Progress& progress) {
+    Options options = arguments.options;
+    options.progress = progress;
+    if (arguments.command == Arguments::Command::stats) return stats(arguments.inputs, options);
+    return derive_file(arguments.product, arguments.inputs, arguments.output, options);
+  });
 }
 
 ExitStatus run_job(const Arguments& arguments) {
   tune_process(arguments.options.execution);
-  defer_signals();
   const Report report = compute(arguments);
 
   const bool passed = !report.check || report.check->passed();
-  for (const std::string& warning : report.warnings)
-    std::cerr << "clino: warning: " << warning << "\n";
+  print_warnings(report);
   if (arguments.json) {
     std::cout << to_json(report) << "\n";
   } else if (passed && (!arguments.quiet ||
@@ -65,14 +62,18 @@ ExitStatus run(const Arguments& arguments) {
 }
 
 ExitStatus run_and_explain(int argc, const char* const* argv) {
+  const auto of_gdaldem = gdaldem_arguments(argc, argv);
   try {
-    return run(parse_arguments(argc, argv));
+    if (!of_gdaldem) return run(parse_arguments(argc, argv));
+    tune_process({});
+    run_gdaldem(*of_gdaldem);
+    return done;
   } catch (const std::exception& error) {
     std::cerr << "clino: " << error.what() << "\n";
     if (std::find(argv, argv + argc, std::string_view("--json")) != argv + argc) {
       std::cout << error_json(error.what());
     }
-    return dynamic_cast<const UsageError*>(&error) != nullptr ? wrong_usage : failed;
+    return dynamic_cast<const UsageError*>(&error) != nullptr && !of_gdaldem ? wrong_usage : failed;
   }
 }
 

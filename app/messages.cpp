@@ -1,6 +1,7 @@
 #include "app/messages.hpp"
 
 #include <iomanip>
+#include <iostream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -21,6 +22,11 @@ std::string threads(int count) {
 }
 
 }  // namespace
+
+void print_warnings(const Report& report) {
+  for (const std::string& warning : report.warnings)
+    std::cerr << "clino: warning: " << warning << "\n";
+}
 
 std::string summary(const Report& report) {
   std::ostringstream text;

@@ -8,6 +8,8 @@
 
 namespace clino::app {
 
+void print_warnings(const Report& report);
+
 std::string summary(const Report& report);
 std::string check_line(const Report& report);
 std::string device_list(const Devices& devices);

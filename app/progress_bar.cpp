@@ -2,21 +2,33 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <iostream>
 #include <string>
+
+#include "app/signals.hpp"
 
 namespace clino::app {
 namespace {
 
 constexpr const char* wipe_line = "\r\033[K";
 
-}  // namespace
+class ProgressBar {
+ public:
+  explicit ProgressBar(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) == 1) {}
+  ~ProgressBar() {
+    if (shown_percent_ >= 0) std::cerr << wipe_line;
+  }
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
 
-ProgressBar::ProgressBar(bool wanted) : enabled_(wanted && isatty(STDERR_FILENO) == 1) {}
+  void show(double fraction);
 
-ProgressBar::~ProgressBar() {
-  if (shown_percent_ >= 0) std::cerr << wipe_line;
-}
+ private:
+  bool enabled_;
+  int shown_percent_ = -1;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
 
 void ProgressBar::show(double fraction) {
   const double elapsed =
@@ -40,6 +52,17 @@ void ProgressBar::show(double fraction) {
         .append(" s left");
   }
   std::cerr << line;
+}
+
+}  // namespace
+
+Report with_progress_bar(bool wanted, const std::function<Report(const Progress&)>& job) {
+  defer_signals();
+  ProgressBar bar(wanted);
+  return job([&](double fraction) {
+    bar.show(fraction);
+    return !stop_requested();
+  });
 }
 
 }  // namespace clino::app

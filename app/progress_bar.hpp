@@ -1,23 +1,11 @@
 #pragma once
 
-#include <chrono>
+#include "clino/report.hpp"
 
 namespace clino::app {
 
-// A bar on stderr, if that is a terminal. A quick job never shows it, and it is wiped at the end.
-class ProgressBar {
- public:
-  explicit ProgressBar(bool wanted);
-  ~ProgressBar();
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-
-  void show(double fraction);
-
- private:
-  bool enabled_;
-  int shown_percent_ = -1;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
+// Runs a job that a signal can cancel. If `wanted` and stderr is a terminal, a bar shows there; a
+// quick job never shows it, and it is wiped at the end.
+Report with_progress_bar(bool wanted, const std::function<Report(const Progress&)>& job);
 
 }  // namespace clino::app

@@ -6,6 +6,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden) # the public headers say otherwise for themselves
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # No contraction: the CPU and CUDA must round alike. Floating-point traps are never enabled, and
@@ -14,6 +15,9 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--threads=0>")
+
+# A project that fetches clino may have named no build type.
+add_compile_options("$<$<CONFIG:>:-O3>")
 
 if(CLINO_SANITIZE)
   add_compile_options(

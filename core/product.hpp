@@ -37,7 +37,7 @@ struct HeightStep {
 // All that the rest of clino knows of a product. kernels/products/ defines them.
 struct Product {
   std::string_view name;
-  std::string_view summary;  // empty for one that is not offered by name
+  std::string_view summary;  // empty for one that only gdaldem has
   std::string_view options;  // those of its own that it reads, between spaces
   Needs needs = Needs::gradient;
   Nature nature = Nature::magnitude;

@@ -4,9 +4,10 @@ pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libdeflate libi
 add_library(clino_io STATIC
   crs.cpp gdal.cpp tiff_file.cpp
   distance/lattice.cpp distance/lon_lat.cpp distance/measure.cpp distance/surface.cpp
+  gdaldem/as_gdaldem.cpp
   input/band_reader.cpp input/bands.cpp input/dem.cpp input/gdal_source.cpp input/height_unit.cpp
   input/locate.cpp input/parts.cpp input/text_dataset.cpp input/tiff_blocks.cpp
-  input/truncation.cpp
+  input/raster_file.cpp input/truncation.cpp
   output/cog_skeleton.cpp output/compressor.cpp output/csv_report.cpp output/driver_copy.cpp
   output/format.cpp output/late_metadata.cpp output/output.cpp output/posix_file.cpp
   output/pyramid.cpp output/reduction.cpp output/skeleton.cpp output/staging.cpp

@@ -72,11 +72,17 @@ std::string horizontal_wkt(OGRSpatialReferenceH crs) {
   if (done && OSRGetAxesCount(copy.get()) == 3) {
     done = OSRDemoteTo2D(copy.get(), nullptr) == OGRERR_NONE;
   }
+  log.require<InputError>(done, "The CRS has no usable horizontal part", "; give one with --crs");
+  return wkt_of(copy.get());
+}
+
+std::string wkt_of(OGRSpatialReferenceH crs) {
+  const GdalLog log;
   char* wkt = nullptr;
   const std::array<const char*, 2> format{"FORMAT=WKT2_2019", nullptr};
-  done = done && OSRExportToWktEx(copy.get(), &wkt, format.data()) == OGRERR_NONE;
+  const bool done = OSRExportToWktEx(crs, &wkt, format.data()) == OGRERR_NONE;
   const std::unique_ptr<char, Closer<VSIFree>> owner(wkt);
-  log.require<InputError>(done, "The CRS has no usable horizontal part", "; give one with --crs");
+  log.require<InputError>(done, "The CRS cannot be written down", "; give one with --crs");
   return wkt;
 }
 

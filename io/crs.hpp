@@ -15,6 +15,8 @@ struct LengthUnit {
 // From any text that GDAL understands, with x to the east as in a geotransform. Null if it is none.
 Crs parse_crs(const std::string& text);
 
+std::string wkt_of(OGRSpatialReferenceH crs);
+
 // As WKT, without any vertical part.
 std::string horizontal_wkt(OGRSpatialReferenceH crs);
 

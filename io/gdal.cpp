@@ -68,6 +68,16 @@ ThreadSetting::~ThreadSetting() {
   CPLSetThreadLocalConfigOption(key_, before_ ? before_->c_str() : nullptr);
 }
 
+int CPL_STDCALL ProgressRelay::ask(double done, const char* /*message*/, void* relay) {
+  auto& self = *static_cast<ProgressRelay*>(relay);
+  try {
+    report(self.progress_, done);
+  } catch (...) {
+    self.error_ = std::current_exception();
+  }
+  return self.error_ ? FALSE : TRUE;
+}
+
 Dataset open_raster(const std::string& path) {
   return Dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR,
                             nullptr, nullptr, nullptr));

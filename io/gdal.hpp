@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/grid.hpp"
+#include "core/progress.hpp"
 #include "core/warnings.hpp"
 
 namespace clino {
@@ -74,6 +75,23 @@ class ThreadSetting {
  private:
   const char* key_;
   std::optional<std::string> before_;
+};
+
+// Lets GDAL ask a Progress, and carries an exception from that round GDAL's frames.
+class ProgressRelay {
+ public:
+  explicit ProgressRelay(Progress progress) : progress_(std::move(progress)) {}
+
+  static int CPL_STDCALL ask(double done, const char* message, void* relay);
+
+  // Once GDAL has returned.
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  Progress progress_;
+  std::exception_ptr error_;
 };
 
 // Null, with the reason in the thread's GdalLog, if GDAL cannot.

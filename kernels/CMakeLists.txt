@@ -6,7 +6,8 @@ set_source_files_properties(cpu/stencil.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 
 if(CLINO_HAS_CUDA)
-  target_sources(clino_kernels PRIVATE cuda/backend.cpp cuda/lane.cpp cuda/stencil.cu cuda/tally.cu)
+  target_sources(clino_kernels PRIVATE
+    cuda/backend.cpp cuda/lane.cpp cuda/on_device.cpp cuda/stencil.cu cuda/tally.cu)
   # The static runtime looks for the driver only when asked, so one binary runs with or without.
   target_link_libraries(clino_kernels PRIVATE CUDA::cudart_static)
 else()

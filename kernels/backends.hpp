@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -7,12 +8,20 @@
 #include "clino/devices.hpp"
 #include "core/backend.hpp"
 
+struct CUstream_st;
+
 namespace clino {
 
 std::unique_ptr<Backend> make_cpu_backend();
 
 // Starts CUDA on that GPU, which takes a good part of a second. Throws DeviceError if it cannot.
 std::unique_ptr<Backend> make_cuda_backend(int gpu);
+
+// Queues a task whose cells are on the current GPU, and returns.
+void compute_on_device(const Task& task, const MetricField& metric, CUstream_st* stream);
+
+// New memory on that GPU, once the work that `fill` queues on the default stream has finished.
+std::shared_ptr<float> fill_on_gpu(int gpu, Index cells, const std::function<void(float*)>& fill);
 
 struct GpuSearch {
   std::vector<Gpu> found;

@@ -13,4 +13,7 @@ std::span<const Product> all_products();
 // Throws UsageError if there is none.
 const Product& product_named(std::string_view name);
 
+// One of those, or one that only gdaldem has.
+const Product& formula_named(std::string_view name);
+
 }  // namespace clino

@@ -3,11 +3,14 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+test_python=$root/build/test-python/bin/python
+
 say() { echo "clino: $*" >&2; }
 
 build_packages=(g++ cmake ninja-build pkg-config libgdal-dev libtiff-dev libhwy-dev libcli11-dev
   nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev libopencv-imgproc-dev)
-test_packages=(libgtest-dev libgmock-dev libbenchmark-dev)
+python_packages=(python3-dev python3-venv)
+test_packages=(libgtest-dev libgmock-dev libbenchmark-dev gdal-bin "${python_packages[@]}")
 
 in_conda_environment() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/gdal.h ]]; }
 
@@ -48,7 +51,16 @@ configure() {
   if [[ -z ${CUDAARCHS:-} ]] && nvidia-smi -L >/dev/null 2>&1; then export CUDAARCHS=native; fi
   if [[ -n ${CI:-} ]]; then options+=(-DCMAKE_COMPILE_WARNING_AS_ERROR=ON); fi
   if in_conda_environment; then options+=("-DCMAKE_PREFIX_PATH=$CONDA_PREFIX"); fi
+  if [[ $1 == dev ]]; then
+    install_python_tools test-python "$root/tests/python/requirements.txt"
+    options+=(-DCLINO_PYTHON=ON "-DPython_EXECUTABLE=$test_python")
+  fi
   (cd "$root" && cmake --preset "$1" --log-level=NOTICE "${options[@]}" >/dev/null)
+}
+
+# python_tests PROGRAMS PYTHON [PYTEST OPTION...]: with the module that was built beside PROGRAMS.
+python_tests() {
+  PATH=$1:$PATH PYTHONPATH=$1/../python "$2" -m pytest --quiet -rs "$root/tests/python" "${@:3}"
 }
 
 # build PRESET [TARGET]

@@ -13,6 +13,7 @@
 #include "clino/options.hpp"
 #include "clino/report.hpp"
 
+#pragma GCC visibility push(default)
 namespace clino {
 
 /// Writes the slope of a DEM to `output`, whole or not at all.
@@ -36,3 +37,4 @@ std::vector<ProductName> products();
 std::string_view version();
 
 }  // namespace clino
+#pragma GCC visibility pop

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace clino {
 
 struct Gpu {
@@ -24,3 +25,4 @@ struct Devices {
 Devices devices();
 
 }  // namespace clino
+#pragma GCC visibility pop

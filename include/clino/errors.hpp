@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#pragma GCC visibility push(default)
 namespace clino {
 
 /// Base of everything that clino throws. what() is one sentence, fit to show to a user.
@@ -41,3 +42,4 @@ class Cancelled : public Error {
 };
 
 }  // namespace clino
+#pragma GCC visibility pop

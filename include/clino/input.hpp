@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace clino {
 
 /// Where a job's heights come from.
@@ -36,3 +37,4 @@ class Input {
 };
 
 }  // namespace clino
+#pragma GCC visibility pop

@@ -5,6 +5,7 @@
 
 #include "clino/options.hpp"
 
+#pragma GCC visibility push(default)
 namespace clino {
 
 /// An option's value with its spelling on the command line, in JSON and in metadata.
@@ -62,4 +63,13 @@ constexpr std::string_view name_of(Enum value) {
   return {};
 }
 
+/// "degrees|percent|radians"
+template <class Enum>
+std::string choices() {
+  std::string text;
+  for (const auto& named : names(Enum{})) text.append(text.empty() ? "" : "|").append(named.name);
+  return text;
+}
+
 }  // namespace clino
+#pragma GCC visibility pop

@@ -4,8 +4,10 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#pragma GCC visibility push(default)
 namespace clino {
 
 enum class Units { degrees, percent, radians };
@@ -93,6 +95,7 @@ struct OutputOptions {
   std::vector<std::string> creation_options;  ///< "KEY=VALUE"; each is honoured or refused
   std::optional<double> precision;            ///< round to a power of two no larger than this
   bool overwrite = false;
+  bool resume = false;  ///< for a folder of tiles: redo only those that are out of date
   std::vector<Also> also;
   std::string preview;  ///< the path of a PNG picture of the result
 };
@@ -127,4 +130,9 @@ struct Options {
   Progress progress;
 };
 
+/// Sets an option by its name on the command line, without the dashes, and its text there. A switch
+/// takes "true" or "false". Set "units" before "classes". Throws UsageError.
+void set_option(Options& options, std::string_view name, const std::string& text);
+
 }  // namespace clino
+#pragma GCC visibility pop

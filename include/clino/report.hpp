@@ -9,6 +9,7 @@
 
 #include "clino/options.hpp"
 
+#pragma GCC visibility push(default)
 namespace clino {
 
 /// Of the cells that have a value. With none, all but the count are NaN.
@@ -87,3 +88,4 @@ struct Report {
 std::string to_json(const Report& report);
 
 }  // namespace clino
+#pragma GCC visibility pop

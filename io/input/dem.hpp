@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "clino/arrays.hpp"
 #include "clino/input.hpp"
 #include "clino/options.hpp"
 #include "core/metric.hpp"
@@ -23,6 +24,7 @@ struct Dem {
   std::unique_ptr<Source> source;
   std::unique_ptr<Geometry> geometry;
   Georeference place;
+  Index wrap_columns = 0;             // see SourceLayout
   Distance distance = Distance::map;  // never automatic
   std::optional<double> cell_area;    // in square metres, if all cells have the same
   HeightStep step;
@@ -40,7 +42,13 @@ struct Opening {
 
 Dem open_dem(const Input& input, const Opening& how);
 
+// With no source.
+Dem dem_of_array(const GridDescription& grid, Warnings& warnings);
+
 std::string name_of(const Input& input);
+
+// A cell's Metric.
+Matrix metric_at(const Dem& dem, Index x, Index y);
 
 // One column step and one row step, in metres east and north, at or near the raster's centre.
 Matrix typical_steps(const Dem& dem);

@@ -84,7 +84,12 @@ Located borrow(GDALDatasetH dataset) {
   GDALDriverH vrt = GDALGetDriverByName("VRT");
   Dataset view(vrt != nullptr ? GDALCreateCopy(vrt, "", dataset, FALSE, nullptr, nullptr, nullptr)
                               : nullptr);
-  log.require<InputError>(view != nullptr, "Cannot read the dataset through GDAL's VRT driver");
+  bool good = view != nullptr;
+  for (int band = 1; good && band <= GDALGetRasterCount(dataset); ++band) {  // the copy drops these
+    good = GDALSetRasterUnitType(GDALGetRasterBand(view.get(), band),
+                                 GDALGetRasterUnitType(GDALGetRasterBand(dataset, band))) == CE_None;
+  }
+  log.require<InputError>(good, "Cannot read the dataset through GDAL's VRT driver");
   return {std::move(view), "", take_strings(GDALGetFileList(dataset))};
 }
 

@@ -15,16 +15,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-StatedUnit stated_unit(GDALDatasetH dataset, int band) {
-  StatedUnit unit;
+StatedUnit unit_in(GDALDatasetH dataset, int band) {
   band = std::min(band, GDALGetRasterCount(dataset));
-  if (band > 0)
-    unit.band = trimmed(text_of(GDALGetRasterUnitType(GDALGetRasterBand(dataset, band))));
-  if (const auto vertical = vertical_unit(GDALGetSpatialRef(dataset))) {
-    unit.vertical_metres = vertical->metres;
-    unit.vertical_name = vertical->name;
-  }
-  return unit;
+  return stated_unit(
+      band > 0 ? text_of(GDALGetRasterUnitType(GDALGetRasterBand(dataset, band))) : "",
+      GDALGetSpatialRef(dataset));
 }
 
 // A VRT that computes its values may have converted them, so its sources' unit is not its own.
@@ -43,7 +38,7 @@ class Survey {
 
   void visit(GDALDatasetH dataset, const std::string& name, bool unit_wanted, int depth) {
     if (unit_wanted) {
-      const StatedUnit unit = stated_unit(dataset, band_);
+      const StatedUnit unit = unit_in(dataset, band_);
       unit_wanted = unit.empty();
       if (!unit.empty() &&
           std::find(parts.units.begin(), parts.units.end(), unit) == parts.units.end()) {
@@ -93,6 +88,15 @@ class Survey {
 };
 
 }  // namespace
+
+StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs) {
+  StatedUnit unit{std::string(trimmed(of_band))};
+  if (const auto vertical = vertical_unit(crs)) {
+    unit.vertical_metres = vertical->metres;
+    unit.vertical_name = vertical->name;
+  }
+  return unit;
+}
 
 std::string file_on_disk(std::string path) {
   if (!is_virtual_path(path)) return path;

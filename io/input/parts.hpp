@@ -19,6 +19,9 @@ struct StatedUnit {
   bool operator==(const StatedUnit&) const = default;
 };
 
+// `crs` may be null.
+StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs);
+
 // What is learnt by looking at an input and, through any depth of VRTs, at its sources.
 struct Parts {
   std::vector<std::string> files;  // on disk

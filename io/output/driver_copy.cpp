@@ -7,22 +7,6 @@
 namespace clino {
 namespace {
 
-// Carries an exception from the progress callback round GDAL's frames.
-struct Relay {
-  const Progress& keep_going;
-  std::exception_ptr error;
-
-  static int CPL_STDCALL ask(double /*done*/, const char* /*message*/, void* self) {
-    auto& relay = *static_cast<Relay*>(self);
-    try {
-      report(relay.keep_going, 1);
-    } catch (...) {
-      relay.error = std::current_exception();
-    }
-    return relay.error ? FALSE : TRUE;
-  }
-};
-
 // Some drivers do not check their writes, and a clean close proves nothing.
 bool reads_back(const std::string& path, const Progress& keep_going) {
   const Dataset dataset = open_raster(path);
@@ -48,13 +32,13 @@ void copy_with_driver(const std::filesystem::path& geotiff, const Format& format
     const GdalLog log;
     const Dataset source = open_raster(geotiff);
     log.require<OutputError>(source != nullptr, failure);
-    Relay relay{keep_going, nullptr};
+    ProgressRelay relay(at_its_end(keep_going));
     Dataset copy(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), staging.file().c_str(),
                                 source.get(), TRUE, list_of(as_pairs(format.options)).List(),
-                                Relay::ask, &relay));
+                                ProgressRelay::ask, &relay));
     const bool created = copy != nullptr;
     copy.reset();
-    if (relay.error) std::rethrow_exception(relay.error);
+    relay.rethrow();
     log.require<OutputError>(created, failure);
     for (const std::string& warning : log.warnings()) {
       for (const auto& [key, value] : format.options) {

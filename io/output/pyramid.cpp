@@ -1,9 +1,8 @@
 #include "io/output/pyramid.hpp"
 
-#include <atomic>
-#include <future>
 #include <mutex>
 
+#include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 
@@ -68,17 +67,11 @@ void Pyramid::make_overviews(int threads, const Progress& keep_going) {
   for (std::size_t number = 1; number < levels_.size(); ++number) {
     Level& level = levels_[number];
     const Tiling& tiles = level.rules.tiles;
-    std::atomic<Index> next = 0;
     std::mutex writing;
-    const auto work = [&](const Progress& progress) {
-      // Whoever leaves, even by an exception, leaves no tiles for the others.
-      const auto stop = [&](std::atomic<Index>* counter) { *counter = tiles.count(); };
-      const std::unique_ptr<std::atomic<Index>, decltype(stop)> stopper(&next, stop);
-      const std::unique_ptr<SinkLane> lane = level.sink.open_lane();
-      std::vector<float> cells(tiles.piece.cells());
-      std::vector<float> quarter;
-      for (Index index = next++; index < tiles.count(); index = next++) {
-        report(progress, 1);
+    const auto make_worker = [&]() -> Worker {
+      return [&, lane = std::shared_ptr(level.sink.open_lane()),
+              cells = std::vector<float>(tiles.piece.cells()),
+              quarter = std::vector<float>()](Index index, const Progress&) mutable {
         const Index column = index % tiles.columns();
         const Index row = index / tiles.columns();
         const Rect area = tiles.at(column, row);
@@ -90,14 +83,9 @@ void Pyramid::make_overviews(int threads, const Progress& keep_going) {
         }
         const std::scoped_lock lock(writing);
         lane->write();
-      }
+      };
     };
-    std::vector<std::future<void>> helpers;
-    for (Index k = 1; k < std::min<Index>(threads, tiles.count()); ++k) {
-      helpers.push_back(std::async(std::launch::async, work, Progress()));
-    }
-    work(keep_going);
-    for (auto& helper : helpers) helper.get();
+    for_each_item(tiles.count(), threads, make_worker, at_its_end(keep_going));
   }
 }
 

@@ -64,12 +64,12 @@ class Lighting {
 // A void is all zeros, so averaging leaves colours multiplied by their opacity.
 cv::Mat4b paint(const Samples& values, const std::optional<Samples>& shade,
                 const Palette& palette) {
-  const auto lighting = shade ? std::optional(Lighting(shade->cells())) : std::nullopt;
+  const Lighting lighting((shade ? *shade : values).cells());
   cv::Mat4b pixels(as_cv(values.size()), cv::Vec4b());
   for (int k = 0; k < values.size().cells(); ++k) {
     const float value = values.cells()[k];
     if (std::isnan(value)) continue;
-    const double light = lighting ? lighting->of(shade->cells()[k]) : 1;
+    const double light = shade ? lighting.of(shade->cells()[k]) : 1;
     const Colour colour = palette.of(value);
     pixels(k) = cv::Vec4d(colour[0] * light, colour[1] * light, colour[2] * light, 255);
   }

@@ -92,7 +92,8 @@ class GradientRun {
 template <class Kind>
 class DirectRun {
  public:
-  static constexpr bool on_ground = Kind::about.needs != Needs::heights;
+  static constexpr bool on_ground =
+      Kind::about.needs != Needs::heights && !Kind::about.summary.empty();
 
   HWY_INLINE DirectRun(const Kind& product, float nodata) : product_(product), nodata_(nodata) {}
 

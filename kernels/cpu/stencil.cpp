@@ -251,6 +251,7 @@ void fill_planes(const Task& task, const MetricView& metric, ProductList<Kinds..
 
 void run_task(const Task& task, const MetricView& metric) {
   fill_planes(task, metric, Products());
+  fill_planes(task, metric, GdaldemProducts());
 }
 
 const char* compiled_for() {

@@ -1,16 +1,33 @@
-// Takes the place of backend.cpp in a build without CUDA.
+// Takes the place of the rest of this folder in a build without CUDA.
 
 #include "clino/errors.hpp"
 #include "kernels/backends.hpp"
 
 namespace clino {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw DeviceError("There is no usable GPU (" + find_gpus().why_none + "); use --device cpu.");
+}
+
+}  // namespace
 
 GpuSearch find_gpus() {
   return {{}, "this clino was built without CUDA"};
 }
 
 std::unique_ptr<Backend> make_cuda_backend(int /*gpu*/) {
-  throw DeviceError("There is no usable GPU (" + find_gpus().why_none + "); use --device cpu.");
+  refuse();
+}
+
+void compute_on_device(const Task& /*task*/, const MetricField& /*metric*/,
+                       CUstream_st* /*stream*/) {
+  refuse();
+}
+
+std::shared_ptr<float> fill_on_gpu(int /*gpu*/, Index /*cells*/,
+                                   const std::function<void(float*)>& /*fill*/) {
+  refuse();
 }
 
 }  // namespace clino

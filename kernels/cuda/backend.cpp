@@ -8,8 +8,8 @@ namespace {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(Gpu gpu) : gpu_(std::move(gpu)) {
-    cuda::check(cudaSetDevice(gpu_.index), "selecting the GPU");
-    cuda::check(cudaFree(nullptr), "starting");
+    // Not by selecting it, which would change the calling thread's current GPU.
+    cuda::check(cudaInitDevice(gpu_.index, 0, 0), "starting");
   }
 
   std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {

@@ -29,18 +29,32 @@ struct Output {
   }
 };
 
-// Any of the products at once. Those that are not wanted have no place.
+// Any of the products at once. Those that are not wanted have no place. They are members, not base
+// classes, which nvcc lays out differently for the host and the device.
 template <class... Kinds>
-struct Several : Output<Kinds>... {
+struct Several {
+  template <int Columns>
+  CLINO_FORMULA void store_known(Index /*x*/, Index /*y*/, const Cell<float>* /*cells*/) const {}
+};
+
+template <class First, class... Rest>
+struct Several<First, Rest...> {
+  Output<First> first;
+  Several<Rest...> rest;
+
+  template <int Columns>
+  CLINO_FORMULA void store_known(Index x, Index y, const Cell<float>* cells) const {
+    if (first.out.data != nullptr)
+      first.template store<Columns>(x, y, [&](int k) { return cells[k]; });
+    rest.template store_known<Columns>(x, y, cells);
+  }
+
   template <int Columns, class CellAt>
   CLINO_FORMULA void store(Index x, Index y, CellAt cell) const {
     Cell<float> cells[Columns];
 #pragma unroll
     for (int k = 0; k < Columns; ++k) cells[k] = cell(k);
-    const auto known = [&](int k) { return cells[k]; };
-    ((Output<Kinds>::out.data != nullptr ? Output<Kinds>::template store<Columns>(x, y, known)
-                                         : void()),
-     ...);
+    store_known<Columns>(x, y, cells);
   }
 };
 
@@ -106,8 +120,7 @@ template <class Kind, int Variant = 0, class Height>
 bool launch_alone(const Inputs<Height>& inputs, const Task& task, bool aligned,
                   cudaStream_t stream) {
   constexpr bool any_heights = std::is_same_v<Kind, Slope>;
-  if constexpr (Variant == Kind::variants || Kind::about.summary.empty() ||
-                !(any_heights || std::is_same_v<Height, float>)) {
+  if constexpr (Variant == Kind::variants || !(any_heights || std::is_same_v<Height, float>)) {
     return false;
   } else {
     if (task.planes.size() > 1 || task.planes[0].product->name != Kind::about.name) return false;

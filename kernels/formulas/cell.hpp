@@ -76,9 +76,4 @@ CLINO_FORMULA V result_of(const Kind& product, const Cell<V>& cell, float nodata
 }
 
 template <class... Kinds>
-struct ProductList {
-  template <class Visit>
-  static void for_each(Visit visit) {
-    (visit(std::type_identity<Kinds>()), ...);
-  }
-};
+struct ProductList {};

@@ -32,20 +32,25 @@ struct Hillshade : Formula {
     return neg_mul_add(splat<V>(east), g.east, neg_mul_add(splat<V>(north), g.north, splat<V>(up)));
   }
 
+  // The weights of two suns at a right angle add up to 1.
+  template <class V>
+  CLINO_FORMULA V facing_two(V fall, V other_fall, V per_length) const {
+    const V lit = larger(mul_add(splat<V>(level), fall, splat<V>(up)), splat<V>(0.0F));
+    const V other = larger(mul_add(splat<V>(level), other_fall, splat<V>(up)), splat<V>(0.0F));
+    const V cosine = fall * per_length;
+    return mul_add(cosine * cosine, lit - other, other);
+  }
+
   // Suns at 225, 270, 315 and 360 degrees, each weighted by cos^2 of its angle from the fall line.
   template <class V>
   CLINO_FORMULA V facing_four(const Gradient<V>& g, V square) const {
     const V zero = splat<V>(0.0F);
     const V half_root = splat<V>(std::numbers::sqrt2_v<float> / 2);
-    const V falls[] = {half_root * (g.east + g.north), g.east, half_root * (g.east - g.north),
-                       zero - g.north};
+    const V south_west = half_root * (g.east + g.north);  // the fall towards that sun
+    const V north_west = half_root * (g.east - g.north);
     const V per_length = reciprocal_root(square);
-    V sum = zero;
-    for (const V fall : falls) {
-      const V cosine = fall * per_length;
-      const V lit = larger(mul_add(splat<V>(level), fall, splat<V>(up)), zero);
-      sum = mul_add(cosine * cosine, lit, sum);
-    }
+    const V sum = facing_two(south_west, north_west, per_length) +
+                  facing_two(g.east, zero - g.north, per_length);
     return choose(greater(square, splat<V>(flat_square)), splat<V>(0.5F) * sum, splat<V>(up));
   }
 

@@ -10,3 +10,5 @@
 #include "kernels/products/tri.hpp"
 
 using Products = ProductList<Slope, Aspect, Hillshade, Curvature, Tri, Tpi, Roughness>;
+
+#include "kernels/products/gdaldem.hpp"

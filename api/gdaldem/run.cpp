@@ -1,0 +1,134 @@
+// gdaldem's results from clino's pipeline. Its quirks are all in this folder and io/gdaldem/: most
+// are only a different metric.
+
+#include "api/gdaldem/edges.hpp"
+#include "api/gdaldem/flags.hpp"
+#include "api/job.hpp"
+#include "clino/gdaldem.hpp"
+#include "core/pipeline.hpp"
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "io/gdaldem/as_gdaldem.hpp"
+#include "io/output/output.hpp"
+#include "kernels/backends.hpp"
+#include "kernels/catalogue.hpp"
+
+namespace clino::like_gdaldem {
+namespace {
+
+// Rotation is ignored. Aspect ignores the cells' size too.
+Matrix metric_of(const Flags& flags, const SeenByGdaldem& dem) {
+  if (flags.mode == "aspect") return {1, 0, 0, -1};
+  const GeoTransform cells = dem.place.transform.value_or(GeoTransform{0, 1, 0, 0, 0, 1});
+  const CellSize scale = flags.scale.value_or(dem.scale);
+  return {1 / (cells[1] * scale.x), 0, 0, 1 / (cells[5] * scale.y)};
+}
+
+// Whether the mode's results would be over 1% off somewhere, or half a degree.
+bool misjudges(const std::string& mode, const Matrix& used, const Matrix& right) {
+  const Matrix error = used * right.inverse();
+  const auto [most, least] = error.stretches();
+  if (mode == "slope") return most > 1.01 || least < 0.99;
+  const double size = mode == "aspect" ? (most + least) / 2 : 1;
+  return (error * (1 / size) - Matrix{1, 0, 0, 1}).stretches().first > 0.01;
+}
+
+void warn_if_wrong(const Flags& flags, const SeenByGdaldem& dem, Warnings& warnings) {
+  const bool measures = is_one_of(flags.mode, {"slope", "aspect", "hillshade"});
+  const bool wrong_distances =
+      measures &&
+      std::any_of(dem.right_metrics.begin(), dem.right_metrics.end(), [&](const Matrix& right) {
+        return misjudges(flags.mode, metric_of(flags, dem), right);
+      });
+  const char* cause = dem.masked ? "its mask"
+                      : dem.packed && (wrong_distances || !measures)
+                          ? "the scale of its packed heights"
+                      : wrong_distances ? "its true distances and units"
+                                        : nullptr;
+  if (cause == nullptr) return;
+  warnings.add(concat("This is gdaldem's result, which is wrong for ", flags.input,
+                      " because it ignores ", cause, "; ",
+                      flags.mode == "slope" ? "clino slope gives"
+                                            : concat("clino slope and clino ", flags.mode, " give"),
+                      " the right one."));
+}
+
+// gdaldem warns of a creation option that it cannot use, and goes on.
+std::unique_ptr<Output> output_for(const Flags& flags, const CellFormat& cells,
+                                   Warnings& warnings) {
+  for (OutputOptions options = flags.writing;;) {
+    try {
+      return std::make_unique<Output>(flags.output, options, cells, warnings);
+    } catch (const UsageError& error) {
+      std::vector<std::string>& pairs = options.creation_options;
+      const auto refused = std::find_if(pairs.begin(), pairs.end(), [&](const std::string& pair) {
+        return uppercase(error.what())
+            .starts_with("--CO " + uppercase(pair.substr(0, pair.find('='))));
+      });
+      if (refused == pairs.end()) throw;
+      warnings.add(concat("-co ", *refused, " is left out: ", error.what()));
+      pairs.erase(refused);
+    }
+  }
+}
+
+Report run(const Flags& flags, const Progress& progress) {
+  Warnings warnings;
+  Report report{.product = flags.mode, .input = flags.input, .output = flags.output, .threads = 1};
+  if (flags.mode == "color-relief") {
+    colour_relief(
+        {flags.input, flags.colours, flags.output, flags.band, flags.relief_flags, flags.writing},
+        warnings, progress);
+    report.warnings = warnings.all();
+    return report;
+  }
+
+  const Product& product = formula_named(flags.formula);
+  CellFormat cells = product.nature == Nature::shade ? byte_cells : CellFormat();
+  if (product.nature == Nature::direction) cells.reduction = Reduction::average_direction;
+  if (flags.zero_for_flat)
+    cells = {.nodata = 0, .nodata_tagged = false, .reduction = cells.reduction};
+  InputFiles inputs;
+  const std::unique_ptr<Output> output = output_for(flags, cells, warnings);
+  const SeenByGdaldem dem = open_as_gdaldem(flags.input, flags.band, warnings, progress);
+  warn_if_wrong(flags, dem, warnings);
+  inputs.add(dem.files);
+
+  const Size size = dem.place.size;
+  PlanRequest request{.source = dem.source->layout(), .threads = threads_of({})};
+  output->claim(inputs, size, request.source.stored_fraction);
+  output->shape(request);
+  const Plan plan = make_plan(request);
+
+  // With east and north swapped, an azimuth is an angle from east, counter-clockwise.
+  const Matrix swap = flags.trigonometric ? Matrix{0, 1, 1, 0} : Matrix{1, 0, 0, 1};
+  const UniformGeometry geometry(as_metric(swap * metric_of(flags, dem) * flags.z));
+  const auto backend = flags.compute_edges && size.width > 1 && size.height > 1
+                           ? make_edge_computing_backend()
+                           : make_cpu_backend();
+  run_pipeline({plan,
+                *dem.source,
+                geometry,
+                flags.stencil,
+                *backend,
+                {{&product, cells.nodata, {&output->open({dem.place}, plan)}}}},
+               progress);
+  Staging* const ready = &output->finish({}, progress);
+  clino::report(progress, 1);
+  Staging::publish({&ready, 1});
+
+  report.width = size.width;
+  report.height = size.height;
+  report.device_name = backend->used().name;
+  report.threads = plan.threads;
+  report.warnings = warnings.all();
+  return report;
+}
+
+}  // namespace
+}  // namespace clino::like_gdaldem
+
+clino::Report clino::gdaldem(const std::vector<std::string>& arguments, const Progress& progress) {
+  const like_gdaldem::Flags flags = like_gdaldem::parse_flags(arguments);
+  return timed(flags.input, [&] { return like_gdaldem::run(flags, progress); });
+}

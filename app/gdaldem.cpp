@@ -1,0 +1,67 @@
+#include "app/gdaldem.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+#include <iostream>
+
+#include "app/messages.hpp"
+#include "app/progress_bar.hpp"
+#include "clino/clino.hpp"
+#include "clino/gdaldem.hpp"
+
+namespace clino::app {
+namespace {
+
+constexpr const char* usage = R"(gdaldem's flags and results, at clino's speed.
+
+Usage: clino gdaldem MODE INPUT OUTPUT [-of FORMAT] [-b BAND] [-co KEY=VALUE]... [-compute_edges] [-q]
+
+  slope         [-alg Horn|ZevenbergenThorne] [-p] [-s SCALE | -xscale X -yscale Y]
+  aspect        [-alg Horn|ZevenbergenThorne] [-trigonometric] [-zero_for_flat]
+  hillshade     [-alg Horn|ZevenbergenThorne] [-s SCALE | -xscale X -yscale Y] [-z FACTOR]
+                [-az DEGREES] [-alt DEGREES] [-combined | -multidirectional | -igor]
+  TRI           [-alg Riley|Wilson]
+  TPI, roughness
+  color-relief  INPUT COLOURS OUTPUT [-alpha] [-exact_color_entry | -nearest_color_entry]
+)";
+
+}  // namespace
+
+std::optional<std::vector<std::string>> gdaldem_arguments(int argc, const char* const* argv) {
+  if (argc > 0 && std::filesystem::path(argv[0]).filename() == "gdaldem")
+    return {{argv + 1, argv + argc}};
+  if (argc > 1 && std::string_view(argv[1]) == "gdaldem") return {{argv + 2, argv + argc}};
+  return std::nullopt;
+}
+
+void run_gdaldem(const std::vector<std::string>& arguments) {
+  std::vector<std::string> own;
+  bool quiet = false;
+  for (std::size_t k = 0; k < arguments.size(); ++k) {
+    const std::string& word = arguments[k];
+    const auto next = [&] {
+      if (++k == arguments.size()) throw UsageError(word + " needs a value.");
+      return arguments[k];
+    };
+    if (word == "--help" || word == "-h" || word == "--long-usage" || word == "--version") {
+      std::cout << (word == "--version" ? "clino " + std::string(version()) + "\n" : usage);
+      return;
+    }
+    // The flags of all GDAL's programs set what its environment variables do.
+    if (word == "--config") {
+      const std::string key = next();
+      const std::size_t equals = key.find('=');
+      const std::string value = equals == std::string::npos ? next() : key.substr(equals + 1);
+      setenv(key.substr(0, equals).c_str(), value.c_str(), 1);
+    } else if (word == "--debug") {
+      setenv("CPL_DEBUG", next().c_str(), 1);
+    } else {
+      quiet |= word == "-q" || word == "-quiet" || word == "--quiet";
+      own.push_back(word);
+    }
+  }
+  print_warnings(
+      with_progress_bar(!quiet, [&](const Progress& progress) { return gdaldem(own, progress); }));
+}
+
+}  // namespace clino::app

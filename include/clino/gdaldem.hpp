@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clino/errors.hpp"
+#include "clino/report.hpp"
+
+#pragma GCC visibility push(default)
+namespace clino {
+
+/// Does what gdaldem does with these arguments, from the mode on, as docs/from-gdaldem.md says.
+/// The report has no statistics.
+Report gdaldem(const std::vector<std::string>& arguments, const Progress& progress = {});
+
+}  // namespace clino
+#pragma GCC visibility pop

@@ -1,0 +1,114 @@
+#include "io/gdaldem/as_gdaldem.hpp"
+
+#include <gdal_utils.h>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/crs.hpp"
+#include "io/input/gdal_source.hpp"
+#include "io/input/raster_file.hpp"
+#include "io/output/output.hpp"
+
+namespace clino {
+namespace {
+
+// It knows fewer spellings than clino does.
+double metres_in_unit(GDALRasterBandH band) {
+  const std::string unit = lowercase(text_of(GDALGetRasterUnitType(band)));
+  if (is_one_of(unit, {"ft", "foot", "feet", "foot (international)"})) return 0.3048;
+  return is_one_of(unit, {"us-ft", "foot_us", "us survey foot"}) ? 1200.0 / 3937 : 1;
+}
+
+CellSize default_scale(GDALDatasetH dataset, int band, const Georeference& place) {
+  OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+  const double unit = metres_in_unit(GDALGetRasterBand(dataset, band));
+  if (crs != nullptr && OSRIsProjected(crs) != 0) {
+    const double both = OSRGetLinearUnits(crs, nullptr) / unit;
+    return {both, both};
+  }
+  if (crs == nullptr || OSRIsGeographic(crs) == 0 || !place.transform) return {1, 1};
+  const double radians = OSRGetAngularUnits(crs, nullptr);
+  const double y = radians * OSRGetSemiMajor(crs, nullptr) / unit;
+  const double middle =
+      map_point(*place.transform, 0, static_cast<double>(place.size.height) / 2).y;
+  return {y * std::cos(radians * middle), y};
+}
+
+std::vector<Matrix> right_metrics(const RasterFile& file, const Opening& how) try {
+  const Dem dem = settle_dem(file.path, file.place, file.parts.units, file.bands.scale, how);
+  const auto [width, height] = dem.place.size;
+  std::vector<Matrix> metrics;
+  for (const Index half : {0, 1, 2}) {
+    const Matrix one = metric_at(dem, (width - 1) * half / 2, (height - 1) * half / 2);
+    if (std::abs(one.determinant()) > 0) metrics.push_back(one);
+  }
+  return metrics;
+} catch (const InputError&) {
+  return {};
+}
+
+}  // namespace
+
+SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warnings& warnings,
+                              const Progress& keep_going) {
+  register_drivers();
+  const GdalLog log;
+  const InputOptions options{.band = band};
+  RasterFile file = open_raster_file(path, {options, North::grid, true, warnings, keep_going});
+  GDALDatasetH dataset = file.input.dataset.get();
+  OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+  SeenByGdaldem dem{
+      .place = {file.place.size, file.place.transform, crs != nullptr ? wkt_of(crs) : ""},
+      .scale = default_scale(dataset, band, file.place),
+      .files = file.parts.files,
+      .masked = file.bands.masked || file.bands.alpha != 0,
+      .packed = file.bands.scale != 1};
+  Warnings unheard;
+  file.place.crs = dem.place.crs;
+  dem.right_metrics = right_metrics(file, {options, North::grid, true, unheard, keep_going});
+  file.bands.masked = false;
+  file.bands.alpha = 0;
+  dem.source = std::make_unique<GdalSource>(path, std::move(file.input), file.bands,
+                                            file.parts.block, 0, warnings);
+  log.require<InputError>(true, concat(path, " is damaged"));
+  log.pass_warnings_to(warnings, path);
+  return dem;
+}
+
+void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progress& progress) {
+  register_drivers();
+  const GdalLog log;
+  // By a full path, for a VRT is made in one folder and then moved to another.
+  std::error_code error;
+  const std::string input = std::filesystem::exists(request.input, error)
+                                ? std::filesystem::absolute(request.input, error).string()
+                                : request.input;
+  const RasterFile file =
+      open_raster_file(input, {{.band = request.band}, North::grid, false, warnings, progress});
+  InputFiles inputs;
+  inputs.add(file.parts.files);
+  inputs.add({request.colours});
+  Staging staging(request.output, true, inputs);
+
+  std::vector<std::string> words = request.flags;
+  words.insert(words.end(),
+               {"-b", concat(request.band), "-of", driver_for(request.output, request.writing)});
+  for (const std::string& pair : request.writing.creation_options)
+    words.insert(words.end(), {"-co", pair});
+  const std::unique_ptr<GDALDEMProcessingOptions, Closer<GDALDEMProcessingOptionsFree>> options(
+      GDALDEMProcessingOptionsNew(list_of(words).List(), nullptr));
+  log.require<UsageError>(options != nullptr, "GDAL refuses these flags");
+  ProgressRelay relay(progress);
+  GDALDEMProcessingOptionsSetProgress(options.get(), ProgressRelay::ask, &relay);
+  Dataset made(GDALDEMProcessing(staging.file().c_str(), file.input.dataset.get(), "color-relief",
+                                 request.colours.c_str(), options.get(), nullptr));
+  const bool created = made != nullptr;
+  made.reset();
+  relay.rethrow();
+  log.require<OutputError>(created, concat("Cannot make ", request.output));
+  log.pass_warnings_to(warnings, request.output);
+  Staging* const ready = &staging;
+  Staging::publish({&ready, 1});
+}
+
+}  // namespace clino

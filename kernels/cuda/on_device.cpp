@@ -1,0 +1,71 @@
+// Work on memory that is the caller's, and on the GPU already.
+
+#include "kernels/backends.hpp"
+#include "kernels/cuda/kernels.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace clino {
+namespace {
+
+using cuda::check;
+
+// A host pointer would kill the caller's whole CUDA context.
+void require_on_device(const void* cells) {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, cells), "looking at an array");
+  if (attributes.devicePointer == nullptr) throw UsageError("An array is not in the GPU's memory.");
+}
+
+// Freed in the stream's order, and so after the work that was queued while it lived.
+class StreamCopy {
+ public:
+  template <class T>
+  StreamCopy(const std::vector<T>& values, const T*& on_device, cudaStream_t stream)
+      : memory_(nullptr, {stream}) {
+    if (values.empty()) return;
+    void* memory = nullptr;
+    check(cudaMallocAsync(&memory, values.size() * sizeof(T), stream), "allocating device memory");
+    memory_.reset(memory);
+    // From memory that is not pinned, the values have been taken by the time that this returns.
+    check(cudaMemcpyAsync(memory, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice,
+                          stream),
+          "copying to the GPU");
+    on_device = static_cast<const T*>(memory);
+  }
+
+ private:
+  struct Free {
+    cudaStream_t stream;
+    void operator()(void* memory) const {
+      if (cudaFreeAsync(memory, stream) != cudaSuccess) cudaGetLastError();
+    }
+  };
+  std::unique_ptr<void, Free> memory_;
+};
+
+}  // namespace
+
+void compute_on_device(const Task& task, const MetricField& metric, CUstream_st* stream) {
+  std::visit([](const auto& heights) { require_on_device(heights.cells.data); }, task.heights);
+  for (const Plane& plane : task.planes) require_on_device(plane.out.data);
+  MetricView view = metric.view();
+  const StreamCopy rows(metric.rows, view.rows, stream);
+  const StreamCopy patches(metric.patches, view.patches, stream);
+  const StreamCopy listed(metric.listed, view.listed, stream);
+  cuda::compute(task, view, stream);
+}
+
+std::shared_ptr<float> fill_on_gpu(int gpu, Index cells, const std::function<void(float*)>& fill) {
+  int before = 0;
+  check(cudaGetDevice(&before), "selecting the GPU");
+  const auto go_back = [](const int* device) { cuda::Releaser<cudaSetDevice>()(*device); };
+  const std::unique_ptr<int, decltype(go_back)> guard(&before);
+  check(cudaSetDevice(gpu), "selecting the GPU");
+  // cudaFree waits for the whole GPU, and so for whoever still reads the results.
+  std::shared_ptr<float> memory = cuda::allocate<float>(std::max<Index>(cells, 1));
+  fill(memory.get());
+  check(cudaStreamSynchronize(nullptr), "computing");
+  return memory;
+}
+
+}  // namespace clino

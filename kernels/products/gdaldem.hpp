@@ -1,0 +1,64 @@
+// The formulas that only gdaldem has. They run on the CPU, on a uniform metric, and are judged by
+// gdaldem itself and not by a reference.
+
+struct CombinedShade : Hillshade {
+  static constexpr Product about{"gdaldem combined", "", "", Needs::gradient, Nature::shade};
+  static constexpr int variants = 1;
+
+  using Hillshade::Hillshade;
+
+  template <class V>
+  CLINO_FORMULA Answer<V> of(const Gradient<V>& g) const {
+    const V one = splat<V>(1.0F);
+    const V zero = splat<V>(0.0F);
+    const V square = smaller(squared_length(g), splat<V>(largest_square));
+    const V cosine = facing(g) * reciprocal_root(one + square);
+    const V sine = square_root(larger(neg_mul_add(cosine, cosine, one), zero));
+    const V dark = degrees_from_axis(cosine, sine) * degrees_from_squared_tangent(square);
+    const V lit = larger(neg_mul_add(dark, splat<V>(1.0F / (90 * 90)), one), zero);
+    return {mul_add(splat<V>(254.0F), lit, one), squared_length(g)};
+  }
+};
+
+struct IgorShade : Hillshade {
+  static constexpr Product about{"gdaldem igor", "", "", Needs::both, Nature::shade};
+  static constexpr int variants = 1;
+
+  float outer_weight;
+
+  IgorShade(const Stencil& stencil, HeightStep step)
+      : Hillshade({.light = {stencil.light.azimuth, 0}}, step),
+        outer_weight(stencil.method == Method::horn ? 0.5F : 0) {}
+
+  template <class V>
+  CLINO_FORMULA Answer<V> of(const Cell<V>& cell) const {
+    // The slope is measured, but the aspect takes the cells to be square and north up.
+    const Window<V>& r = cell.rises;
+    const V across = mul_add(splat<V>(outer_weight), (r.c - r.a) + (r.i - r.g), r.f - r.d);
+    const V up_rows = mul_add(splat<V>(outer_weight), (r.a - r.g) + (r.c - r.i), r.b - r.h);
+    const V from_sun =
+        degrees_from_axis(neg_mul_add(splat<V>(east), across, splat<V>(-north) * up_rows),
+                          neg_mul_add(splat<V>(east), up_rows, splat<V>(north) * across));
+    const V square = squared_length(cell.gradient);
+    const V slope = degrees_from_squared_tangent(smaller(square, splat<V>(largest_square)));
+    const V dark = slope * or_else(from_sun, splat<V>(0.0F));
+    return {neg_mul_add(dark, splat<V>(255.0F / (90 * 180)), splat<V>(255.0F)), square};
+  }
+};
+
+struct WilsonTri : Tri {
+  static constexpr Product about{"gdaldem wilson", "", "", Needs::heights};
+
+  using Tri::Tri;
+
+  template <class V>
+  CLINO_FORMULA Answer<V> of(const Cell<V>& cell) const {
+    const Window<V>& r = cell.rises;
+    const V sum =
+        sum_around(Window<V>{magnitude(r.a), magnitude(r.b), magnitude(r.c), magnitude(r.d), r.e,
+                             magnitude(r.f), magnitude(r.g), magnitude(r.h), magnitude(r.i)});
+    return {splat<V>(factor / 8) * sum, r.e};
+  }
+};
+
+using GdaldemProducts = ProductList<CombinedShade, IgorShade, WilsonTri>;

@@ -1,0 +1,48 @@
+"""Terrain slope and its kin, from arrays and from files, on the CPU or a GPU.
+
+Keywords are the command's options, with underscores for dashes. Every product has a function for
+arrays and one for files, as slope has: `clino.aspect` and `clino.aspect_file`, and so on.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+from clino import _native
+from clino._arrays import array_function, derive, slope
+from clino._errors import (
+    Cancelled,
+    CheckError,
+    ClinoWarning,
+    DeviceError,
+    Error,
+    InputError,
+    OutputError,
+    UsageError,
+)
+from clino._files import derive_file, file_function, slope_file, stats
+from clino._report import Report
+
+__version__ = _native.version()
+__all__ = [
+    "Cancelled",
+    "CheckError",
+    "ClinoWarning",
+    "DeviceError",
+    "Error",
+    "InputError",
+    "OutputError",
+    "Report",
+    "UsageError",
+    "derive",
+    "derive_file",
+    "slope",
+    "slope_file",
+    "stats",
+]
+
+for _name, _summary, _ in _native.products():
+    globals().setdefault(_name, array_function(_name, _summary))
+    globals().setdefault(f"{_name}_file", file_function(_name, _summary))
+
+if TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any: ...

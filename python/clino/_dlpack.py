@@ -1,0 +1,102 @@
+"""Arrays of other libraries, by DLPack. Those on a GPU stay there.
+
+DLPack has the producer make our stream wait for its own work. CuPy's and PyTorch's arrays are
+computed on that library's current stream, into its own memory, so whatever it does next comes after
+us and nothing waits. For any other library, the call waits for the result.
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from clino import _host, _native
+from clino._errors import UsageError
+from clino._job import Job, Placement, result_shape
+
+_CUDA = (2, 13)  # DLPack's device memory and managed memory
+_DEFAULT_STREAM = 1  # as both DLPack and CUDA number the legacy one
+
+
+class _Finished:
+    """Results that are complete, so that no consumer's stream need wait for them."""
+
+    def __init__(self, capsule: object, device: int) -> None:
+        self.capsule = capsule
+        self.device = device
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _CUDA[0], self.device
+
+    def __dlpack__(self, **_: object) -> object:
+        return self.capsule
+
+
+def _library(array: Any) -> Any:
+    """The module with the array's from_dlpack; NumPy if it has none."""
+    if hasattr(array, "__array_namespace__"):
+        return array.__array_namespace__()
+    for kind in type(array).__mro__:
+        module = sys.modules.get(kind.__module__.partition(".")[0])
+        if hasattr(module, "from_dlpack"):
+            return module
+    return np
+
+
+def _as_floats(library: Any, array: Any) -> Any:
+    """The kernels read rows of float32 or float64 in place. Anything else is converted on the GPU."""
+    name = str(array.dtype).rpartition(".")[2]
+    if not name.startswith(("float", "bfloat", "int", "uint", "bool")):
+        raise UsageError(f"Heights must be real numbers, not {name}.")
+    wanted = library.float64 if name.endswith(("64", "int32")) else library.float32
+    if library.__name__ == "torch":
+        array = array.to(wanted)
+        return array if array.stride(1) == 1 else array.contiguous()
+    if library.__name__ == "cupy":
+        array = array.astype(wanted, copy=False)
+        in_rows = array.strides[1] == array.itemsize and array.strides[0] >= 0
+        return array if in_rows else library.ascontiguousarray(array)
+    return array if name in ("float32", "float64") else library.astype(array, wanted)
+
+
+def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> Any:
+    if (
+        job.setting("device") not in (None, "auto", "cuda", f"cuda:{gpu}")
+        or job.setting("check") == "True"
+    ):
+        raise UsageError(
+            f"This array is on cuda:{gpu}; for another device, or check, move it to the host."
+        )
+    array = _as_floats(library, array)
+    if at is None and (period := job.grid.wrap_columns):
+        join = getattr(library, "concatenate", None) or library.concat
+        array = join([array[:, period - 1 : period], array, array[:, -period:][:, :1]], axis=1)
+        at = (0, 0, (True, True, False, False))
+
+    def queue(out: Any, stream: int) -> Any:
+        stream = stream or _DEFAULT_STREAM
+        heights, results = (one.__dlpack__(stream=stream) for one in (array, out))
+        _native.on_stream(job.product, heights, results, job.grid, at, job.settings, stream)
+        return out
+
+    shape = result_shape(array.shape, at)
+    if library.__name__ == "torch":
+        with library.cuda.device(gpu):
+            out = library.empty(shape, dtype=library.float32, device=array.device)
+            return queue(out, library.cuda.current_stream().cuda_stream)
+    if library.__name__ == "cupy":
+        with array.device:
+            return queue(library.empty(shape, np.float32), library.cuda.get_current_stream().ptr)
+    heights = array.__dlpack__(stream=_DEFAULT_STREAM)
+    result = _Finished(_native.in_new_memory(job.product, heights, job.grid, at, job.settings), gpu)
+    return result if library is np else library.from_dlpack(result)
+
+
+def compute(job: Job, array: Any, at: Placement = None) -> Any:
+    library = _library(array)
+    if library.__name__ == "torch":
+        array = array.detach()
+    kind, number = array.__dlpack_device__()
+    if kind in _CUDA:
+        return _on_gpu(job, library, array, at, number)
+    return library.from_dlpack(_host.compute(job, np.from_dlpack(array), at))

@@ -1,0 +1,71 @@
+"""Jobs on files."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Unpack
+
+from clino import _native
+from clino._errors import warn_of
+from clino._options import AnyPath, FileOptions, settings_of
+from clino._report import Report, parsed
+
+Inputs = AnyPath | Iterable[AnyPath]
+Progress = Callable[[float], object]
+
+
+def paths_of(src: Inputs) -> list[str]:
+    return [os.fspath(path) for path in ([src] if isinstance(src, str | os.PathLike) else src)]
+
+
+def _run(
+    product: str, src: Inputs, dst: str | None, progress: Progress | None, options: FileOptions
+) -> Report:
+    settings = settings_of(product, options, FileOptions.__annotations__)
+    report = parsed(_native.on_files(product, paths_of(src), dst, settings, progress))
+    warn_of(report["warnings"])
+    return report
+
+
+def derive_file(
+    product: str,
+    src: Inputs,
+    dst: AnyPath,
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[FileOptions],
+) -> Report:
+    """As `slope_file`, for the product of that name."""
+    return _run(product, src, os.fspath(dst), progress, options)
+
+
+def slope_file(
+    src: Inputs, dst: AnyPath, *, progress: Progress | None = None, **options: Unpack[FileOptions]
+) -> Report:
+    """Writes the slope of a DEM, whole or not at all, as `clino slope` does.
+
+    `progress` is told the fraction done, and cancels the job if it returns False.
+    """
+    return derive_file("slope", src, dst, progress=progress, **options)
+
+
+def stats(
+    src: Inputs, *, progress: Progress | None = None, **options: Unpack[FileOptions]
+) -> Report:
+    """The statistics, classes and zones of a DEM's slope, as `clino stats` gives them."""
+    return _run("slope", src, None, progress, options)
+
+
+def file_function(product: str, summary: str) -> Callable[..., Report]:
+    def function(
+        src: Inputs,
+        dst: AnyPath,
+        *,
+        progress: Progress | None = None,
+        **options: Unpack[FileOptions],
+    ) -> Report:
+        return derive_file(product, src, dst, progress=progress, **options)
+
+    function.__name__ = function.__qualname__ = f"{product}_file"
+    function.__module__ = "clino"
+    function.__doc__ = f"{summary}. Called as `slope_file` is."
+    return function

@@ -1,0 +1,50 @@
+"""All of a job on arrays but its cells. It is small and plain, so that Dask can send it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from clino import _native
+from clino._options import Settings
+
+Placement = tuple[int, int, tuple[bool, bool, bool, bool]] | None
+
+_OF_THE_GRID = {"distance", "crs", "cell-size", "z-unit", "z-factor", "north"}
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a file would say of its cells."""
+
+    height: int
+    width: int
+    transform: tuple[float, ...] | None = None
+    crs: str = ""
+    unit: str = ""
+    scale: float = 1.0
+
+
+@lru_cache(maxsize=16)
+def _grid(place: Place, settings: Settings) -> _native.Grid:
+    return _native.Grid(
+        place.width, place.height, place.transform, place.crs, place.unit, place.scale, settings
+    )
+
+
+@dataclass(frozen=True)
+class Job:
+    product: str
+    place: Place
+    settings: Settings
+
+    @property
+    def grid(self) -> _native.Grid:
+        return _grid(self.place, tuple(one for one in self.settings if one[0] in _OF_THE_GRID))
+
+    def setting(self, name: str) -> str | None:
+        return dict(self.settings).get(name)
+
+
+def result_shape(shape: tuple[int, ...], at: Placement) -> tuple[int, int]:
+    """Without the halo."""
+    left, right, top, bottom = at[2] if at else (False,) * 4
+    return shape[0] - top - bottom, shape[1] - left - right

@@ -1,0 +1,70 @@
+"""What a job found: the object that the command prints with --json."""
+
+import json
+from typing import Literal, NotRequired, TypedDict
+
+from clino._errors import CheckError
+
+
+class Statistics(TypedDict):
+    count: int
+    min: float | None
+    max: float | None
+    mean: float | None
+    stddev: float | None
+
+
+SlopeClass = TypedDict(
+    "SlopeClass", {"from": float, "to": float | None, "cells": int, "area_m2": float}
+)
+
+
+class Zone(Statistics):
+    zone: int | str
+    area_m2: float
+    classes: list[SlopeClass]
+
+
+class Histogram(TypedDict):
+    bin_width: float
+    counts: list[int]
+
+
+class Check(TypedDict):
+    passed: bool
+    max_difference: float
+    tolerance: float
+    nodata_mismatches: int
+
+
+class Report(TypedDict):
+    product: str
+    input: str
+    output: str | None
+    width: int
+    height: int
+    units: str
+    distance: Literal["ground", "map"]
+    height_unit: str
+    device: Literal["cpu", "cuda"]
+    device_name: str
+    threads: int
+    seconds: float
+    warnings: list[str]
+    statistics: Statistics
+    check: NotRequired[Check]
+    classes: NotRequired[list[SlopeClass]]
+    zones: NotRequired[list[Zone]]
+    histogram: NotRequired[Histogram]
+    percentiles: NotRequired[dict[str, float]]
+
+
+def parsed(text: str) -> Report:
+    """A failed check is raised, so that it cannot be overlooked."""
+    report: Report = json.loads(text)
+    if (check := report.get("check")) and not check["passed"]:
+        raise CheckError(
+            f"The result differs from the float64 reference by {check['max_difference']:.2g}, and"
+            f" in whether {check['nodata_mismatches']} cells are nodata."
+        )
+    return report

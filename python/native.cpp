@@ -1,0 +1,203 @@
+// The engine as clino._native, which _native.pyi describes. The package around it does the rest.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <chrono>
+
+#include "api/arrays.hpp"
+#include "api/describe.hpp"
+#include "clino/clino.hpp"
+#include "kernels/backends.hpp"
+#include "kernels/catalogue.hpp"
+
+namespace clino {
+namespace {
+
+namespace nb = nanobind;
+
+using Settings = std::vector<std::pair<std::string, std::string>>;
+using AnyArray = nb::ndarray<nb::ro, nb::ndim<2>>;
+using FloatArray = nb::ndarray<float, nb::ndim<2>, nb::c_contig>;
+using Placement = std::optional<std::tuple<Index, Index, std::array<bool, 4>>>;
+
+Options options_of(const Settings& settings) {
+  Options options;
+  for (const auto& [name, value] : settings) set_option(options, name, value);
+  return options;
+}
+
+// Lets Python see Ctrl-C, and calls `callback` unless that is None. Each time takes the GIL.
+Progress relay(const nb::handle& callback) {
+  using Clock = std::chrono::steady_clock;
+  return [callback, last = Clock::time_point(), told = 0.0](double fraction) mutable {
+    const bool just_ended = fraction == 1 && std::exchange(told, fraction) < 1;
+    if (!just_ended && Clock::now() - last < std::chrono::milliseconds(20)) return true;
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const bool go_on = callback.is_none() || !callback(fraction).is(nb::handle(Py_False));
+    last = Clock::now();
+    return go_on;
+  };
+}
+
+// An array that has its block's halo round it, as the view and the block that the engine takes.
+std::pair<HeightView, std::optional<Block>> view_of(const AnyArray& array, const Options& options,
+                                                    const Placement& placement) {
+  using Code = nb::dlpack::dtype_code;
+  const auto code = static_cast<Code>(array.dtype().code);
+  if (code != Code::Int && code != Code::UInt && code != Code::Float) {
+    throw UsageError("Heights must be real numbers.");
+  }
+  HeightView view;
+  view.data = array.data();
+  view.kind = code == Code::Float ? HeightView::Kind::floating
+              : code == Code::Int ? HeightView::Kind::signed_integer
+                                  : HeightView::Kind::unsigned_integer;
+  view.cell_bytes = static_cast<int>(array.itemsize());
+  view.height = static_cast<Index>(array.shape(0));
+  view.width = static_cast<Index>(array.shape(1));
+  view.row_stride = array.stride(0);
+  view.column_stride = array.stride(1);
+  view.nodata = options.input.nodata;
+  if (!placement) return {view, std::nullopt};
+
+  const auto [x, y, sides] = *placement;
+  const auto [left, right, top, bottom] = sides;
+  view.data = static_cast<const std::byte*>(view.data) +
+              (Index{left} * view.column_stride + Index{top} * view.row_stride) * view.cell_bytes;
+  view.width -= Index{left} + Index{right};
+  view.height -= Index{top} + Index{bottom};
+  return {view, Block{x, y, {left, right, top, bottom}}};
+}
+
+ResultView results_in(const FloatArray& out, const HeightView& heights) {
+  if (Size(out.shape(1), out.shape(0)) != Size(heights.width, heights.height)) {
+    throw UsageError("The results' shape is not the heights'.");
+  }
+  return {out.data()};
+}
+
+std::string on_host(const std::string& product, const AnyArray& heights, const FloatArray& out,
+                    const Grid& grid, const Placement& placement, const Settings& settings) {
+  const Options options = options_of(settings);
+  const auto [view, block] = view_of(heights, options, placement);
+  const nb::gil_scoped_release released;
+  return to_json(derive_block(product, view, results_in(out, view), grid, block,
+                              {options.stencil, options.execution, options.check, relay(Py_None)}));
+}
+
+void on_stream(const std::string& product, const AnyArray& heights, const FloatArray& out,
+               const Grid& grid, const Placement& placement, const Settings& settings,
+               std::uintptr_t stream) {
+  const Options options = options_of(settings);
+  const auto [view, block] = view_of(heights, options, placement);
+  const nb::gil_scoped_release released;
+  derive_block_on_device(product, view, results_in(out, view), grid, block,
+                         std::bit_cast<CUstream_st*>(stream), options.stencil);
+}
+
+nb::ndarray<float, nb::ndim<2>> in_new_memory(const std::string& product, const AnyArray& heights,
+                                              const Grid& grid, const Placement& placement,
+                                              const Settings& settings) {
+  const Options options = options_of(settings);
+  const auto placed = view_of(heights, options, placement);
+  const HeightView& view = placed.first;
+  using Memory = std::shared_ptr<float>;
+  Memory memory;
+  {
+    const nb::gil_scoped_release released;
+    memory = fill_on_gpu(heights.device_id(), view.width * view.height, [&](float* out) {
+      derive_block_on_device(product, view, {out}, grid, placed.second, nullptr, options.stencil);
+    });
+  }
+  const nb::capsule owner(new Memory(memory),
+                          [](void* held) noexcept { delete static_cast<Memory*>(held); });
+  return {memory.get(),
+          {static_cast<std::size_t>(view.height), static_cast<std::size_t>(view.width)},
+          owner,
+          {},
+          nb::dtype<float>(),
+          nb::device::cuda::value,
+          heights.device_id()};
+}
+
+std::string on_files(const std::string& product, const std::vector<std::string>& inputs,
+                     const std::optional<std::string>& output, const Settings& settings,
+                     const nb::handle& progress) {
+  Options options = options_of(settings);
+  options.progress = relay(progress);
+  const nb::gil_scoped_release released;
+  return to_json(output ? derive_file(product, inputs, *output, options) : stats(inputs, options));
+}
+
+template <class Kind>
+bool raise_if(const Error& error, const char* name) {
+  if (typeid(error) != typeid(Kind) && !std::is_same_v<Kind, Error>) return false;
+  const nb::module_ errors = nb::module_::import_("clino._errors");
+  const nb::bytes text(error.what());  // a path need not be UTF-8
+  const nb::object raised = errors.attr("from_engine")(errors.attr(name), text);
+  PyErr_SetObject(raised.type().ptr(), raised.ptr());
+  return true;
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    static_cast<void>(raise_if<UsageError>(error, "UsageError") ||
+                      raise_if<InputError>(error, "InputError") ||
+                      raise_if<OutputError>(error, "OutputError") ||
+                      raise_if<DeviceError>(error, "DeviceError") ||
+                      raise_if<Cancelled>(error, "Cancelled") || raise_if<Error>(error, "Error"));
+  }
+}
+
+void define_grid(nb::module_& module) {
+  const auto make = [](Grid* self, Index width, Index height,
+                       const std::optional<GeoTransform>& transform, const std::string& crs,
+                       const std::string& unit, double scale, const Settings& settings) {
+    const Options options = options_of(settings);
+    const nb::gil_scoped_release released;
+    new (self)
+        Grid({width, height, transform, crs, unit, scale, options.input, options.stencil.north});
+  };
+  nb::class_<Grid>(module, "Grid")
+      .def("__init__", make, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg())
+      .def_prop_ro("wrap_columns", [](const Grid& grid) { return grid.state().dem.wrap_columns; })
+      .def_prop_ro("warnings", [](const Grid& grid) { return grid.state().warnings; })
+      .def("unit_of", [](const Grid& grid, const std::string& product, const Settings& settings) {
+        const Options options = options_of(settings);
+        validate(options.stencil, {}, options.execution);
+        return unit_of(product_named(product), options.stencil, grid.state().dem);
+      });
+}
+
+}  // namespace
+}  // namespace clino
+
+NB_MODULE(_native, module) {
+  using namespace clino;
+  const nb::arg arg;
+  const auto or_none = nb::arg().none();
+  nb::register_exception_translator(translate);
+  define_grid(module);
+  module.def("on_host", on_host, arg, arg, nb::arg().noconvert(), arg, or_none, arg);
+  module.def("on_stream", on_stream, arg, arg, nb::arg().noconvert(), arg, or_none, arg, arg);
+  module.def("in_new_memory", in_new_memory, arg, arg, arg, or_none, arg);
+  module.def("on_files", on_files, arg, arg, or_none, arg, or_none);
+  module.def("version", [] { return std::string(version()); });
+  module.def("gpu_count", [] { return devices().gpus.size(); });
+  module.def("products", [] {
+    std::vector<std::tuple<std::string, std::string, std::vector<std::string>>> all;
+    for (const ProductName& one : products()) all.emplace_back(one.name, one.summary, one.options);
+    return all;
+  });
+}

@@ -1,0 +1,25 @@
+# Installs the build in a folder outside the checkout, then builds and runs example/ against it.
+
+execute_process(COMMAND mktemp -d OUTPUT_VARIABLE work OUTPUT_STRIP_TRAILING_WHITESPACE
+  COMMAND_ERROR_IS_FATAL ANY)
+
+function(run)
+  execute_process(COMMAND ${ARGV} OUTPUT_VARIABLE out ERROR_VARIABLE out RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    file(REMOVE_RECURSE ${work})
+    message(FATAL_ERROR "${ARGV}\n${out}")
+  endif()
+  set(out ${out} PARENT_SCOPE)
+endfunction()
+
+file(COPY ${SOURCE}/example DESTINATION ${work})
+run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/prefix)
+run(${work}/prefix/bin/clino stats ${SOURCE}/data/cone.tif)
+run(${CMAKE_COMMAND} -S ${work}/example -B ${work}/build -G ${GENERATOR}
+  -DCMAKE_PREFIX_PATH=${work}/prefix -DCMAKE_CXX_COMPILER=${COMPILER})
+run(${CMAKE_COMMAND} --build ${work}/build)
+run(${work}/build/steep ${SOURCE}/data/jacksboro.tif ${work}/classes.tif)
+file(REMOVE_RECURSE ${work})
+if(NOT out MATCHES "75.2576 degrees") # Esri's published example
+  message(FATAL_ERROR "The example printed: ${out}")
+endif()

@@ -1,0 +1,100 @@
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import clino
+
+SLOW_COPY = """
+extern "C" __global__ void slow_copy(const float* from, float* to, int count) {
+  for (long long start = clock64(); clock64() - start < 300000000;) {}
+  for (int k = threadIdx.x; k < count; k += blockDim.x) to[k] = from[k];
+}"""
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int16", "int64"])
+def test_each_kind_stays_on_the_gpu_with_the_cpus_bits(gpu_library, terrain, dtype):
+    cupy, torch = gpu_library("cupy"), gpu_library("torch")
+    heights = terrain.astype(dtype) if "float" in dtype else np.nan_to_num(terrain).astype(dtype)
+    for view in (lambda a: a, lambda a: a.T, lambda a: a[5:, 3:200], lambda a: a[::2, ::3]):
+        expected = clino.slope(view(heights), 3)
+        result = clino.slope(view(cupy.asarray(heights)), 3)
+        assert_array_equal(result.get(), expected)
+        result = clino.slope(view(torch.from_numpy(heights).cuda()), 3)
+        assert result.is_cuda
+        assert_array_equal(result.cpu(), expected)
+        assert_array_equal(clino.slope(view(heights), 3, device="cuda"), expected)
+    assert_array_equal(clino.slope(cupy.asarray(heights)[::-1]).get(), clino.slope(heights[::-1]))
+    assert isinstance(clino.slope(torch.from_numpy(heights)), torch.Tensor)
+
+
+def test_only_the_result_is_allocated(gpu_library):
+    torch = gpu_library("torch")
+    heights = torch.rand(2048, 2048, device="cuda", requires_grad=True)
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    clino.slope(heights)
+    assert torch.cuda.max_memory_allocated() - before == heights.nbytes
+
+
+class Foreign:
+    """An array of a library that clino knows only by DLPack."""
+
+    def __init__(self, cells):
+        self.shape, self.dtype = cells.shape, cells.dtype
+        self.__dlpack__, self.__dlpack_device__ = cells.__dlpack__, cells.__dlpack_device__
+
+
+@pytest.mark.parametrize("foreign", [False, True])
+def test_cupy_with_a_slow_fill_in_flight(gpu_library, terrain, foreign):
+    cupy = gpu_library("cupy")
+    slow_copy = cupy.RawKernel(SLOW_COPY, "slow_copy")
+    source, heights = cupy.asarray(terrain), cupy.zeros_like(terrain)
+    clino.slope(heights)
+    cupy.cuda.Device().synchronize()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        slow_copy((1,), (256,), (source, heights, np.int32(terrain.size)))
+        assert not stream.done
+        result = clino.slope(Foreign(heights) if foreign else heights)
+        assert foreign or not stream.done, "the call does not wait"
+        assert_array_equal(cupy.from_dlpack(result).get(), clino.slope(terrain))
+
+
+def test_torch_with_a_slow_fill_in_flight(gpu_library, terrain):
+    torch = gpu_library("torch")
+    source = torch.from_numpy(terrain).cuda()
+    heights = torch.zeros_like(source)
+    torch.cuda.synchronize()
+    with torch.cuda.stream(torch.cuda.Stream()):
+        torch.cuda._sleep(300_000_000)
+        heights.copy_(source)
+        assert_array_equal(clino.slope(heights).cpu(), clino.slope(terrain))
+
+
+def test_jax(gpu_library, terrain, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    jax = gpu_library("jax")
+    heights = jax.device_put(terrain)
+    result = clino.slope(heights)
+    assert isinstance(result, jax.Array)
+    assert result.devices() == heights.devices()
+    assert_array_equal(result, clino.slope(terrain))
+
+
+@pytest.mark.parametrize(("crs", "step"), [("EPSG:3857", 500), ("EPSG:4326", 360 / 211)])
+def test_a_data_array_on_the_gpu_is_measured_on_the_ground(gpu_library, terrain, crs, step):
+    cupy, xarray = gpu_library("cupy"), gpu_library("xarray")
+    coords = {"y": step * (160 - np.arange(130)) / 4, "x": step * np.arange(211)}
+    dem = xarray.DataArray(terrain, coords, attrs={"crs": crs})
+    result = clino.slope(dem.copy(data=cupy.asarray(terrain)), distance="ground")
+    assert_array_equal(result.data.get(), clino.slope(dem, distance="ground"))
+
+
+def test_the_manuals_example(gpu_library, root):
+    gpu_library("cupy")
+    examples = re.findall(r"```python\n(.*?)```", (root / "docs/library.md").read_text(), re.DOTALL)
+    (example,) = (one for one in examples if "cupy" in one)
+    names = {"clino": clino}
+    exec(example, names)
+    assert float(names["slope"][5, 5]) == 45
