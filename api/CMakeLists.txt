@@ -1,7 +1,8 @@
 add_library(clino_api OBJECT
   answers.cpp array_reader.cpp arrays.cpp clino.cpp describe.cpp job.cpp json.cpp machine.cpp
   part.cpp request.cpp set_option.cpp
-  gdaldem/edges.cpp gdaldem/flags.cpp gdaldem/run.cpp)
+  gdaldem/edges.cpp gdaldem/flags.cpp gdaldem/run.cpp
+  tiles/folder_job.cpp tiles/pieces.cpp tiles/record.cpp tiles/share.cpp)
 target_compile_definitions(clino_api PRIVATE CLINO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clino_api PUBLIC clino_io clino_kernels PRIVATE nlohmann_json::nlohmann_json)
 

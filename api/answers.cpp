@@ -25,7 +25,8 @@ Answers::Answers(const Request& request, const Dem& dem, InputFiles& inputs, War
     zones_ = std::move(opened.zones);
     inputs.add(opened.files);
   }
-  const bool replace = options.output.overwrite;
+  if (!request.writes_answers) return;
+  const bool replace = options.output.overwrite || options.output.resume;
   if (!options.questions.report.empty())
     csv_file_.emplace(options.questions.report, replace, inputs);
   if (!options.output.preview.empty()) {

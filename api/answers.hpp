@@ -31,6 +31,7 @@ class Answers {
   // Has a part's job feed it. Returns sinks that must outlive the job.
   [[nodiscard]] std::vector<std::unique_ptr<Sink>> join(Job& job);
 
+  Checker& checker() { return checker_; }
   [[nodiscard]] bool check_passed() const { return checker_.result().passed(); }
 
   void fill(Report& report) const;

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "api/part.hpp"
+#include "api/tiles/folder_job.hpp"
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
@@ -16,20 +16,19 @@ Report run(const Input& input, const Request& request, const Machine& machine) {
   Warnings warnings;
   std::unique_ptr<Backend> backend;
   // First, so that CUDA starts while the files open.
-  if (execution.device == Device::cuda) backend = machine.start(execution, {}, warnings);
+  if (execution.device == Device::cuda) backend = machine.start(execution, 0, warnings);
 
   InputFiles inputs;
   Part part(request.wanted, warnings);
-  const Dem dem = open_dem(input, {options.input, options.stencil.north, request.needs_distances(),
-                                   warnings, options.progress});
+  const Dem dem = open_dem(input, request.opening(warnings));
   inputs.add(dem.files);
   Answers answers(request, dem, inputs, warnings);
-  if (!backend) backend = machine.start(execution, dem.place.size, warnings);
+  if (!backend) backend = machine.start(execution, dem.place.size.cells(), warnings);
 
   Report report{.input = dem.name};
   report.threads = part.compute(
       {request, dem, answers, *backend, inputs, warnings},
-      {*dem.source, whole(dem.place.size), dem.place, {}, threads_of(execution), execution.memory},
+      {*dem.source, whole(dem.place.size), dem.place, threads_of(execution), execution.memory},
       options.progress);
   answers.totals().add(part.ledger());
   answers.fill(report);
@@ -67,7 +66,17 @@ Report timed(const std::string& input, const std::function<Report()>& job) {
 }
 
 Report run_job(const Input& input, const Request& request, const Machine& machine) {
-  return timed(name_of(input), [&] { return run(input, request, machine); });
+  return timed(name_of(input), [&] {
+    if (writes_a_folder(input, request)) {
+      FolderJob job(input, request);
+      job.run(machine);
+      return job.finish();
+    }
+    if (request.options.output.resume) {
+      throw UsageError("--resume is for a folder of outputs; end the output's name with a slash.");
+    }
+    return run(input, request, machine);
+  });
 }
 
 }  // namespace clino

@@ -70,6 +70,12 @@ std::string to_json(const Report& report) {
                      {"tolerance", CheckResult::tolerance},
                      {"nodata_mismatches", check->nodata_mismatches}};
   }
+  if (const auto& tiles = report.tiles) {
+    json["tiles"] = {{"written", tiles->written},
+                     {"kept", tiles->kept},
+                     {"failures", tiles->failures},
+                     {"incomplete", tiles->incomplete}};
+  }
   if (!report.classes.empty()) json["classes"] = json_of(report.classes);
   if (report.distribution) add_distribution(json, *report.distribution);
   std::string text = dumped(json, 2);

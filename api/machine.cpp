@@ -7,13 +7,13 @@
 
 namespace clino {
 
-std::unique_ptr<Backend> Machine::start(const ExecutionOptions& execution, Size raster,
+std::unique_ptr<Backend> Machine::start(const ExecutionOptions& execution, Index cells,
                                         Warnings& warnings) const {
   const int gpu = execution.gpu;
   if (execution.device == Device::cuda) {
     return std::make_unique<StandbyBackend>([this, gpu] { return cuda(gpu); }, nullptr, warnings);
   }
-  if (execution.device == Device::cpu || !gpu_pays(raster, threads_of(execution))) return cpu();
+  if (execution.device == Device::cpu || !gpu_pays(cells, threads_of(execution))) return cpu();
   return std::make_unique<StandbyBackend>([this, gpu] { return has_gpu() ? cuda(gpu) : nullptr; },
                                           cpu(), warnings);
 }

@@ -13,10 +13,10 @@ struct Machine {
   std::function<std::unique_ptr<Backend>()> cpu;
   std::function<std::unique_ptr<Backend>(int gpu)> cuda;
   std::function<bool()> has_gpu;
-  std::function<bool(Size raster, int threads)> gpu_pays;
+  std::function<bool(Index cells, int threads)> gpu_pays;
 
-  // Returns at once: a GPU starts in the background. `raster` matters only to Device::automatic.
-  [[nodiscard]] std::unique_ptr<Backend> start(const ExecutionOptions& execution, Size raster,
+  // Returns at once: a GPU starts in the background. `cells` matters only to Device::automatic.
+  [[nodiscard]] std::unique_ptr<Backend> start(const ExecutionOptions& execution, Index cells,
                                                Warnings& warnings) const;
 };
 

@@ -23,13 +23,14 @@ Target Part::open(File& file, const Workshop& shop, const Area& area, const Plan
   if (!file.output) return target;
 
   Description description = describe(wanted, shop.request.options, shop.dem, area.place);
-  description.metadata.insert(area.metadata.begin(), area.metadata.end());
+  description.late_bytes += area.record_bytes;
   Sink* sink = &file.output->open(description, plan);
+  if (area.filter) sink = file.filters.emplace_back(area.filter(*sink, wanted.cells.nodata)).get();
   if (wanted.breaks.empty()) {
     target.nodata = wanted.cells.nodata;
   } else {
-    file.classifier = std::make_unique<ClassSink>(file.ledger->rules(), *sink);
-    sink = file.classifier.get();
+    sink =
+        file.filters.emplace_back(std::make_unique<ClassSink>(file.ledger->rules(), *sink)).get();
   }
   target.sinks.push_back(sink);
   return target;
@@ -60,18 +61,22 @@ int Part::compute(const Workshop& shop, const Area& area, const Progress& progre
           .backend = shop.backend,
           .step = shop.dem.step,
           .x = area.cells.x,
-          .y = area.cells.y};
+          .y = area.cells.y,
+          .counted_elsewhere = area.counted_elsewhere};
   for (File& file : files_) job.targets.push_back(open(file, shop, area, plan));
   const auto sinks = shop.answers.join(job);
   run_pipeline(job, progress);
   return plan.threads;
 }
 
-void Part::finish(std::vector<Staging*>& ready, const Progress& keep_going) {
-  for (const File& file : files_) {
+void Part::finish(std::vector<Staging*>& ready, const Progress& keep_going,
+                  const std::vector<Metadata>& records, bool with_statistics) {
+  for (std::size_t k = 0; k < files_.size(); ++k) {
+    const File& file = files_[k];
     if (!file.output) continue;
-    ready.push_back(&file.output->finish(statistics_items(stored_statistics(*file.ledger), cells_),
-                                         keep_going));
+    Metadata items = records.empty() ? Metadata() : records[k];
+    if (with_statistics) items.merge(statistics_items(stored_statistics(*file.ledger), cells_));
+    ready.push_back(&file.output->finish(items, keep_going));
   }
 }
 

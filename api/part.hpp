@@ -1,7 +1,5 @@
 #pragma once
 
-#include <deque>
-
 #include "api/answers.hpp"
 #include "core/class_sink.hpp"
 #include "io/output/output.hpp"
@@ -28,9 +26,13 @@ class Part {
     Source& source;
     Rect cells;  // of the DEM
     Georeference place;
-    Metadata metadata;  // beside the usual
     int threads;
     std::optional<Index> memory;
+
+    // For a tile of a set.
+    std::vector<Rect> counted_elsewhere;
+    Index record_bytes = 0;
+    std::function<std::unique_ptr<Sink>(Sink& next, float nodata)> filter;  // before each file
   };
 
   // Returns the number of threads that it used.
@@ -39,15 +41,16 @@ class Part {
   // Of the main product.
   [[nodiscard]] const Ledger& ledger() const { return *files_.front().ledger; }
 
-  // Completes the files, and adds them to those to publish.
-  void finish(std::vector<Staging*>& ready, const Progress& keep_going);
+  // Completes the files, and adds them to those to publish. Any `records` are one for each.
+  void finish(std::vector<Staging*>& ready, const Progress& keep_going,
+              const std::vector<Metadata>& records = {}, bool with_statistics = true);
 
  private:
   struct File {
     Wanted wanted;
     std::unique_ptr<Output> output;  // null if the product is not written
     std::unique_ptr<Ledger> ledger;
-    std::unique_ptr<Sink> classifier;
+    std::vector<std::unique_ptr<Sink>> filters;
   };
 
   Target open(File& file, const Workshop& shop, const Area& area, const Plan& plan);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "api/machine.hpp"
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "core/totals.hpp"
@@ -71,7 +72,7 @@ void require_distinct(const std::vector<Wanted>& all, const Options& options) {
   for (const std::string& path : paths) {
     std::error_code error;
     const auto place =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error);
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error) / "";
     require(path.empty() || error || places.insert(place).second,
             concat(path, " is named for two outputs."));
   }
@@ -134,10 +135,13 @@ Request::Request(const Product& product, const std::optional<std::string>& outpu
   if (output) fit_options(wanted, files);
 }
 
-bool Request::needs_distances() const {
-  return !options.output.preview.empty() ||
-         std::any_of(wanted.begin(), wanted.end(),
-                     [](const Wanted& one) { return one.product->needs != Needs::heights; });
+Opening Request::opening(Warnings& warnings) const {
+  const bool needs_distances = !options.output.preview.empty() ||
+                               std::any_of(wanted.begin(), wanted.end(), [](const Wanted& one) {
+                                 return one.product->needs != Needs::heights;
+                               });
+  return {options.input, options.stencil.north, needs_distances,
+          warnings,      options.progress,      threads_of(options.execution)};
 }
 
 }  // namespace clino

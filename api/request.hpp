@@ -6,6 +6,7 @@
 
 #include "clino/options.hpp"
 #include "core/product.hpp"
+#include "io/input/dem.hpp"
 #include "io/output/description.hpp"
 
 namespace clino {
@@ -26,11 +27,12 @@ struct Request {
   Request(const Product& product, const std::optional<std::string>& output, Options given);
 
   [[nodiscard]] const Wanted& main() const { return wanted.front(); }
-  [[nodiscard]] bool needs_distances() const;
+  [[nodiscard]] Opening opening(Warnings& warnings) const;
 
   Options options;
   std::vector<Wanted> wanted;
   bool distribution;
+  bool writes_answers = true;  // the CSV file and the picture
 };
 
 // The part of that which concerns arrays too.

@@ -17,6 +17,7 @@ constexpr const char* examples = R"(Examples:
   clino slope dem.tif classes.tif --classes avalanche --preview map.png
   clino slope dem.tif slope.tif --also aspect=aspect.tif --also hillshade=shade.tif
   clino stats dem.tif --classes 30 --zones parcels.gpkg --zone-field name --report steep.csv
+  clino slope tiles/ slope_tiles/ --resume
   clino slope dem.tif slope.tif --device cuda --check --json
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 --check found a difference.)";
@@ -173,8 +174,10 @@ class Parser {
     Options& options = arguments_.options;
     command
         .add_option(writes ? "FILES" : "INPUT", arguments_.inputs,
-                    std::string(writes ? "INPUT OUTPUT. An input is any" : "Any") +
-                        " raster that GDAL reads, or a text grid")
+                    std::string(writes ? "INPUT... OUTPUT. " : "") +
+                        "Any raster that GDAL reads or a text grid; or tiles, as files, a folder "
+                        "or @list.txt" +
+                        (writes ? ". An OUTPUT that ends with / gets a file for each tile" : ""))
         ->type_name("")
         ->required();
     command.footer(std::string("The first choice of each option is its default.\n\n") + examples);

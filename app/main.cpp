@@ -69,9 +69,11 @@ ExitStatus run_and_explain(int argc, const char* const* argv) {
     run_gdaldem(*of_gdaldem);
     return done;
   } catch (const std::exception& error) {
+    const auto* of_tiles = dynamic_cast<const TilesError*>(&error);
+    if (of_tiles != nullptr) print_warnings(of_tiles->report());
     std::cerr << "clino: " << error.what() << "\n";
     if (std::find(argv, argv + argc, std::string_view("--json")) != argv + argc) {
-      std::cout << error_json(error.what());
+      std::cout << error_json(error.what(), of_tiles != nullptr ? &of_tiles->report() : nullptr);
     }
     return dynamic_cast<const UsageError*>(&error) != nullptr && !of_gdaldem ? wrong_usage : failed;
   }

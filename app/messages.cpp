@@ -26,16 +26,26 @@ std::string threads(int count) {
 void print_warnings(const Report& report) {
   for (const std::string& warning : report.warnings)
     std::cerr << "clino: warning: " << warning << "\n";
+  if (!report.tiles) return;
+  for (const std::string& failure : report.tiles->failures)
+    std::cerr << "clino: " << failure << "\n";
+  for (const std::string& path : report.tiles->incomplete) {
+    std::cerr << "clino: " << path << " is incomplete: it has nodata where it needs a bad tile.\n";
+  }
 }
 
 std::string summary(const Report& report) {
   std::ostringstream text;
   text << (report.output.empty() ? report.input : report.output) << ": " << report.width << " x "
        << report.height << " cells of " << report.product
-       << (report.unit == "1" ? "" : " in " + report.unit) << "; " << name_of(report.distance)
-       << " distances, heights in " << report.height_unit << "; " << name_of(report.device) << " ("
-       << report.device_name << ", " << threads(report.threads) << "), " << std::fixed
-       << std::setprecision(2) << report.seconds << " s\n";
+       << (report.unit == "1" ? "" : " in " + report.unit)
+       << (report.tiles ? ", in " + std::to_string(report.tiles->written) + " tiles written and " +
+                              std::to_string(report.tiles->kept) + " kept"
+                        : "")
+       << "; " << name_of(report.distance) << " distances, heights in " << report.height_unit
+       << "; " << name_of(report.device) << " (" << report.device_name << ", "
+       << threads(report.threads) << "), " << std::fixed << std::setprecision(2) << report.seconds
+       << " s\n";
   return text.str();
 }
 
@@ -76,8 +86,10 @@ std::string devices_json(const Devices& devices) {
                  {"gpus", gpus}});
 }
 
-std::string error_json(const std::string& sentence) {
-  return dumped({{"error", sentence}});
+std::string error_json(const std::string& sentence, const Report* partial) {
+  Json json{{"error", sentence}};
+  if (partial != nullptr) json.update(Json::parse(to_json(*partial)));
+  return dumped(json);
 }
 
 }  // namespace clino::app

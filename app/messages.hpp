@@ -8,6 +8,7 @@
 
 namespace clino::app {
 
+// On stderr, with any bad tiles.
 void print_warnings(const Report& report);
 
 std::string summary(const Report& report);
@@ -15,6 +16,6 @@ std::string check_line(const Report& report);
 std::string device_list(const Devices& devices);
 
 std::string devices_json(const Devices& devices);
-std::string error_json(const std::string& sentence);
+std::string error_json(const std::string& sentence, const Report* partial);
 
 }  // namespace clino::app

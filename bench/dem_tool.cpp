@@ -1,6 +1,7 @@
 // Makes the file benchmarks' DEMs and compares their results, through GDAL alone.
 //
 //   clino_bench_dem make FILE WIDTH HEIGHT TYPE utm|mercator|srtm [CREATION_OPTION...]
+//   clino_bench_dem tiles FOLDER TILES_EACH_WAY SIDE [CREATION_OPTION...]
 //   clino_bench_dem compare A B [FIRST_ROW]    the largest difference inside the outer ring;
 //                                              B may hold only A's rows from FIRST_ROW on
 
@@ -8,6 +9,9 @@
 #include <iostream>
 
 #include "clino/errors.hpp"
+#include "core/cores.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
 #include "io/crs.hpp"
 #include "io/georeference.hpp"
 #include "tests/support/terrain.hpp"
@@ -27,11 +31,14 @@ std::pair<const char*, GeoTransform> place_named(const std::string& name) {
   return {"EPSG:32632", {400'000, 1, 0, 5'200'000, 0, -1}};
 }
 
-void make(const Words& words) {
+// The landscape from its cell (left, top).
+void make(const Words& words, Index left = 0, Index top = 0) {
   const GdalLog log;
   const int width = std::stoi(words.at(2));
   const int height = std::stoi(words.at(3));
   auto [crs, transform] = place_named(words.at(5));
+  transform[0] += transform[1] * static_cast<double>(left);
+  transform[3] += transform[5] * static_cast<double>(top);
   Dataset dataset(GDALCreate(GDALGetDriverByName("GTiff"), words[1].c_str(), width, height, 1,
                              GDALGetDataTypeByName(words[4].c_str()),
                              list_of({words.begin() + 6, words.end()}).List()));
@@ -41,10 +48,10 @@ void make(const Words& words) {
                          GDALSetSpatialRef(dataset.get(), parse_crs(crs).get()) == CE_None &&
                          GDALSetRasterNoDataValue(band, -9999) == CE_None,
                      "Cannot describe it");
-  Raster<float> rows({width, band_rows});
+  Raster<float> rows({width, std::min<Index>(band_rows, height)});
   for (int y = 0; y < height; y += band_rows) {
     const int count = std::min<int>(band_rows, height - y);
-    testing::fill_terrain(rows.view(), 0, y, 1);
+    testing::fill_terrain(rows.view(), left, top + y, 1);
     log.require<Error>(GDALRasterIO(band, GF_Write, 0, y, width, count, rows.cells.data(), width,
                                     count, GDT_Float32, 0, 0) == CE_None &&
                            GDALFlushRasterCache(band) == CE_None,
@@ -54,40 +61,50 @@ void make(const Words& words) {
   log.require<Error>(true, "Cannot close it");
 }
 
+void make_tiles(const Words& words) {
+  const Index across = std::stoi(words.at(2));
+  const Index side = std::stoi(words.at(3));
+  for (Index k = 0; k < across * across; ++k) {
+    Words one{"make",    concat(words[1], "/", k / across, "_", k % across, ".tif"),
+              words[3],  words[3],
+              "Float32", "utm"};
+    one.insert(one.end(), words.begin() + 4, words.end());
+    make(one, k % across * side, k / across * side);
+  }
+}
+
 void compare(const Words& words) {
   const GdalLog log;
-  const Dataset a = open_raster(words.at(1));
-  const Dataset b = open_raster(words.at(2));
-  log.require<Error>(a && b, "Cannot open them");
+  const Dataset whole_of_b = open_raster(words.at(2));
+  log.require<Error>(whole_of_b != nullptr, "Cannot open them");
   const Index first_row = words.size() > 3 ? std::stoi(words[3]) : 0;
-  const Size size = raster_size(b.get());
-  const auto read = [&](const Dataset& dataset, const Rect& area) {
-    Raster<float> cells(area.size());
-    GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
-    log.require<Error>(read_cells(band, area, cells.cells.data(), GDT_Float32, area.width) &&
-                           GDALFlushRasterCache(band) == CE_None,
-                       "Cannot read them");
-    return cells.cells;
+  const Size size = raster_size(whole_of_b.get());
+  const auto read = [](const std::string& path, const Rect& area) {
+    const GdalLog its_log;
+    const Dataset dataset = open_raster(path);
+    std::vector<float> cells(area.cells());
+    its_log.require<Error>(dataset && read_cells(GDALGetRasterBand(dataset.get(), 1), area,
+                                                 cells.data(), GDT_Float32, area.width),
+                           "Cannot read them");
+    return cells;
   };
-  double largest = 0;
-  Index compared = 0;
-  for (Index y = 0; y < size.height; y += band_rows) {
-    const Rect area = intersection({0, y, size.width, band_rows}, whole(size));
-    const std::vector<float> ours = read(a, area.moved(0, first_row));
-    const std::vector<float> theirs = read(b, area);
+  std::vector<double> largest(ceil_div(size.height, band_rows));
+  const Worker compare_band = [&](Index band, const Progress& /*keep_going*/) {
+    const Rect area =
+        intersection({1, band * band_rows, size.width - 2, band_rows}, grown(whole(size), -1));
+    if (area.empty()) return;
+    const std::vector<float> ours = read(words[1], area.moved(0, first_row));
+    const std::vector<float> theirs = read(words[2], area);
+    double most = 0;
     for (Index k = 0; k < area.cells(); ++k) {
-      const Index column = k % size.width;
-      const Index row = y + k / size.width;
-      const bool in_ring =
-          column == 0 || column == size.width - 1 || row == 0 || row == size.height - 1;
-      if (in_ring || !(ours[k] >= 0 && theirs[k] >= 0)) continue;
-      largest = std::max<double>(largest, std::abs(ours[k] - theirs[k]));
-      ++compared;
+      if (!(ours[k] >= 0 && theirs[k] >= 0))
+        throw Error("One of them has empty cells inside its ring.");
+      most = std::max<double>(most, std::abs(ours[k] - theirs[k]));
     }
-  }
-  log.require<Error>(compared == (size.width - 2) * (size.height - 2),
-                     "One of them has empty cells inside its ring");
-  std::cout << largest << "\n";
+    largest[band] = most;
+  };
+  for_each_item(std::ssize(largest), usable_cores(), [&] { return Worker(compare_band); }, {});
+  std::cout << *std::max_element(largest.begin(), largest.end()) << "\n";
 }
 
 }  // namespace
@@ -96,7 +113,11 @@ void compare(const Words& words) {
 int main(int argc, char** argv) try {
   clino::register_drivers();
   const clino::bench::Words words(argv + 1, argv + argc);
-  (words.at(0) == "make" ? clino::bench::make : clino::bench::compare)(words);
+  if (words.at(0) == "make") {
+    clino::bench::make(words);
+  } else {
+    (words[0] == "tiles" ? clino::bench::make_tiles : clino::bench::compare)(words);
+  }
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "clino_bench_dem: " << error.what() << "\n";

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 from argparse import Namespace
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness import (
@@ -122,6 +122,40 @@ class Bench:
             times = [f"{timings[name].seconds:.2f} s" for name in ["cpu", *on_gpu]]
             copy = f"{timings['cp'].seconds:.2f} s"
             table.row(JOBS[key].name, *times, *against, copy, size, f"{ours.resident_mb:.0f} MB")
+
+    def also(self) -> None:
+        """The peer is three runs of gdaldem, one after another."""
+        dem = self.make(self.options.side, self.options.side, JOBS["deflate"])
+        flags = creation_options("--co", DEFLATE)
+        flags += creation_options(
+            "--also", (f"{name}={self.folder / name}" for name in ("aspect", "hillshade"))
+        )
+        field = {name: self.clino(dem, name, "--device", name, *flags) for name in self.devices}
+        for mode, predictor in (("slope", 3), ("aspect", 3), ("hillshade", 2)):
+            written = ("COMPRESS=DEFLATE", f"PREDICTOR={predictor}", "NUM_THREADS=ALL_CPUS", *TILED)
+            output = self.folder / f"peer_{mode}.tif"
+            field[mode] = Contender(
+                [
+                    self.options.gdal / "gdaldem",
+                    mode,
+                    dem,
+                    output,
+                    "-q",
+                    *creation_options("-co", written),
+                ],
+                output,
+            )
+        for name in self.devices:
+            field[name] = replace(
+                field[name], beside=(self.folder / "aspect", self.folder / "hillshade")
+            )
+        timings = race(field, self.options.runs)
+        self.require_agreement(self.folder / "hillshade", field["hillshade"].output, within=1)
+        theirs = sum(timings[mode].seconds for mode in ("slope", "aspect", "hillshade"))
+        table = Table("slope, aspect and hillshade", "clino", "three gdaldem runs", "faster")
+        for name in self.devices:
+            ours = timings[name].seconds
+            table.row(name, f"{ours:.2f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}×")
 
     def small(self) -> None:
         """Start-up is most of this job, so the peer is the gdaldem of clino's own GDAL."""
@@ -256,7 +290,7 @@ class Bench:
 
 
 def main() -> None:
-    usual = ["jobs", "small", "ground", "plot"]
+    usual = ["jobs", "also", "small", "ground", "plot"]
     arguments = parser(__doc__)
     arguments.add_argument(
         "--parts", nargs="+", default=usual, choices=[*usual, "memory", "stages", "huge"]

@@ -5,10 +5,12 @@ import os
 import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -35,6 +37,16 @@ def output_of(*command: Word) -> str:
     ).stdout
 
 
+def terrain(programs: Path, side: int) -> Any:
+    """The benchmarks' landscape, as a NumPy array."""
+    import tifffile
+
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "dem.tif"
+        output_of(programs / "clino_bench_dem", "make", path, side, side, "Float32", "utm")
+        return tifffile.imread(path)
+
+
 def creation_options(flag: str, options: Iterable[str]) -> list[Word]:
     return [word for option in options for word in (flag, option)]
 
@@ -43,6 +55,7 @@ def creation_options(flag: str, options: Iterable[str]) -> list[Word]:
 class Contender:
     command: Sequence[Word]
     output: Path
+    beside: Sequence[Path] = ()  # more outputs
 
 
 @dataclass(frozen=True)
@@ -54,7 +67,10 @@ class Timing:
 
 def time_once(contender: Contender) -> Timing:
     """The whole process, writing a new file, with nothing left for the disk to catch up on."""
-    contender.output.unlink(missing_ok=True)
+    if contender.output.is_dir():
+        shutil.rmtree(contender.output)
+    for output in contender.output, *contender.beside:
+        output.unlink(missing_ok=True)
     os.sync()
     words = [str(word) for word in contender.command]
     start = time.perf_counter()

@@ -35,7 +35,7 @@ double error_of(const Plane& plane, float result, const std::optional<Exact>& ce
 }  // namespace
 
 void Checker::compare(const Rect& window, const Task& task, const MetricView& metric) {
-  CheckResult found;
+  CheckResult found{.cells = window.cells()};
   for (Index y = 0; y < window.height; ++y) {
     for (Index x = 0; x < window.width; ++x) {
       const std::optional<Exact> cell = exact_cell(task, metric, x, y);
@@ -49,8 +49,12 @@ void Checker::compare(const Rect& window, const Task& task, const MetricView& me
       }
     }
   }
+  add(found);
+}
+
+void Checker::add(const CheckResult& found) {
   const std::scoped_lock lock(mutex_);
-  total_.cells += window.cells();
+  total_.cells += found.cells;
   total_.nodata_mismatches += found.nodata_mismatches;
   keep_worse(total_, found.max_difference, found.column, found.row);
 }

@@ -11,6 +11,7 @@ namespace clino {
 class Checker {
  public:
   void compare(const Rect& window, const Task& task, const MetricView& metric);
+  void add(const CheckResult& found);
   [[nodiscard]] CheckResult result() const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <vector>
 
 #ifdef __CUDACC__
 #define CLINO_PORTABLE __host__ __device__
@@ -55,6 +56,29 @@ constexpr Rect intersection(const Rect& a, const Rect& b) {
   const Index x = std::max(a.x, b.x);
   const Index y = std::max(a.y, b.y);
   return {x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
+}
+
+constexpr Rect grown(const Rect& area, Index by) {
+  return {area.x - by, area.y - by, area.width + 2 * by, area.height + 2 * by};
+}
+
+// What is left of some areas outside a hole, in parts that do not overlap.
+inline std::vector<Rect> without(const std::vector<Rect>& areas, const Rect& hole) {
+  std::vector<Rect> left;
+  for (const Rect& area : areas) {
+    const Rect cut = intersection(area, hole);
+    if (cut.empty()) {
+      left.push_back(area);
+      continue;
+    }
+    for (const Rect& part : {Rect{area.x, area.y, area.width, cut.y - area.y},
+                             {area.x, cut.y, cut.x - area.x, cut.height},
+                             {cut.right(), cut.y, area.right() - cut.right(), cut.height},
+                             {area.x, cut.bottom(), area.width, area.bottom() - cut.bottom()}}) {
+      if (!part.empty()) left.push_back(part);
+    }
+  }
+  return left;
 }
 
 // The sides of an area on which one more line of real cells is to be had. The rest are raster

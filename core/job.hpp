@@ -34,6 +34,7 @@ struct Job {
   // If the source is part of a larger raster, where it starts. Geometry and zones are the larger's.
   Index x = 0;
   Index y = 0;
+  std::vector<Rect> counted_elsewhere;  // by another part, where two overlap
 };
 
 }  // namespace clino

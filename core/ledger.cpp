@@ -51,6 +51,7 @@ Ledger::Ledger(const TallyRules& rules, std::vector<double> breaks, double cell_
       histogram_(rules.bins_per_unit > 0 ? histogram_bins : 0) {
   set_breaks(rules_, breaks_);
   whole_.resize(rules_.row_words());
+  elsewhere_.resize(rules_.row_words());
 }
 
 void Ledger::add_row(Row& to, std::span<const Word> from) const {
@@ -64,6 +65,13 @@ void Ledger::add_row(Row& to, std::span<const Word> from) const {
   for (int level = 0; level < rules_.levels; ++level) carry(row.subspan(word::area(level), 2));
 }
 
+// A minimum or a maximum is none the worse for being met twice.
+Ledger::Row Ledger::own_row() const {
+  Row row = whole_;
+  for (int k = word::sum; k < rules_.row_words(); ++k) row[k] -= elsewhere_[k];
+  return row;
+}
+
 void Ledger::add_histogram(std::span<const Word> bins) {
   std::transform(bins.begin(), bins.end(), histogram_.begin(), histogram_.begin(), std::plus());
 }
@@ -71,20 +79,21 @@ void Ledger::add_histogram(std::span<const Word> bins) {
 void Ledger::add(Tally& tally) {
   const std::scoped_lock lock(mutex_);
   add_row(whole_, tally.row(0));
-  Index row = 1;
+  add_row(elsewhere_, tally.row(1));
+  Index row = Tally::first_zone;
   for (const ZoneId zone : tally.zones()) add_row(by_zone_[zone], tally.row(row++));
   add_histogram(tally.histogram());
 }
 
 void Ledger::add(const Ledger& other) {
   const std::scoped_lock lock(mutex_);
-  add_row(whole_, other.whole_);
+  add_row(whole_, other.own_row());
   for (const auto& [zone, row] : other.by_zone_) add_row(by_zone_[zone], row);
   add_histogram(other.histogram_);
 }
 
 std::vector<Word> Ledger::to_words() const {
-  std::vector<Word> words = whole_;
+  std::vector<Word> words = own_row();
   words.insert(words.end(), histogram_.begin(), histogram_.end());
   for (const auto& [zone, row] : by_zone_) {
     words.push_back(zone);

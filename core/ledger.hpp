@@ -20,6 +20,8 @@ class Ledger {
   [[nodiscard]] const TallyRules& rules() const { return rules_; }
 
   void add(Tally& tally);
+
+  // These leave out the cells that are counted elsewhere.
   void add(const Ledger& other);
 
   // A ledger as plain numbers, to be added to another with the same rules.
@@ -36,6 +38,7 @@ class Ledger {
   using Row = std::vector<Word>;
 
   void add_row(Row& to, std::span<const Word> from) const;
+  [[nodiscard]] Row own_row() const;
   void add_histogram(std::span<const Word> bins);
   [[nodiscard]] double area_at_or_above(const Row& row, int level) const;
   [[nodiscard]] Statistics statistics_of(const Row& row) const;
@@ -46,6 +49,7 @@ class Ledger {
   double cell_area_;
   std::mutex mutex_;
   Row whole_;
+  Row elsewhere_;
   std::unordered_map<ZoneId, Row> by_zone_;
   std::vector<Word> histogram_;
 };

@@ -6,17 +6,12 @@ namespace clino {
 namespace {
 
 constexpr Index mebibyte = Index{1} << 20;
-constexpr Index library_bytes = 64 * mebibyte;  // resident before any raster is: GDAL, PROJ
 constexpr Index usual_side = 256;
 constexpr Index usual_cells = usual_side * usual_side;
 constexpr Index tile_step = 16;  // TIFF's rule
 
-Index default_memory(const PlanRequest& request) {
-  return (208 + 16 * request.planes * request.threads) * mebibyte + request.other_bytes / 2;
-}
-
 // `unit` repeated until it is as wide as `width` and then as large as `cells`, within the raster.
-Size grown(Size unit, Index width, Index cells, Size raster) {
+Size repeated(Size unit, Index width, Index cells, Size raster) {
   const Index across = round_up(std::min(width, raster.width), unit.width);
   return {across, round_up(std::min(ceil_div(cells, across), raster.height), unit.height)};
 }
@@ -24,8 +19,8 @@ Size grown(Size unit, Index width, Index cells, Size raster) {
 // Square, unless the raster is so thin that most of a square tile would be padding.
 Size usual_tile(Size raster) {
   const Index height = std::min(usual_side, round_up(raster.height, tile_step));
-  return grown({tile_step, tile_step}, round_up(usual_cells / height, tile_step), usual_cells,
-               raster);
+  return repeated({tile_step, tile_step}, round_up(usual_cells / height, tile_step), usual_cells,
+                  raster);
 }
 
 // The most chunks along one axis that `span` cells and their halo touch.
@@ -62,9 +57,9 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
   plan.source = source;
   plan.tile = tile;
   plan.planes = request.planes;
-  plan.windows = {source.size, grown(tile, ceil_div(request.window_cells, tile.height),
-                                     request.window_cells, source.size)};
-  plan.chunks = {source.size, grown(source.block, usual_side, usual_cells, source.size)};
+  plan.windows = {source.size, repeated(tile, ceil_div(request.window_cells, tile.height),
+                                        request.window_cells, source.size)};
+  plan.chunks = {source.size, repeated(source.block, usual_side, usual_cells, source.size)};
   plan.panel_windows =
       std::min(ceil_div(panel_width, plan.windows.piece.width), plan.windows.columns());
   plan.keep_seams = keep_seams;
@@ -116,6 +111,10 @@ Index Plan::chunk_bytes() const {
   return round_up(chunk_buffer.cells(), margin) * source.cell_bytes();
 }
 
+Index default_memory(const PlanRequest& request) {
+  return (208 + 16 * request.planes * request.threads) * mebibyte + request.other_bytes / 2;
+}
+
 Plan make_plan(const PlanRequest& request) {
   const Size raster = request.source.size;
   const Index memory = request.memory.value_or(default_memory(request));
@@ -145,10 +144,10 @@ Plan make_plan(const PlanRequest& request) {
 
 // Measured with an H100: a cell that the CPU need not compute saves it 0.45 ns, and starting and
 // ending CUDA takes 0.3 s, or more on a machine with no persistence daemon.
-bool gpu_pays(Size raster, int threads) {
+bool gpu_pays(Index cells, int threads) {
   constexpr double saved_seconds_per_cell = 0.45e-9;
   constexpr double start_seconds = 0.6;
-  return static_cast<double>(raster.cells()) * saved_seconds_per_cell / threads > start_seconds;
+  return static_cast<double>(cells) * saved_seconds_per_cell / threads > start_seconds;
 }
 
 }  // namespace clino

@@ -47,9 +47,14 @@ struct Plan {
   [[nodiscard]] Index chunk_bytes() const;
 };
 
+inline constexpr Index library_bytes = Index{64}
+                                       << 20;  // resident before any raster is: GDAL, PROJ
+
+Index default_memory(const PlanRequest& request);
+
 Plan make_plan(const PlanRequest& request);
 
 // Whether computing on a GPU saves more time than starting it takes.
-bool gpu_pays(Size raster, int threads);
+bool gpu_pays(Index cells, int threads);
 
 }  // namespace clino

@@ -6,8 +6,7 @@ ScheduledWindow Schedule::next(std::deque<std::shared_ptr<Chunk>>& fresh) {
   ScheduledWindow window{order_, plan_.windows.at(column_, row_), {}};
   const Size raster = plan_.source.size;
   const Rect& area = window.area;
-  const Rect reach =
-      intersection({area.x - 1, area.y - 1, area.width + 2, area.height + 2}, whole(raster));
+  const Rect reach = intersection(grown(area, 1), whole(raster));
 
   std::vector<Index> ids;
   const auto need = [&](const Rect& cells) {

@@ -26,7 +26,7 @@ Heights<Height> Slot::gather(const ScheduledWindow& window) const {
   const Index stride = plan.height_stride();
   const View<Height> cells{reinterpret_cast<Height*>(memory_.data()) + stride + Plan::margin,
                            area_.width, area_.height, stride};
-  const Rect reach{area_.x - 1, area_.y - 1, area_.width + 2, area_.height + 2};
+  const Rect reach = grown(area_, 1);
 
   for (const auto& chunk : window.chunks) {
     // Copies the chunk's cells that, moved `shift` columns, fall in `wanted`.
@@ -75,7 +75,7 @@ void Slot::start(const ScheduledWindow& window) {
     plane.out.width = area_.width;
     plane.out.height = area_.height;
     if (plane.tally == nullptr) continue;
-    plane.tally->clear();
+    plane.tally->start(in_raster, job_.counted_elsewhere);
     if (Zones* zones = job_.targets[k].zones) zones->cover(in_raster, *plane.tally);
     plane.tally->prepare();
   }

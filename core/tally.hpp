@@ -18,8 +18,8 @@ struct Span {
   std::int32_t row;  // of the tally
 };
 
-// One window's totals for one product: row 0 for all of it, a row for each zone that it meets, and
-// then the histogram.
+// One window's totals for one product: row 0 for all of it, row 1 for the cells that another part
+// of the job counts too, a row for each zone that it meets, and then the histogram.
 //
 // Zones claim their rows here, on one thread and before any counting. A device sees only rows that
 // exist, so none of its threads can read a claim that another has yet to publish.
@@ -29,7 +29,10 @@ class Tally {
 
   explicit Tally(const TallyRules& rules) : rules_(rules) {}
 
-  void clear();
+  static constexpr int first_zone = 2;
+
+  // Starts on a window. The cells that are `counted_elsewhere` are left out of its zones.
+  void start(const Rect& window, const std::vector<Rect>& counted_elsewhere);
 
   // Gives the zone the cells [begin, end) of the window's row y.
   void cover(ZoneId zone, Index y, Index begin, Index end);
@@ -39,19 +42,22 @@ class Tally {
 
   [[nodiscard]] const TallyRules& rules() const { return rules_; }
   [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
-  [[nodiscard]] const std::vector<ZoneId>& zones() const { return zones_; }  // from row 1
+  [[nodiscard]] const std::vector<ZoneId>& zones() const { return zones_; }
 
   [[nodiscard]] std::span<Word> words() { return words_; }
   [[nodiscard]] std::span<Word> row(Index number) {
     return words().subspan(number * rules_.row_words(), rules_.row_words());
   }
   [[nodiscard]] Index histogram_start() const {
-    return (1 + std::ssize(zones_)) * rules_.row_words();
+    return (first_zone + std::ssize(zones_)) * rules_.row_words();
   }
   [[nodiscard]] std::span<Word> histogram() { return words().subspan(histogram_start()); }
 
  private:
+  void add_spans(const Rect& cells, std::int32_t row);
+
   const TallyRules& rules_;
+  std::vector<Rect> elsewhere_;
   std::vector<Span> spans_;
   std::vector<ZoneId> zones_;
   std::unordered_map<ZoneId, std::int32_t> rows_;

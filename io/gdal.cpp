@@ -68,6 +68,12 @@ ThreadSetting::~ThreadSetting() {
   CPLSetThreadLocalConfigOption(key_, before_ ? before_->c_str() : nullptr);
 }
 
+std::unique_ptr<ThreadSetting> without_listing_folder(const std::string& path) {
+  constexpr const char* key = "GDAL_DISABLE_READDIR_ON_OPEN";
+  if (is_virtual_path(path) || CPLGetConfigOption(key, nullptr) != nullptr) return nullptr;
+  return std::make_unique<ThreadSetting>(key, "TRUE");
+}
+
 int CPL_STDCALL ProgressRelay::ask(double done, const char* /*message*/, void* relay) {
   auto& self = *static_cast<ProgressRelay*>(relay);
   try {

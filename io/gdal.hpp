@@ -77,6 +77,10 @@ class ThreadSetting {
   std::optional<std::string> before_;
 };
 
+// While it lives, GDAL looks for a local file's side files by name. Otherwise it would list the
+// folder at each opening, which among thousands of tiles takes longer than a tile does.
+std::unique_ptr<ThreadSetting> without_listing_folder(const std::string& path);
+
 // Lets GDAL ask a Progress, and carries an exception from that round GDAL's frames.
 class ProgressRelay {
  public:

@@ -13,6 +13,7 @@
 
 #include "api/arrays.hpp"
 #include "api/describe.hpp"
+#include "api/tiles/folder_job.hpp"
 #include "clino/clino.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/catalogue.hpp"
@@ -143,6 +144,9 @@ bool raise_if(const Error& error, const char* name) {
   const nb::module_ errors = nb::module_::import_("clino._errors");
   const nb::bytes text(error.what());  // a path need not be UTF-8
   const nb::object raised = errors.attr("from_engine")(errors.attr(name), text);
+  if constexpr (std::is_same_v<Kind, TilesError>) {
+    raised.attr("take_report")(to_json(static_cast<const Kind&>(error).report()));
+  }
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
   return true;
 }
@@ -151,11 +155,11 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
-    static_cast<void>(raise_if<UsageError>(error, "UsageError") ||
-                      raise_if<InputError>(error, "InputError") ||
-                      raise_if<OutputError>(error, "OutputError") ||
-                      raise_if<DeviceError>(error, "DeviceError") ||
-                      raise_if<Cancelled>(error, "Cancelled") || raise_if<Error>(error, "Error"));
+    static_cast<void>(
+        raise_if<TilesError>(error, "TilesError") || raise_if<UsageError>(error, "UsageError") ||
+        raise_if<InputError>(error, "InputError") || raise_if<OutputError>(error, "OutputError") ||
+        raise_if<DeviceError>(error, "DeviceError") || raise_if<Cancelled>(error, "Cancelled") ||
+        raise_if<Error>(error, "Error"));
   }
 }
 
@@ -180,6 +184,63 @@ void define_grid(nb::module_& module) {
       });
 }
 
+Request request_for(const std::string& product, const std::string& folder,
+                    const Settings& settings) {
+  Options options = options_of(settings);
+  options.progress = relay(Py_None);
+  return {product_named(product), folder, options};
+}
+
+nb::bytes as_python(const std::string& bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+void define_tiles(nb::module_& module) {
+  using Job = std::optional<FolderJob>;
+  struct Held {
+    Job job;
+  };
+  const auto make = [](Held* self, const std::string& product,
+                       const std::vector<std::string>& inputs, const std::string& folder,
+                       const Settings& settings, Index window) {
+    const nb::gil_scoped_release released;
+    new (self) Held{Job(std::in_place, inputs, request_for(product, folder, settings), window)};
+  };
+  const auto shares = [](const Held& held, Index fewest) {
+    nb::list all;
+    for (const Share& share : held.job.value().shares(fewest))
+      all.append(as_python(to_bytes(share)));
+    return all;
+  };
+  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  nb::class_<Held>(module, "FolderJob")
+      .def("__init__", make)
+      .def(
+          "run", [](Held& held) { held.job.value().run(this_machine()); }, without_gil)
+      .def("shares", shares)
+      .def("add",
+           [](Held& held, const nb::bytes& outcome) {
+             held.job.value().add(outcome_from({outcome.c_str(), outcome.size()}));
+           })
+      .def(
+          "finish", [](Held& held) { return to_json(held.job.value().finish()); }, without_gil)
+      .def("close", [](Held& held) { held.job.reset(); });
+
+  const auto run = [](const std::string& product, const std::string& folder,
+                      const Settings& settings, const nb::bytes& bytes,
+                      const std::string& warning) {
+    Share share = share_from({bytes.c_str(), bytes.size()});
+    Outcome outcome;
+    {
+      const nb::gil_scoped_release released;
+      outcome = run_share(std::move(share), request_for(product, folder, settings));
+    }
+    if (!warning.empty()) outcome.warnings.push_back(warning);
+    return as_python(to_bytes(outcome));
+  };
+  module.def("run_share", run, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("warning") = "");
+}
+
 }  // namespace
 }  // namespace clino
 
@@ -189,6 +250,7 @@ NB_MODULE(_native, module) {
   const auto or_none = nb::arg().none();
   nb::register_exception_translator(translate);
   define_grid(module);
+  define_tiles(module);
   module.def("on_host", on_host, arg, arg, nb::arg().noconvert(), arg, or_none, arg);
   module.def("on_stream", on_stream, arg, arg, nb::arg().noconvert(), arg, or_none, arg, arg);
   module.def("in_new_memory", in_new_memory, arg, arg, arg, or_none, arg);

@@ -59,7 +59,8 @@ struct Comparison {
   AssertionResult agree(const std::string& line, double cell) {
     const bool aspect = line.starts_with("aspect");
     const char* method = contains(line, "Zeven") ? " -alg ZevenbergenThorne" : "";
-    const Raster<float> range = aspect ? real(concat("slope -p -s 1 -compute_edges", method)) : Raster<float>();
+    const Raster<float> range =
+        aspect ? real(concat("slope -p -s 1 -compute_edges", method)) : Raster<float>();
     const Raster<float> expected = real(line);
     gdaldem(words_of(concat(line, " ", dem, " ", ours)));
     const Raster<float> found = read_raster(ours);

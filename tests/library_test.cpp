@@ -111,6 +111,7 @@ TEST(OpenDataset, IsReadAsItStandsAndStaysTheCallers) {
   const Raster<float> expected = slope_of(path).cells;
   const Dataset memory(GDALCreateCopy(GDALGetDriverByName("MEM"), "", open_file(path).get(), FALSE,
                                       nullptr, nullptr, nullptr));
+  ASSERT_EQ(GDALSetRasterUnitType(GDALGetRasterBand(memory.get(), 1), "ft"), CE_None);
   slope_file(Input::dataset(memory.get()), folder / "memory.tif");
   EXPECT_TRUE(same_bits(read_raster(folder / "memory.tif"), expected));
   EXPECT_EQ(raster_size(memory.get()), heights.size);

@@ -223,8 +223,8 @@ TEST_F(Safety, AnExistingFileNeedsOverwriteEvenIfItAppearsMeanwhile) {
 
 TEST_F(Safety, OnlyAFileInAFolderCanBeTheOutput) {
   fs::create_directory(folder / "d");
-  for (const std::string& output : {folder / "d", folder / "no/such.tif", folder / "new/",
-                                    std::string("/vsimem/a.tif"), std::string()}) {
+  for (const std::string& output :
+       {folder / "d", folder / "no/such.tif", std::string("/vsimem/a.tif"), std::string()}) {
     EXPECT_THROW(slope_file(source_dir() / "data/cone.tif", output, overwrite), OutputError)
         << output;
   }

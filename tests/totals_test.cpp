@@ -195,8 +195,8 @@ TEST_P(Totals, AreasFollowTheMetric) {
     for (Index k = 0; k < cells.size.cells(); ++k) {
       const double area = area_at(k % 700, k / 700);  // NaN off the ground
       if (cells.cells[k] >= 30 && zones.ids.cells[k] == 1 && area > 0) {
- steep += std::min(area, 512 * area_at(0, 0));  // the most that one cell counts for
-}
+        steep += std::min(area, 512 * area_at(0, 0));  // the most that one cell counts for
+      }
     }
     EXPECT_NEAR(ledger.zones(zones)[1].classes[1].area_m2, steep, 1e-6 * steep);
   }

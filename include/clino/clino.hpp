@@ -16,7 +16,8 @@
 #pragma GCC visibility push(default)
 namespace clino {
 
-/// Writes the slope of a DEM to `output`, whole or not at all.
+/// Writes the slope of a DEM to `output`, whole or not at all. An output that ends with a slash is
+/// a folder, which gets a file for each tile of the input and a VRT over them.
 Report slope_file(const Input& input, const std::string& output, const Options& options = {});
 
 /// The same for any of products(), such as "aspect" or "hillshade".

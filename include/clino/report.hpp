@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "clino/errors.hpp"
 #include "clino/options.hpp"
 
 #pragma GCC visibility push(default)
@@ -62,6 +64,14 @@ struct CheckResult {
   }
 };
 
+/// What became of the tiles of a job that writes a folder.
+struct TileCounts {
+  std::int64_t written = 0;
+  std::int64_t kept = 0;                ///< up to date already
+  std::vector<std::string> failures;    ///< a sentence for each tile that could not be read
+  std::vector<std::string> incomplete;  ///< outputs beside those, with nodata along that edge
+};
+
 /// What a finished job used and found.
 struct Report {
   std::string product;
@@ -79,9 +89,23 @@ struct Report {
   std::vector<SlopeClass> classes;           ///< if asked for
   std::vector<ZoneReport> zones;             ///< if asked for
   std::optional<Distribution> distribution;  ///< from stats()
+  std::optional<TileCounts> tiles;           ///< if the output is a folder
   std::optional<CheckResult> check;          ///< if it did not pass, no output was written
   std::vector<std::string> warnings;
   double seconds = 0;
+};
+
+/// Some tiles of a set were bad. The rest are written, and the report's totals are of those that
+/// are complete; the VRT, the CSV file and the picture are not.
+class TilesError : public InputError {
+ public:
+  TilesError(const std::string& what, Report report)
+      : InputError(what), report_(std::make_shared<Report>(std::move(report))) {}
+
+  [[nodiscard]] const Report& report() const { return *report_; }
+
+ private:
+  std::shared_ptr<const Report> report_;
 };
 
 /// As the command prints it with --json.

@@ -5,6 +5,8 @@
 #include "io/crs.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/input/raster_file.hpp"
+#include "io/tiles/listing.hpp"
+#include "io/tiles/mosaic.hpp"
 
 namespace clino {
 namespace {
@@ -23,10 +25,21 @@ void read_corners_if_huge(Source& source) {
   source.read({layout.size.width - 1, layout.size.height - 1, 1, 1}, cell);
 }
 
+Dem open_mosaic(const Input& input, const Opening& how) {
+  TileSet set = survey_tiles(input, how);
+  if (!set.unplaced.empty()) throw InputError(set.unplaced.front());
+  Dem dem = settle_dem(set, how);
+  dem.files = std::move(set.files);
+  dem.source = std::make_unique<Mosaic>(std::move(set.tiles), set, dem.wrap_columns, how.options,
+                                        how.warnings);
+  return dem;
+}
+
 }  // namespace
 
 Dem open_dem(const Input& input, const Opening& how) {
   register_drivers();
+  if (is_tile_set(input)) return open_mosaic(input, how);
   const GdalLog log;
   RasterFile file = open_raster_file(input, how);
   if (!how.options.crs) file.place.crs = crs_in(file, how.warnings);

@@ -38,6 +38,7 @@ struct Opening {
   bool needs_distances;
   Warnings& warnings;
   const Progress& keep_going;  // asked now and then during a slow opening
+  int threads = 1;
 };
 
 Dem open_dem(const Input& input, const Opening& how);

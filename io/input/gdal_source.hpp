@@ -19,6 +19,9 @@ class GdalSource final : public Source {
   [[nodiscard]] SourceLayout layout() const override { return layout_; }
   bool read(const Rect& area, const HeightBuffer& cells) override;
 
+  // What is taken from every stored value.
+  [[nodiscard]] double base() const { return static_cast<double>(base_); }
+
  private:
   [[nodiscard]] std::unique_ptr<BandReader> reopen() const;
   [[nodiscard]] long double first_height(BandReader& reader) const;

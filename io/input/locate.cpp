@@ -86,8 +86,9 @@ Located borrow(GDALDatasetH dataset) {
                               : nullptr);
   bool good = view != nullptr;
   for (int band = 1; good && band <= GDALGetRasterCount(dataset); ++band) {  // the copy drops these
-    good = GDALSetRasterUnitType(GDALGetRasterBand(view.get(), band),
-                                 GDALGetRasterUnitType(GDALGetRasterBand(dataset, band))) == CE_None;
+    good =
+        GDALSetRasterUnitType(GDALGetRasterBand(view.get(), band),
+                              GDALGetRasterUnitType(GDALGetRasterBand(dataset, band))) == CE_None;
   }
   log.require<InputError>(good, "Cannot read the dataset through GDAL's VRT driver");
   return {std::move(view), "", take_strings(GDALGetFileList(dataset))};

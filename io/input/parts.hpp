@@ -6,18 +6,9 @@
 
 #include "core/grid.hpp"
 #include "io/input/locate.hpp"
+#include "io/input/stated_unit.hpp"
 
 namespace clino {
-
-// What a band says of its heights' unit, and the vertical CRS beside it.
-struct StatedUnit {
-  std::string band;
-  std::optional<double> vertical_metres;
-  std::string vertical_name;
-
-  [[nodiscard]] bool empty() const { return band.empty() && !vertical_metres; }
-  bool operator==(const StatedUnit&) const = default;
-};
 
 // `crs` may be null.
 StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs);

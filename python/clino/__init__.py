@@ -16,10 +16,12 @@ from clino._errors import (
     Error,
     InputError,
     OutputError,
+    TilesError,
     UsageError,
 )
 from clino._files import derive_file, file_function, slope_file, stats
 from clino._report import Report
+from clino._tiles import derive_tiles, slope_tiles
 
 __version__ = _native.version()
 __all__ = [
@@ -31,11 +33,14 @@ __all__ = [
     "InputError",
     "OutputError",
     "Report",
+    "TilesError",
     "UsageError",
     "derive",
     "derive_file",
+    "derive_tiles",
     "slope",
     "slope_file",
+    "slope_tiles",
     "stats",
 ]
 

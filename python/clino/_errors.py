@@ -1,11 +1,16 @@
 """What clino raises and warns with."""
 
 import inspect
+import json
 import os
 import re
 import warnings
 from pathlib import Path
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from clino._report import Report
 
 
 class Error(Exception):
@@ -18,6 +23,17 @@ class UsageError(Error, ValueError):
 
 class InputError(Error, ValueError):
     """The input cannot be read, or does not say enough to give a right answer."""
+
+
+class TilesError(InputError):
+    """Some tiles of a set were bad, and the rest are written. `report["tiles"]` names them."""
+
+    report: "Report"
+
+    def take_report(self, text: str) -> None:
+        self.report = json.loads(text)
+        for failure in self.report["tiles"]["failures"][:10]:
+            self.add_note(failure)
 
 
 class OutputError(Error, OSError):

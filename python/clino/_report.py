@@ -37,6 +37,13 @@ class Check(TypedDict):
     nodata_mismatches: int
 
 
+class Tiles(TypedDict):
+    written: int
+    kept: int
+    failures: list[str]
+    incomplete: list[str]
+
+
 class Report(TypedDict):
     product: str
     input: str
@@ -52,6 +59,7 @@ class Report(TypedDict):
     seconds: float
     warnings: list[str]
     statistics: Statistics
+    tiles: NotRequired[Tiles]
     check: NotRequired[Check]
     classes: NotRequired[list[SlopeClass]]
     zones: NotRequired[list[Zone]]

@@ -1,0 +1,166 @@
+#include "io/tiles/mosaic.hpp"
+
+#include "core/task.hpp"
+#include "core/text.hpp"
+#include "io/input/gdal_source.hpp"
+
+namespace clino {
+namespace {
+
+// Each may have two descriptors.
+constexpr std::size_t most_idle = 24;
+
+Index open_bytes(const Tile& tile) {
+  // A text grid is held whole.
+  return tile.layout.reader_bytes +
+         (tile.layout.concurrent ? 0 : tile.area.cells() * tile.layout.cell_bytes());
+}
+
+// Reading a whole tile at once, or an even share of a large one, decodes few blocks twice.
+Size unit_of_reading(const Tile& usual) {
+  constexpr Index widest = 8192;
+  constexpr Index enough_cells = 1 << 20;
+  const Size size = usual.area.size();
+  if (!usual.layout.concurrent) return size;
+  if (size.width > widest) return usual.layout.block;
+  return {size.width, ceil_div(size.height, ceil_div(size.cells(), enough_cells))};
+}
+
+}  // namespace
+
+Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns,
+               InputOptions options, Warnings& warnings)
+    : tiles_(std::move(tiles)), options_(std::move(options)), warnings_(warnings) {
+  std::vector<const Tile*> by_size(tiles_.size());
+  for (std::size_t k = 0; k < tiles_.size(); ++k) by_size[k] = &tiles_[k];
+  std::sort(by_size.begin(), by_size.end(),
+            [](const Tile* a, const Tile* b) { return a->area.cells() < b->area.cells(); });
+  const Tile& usual = *by_size[by_size.size() / 2];
+  const Size largest = by_size.back()->area.size();
+  buckets_ = {set.place.size,
+              {std::max(usual.area.width, ceil_div(largest.width, 64)),
+               std::max(usual.area.height, ceil_div(largest.height, 64))}};
+  double stored = 0;
+  for (const Tile& tile : tiles_) {
+    buckets_.for_each_in(tile.area, [&](Index column, Index row) {
+      by_bucket_.emplace(row * buckets_.columns() + column, &tile);
+    });
+    stored += static_cast<double>(tile.area.cells()) * tile.layout.stored_fraction;
+  }
+  const Size block = unit_of_reading(usual);
+  layout_ = {
+      .size = set.place.size,
+      .block = block,
+      .wide = set.wide,
+      .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
+      .wrap_columns = wrap_columns,
+      .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells()))};
+}
+
+std::vector<const Tile*> Mosaic::tiles_in(const Rect& area) const {
+  std::vector<const Tile*> found;
+  const Rect inside = intersection(area, whole(layout_.size));
+  if (inside.empty()) return found;
+  buckets_.for_each_in(inside, [&](Index column, Index row) {
+    const auto [first, end] = by_bucket_.equal_range(row * buckets_.columns() + column);
+    for (auto entry = first; entry != end; ++entry) {
+      if (!intersection(entry->second->area, area).empty()) found.push_back(entry->second);
+    }
+  });
+  std::sort(found.begin(), found.end(), std::less());
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+std::vector<Rect> Mosaic::gaps_in(const Rect& area) const {
+  std::vector<Rect> gaps{area};
+  for (const Tile* tile : tiles_in(area)) gaps = without(gaps, tile->area);
+  return gaps;
+}
+
+std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
+  const GdalLog log;
+  const auto quick = without_listing_folder(tile.path);
+  const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
+  Located input = locate(tile.path, warnings_, {});
+  const Bands bands = choose_bands(tile.path, input.dataset.get(), options_);
+  auto source = std::make_unique<GdalSource>(tile.path, std::move(input), bands, tile.layout.block,
+                                             0, warnings_);
+  log.require<InputError>(
+      source->layout().size == tile.layout.size && source->layout().wide == tile.layout.wide,
+      concat(tile.path, " changed while it was being read"));
+  return source;
+}
+
+bool Mosaic::read_tile(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
+  std::list<Open> mine;
+  {
+    const std::scoped_lock lock(mutex_);
+    const auto idle = std::find_if(idle_.begin(), idle_.end(),
+                                   [&](const Open& one) { return one.tile == &tile; });
+    if (idle != idle_.end()) mine.splice(mine.begin(), idle_, idle);
+  }
+  if (mine.empty()) mine.push_back({&tile, open(tile)});
+  const bool stored = mine.front().source->read(area.moved(-tile.area.x, -tile.area.y), cells);
+
+  const std::scoped_lock lock(mutex_);
+  idle_.splice(idle_.begin(), mine);
+  Index bytes = 0;
+  for (const Open& one : idle_) bytes += open_bytes(*one.tile);
+  while (idle_.size() > most_idle || (idle_.size() > 4 && bytes > idle_bytes)) {
+    bytes -= open_bytes(*idle_.back().tile);
+    mine.splice(mine.begin(), idle_, std::prev(idle_.end()));  // closed once the lock is gone
+  }
+  return stored;
+}
+
+template <class Stored, class Height>
+void Mosaic::lay_over(const Tile& tile, const Rect& area, View<Height> cells) {
+  std::vector<Stored> heights(area.cells());
+  if (!read_tile(tile, area, dense_view(heights.data(), area.size()))) return;
+  const auto scale = static_cast<Height>(tile.scale);
+  const auto offset = static_cast<Height>(tile.offset);
+  for (Index y = 0; y < area.height; ++y) {
+    const Stored* from = &heights[y * area.width];
+    std::transform(
+        from, from + area.width, cells.row(y), cells.row(y), [=](Stored height, Height under) {
+          return std::abs(height) <= height_limit ? static_cast<Height>(height) * scale + offset
+                                                  : under;
+        });
+  }
+}
+
+bool Mosaic::read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure) {
+  const std::vector<const Tile*> tiles = tiles_in(area);
+  if (tiles.empty()) return false;
+  std::visit(
+      [&]<class Height>(View<Height> all) {
+        const auto clear = [&] { fill_cells(all, not_a_number<Height>); };
+        const bool covered = intersection(tiles.front()->area, area) == area;
+        for (const Tile* tile : tiles) {
+          const Rect common = intersection(tile->area, area);
+          const View<Height> part = all.part(common.moved(-area.x, -area.y));
+          const bool first = tile == tiles.front();
+          const bool as_stored =
+              first && tile->layout.wide == layout_.wide && tile->scale == 1 && tile->offset == 0;
+          if (first && !(covered && as_stored)) clear();
+          try {
+            if (as_stored) {
+              if (!read_tile(*tile, common, part)) clear();
+            } else if (tile->layout.wide) {
+              lay_over<double>(*tile, common, part);
+            } else {
+              lay_over<float>(*tile, common, part);
+            }
+          } catch (const InputError& error) {
+            if (!on_failure) throw;
+            on_failure(*tile, error);
+            if (first) clear();
+          }
+        }
+      },
+      cells);
+  return true;
+}
+
+}  // namespace clino

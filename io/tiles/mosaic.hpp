@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <map>
+#include <mutex>
+
+#include "clino/errors.hpp"
+#include "io/tiles/tile_set.hpp"
+
+namespace clino {
+
+// A tile set's heights. Only a few of its files are open at a time.
+class Mosaic final : public Source {
+ public:
+  static constexpr Index idle_bytes = Index{32} << 20;  // of the files that are kept open
+
+  Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, InputOptions options,
+         Warnings& warnings);
+
+  [[nodiscard]] SourceLayout layout() const override { return layout_; }
+
+  // Where there is no tile, the cells are void.
+  bool read(const Rect& area, const HeightBuffer& cells) override { return read(area, cells, {}); }
+
+  // `on_failure` is told of a tile that cannot be read, which is left out unless that throws.
+  using OnFailure = std::function<void(const Tile&, const InputError&)>;
+  bool read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure);
+
+  [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
+
+  // In the set's order.
+  [[nodiscard]] std::vector<const Tile*> tiles_in(const Rect& area) const;
+
+  [[nodiscard]] std::vector<Rect> gaps_in(const Rect& area) const;
+
+ private:
+  struct Open {
+    const Tile* tile;
+    std::unique_ptr<Source> source;
+  };
+
+  [[nodiscard]] std::unique_ptr<Source> open(const Tile& tile) const;
+  bool read_tile(const Tile& tile, const Rect& area, const HeightBuffer& cells);
+  template <class Stored, class Height>
+  void lay_over(const Tile& tile, const Rect& area, View<Height> cells);
+
+  std::vector<Tile> tiles_;
+  InputOptions options_;
+  Warnings& warnings_;
+  SourceLayout layout_;
+  Tiling buckets_;
+  std::multimap<Index, const Tile*> by_bucket_;
+
+  std::mutex mutex_;
+  std::list<Open> idle_;  // the last used first
+};
+
+}  // namespace clino

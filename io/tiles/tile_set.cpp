@@ -1,0 +1,231 @@
+#include "io/tiles/tile_set.hpp"
+
+#include <sys/stat.h>
+
+#include <mutex>
+#include <set>
+
+#include "clino/errors.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+#include "io/crs.hpp"
+#include "io/input/gdal_source.hpp"
+#include "io/input/raster_file.hpp"
+#include "io/tiles/listing.hpp"
+
+namespace clino {
+namespace {
+
+constexpr double grid_tolerance = 0.01;  // of a cell: headers in text round their numbers
+
+struct Surveyed {
+  Tile tile;
+  const std::string* crs = nullptr;
+  std::vector<StatedUnit> units;
+  std::vector<std::string> files;
+  std::string failure;
+};
+
+std::string stamp_of(const std::string& path, const std::vector<std::string>& files) {
+  std::string stamp;
+  for (const std::string& file : std::set(files.begin(), files.end())) {
+    if (struct stat status{}; stat(file.c_str(), &status) == 0) {
+      stamp += concat(status.st_size, " ", status.st_mtim.tv_sec, ".", status.st_mtim.tv_nsec, " ");
+    }
+  }
+  if (VSIStatBufL status; stamp.empty() && VSIStatL(path.c_str(), &status) == 0) {
+    stamp = concat(status.st_size, " ", status.st_mtime);
+  }
+  return stamp;
+}
+
+class Survey {
+ public:
+  explicit Survey(const Opening& how) : how_(how) {}
+
+  Surveyed of(const std::string& path, const Progress& keep_going) try {
+    const GdalLog log;
+    const auto quick = without_listing_folder(path);
+    RasterFile file =
+        open_raster_file(path, {how_.options, how_.north, true, how_.warnings, keep_going});
+    if (!file.place.transform || !(std::abs(steps_of(*file.place.transform).determinant()) > 0)) {
+      throw InputError(concat(path, " does not say where it lies, which a tile must."));
+    }
+    Surveyed found{.crs = kept(how_.options.crs ? "" : crs_in(file, how_.warnings)),
+                   .units = file.parts.units,
+                   .files = file.parts.files};
+    const double offset =
+        file.bands.rgb
+            ? 0
+            : GDALGetRasterOffset(GDALGetRasterBand(file.input.dataset.get(), file.bands.heights),
+                                  nullptr);
+    const GdalSource source(path, std::move(file.input), file.bands, file.parts.block, 0,
+                            how_.warnings);
+    found.tile = {path,
+                  whole(file.place.size),
+                  *file.place.transform,
+                  source.layout(),
+                  file.bands.scale,
+                  offset + file.bands.scale * source.base(),
+                  stamp_of(path, found.files)};
+    log.require<InputError>(true, concat(path, " is damaged"));
+    log.pass_warnings_to(how_.warnings, path);
+    return found;
+  } catch (const InputError& error) {
+    return {.files = {file_on_disk(path)}, .failure = error.what()};
+  }
+
+ private:
+  // One copy of each spelling, however many tiles have it.
+  const std::string* kept(std::string crs) {
+    const std::scoped_lock lock(mutex_);
+    return &*spellings_.insert(std::move(crs)).first;
+  }
+
+  const Opening& how_;
+  std::mutex mutex_;
+  std::set<std::string> spellings_;
+};
+
+std::optional<double> metres_of(const std::vector<StatedUnit>& units) {
+  if (units.empty()) return std::nullopt;
+  const auto named = parse_length_unit(units.front().band);
+  return named ? named->metres : units.front().vertical_metres;
+}
+
+// Places tiles on the grid of the first.
+class Fitting {
+ public:
+  Fitting(const Surveyed& first, const InputOptions& options)
+      : first_(first.tile), crs_(*first.crs), options_(options), same_crs_{first.crs} {}
+
+  Tile fitted(Surveyed& found) {
+    Tile tile = std::move(found.tile);
+    if (!same_crs_.contains(found.crs) && !same_crs(*found.crs, crs_)) {
+      refuse(first_.path, tile,
+             "are in different CRSs; warp them to one, or give --crs if they are mislabelled");
+    }
+    same_crs_.insert(found.crs);
+    check_unit(found, tile);
+
+    const Matrix to_cells = steps_of(first_.transform).inverse();
+    const double drift = (to_cells * steps_of(tile.transform) - Matrix{1, 0, 0, 1}).norm() *
+                         static_cast<double>(std::max(tile.area.width, tile.area.height));
+    if (!(drift <= grid_tolerance))
+      refuse(first_.path, tile,
+             "have different cell sizes; resample them to one, or run each kind apart");
+    const Matrix corner = to_cells * Matrix{tile.transform[0] - first_.transform[0], 0,
+                                            tile.transform[3] - first_.transform[3], 0};
+    for (const double cells : {corner.a, corner.c}) {
+      if (!(std::abs(cells - std::round(cells)) <= grid_tolerance)) {
+        refuse(first_.path, tile,
+               "are not on one grid, but part of a cell apart; align them with gdalwarp -tap");
+      }
+      if (std::abs(cells) > 1e9) refuse(first_.path, tile, "are over a billion cells apart");
+    }
+    tile.area = tile.area.moved(std::llround(corner.a), std::llround(corner.c));
+    tile.offset = (tile.offset - first_.offset) / first_.scale;
+    tile.scale /= first_.scale;
+    return tile;
+  }
+
+  std::vector<StatedUnit> units;
+
+ private:
+  [[noreturn]] static void refuse(const std::string& one, const Tile& other, const char* reason) {
+    throw InputError(concat(one, " and ", other.path, " ", reason, "."));
+  }
+
+  void check_unit(const Surveyed& found, const Tile& tile) {
+    const auto metres = metres_of(found.units);
+    if (units.empty() || (metres && !metres_of(units))) {
+      units = found.units;
+      unit_giver_ = tile.path;
+    } else if (metres && !options_.z_unit && std::abs(*metres / *metres_of(units) - 1) > 1e-5) {
+      refuse(unit_giver_, tile,
+             "have heights in different units; convert them, or give --z-unit if they are "
+             "mislabelled");
+    }
+  }
+
+  Tile first_;
+  const std::string& crs_;
+  const InputOptions& options_;
+  std::set<const std::string*> same_crs_;
+  std::string unit_giver_;
+};
+
+// Moves the tiles so that their bounding box starts at 0, and says where that lies.
+Georeference bound(std::vector<Tile>& tiles) {
+  const auto least = [&](auto key) -> const Tile& {
+    return *std::min_element(tiles.begin(), tiles.end(), [&](const Tile& a, const Tile& b) {
+      return key(a.area) < key(b.area);
+    });
+  };
+  const Tile& leftmost = least([](const Rect& area) { return area.x; });
+  const Tile& topmost = least([](const Rect& area) { return area.y; });
+  const Index left = leftmost.area.x;
+  const Index top = topmost.area.y;
+  // From the tiles on those sides, so that no rounding is added to their own numbers.
+  GeoTransform transform = tiles.front().transform;
+  transform[0] = map_point(leftmost.transform, 0, static_cast<double>(top - leftmost.area.y)).x;
+  transform[3] = map_point(topmost.transform, static_cast<double>(left - topmost.area.x), 0).y;
+  Size size;
+  for (Tile& tile : tiles) {
+    tile.area = tile.area.moved(-left, -top);
+    size = {std::max(size.width, tile.area.right()), std::max(size.height, tile.area.bottom())};
+  }
+  return {size, transform};
+}
+
+}  // namespace
+
+TileSet survey_tiles(const Input& input, const Opening& how) {
+  register_drivers();
+  const std::vector<std::string> paths = tile_paths(input, how.options);
+  std::vector<Surveyed> all(paths.size());
+  Survey survey(how);
+  for_each_item(
+      std::ssize(paths), std::min(how.threads, 32),
+      [&]() -> Worker {
+        return
+            [&](Index k, const Progress& keep_going) { all[k] = survey.of(paths[k], keep_going); };
+      },
+      [&](double /*of_survey*/) { return !how.keep_going || how.keep_going(0); });
+
+  TileSet set{.name = name_of(input)};
+  for (const std::string& path : input.paths()) {
+    if (path.starts_with('@')) set.files.push_back(path.substr(1));
+  }
+  std::optional<Fitting> fitting;
+  std::string crs;
+  for (Surveyed& found : all) {
+    std::move(found.files.begin(), found.files.end(), std::back_inserter(set.files));
+    if (!found.failure.empty()) {
+      set.unplaced.push_back(found.failure);
+      continue;
+    }
+    if (!fitting) {
+      fitting.emplace(found, how.options);
+      set.band_scale = found.tile.scale;
+      crs = *found.crs;
+    }
+    const Tile& tile = set.tiles.emplace_back(fitting->fitted(found));
+    set.wide = set.wide || tile.layout.wide || tile.scale != 1 || tile.offset != 0;
+  }
+  if (!fitting) throw InputError(set.unplaced.front());
+  set.units = fitting->units;
+  set.place = bound(set.tiles);
+  set.place.crs = crs;
+  return set;
+}
+
+Dem settle_dem(const TileSet& set, const Opening& how) {
+  register_drivers();
+  const GdalLog log;
+  Dem dem = settle_dem(set.name, set.place, set.units, set.band_scale, how);
+  log.pass_warnings_to(how.warnings, set.name);
+  return dem;
+}
+
+}  // namespace clino

@@ -1,0 +1,122 @@
+"""A file for each tile, on this machine or on a Dask cluster."""
+
+import time
+from pathlib import Path
+from typing import Any, Unpack
+
+from clino import _native
+from clino._errors import DeviceError, UsageError, warn_of
+from clino._files import Inputs, paths_of
+from clino._options import AnyPath, FileOptions, Settings, settings_of
+from clino._report import Report, parsed
+
+_SHARES_PER_THREAD = 4  # so that a slow or a lost worker holds up little
+_RETRIES = 3
+
+
+def _folder(path: AnyPath) -> str:
+    """In full, for workers have working folders of their own."""
+    return f"{Path(path).absolute()}/"
+
+
+def _own_gpu(worker: Any) -> int:
+    """Workers that see several GPUs take one each, by their order among those on their machine."""
+    from distributed import get_client
+    from distributed.comm import get_address_host
+
+    host = get_address_host(worker.address)
+    beside = sorted(one for one in get_client().nthreads() if get_address_host(one) == host)
+    return beside.index(worker.address) if worker.address in beside else 0
+
+
+def _run_share(product: str, folder: str, settings: Settings, share: bytes) -> bytes:
+    """On a worker. It reads and writes the shared storage itself, and returns only totals."""
+    from distributed import get_worker
+
+    given = dict(settings)
+    if "threads" not in given:  # Dask runs a task on each of the worker's threads
+        settings += (("threads", "1"),)
+    device = given.get("device", "auto")
+    if device in ("auto", "cuda") and (gpus := _native.gpu_count()):
+        gpu = _own_gpu(get_worker()) % gpus if gpus > 1 else 0
+        try:
+            return _native.run_share(product, folder, (*settings, ("device", f"cuda:{gpu}")), share)
+        except DeviceError as error:
+            if device == "cuda":
+                raise
+            return _native.run_share(
+                product,
+                folder,
+                (*settings, ("device", "cpu")),
+                share,
+                f"The CPU took over from the GPU: {error}",
+            )
+    return _native.run_share(product, folder, settings, share)
+
+
+def derive_tiles(
+    product: str,
+    inputs: Inputs,
+    out_dir: AnyPath,
+    *,
+    client: Any = None,
+    window: int = 8192,
+    **options: Unpack[FileOptions],
+) -> Report:
+    """As `slope_tiles`, for the product of that name."""
+    if window < 16:
+        raise UsageError("window must be at least 16 cells.")
+    start = time.perf_counter()
+    folder = _folder(out_dir)
+    options["also"] = {name: _folder(path) for name, path in options.get("also", {}).items()}
+    if (zones := options.get("zones")) and Path(zones).exists():
+        options["zones"] = Path(zones).absolute()
+    settings = settings_of(product, options, FileOptions.__annotations__)
+    job = _native.FolderJob(product, paths_of(inputs), folder, settings, window)
+    try:
+        if client is None:
+            job.run()
+        else:
+            _share_out(job, client, product, folder, settings)
+        report = parsed(job.finish())
+    finally:
+        job.close()
+    report["seconds"] = time.perf_counter() - start
+    warn_of(report["warnings"])
+    return report
+
+
+def _share_out(
+    job: _native.FolderJob, client: Any, product: str, folder: str, settings: Settings
+) -> None:
+    from distributed import as_completed
+
+    shares = job.shares(_SHARES_PER_THREAD * max(1, sum(client.nthreads().values())))
+    futures = [
+        client.submit(_run_share, product, folder, settings, share, pure=False, retries=_RETRIES)
+        for share in shares
+    ]
+    try:
+        # However often a share has run, its totals are added once.
+        for future in as_completed(futures):
+            job.add(future.result())
+            future.release()
+    finally:
+        client.cancel(futures)
+
+
+def slope_tiles(
+    inputs: Inputs,
+    out_dir: AnyPath,
+    *,
+    client: Any = None,
+    window: int = 8192,
+    **options: Unpack[FileOptions],
+) -> Report:
+    """Writes the slope of each tile to `out_dir`, without seams, and a VRT over them.
+
+    `inputs` are files, a folder or "@list.txt". A single raster is cut into tiles of `window` cells
+    each way. With a `distributed.Client`, its workers do the work; they must see the same paths.
+    Raises TilesError, once the rest are done, if any tile was bad.
+    """
+    return derive_tiles("slope", inputs, out_dir, client=client, window=window, **options)

@@ -1,0 +1,200 @@
+import contextlib
+import http.server
+import os
+import signal
+import subprocess
+import threading
+import time
+
+import numpy as np
+import pytest
+import rasterio
+from distributed import Client, LocalCluster
+from numpy.testing import assert_array_equal
+from rasterio.transform import Affine
+
+import clino
+
+SIDE, ACROSS = 150, 8
+
+
+def write(path, heights, column=0, row=0):
+    place = Affine(2**-12, 0, 7 + column * 2**-12, 0, -(2**-12), 46 - row * 2**-12)
+    height, width = heights.shape
+    with rasterio.open(
+        path, "w", "GTiff", width, height, 1, "EPSG:4326", place, heights.dtype
+    ) as file:
+        file.write(heights, 1)
+
+
+def cells_of(path):
+    with rasterio.open(path) as file:
+        return file.read(1)
+
+
+@pytest.fixture(scope="module")
+def country(tmp_path_factory):
+    """whole.tif, its slope.tif, and tiles/ that share their edge rows."""
+    folder = tmp_path_factory.mktemp("country")
+    steps = np.random.default_rng(2).normal(size=(SIDE * ACROSS + 1,) * 2)
+    heights = steps.cumsum(0).cumsum(1).astype(np.float32)
+    write(folder / "whole.tif", heights)
+    write(folder / "zones.tif", np.indices(heights.shape, np.int32).sum(0, np.int32) // 500)
+    (folder / "tiles").mkdir()
+    for row, column in np.ndindex(ACROSS, ACROSS):
+        y, x = SIDE * row, SIDE * column
+        write(
+            folder / f"tiles/{row}_{column}.tif", heights[y : y + SIDE + 1, x : x + SIDE + 1], x, y
+        )
+    clino.slope_file(folder / "whole.tif", folder / "slope.tif")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def client():
+    on_loopback = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **on_loopback) as cluster,
+        Client(cluster) as ours,
+    ):
+        yield ours
+
+
+def answers(report):
+    return [report.get(key) for key in ("statistics", "classes", "zones", "distance")]
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_a_cluster_gives_a_local_runs_bytes_and_the_wholes_answers(
+    country, client, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(country)  # the workers' folder is another
+    asked = {"classes": [20, 40], "zones": "zones.tif", "check": True}
+    local = clino.slope_tiles("tiles", tmp_path / "local", **asked)
+    spread = clino.slope_tiles(
+        "tiles", tmp_path / "spread", client=client, report=tmp_path / "zones.csv", **asked
+    )
+    assert answers(spread) == answers(local) == answers(clino.stats("whole.tif", **asked))
+    assert spread["check"] == local["check"]
+    assert files_in(tmp_path / "spread") == files_in(tmp_path / "local")
+    assert len((tmp_path / "zones.csv").read_text().splitlines()) == 1 + 5
+
+    (tmp_path / "spread/3_3.tif").unlink()
+    again = clino.slope_tiles(
+        "tiles", tmp_path / "spread", client=client, resume=True, classes=[20, 40]
+    )
+    assert (again["tiles"]["written"], again["classes"]) == (1, local["classes"])
+    with pytest.raises(clino.OutputError, match="already exists"):
+        clino.slope_tiles("tiles", tmp_path / "spread", client=client)
+
+
+def test_one_raster_is_shared_out_in_windows(country, client, tmp_path):
+    report = clino.slope_tiles(
+        country / "whole.tif", tmp_path, client=client, window=500, also={"tri": tmp_path / "tri"}
+    )
+    assert report["tiles"]["written"] == 9
+    assert answers(report) == answers(clino.stats(country / "whole.tif"))
+    assert_array_equal(cells_of(tmp_path / "slope.vrt"), cells_of(country / "slope.tif"))
+    assert_array_equal(
+        cells_of(tmp_path / "tri/tri.vrt"), clino.tri(cells_of(country / "whole.tif"))
+    )
+
+
+def test_a_worker_that_is_killed_midway_changes_nothing(country, client, tmp_path):
+    workers = client.run(os.getpid)
+    written_at_the_kill = []
+
+    def kill_one():
+        deadline = time.monotonic() + 60
+        while len(list(tmp_path.glob("[0-9]*.tif"))) < 3 and time.monotonic() < deadline:
+            time.sleep(0.001)
+        os.kill(min(workers.values()), signal.SIGKILL)
+        written_at_the_kill.append(len(list(tmp_path.glob("[0-9]*.tif"))))
+
+    killer = threading.Thread(target=kill_one)
+    killer.start()
+    slowly = {"check": True, "co": {"COMPRESS": "ZSTD", "ZSTD_LEVEL": 22}}
+    report = clino.slope_tiles(country / "tiles", tmp_path, client=client, **slowly)
+    killer.join()
+    assert 3 <= written_at_the_kill[0] < ACROSS**2
+    assert answers(report) == answers(clino.stats(country / "whole.tif"))
+    assert_array_equal(cells_of(tmp_path / "slope.vrt"), cells_of(country / "slope.tif"))
+    assert len(list(tmp_path.iterdir())) == ACROSS**2 + 1
+
+
+def test_a_bad_tile_is_raised_once_the_rest_are_done(country, client, tmp_path):
+    tiles = sorted((country / "tiles").glob("[01]_*"))
+    (tmp_path / "0_0.tif").write_bytes(tiles[0].read_bytes()[:-2000])
+    with pytest.raises(clino.TilesError, match="0_0.tif") as raised:
+        clino.slope_tiles([tmp_path / "0_0.tif", *tiles[1:]], tmp_path / "out", client=client)
+    counts = raised.value.report["tiles"]
+    assert (counts["written"], len(counts["failures"]), len(counts["incomplete"])) == (12, 1, 3)
+
+
+class Ranges(http.server.BaseHTTPRequestHandler):
+    """Serves its server's `folder`. Past the first bytes of a file in `faults`, it fails that way."""
+
+    def do_HEAD(self):
+        self.do_GET(body=False)
+
+    def do_GET(self, body=True):
+        path = self.server.folder / self.path.lstrip("/")
+        if not path.is_file():
+            return self.send_error(404)
+        data = path.read_bytes()
+        first, _, last = self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
+        part = data[int(first) : int(last or len(data)) + 1]
+        fault = self.server.faults.get(path.name) if int(first) > 0 else None
+        if fault == "error":
+            return self.send_error(500)
+        self.send_response(206 if "Range" in self.headers else 200)
+        self.send_header("Content-Length", str(len(part)))
+        if "Range" in self.headers:
+            self.send_header(
+                "Content-Range", f"bytes {first}-{int(first) + len(part) - 1}/{len(data)}"
+            )
+        self.end_headers()
+        if body:
+            self.wfile.write(part[: len(part) // 2] if fault == "hang up" else part)
+        return None
+
+    def log_message(self, *_):
+        pass
+
+
+@contextlib.contextmanager
+def serving(folder):
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Ranges) as server:
+        server.folder, server.faults = folder, {}
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("fault", ["error", "hang up", "absent"])
+def test_tiles_over_http(country, tmp_path, command, monkeypatch, fault):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    names = [f"{row}_{column}.tif" for row in range(2) for column in range(3)]
+    clino.slope_file([country / "tiles" / name for name in names], tmp_path / "local.tif")
+    with serving(country / "tiles") as server:
+        urls = [f"/vsicurl/http://127.0.0.1:{server.server_port}/{name}" for name in names]
+        server.faults["0_0.tif"] = fault
+        faulty = [urls[0].replace("0_0", "0_0x") if fault == "absent" else urls[0], *urls[1:]]
+        for output in f"{tmp_path}/out/", tmp_path / "mosaic.tif":
+            with pytest.raises(subprocess.CalledProcessError) as failed:
+                command("slope", *faulty, output)
+            assert failed.value.returncode == 1
+            assert faulty[0].encode() in failed.value.stderr
+        assert sorted(path.name for path in (tmp_path / "out").iterdir()) == names[1:]
+
+        server.faults.clear()
+        assert (
+            b"4 tiles written and 2 kept"
+            in command("slope", *urls, f"{tmp_path}/out/", "--resume").stderr
+        )
+        command("slope", *urls, tmp_path / "mosaic.tif")
+    for output in "out/slope.vrt", "mosaic.tif":
+        assert_array_equal(cells_of(tmp_path / output), cells_of(tmp_path / "local.tif"))
