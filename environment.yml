@@ -18,4 +18,5 @@ dependencies:
   - ninja
   - nlohmann_json
   - pkg-config
+  - python
   - zstd

@@ -6,7 +6,7 @@ import timeit
 from pathlib import Path
 from typing import Any
 
-from harness import Table, ROOT, output_of, parser, terrain
+from harness import ROOT, Table, output_of, parser, terrain
 
 
 def xarray_spatial_ms(programs: Path) -> tuple[str, float] | None:

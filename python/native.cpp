@@ -248,6 +248,7 @@ NB_MODULE(_native, module) {
   using namespace clino;
   const nb::arg arg;
   const auto or_none = nb::arg().none();
+  nb::set_leak_warnings(false);  // the package caches grids until the interpreter ends
   nb::register_exception_translator(translate);
   define_grid(module);
   define_tiles(module);

@@ -173,7 +173,7 @@ TEST(Also, ThoseThatHaveMovedAreTakenBackIfALaterOneCannot) {
 
 TEST(ProductCommand, TakesEachProductsOwnOptionsAndNoOthers) {
   const Folder folder;
-  const std::string dem = write_dem(folder / "dem.tif", hillside());
+  write_dem(folder / "dem.tif", hillside());
   const auto run = [&](const std::string& line) {
     return run_clino({}, concat("cd ", folder / "", " && exec \"$0\" ", line, " --overwrite"));
   };

@@ -153,12 +153,13 @@ TEST_F(Resume, SharesGiveTheSameInAnyOrderAndIfRunTwice) {
   options.questions.classes = {1, 2};
   const Request request(product_named("slope"), country.out, options);
   FolderJob job(country.tiles, request);
-  const std::vector<Share> shares = job.shares(6);
+  std::vector<Share> shares = job.shares(6);
   EXPECT_GE(shares.size(), 6U);
   EXPECT_LT(shares[0].set.tiles.size(), 10U);
-  for (auto share = shares.rbegin(); share != shares.rend(); ++share) {
-    run_share(share_from(to_bytes(*share)), request);
-    job.add(outcome_from(to_bytes(run_share(share_from(to_bytes(*share)), request))));
+  std::reverse(shares.begin(), shares.end());
+  for (const Share& share : shares) {
+    run_share(share_from(to_bytes(share)), request);
+    job.add(outcome_from(to_bytes(run_share(share_from(to_bytes(share)), request))));
   }
   report = job.finish();
   expect_the_whole();

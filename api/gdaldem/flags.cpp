@@ -31,10 +31,10 @@ const std::map<std::string, std::string_view>& flags_by_mode() {
 // Flags by their usual spelling, with the last value of each.
 class Given {
  public:
-  void add(std::string flag, const std::string& value) {
+  void add(const std::string& flag, const std::string& value) {
     const std::map<std::string, std::string> aliases{
         {"-f", "-of"}, {"-scale", "-s"}, {"-azimuth", "-az"}, {"-altitude", "-alt"}};
-    values_[aliases.contains(flag) ? aliases.at(flag) : std::move(flag)] = value;
+    values_[aliases.contains(flag) ? aliases.at(flag) : flag] = value;
   }
 
   [[nodiscard]] bool has(const std::string& flag) const { return values_.contains(flag); }

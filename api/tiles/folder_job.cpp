@@ -52,7 +52,7 @@ std::vector<Piece> pieces_of(const std::vector<Tile>& tiles, std::optional<Index
   return pieces;
 }
 
-const Request& checked(const Input& input, const Request& request) {
+Request checked(const Input& input, Request request) {
   if (input.handle() != nullptr)
     throw UsageError("An open dataset needs a file as its output, not a folder.");
   for (const Wanted& one : request.wanted) {
@@ -74,8 +74,8 @@ bool writes_a_folder(const Input& input, const Request& request) {
 }
 
 FolderJob::FolderJob(const Input& input, Request request, std::optional<Index> window_side)
-    : request_(std::move(request)),
-      set_(survey_tiles(input, checked(input, request_).opening(warnings_))),
+    : request_(checked(input, std::move(request))),
+      set_(survey_tiles(input, request_.opening(warnings_))),
       dem_(settle_dem(set_, request_.opening(warnings_))),
       mosaic_(std::move(set_.tiles), set_, dem_.wrap_columns, request_.options.input, warnings_),
       pieces_(pieces_of(mosaic_.tiles(), window_side)) {
@@ -158,7 +158,8 @@ std::vector<Share> FolderJob::shares(Index fewest) const {
       for (const RimPart& part : rim_of(next->area, mosaic_.layout())) {
         for (const Tile* tile : mosaic_.tiles_in(part.cells)) needed[tile];
       }
-    } while (++next != pieces_.end() && std::ssize(share.pieces) < most_pieces &&
+      ++next;
+    } while (next != pieces_.end() && std::ssize(share.pieces) < most_pieces &&
              cells_of(share.pieces) + next->area.cells() <= enough_cells);
     for (auto& [tile, number] : needed) {
       number = std::ssize(share.set.tiles);

@@ -65,7 +65,8 @@ constexpr bool is_alone<Several<Kinds...>> = false;
 
 // As many as leave a thread the registers that it needs: loads in flight are what hide the latency.
 template <class Height, bool InPatches, class Outputs>
-constexpr int resident_blocks = sizeof(Height) == 8 || !is_alone<Outputs> ? 4 : (InPatches ? 6 : 8);
+constexpr int resident_blocks =
+    sizeof(Height) == 8 ? 4 : (is_alone<Outputs> ? 8 : 6) - (InPatches ? 2 : 0);
 
 template <class Shape, bool InPatches, class Height, class Outputs>
 __global__ void __launch_bounds__(Shape::threads, resident_blocks<Height, InPatches, Outputs>)
@@ -78,7 +79,7 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Height, InPatc
   const View<const Height>& cells = inputs.heights.cells;
   if (x >= cells.width || y >= cells.height) return;  // the grid is rounded up
 
-  if constexpr (is_alone<Outputs>) {
+  if constexpr (is_alone<Outputs> || std::is_same_v<Shape, Vectorised>) {
     if (ordinary_block<Shape, InPatches>(inputs, outputs, x, y)) return;
   }
   any_block<Shape, InPatches>(inputs, outputs, x, y);

@@ -1,6 +1,7 @@
-// Statistics on the device. A warp gathers totals in its own registers and shared memory, and adds
-// them to a row once. Only sums and maxima meet in global memory, and nothing reads them before
-// the kernel has ended, so relaxed atomics are enough.
+// Statistics on the device. A warp gathers totals in its own registers and shared memory. It adds
+// them once to a zone's row, or to its block's, which the block adds once to the whole's. Only sums
+// and maxima meet, and nothing reads them before a barrier or the kernel's end, so relaxed atomics
+// are enough.
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
@@ -20,7 +21,20 @@ constexpr int warps = 8;  // in a block
 constexpr auto relaxed = ::cuda::memory_order_relaxed;
 
 using Warp = cg::thread_block_tile<warp_size>;
-using DeviceWord = ::cuda::atomic_ref<Word, ::cuda::thread_scope_device>;
+
+// Adds to a row that a block shares, or the whole device.
+template <::cuda::thread_scope Scope>
+struct Row {
+  Word* words;
+
+  __device__ void operator()(int at, Word amount) const {
+    const ::cuda::atomic_ref<Word, Scope> target(words[at]);
+    at < word::sum ? target.fetch_max(amount, relaxed) : target.fetch_add(amount, relaxed);
+  }
+};
+
+using BlockRow = Row<::cuda::thread_scope_block>;
+using DeviceRow = Row<::cuda::thread_scope_device>;
 
 struct Arguments {
   View<const float> cells;
@@ -40,9 +54,8 @@ __device__ float value_of(float cell, float nodata) {
 // All of a warp's threads call each method together.
 class WarpTotals {
  public:
-  __device__ WarpTotals(const Arguments& arguments, const Warp& warp)
+  __device__ WarpTotals(const Arguments& arguments, const Warp& warp, Word* shared)
       : rules_(arguments.rules), warp_(warp) {
-    extern __shared__ Word shared[];
     levels_ = reinterpret_cast<Level*>(shared) + warp.meta_group_rank() * rules_.levels;
     for (int k = warp.thread_rank(); k < rules_.levels; k += warp_size) levels_[k] = {};
     warp.sync();
@@ -79,7 +92,8 @@ class WarpTotals {
   }
 
   // Adds the totals to the row, and starts afresh.
-  __device__ void flush(Word* row) {
+  template <class AnyRow>
+  __device__ void flush(AnyRow add_to) {
     const bool any = lowest_ <= highest_;
     const auto largest = [&](std::uint32_t key) {
       return cg::reduce(warp_, any ? key : 0U, cg::greater<std::uint32_t>());
@@ -88,10 +102,9 @@ class WarpTotals {
     const std::uint32_t highest = largest(ordered(highest_));
     const long long sum = cg::reduce(warp_, sum_, cg::plus<long long>());
     const Word squares = cg::reduce(warp_, squares_, cg::plus<Word>());
-    const Adder add_to{row};
     if (warp_.thread_rank() == 0) {
-      DeviceWord(row[word::lowest]).fetch_max(lowest, relaxed);
-      DeviceWord(row[word::highest]).fetch_max(highest, relaxed);
+      add_to(word::lowest, lowest);
+      add_to(word::highest, highest);
       add_sums(add_to, sum, squares);
     }
     warp_.sync();
@@ -113,15 +126,8 @@ class WarpTotals {
   };
 
  private:
-  struct Adder {
-    Word* row;
-    __device__ void operator()(int at, Word amount) const {
-      DeviceWord(row[at]).fetch_add(amount, relaxed);
-    }
-  };
-
   __device__ __noinline__ static void add_one_large(Word* row, float value, float steps_per_unit) {
-    add_large(Adder{row}, value, steps_per_unit);
+    add_large(DeviceRow{row}, value, steps_per_unit);
   }
 
   // Comparing costs the same whichever classes the cells are in: nothing contends for a bin.
@@ -191,43 +197,60 @@ __device__ void add_piece(const Arguments& arguments, const Warp& warp, WarpTota
   }
 }
 
-template <bool ByZone, bool ByArea>
+// A warp takes spans that follow each other, and so are mostly of one zone.
+template <bool ByArea>
 __global__ void __launch_bounds__(warps* warp_size)
-    totals_kernel(const __grid_constant__ Arguments arguments) {
+    zones_kernel(const __grid_constant__ Arguments arguments) {
+  extern __shared__ Word shared[];
   const Warp warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
-  // From the end, where the results are still in L2.
-  const Index number = Index{gridDim.x - 1 - blockIdx.x} * warps + warp.meta_group_rank();
-  const Index begin = number * arguments.pieces_per_warp;
+  const Index begin =
+      (Index{blockIdx.x} * warps + warp.meta_group_rank()) * arguments.pieces_per_warp;
   const Index end = min(begin + arguments.pieces_per_warp, arguments.pieces);
-  if (begin >= end) return;  // a whole warp, and no barrier is wider than that
+  WarpTotals totals(arguments, warp, shared);
+  for (Index k = begin; k < end; ++k) {
+    const Span span = arguments.spans[k];
+    Word* row = arguments.words + Index{span.row} * arguments.rules.row_words();
+    add_piece<Tally::longest_span / warp_size, ByArea>(arguments, warp, totals, span.x, span.y,
+                                                       span.length, row);
+    if (k + 1 == end || arguments.spans[k + 1].row != span.row) totals.flush(DeviceRow{row});
+  }
+}
 
-  WarpTotals totals(arguments, warp);
-  if constexpr (ByZone) {
-    for (Index k = begin; k < end; ++k) {
-      const Span span = arguments.spans[k];
-      Word* row = arguments.words + Index{span.row} * arguments.rules.row_words();
-      add_piece<Tally::longest_span / warp_size, ByArea>(arguments, warp, totals, span.x, span.y,
-                                                         span.length, row);
-      if (k + 1 == end || arguments.spans[k + 1].row != span.row) totals.flush(row);
-    }
-  } else {
-    const Index width = arguments.cells.width;
-    const Index across = (width + stretch - 1) / stretch;
-    Index x = begin % across * stretch;
-    Index y = begin / across;
-    for (Index k = begin; k < end; ++k) {
-      add_piece<stretch / warp_size, ByArea>(arguments, warp, totals, x, y,
-                                             min(Index{stretch}, width - x), arguments.words);
-      x += stretch;
-      if (x >= width) x = 0, ++y;
-    }
-    totals.flush(arguments.words);
+// A block's warps take stretches in turn. Blocks start from the end, where results are still in L2.
+template <bool ByArea>
+__global__ void __launch_bounds__(warps* warp_size)
+    whole_kernel(const __grid_constant__ Arguments arguments) {
+  extern __shared__ Word shared[];
+  const int row_words = arguments.rules.row_words();
+  for (int k = threadIdx.x; k < row_words; k += blockDim.x) shared[k] = 0;
+  __syncthreads();
+
+  const Warp warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
+  WarpTotals totals(arguments, warp, shared + row_words);
+  const Index width = arguments.cells.width;
+  const Index across = (width + stretch - 1) / stretch;
+  const Index first =
+      arguments.pieces - 1 -
+      (Index{blockIdx.x} * warps * arguments.pieces_per_warp + warp.meta_group_rank());
+  Index column = first % across;
+  Index y = first / across;
+  for (int k = 0; k < arguments.pieces_per_warp && k * warps <= first; ++k) {
+    const Index x = column * stretch;
+    add_piece<stretch / warp_size, ByArea>(arguments, warp, totals, x, y,
+                                           min(Index{stretch}, width - x), arguments.words);
+    for (column -= warps; column < 0; column += across) --y;
+  }
+  totals.flush(BlockRow{shared});
+  __syncthreads();
+  for (int k = threadIdx.x; k < row_words; k += blockDim.x) {
+    if (shared[k] != 0) DeviceRow{arguments.words}(k, shared[k]);
   }
 }
 
 // A block counts some rows in shared memory, and adds its bins once.
 __global__ void histogram_kernel(const __grid_constant__ Arguments arguments, Word* histogram) {
   using BlockCount = ::cuda::atomic_ref<std::uint32_t, ::cuda::thread_scope_block>;
+  using DeviceCount = ::cuda::atomic_ref<Word, ::cuda::thread_scope_device>;
   __shared__ std::uint32_t bins[histogram_bins];
   const Warp warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
   const View<const float>& cells = arguments.cells;
@@ -247,21 +270,24 @@ __global__ void histogram_kernel(const __grid_constant__ Arguments arguments, Wo
   }
   __syncthreads();
   for (int k = threadIdx.x; k < histogram_bins; k += blockDim.x) {
-    if (bins[k] != 0) DeviceWord(histogram[k]).fetch_add(bins[k], relaxed);
+    if (bins[k] != 0) DeviceCount(histogram[k]).fetch_add(bins[k], relaxed);
   }
 }
 
 template <bool ByZone>
 void launch_totals(Arguments arguments, Index pieces, cudaStream_t stream) {
   if (pieces == 0) return;
-  constexpr Index enough_warps = 1 << 14;
+  constexpr Index enough_warps = ByZone ? 1 << 14 : 1 << 16;
   constexpr Index most = run_cells / (ByZone ? Tally::longest_span : stretch);
   arguments.pieces = pieces;
   arguments.pieces_per_warp = static_cast<int>(std::min(ceil_div(pieces, enough_warps), most));
-  const auto kernel =
-      arguments.rules.area_scale != 0 ? totals_kernel<ByZone, true> : totals_kernel<ByZone, false>;
-  kernel<<<ceil_div(pieces, Index{warps} * arguments.pieces_per_warp), warps * warp_size,
-           warps * arguments.rules.levels * sizeof(WarpTotals::Level), stream>>>(arguments);
+  const TallyRules& rules = arguments.rules;
+  const auto kernel = rules.area_scale != 0 ? (ByZone ? zones_kernel<true> : whole_kernel<true>)
+                                            : (ByZone ? zones_kernel<false> : whole_kernel<false>);
+  const std::size_t shared =
+      rules.row_words() * sizeof(Word) + warps * rules.levels * sizeof(WarpTotals::Level);
+  kernel<<<ceil_div(pieces, Index{warps} * arguments.pieces_per_warp), warps * warp_size, shared,
+           stream>>>(arguments);
   check(cudaGetLastError(), "launching the totals kernel");
 }
 

@@ -44,7 +44,7 @@ def _library(array: Any) -> Any:
 
 
 def _as_floats(library: Any, array: Any) -> Any:
-    """The kernels read rows of float32 or float64 in place. Anything else is converted on the GPU."""
+    """Rows of float32 or float64 are read in place. Anything else is converted on the GPU."""
     name = str(array.dtype).rpartition(".")[2]
     if not name.startswith(("float", "bfloat", "int", "uint", "bool")):
         raise UsageError(f"Heights must be real numbers, not {name}.")

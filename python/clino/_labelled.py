@@ -114,7 +114,7 @@ def _job(product: str, array: Any, y: Hashable, x: Hashable, settings: Settings)
         and not (transform and (crs or "crs" in given))
     ):
         sizes = np.abs(np.ravel(array.attrs["res"]).astype(float)).tolist()
-        # One that only repeats the coordinates is left to them: they show if they look like degrees.
+        # If it only repeats the coordinates, they are used: they may look like degrees.
         if not transform or not np.allclose(sizes, np.abs(transform[1::4]), rtol=1e-6, atol=0):
             settings += (("cell-size", ",".join(map(str, sizes))),)
     nodata = _single(array, "_FillValue", "missing_value", "nodata", "nodatavals")

@@ -22,7 +22,7 @@ def _folder(path: AnyPath) -> str:
 def _own_gpu(worker: Any) -> int:
     """Workers that see several GPUs take one each, by their order among those on their machine."""
     from distributed import get_client
-    from distributed.comm import get_address_host
+    from distributed.comm.addressing import get_address_host
 
     host = get_address_host(worker.address)
     beside = sorted(one for one in get_client().nthreads() if get_address_host(one) == host)

@@ -13,7 +13,7 @@ import clino
 
 def test_a_file_is_the_commands_byte_for_byte(root, tmp_path, command):
     dem = root / "data/jacksboro.tif"
-    flags = "--units percent --classes avalanche --co COMPRESS=LZW --json".split()
+    flags = ["--units", "percent", "--classes", "avalanche", "--co", "COMPRESS=LZW", "--json"]
     printed = json.loads(command("slope", dem, tmp_path / "a.tif", *flags).stdout)
     report = clino.slope_file(
         dem,

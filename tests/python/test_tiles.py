@@ -135,7 +135,7 @@ def test_a_bad_tile_is_raised_once_the_rest_are_done(country, client, tmp_path):
 
 
 class Ranges(http.server.BaseHTTPRequestHandler):
-    """Serves its server's `folder`. Past the first bytes of a file in `faults`, it fails that way."""
+    """Serves its server's `folder`. Past the start of a file in `faults`, it fails that way."""
 
     def do_HEAD(self):
         self.do_GET(body=False)
