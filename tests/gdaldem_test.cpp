@@ -196,7 +196,9 @@ TEST(Gdaldem, EveryFlagOnRealDemsAndThePublishedChecksum) {
 
 TEST(Gdaldem, ColourReliefIsGdals) {
   const Folder folder;
-  const std::string dem = source_dir() / "data/jacksboro.tif";
+  // A copy, because percentages make GDAL store statistics beside it.
+  const std::string dem = folder / "dem.tif";
+  std::filesystem::copy_file(source_dir() / "data/jacksboro.tif", dem);
   const std::string colours =
       write_text(folder / "colours.txt", "0% 0 90 0\n50% yellow\n100% 255 255 255 100\n");
   for (const char* flags : {"-alpha", "-nearest_color_entry -of PNG", "-of VRT"}) {
