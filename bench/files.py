@@ -69,6 +69,10 @@ class Bench:
             [self.options.programs / "clino", "slope", dem, output, "-q", *flags], output
         )
 
+    def gdal(self, output: Path, program: str, *words: Word) -> Contender:
+        command = [self.options.gdal / program, *words]
+        return Contender(command, output, most_runs=self.options.peer_runs)
+
     def peer(self, dem: Path, job: Job) -> Contender | None:
         gdal, output = self.options.gdal, self.folder / "peer.tif"
         if gdal is None or (job.cog and not (gdal / "gdal").exists()):
@@ -77,9 +81,9 @@ class Bench:
         if job.cog:
             written = tuple(option.replace("PREDICTOR=3", "PREDICTOR=YES") for option in written)
             flags = ["-q", "--of", "COG", *creation_options("--co", written)]
-            return Contender([gdal / "gdal", "raster", "slope", dem, output, *flags], output)
+            return self.gdal(output, "gdal", "raster", "slope", dem, output, *flags)
         flags = ["-q", *creation_options("-co", written + (TILED if written else ()))]
-        return Contender([gdal / "gdaldem", "slope", dem, output, *flags], output)
+        return self.gdal(output, "gdaldem", "slope", dem, output, *flags)
 
     def require_agreement(self, *files: Word, within: float = AGREEMENT_DEGREES) -> None:
         difference = float(output_of(self.tool, "compare", *files))
@@ -134,17 +138,8 @@ class Bench:
         for mode, predictor in (("slope", 3), ("aspect", 3), ("hillshade", 2)):
             written = ("COMPRESS=DEFLATE", f"PREDICTOR={predictor}", "NUM_THREADS=ALL_CPUS", *TILED)
             output = self.folder / f"peer_{mode}.tif"
-            field[mode] = Contender(
-                [
-                    self.options.gdal / "gdaldem",
-                    mode,
-                    dem,
-                    output,
-                    "-q",
-                    *creation_options("-co", written),
-                ],
-                output,
-            )
+            flags = ["-q", *creation_options("-co", written)]
+            field[mode] = self.gdal(output, "gdaldem", mode, dem, output, *flags)
         for name in self.devices:
             field[name] = replace(
                 field[name], beside=(self.folder / "aspect", self.folder / "hillshade")
@@ -298,6 +293,7 @@ def main() -> None:
     arguments.add_argument("--jobs", nargs="+", default=list(JOBS), choices=JOBS)
     arguments.add_argument("--side", type=int, default=8192)
     arguments.add_argument("--runs", type=int, default=5)
+    arguments.add_argument("--peer-runs", type=int, help="fewer for GDAL, which takes the longest")
     arguments.add_argument(
         "--same-gdal", type=Path, help="as --gdal, for the GDAL that clino links"
     )

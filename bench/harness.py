@@ -56,6 +56,7 @@ class Contender:
     command: Sequence[Word]
     output: Path
     beside: Sequence[Path] = ()  # more outputs
+    most_runs: int | None = None
 
 
 @dataclass(frozen=True)
@@ -83,14 +84,18 @@ def time_once(contender: Contender) -> Timing:
 
 def race(contenders: dict[str, Contender], runs: int) -> dict[str, Timing]:
     """Medians of runs taken in turn, so that a change in the machine's mood hits all alike."""
-    rounds = [{name: time_once(one) for name, one in contenders.items()} for _ in range(runs)]
+    timings: dict[str, list[Timing]] = {name: [] for name in contenders}
+    for done in range(runs):
+        for name, contender in contenders.items():
+            if done < (contender.most_runs or runs):
+                timings[name].append(time_once(contender))
     return {
         name: Timing(
-            statistics.median(one[name].seconds for one in rounds),
-            statistics.median(one[name].cpu_seconds for one in rounds),
-            max(one[name].resident_mb for one in rounds),
+            statistics.median(one.seconds for one in taken),
+            statistics.median(one.cpu_seconds for one in taken),
+            max(one.resident_mb for one in taken),
         )
-        for name in contenders
+        for name, taken in timings.items()
     }
 
 
