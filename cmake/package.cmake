@@ -8,6 +8,7 @@ set_target_properties(clino_command PROPERTIES INSTALL_RPATH $ORIGIN/${to_librar
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clino)
 install(TARGETS clino_command)
 install(TARGETS clino EXPORT clino)
+install(TARGETS clino_drawing DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/clino TYPE INCLUDE)
 install(FILES LICENSE README.md TYPE DOC)
 install(EXPORT clino NAMESPACE clino:: FILE clino-config.cmake DESTINATION ${package_folder})

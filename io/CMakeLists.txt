@@ -12,10 +12,19 @@ add_library(clino_io STATIC
   output/format.cpp output/late_metadata.cpp output/output.cpp output/posix_file.cpp
   output/pyramid.cpp output/reduction.cpp output/skeleton.cpp output/staging.cpp
   output/tiff_options.cpp output/tiff_writer.cpp output/tile_encoder.cpp output/tile_sink.cpp
-  picture/legend.cpp picture/palette.cpp picture/preview.cpp picture/samples.cpp
+  picture/drawing_module.cpp picture/preview.cpp picture/samples.cpp
   text/ascii_grid.cpp text/lines.cpp text/numbers.cpp text/point_lattice.cpp text/point_table.cpp
   text/text_grid.cpp
   tiles/listing.cpp tiles/mosaic.cpp tiles/piece_source.cpp tiles/tile_outputs.cpp
   tiles/tile_set.cpp
   zones/open_zones.cpp zones/outlines.cpp zones/polygon_zones.cpp zones/raster_zones.cpp)
-target_link_libraries(clino_io PUBLIC clino_core PRIVATE GDAL::GDAL PkgConfig::Codecs clino_opencv)
+target_link_libraries(clino_io PUBLIC clino_core PRIVATE GDAL::GDAL PkgConfig::Codecs ${CMAKE_DL_LIBS})
+
+# Loaded at the first preview, from beside the library; its name keeps versions apart.
+add_library(clino_drawing MODULE
+  picture/drawing/legend.cpp picture/drawing/map.cpp picture/drawing/palette.cpp)
+set_target_properties(clino_drawing PROPERTIES OUTPUT_NAME clino-drawing-${PROJECT_VERSION})
+target_link_libraries(clino_drawing PRIVATE clino_core clino_opencv)
+add_dependencies(clino_io clino_drawing)
+set_source_files_properties(picture/drawing_module.cpp PROPERTIES
+  COMPILE_DEFINITIONS CLINO_DRAWING_MODULE="$<TARGET_FILE_NAME:clino_drawing>")

@@ -14,12 +14,23 @@ endfunction()
 
 file(COPY ${SOURCE}/example DESTINATION ${work})
 run(${CMAKE_COMMAND} --install ${BUILD} --prefix ${work}/prefix)
-run(${work}/prefix/bin/clino stats ${SOURCE}/data/cone.tif)
+set(preview ${work}/prefix/bin/clino stats ${SOURCE}/data/cone.tif --preview)
+run(${preview} ${work}/cone.png)
 run(${CMAKE_COMMAND} -S ${work}/example -B ${work}/build -G ${GENERATOR}
   -DCMAKE_PREFIX_PATH=${work}/prefix -DCMAKE_CXX_COMPILER=${COMPILER})
 run(${CMAKE_COMMAND} --build ${work}/build)
 run(${work}/build/steep ${SOURCE}/data/jacksboro.tif ${work}/classes.tif)
+
+# Only a preview needs the drawing module.
+file(GLOB_RECURSE module ${work}/prefix/libclino-drawing-*)
+file(REMOVE ${module})
+execute_process(COMMAND ${preview} ${work}/none.png ERROR_VARIABLE refusal)
+run(${work}/build/steep ${SOURCE}/data/jacksboro.tif ${work}/again.tif)
+
 file(REMOVE_RECURSE ${work})
-if(NOT out MATCHES "75.2576 degrees") # Esri's published example
+if(NOT refusal MATCHES "Cannot load the part of clino that draws previews")
+  message(FATAL_ERROR "Without the drawing module, the command said: ${refusal}")
+endif()
+if(NOT out MATCHES "75.257[67] degrees") # Esri publishes 75.25762; exactly, it is 75.25766
   message(FATAL_ERROR "The example printed: ${out}")
 endif()

@@ -29,6 +29,12 @@ def test_a_file_is_the_commands_byte_for_byte(root, tmp_path, command):
     assert (tmp_path / "tri.tif").read_bytes() == (tmp_path / "alone.tif").read_bytes()
 
 
+def test_a_preview_is_the_commands(root, tmp_path, command):
+    command("stats", root / "data/cone.tif", "--preview", tmp_path / "a.png")
+    clino.stats(root / "data/cone.tif", preview=tmp_path / "b.png")
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+
+
 def test_stats_are_numpys(root, tmp_path):
     clino.slope_file(root / "data/jacksboro.tif", tmp_path / "slope.tif")
     with rasterio.open(tmp_path / "slope.tif") as file:

@@ -1,4 +1,4 @@
-#include "io/picture/legend.hpp"
+#include "io/picture/drawing/legend.hpp"
 
 #include <opencv2/imgproc.hpp>
 
@@ -39,7 +39,7 @@ class Canvas {
 
   [[nodiscard]] cv::Mat4b finished() const {
     cv::Mat3b small;
-    cv::resize(pixels_, small, {Preview::width, height}, 0, 0, cv::INTER_AREA);
+    cv::resize(pixels_, small, {picture_width, height}, 0, 0, cv::INTER_AREA);
     cv::Mat4b opaque;
     cv::cvtColor(small, opaque, cv::COLOR_RGB2RGBA);
     return opaque;
@@ -54,7 +54,7 @@ class Canvas {
   }
 
   cv::Mat3b pixels_ =
-      cv::Mat3b(zoom * height, zoom* Preview::width, cv::Vec3b(paper[0], paper[1], paper[2]));
+      cv::Mat3b(zoom * height, zoom* picture_width, cv::Vec3b(paper[0], paper[1], paper[2]));
 };
 
 std::string title_of(const Subject& subject) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/colour.hpp"
-#include "io/picture/preview.hpp"
+#include "io/picture/sketch.hpp"
 
 namespace clino {
 

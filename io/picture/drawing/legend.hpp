@@ -2,7 +2,7 @@
 
 #include <opencv2/core.hpp>
 
-#include "io/picture/palette.hpp"
+#include "io/picture/drawing/palette.hpp"
 
 namespace clino {
 

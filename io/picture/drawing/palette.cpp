@@ -1,4 +1,4 @@
-#include "io/picture/palette.hpp"
+#include "io/picture/drawing/palette.hpp"
 
 #include <opencv2/imgproc.hpp>
 
