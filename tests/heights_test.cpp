@@ -1,5 +1,7 @@
 // Types, units, voids and containers: many ways to store one 30 degree hillside.
 
+#include <tiffio.h>
+
 #include <cmath>
 
 #include "core/text.hpp"
@@ -287,6 +289,36 @@ TEST_P(StoredHeights, EveryBlockLayoutGivesTheSameBits) {
     EXPECT_TRUE(same_bits(slope_of(translate(dem, other / "copy", flags), options).cells, expected))
         << flags.back();
   }
+}
+
+// A row of seven 15-bit cells takes as many bytes as one of 16-bit cells.
+TEST_P(StoredHeights, OddBitDepthsAreUnpacked) {
+  const Folder folder;
+  const auto ramp = tabulate<double>({7, 5}, [](Index x, Index) { return 10.0 * x; });
+  const DemFile file{.type = GDT_UInt16, .options = {"COMPRESS=DEFLATE", "NBITS=15"}};
+  EXPECT_NEAR(slope_of(write_dem(folder / "dem.tif", ramp, file), on_device({})).cells.at(3, 2), 45,
+              1e-4);
+}
+
+// GDAL reads these, but does not write them.
+TEST_P(StoredHeights, BitsStoredBackwardsAreNotDamage) {
+  const Folder folder;
+  const std::string dem = folder / "dem.tif";
+  TIFF* const tiff = TIFFOpen(dem.c_str(), "w");
+  ASSERT_NE(tiff, nullptr);
+  for (const auto& [tag, value] : {std::pair{TIFFTAG_IMAGEWIDTH, 3},
+                                   {TIFFTAG_IMAGELENGTH, 3},
+                                   {TIFFTAG_BITSPERSAMPLE, 8},
+                                   {TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK},
+                                   {TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE},
+                                   {TIFFTAG_FILLORDER, FILLORDER_LSB2MSB}}) {
+    EXPECT_EQ(TIFFSetField(tiff, tag, value), 1);
+  }
+  std::array<std::uint8_t, 9> ramp{0, 10, 20, 0, 10, 20, 0, 10, 20};
+  EXPECT_EQ(TIFFWriteEncodedStrip(tiff, 0, ramp.data(), ramp.size()), 9);
+  TIFFClose(tiff);
+  const Options options = on_device({.input = {.cell_size = CellSize{10, 10}}});
+  EXPECT_NEAR(slope_of(dem, options).cells.at(1, 1), 45, 1e-4);
 }
 
 }  // namespace

@@ -94,10 +94,15 @@ TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
   }
 }
 
-// GDAL widens odd bit depths and splits some strips.
+// GDAL widens odd bit depths and splits some strips, and libtiff turns round bits stored backwards.
 bool TiffBlocks::blocks_are_gdals() const {
   TIFF* tiff = tiff_.get();
-  return (tiled_ ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) ==
+  const auto has = [&](std::uint32_t tag, int wanted) {
+    std::uint16_t value = 0;
+    return TIFFGetFieldDefaulted(tiff, tag, &value) == 1 && value == wanted;
+  };
+  return has(TIFFTAG_BITSPERSAMPLE, 8 * cell_bytes_) && has(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) &&
+         (tiled_ ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) ==
              blocks_.piece.cells() * cell_bytes_ &&
          (tiled_ ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) == blocks_.count();
 }
