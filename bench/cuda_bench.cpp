@@ -136,10 +136,11 @@ void totals(benchmark::State& state) {
   }
 }
 
-void in_turn(benchmark::internal::Benchmark* benchmark) {
+// The argument's type has another name in each version of Google Benchmark.
+constexpr auto in_turn = [](auto* benchmark) {
   benchmark->Iterations(1)->Repetitions(31)->ReportAggregatesOnly()->UseManualTime()->Unit(
       benchmark::kMillisecond);
-}
+};
 
 BENCHMARK(stencil)->Name("cuda")->DenseRange(0, workloads.size() - 1)->Apply(in_turn);
 BENCHMARK(totals)
