@@ -45,13 +45,14 @@ double its_rounding(const Raster<float>& heights) {
 
 struct Comparison {
   std::string dem;
+  std::string their_dem = dem;
   Raster<float> heights = read_raster(dem);
   Folder folder;
   std::string ours = folder / "ours.tif";
   std::string theirs = folder / "theirs.tif";
 
   Raster<float> real(const std::string& line) {
-    run_real(concat(line, " ", dem, " ", theirs));
+    run_real(concat(line, " ", their_dem, " ", theirs));
     return read_raster(theirs);
   }
 
@@ -139,7 +140,7 @@ TEST(Gdaldem, SouthUpThinAndScaledRasters) {
   const Folder folder;
   Comparison south_up{
       write_dem(folder / "dem.tif", hillside(), {.transform = {{500000, 10, 0, 5100000, 0, 10}}})};
-  for (const char* line : {"aspect", "hillshade", "hillshade -igor", "slope -s 0.5"})
+  for (const char* line : {"roughness", "hillshade", "hillshade -igor", "slope -s 0.5"})
     EXPECT_TRUE(south_up.agree(line, 5)) << line;
   if (recent) {
     EXPECT_TRUE(south_up.agree("hillshade -xscale 2 -yscale 0.5", 5));
@@ -148,6 +149,30 @@ TEST(Gdaldem, SouthUpThinAndScaledRasters) {
     EXPECT_TRUE(Comparison{write_dem(folder / "dem.tif", hillside(size))}.agree(
         "slope -compute_edges", 10));
   }
+}
+
+TEST(Gdaldem, SomeModesTurnTheGridNorthUp) {
+  const Folder folder;
+  Raster<double> heights = rough_ground({700, 200});
+  for (double& height : heights.cells) height = std::round(20 * height);  // exact in gdaldem's sums
+  // An older gdaldem is handed the grid already turned.
+  const auto compare = [&](const GeoTransform& transform, const std::string& extent,
+                           const Words& lines) {
+    const std::string dem =
+        write_dem(folder / "dem.tif", heights, {.transform = transform, .nodata = NAN});
+    const std::string turned = folder / "turned.tif";
+    ASSERT_EQ(
+        run_clino({}, concat("exec gdalwarp -overwrite ", extent, " ", dem, " ", turned)).status,
+        0);
+    for (const std::string& line : lines)
+      EXPECT_TRUE((Comparison{dem, recent ? dem : turned}.agree(line, 10))) << line;
+  };
+  compare({500000, 10, 0, 5100000, 0, 20}, "-ts 700 200 -te 500000 5100000 507000 5104000",
+          {"aspect", "TRI", "TPI -compute_edges"});
+  compare({500000, 8, 6, 5100000, 6, -8}, "", {"slope", "aspect", "hillshade", "TRI", "TPI"});
+  EXPECT_TRUE(Comparison{folder / "dem.tif"}.agree("roughness", 10));
+  EXPECT_THAT(gdaldem({"slope", folder / "dem.tif", folder / "out.tif"}).warnings,
+              ElementsAre(HasSubstr("resamples its rotated grid")));
 }
 
 TEST(Gdaldem, TheDefaultScaleIsThatOfGdal313) {

@@ -16,7 +16,12 @@
 namespace clino::like_gdaldem {
 namespace {
 
-// Rotation is ignored. Aspect ignores the cells' size too.
+Warps warps_of(const std::string& mode) {
+  if (mode == "roughness") return Warps::none;
+  return is_one_of(mode, {"slope", "hillshade"}) ? Warps::rotated : Warps::rotated_and_south_up;
+}
+
+// Aspect ignores the cells' size.
 Matrix metric_of(const Flags& flags, const SeenByGdaldem& dem) {
   if (flags.mode == "aspect") return {1, 0, 0, -1};
   const GeoTransform cells = dem.place.transform.value_or(GeoTransform{0, 1, 0, 0, 0, 1});
@@ -40,14 +45,15 @@ void warn_if_wrong(const Flags& flags, const SeenByGdaldem& dem, Warnings& warni
       std::any_of(dem.right_metrics.begin(), dem.right_metrics.end(), [&](const Matrix& right) {
         return misjudges(flags.mode, metric_of(flags, dem), right);
       });
-  const char* cause = dem.masked ? "its mask"
+  const char* cause = dem.resampled ? "resamples its rotated grid"
+                      : dem.masked  ? "ignores its mask"
                       : dem.packed && (wrong_distances || !measures)
-                          ? "the scale of its packed heights"
-                      : wrong_distances ? "its true distances and units"
+                          ? "ignores the scale of its packed heights"
+                      : wrong_distances ? "ignores its true distances and units"
                                         : nullptr;
   if (cause == nullptr) return;
-  warnings.add(concat("This is gdaldem's result, which is wrong for ", flags.input,
-                      " because it ignores ", cause, "; ",
+  warnings.add(concat("This is gdaldem's result, which is wrong for ", flags.input, " because it ",
+                      cause, "; ",
                       flags.mode == "slope" ? "clino slope gives"
                                             : concat("clino slope and clino ", flags.mode, " give"),
                       " the right one."));
@@ -90,7 +96,8 @@ Report run(const Flags& flags, const Progress& progress) {
     cells = {.nodata = 0, .nodata_tagged = false, .reduction = cells.reduction};
   InputFiles inputs;
   const std::unique_ptr<Output> output = output_for(flags, cells, warnings);
-  const SeenByGdaldem dem = open_as_gdaldem(flags.input, flags.band, warnings, progress);
+  const SeenByGdaldem dem =
+      open_as_gdaldem(flags.input, flags.band, warps_of(flags.mode), warnings, progress);
   warn_if_wrong(flags, dem, warnings);
   inputs.add(dem.files);
 

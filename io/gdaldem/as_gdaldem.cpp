@@ -47,14 +47,46 @@ std::vector<Matrix> right_metrics(const RasterFile& file, const Opening& how) tr
   return {};
 }
 
+bool is_rotated(const GeoTransform& transform) {
+  return transform[2] != 0 || transform[4] != 0;
+}
+
+void warp_to_north_up(RasterFile& file, const InputOptions& options, const GdalLog& log) {
+  std::vector<std::string> words{"-of", "VRT"};
+  const auto [width, height] = file.place.size;
+  GeoTransform& transform = *file.place.transform;
+  if (!is_rotated(transform)) {  // an older GDAL would make the cells square
+    const auto far = map_point(transform, static_cast<double>(width), static_cast<double>(height));
+    words.insert(words.end(), {"-ts", concat(width), concat(height), "-te"});
+    for (const double edge :
+         {std::min(transform[0], far.x), transform[3], std::max(transform[0], far.x), far.y})
+      words.emplace_back(CPLSPrintf("%.17g", edge));
+  }
+  const std::unique_ptr<GDALWarpAppOptions, Closer<GDALWarpAppOptionsFree>> how(
+      GDALWarpAppOptionsNew(list_of(words).List(), nullptr));
+  GDALDatasetH source = file.input.dataset.get();
+  Dataset warped(how ? GDALWarp("", nullptr, 1, &source, how.get(), nullptr) : nullptr);
+  log.require<InputError>(warped && GDALGetGeoTransform(warped.get(), transform.data()) == CE_None,
+                          concat("Cannot turn ", file.path, " north-up"));
+  GDALReleaseDataset(file.input.dataset.release());  // the warped one holds it now
+  file.place.size = raster_size(warped.get());
+  file.bands = choose_bands(file.path, warped.get(), options);
+  file.parts.block.reset();
+  file.input = {std::move(warped)};
+}
+
 }  // namespace
 
-SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warnings& warnings,
+SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Warnings& warnings,
                               const Progress& keep_going) {
   register_drivers();
   const GdalLog log;
   const InputOptions options{.band = band};
   RasterFile file = open_raster_file(path, {options, North::grid, true, warnings, keep_going});
+  const auto& transform = file.place.transform;
+  const bool resampled = transform && warps != Warps::none && is_rotated(*transform);
+  if (resampled || (transform && warps == Warps::rotated_and_south_up && (*transform)[5] > 0))
+    warp_to_north_up(file, options, log);
   GDALDatasetH dataset = file.input.dataset.get();
   OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
   SeenByGdaldem dem{
@@ -62,7 +94,8 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warnings& warni
       .scale = default_scale(dataset, band, file.place),
       .files = file.parts.files,
       .masked = file.bands.masked || file.bands.alpha != 0,
-      .packed = file.bands.scale != 1};
+      .packed = file.bands.scale != 1,
+      .resampled = resampled};
   Warnings unheard;
   file.place.crs = dem.place.crs;
   dem.right_metrics = right_metrics(file, {options, North::grid, true, unheard, keep_going});

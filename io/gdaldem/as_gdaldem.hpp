@@ -14,10 +14,14 @@ struct SeenByGdaldem {
   // What it overlooks.
   bool masked = false;
   bool packed = false;
+  bool resampled = false;
   std::vector<Matrix> right_metrics;  // at a few cells; none if clino cannot tell either
 };
 
-SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warnings& warnings,
+// The grids that a mode first warps to north-up.
+enum class Warps { none, rotated, rotated_and_south_up };
+
+SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Warnings& warnings,
                               const Progress& keep_going);
 
 struct ReliefRequest {
