@@ -21,6 +21,13 @@ bool allows_random_access(GDALDatasetH dataset, const std::string& path) {
                       [&](const char* way) { return contains(path, way); });
 }
 
+// Most drivers consult PROJ as they open a file, and each thread's first look into its database
+// takes as long as reading an SRTM tile.
+bool repays_reopening(GDALDatasetH dataset) {
+  return is_one_of(driver_of(dataset), {"GTiff", "VRT", "JP2OpenJPEG"}) ||
+         raster_size(dataset).cells() > Index{1} << 24;
+}
+
 // Some decoders only warn of damage, and make up the cells.
 bool tells_of_damage(const std::string& warning) {
   const std::string text = lowercase(warning);
@@ -58,6 +65,7 @@ GdalSource::GdalSource(std::string path, Located input, const Bands& bands,
   layout_.block = block.value_or(block_size(reader->band()));
   layout_.wide = !fits_float;
   layout_.concurrent = allows_random_access(dataset, gdal_path_);
+  if (!repays_reopening(dataset)) turns_.emplace();
   layout_.reader_bytes = reader->working_bytes(layout_.block);
   layout_.wrap_columns = wrap_columns;
 
@@ -123,6 +131,7 @@ void GdalSource::mark_voids(View<Height> cells) {
 }
 
 bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {
+  const auto turn = turns_ ? std::unique_lock(*turns_) : std::unique_lock<std::mutex>();
   return readers_.with([&](BandReader& reader) {
     const GdalLog log;
     const bool stored = layout_.stored_fraction == 1 || reader.stored_fraction(area) > 0;

@@ -36,6 +36,7 @@ class GdalSource final : public Source {
   long double base_ = 0;
   std::atomic<bool> warned_of_filler_ = false;
   Pool<BandReader> readers_;
+  std::optional<std::mutex> turns_;  // if the threads had better share one reader
 };
 
 }  // namespace clino
