@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "tests/support/command.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
@@ -289,6 +290,24 @@ TEST_P(StoredHeights, EveryBlockLayoutGivesTheSameBits) {
     EXPECT_TRUE(same_bits(slope_of(translate(dem, other / "copy", flags), options).cells, expected))
         << flags.back();
   }
+}
+
+TEST_P(StoredHeights, HolesOfTheFileSystemAreSeaLevel) {
+  const Folder folder;
+  const auto sea = tabulate<double>({1024, 1024}, [](Index, Index) { return 0.0; });
+  const std::string dem = write_dem(folder / "dem.tif", sea, {.nodata = -9999});
+  ASSERT_EQ(run_clino({}, "exec cp --sparse=always " + dem + " " + folder / "holes.tif").status, 0);
+  EXPECT_THAT(slope_of(folder / "holes.tif", on_device({})).cells.cells, ::testing::Each(0));
+}
+
+// GDAL splits a long strip of bytes into rows.
+TEST_P(StoredHeights, OneLongStripIsNotSparse) {
+  const Folder folder;
+  const auto ramp = tabulate<double>({9, 3000}, [](Index x, Index) { return 10.0 * x; });
+  const DemFile file{
+      .type = GDT_Byte, .nodata = 255, .options = {"COMPRESS=LZW", "BLOCKYSIZE=3000"}};
+  EXPECT_NEAR(slope_of(write_dem(folder / "dem.tif", ramp, file), on_device({})).cells.at(4, 2900),
+              45, 1e-4);
 }
 
 // A row of seven 15-bit cells takes as many bytes as one of 16-bit cells.

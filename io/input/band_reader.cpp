@@ -31,13 +31,21 @@ Index BandReader::working_bytes(Size block) const {
   return decoding + (by_block_ && !bands_.masked ? 0 : cache_allowance);
 }
 
+// By the TIFF's own table. GDAL's coverage would also count the file system's holes as empty, which
+// are zeros, and so heights.
 double BandReader::stored_fraction(const Rect& area) {
-  double percent = 100;
-  const int status = GDALGetDataCoverageStatus(
-      band_, static_cast<int>(area.x), static_cast<int>(area.y), static_cast<int>(area.width),
-      static_cast<int>(area.height), 0, &percent);
-  if (status == GDAL_DATA_COVERAGE_STATUS_EMPTY) return 0;
-  return (status & GDAL_DATA_COVERAGE_STATUS_EMPTY) != 0 ? percent / 100 : 1;
+  // GDAL shows some large strips as rows, which the table does not list.
+  const int status = GDALGetDataCoverageStatus(band_, 0, 0, 1, 1, 0, nullptr);
+  if ((status & GDAL_DATA_COVERAGE_STATUS_UNIMPLEMENTED) != 0) return 1;
+
+  Index stored = 0;
+  const Tiling blocks{raster_size(dataset()), block_size(band_)};
+  blocks.for_each_in(area, [&](Index column, Index row) {
+    const std::string key = "BLOCK_SIZE_" + std::to_string(column) + "_" + std::to_string(row);
+    if (GDALGetMetadataItem(band_, key.c_str(), "TIFF") != nullptr)
+      stored += intersection(blocks.at(column, row), area).cells();
+  });
+  return static_cast<double>(stored) / static_cast<double>(area.cells());
 }
 
 bool BandReader::read_cached(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
