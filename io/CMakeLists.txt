@@ -6,7 +6,7 @@ add_library(clino_io STATIC
   distance/lattice.cpp distance/lon_lat.cpp distance/measure.cpp distance/surface.cpp
   gdaldem/as_gdaldem.cpp
   input/band_reader.cpp input/bands.cpp input/dem.cpp input/gdal_source.cpp input/height_unit.cpp
-  input/locate.cpp input/parts.cpp input/text_dataset.cpp input/tiff_blocks.cpp
+  input/locate.cpp input/lzw.cpp input/parts.cpp input/text_dataset.cpp input/tiff_blocks.cpp
   input/raster_file.cpp input/truncation.cpp
   output/cog_skeleton.cpp output/compressor.cpp output/csv_report.cpp output/driver_copy.cpp
   output/format.cpp output/late_metadata.cpp output/output.cpp output/posix_file.cpp

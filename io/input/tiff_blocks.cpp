@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/text.hpp"
+#include "io/input/lzw.hpp"
 
 namespace clino {
 namespace {
@@ -68,7 +69,7 @@ std::unique_ptr<TiffBlocks> TiffBlocks::open(GDALDatasetH dataset) {
       path.starts_with("/vsistdin"))
     return nullptr;
   const std::string codec = structure("COMPRESSION");
-  if (codec != "DEFLATE" && !(is_one_of(codec, {"LZW", "ZSTD"}) && structure("PREDICTOR") == "3"))
+  if (!is_one_of(codec, {"DEFLATE", "LZW"}) && !(codec == "ZSTD" && structure("PREDICTOR") == "3"))
     return nullptr;
   VsiFile file(VSIFOpenL(path.c_str(), "rb"));  // fails for the name of a later directory
   if (!file) return nullptr;
@@ -84,11 +85,10 @@ TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
       cell_bytes_(GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)))),
       tiled_(TIFFIsTiled(tiff_.get()) != 0),
       inflater_(nullptr, libdeflate_free_decompressor) {
-  std::uint16_t codec = 0;
-  tiff_.require(TIFFGetField(tiff_.get(), TIFFTAG_COMPRESSION, &codec) == 1 &&
+  tiff_.require(TIFFGetField(tiff_.get(), TIFFTAG_COMPRESSION, &codec_) == 1 &&
                 TIFFGetFieldDefaulted(tiff_.get(), TIFFTAG_PREDICTOR, &predictor_) == 1 &&
                 TIFFSetField(tiff_.get(), TIFFTAG_PREDICTOR, PREDICTOR_NONE) == 1);
-  if (codec == COMPRESSION_ADOBE_DEFLATE || codec == COMPRESSION_DEFLATE) {
+  if (codec_ == COMPRESSION_ADOBE_DEFLATE || codec_ == COMPRESSION_DEFLATE) {
     inflater_.reset(libdeflate_alloc_decompressor());
     if (!inflater_) throw std::bad_alloc();
   }
@@ -107,13 +107,18 @@ bool TiffBlocks::blocks_are_gdals() const {
          (tiled_ ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) == blocks_.count();
 }
 
-bool TiffBlocks::inflate(std::uint32_t index, std::byte* into, Index least_bytes) {
+std::span<const std::byte> TiffBlocks::stored_block(std::uint32_t index) {
   const std::uint64_t length = TIFFGetStrileByteCount(tiff_.get(), index);
   const auto most_bytes = static_cast<std::size_t>(blocks_.piece.cells() * cell_bytes_);
   stored_.resize(std::min<std::uint64_t>(length, 2 * most_bytes + 1024));  // the length may lie
-  const std::size_t got = storage_.read(TIFFGetStrileOffset(tiff_.get(), index), stored_);
+  return {stored_.data(), storage_.read(TIFFGetStrileOffset(tiff_.get(), index), stored_)};
+}
+
+bool TiffBlocks::inflate(std::uint32_t index, std::byte* into, Index least_bytes) {
+  const std::span<const std::byte> stream = stored_block(index);
+  const auto most_bytes = static_cast<std::size_t>(blocks_.piece.cells() * cell_bytes_);
   std::size_t bytes = 0;
-  return libdeflate_zlib_decompress(inflater_.get(), stored_.data(), got, into, most_bytes,
+  return libdeflate_zlib_decompress(inflater_.get(), stream.data(), stream.size(), into, most_bytes,
                                     &bytes) == LIBDEFLATE_SUCCESS &&
          static_cast<Index>(bytes) >= least_bytes;
 }
@@ -136,7 +141,9 @@ bool TiffBlocks::read(Index column, Index row, void* cells) {
   if (TIFFIsByteSwapped(tiff) != 0 || predictor_ > PREDICTOR_FLOATINGPOINT ||
       (by_planes && cell_bytes_ != 4))
     return false;
-  if (!inflater_ &&
+  if (codec_ == COMPRESSION_LZW && !decode_lzw(stored_block(index), {first, first + bytes}))
+    return false;
+  if (codec_ == COMPRESSION_ZSTD &&
       (tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, cells, bytes) != bytes)
     return false;
 

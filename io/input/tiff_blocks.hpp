@@ -13,6 +13,7 @@ namespace clino {
 // Decodes the blocks of the usual compressed, one-band GeoTIFFs itself, for two reasons. libtiff
 // accepts a damaged DEFLATE stream as long as it is not too short, checksum unseen. And it undoes
 // the floating-point predictor a byte at a time, which takes longer than inflating.
+// Its LZW is slower than ours too.
 class TiffBlocks {
  public:
   // Null for any other dataset.
@@ -25,6 +26,7 @@ class TiffBlocks {
 
  private:
   [[nodiscard]] bool blocks_are_gdals() const;
+  std::span<const std::byte> stored_block(std::uint32_t index);
   bool inflate(std::uint32_t index, std::byte* into, Index least_bytes);
 
   std::string path_;
@@ -33,6 +35,7 @@ class TiffBlocks {
   Tiling blocks_;
   int cell_bytes_;
   bool tiled_;
+  std::uint16_t codec_ = 0;
   std::uint16_t predictor_ = 1;
   std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater_;
   std::vector<std::byte> stored_;
