@@ -37,7 +37,9 @@ def loop(options: Namespace, folder: Path) -> None:
         field = {
             "each": slope(options, tiles, folder / "out"),
             "peer": Contender(
-                ["bash", "-c", LOOP, "-", options.gdal / "gdaldem", tiles, peer], peer
+                ["bash", "-c", LOOP, "-", options.gdal / "gdaldem", tiles, peer],
+                peer,
+                most_runs=1,  # which is 400 runs of gdaldem
             ),
             "mosaic": slope(options, tiles, folder / "mosaic.tif"),
         }
