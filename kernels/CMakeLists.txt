@@ -1,9 +1,17 @@
 add_library(clino_kernels STATIC catalogue.cpp cpu/backend.cpp cpu/stencil.cpp cpu/tally.cpp)
 target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
 
-# GCC interleaves the loop's independent vectors only when asked, and it is worth a third.
-set_source_files_properties(cpu/stencil.cpp PROPERTIES
-  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  if(CLINO_SANITIZE)
+    # Without these, the instrumented loops take a quarter of an hour to compile.
+    set(stencil_options
+      -Og -fno-sanitize-address-use-after-scope --param=asan-instrumentation-with-call-threshold=0)
+  else()
+    # GCC interleaves the loop's independent vectors only when asked, and it is worth a third.
+    set(stencil_options -fschedule-insns -fsched-pressure)
+  endif()
+  set_source_files_properties(cpu/stencil.cpp PROPERTIES COMPILE_OPTIONS "${stencil_options}")
+endif()
 
 if(CLINO_HAS_CUDA)
   target_sources(clino_kernels PRIVATE
