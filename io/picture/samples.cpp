@@ -52,6 +52,7 @@ std::unique_ptr<Sink> Samples::sink(Index x, Index y, float nodata) {
 }
 
 void Samples::take(const Rect& window, View<const float> cells, float nodata) {
+  const std::scoped_lock lock(*mutex_);
   const Axis across{raster_.width, size_.width};
   const Axis down{raster_.height, size_.height};
   const Index first = across.first_from(window.x);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "core/sink.hpp"
@@ -8,7 +9,7 @@
 namespace clino {
 
 // Cells of a raster at even steps: all of a small one, and never more than a few million. They are
-// the same whatever the windows, and need no lock, for each has one window.
+// the same whatever the windows.
 class Samples {
  public:
   Samples(Size raster, Size most);
@@ -27,6 +28,7 @@ class Samples {
   Size raster_;
   Size size_;
   std::vector<float> cells_;
+  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  // for tiles may overlap
 };
 
 }  // namespace clino
