@@ -6,8 +6,6 @@
 #include <endian.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <cstring>
 
 namespace clino {
@@ -17,7 +15,6 @@ constexpr unsigned clear_code = 256;
 constexpr unsigned end_code = 257;
 constexpr unsigned first_entry = 258;
 constexpr unsigned narrowest = 9;
-constexpr unsigned widest = 12;
 constexpr std::size_t one_move = 8;
 
 constexpr auto literals = [] {
@@ -35,70 +32,59 @@ unsigned code_at(std::span<const std::byte> stream, std::size_t bit, unsigned wi
   return be32toh(word) << (bit - 8 * first) >> (32 - width);
 }
 
-// Each code adds an entry: its own string, and the first byte of the next one's.
-class Table {
- public:
-  Table() {
-    for (unsigned code = 0; code < clear_code; ++code) {
-      starts_[code] = &literals[code];
-      lengths_[code] = 1;
-    }
-  }
-
-  // Takes the codes up to a clear code, and says whether it came to one.
-  bool read_codes(std::span<const std::byte> stream, std::size_t& bit) {
-    end_ = first_entry;
-    for (unsigned width = narrowest; width <= widest; ++width) {
-      const std::size_t last =
-          std::min(std::size_t{1} << width, end_ + (8 * stream.size() - bit) / width);
-      for (; end_ < last; ++end_) {
-        const unsigned code = code_at(stream, bit, width);
-        bit += width;
-        if (code - clear_code <= end_code - clear_code || code >= end_) return code == clear_code;
-        codes_[end_] = static_cast<std::uint16_t>(code);
-        lengths_[end_] = static_cast<std::uint16_t>(lengths_[code] + 1);
-      }
-    }
-    return false;
-  }
-
-  // Writes their strings as far as there is room, and returns the room that is left.
-  std::span<std::byte> write_strings(std::span<std::byte> room) {
-    for (std::size_t entry = first_entry, end = end_; entry < end; ++entry) {
-      const std::byte* const from = starts_[codes_[entry]];
-      std::size_t length = lengths_[entry] - 1;
-      starts_[entry] = room.data();
-      if (length <= one_move && room.size() >= one_move && codes_[entry] != entry - 1) {
-        std::memmove(room.data(), from, one_move);
-      } else if (room.empty()) {
-        break;
-      } else {
-        length = std::min(length, room.size());
-        std::memcpy(room.data(), from, length - 1);
-        room[length - 1] = from[length - 1];  // the newest entry ends in the byte just written
-      }
-      room = room.subspan(length);
-    }
-    return room;
-  }
-
- private:
-  std::array<const std::byte*, 1U << widest> starts_{};
-  std::array<std::uint16_t, 1U << widest> lengths_{};
-  std::array<std::uint16_t, 1U << widest> codes_{};  // that added each entry
-  std::size_t end_ = first_entry;
-};
-
 }  // namespace
 
-bool decode_lzw(std::span<const std::byte> stream, std::span<std::byte> plain) {
+LzwDecoder::LzwDecoder() {
+  for (unsigned code = 0; code < clear_code; ++code) {
+    starts_[code] = &literals[code];
+    lengths_[code] = 1;
+  }
+}
+
+// Takes the codes up to a clear code, and says whether it came to one.
+bool LzwDecoder::read_codes(std::span<const std::byte> stream, std::size_t& bit) {
+  end_ = first_entry;
+  for (unsigned width = narrowest; width <= widest; ++width) {
+    const std::size_t last =
+        std::min(std::size_t{1} << width, end_ + (8 * stream.size() - bit) / width);
+    for (; end_ < last; ++end_) {
+      const unsigned code = code_at(stream, bit, width);
+      bit += width;
+      if (code - clear_code <= end_code - clear_code || code >= end_) return code == clear_code;
+      codes_[end_] = static_cast<std::uint16_t>(code);
+      lengths_[end_] = static_cast<std::uint16_t>(lengths_[code] + 1);
+    }
+  }
+  return false;
+}
+
+// Writes their strings as far as there is room, and returns the room that is left.
+std::span<std::byte> LzwDecoder::write_strings(std::span<std::byte> room) {
+  for (std::size_t entry = first_entry, end = end_; entry < end; ++entry) {
+    const std::byte* const from = starts_[codes_[entry]];
+    std::size_t length = lengths_[entry] - 1;
+    starts_[entry] = room.data();
+    if (length <= one_move && room.size() >= one_move && codes_[entry] != entry - 1) {
+      std::memmove(room.data(), from, one_move);
+    } else if (room.empty()) {
+      break;
+    } else {
+      length = std::min(length, room.size());
+      std::memcpy(room.data(), from, length - 1);
+      room[length - 1] = from[length - 1];  // the newest entry ends in the byte just written
+    }
+    room = room.subspan(length);
+  }
+  return room;
+}
+
+bool LzwDecoder::decode(std::span<const std::byte> stream, std::span<std::byte> plain) {
   // Streams from before TIFF 6 have their bits the other way round, and so seem to lack this.
   if (stream.size() < 4 || code_at(stream, 0, narrowest) != clear_code) return false;
-  Table table;
   std::size_t bit = narrowest;
   for (bool more = true; more && !plain.empty();) {
-    more = table.read_codes(stream, bit);
-    plain = table.write_strings(plain);
+    more = read_codes(stream, bit);
+    plain = write_strings(plain);
   }
   return plain.empty();
 }

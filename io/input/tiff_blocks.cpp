@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "core/text.hpp"
-#include "io/input/lzw.hpp"
 
 namespace clino {
 namespace {
@@ -83,6 +82,7 @@ TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
       tiff_(storage_, path_, "rO"),
       blocks_{raster_size(dataset), block_size(GDALGetRasterBand(dataset, 1))},
       cell_bytes_(GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)))),
+      block_bytes_(blocks_.piece.cells() * cell_bytes_),
       tiled_(TIFFIsTiled(tiff_.get()) != 0),
       inflater_(nullptr, libdeflate_free_decompressor) {
   tiff_.require(TIFFGetField(tiff_.get(), TIFFTAG_COMPRESSION, &codec_) == 1 &&
@@ -92,6 +92,7 @@ TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
     inflater_.reset(libdeflate_alloc_decompressor());
     if (!inflater_) throw std::bad_alloc();
   }
+  if (codec_ == COMPRESSION_LZW) lzw_ = std::make_unique<LzwDecoder>();
 }
 
 // GDAL widens odd bit depths and splits some strips, and libtiff turns round bits stored backwards.
@@ -102,24 +103,21 @@ bool TiffBlocks::blocks_are_gdals() const {
     return TIFFGetFieldDefaulted(tiff, tag, &value) == 1 && value == wanted;
   };
   return has(TIFFTAG_BITSPERSAMPLE, 8 * cell_bytes_) && has(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) &&
-         (tiled_ ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) ==
-             blocks_.piece.cells() * cell_bytes_ &&
+         (tiled_ ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) == block_bytes_ &&
          (tiled_ ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) == blocks_.count();
 }
 
 std::span<const std::byte> TiffBlocks::stored_block(std::uint32_t index) {
   const std::uint64_t length = TIFFGetStrileByteCount(tiff_.get(), index);
-  const auto most_bytes = static_cast<std::size_t>(blocks_.piece.cells() * cell_bytes_);
-  stored_.resize(std::min<std::uint64_t>(length, 2 * most_bytes + 1024));  // the length may lie
+  stored_.resize(std::min<std::uint64_t>(length, 2 * block_bytes_ + 1024));  // the length may lie
   return {stored_.data(), storage_.read(TIFFGetStrileOffset(tiff_.get(), index), stored_)};
 }
 
 bool TiffBlocks::inflate(std::uint32_t index, std::byte* into, Index least_bytes) {
   const std::span<const std::byte> stream = stored_block(index);
-  const auto most_bytes = static_cast<std::size_t>(blocks_.piece.cells() * cell_bytes_);
   std::size_t bytes = 0;
-  return libdeflate_zlib_decompress(inflater_.get(), stream.data(), stream.size(), into, most_bytes,
-                                    &bytes) == LIBDEFLATE_SUCCESS &&
+  return libdeflate_zlib_decompress(inflater_.get(), stream.data(), stream.size(), into,
+                                    block_bytes_, &bytes) == LIBDEFLATE_SUCCESS &&
          static_cast<Index>(bytes) >= least_bytes;
 }
 
@@ -141,8 +139,7 @@ bool TiffBlocks::read(Index column, Index row, void* cells) {
   if (TIFFIsByteSwapped(tiff) != 0 || predictor_ > PREDICTOR_FLOATINGPOINT ||
       (by_planes && cell_bytes_ != 4))
     return false;
-  if (codec_ == COMPRESSION_LZW && !decode_lzw(stored_block(index), {first, first + bytes}))
-    return false;
+  if (lzw_ && !lzw_->decode(stored_block(index), {first, first + bytes})) return false;
   if (codec_ == COMPRESSION_ZSTD &&
       (tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, cells, bytes) != bytes)
     return false;

@@ -4,16 +4,16 @@
 #include <vector>
 
 #include "io/gdal.hpp"
+#include "io/input/lzw.hpp"
 #include "io/input/vsi_storage.hpp"
 
 struct libdeflate_decompressor;
 
 namespace clino {
 
-// Decodes the blocks of the usual compressed, one-band GeoTIFFs itself, for two reasons. libtiff
-// accepts a damaged DEFLATE stream as long as it is not too short, checksum unseen. And it undoes
-// the floating-point predictor a byte at a time, which takes longer than inflating.
-// Its LZW is slower than ours too.
+// Decodes the blocks of the usual compressed, one-band GeoTIFFs in libtiff's place. That accepts a
+// damaged DEFLATE stream as long as it is not too short, checksum unseen; its LZW is slower; and it
+// undoes the floating-point predictor a byte at a time, which takes longer than inflating.
 class TiffBlocks {
  public:
   // Null for any other dataset.
@@ -34,10 +34,12 @@ class TiffBlocks {
   TiffFile tiff_;
   Tiling blocks_;
   int cell_bytes_;
+  Index block_bytes_;
   bool tiled_;
   std::uint16_t codec_ = 0;
   std::uint16_t predictor_ = 1;
   std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater_;
+  std::unique_ptr<LzwDecoder> lzw_;
   std::vector<std::byte> stored_;
   std::vector<std::uint32_t> row_;
 };
