@@ -31,6 +31,6 @@ file(REMOVE_RECURSE ${work})
 if(NOT refusal MATCHES "Cannot load the part of clino that draws previews")
   message(FATAL_ERROR "Without the drawing module, the command said: ${refusal}")
 endif()
-if(NOT out MATCHES "75.257[67] degrees") # Esri publishes 75.25762; exactly, it is 75.25766
+if(NOT out MATCHES "75\\.2577 degrees") # Esri publishes 75.25762; exactly, it is 75.25766
   message(FATAL_ERROR "The example printed: ${out}")
 endif()
