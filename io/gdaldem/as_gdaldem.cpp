@@ -102,7 +102,7 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
   file.bands.masked = false;
   file.bands.alpha = 0;
   dem.source = std::make_unique<GdalSource>(path, std::move(file.input), file.bands,
-                                            file.parts.block, 0, warnings);
+                                            GdalSource::Known{file.parts.block}, 0, warnings);
   log.require<InputError>(true, concat(path, " is damaged"));
   log.pass_warnings_to(warnings, path);
   return dem;

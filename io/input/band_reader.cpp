@@ -31,13 +31,16 @@ Index BandReader::working_bytes(Size block) const {
   return decoding + (by_block_ && !bands_.masked ? 0 : cache_allowance);
 }
 
+// GDAL shows some large strips as rows, which the TIFF's table does not list.
+bool BandReader::lists_its_blocks() {
+  return driver_of(dataset()) == "GTiff" &&
+         (GDALGetDataCoverageStatus(band_, 0, 0, 1, 1, 0, nullptr) &
+          GDAL_DATA_COVERAGE_STATUS_UNIMPLEMENTED) == 0;
+}
+
 // By the TIFF's own table. GDAL's coverage would also count the file system's holes as empty, which
 // are zeros, and so heights.
 double BandReader::stored_fraction(const Rect& area) {
-  // GDAL shows some large strips as rows, which the table does not list.
-  const int status = GDALGetDataCoverageStatus(band_, 0, 0, 1, 1, 0, nullptr);
-  if ((status & GDAL_DATA_COVERAGE_STATUS_UNIMPLEMENTED) != 0) return 1;
-
   Index stored = 0;
   const Tiling blocks{raster_size(dataset()), block_size(band_)};
   blocks.for_each_in(area, [&](Index column, Index row) {

@@ -22,7 +22,8 @@ class BandReader {
   bool read(const Rect& area, View<float> cells, long double base);
   bool read(const Rect& area, View<double> cells, long double base);
 
-  // The share of the area that a sparse GeoTIFF stores.
+  // A GeoTIFF that lists its blocks may be sparse, and store only a share of an area.
+  bool lists_its_blocks();
   double stored_fraction(const Rect& area);
 
   // The memory that a reader takes, at most.

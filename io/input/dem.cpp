@@ -46,7 +46,8 @@ Dem open_dem(const Input& input, const Opening& how) {
   Dem dem = settle_dem(file.path, file.place, file.parts.units, file.bands.scale, how);
   dem.files = file.parts.files;
   dem.source = std::make_unique<GdalSource>(file.path, std::move(file.input), file.bands,
-                                            file.parts.block, dem.wrap_columns, how.warnings);
+                                            GdalSource::Known{file.parts.block}, dem.wrap_columns,
+                                            how.warnings);
   read_corners_if_huge(*dem.source);
   log.require<InputError>(true, concat(file.path, " is damaged"));
   log.pass_warnings_to(how.warnings, file.path);

@@ -51,8 +51,8 @@ bool is_filler(Height height) {
 
 }  // namespace
 
-GdalSource::GdalSource(std::string path, Located input, const Bands& bands,
-                       std::optional<Size> block, Index wrap_columns, Warnings& warnings)
+GdalSource::GdalSource(std::string path, Located input, const Bands& bands, const Known& known,
+                       Index wrap_columns, Warnings& warnings)
     : path_(std::move(path)),
       gdal_path_(std::move(input.gdal_path)),
       bands_(bands),
@@ -62,7 +62,7 @@ GdalSource::GdalSource(std::string path, Located input, const Bands& bands,
   GDALDatasetH dataset = reader->dataset();
   const bool fits_float = GDALGetDataTypeSizeBytes(bands.type) <= 2 || bands.type == GDT_Float32;
   layout_.size = raster_size(dataset);
-  layout_.block = block.value_or(block_size(reader->band()));
+  layout_.block = known.block.value_or(block_size(reader->band()));
   layout_.wide = !fits_float;
   layout_.concurrent = allows_random_access(dataset, gdal_path_);
   if (!repays_reopening(dataset)) turns_.emplace();
@@ -70,7 +70,10 @@ GdalSource::GdalSource(std::string path, Located input, const Bands& bands,
   layout_.wrap_columns = wrap_columns;
 
   // A block left out reads as the file's own nodata, or else as zeros, which are heights.
-  if (driver_of(dataset) == "GTiff" && bands.nodata && !bands.nodata_given && !bands.rgb) {
+  const bool absent_is_void = bands.nodata && !bands.nodata_given && !bands.rgb;
+  if (known.stored_fraction) {
+    layout_.stored_fraction = *known.stored_fraction;
+  } else if (absent_is_void && reader->lists_its_blocks()) {
     layout_.stored_fraction = reader->stored_fraction(whole(layout_.size));
   }
   if (bands.type == GDT_Int64 || bands.type == GDT_UInt64) base_ = first_height(*reader);

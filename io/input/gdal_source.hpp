@@ -13,7 +13,13 @@ namespace clino {
 // Heights from a GDAL dataset, which is opened once more for each thread that reads at once.
 class GdalSource final : public Source {
  public:
-  GdalSource(std::string path, Located input, const Bands& bands, std::optional<Size> block,
+  // What the caller has learnt of the dataset already. The rest is asked of GDAL.
+  struct Known {
+    std::optional<Size> block;
+    std::optional<double> stored_fraction = std::nullopt;
+  };
+
+  GdalSource(std::string path, Located input, const Bands& bands, const Known& known,
              Index wrap_columns, Warnings& warnings);
 
   [[nodiscard]] SourceLayout layout() const override { return layout_; }

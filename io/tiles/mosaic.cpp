@@ -84,8 +84,9 @@ std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
   const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
   Located input = locate(tile.path, warnings_, {});
   const Bands bands = choose_bands(tile.path, input.dataset.get(), options_);
-  auto source = std::make_unique<GdalSource>(tile.path, std::move(input), bands, tile.layout.block,
-                                             0, warnings_);
+  const GdalSource::Known known{tile.layout.block, tile.layout.stored_fraction};
+  auto source =
+      std::make_unique<GdalSource>(tile.path, std::move(input), bands, known, 0, warnings_);
   log.require<InputError>(
       source->layout().size == tile.layout.size && source->layout().wide == tile.layout.wide,
       concat(tile.path, " changed while it was being read"));

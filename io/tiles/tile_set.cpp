@@ -59,7 +59,7 @@ class Survey {
             ? 0
             : GDALGetRasterOffset(GDALGetRasterBand(file.input.dataset.get(), file.bands.heights),
                                   nullptr);
-    const GdalSource source(path, std::move(file.input), file.bands, file.parts.block, 0,
+    const GdalSource source(path, std::move(file.input), file.bands, {file.parts.block}, 0,
                             how_.warnings);
     found.tile = {path,
                   whole(file.place.size),
