@@ -141,6 +141,15 @@ void copy_cells(View<From> from, View<To> to) {
   for (Index y = 0; y < from.height; ++y) std::copy_n(from.row(y), from.width, to.row(y));
 }
 
+// Each view holds an area of one raster. Copies the cells that both have.
+template <class From, class To>
+void copy_overlap(View<From> from, const Rect& from_area, View<To> to, const Rect& to_area) {
+  const Rect common = intersection(from_area, to_area);
+  if (common.empty()) return;
+  copy_cells(from.part(common.moved(-from_area.x, -from_area.y)),
+             to.part(common.moved(-to_area.x, -to_area.y)));
+}
+
 template <class T>
 void fill_cells(View<T> view, T value) {
   for (Index y = 0; y < view.height; ++y) std::fill_n(view.row(y), view.width, value);

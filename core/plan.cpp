@@ -74,7 +74,7 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
   const Index slot_cost =
       plan.slot_bytes() + request.sink_copies * plan.windows.piece.cells() * Index{sizeof(float)};
   const Index thread_cost = 2 * slot_cost + plan.chunk_bytes() + source.reader_bytes;
-  const Index standing = library_bytes + request.other_bytes;
+  const Index standing = library_bytes + request.other_bytes + source.standing_bytes;
   const Index usable = memory - standing;
   const Index useful_threads = std::max(plan.windows.count(), plan.chunks.count());
   plan.threads = static_cast<int>(

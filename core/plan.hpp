@@ -47,8 +47,8 @@ struct Plan {
   [[nodiscard]] Index chunk_bytes() const;
 };
 
-inline constexpr Index library_bytes = Index{64}
-                                       << 20;  // resident before any raster is: GDAL, PROJ
+// Resident before any raster is: GDAL, PROJ.
+inline constexpr Index library_bytes = Index{64} << 20;
 
 Index default_memory(const PlanRequest& request);
 

@@ -16,6 +16,7 @@ struct SourceLayout {
   Index wrap_columns = 0;      // if not 0, the columns in 360 degrees: east joins west
   double stored_fraction = 1;  // below 1 if parts of it are known to be void
   Halo rim;                    // where it is part of a larger raster that goes on
+  Index standing_bytes = 0;    // memory that it takes besides its readers'
 
   [[nodiscard]] Index cell_bytes() const { return wide ? sizeof(double) : sizeof(float); }
 };

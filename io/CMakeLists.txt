@@ -15,8 +15,8 @@ add_library(clino_io STATIC
   picture/drawing_module.cpp picture/preview.cpp picture/samples.cpp
   text/ascii_grid.cpp text/lines.cpp text/numbers.cpp text/point_lattice.cpp text/point_table.cpp
   text/text_grid.cpp
-  tiles/listing.cpp tiles/mosaic.cpp tiles/piece_source.cpp tiles/tile_outputs.cpp
-  tiles/tile_set.cpp
+  tiles/far_edges.cpp tiles/listing.cpp tiles/mosaic.cpp tiles/piece_source.cpp
+  tiles/tile_outputs.cpp tiles/tile_set.cpp
   zones/open_zones.cpp zones/outlines.cpp zones/polygon_zones.cpp zones/raster_zones.cpp)
 target_link_libraries(clino_io PUBLIC clino_core PRIVATE GDAL::GDAL PkgConfig::Codecs ${CMAKE_DL_LIBS})
 

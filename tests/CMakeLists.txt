@@ -3,11 +3,11 @@ include(GoogleTest)
 
 add_executable(clino_tests
   support/command.cpp support/compute.cpp support/files.cpp
-  answers_test.cpp cases_test.cpp command_test.cpp distance_test.cpp gdaldem_test.cpp
-  heights_test.cpp kernel_shapes_test.cpp kernel_values_test.cpp library_test.cpp lzw_test.cpp
-  output_test.cpp pipeline_test.cpp plan_test.cpp preview_test.cpp product_files_test.cpp
-  products_test.cpp real_dems_test.cpp resume_test.cpp safety_test.cpp text_test.cpp
-  tiles_test.cpp totals_test.cpp zones_test.cpp)
+  answers_test.cpp cases_test.cpp command_test.cpp distance_test.cpp far_edges_test.cpp
+  gdaldem_test.cpp heights_test.cpp kernel_shapes_test.cpp kernel_values_test.cpp library_test.cpp
+  lzw_test.cpp output_test.cpp pipeline_test.cpp plan_test.cpp preview_test.cpp
+  product_files_test.cpp products_test.cpp real_dems_test.cpp resume_test.cpp safety_test.cpp
+  text_test.cpp tiles_test.cpp totals_test.cpp zones_test.cpp)
 target_compile_definitions(clino_tests PRIVATE CLINO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(clino_tests PRIVATE
   clino_api clino_terrain GDAL::GDAL PkgConfig::Highway

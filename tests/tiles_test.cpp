@@ -12,8 +12,10 @@ namespace {
 
 namespace fs = std::filesystem;
 using ::testing::AllOf;
+using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
+using ::testing::IsEmpty;
 
 using Tiles = OnEachDevice;
 CLINO_ON_EACH_DEVICE(Tiles);
@@ -187,6 +189,22 @@ TEST(TileSetCommand, HundredsOfTilesNeedFewDescriptors) {
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_TRUE(same_bits(read_raster(output == country.out ? output + "slope.vrt" : output),
                           slope_of(country.whole_dem).cells));
+  }
+}
+
+TEST(TileSet, ItsOpenFilesCountAgainstTheMemory) {
+  const Country country({500, 500}, Country::grid(5, 5, {100, 100}),
+                        {.options = {"TILED=YES", "BLOCKXSIZE=512", "BLOCKYSIZE=512"}});
+  const auto warnings = [&](const std::string& input, const std::string& output, Index mebibytes) {
+    return slope_file(input, country.folder / output,
+                      {.output = {.overwrite = true}, .execution = {.memory = mebibytes << 20}})
+        .warnings;
+  };
+  EXPECT_THAT(warnings(country.tiles + Country::name(0), "one.tif", 90), IsEmpty());
+  for (const std::string output : {"out/", "mosaic.tif"}) {
+    // The libraries' 64 MiB, 32 of open files, 4 of edges, and a little for the work.
+    EXPECT_THAT(warnings(country.tiles, output, 90), ElementsAre(ContainsRegex("about 10[0-9]")));
+    EXPECT_THAT(warnings(country.tiles, output, 110), IsEmpty());
   }
 }
 

@@ -21,13 +21,13 @@ struct Allowance {
   Index memory;
 };
 
-Allowance allowance_for(const Workshop& shop, const std::vector<Piece>& pieces) {
+Allowance allowance_for(const Workshop& shop, const Mosaic& mosaic,
+                        const std::vector<Piece>& pieces) {
   const ExecutionOptions& execution = shop.request.options.execution;
   PlanRequest all{.threads = threads_of(execution), .planes = std::ssize(shop.request.wanted)};
   shop.answers.shape(all);
-  const Index standing = library_bytes + all.other_bytes;
-  const Index spare =
-      execution.memory.value_or(default_memory(all)) - standing - Mosaic::idle_bytes;
+  const Index standing = library_bytes + all.other_bytes + mosaic.layout().standing_bytes;
+  const Index spare = execution.memory.value_or(default_memory(all)) - standing;
 
   // A COG has two scratch files for each level.
   rlimit files{1024, 1024};
@@ -57,6 +57,21 @@ std::vector<Rect> counted_elsewhere(const Piece& piece, const Mosaic& mosaic) {
     cells.push_back(intersection(tile->area, piece.area));
   }
   return cells;
+}
+
+// Deals out runs of neighbours like cards, so that each piece starts after the one to its left has
+// been read, and finds that edge in FarEdges.
+std::vector<const Piece*> in_order_of_work(const std::vector<Piece>& pieces, Index side_by_side) {
+  constexpr Index run = 4;
+  const Index count = std::ssize(pieces);
+  std::vector<const Piece*> order;
+  for (Index first = 0; first < count; first += side_by_side * run) {
+    const Index end = std::min(count, first + side_by_side * run);
+    for (Index step = 0; step < run; ++step) {
+      for (Index k = first + step; k < end; k += run) order.push_back(&pieces[k]);
+    }
+  }
+  return order;
 }
 
 class Runner {
@@ -151,12 +166,13 @@ std::string path_of(const Piece& piece, const Wanted& wanted, const Mosaic& mosa
 
 Outcome run_pieces(const Workshop& shop, Mosaic& mosaic, const std::vector<Piece>& pieces,
                    Unplaced unplaced) {
-  const Allowance allowance = allowance_for(shop, pieces);
+  const Allowance allowance = allowance_for(shop, mosaic, pieces);
   Runner runner(shop, mosaic, unplaced, allowance);
+  const std::vector<const Piece*> order = in_order_of_work(pieces, allowance.side_by_side);
   for_each_item(
       std::ssize(pieces), allowance.side_by_side,
       [&]() -> Worker {
-        return [&](Index k, const Progress& keep_going) { runner.run(pieces[k], keep_going); };
+        return [&](Index k, const Progress& keep_going) { runner.run(*order[k], keep_going); };
       },
       shop.request.options.progress);
   return {.tiles = std::move(runner.counts), .threads = allowance.side_by_side * allowance.threads};

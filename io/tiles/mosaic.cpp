@@ -7,8 +7,9 @@
 namespace clino {
 namespace {
 
-// Each may have two descriptors.
+// Of the files that are kept open. Each may have two descriptors.
 constexpr std::size_t most_idle = 24;
+constexpr Index idle_bytes = Index{32} << 20;
 
 Index open_bytes(const Tile& tile) {
   // A text grid is held whole.
@@ -48,13 +49,14 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns,
     stored += static_cast<double>(tile.area.cells()) * tile.layout.stored_fraction;
   }
   const Size block = unit_of_reading(usual);
-  layout_ = {
-      .size = set.place.size,
-      .block = block,
-      .wide = set.wide,
-      .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
-      .wrap_columns = wrap_columns,
-      .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells()))};
+  const Index idle = static_cast<Index>(std::min(most_idle, tiles_.size())) * open_bytes(usual);
+  layout_ = {.size = set.place.size,
+             .block = block,
+             .wide = set.wide,
+             .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
+             .wrap_columns = wrap_columns,
+             .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
+             .standing_bytes = std::min(idle, idle_bytes) + FarEdges::most_bytes};
 }
 
 std::vector<const Tile*> Mosaic::tiles_in(const Rect& area) const {
@@ -94,6 +96,7 @@ std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
 }
 
 bool Mosaic::read_tile(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
+  if (far_edges_.recall(tile, area, cells)) return true;
   std::list<Open> mine;
   {
     const std::scoped_lock lock(mutex_);
@@ -103,6 +106,7 @@ bool Mosaic::read_tile(const Tile& tile, const Rect& area, const HeightBuffer& c
   }
   if (mine.empty()) mine.push_back({&tile, open(tile)});
   const bool stored = mine.front().source->read(area.moved(-tile.area.x, -tile.area.y), cells);
+  if (stored) far_edges_.keep(tile, area, cells);
 
   const std::scoped_lock lock(mutex_);
   idle_.splice(idle_.begin(), mine);

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "clino/errors.hpp"
+#include "io/tiles/far_edges.hpp"
 #include "io/tiles/tile_set.hpp"
 
 namespace clino {
@@ -13,8 +14,6 @@ namespace clino {
 // A tile set's heights. Only a few of its files are open at a time.
 class Mosaic final : public Source {
  public:
-  static constexpr Index idle_bytes = Index{32} << 20;  // of the files that are kept open
-
   Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, InputOptions options,
          Warnings& warnings);
 
@@ -51,6 +50,7 @@ class Mosaic final : public Source {
   SourceLayout layout_;
   Tiling buckets_;
   std::multimap<Index, const Tile*> by_bucket_;
+  FarEdges far_edges_;
 
   std::mutex mutex_;
   std::list<Open> idle_;  // the last used first

@@ -62,6 +62,7 @@ PieceSource::PieceSource(Mosaic& mosaic, const Piece& piece, Unplaced unplaced)
   const bool wraps = set.wrap_columns > 0;
   layout_.size = area_.size();
   layout_.wide = set.wide;
+  layout_.standing_bytes = set.standing_bytes;
   layout_.rim = {wraps || area_.x > 0, wraps || area_.right() < set.size.width, area_.y > 0,
                  area_.bottom() < set.size.height};
 
@@ -101,10 +102,8 @@ bool PieceSource::read(const Rect& area, const HeightBuffer& cells) {
   if (intersection(area, whole(layout_.size)) == area)
     return read_mosaic(area.moved(area_.x, area_.y), cells, 0);
   for (const auto& [line, heights] : rim_) {
-    const Rect common = intersection(line, area);
-    if (common.empty()) continue;
-    const auto from = dense_view(heights.data(), line.size()).part(common.moved(-line.x, -line.y));
-    std::visit([&](auto to) { copy_cells(from, to.part(common.moved(-area.x, -area.y))); }, cells);
+    const auto from = dense_view(heights.data(), line.size());
+    std::visit([&, &at = line](auto to) { copy_overlap(from, at, to, area); }, cells);
   }
   return true;
 }
