@@ -43,6 +43,7 @@ JOBS = {
     "lzw": Job("LZW input", (*TILED, "COMPRESS=LZW")),
     "lzw3": Job("LZW input, predictor 3", (*TILED, "COMPRESS=LZW", "PREDICTOR=3")),
     "striped": Job("striped input", ()),
+    "striped-lzw": Job("striped LZW input", ("COMPRESS=LZW",)),
     "int16": Job("Int16 input", cell_type="Int16"),
     "zstd": Job("ZSTD output", written=("COMPRESS=ZSTD", "PREDICTOR=3")),
     "cog": Job("COG with overviews", written=DEFLATE, cog=True),
