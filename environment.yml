@@ -7,8 +7,10 @@ dependencies:
   - cli11
   - cmake
   - cxx-compiler
+  - fmt
   - gmock
   - gtest
+  - icu
   - isa-l
   - libdeflate
   - libgdal-core=3.13

@@ -1,8 +1,5 @@
-add_library(clino_api OBJECT
-  answers.cpp array_reader.cpp arrays.cpp clino.cpp describe.cpp job.cpp json.cpp machine.cpp
-  part.cpp request.cpp set_option.cpp
-  gdaldem/edges.cpp gdaldem/flags.cpp gdaldem/run.cpp
-  tiles/folder_job.cpp tiles/pieces.cpp tiles/record.cpp tiles/share.cpp)
+add_library(clino_api OBJECT)
+clino_sources(clino_api . arrays gdaldem options tiles)
 target_compile_definitions(clino_api PRIVATE CLINO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clino_api PUBLIC clino_io clino_kernels PRIVATE nlohmann_json::nlohmann_json)
 
@@ -10,7 +7,9 @@ target_link_libraries(clino_api PUBLIC clino_io clino_kernels PRIVATE nlohmann_j
 # names and no others.
 add_library(clino SHARED)
 add_library(clino::clino ALIAS clino)
-set_target_properties(clino PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+# The soname's number rises whenever a public struct or function changes, so that a program that
+# was compiled against the old ones does not load. tests/abi.cmake sees to it.
+set_target_properties(clino PROPERTIES SOVERSION 0)
 target_compile_features(clino INTERFACE cxx_std_20)
 target_include_directories(clino PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

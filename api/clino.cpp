@@ -1,8 +1,7 @@
 #include "clino/clino.hpp"
 
-#include <iterator>
-
-#include "api/job.hpp"
+#include "api/file_job.hpp"
+#include "api/options/option.hpp"
 #include "core/cores.hpp"
 #include "core/text.hpp"
 #include "kernels/backends.hpp"
@@ -17,20 +16,23 @@ Report slope_file(const Input& input, const std::string& output, const Options& 
 
 Report derive_file(std::string_view product, const Input& input, const std::string& output,
                    const Options& options) {
-  return run_job(input, Request(product_named(product), output, options));
+  return run_file_job(input, raster_request(product_named(product), output, options));
 }
 
 Report stats(const Input& input, const Options& options) {
-  return run_job(input, Request(product_named("slope"), std::nullopt, options));
+  return run_file_job(input, stats_request(options));
 }
 
 std::vector<ProductName> products() {
   std::vector<ProductName> offered;
   for (const Product& product : all_products()) {
-    std::istringstream options{std::string(product.options)};
-    offered.push_back({std::string(product.name),
-                       std::string(product.summary),
-                       {std::istream_iterator<std::string>(options), {}}});
+    offered.push_back({std::string(product.name), std::string(product.summary), {}});
+    for (const Option& option : option_table()) {
+      if (option.group == OptionGroup::product && option.only_for != nullptr &&
+          option.concerns(product)) {
+        offered.back().options.emplace_back(option.name);
+      }
+    }
   }
   return offered;
 }

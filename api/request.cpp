@@ -4,11 +4,12 @@
 #include <filesystem>
 #include <set>
 
-#include "api/machine.hpp"
+#include "api/device_policy.hpp"
+#include "api/options/option.hpp"
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "core/totals.hpp"
-#include "io/output/output.hpp"
+#include "core/totals/words.hpp"
+
 #include "kernels/catalogue.hpp"
 
 namespace clino {
@@ -29,27 +30,29 @@ std::vector<double> checked_breaks(std::vector<double> breaks) {
       std::all_of(breaks.begin(), breaks.end(), is_positive) &&
           std::adjacent_find(breaks.begin(), breaks.end(), std::greater_equal()) == breaks.end(),
       "--classes needs numbers above 0, each larger than the one before.");
-  require(breaks.size() <= max_breaks, concat("--classes takes ", max_breaks, " breaks at most."));
+  require(breaks.size() <= max_breaks,
+          fmt::format("--classes takes {} breaks at most.", max_breaks));
   return breaks;
 }
 
-CellFormat cells_for(const Wanted& wanted, std::optional<double> precision) {
-  if (!wanted.breaks.empty()) return {.bytes = true, .nodata = 0, .reduction = Reduction::nearest};
-  if (wanted.product->nature == Nature::shade) return byte_cells;
+CellFormat cells_for(const Product& product, bool classes, std::optional<double> precision) {
+  if (classes) return {.bytes = true, .nodata = 0, .reduction = Reduction::nearest};
+  if (product.value_kind == ValueKind::shade) return byte_cells;
   return {.rounding_step =
               precision ? std::ldexp(1.0F, std::clamp(std::ilogb(*precision), -126, 100)) : 0,
-          .reduction = wanted.product->nature == Nature::direction ? Reduction::average_direction
-                                                                   : Reduction::average};
+          .reduction = product.value_kind == ValueKind::direction ? Reduction::average_direction
+                                                                  : Reduction::average};
 }
 
 // One list of creation options serves files of two types, and perhaps of several formats.
-void fit_options(std::vector<Wanted>& all, const OutputOptions& given) {
-  const bool any_floats =
-      std::any_of(all.begin(), all.end(), [](const Wanted& one) { return !one.cells.bytes; });
+void choose_formats(std::vector<ProductRequest>& all, const OutputOptions& given) {
+  const bool any_floats = std::any_of(all.begin(), all.end(),
+                                      [](const ProductRequest& one) { return !one.cells.bytes; });
   require(any_floats || !given.precision, "--precision has no effect on a Byte result.");
-  for (Wanted& one : all) {
+  const auto as_named = [](const std::string& path) { return is_folder(path) ? path + "/" : path; };
+  for (ProductRequest& one : all) {
     one.options = given;
-    if (driver_for(one.path, given) != driver_for(all.front().path, given)) {
+    if (driver_for(as_named(one.path), given) != driver_for(as_named(all.front().path), given)) {
       one.options.creation_options.clear();
     }
     for (std::string& pair : one.options.creation_options) {
@@ -57,15 +60,18 @@ void fit_options(std::vector<Wanted>& all, const OutputOptions& given) {
       if (uppercase(pair) == "PREDICTOR=3") pair = "PREDICTOR=2";
       if (uppercase(pair) == "PREDICTOR=FLOATING_POINT") pair = "PREDICTOR=YES";
     }
+    one.format = choose_format(one.path, driver_for(as_named(one.path), given),
+                               one.options.creation_options, one.cells);
   }
 }
 
-void require_distinct(const std::vector<Wanted>& all, const Options& options) {
+void require_distinct(const std::vector<ProductRequest>& all, const Options& options) {
   std::vector<std::string> paths{options.output.preview, options.questions.report};
   std::set<const Product*> products;
-  for (const Wanted& one : all) {
-    require(products.insert(one.product).second,
-            concat("--also ", one.product->name, " asks for a product that this job has already."));
+  for (const ProductRequest& one : all) {
+    require(
+        products.insert(one.product).second,
+        fmt::format("--also {} asks for a product that this job has already.", one.product->name));
     paths.push_back(one.path);
   }
   std::set<std::filesystem::path> places;
@@ -74,74 +80,83 @@ void require_distinct(const std::vector<Wanted>& all, const Options& options) {
     const auto place =
         std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error) / "";
     require(path.empty() || error || places.insert(place).second,
-            concat(path, " is named for two outputs."));
+            fmt::format("{} is named for two outputs.", path));
   }
+}
+
+Request checked_request(const Product& product, const Options& options, Scope scope) {
+  validate(options, scope);
+  for (const Option& option : option_table()) {
+    if (option.group != OptionGroup::questions || option.concerns(product)) continue;
+    require(option.is_default(options), fmt::format("--{} is for slope.", option.name));
+  }
+  const std::string& preview = options.output.preview;
+  require(preview.empty() || lowercase(preview).ends_with(".png"),
+          "--preview must name a .png file.");
+  const std::vector<double> breaks = checked_breaks(options.questions.classes);
+  return {options,
+          {{&product, breaks, cells_for(product, !breaks.empty(), options.output.precision)}}};
 }
 
 }  // namespace
 
-void validate(const Stencil& stencil, const InputOptions& input,
-              const ExecutionOptions& execution) {
-  const Light& light = stencil.light;
-  require(std::isfinite(light.azimuth), "--azimuth must be a number of degrees.");
-  require(light.altitude >= 0 && light.altitude <= 90, "--altitude must be from 0 to 90.");
-  require(is_positive(light.exaggeration), "--exaggeration must be a number above 0.");
-  require(!light.multidirectional || light.azimuth == Light().azimuth,
-          "--multidirectional has suns of its own, so it cannot go with --azimuth.");
-
-  const CellSize cell = input.cell_size.value_or(CellSize{1, 1});
-  require(is_positive(cell.x) && is_positive(cell.y),
-          "--cell-size must be a number above 0, or two of them as X,Y.");
-  require(!input.cell_size || input.distance != Distance::ground,
-          "--cell-size fixes the distances, so it cannot go with --distance ground.");
-  require(!input.cell_size || stencil.north == North::grid,
-          "--cell-size sets the CRS aside, so it cannot go with --north true.");
-  require(is_positive(std::abs(input.z_factor.value_or(1))),
-          "--z-factor must be a number other than 0.");
-  require(input.band.value_or(1) >= 1, "--band counts from 1.");
-  require(!input.band || !input.rgb, "--rgb reads bands 1 to 3, so it cannot go with --band.");
-
-  require(execution.threads.value_or(1) >= 1 && execution.threads.value_or(1) <= 4096,
-          "--threads must be from 1 to 4096.");
-  require(execution.memory.value_or(1) >= 1,
-          "--memory must be a size above 0, such as 500M or 2G.");
-  require(execution.gpu >= 0, "--device cuda:N counts from 0.");
-}
-
-Request::Request(const Product& product, const std::optional<std::string>& output, Options given)
-    : options(std::move(given)), distribution(!output) {
-  validate(options.stencil, options.input, options.execution);
-  const OutputOptions& files = options.output;
-  const Questions& questions = options.questions;
-  require(is_positive(files.precision.value_or(1)), "--precision must be a number above 0.");
-  require(product.name == "slope" ||
-              (questions.classes.empty() && (questions.zones + questions.report).empty()),
-          "--classes, --zones and --report are for slope.");
-  require(questions.zone_field.empty() || !questions.zones.empty(), "--zone-field needs --zones.");
-  require(files.preview.empty() || lowercase(files.preview).ends_with(".png"),
-          "--preview must name a .png file.");
-  require(output || (files.also.empty() && files.format.empty() && !files.precision &&
-                     files.creation_options.empty()),
-          "stats writes no raster, so --also, --format, --co and --precision have no effect.");
-  if (output == "") throw OutputError("The output has no name.");
-
-  wanted.push_back({&product, output.value_or(""), {}, checked_breaks(questions.classes)});
-  for (const Also& also : files.also) {
+Request raster_request(const Product& product, const std::string& output, const Options& options) {
+  Request request = checked_request(product, options, Scope::rasters);
+  if (output.empty()) throw OutputError("The output has no name.");
+  request.products.front().path = output;
+  for (const Also& also : options.output.also) {
     require(!also.path.empty(), "--also needs PRODUCT=FILE.");
-    wanted.push_back({&product_named(also.product), also.path});
+    const Product& other = product_named(also.product);
+    request.products.push_back(
+        {&other, {}, cells_for(other, false, options.output.precision), also.path});
   }
-  for (Wanted& one : wanted) one.cells = cells_for(one, files.precision);
-  require_distinct(wanted, options);
-  if (output) fit_options(wanted, files);
+  require_distinct(request.products, options);
+  choose_formats(request.products, options.output);
+  return request;
 }
 
-Opening Request::opening(Warnings& warnings) const {
-  const bool needs_distances = !options.output.preview.empty() ||
-                               std::any_of(wanted.begin(), wanted.end(), [](const Wanted& one) {
-                                 return one.product->needs != Needs::heights;
-                               });
-  return {options.input, options.stencil.north, needs_distances,
-          warnings,      options.progress,      threads_of(options.execution)};
+Request stats_request(const Options& options) {
+  Request request = checked_request(product_named("slope"), options, Scope::files);
+  require_distinct(request.products, options);
+  request.with_distribution = true;
+  return request;
+}
+
+Request array_request(const Product& product, const Options& options) {
+  Request request = checked_request(product, options, Scope::files);
+  request.products.front().cells.rounding_step = 0;  // only a file makes Bytes of a hillshade
+  return request;
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
+}
+
+bool Request::has_questions() const {
+  const Questions& questions = options.questions;
+  return !questions.classes.empty() || !questions.zones.empty() || !questions.report.empty();
+}
+
+Reach Request::reach() const {
+  Reach longest{0, 0};
+  for (const ProductRequest& one : products)
+    longest = longer(longest, one.product->reach(options.stencil));
+  return longest;
+}
+
+OpenOptions Request::open_options(Warnings& warnings) const {
+  const bool needs_distances =
+      !options.output.preview.empty() ||
+      std::any_of(products.begin(), products.end(),
+                  [](const ProductRequest& one) { return one.product->needs != Needs::heights; });
+  return {.options = options.input,
+          .north = options.stencil.north,
+          .needs_distances = needs_distances,
+          .warnings = warnings,
+          .keep_going = options.progress,
+          .threads = threads_of(options.execution),
+          .reach = reach()};
 }
 
 }  // namespace clino

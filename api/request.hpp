@@ -7,35 +7,40 @@
 #include "clino/options.hpp"
 #include "core/product.hpp"
 #include "io/input/dem.hpp"
-#include "io/output/description.hpp"
+#include "io/output/format.hpp"
 
 namespace clino {
 
 // One product of a job, and how it is stored.
-struct Wanted {
+struct ProductRequest {
   const Product* product;
-  std::string path;  // empty if it is not to be written
+  std::vector<double> breaks;  // if any, the result is classes
   CellFormat cells;
-  std::vector<double> breaks;  // if any, the file holds classes
-  OutputOptions options;       // as they apply to this file
+
+  // If it is written.
+  std::string path;       // of its file, or of its folder of tiles
+  OutputOptions options;  // as they apply to this file
+  Format format;
 };
 
 // A job's options, checked and sorted out.
 struct Request {
-  // Throws UsageError for whatever is wrong before any file is looked at. Without an output, the
-  // job is to describe the slope's distribution.
-  Request(const Product& product, const std::optional<std::string>& output, Options given);
-
-  [[nodiscard]] const Wanted& main() const { return wanted.front(); }
-  [[nodiscard]] Opening opening(Warnings& warnings) const;
-
   Options options;
-  std::vector<Wanted> wanted;
-  bool distribution;
-  bool writes_answers = true;  // the CSV file and the picture
+  std::vector<ProductRequest> products;
+  bool with_distribution = false;
+
+  [[nodiscard]] const ProductRequest& main() const { return products.front(); }
+  [[nodiscard]] bool has_questions() const;
+  [[nodiscard]] Reach reach() const;
+  [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
 };
 
-// The part of that which concerns arrays too.
-void validate(const Stencil& stencil, const InputOptions& input, const ExecutionOptions& execution);
+// These throw UsageError for whatever is wrong before any file is opened.
+Request raster_request(const Product& product, const std::string& output, const Options& options);
+Request stats_request(const Options& options);
+Request array_request(const Product& product, const Options& options);
+
+// Whether the path names a folder, by its last slash or by being one.
+bool is_folder(const std::string& path);
 
 }  // namespace clino

@@ -1,7 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 
-add_executable(clino_command
-  arguments.cpp gdaldem.cpp main.cpp messages.cpp progress_bar.cpp signals.cpp tables.cpp)
+add_executable(clino_command)
+clino_sources(clino_command .)
 set_target_properties(clino_command PROPERTIES OUTPUT_NAME clino)
 target_include_directories(clino_command PRIVATE ${PROJECT_SOURCE_DIR})
 # A wheel has no place for a shared library that a script could find.
@@ -10,4 +10,6 @@ if(SKBUILD)
 else()
   target_link_libraries(clino_command PRIVATE clino::clino)
 endif()
-target_link_libraries(clino_command PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(clino_command PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+# Nothing here runs for long.
+target_compile_options(clino_command PRIVATE -O1)

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "clino/clino.hpp"
-#include "clino/names.hpp"
 
 namespace clino::app {
 namespace {
@@ -22,108 +21,28 @@ constexpr const char* examples = R"(Examples:
 
 Exit status: 0 done, 1 failed, 2 wrong usage, 3 --check found a difference.)";
 
-// Declares options under one heading of the help. With no heading, they are hidden.
-class Section {
- public:
-  Section(CLI::App& command, std::string heading, Options& options)
-      : command_(command), heading_(std::move(heading)), options_(options) {}
-
-  CLI::Option* value(const std::string& name, const std::string& shape, const std::string& help) {
-    const auto set = [name, &options = options_](const std::vector<std::string>& texts) {
-      for (const std::string& text : texts) set_option(options, name, text);
-    };
-    return command_.add_option_function<std::vector<std::string>>("--" + name, set, help)
-        ->type_name(shape)
-        ->expected(1)
-        ->allow_extra_args(false)
-        ->group(heading_);
-  }
-
-  void repeated(const std::string& name, const std::string& shape, const std::string& help) {
-    value(name, shape, help + "; may repeat")->take_all();
-  }
-
-  void flag(const std::string& name, const std::string& help) {
-    const auto set = [name, &options = options_] { set_option(options, name, "true"); };
-    command_.add_flag_callback("--" + name, set, help)->group(heading_);
-  }
-
- private:
-  CLI::App& command_;
-  std::string heading_;
-  Options& options_;
-};
-
-bool reads(const ProductName& product, const std::string& option) {
-  return std::count(product.options.begin(), product.options.end(), option) > 0;
+bool lists(const std::vector<std::string>& names, const std::string& name) {
+  return std::count(names.begin(), names.end(), name) > 0;
 }
 
-// Those of other products are taken too, for --also, but are left out of the help.
-void declare_stencil(CLI::App& command, const ProductName& product, Options& options) {
-  const auto section = [&](const char* name) {
-    return Section(command, reads(product, name) ? "The " + product.name : "", options);
+// Every command takes every option, for --also and so that the library can say what is wrong with
+// it, but its help lists only its own. Options are set in the order of their declaring.
+void declare(CLI::App& command, const OptionDescription& option, Options& options) {
+  const std::string heading = lists(option.commands, command.get_name()) ? option.heading : "";
+  const auto set = [name = option.name, &options](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) set_option(options, name, text);
   };
-  const auto own = [&](const char* name, const std::string& shape, const char* help) {
-    section(name).value(name, shape, help);
-  };
-  own("units", choices<Units>(), "The result's unit");
-  own("kind", choices<CurvatureKind>(), "All of it, down the slope, or across it");
-  own("north", choices<North>(), "What azimuths are measured from");
-  own("azimuth", "DEGREES", "The sun, clockwise from north (315)");
-  own("altitude", "DEGREES", "The sun, above the horizon (45)");
-  own("exaggeration", "F", "Multiplies heights (1)");
-  section("multidirectional").flag("multidirectional", "Four suns, from 225 to 360 degrees");
-  own("method", choices<Method>(), "The differences: over eight neighbours or four");
-  Section all(command, "The " + product.name, options);
-  all.value("edges", choices<Edges>(),
-            "The cells beyond the edge; reflect flattens the outermost ring");
-  all.value("voids", choices<Voids>(), "Beside a void: use the valid neighbours, or give nodata");
-}
-
-void declare_input(Section section) {
-  section.value("distance", choices<Distance>(),
-                "auto: ground for lat/lon and distorting projections");
-  section.value("band", "N", "The band that holds the heights");
-  section.value("src-nodata", "V", "The stored value that marks a void");
-  section.value("crs", "CRS", "Such as EPSG:32633; relabels, does not reproject");
-  section.value("cell-size", "X[,Y]", "In the CRS's linear unit; in metres for lat/lon");
-  section.value("z-unit", "UNIT", "The heights' unit: m, cm, ft, us-ft...");
-  section.value("z-factor", "F", "Multiplies heights, on top of their scale and unit");
-  section.value("rgb", choices<Rgb>(), "Heights are packed in three Byte bands");
-}
-
-void declare_output(Section section, bool writes) {
-  if (writes) {
-    section.value("format", "NAME", "A GDAL driver, such as COG; else by the extension");
-    section.repeated("co", "KEY=VALUE", "A creation option of the format");
-    section.value("precision", "STEP", "Round to a power of two up to STEP, to compress better");
-    section.repeated("also", "PRODUCT=FILE", "One more product from the same read");
-    section.flag("resume", "In a folder of outputs, redo only the tiles that are out of date");
+  std::string help = option.help;
+  if (!option.default_value.empty()) help += " (default: " + option.default_value + ")";
+  if (option.repeats) help += "; may repeat";
+  if (option.value.empty()) {
+    command.add_flag_callback("--" + option.name, [set] { set({"true"}); }, help)->group(heading);
+    return;
   }
-  section.value("preview", "FILE.png", "A picture of the result");
-  section.flag("overwrite", "Replace existing outputs");
-}
-
-// Options are set in the order of their declaring, so these come after --units.
-void declare_questions(Section section) {
-  section.value("classes", "B1,B2,...|avalanche", "Breaks in --units; a class is [from, to)");
-  section.value("zones", "FILE", "Polygons, or an integer raster on the same grid");
-  section.value("zone-field", "NAME", "The attribute that names a zone; else the feature ID");
-  section.value("report", "FILE.csv", "A row for each zone");
-}
-
-void declare_run(CLI::App& command, Arguments& arguments) {
-  constexpr const char* heading = "The run";
-  Section section(command, heading, arguments.options);
-  section.value("device", "auto|cpu|cuda|cuda:N", "Every device gives the same bits");
-  section.value("threads", "N", "Default: the cores that this process may use");
-  section.value("memory", "SIZE", "The most to hold in memory, such as 500M");
-  section.flag("check", "Compare every cell with the float64 reference");
-  command
-      .add_flag("-q,--quiet", arguments.quiet,
-                "No progress or summary; warnings and errors still show")
-      ->group(heading);
-  command.add_flag("--json", arguments.json, "Print one JSON object on stdout")->group(heading);
+  CLI::Option* added =
+      command.add_option_function<std::vector<std::string>>("--" + option.name, set, help);
+  added->type_name(option.value)->expected(1)->allow_extra_args(false)->group(heading);
+  if (option.repeats) added->take_all();
 }
 
 class Parser {
@@ -133,10 +52,10 @@ class Parser {
     program_.footer(examples);
     program_.require_subcommand(0, 1);
     for (const ProductName& product : products_) {
-      declare_job(*program_.add_subcommand(product.name, product.summary), product, true);
+      declare_job(*program_.add_subcommand(product.name, product.summary), true);
     }
     declare_job(*program_.add_subcommand("stats", "Statistics of the slope; writes no raster"),
-                products_.front(), false);
+                false);
     program_.add_subcommand("gdaldem", "gdaldem's own flags and results");  // main() takes it
     program_.add_subcommand("devices", "The GPUs and the CPU's vector target")
         ->footer("")
@@ -170,8 +89,7 @@ class Parser {
                      (commands.empty() ? "" : commands.front()->get_name() + " ") + "--help.");
   }
 
-  void declare_job(CLI::App& command, const ProductName& product, bool writes) {
-    Options& options = arguments_.options;
+  void declare_job(CLI::App& command, bool writes) {
     command
         .add_option(writes ? "FILES" : "INPUT", arguments_.inputs,
                     std::string(writes ? "INPUT... OUTPUT. " : "") +
@@ -180,12 +98,15 @@ class Parser {
                         (writes ? ". An OUTPUT that ends with / gets a file for each tile" : ""))
         ->type_name("")
         ->required();
-    command.footer(std::string("The first choice of each option is its default.\n\n") + examples);
-    declare_stencil(command, product, options);
-    declare_input({command, "The input (these win over what the file says)", options});
-    declare_output({command, "The output", options}, writes);
-    declare_questions({command, product.name == "slope" ? "Classes and zones" : "", options});
-    declare_run(command, arguments_);
+    command.footer(examples);
+    for (const OptionDescription& option : options_) declare(command, option, arguments_.options);
+    const std::string& last_heading = options_.back().heading;
+    command
+        .add_flag("-q,--quiet", arguments_.quiet,
+                  "No progress or summary; warnings and errors still show")
+        ->group(last_heading);
+    command.add_flag("--json", arguments_.json, "Print one JSON object on stdout")
+        ->group(last_heading);
   }
 
   void settle_job(const CLI::App& command) {
@@ -204,7 +125,7 @@ class Parser {
     for (const ProductName& owner : products_) {
       for (const std::string& option : owner.options) {
         const bool used = std::any_of(products_.begin(), products_.end(), [&](const auto& one) {
-          return made.contains(one.name) && reads(one, option);
+          return made.contains(one.name) && lists(one.options, option);
         });
         if (!used && command.count("--" + option) > 0) {
           refuse("--" + option + " is for " + owner.name + ", which this job does not make");
@@ -215,6 +136,7 @@ class Parser {
 
   CLI::App program_{"Slope and its kin from a DEM, on the CPU or a GPU.", "clino"};
   std::vector<ProductName> products_ = products();
+  std::vector<OptionDescription> options_ = option_descriptions();
   Arguments arguments_;
 };
 

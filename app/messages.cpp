@@ -1,9 +1,9 @@
 #include "app/messages.hpp"
 
-#include <iomanip>
+#include <fmt/format.h>
+
 #include <iostream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "clino/names.hpp"
 
@@ -35,46 +35,41 @@ void print_warnings(const Report& report) {
 }
 
 std::string summary(const Report& report) {
-  std::ostringstream text;
-  text << (report.output.empty() ? report.input : report.output) << ": " << report.width << " x "
-       << report.height << " cells of " << report.product
-       << (report.unit == "1" ? "" : " in " + report.unit)
-       << (report.tiles ? ", in " + std::to_string(report.tiles->written) + " tiles written and " +
-                              std::to_string(report.tiles->kept) + " kept"
-                        : "")
-       << "; " << name_of(report.distance) << " distances, heights in " << report.height_unit
-       << "; " << name_of(report.device) << " (" << report.device_name << ", "
-       << threads(report.threads) << "), " << std::fixed << std::setprecision(2) << report.seconds
-       << " s\n";
-  return text.str();
+  const std::string tiles = report.tiles ? fmt::format(", in {} tiles written and {} kept",
+                                                       report.tiles->written, report.tiles->kept)
+                                         : "";
+  return fmt::format(
+      "{}: {} x {} cells of {}{}{}; {} distances, heights in {}; {} ({}, {}), {:.2f} s\n",
+      report.output.empty() ? report.input : report.output, report.width, report.height,
+      report.product, report.unit == "1" ? "" : " in " + report.unit, tiles,
+      name_of(report.distance), report.height_unit, name_of(report.device), report.device_name,
+      threads(report.threads), report.seconds);
 }
 
 std::string check_line(const Report& report) {
   const CheckResult& check = report.check.value();
-  std::ostringstream text;
-  text << "check " << (check.passed() ? "passed" : "FAILED")
-       << ": the largest difference from the float64 reference is " << std::setprecision(2)
-       << check.max_difference << (report.product == "slope" ? " degrees" : "") << " (limit "
-       << CheckResult::tolerance << ")";
+  std::string text = fmt::format(
+      "check {}: the largest difference from the float64 reference is {:.2g}{} (limit {})",
+      check.passed() ? "passed" : "FAILED", check.max_difference,
+      report.product == "slope" ? " degrees" : "", CheckResult::tolerance);
   if (!check.passed()) {
-    text << " at column " << check.column << ", row " << check.row << ", and "
-         << check.nodata_mismatches << " cells disagree on nodata; "
-         << (report.output.empty() ? "nothing was" : report.output + " was not") << " written";
+    text += fmt::format(" at column {}, row {}, and {} cells disagree on nodata; {} written",
+                        check.column, check.row, check.nodata_mismatches,
+                        report.output.empty() ? "nothing was" : report.output + " was not");
   }
-  text << ".\n";
-  return text.str();
+  return text + ".\n";
 }
 
 std::string device_list(const Devices& devices) {
-  std::ostringstream text;
-  text << "cpu     " << devices.cpu_target << ", " << threads(devices.cpu_threads) << "\n";
+  std::string text =
+      fmt::format("cpu     {}, {}\n", devices.cpu_target, threads(devices.cpu_threads));
   for (const Gpu& gpu : devices.gpus) {
-    text << "cuda:" << gpu.index << "  " << gpu.name << ", compute capability "
-         << gpu.compute_capability / 10 << "." << gpu.compute_capability % 10 << ", "
-         << gpu.memory / (1 << 20) << " MiB\n";
+    text += fmt::format("cuda:{}  {}, compute capability {}.{}, {} MiB\n", gpu.index, gpu.name,
+                        gpu.compute_capability / 10, gpu.compute_capability % 10,
+                        gpu.memory / (1 << 20));
   }
-  if (devices.gpus.empty()) text << "cuda    none: " << devices.why_no_gpu << "\n";
-  return text.str();
+  if (devices.gpus.empty()) text += fmt::format("cuda    none: {}\n", devices.why_no_gpu);
+  return text;
 }
 
 std::string devices_json(const Devices& devices) {

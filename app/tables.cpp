@@ -1,10 +1,10 @@
 #include "app/tables.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <numeric>
-#include <sstream>
 
 namespace clino::app {
 namespace {
@@ -14,10 +14,7 @@ using Row = std::vector<std::string>;
 // With no `decimals`, as few as it takes.
 std::string number(double value, int decimals = -1) {
   if (std::isnan(value)) return "-";
-  std::ostringstream text;
-  if (decimals >= 0) text << std::fixed << std::setprecision(decimals);
-  text << value;
-  return text.str();
+  return decimals >= 0 ? fmt::format("{:.{}f}", value, decimals) : fmt::format("{:g}", value);
 }
 
 std::string share(double part, double whole) {

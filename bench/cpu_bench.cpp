@@ -19,7 +19,7 @@ void one_core(benchmark::State& state) {
     cpu::compute(workload.task(dem.cells.data(), dem.size, planes), metric.view());
     benchmark::ClobberMemory();
   }
-  state.SetLabel(concat(workload.name, " ", cpu::target_name()));
+  state.SetLabel(fmt::format("{} {}", workload.name, cpu::target_name()));
 }
 
 BENCHMARK(one_core)

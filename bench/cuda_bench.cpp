@@ -3,8 +3,8 @@
 #include <benchmark/benchmark.h>
 
 #include "bench/workloads.hpp"
-#include "core/ledger.hpp"
 #include "core/text.hpp"
+#include "core/totals/totals.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/cuda/device_metric.hpp"
 #include "kernels/cuda/device_tally.hpp"
@@ -100,7 +100,7 @@ Scene* scene_for(benchmark::State& state, const std::string& label, const Worklo
     kept = {label, std::make_unique<Scene>(workload)};
     if (zones_across) kept.second->set_zones(*zones_across);
   }
-  state.SetLabel(concat(label, " ", gpus.found.front().name));
+  state.SetLabel(fmt::format("{} {}", label, gpus.found.front().name));
   return kept.second.get();
 }
 
@@ -122,8 +122,9 @@ void stencil(benchmark::State& state) {
 void totals(benchmark::State& state) {
   const bool flat = state.range(0) != 0;
   const Index across = state.range(1);
-  Scene* scene = scene_for(state, concat(flat ? "flat, " : "rough, ", across * across, " zones"),
-                           {.name = "", .flat = flat}, across);
+  Scene* scene =
+      scene_for(state, fmt::format("{}{} zones", flat ? "flat, " : "rough, ", across * across),
+                {.name = "", .flat = flat}, across);
   while (state.KeepRunning()) {
     const double plain = seconds([&] { scene->compute(); });
     const double both = seconds([&] {

@@ -10,10 +10,11 @@
 
 #include "clino/errors.hpp"
 #include "core/cores.hpp"
+#include "core/halo.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "io/crs.hpp"
-#include "io/georeference.hpp"
+#include "geo/crs.hpp"
+#include "geo/georeference.hpp"
 #include "tests/support/terrain.hpp"
 
 namespace clino::bench {
@@ -58,14 +59,14 @@ void make(const Words& words, Index left = 0, Index top = 0) {
                        "Cannot write it");
   }
   dataset.reset();
-  log.require<Error>(true, "Cannot close it");
+  log.require_no_failure<Error>("Cannot close it");
 }
 
 void make_tiles(const Words& words) {
   const Index across = std::stoi(words.at(2));
   const Index side = std::stoi(words.at(3));
   for (Index k = 0; k < across * across; ++k) {
-    Words one{"make",    concat(words[1], "/", k / across, "_", k % across, ".tif"),
+    Words one{"make",    fmt::format("{}/{}_{}.tif", words[1], k / across, k % across),
               words[3],  words[3],
               "Float32", "utm"};
     one.insert(one.end(), words.begin() + 4, words.end());
@@ -90,8 +91,8 @@ void compare(const Words& words) {
   };
   std::vector<double> largest(ceil_div(size.height, band_rows));
   const Worker compare_band = [&](Index band, const Progress& /*keep_going*/) {
-    const Rect area =
-        intersection({1, band * band_rows, size.width - 2, band_rows}, grown(whole(size), -1));
+    const Rect area = intersection({1, band * band_rows, size.width - 2, band_rows},
+                                   grown(whole(size), Reach{-1, -1}));
     if (area.empty()) return;
     const std::vector<float> ours = read(words[1], area.moved(0, first_row));
     const std::vector<float> theirs = read(words[2], area);

@@ -16,6 +16,9 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--threads=0>")
 
+# In a folder's unit, GCC takes every source file for a header.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
+
 # A project that fetches clino may have named no build type.
 add_compile_options("$<$<CONFIG:>:-O3>")
 

@@ -21,12 +21,13 @@ if(CLINO_CUDA)
 endif()
 
 if(CLINO_HAS_CUDA)
-  # Machine code from Turing to Blackwell, and PTX for what comes later. CUDAARCHS=native builds
-  # for the local card alone, which is quicker.
+  # Each architecture takes as long to compile as the last. So: machine code for the GPU that is
+  # here, or else PTX alone, which the driver of any later GPU compiles at first use and then keeps.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(architectures 75-real 80-real 86-real 90)
-    if(nvcc_version VERSION_GREATER_EQUAL 12.8)
-      list(APPEND architectures 100-real 120-real)
+    execute_process(COMMAND nvidia-smi -L RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    set(architectures 75-virtual)
+    if(status EQUAL 0)
+      set(architectures native)
     endif()
     set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "CUDA architectures")
   endif()

@@ -1,5 +1,4 @@
-add_library(clino_core STATIC
-  checker.cpp class_sink.cpp cores.cpp ledger.cpp pages.cpp parallel.cpp pipeline.cpp plan.cpp
-  reference.cpp schedule.cpp slot.cpp standby_backend.cpp tally.cpp text.cpp)
+add_library(clino_core STATIC)
+clino_sources(clino_core . totals)
 target_include_directories(clino_core PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(clino_core PUBLIC Threads::Threads)
+target_link_libraries(clino_core PUBLIC Threads::Threads fmt::fmt)

@@ -34,8 +34,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // All of the lane's tasks will have their heights and planes in `memory`, which is whole pages
-  // and outlives the lane.
+  // `memory` is whole pages, and outlives the lane. A GPU's tasks have their heights and planes in
+  // it; the CPU's may have them anywhere.
   virtual std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) = 0;
 
   [[nodiscard]] virtual DeviceUsed used() const = 0;

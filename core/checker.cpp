@@ -20,7 +20,7 @@ void keep_worse(CheckResult& result, double difference, Index column, Index row)
 }
 
 // NaN if the two disagree on nodata.
-double error_of(const Plane& plane, float result, const std::optional<Exact>& cell,
+double error_of(const Plane& plane, float result, const std::optional<ReferenceCell>& cell,
                 const Stencil& stencil) {
   constexpr double none = not_a_number<double>;
   const Product& product = *plane.product;
@@ -38,7 +38,7 @@ void Checker::compare(const Rect& window, const Task& task, const MetricView& me
   CheckResult found{.cells = window.cells()};
   for (Index y = 0; y < window.height; ++y) {
     for (Index x = 0; x < window.width; ++x) {
-      const std::optional<Exact> cell = exact_cell(task, metric, x, y);
+      const std::optional<ReferenceCell> cell = reference_cell(task, metric, x, y);
       for (const Plane& plane : task.planes) {
         const double error = error_of(plane, plane.out.at(x, y), cell, task.stencil);
         if (std::isnan(error)) {

@@ -15,6 +15,9 @@ namespace clino {
 // Every coordinate and count: rasters pass 2^32 cells.
 using Index = std::int64_t;
 
+// Holds any 64-bit integer, signed or not, and the difference of two.
+__extension__ using Int128 = __int128;
+
 constexpr Index ceil_div(Index value, Index step) {
   return (value + step - 1) / step;
 }
@@ -58,10 +61,6 @@ constexpr Rect intersection(const Rect& a, const Rect& b) {
   return {x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
 }
 
-constexpr Rect grown(const Rect& area, Index by) {
-  return {area.x - by, area.y - by, area.width + 2 * by, area.height + 2 * by};
-}
-
 // What is left of some areas outside a hole, in parts that do not overlap.
 inline std::vector<Rect> without(const std::vector<Rect>& areas, const Rect& hole) {
   std::vector<Rect> left;
@@ -80,15 +79,6 @@ inline std::vector<Rect> without(const std::vector<Rect>& areas, const Rect& hol
   }
   return left;
 }
-
-// The sides of an area on which one more line of real cells is to be had. The rest are raster
-// edges.
-struct Halo {
-  bool left = false;
-  bool right = false;
-  bool top = false;
-  bool bottom = false;
-};
 
 // A raster cut into equal pieces from its top left; those on the far edges are cut short.
 struct Tiling {

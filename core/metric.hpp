@@ -113,15 +113,15 @@ struct MetricField {
 };
 
 // A raster's metric, window by window. Safe to call from many threads.
-class Geometry {
+class MetricSource {
  public:
-  virtual ~Geometry() = default;
+  virtual ~MetricSource() = default;
   [[nodiscard]] virtual MetricField over(const Rect& window) const = 0;
 };
 
-class UniformGeometry final : public Geometry {
+class UniformMetric final : public MetricSource {
  public:
-  explicit UniformGeometry(Metric metric) { field_.uniform = metric; }
+  explicit UniformMetric(Metric metric) { field_.uniform = metric; }
   [[nodiscard]] MetricField over(const Rect& /*window*/) const override { return field_; }
 
  private:

@@ -1,5 +1,7 @@
 #include "core/parallel.hpp"
 
+#include <cxxabi.h>
+
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -10,54 +12,62 @@
 
 namespace clino {
 
-void for_each_item(Index items, int threads, const std::function<Worker()>& make_worker,
-                   const Progress& progress) {
-  std::atomic<Index> next = 0;
-  std::atomic<bool> failed = false;
-  std::mutex mutex;
-  std::condition_variable ended;
-  Index done = 0;
+void run_threads(int threads, const std::function<void(const std::stop_token&)>& work,
+                 const std::function<double()>& fraction_done, const Progress& progress) {
+  std::stop_source stop;
   std::exception_ptr error;
+  std::mutex mutex;
+  std::condition_variable one_ended;
+  int running = threads;
 
   const auto guarded = [&](const auto& action) {
     try {
       action();
+    } catch (const abi::__forced_unwind&) {
+      stop.request_stop();  // the thread itself is being ended, which must not be caught
+      throw;
     } catch (...) {
-      const std::scoped_lock lock(mutex);
-      if (!failed.exchange(true)) error = std::current_exception();
-    }
-    ended.notify_all();
-  };
-  const auto work = [&] {
-    const Progress keep_going = [&](double /*fraction*/) { return !failed; };
-    const Worker worker = make_worker();
-    for (Index item = next++; item < items && !failed; item = next++) {
-      worker(item, keep_going);
-      const std::scoped_lock lock(mutex);
-      ++done;
+      if (stop.request_stop()) error = std::current_exception();
     }
   };
-  const auto watch = [&] {
-    const auto over = [&] { return failed || done == items; };
+  const auto run_one = [&] {
+    guarded([&] { work(stop.get_token()); });
+    const std::scoped_lock lock(mutex);
+    --running;
+    one_ended.notify_one();
+  };
+  const auto ends_within = [&](std::chrono::milliseconds time) {
     std::unique_lock lock(mutex);
-    while (!over()) {
-      const double fraction = static_cast<double>(done) / static_cast<double>(items);
-      lock.unlock();
-      report(progress, fraction);
-      lock.lock();
-      ended.wait_for(lock, std::chrono::milliseconds(40), over);
-    }
+    return one_ended.wait_for(lock, time, [&] { return running == 0 || stop.stop_requested(); });
   };
   {
     std::vector<std::jthread> workers;
     guarded([&] {
-      while (std::ssize(workers) < std::min<Index>(threads, items)) {
-        workers.emplace_back([&] { guarded(work); });
+      while (std::ssize(workers) < threads) workers.emplace_back(run_one);
+      while (threads > 0) {
+        report(progress, fraction_done());
+        if (ends_within(std::chrono::milliseconds(40))) break;
       }
-      watch();
     });
   }
   if (error) std::rethrow_exception(error);
+}
+
+void for_each_item(Index items, int threads, const std::function<Worker()>& make_worker,
+                   const Progress& progress) {
+  std::atomic<Index> next = 0;
+  std::atomic<Index> done = 0;
+  const auto work = [&](const std::stop_token& stop) {
+    const Progress keep_going = [&](double /*fraction*/) { return !stop.stop_requested(); };
+    const Worker worker = make_worker();
+    for (Index item = next++; item < items && !stop.stop_requested(); item = next++) {
+      worker(item, keep_going);
+      ++done;
+    }
+  };
+  run_threads(
+      static_cast<int>(std::min<Index>(threads, items)), work,
+      [&] { return static_cast<double>(done) / static_cast<double>(items); }, progress);
 }
 
 }  // namespace clino

@@ -1,15 +1,14 @@
 #include "core/pipeline.hpp"
 
-#include <chrono>
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "clino/errors.hpp"
 #include "core/pages.hpp"
-#include "core/progress.hpp"
+#include "core/parallel.hpp"
 #include "core/slot.hpp"
 
 namespace clino {
@@ -17,11 +16,11 @@ namespace {
 
 // No thread has a role. Each takes the most urgent step that is possible, so the stages balance
 // themselves and no step waits for another while it runs. One mutex guards all the bookkeeping.
-class Pipeline {
+class StepRunner {
  public:
-  explicit Pipeline(const Job& job)
-      : job_(job),
-        plan_(job.plan),
+  explicit StepRunner(const Pipeline& pipeline)
+      : pipeline_(pipeline),
+        plan_(pipeline.plan),
         chunk_memory_(plan_.chunk_buffers * plan_.chunk_bytes()),
         slot_memory_(plan_.slots * plan_.slot_bytes()),
         schedule_(plan_) {
@@ -30,58 +29,19 @@ class Pipeline {
     }
     for (Index k = plan_.slots; k-- > 0;) {
       const auto memory = slot_memory_.bytes().subspan(k * plan_.slot_bytes(), plan_.slot_bytes());
-      free_slots_.push_back(&slots_.emplace_back(job, memory));
+      free_slots_.push_back(&slots_.emplace_back(pipeline, memory));
     }
     look_ahead();
   }
 
-  void run(const Progress& progress) {
-    {
-      std::vector<std::jthread> workers;
-      guarded([&] {
-        for (int k = 0; k < plan_.threads; ++k) {
-          workers.emplace_back([this] { guarded([this] { work(); }); });
-        }
-        watch(progress);
-      });
-    }
-    if (error_) std::rethrow_exception(error_);
-  }
-
- private:
-  using Lock = std::unique_lock<std::mutex>;
-  using Step = void (Pipeline::*)(Lock&);
-
-  template <class Action>
-  void guarded(Action action) {
-    try {
-      action();
-    } catch (...) {
+  void work(const std::stop_token& stop) {
+    const auto wake_all = [this] {
       const Lock lock(mutex_);
-      if (!error_) error_ = std::current_exception();
-    }
-    // Whoever gets here has seen the job end, well or badly.
-    work_possible_.notify_all();
-    ended_.notify_all();
-  }
-
-  [[nodiscard]] bool over() const { return error_ || written_ == plan_.windows.count(); }
-
-  void watch(const Progress& progress) {
+      work_possible_.notify_all();
+    };
+    const std::stop_callback on_stop(stop, wake_all);
     Lock lock(mutex_);
-    while (!over()) {
-      const double done =
-          static_cast<double>(written_) / static_cast<double>(plan_.windows.count());
-      lock.unlock();
-      report(progress, done);
-      lock.lock();
-      ended_.wait_for(lock, std::chrono::milliseconds(40), [this] { return over(); });
-    }
-  }
-
-  void work() {
-    Lock lock(mutex_);
-    while (!over()) {
+    while (!stop.stop_requested() && written_ < plan_.windows.count()) {
       if (const Step step = most_urgent()) {
         (this->*step)(lock);
       } else if (running_ > 0) {
@@ -90,19 +50,29 @@ class Pipeline {
         throw Error("The plan left too few buffers to go on; this is a fault in clino.");
       }
     }
+    work_possible_.notify_all();
   }
+
+  [[nodiscard]] double fraction_done() const {
+    return static_cast<double>(written_) / static_cast<double>(plan_.windows.count());
+  }
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+  using Step = void (StepRunner::*)(Lock&);
 
   // Later stages first: they free the memory that earlier ones need.
   Step most_urgent() {
-    if (encoded_.contains(written_)) return &Pipeline::write;
-    if (!computing_.empty() && computing_.front()->computed()) return &Pipeline::finish;
+    if (!encoded_.empty() && (!plan_.writes_in_order || encoded_.contains(written_)))
+      return &StepRunner::write;
+    if (!computing_.empty() && computing_.front()->computed()) return &StepRunner::finish;
     if (!free_slots_.empty() && !waiting_.empty() && is_read(waiting_.front())) {
-      return &Pipeline::start;
+      return &StepRunner::start;
     }
     if (!unread_.empty() && !free_buffers_.empty() && (plan_.source.concurrent || reading_ == 0)) {
-      return &Pipeline::read;
+      return &StepRunner::read;
     }
-    return computing_.empty() ? nullptr : &Pipeline::finish;  // nothing better to do than wait
+    return computing_.empty() ? nullptr : &StepRunner::finish;  // nothing better to do than wait
   }
 
   static bool is_read(const ScheduledWindow& window) {
@@ -140,7 +110,8 @@ class Pipeline {
       const auto as = [&]<class T>(T* cells) {
         return HeightBuffer(View<T>{cells, area.width, area.height, plan_.chunk_buffer.width});
       };
-      filled = job_.source.read(area, plan_.source.wide ? as(reinterpret_cast<double*>(buffer))
+      filled =
+          pipeline_.source.read(area, plan_.source.wide ? as(reinterpret_cast<double*>(buffer))
                                                         : as(reinterpret_cast<float*>(buffer)));
     });
     --reading_;
@@ -181,15 +152,15 @@ class Pipeline {
     encoded_.emplace(slot->order(), slot);
   }
 
-  // One at a time and in order, so that the same job always gives the same file.
+  // A file is written in order, so that the same job always gives the same bytes.
   void write(Lock& lock) {
-    Slot* slot = encoded_.extract(written_).mapped();
+    Slot* slot = encoded_.extract(encoded_.begin()).mapped();
     unlocked(lock, [&] { slot->write(); });
     ++written_;
     free_slots_.push_back(slot);
   }
 
-  const Job& job_;
+  const Pipeline& pipeline_;
   const Plan& plan_;
   Pages chunk_memory_;
   Pages slot_memory_;
@@ -197,7 +168,7 @@ class Pipeline {
 
   std::mutex mutex_;
   std::condition_variable work_possible_;
-  std::condition_variable ended_;
+
   Schedule schedule_;
   std::vector<std::byte*> free_buffers_;
   std::vector<Slot*> free_slots_;
@@ -205,16 +176,18 @@ class Pipeline {
   std::deque<ScheduledWindow> waiting_;  // for their chunks or for a slot
   std::deque<Slot*> computing_;
   std::map<Index, Slot*> encoded_;
-  Index written_ = 0;
+  std::atomic<Index> written_ = 0;
   int running_ = 0;
   int reading_ = 0;
-  std::exception_ptr error_;
 };
 
 }  // namespace
 
-void run_pipeline(const Job& job, const Progress& progress) {
-  Pipeline(job).run(progress);
+void run_pipeline(const Pipeline& pipeline, const Progress& progress) {
+  StepRunner runner(pipeline);
+  run_threads(
+      pipeline.plan.threads, [&](const std::stop_token& stop) { runner.work(stop); },
+      [&] { return runner.fraction_done(); }, progress);
 }
 
 }  // namespace clino

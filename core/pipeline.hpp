@@ -1,11 +1,44 @@
 #pragma once
 
-#include "core/job.hpp"
+#include <vector>
+
+#include "core/backend.hpp"
+#include "core/checker.hpp"
+#include "core/plan.hpp"
+#include "core/sink.hpp"
+#include "core/source.hpp"
+#include "core/totals/totals.hpp"
 
 namespace clino {
 
-// Takes every window from the source through the backend to the sink, on the plan's threads, while
+// A product, and where its results go.
+struct Target {
+  const Product* product;
+  float nodata = not_a_number<float>;
+  std::vector<Sink*> sinks;  // only the last may change the cells
+  Totals* totals = nullptr;
+  Zones* zones = nullptr;  // for the totals
+};
+
+// The stages that a pipeline joins.
+struct Pipeline {
+  const Plan& plan;
+  Source& source;
+  const MetricSource& metric_source;
+  Stencil stencil;
+  Backend& backend;
+  std::vector<Target> targets;
+  HeightStep step;
+  Checker* checker = nullptr;
+
+  // If the source is part of a larger raster, where it starts. Metrics and zones are the larger's.
+  Index x = 0;
+  Index y = 0;
+  std::vector<Rect> counted_elsewhere;  // by another pass, where two overlap
+};
+
+// Takes every window from the source through the backend to the sinks, on the plan's threads, while
 // the calling thread reports progress. The first error stops them all, and is thrown from here.
-void run_pipeline(const Job& job, const Progress& progress = {});
+void run_pipeline(const Pipeline& pipeline, const Progress& progress = {});
 
 }  // namespace clino

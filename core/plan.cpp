@@ -1,5 +1,7 @@
 #include "core/plan.hpp"
 
+#include <numeric>
+
 #include "core/pages.hpp"
 
 namespace clino {
@@ -8,7 +10,7 @@ namespace {
 constexpr Index mebibyte = Index{1} << 20;
 constexpr Index usual_side = 256;
 constexpr Index usual_cells = usual_side * usual_side;
-constexpr Index tile_step = 16;  // TIFF's rule
+constexpr Index block_step = 16;  // TIFF's rule
 
 // `unit` repeated until it is as wide as `width` and then as large as `cells`, within the raster.
 Size repeated(Size unit, Index width, Index cells, Size raster) {
@@ -16,48 +18,75 @@ Size repeated(Size unit, Index width, Index cells, Size raster) {
   return {across, round_up(std::min(ceil_div(cells, across), raster.height), unit.height)};
 }
 
-// Square, unless the raster is so thin that most of a square tile would be padding.
-Size usual_tile(Size raster) {
-  const Index height = std::min(usual_side, round_up(raster.height, tile_step));
-  return repeated({tile_step, tile_step}, round_up(usual_cells / height, tile_step), usual_cells,
+// Square, unless the raster is so thin that most of a square block would be padding.
+Size usual_block(Size raster) {
+  const Index height = std::min(usual_side, round_up(raster.height, block_step));
+  return repeated({block_step, block_step}, round_up(usual_cells / height, block_step), usual_cells,
                   raster);
 }
 
-// The most chunks along one axis that `span` cells and their halo touch.
-Index chunks_touched(Index span, Index chunk, Index available) {
-  Index touched = ceil_div(span + 2, chunk) + 1;
-  if (span % chunk == 0) touched = span / chunk + 2;
-  if (chunk % span == 0) touched = chunk == span ? 3 : 2;
-  return std::min(touched, available);
+// The most chunks along one axis that any window, `span` cells long, touches with its halo.
+Index chunks_touched(Index span, Index reach, Index chunk, Index available) {
+  const Index step = std::gcd(span, chunk);  // of the places in a chunk where a window can start
+  const Index latest_start = chunk - step + (round_up(reach, step) - reach);
+  return std::min(ceil_div(latest_start + span + 2 * reach, chunk), available);
+}
+
+// The most chunks along one axis that `length` cells touch, wherever they start.
+Index chunks_spanned(Index length, Index chunk) {
+  return ceil_div(length - 1, chunk) + 1;
 }
 
 // The most chunks that are alive at once when windows are done one by one: those of the current
-// window, and the two lines of them where finished windows meet unfinished ones.
+// window, and those along the line where finished windows meet unfinished ones.
 Index chunks_alive(const Plan& plan) {
   const Tiling& chunks = plan.chunks;
   const Size window = plan.windows.piece;
+  const Reach reach = plan.reach;
+  const Index wrapped =
+      plan.source.wrap_columns > 0 ? 2 * chunks_spanned(reach.columns, chunks.piece.width) : 0;
+  const auto with_wrapped = [&](Index columns) {
+    return std::min(columns + wrapped, chunks.columns());
+  };
   const auto columns_for = [&](Index width) {
-    const Index joined = plan.source.wrap_columns > 0 ? 2 : 0;
-    return std::min(chunks_touched(width, chunks.piece.width, chunks.columns()) + joined,
-                    chunks.columns());
+    return with_wrapped(chunks_touched(width, reach.columns, chunks.piece.width, chunks.columns()));
   };
   const Index across = columns_for(window.width);
-  const Index down = chunks_touched(window.height, chunks.piece.height, chunks.rows());
-  const Index panel = columns_for(plan.panel_windows * window.width);
+  const Index down = chunks_touched(window.height, reach.rows, chunks.piece.height, chunks.rows());
   const bool by_columns = plan.keep_seams && plan.panel_windows < plan.windows.columns();
-  if (by_columns) return std::min(across * down + columns_for(1) * chunks.rows(), chunks.count());
-  return across * down + (panel - across) * std::min<Index>(2, chunks.rows());
+  if (by_columns) {
+    const Index seam = with_wrapped(chunks_spanned(2 * reach.columns + 1, chunks.piece.width));
+    return std::min(across * down + seam * chunks.rows(), chunks.count());
+  }
+  const Index panel = std::max(across, columns_for(plan.panel_windows * window.width));
+  const Index seam = std::min(chunks_spanned(2 * reach.rows, chunks.piece.height), chunks.rows());
+  return across * down + (panel - across) * seam;
 }
 
-// Fills in everything that follows from the choice of tile and panels.
-Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_width,
+// Nothing is decoded or written to a file, so there are no chunks and no order to keep.
+Plan plan_in_memory(const PlanRequest& request) {
+  const Tiling windows{request.source.size, request.source.block};
+  const Index threads = std::min<Index>(request.threads, windows.count());
+  return {.source = request.source,
+          .reach = request.reach,
+          .windows = windows,
+          .panel_windows = windows.columns(),
+          .writes_in_order = false,
+          .threads = static_cast<int>(threads),
+          .planes = request.planes,
+          .slots = threads};
+}
+
+// Fills in everything that follows from the choice of block and panels.
+Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_width,
            bool keep_seams) {
   const SourceLayout& source = request.source;
   Plan plan;
   plan.source = source;
-  plan.tile = tile;
+  plan.reach = request.reach;
+  plan.output_block = block;
   plan.planes = request.planes;
-  plan.windows = {source.size, repeated(tile, ceil_div(request.window_cells, tile.height),
+  plan.windows = {source.size, repeated(block, ceil_div(request.window_cells, block.height),
                                         request.window_cells, source.size)};
   plan.chunks = {source.size, repeated(source.block, usual_side, usual_cells, source.size)};
   plan.panel_windows =
@@ -67,7 +96,8 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
                        std::min(plan.chunks.piece.height, source.size.height)};
   if (!keep_seams && source.wrap_columns == 0) {  // only the panel's part of a chunk is kept
     plan.chunk_buffer.width =
-        std::min(plan.chunk_buffer.width, plan.panel_windows * plan.windows.piece.width + 2);
+        std::min(plan.chunk_buffer.width,
+                 plan.panel_windows * plan.windows.piece.width + 2 * plan.reach.columns);
   }
 
   // Two slots a thread: one to work on while the other waits for the GPU or its turn to be written.
@@ -96,7 +126,7 @@ Plan sized(const PlanRequest& request, Index memory, Size tile, Index panel_widt
 }  // namespace
 
 Index Plan::slot_height_bytes() const {
-  return height_stride() * (windows.piece.height + 2) * source.cell_bytes();
+  return height_stride() * (windows.piece.height + 2 * reach.rows) * source.cell_bytes();
 }
 
 Index Plan::plane_bytes() const {
@@ -108,7 +138,7 @@ Index Plan::slot_bytes() const {
 }
 
 Index Plan::chunk_bytes() const {
-  return round_up(chunk_buffer.cells(), margin) * source.cell_bytes();
+  return round_up(chunk_buffer.cells(), line_cells) * source.cell_bytes();
 }
 
 Index default_memory(const PlanRequest& request) {
@@ -116,38 +146,31 @@ Index default_memory(const PlanRequest& request) {
 }
 
 Plan make_plan(const PlanRequest& request) {
+  if (request.source.in_memory) return plan_in_memory(request);
   const Size raster = request.source.size;
   const Index memory = request.memory.value_or(default_memory(request));
-  const Size tile = request.tile.value_or(usual_tile(raster));
+  const Size block = request.output_block.value_or(usual_block(raster));
 
   // Candidates from best to worst. The first that fits wins; if none does, the smallest.
-  Plan best = sized(request, memory, tile, raster.width, true);
-  const auto consider = [&](Size candidate_tile, Index panel_width, bool keep_seams) {
+  Plan best = sized(request, memory, block, raster.width, true);
+  const auto consider = [&](Size candidate_block, Index panel_width, bool keep_seams) {
     if (best.resident_bytes <= memory) return;
-    const Plan plan = sized(request, memory, candidate_tile, panel_width, keep_seams);
+    const Plan plan = sized(request, memory, candidate_block, panel_width, keep_seams);
     // More reading is no price to pay for a sliver of memory.
     if (plan.resident_bytes <= std::max(memory, best.resident_bytes / 8 * 7)) best = plan;
   };
-  consider(tile, 1, true);  // down the columns of a wide, tiled raster
+  consider(block, 1, true);  // down the columns of a wide, tiled raster
 
   // Wide strips: a row of windows holds all of its strips, so make the row lower.
-  if (!request.tile && request.source.block.width >= raster.width) {
-    for (Index height = tile.height / 2; height >= tile_step; height /= 2) {
-      consider({tile.width, round_up(height, tile_step)}, raster.width, true);
+  if (!request.output_block && request.source.block.width >= raster.width) {
+    for (Index height = block.height / 2; height >= block_step; height /= 2) {
+      consider({block.width, round_up(height, block_step)}, raster.width, true);
     }
   }
-  for (Index panels = 2; raster.width / panels >= tile.width; panels += ceil_div(panels, 4)) {
-    consider(tile, ceil_div(raster.width, panels), false);
+  for (Index panels = 2; raster.width / panels >= block.width; panels += ceil_div(panels, 4)) {
+    consider(block, ceil_div(raster.width, panels), false);
   }
   return best;
-}
-
-// Measured with an H100: a cell that the CPU need not compute saves it 0.45 ns, and starting and
-// ending CUDA takes 0.3 s, or more on a machine with no persistence daemon.
-bool gpu_pays(Index cells, int threads) {
-  constexpr double saved_seconds_per_cell = 0.45e-9;
-  constexpr double start_seconds = 0.6;
-  return static_cast<double>(cells) * saved_seconds_per_cell / threads > start_seconds;
 }
 
 }  // namespace clino

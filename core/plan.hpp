@@ -8,25 +8,29 @@ namespace clino {
 
 struct PlanRequest {
   SourceLayout source;
-  std::optional<Size> tile;  // of the output, if it is not the plan's to choose
+  std::optional<Size> output_block;  // if it is not the plan's to choose
   int threads = 1;
   std::optional<Index> memory;  // resident bytes of the whole process
   Index planes = 1;             // products
   Index sink_copies = 0;        // how many times over a slot's sinks may copy a plane
   Index other_bytes = 0;        // held for the whole job
   Index window_cells = Index{1} << 17;
+  Reach reach;  // the longest of any product
 };
 
 // How a job is cut up and how much of it is in memory at once. docs/architecture.md explains it.
 struct Plan {
   SourceLayout source;
-  Size tile;       // of the output
-  Tiling windows;  // computed at once: whole tiles
-  Tiling chunks;   // read at once: whole blocks
+  Reach reach;
+  Size output_block;
+  Tiling windows;  // computed at once: whole output blocks
+  Tiling chunks;   // read at once: whole input blocks
 
   // Windows are taken panel by panel from the left, and row by row within a panel.
   Index panel_windows = 0;  // across
   bool keep_seams = true;   // else, chunks that two panels need are read for each
+
+  bool writes_in_order = true;
 
   int threads = 0;
   Index planes = 1;
@@ -36,11 +40,12 @@ struct Plan {
 
   Index resident_bytes = 0;  // an estimate; over the request only if nothing smaller works
 
-  // A slot holds a window's heights with their halo, then its results. The margins keep rows on
-  // cache lines.
-  static constexpr Index margin = 16;
-  [[nodiscard]] Index height_stride() const { return result_stride() + 2 * margin; }
-  [[nodiscard]] Index result_stride() const { return round_up(windows.piece.width, margin); }
+  // A slot holds a window's heights with their halo, then its results. The margin on either side
+  // of the heights keeps their rows on cache lines.
+  static constexpr Index line_cells = 16;
+  [[nodiscard]] Index margin() const { return round_up(reach.columns, line_cells); }
+  [[nodiscard]] Index height_stride() const { return result_stride() + 2 * margin(); }
+  [[nodiscard]] Index result_stride() const { return round_up(windows.piece.width, line_cells); }
   [[nodiscard]] Index slot_height_bytes() const;
   [[nodiscard]] Index plane_bytes() const;
   [[nodiscard]] Index slot_bytes() const;
@@ -53,8 +58,5 @@ inline constexpr Index library_bytes = Index{64} << 20;
 Index default_memory(const PlanRequest& request);
 
 Plan make_plan(const PlanRequest& request);
-
-// Whether computing on a GPU saves more time than starting it takes.
-bool gpu_pays(Index cells, int threads);
 
 }  // namespace clino

@@ -3,29 +3,33 @@
 #include <string_view>
 
 #include "clino/options.hpp"
+#include "core/halo.hpp"
 
 namespace clino {
 
-struct Exact;
+struct ReferenceCell;
 
 // What a product's formula is given.
 enum class Needs {
   gradient,  // on the ground
-  heights,   // the window alone, and so no distances
+  heights,   // of the neighbourhood alone, and so no distances
   both,
 };
 
-// What its values mean, which decides how they are stored, reduced and drawn.
-enum class Nature {
+// What its values mean, which decides how they are stored, totalled and drawn.
+enum class ValueKind {
   magnitude,  // from 0 up
   deviation,  // either side of 0
   direction,  // degrees round a circle
   shade,      // from 1 to 255; a Byte in files
 };
 
-struct Scale {
-  std::string_view unit;  // empty for the heights' own
-  float usual_limit;      // a power of two; statistics are slower beyond it
+// How large a product's values are. Both limits are powers of two, and hold for either sign.
+struct ValueRange {
+  std::string_view unit;                // empty for the heights' own
+  float usual_limit;                    // statistics are slower beyond it
+  float histogram_limit = usual_limit;  // what lies beyond it goes in the last bin
+  int bins_per_bar = 64;                // of the histogram that is reported
 };
 
 // What one stored step of height is.
@@ -38,20 +42,16 @@ struct HeightStep {
 struct Product {
   std::string_view name;
   std::string_view summary;  // empty for one that only gdaldem has
-  std::string_view options;  // those of its own that it reads, between spaces
   Needs needs = Needs::gradient;
-  Nature nature = Nature::magnitude;
+  ValueKind value_kind = ValueKind::magnitude;
 
   // The list fills in the rest.
-  Scale (*scale)(const Stencil&) = nullptr;
+  ValueRange (*range)(const Stencil&) = nullptr;
+  Reach (*reach)(const Stencil&) = nullptr;
 
   // How far a result (NaN for nodata) is from the float64 one, on a scale where Float32 arithmetic
   // keeps within CheckResult::tolerance. NaN if only one of the two has a value.
-  double (*error)(double result, const Exact&, const Stencil&) = nullptr;
-
-  [[nodiscard]] bool reads(const std::string& option) const {
-    return options.find(' ' + option + ' ') != std::string_view::npos;
-  }
+  double (*error)(double result, const ReferenceCell&, const Stencil&) = nullptr;
 };
 
 }  // namespace clino

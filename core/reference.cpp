@@ -34,11 +34,10 @@ Lines rows_around(const Heights<Height>& heights, Index x, Index y, Edges edges)
               !std::isfinite(value) || std::abs(value) > height_limit || value == heights.nodata;
           return is_void ? none : static_cast<double>(value);
         };
-        return padded(stored, x + dx - 1, halo.left ? -1 : 0,
-                      heights.cells.width - (halo.right ? 0 : 1), edges);
+        return padded(stored, x + dx - 1, -halo.left, heights.cells.width + halo.right - 1, edges);
       };
-      rows[dy][dx] = padded(in_row, y + dy - 1, halo.top ? -1 : 0,
-                            heights.cells.height - (halo.bottom ? 0 : 1), edges);
+      rows[dy][dx] =
+          padded(in_row, y + dy - 1, -halo.top, heights.cells.height + halo.bottom - 1, edges);
     }
   }
   return rows;
@@ -87,7 +86,7 @@ std::array<double, 4> matrix_at(const MetricView& metric, Index x, Index y) {
 
 }  // namespace
 
-double Exact::largest_rise() const {
+double ReferenceCell::largest_rise() const {
   double largest = 0;
   for (const Line& row : rise) {
     for (const double value : row) largest = std::max(largest, std::abs(value));
@@ -95,27 +94,28 @@ double Exact::largest_rise() const {
   return largest;
 }
 
-double Exact::largest_per_step() const {
+double ReferenceCell::largest_per_step() const {
   return std::max(std::hypot(matrix[0], matrix[2]), std::hypot(matrix[1], matrix[3]));
 }
 
-double Exact::direction_doubt() const {
+double ReferenceCell::direction_uncertainty() const {
   const double steepest = largest_rise() * largest_per_step();
   return steepest > 0 ? std::max(1.0, steepest / std::hypot(east, north) / 2) : 1;
 }
 
-double Exact::height_error(double result, double expected) const {
+double ReferenceCell::height_error(double result, double expected) const {
   return std::abs(result - expected) / std::max(1.0, largest_rise() * std::abs(step.in_unit));
 }
 
-std::optional<Exact> exact_cell(const Task& task, const MetricView& metric, Index x, Index y) {
+std::optional<ReferenceCell> reference_cell(const Task& task, const MetricView& metric, Index x,
+                                            Index y) {
   const Stencil& stencil = task.stencil;
   bool on_edge = false;
   const Lines rows = std::visit(
       [&](const auto& heights) {
         const Halo& halo = heights.halo;
-        on_edge = (x == 0 && !halo.left) || (x == heights.cells.width - 1 && !halo.right) ||
-                  (y == 0 && !halo.top) || (y == heights.cells.height - 1 && !halo.bottom);
+        on_edge = (x == 0 && halo.left == 0) || (x == heights.cells.width - 1 && halo.right == 0) ||
+                  (y == 0 && halo.top == 0) || (y == heights.cells.height - 1 && halo.bottom == 0);
         return rows_around(heights, x, y, stencil.edges);
       },
       task.heights);
@@ -132,7 +132,7 @@ std::optional<Exact> exact_cell(const Task& task, const MetricView& metric, Inde
   const double per_row = mean_difference(columns, stencil.method);
   if (std::isnan(per_column) || std::isnan(per_row)) return std::nullopt;
 
-  Exact cell{.matrix = matrix_at(metric, x, y), .step = task.step};
+  ReferenceCell cell{.matrix = matrix_at(metric, x, y), .step = task.step};
   cell.east = cell.matrix[0] * per_column + cell.matrix[1] * per_row;
   cell.north = cell.matrix[2] * per_column + cell.matrix[3] * per_row;
   for (int row = 0; row < 3; ++row) {

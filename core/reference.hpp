@@ -12,7 +12,7 @@ inline constexpr double degrees_per_radian = 180 / std::numbers::pi;
 
 // A cell in plain float64. It is worked out from the definitions and shares no arithmetic with the
 // kernels, so that it can judge them.
-struct Exact {
+struct ReferenceCell {
   std::array<std::array<double, 3>, 3> rise;  // over the centre, by row and column, voids filled
   std::array<double, 4> matrix;               // of the Metric
   double east;                                // the gradient; NaN off the ground
@@ -24,13 +24,14 @@ struct Exact {
   [[nodiscard]] double largest_per_step() const;
 
   // How many times less certain the gradient's direction is than a plane's. At least 1.
-  [[nodiscard]] double direction_doubt() const;
+  [[nodiscard]] double direction_uncertainty() const;
 
   // The error of a result that is a height.
   [[nodiscard]] double height_error(double result, double expected) const;
 };
 
 // Nothing where the edge rule or the void rule leaves no answer.
-std::optional<Exact> exact_cell(const Task& task, const MetricView& metric, Index x, Index y);
+std::optional<ReferenceCell> reference_cell(const Task& task, const MetricView& metric, Index x,
+                                            Index y);
 
 }  // namespace clino

@@ -37,6 +37,7 @@ class Schedule {
   ScheduledWindow next(std::deque<std::shared_ptr<Chunk>>& fresh);
 
  private:
+  [[nodiscard]] std::vector<SourceRect> rects_for(const Rect& area) const;
   [[nodiscard]] Index panel_end() const;
   [[nodiscard]] Rect panel_reach() const;
   [[nodiscard]] bool needed_later(const Rect& chunk, const Rect& window) const;

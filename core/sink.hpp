@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "core/grid.hpp"
 
@@ -17,7 +18,7 @@ class SinkLane {
   // Instead of encode(), for a window that the source knows to be void.
   virtual void encode_void(const Rect& window) = 0;
 
-  // Runs on one lane at a time, in the plan's order.
+  // If the plan writes in order, runs on one lane at a time.
   virtual void write() = 0;
 };
 
@@ -25,6 +26,9 @@ class Sink {
  public:
   virtual ~Sink() = default;
   virtual std::unique_ptr<SinkLane> open_lane() = 0;
+
+  // Room for the whole raster, if the backend is to put results straight there.
+  [[nodiscard]] virtual std::optional<View<float>> results_in_place() const { return std::nullopt; }
 };
 
 }  // namespace clino

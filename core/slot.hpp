@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/backend.hpp"
-#include "core/job.hpp"
+#include "core/pipeline.hpp"
 #include "core/schedule.hpp"
 
 namespace clino {
@@ -14,7 +14,7 @@ namespace clino {
 // One thread at a time calls start, finish and write, in that order.
 class Slot {
  public:
-  Slot(const Job& job, std::span<std::byte> memory);
+  Slot(const Pipeline& pipeline, std::span<std::byte> memory);
 
   // Gathers the window with its halo and hands it to the backend.
   void start(const ScheduledWindow& window);
@@ -31,8 +31,9 @@ class Slot {
  private:
   template <class Height>
   [[nodiscard]] Heights<Height> gather(const ScheduledWindow& window) const;
+  [[nodiscard]] AnyHeights heights_for(const ScheduledWindow& window) const;
 
-  const Job& job_;
+  const Pipeline& pipeline_;
   std::span<std::byte> memory_;
   Index order_ = 0;
   Rect area_;

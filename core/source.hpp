@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 
-#include "core/grid.hpp"
+#include "core/task.hpp"
 
 namespace clino {
 
@@ -13,12 +14,14 @@ struct SourceLayout {
   bool wide = false;           // heights come as double, not float
   bool concurrent = true;      // else: one read at a time, in order
   Index reader_bytes = 0;      // memory that each reading thread takes
-  Index wrap_columns = 0;      // if not 0, the columns in 360 degrees: east joins west
+  Index wrap_columns = 0;      // see Extent
   double stored_fraction = 1;  // below 1 if parts of it are known to be void
-  Halo rim;                    // where it is part of a larger raster that goes on
+  Halo beyond;                 // see Extent
   Index standing_bytes = 0;    // memory that it takes besides its readers'
+  bool in_memory = false;      // then each block is a window, and is read with no chunk between
 
   [[nodiscard]] Index cell_bytes() const { return wide ? sizeof(double) : sizeof(float); }
+  [[nodiscard]] Extent extent() const { return {size, wrap_columns, beyond}; }
 };
 
 using HeightBuffer = std::variant<View<float>, View<double>>;
@@ -30,8 +33,11 @@ class Source {
   [[nodiscard]] virtual SourceLayout layout() const = 0;
 
   // Returns false, with `cells` untouched, if the area is known to be void without reading it.
-  // The area lies within the source or, with no regard to `concurrent`, along one side of its rim.
+  // The area lies within the source or, with no regard to `concurrent`, wholly beyond it.
   virtual bool read(const Rect& area, const HeightBuffer& cells) = 0;
+
+  // All of its cells, if the backend is to read them where they lie.
+  [[nodiscard]] virtual std::optional<AnyHeights> in_place() const { return std::nullopt; }
 };
 
 }  // namespace clino

@@ -1,8 +1,8 @@
 #include "core/standby_backend.hpp"
 
 #include "clino/errors.hpp"
-#include "core/tally.hpp"
 #include "core/text.hpp"
+#include "core/totals/tally.hpp"
 
 namespace clino {
 
@@ -54,7 +54,7 @@ class StandbyBackend::Lane final : public BackendLane {
       gpu_.reset();  // waits, so that no late copy lands on the standby's results
       on_gpu_ = false;
       if (!owner_.gpu_failed_.exchange(true)) {
-        owner_.warnings_.add(concat("The CPU took over from the GPU: ", error.what()));
+        owner_.warnings_.add(fmt::format("The CPU took over from the GPU: {}", error.what()));
       }
       return false;
     }

@@ -22,6 +22,9 @@ class StandbyBackend final : public Backend {
   std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override;
   [[nodiscard]] DeviceUsed used() const override;
 
+  // Until it has started, or failed to.
+  void wait_for_gpu() const { gpu_.wait(); }
+
  private:
   class Lane;
 

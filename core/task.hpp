@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "clino/options.hpp"
-#include "core/grid.hpp"
+#include "core/halo.hpp"
 #include "core/metric.hpp"
 #include "core/product.hpp"
 
@@ -40,7 +40,7 @@ struct Plane {
   bool cells_wanted = true;  // else a GPU keeps them to itself
 };
 
-// One call of a kernel: a window of a file, or a whole array.
+// One call of a kernel: a window, or a whole array on a GPU.
 struct Task {
   AnyHeights heights;
   Stencil stencil;

@@ -38,7 +38,7 @@ std::string joined(const std::vector<std::string>& items) {
   for (std::size_t k = 0; k < std::min(items.size(), most); ++k) {
     text += (k > 0 ? ", " : "") + items[k];
   }
-  return items.size() > most ? concat(text, " and ", items.size() - most, " more") : text;
+  return items.size() > most ? fmt::format("{} and {} more", text, items.size() - most) : text;
 }
 
 std::string shortest(double value) {
@@ -48,12 +48,16 @@ std::string shortest(double value) {
   return {digits.data(), std::to_chars(digits.begin(), digits.end(), value, form).ptr};
 }
 
+std::string readable(double value) {
+  return fmt::format("{:.12g}", value);
+}
+
 std::string readable_bytes(Index bytes) {
   constexpr std::array units{"bytes", "KiB", "MiB", "GiB", "TiB"};
   auto amount = static_cast<double>(bytes);
   std::size_t unit = 0;
   for (; amount >= 1024 && unit + 1 < units.size(); ++unit) amount /= 1024;
-  return concat(std::round(amount * 10) / 10, " ", units[unit]);
+  return fmt::format("{} {}", std::round(amount * 10) / 10, units[unit]);
 }
 
 }  // namespace clino

@@ -2,8 +2,8 @@
 
 // Small string helpers. None depends on the process's locale.
 
-#include <locale>
-#include <sstream>
+#include <fmt/format.h>
+
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,15 +11,6 @@
 #include "core/grid.hpp"
 
 namespace clino {
-
-template <class... Parts>
-std::string concat(const Parts&... parts) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text.precision(12);
-  (text << ... << parts);
-  return text.str();
-}
 
 std::string lowercase(std::string_view text);
 std::string uppercase(std::string_view text);
@@ -38,6 +29,9 @@ std::string joined(const std::vector<std::string>& items);
 
 // The fewest digits that read back as the same number.
 std::string shortest(double value);
+
+// To 12 digits, so that 0.1 * 3 reads as 0.3.
+std::string readable(double value);
 
 // "1.5 GiB"
 std::string readable_bytes(Index bytes);

@@ -78,7 +78,7 @@ TiffFile::TiffFile(TiffStorage& storage, std::string name, const char* mode)
 void TiffFile::require(bool succeeded) const {
   if (storage_error_) std::rethrow_exception(storage_error_);
   if (!succeeded || !complaint_.empty()) {
-    throw Error(concat("libtiff failed on ", name_, " (", complaint_, ")."));
+    throw Error(fmt::format("libtiff failed on {} ({}).", name_, complaint_));
   }
 }
 

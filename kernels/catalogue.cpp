@@ -16,14 +16,18 @@ V splat(float value);
 
 #include "kernels/formulas/all.hpp"
 
+template <class Kind>
+Product described() {
+  Product product = Kind::about;
+  product.range = Kind::range;
+  product.reach = Kind::reach;
+  product.error = Kind::error;
+  return product;
+}
+
 template <class... Kinds>
 std::vector<Product> described(ProductList<Kinds...> /*all*/) {
-  const auto describe = [](Product product, auto scale, auto error) {
-    product.scale = scale;
-    product.error = error;
-    return product;
-  };
-  return {describe(Kinds::about, Kinds::scale, Kinds::error)...};
+  return {described<Kinds>()...};
 }
 
 }  // namespace
@@ -39,7 +43,7 @@ const Product& product_named(std::string_view name) {
   }
   std::vector<std::string> offered;
   for (const Product& product : all_products()) offered.emplace_back(product.name);
-  throw UsageError(concat("\"", name, "\" is not a product; name one of ", joined(offered), "."));
+  throw UsageError(fmt::format("\"{}\" is not a product; name one of {}.", name, joined(offered)));
 }
 
 const Product& formula_named(std::string_view name) {

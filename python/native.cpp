@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -11,8 +12,9 @@
 
 #include <chrono>
 
-#include "api/arrays.hpp"
+#include "api/arrays/array_job.hpp"
 #include "api/describe.hpp"
+#include "api/options/option.hpp"
 #include "api/tiles/folder_job.hpp"
 #include "clino/clino.hpp"
 #include "kernels/backends.hpp"
@@ -26,7 +28,8 @@ namespace nb = nanobind;
 using Settings = std::vector<std::pair<std::string, std::string>>;
 using AnyArray = nb::ndarray<nb::ro, nb::ndim<2>>;
 using FloatArray = nb::ndarray<float, nb::ndim<2>, nb::c_contig>;
-using Placement = std::optional<std::tuple<Index, Index, std::array<bool, 4>>>;
+using Four = std::array<Index, 4>;
+using At = std::optional<std::tuple<Index, Index, Four>>;
 
 Options options_of(const Settings& settings) {
   Options options;
@@ -48,9 +51,9 @@ Progress relay(const nb::handle& callback) {
   };
 }
 
-// An array that has its block's halo round it, as the view and the block that the engine takes.
-std::pair<HeightView, std::optional<Block>> view_of(const AnyArray& array, const Options& options,
-                                                    const Placement& placement) {
+// An array that has its halo round it, as the view and the placement that the engine takes.
+std::pair<HeightView, std::optional<Placement>> view_of(const AnyArray& array,
+                                                        const Options& options, const At& at) {
   using Code = nb::dlpack::dtype_code;
   const auto code = static_cast<Code>(array.dtype().code);
   if (code != Code::Int && code != Code::UInt && code != Code::Float) {
@@ -67,15 +70,15 @@ std::pair<HeightView, std::optional<Block>> view_of(const AnyArray& array, const
   view.row_stride = array.stride(0);
   view.column_stride = array.stride(1);
   view.nodata = options.input.nodata;
-  if (!placement) return {view, std::nullopt};
+  if (!at) return {view, std::nullopt};
 
-  const auto [x, y, sides] = *placement;
+  const auto [x, y, sides] = *at;
   const auto [left, right, top, bottom] = sides;
   view.data = static_cast<const std::byte*>(view.data) +
-              (Index{left} * view.column_stride + Index{top} * view.row_stride) * view.cell_bytes;
-  view.width -= Index{left} + Index{right};
-  view.height -= Index{top} + Index{bottom};
-  return {view, Block{x, y, {left, right, top, bottom}}};
+              (left * view.column_stride + top * view.row_stride) * view.cell_bytes;
+  view.width -= left + right;
+  view.height -= top + bottom;
+  return {view, Placement{x, y, {left, right, top, bottom}}};
 }
 
 ResultView results_in(const FloatArray& out, const HeightView& heights) {
@@ -86,36 +89,38 @@ ResultView results_in(const FloatArray& out, const HeightView& heights) {
 }
 
 std::string on_host(const std::string& product, const AnyArray& heights, const FloatArray& out,
-                    const Grid& grid, const Placement& placement, const Settings& settings) {
-  const Options options = options_of(settings);
-  const auto [view, block] = view_of(heights, options, placement);
+                    const Grid& grid, const At& at, const Settings& settings) {
+  Options options = options_of(settings);
+  options.progress = relay(Py_None);
+  const auto [view, placement] = view_of(heights, options, at);
+  if (placement) options.execution = as_one_task(options.execution);
   const nb::gil_scoped_release released;
-  return to_json(derive_block(product, view, results_in(out, view), grid, block,
-                              {options.stencil, options.execution, options.check, relay(Py_None)}));
+  return to_json(run_array_job(array_request(product_named(product), options), view,
+                               results_in(out, view), grid, placement));
 }
 
 void on_stream(const std::string& product, const AnyArray& heights, const FloatArray& out,
-               const Grid& grid, const Placement& placement, const Settings& settings,
-               std::uintptr_t stream) {
+               const Grid& grid, const At& at, const Settings& settings, std::uintptr_t stream) {
   const Options options = options_of(settings);
-  const auto [view, block] = view_of(heights, options, placement);
+  const auto [view, placement] = view_of(heights, options, at);
   const nb::gil_scoped_release released;
-  derive_block_on_device(product, view, results_in(out, view), grid, block,
-                         std::bit_cast<CUstream_st*>(stream), options.stencil);
+  queue_array_job(array_request(product_named(product), options), view, results_in(out, view), grid,
+                  placement, std::bit_cast<CUstream_st*>(stream));
 }
 
 nb::ndarray<float, nb::ndim<2>> in_new_memory(const std::string& product, const AnyArray& heights,
-                                              const Grid& grid, const Placement& placement,
+                                              const Grid& grid, const At& at,
                                               const Settings& settings) {
   const Options options = options_of(settings);
-  const auto placed = view_of(heights, options, placement);
+  const auto placed = view_of(heights, options, at);
   const HeightView& view = placed.first;
   using Memory = std::shared_ptr<float>;
   Memory memory;
   {
     const nb::gil_scoped_release released;
     memory = fill_on_gpu(heights.device_id(), view.width * view.height, [&](float* out) {
-      derive_block_on_device(product, view, {out}, grid, placed.second, nullptr, options.stencil);
+      queue_array_job(array_request(product_named(product), options), view, {out}, grid,
+                      placed.second, nullptr);
     });
   }
   const nb::capsule owner(new Memory(memory),
@@ -140,7 +145,9 @@ std::string on_files(const std::string& product, const std::vector<std::string>&
 
 template <class Kind>
 bool raise_if(const Error& error, const char* name) {
-  if (typeid(error) != typeid(Kind) && !std::is_same_v<Kind, Error>) return false;
+  if constexpr (!std::is_same_v<Kind, Error>) {
+    if (dynamic_cast<const Kind*>(&error) == nullptr) return false;
+  }
   const nb::module_ errors = nb::module_::import_("clino._errors");
   const nb::bytes text(error.what());  // a path need not be UTF-8
   const nb::object raised = errors.attr("from_engine")(errors.attr(name), text);
@@ -163,6 +170,10 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+Extent extent_of(const Grid& grid) {
+  return {grid.state().dem.place.size, grid.state().dem.wrap_columns};
+}
+
 void define_grid(nb::module_& module) {
   const auto make = [](Grid* self, Index width, Index height,
                        const std::optional<GeoTransform>& transform, const std::string& crs,
@@ -175,20 +186,53 @@ void define_grid(nb::module_& module) {
   nb::class_<Grid>(module, "Grid")
       .def("__init__", make, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg())
-      .def_prop_ro("wrap_columns", [](const Grid& grid) { return grid.state().dem.wrap_columns; })
       .def_prop_ro("warnings", [](const Grid& grid) { return grid.state().warnings; })
-      .def("unit_of", [](const Grid& grid, const std::string& product, const Settings& settings) {
-        const Options options = options_of(settings);
-        validate(options.stencil, {}, options.execution);
-        return unit_of(product_named(product), options.stencil, grid.state().dem);
+      .def("unit_of",
+           [](const Grid& grid, const std::string& product, const Settings& settings) {
+             const Request request = array_request(product_named(product), options_of(settings));
+             return unit_of(*request.main().product, request.options.stencil, grid.state().dem);
+           })
+      .def("halo_of",
+           [](const Grid& grid, const Four& area, std::pair<Index, Index> reach) {
+             const auto [left, right, top, bottom] =
+                 halo_of({area[0], area[1], area[2], area[3]}, {reach.first, reach.second},
+                         extent_of(grid));
+             return std::tuple(left, right, top, bottom);
+           })
+      .def("source_columns", [](const Grid& grid, Index reach) {
+        const Extent extent = extent_of(grid);
+        std::vector<SourceRect> rects = source_rects(whole(extent.size), {reach, 0}, extent);
+        std::ranges::sort(rects, {}, [](const SourceRect& rect) { return rect.at.x; });
+        std::vector<std::pair<Index, Index>> columns;
+        columns.reserve(rects.size());
+        for (const auto& [at, from] : rects) columns.emplace_back(from.x, from.right());
+        return columns;
       });
+}
+
+void define_options(nb::module_& module) {
+  module.def("options", [] {
+    constexpr std::array scopes{"grid", "arrays", "files", "rasters"};
+    nb::list all;
+    for (const Option& option : option_table()) {
+      const OptionDescription about = description_of(option);
+      all.append(nb::make_tuple(about.name, about.value, about.help, about.default_value,
+                                about.repeats, about.commands,
+                                scopes.at(static_cast<std::size_t>(option.scope))));
+    }
+    return all;
+  });
+  module.def("reach", [](const std::string& product, const Settings& settings) {
+    const Reach reach = product_named(product).reach(options_of(settings).stencil);
+    return std::pair(reach.columns, reach.rows);
+  });
 }
 
 Request request_for(const std::string& product, const std::string& folder,
                     const Settings& settings) {
   Options options = options_of(settings);
   options.progress = relay(Py_None);
-  return {product_named(product), folder, options};
+  return raster_request(product_named(product), folder, options);
 }
 
 nb::bytes as_python(const std::string& bytes) {
@@ -196,20 +240,20 @@ nb::bytes as_python(const std::string& bytes) {
 }
 
 void define_tiles(nb::module_& module) {
-  using Job = std::optional<FolderJob>;
+  using OpenJob = std::optional<FolderJob>;
   struct Held {
-    Job job;
+    OpenJob job;
   };
   const auto make = [](Held* self, const std::string& product,
                        const std::vector<std::string>& inputs, const std::string& folder,
                        const Settings& settings, Index window) {
     const nb::gil_scoped_release released;
-    new (self) Held{Job(std::in_place, inputs, request_for(product, folder, settings), window)};
+    new (self) Held{OpenJob(std::in_place, inputs, request_for(product, folder, settings), window)};
   };
-  const auto shares = [](const Held& held, Index fewest) {
+  const auto batches = [](const Held& held, Index fewest) {
     nb::list all;
-    for (const Share& share : held.job.value().shares(fewest))
-      all.append(as_python(to_bytes(share)));
+    for (const Batch& batch : held.job.value().batches(fewest))
+      all.append(as_python(to_bytes(batch)));
     return all;
   };
   const nb::call_guard<nb::gil_scoped_release> without_gil;
@@ -217,10 +261,10 @@ void define_tiles(nb::module_& module) {
       .def("__init__", make)
       .def(
           "run", [](Held& held) { held.job.value().run(this_machine()); }, without_gil)
-      .def("shares", shares)
+      .def("batches", batches)
       .def("add",
-           [](Held& held, const nb::bytes& outcome) {
-             held.job.value().add(outcome_from({outcome.c_str(), outcome.size()}));
+           [](Held& held, const nb::bytes& result) {
+             held.job.value().add(batch_result_from({result.c_str(), result.size()}));
            })
       .def(
           "finish", [](Held& held) { return to_json(held.job.value().finish()); }, without_gil)
@@ -228,17 +272,16 @@ void define_tiles(nb::module_& module) {
 
   const auto run = [](const std::string& product, const std::string& folder,
                       const Settings& settings, const nb::bytes& bytes,
-                      const std::string& warning) {
-    Share share = share_from({bytes.c_str(), bytes.size()});
-    Outcome outcome;
+                      const std::function<int()>& rank) {
+    Batch batch = batch_from({bytes.c_str(), bytes.size()});
+    BatchResult result;
     {
       const nb::gil_scoped_release released;
-      outcome = run_share(std::move(share), request_for(product, folder, settings));
+      result = run_batch(std::move(batch), request_for(product, folder, settings), rank);
     }
-    if (!warning.empty()) outcome.warnings.push_back(warning);
-    return as_python(to_bytes(outcome));
+    return as_python(to_bytes(result));
   };
-  module.def("run_share", run, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("warning") = "");
+  module.def("run_batch", run, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none());
 }
 
 }  // namespace
@@ -251,6 +294,7 @@ NB_MODULE(_native, module) {
   nb::set_leak_warnings(false);  // the package caches grids until the interpreter ends
   nb::register_exception_translator(translate);
   define_grid(module);
+  define_options(module);
   define_tiles(module);
   module.def("on_host", on_host, arg, arg, nb::arg().noconvert(), arg, or_none, arg);
   module.def("on_stream", on_stream, arg, arg, nb::arg().noconvert(), arg, or_none, arg, arg);

@@ -8,7 +8,7 @@ test_python=$root/build/test-python/bin/python
 say() { echo "clino: $*" >&2; }
 
 build_packages=(g++ cmake ninja-build pkg-config libgdal-dev libtiff-dev libhwy-dev libcli11-dev
-  nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev libopencv-imgproc-dev)
+  nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev libfmt-dev libicu-dev libopencv-imgproc-dev)
 python_packages=(python3-dev python3-venv)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev gdal-bin "${python_packages[@]}")
 
@@ -44,11 +44,9 @@ install_python_tools() {
   cp "$2" "$environment/requirements.txt"
 }
 
-# configure PRESET
+# configure PRESET [CMAKE OPTION...]
 configure() {
-  local options=()
-  # Build for the GPU that is here, if there is one: much quicker than for all of them.
-  if [[ -z ${CUDAARCHS:-} ]] && nvidia-smi -L >/dev/null 2>&1; then export CUDAARCHS=native; fi
+  local options=("${@:2}")
   if [[ -n ${CI:-} ]]; then options+=(-DCMAKE_COMPILE_WARNING_AS_ERROR=ON); fi
   if in_conda_environment; then options+=("-DCMAKE_PREFIX_PATH=$CONDA_PREFIX"); fi
   if [[ $1 == dev ]]; then

@@ -1,4 +1,5 @@
-# Installs the build in a folder outside the checkout, then builds and runs example/ against it.
+# Installs the build in a folder outside the checkout, then builds and runs example/ against it,
+# and the programs of earlier releases.
 
 execute_process(COMMAND mktemp -d OUTPUT_VARIABLE work OUTPUT_STRIP_TRAILING_WHITESPACE
   COMMAND_ERROR_IS_FATAL ANY)
@@ -20,6 +21,17 @@ run(${CMAKE_COMMAND} -S ${work}/example -B ${work}/build -G ${GENERATOR}
   -DCMAKE_PREFIX_PATH=${work}/prefix -DCMAKE_CXX_COMPILER=${COMPILER})
 run(${CMAKE_COMMAND} --build ${work}/build)
 run(${work}/build/steep ${SOURCE}/data/jacksboro.tif ${work}/classes.tif)
+
+file(GLOB_RECURSE library ${work}/prefix/libclino.so)
+cmake_path(GET library PARENT_PATH libraries)
+file(GLOB programs ${SOURCE}/tests/released/*/program.cpp)
+foreach(program IN LISTS programs)
+  run(${COMPILER} -std=c++20 ${program} -I${work}/prefix/include ${library} -Wl,-rpath,${libraries}
+    -o ${work}/released)
+  file(REMOVE_RECURSE ${work}/made)
+  file(MAKE_DIRECTORY ${work}/made)
+  run(${work}/released ${SOURCE}/data/jacksboro.tif ${work}/made)
+endforeach()
 
 # Only a preview needs the drawing module.
 file(GLOB_RECURSE module ${work}/prefix/libclino-drawing-*)

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "kernels/cpu/kernels.hpp"
-#include "kernels/window.hpp"
+#include "kernels/neighbourhood.hpp"
 
 namespace clino::like_gdaldem {
 namespace {
@@ -77,8 +77,7 @@ class Lane final : public BackendLane {
     std::vector<float> results(width);
     Plane plane = task.planes.front();
     plane.out = dense_view(results.data(), {width, 1});
-    const Heights<double> middle{{strip.data() + width, width, 1, width},
-                                 {.top = true, .bottom = true}};
+    const Heights<double> middle{{strip.data() + width, width, 1, width}, {.top = 1, .bottom = 1}};
     cpu::compute({middle, task.stencil, {&plane, 1}, task.step}, metric.view());
     for (std::size_t k = 0; k < places_.size(); ++k) *places_[k] = results[3 * k + 1];
     places_.clear();

@@ -50,11 +50,11 @@ class Given {
     const auto parsed =
         std::from_chars(given.data() + (given.starts_with('+') ? 1 : 0), end, value);
     if (parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(value)) return value;
-    throw UsageError(concat(flag, " needs a number, not \"", given, "\"."));
+    throw UsageError(fmt::format("{} needs a number, not \"{}\".", flag, given));
   }
 
   void exclusive(const std::string& one, const std::string& other) const {
-    if (has(one) && has(other)) throw UsageError(concat(one, " cannot go with ", other, "."));
+    if (has(one) && has(other)) throw UsageError(fmt::format("{} cannot go with {}.", one, other));
   }
 
  private:
@@ -83,7 +83,7 @@ void read_formula(const Given& given, Flags& flags) {
   if (given.has("-alg") && !(tri ? is_one_of(algorithm, {"riley", "wilson"})
                                  : is_one_of(algorithm, {"horn", "zevenbergenthorne"}))) {
     throw UsageError(
-        concat("-alg must be ", tri ? "Riley or Wilson" : "Horn or ZevenbergenThorne", "."));
+        fmt::format("-alg must be {}.", tri ? "Riley or Wilson" : "Horn or ZevenbergenThorne"));
   }
   const bool four = algorithm == "zevenbergenthorne";
   flags.formula = algorithm == "wilson"    ? "gdaldem wilson"
@@ -116,19 +116,20 @@ Flags parse_flags(const std::vector<std::string>& arguments) {
       continue;
     }
     const std::string flag = lowercase(word->substr(word->starts_with("--") ? 1 : 0));
-    const std::string spaced = concat(" ", flag, " ");
+    const std::string spaced = fmt::format(" {} ", flag);
     if (!contains(own, spaced) && !contains(in_any_mode, spaced)) {
-      throw UsageError(concat(*word, " is not a flag of gdaldem ", arguments.front(), "."));
+      throw UsageError(fmt::format("{} is not a flag of gdaldem {}.", *word, arguments.front()));
     }
     const bool takes_value = contains(with_a_value, spaced);
-    if (takes_value && ++word == arguments.end()) throw UsageError(concat(flag, " needs a value."));
+    if (takes_value && ++word == arguments.end())
+      throw UsageError(fmt::format("{} needs a value.", flag));
     given.add(flag, takes_value ? *word : "");
     if (flag == "-co") flags.writing.creation_options.push_back(*word);
     if (relief && contains(own, spaced)) flags.relief_flags.push_back(flag);
   }
   if (files.size() != (relief ? 3 : 2)) {
-    throw UsageError(concat("gdaldem ", arguments.front(), " needs an input",
-                            relief ? ", a file of colours" : "", " and an output."));
+    throw UsageError(fmt::format("gdaldem {} needs an input{} and an output.", arguments.front(),
+                                 relief ? ", a file of colours" : ""));
   }
   flags.input = files.front();
   flags.colours = relief ? files[1] : "";

@@ -1,15 +1,15 @@
 // gdaldem's results from clino's pipeline. Its quirks are all in this folder and io/gdaldem/: most
 // are only a different metric.
 
+#include "api/device_policy.hpp"
 #include "api/gdaldem/edges.hpp"
 #include "api/gdaldem/flags.hpp"
-#include "api/job.hpp"
+#include "api/pass.hpp"
+#include "api/report.hpp"
 #include "clino/gdaldem.hpp"
-#include "core/pipeline.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/gdaldem/as_gdaldem.hpp"
-#include "io/output/output.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/catalogue.hpp"
 
@@ -52,27 +52,24 @@ void warn_if_wrong(const Flags& flags, const SeenByGdaldem& dem, Warnings& warni
                       : wrong_distances ? "ignores its true distances and units"
                                         : nullptr;
   if (cause == nullptr) return;
-  warnings.add(concat("This is gdaldem's result, which is wrong for ", flags.input, " because it ",
-                      cause, "; ",
-                      flags.mode == "slope" ? "clino slope gives"
-                                            : concat("clino slope and clino ", flags.mode, " give"),
-                      " the right one."));
+  warnings.add(fmt::format(
+      "This is gdaldem's result, which is wrong for {} because it {}; {} the right one.",
+      flags.input, cause,
+      flags.mode == "slope" ? "clino slope gives"
+                            : fmt::format("clino slope and clino {} give", flags.mode)));
 }
 
 // gdaldem warns of a creation option that it cannot use, and goes on.
-std::unique_ptr<Output> output_for(const Flags& flags, const CellFormat& cells,
-                                   Warnings& warnings) {
-  for (OutputOptions options = flags.writing;;) {
+Format format_for(const Flags& flags, const CellFormat& cells, Warnings& warnings) {
+  for (std::vector<std::string> pairs = flags.writing.creation_options;;) {
     try {
-      return std::make_unique<Output>(flags.output, options, cells, warnings);
-    } catch (const UsageError& error) {
-      std::vector<std::string>& pairs = options.creation_options;
+      return choose_format(flags.output, driver_for(flags.output, flags.writing), pairs, cells);
+    } catch (const CreationOptionError& error) {
       const auto refused = std::find_if(pairs.begin(), pairs.end(), [&](const std::string& pair) {
-        return uppercase(error.what())
-            .starts_with("--CO " + uppercase(pair.substr(0, pair.find('='))));
+        return key_of(pair) == error.key();
       });
       if (refused == pairs.end()) throw;
-      warnings.add(concat("-co ", *refused, " is left out: ", error.what()));
+      warnings.add(fmt::format("-co {} is left out: {}", *refused, error.what()));
       pairs.erase(refused);
     }
   }
@@ -90,44 +87,41 @@ Report run(const Flags& flags, const Progress& progress) {
   }
 
   const Product& product = formula_named(flags.formula);
-  CellFormat cells = product.nature == Nature::shade ? byte_cells : CellFormat();
-  if (product.nature == Nature::direction) cells.reduction = Reduction::average_direction;
+  CellFormat cells = product.value_kind == ValueKind::shade ? byte_cells : CellFormat();
+  if (product.value_kind == ValueKind::direction) cells.reduction = Reduction::average_direction;
   if (flags.zero_for_flat)
     cells = {.nodata = 0, .nodata_tagged = false, .reduction = cells.reduction};
-  InputFiles inputs;
-  const std::unique_ptr<Output> output = output_for(flags, cells, warnings);
-  const SeenByGdaldem dem =
+  const Format format = format_for(flags, cells, warnings);
+  SeenByGdaldem seen =
       open_as_gdaldem(flags.input, flags.band, warps_of(flags.mode), warnings, progress);
-  warn_if_wrong(flags, dem, warnings);
-  inputs.add(dem.files);
-
-  const Size size = dem.place.size;
-  PlanRequest request{.source = dem.source->layout(), .threads = threads_of({})};
-  output->claim(inputs, size, request.source.stored_fraction);
-  output->shape(request);
-  const Plan plan = make_plan(request);
+  warn_if_wrong(flags, seen, warnings);
 
   // With east and north swapped, an azimuth is an angle from east, counter-clockwise.
   const Matrix swap = flags.trigonometric ? Matrix{0, 1, 1, 0} : Matrix{1, 0, 0, 1};
-  const UniformGeometry geometry(as_metric(swap * metric_of(flags, dem) * flags.z));
+  const Dem dem{.name = flags.input,
+                .source = std::move(seen.source),
+                .metric_source = std::make_unique<UniformMetric>(
+                    as_metric(swap * metric_of(flags, seen) * flags.z)),
+                .place = seen.place};
+  const Size size = dem.place.size;
   const auto backend = flags.compute_edges && size.width > 1 && size.height > 1
                            ? make_edge_computing_backend()
                            : make_cpu_backend();
-  run_pipeline({plan,
-                *dem.source,
-                geometry,
-                flags.stencil,
-                *backend,
-                {{&product, cells.nodata, {&output->open({dem.place}, plan)}}}},
-               progress);
-  Staging* const ready = &output->finish({}, progress);
+  const InputFiles inputs({seen.files});
+  const Options options{flags.stencil};
+  std::vector<PassProduct> products;
+  products.push_back({&product, RasterSpec{flags.output, true, format, {dem.place}}});
+  Pass pass({options, dem, *backend, inputs, warnings}, {*dem.source, whole(size), threads_of({})},
+            std::move(products));
+  pass.run(progress);
+  const std::vector<StagedFile*> ready = pass.finish(progress);
   clino::report(progress, 1);
-  Staging::publish({&ready, 1});
+  publish(ready);
 
   report.width = size.width;
   report.height = size.height;
   report.device_name = backend->used().name;
-  report.threads = plan.threads;
+  report.threads = pass.threads();
   report.warnings = warnings.all();
   return report;
 }

@@ -2,43 +2,48 @@
 
 #include <deque>
 
-#include "api/tiles/pieces.hpp"
+#include "api/summary_files.hpp"
+#include "api/tiles/tile_runner.hpp"
+#include "io/zones/open_zones.hpp"
 
 namespace clino {
 
-// A job that writes a file for each tile, and a VRT over them. Its pieces are run here, or shared
-// out among other machines.
+// A job that writes a file for each tile, and a VRT over them. Its tiles are made here, or in
+// batches on other machines.
 class FolderJob {
  public:
   // Surveys the tiles, and refuses outputs that could not be written. A single raster is cut into
-  // windows of `window_side` cells, if that is given.
-  FolderJob(const Input& input, Request request, std::optional<Index> window_side = std::nullopt);
+  // tiles of `tile_side` cells, if that is given.
+  FolderJob(const Input& input, Request request, std::optional<Index> tile_side = std::nullopt);
 
-  void run(const Machine& machine);
+  void run(const DevicePolicy& devices);
 
-  // At least `fewest`, if there are so many pieces, and each of them a few seconds' work at most.
-  [[nodiscard]] std::vector<Share> shares(Index fewest) const;
+  // At least `fewest`, if there are so many tiles, and each of them a few seconds' work at most.
+  [[nodiscard]] std::vector<Batch> batches(Index fewest) const;
 
-  // Once for each share.
-  void add(const Outcome& outcome);
+  // Once for each batch.
+  void add(const BatchResult& result);
 
   // Throws TilesError if any tile was bad.
   Report finish();
 
  private:
-  [[nodiscard]] Unplaced unplaced() const;
-  void claim_outputs();
+  [[nodiscard]] UnopenedTiles unopened() const;
+  [[nodiscard]] std::deque<StagedFile> claim_outputs() const;
 
   Request request_;
   Warnings warnings_;
   TileSet set_;
   Dem dem_;
   Mosaic mosaic_;
-  std::vector<Piece> pieces_;  // row by row
+  std::vector<OutputTile> outputs_;  // row by row
+  OpenedZones zones_;
   InputFiles inputs_;
-  std::optional<Answers> answers_;
-  std::deque<Staging> vrts_;  // for each product
-  Outcome all_;
+  std::deque<StagedFile> vrts_;  // for each product
+  SummaryFiles summaries_;
+  std::unique_ptr<Totals> totals_;
+  Checker checker_;
+  BatchResult all_;
 };
 
 // Whether the request's output names a folder.

@@ -1,16 +1,18 @@
 #include "api/tiles/record.hpp"
 
 #include <bit>
+#include <charconv>
 #include <filesystem>
 
 #include "api/describe.hpp"
+#include "api/options/option.hpp"
 #include "core/text.hpp"
 
 namespace clino {
 namespace {
 
 // A new number makes every earlier output out of date, which is always safe.
-constexpr const char* version = "1";
+constexpr const char* record_version = "1";
 
 // FNV-1a, which unlike std::hash is the same in every build.
 Word digest(std::string_view text) {
@@ -20,59 +22,70 @@ Word digest(std::string_view text) {
 }
 
 std::string totals_head(const TallyRules& rules) {
-  return concat(version, " ", std::hex, std::bit_cast<std::uint32_t>(rules.area_scale));
+  return fmt::format("{} {:x}", record_version, std::bit_cast<std::uint32_t>(rules.area_scale));
 }
 
 }  // namespace
 
-std::string record_of(const Wanted& wanted, const Workshop& shop, const Mosaic& mosaic,
-                      const Piece& piece) {
-  const Options& options = shop.request.options;
-  Metadata settings = describe(wanted, options, shop.dem, {}).metadata;
-  settings.erase("CLINO_VERSION");
-  std::string text = concat(options.input.crs.value_or(""), "\n", wanted.options.format, "\n",
-                            shortest(shop.dem.step.in_metres), "\n");
-  for (const auto& [key, value] : settings) text += concat(key, "=", value, "\n");
-  for (const std::string& pair : wanted.options.creation_options) text += concat(pair, "\n");
+std::string record_of(const ProductRequest& product, const Options& options, const Dem& dem,
+                      const Mosaic& mosaic, const OutputTile& output) {
+  Metadata settings = describe(product, options, dem, {}).metadata;
+  settings.erase(version_key);
 
-  // Places are from the piece's corner, so that a set may grow or move without a change to them.
-  const Rect& area = piece.area;
-  const auto place = [&](const Rect& rect) {
-    return concat(rect.x - area.x, " ", rect.y - area.y, " ", rect.width, " ", rect.height, "\n");
+  // Three of these have places of their own in the text that is hashed, and so must keep them.
+  Metadata of_file = file_settings(options_used(product, options, dem));
+  const auto take = [&](const char* name) {
+    auto entry = of_file.extract(name);
+    return entry ? entry.mapped() : "";
   };
-  std::vector<RimPart> parts = rim_of(area, mosaic.layout());
+  std::string text =
+      fmt::format("{}\n{}\n{}\n", take("crs"), take("format"), shortest(dem.step.in_metres));
+  const std::string creation_options = take("co");
+  settings.merge(of_file);
+  for (const auto& [key, value] : settings) text += fmt::format("{}={}\n", key, value);
+  text += creation_options;
+
+  // Places are from the output's corner, so that a set may grow or move without a change to them.
+  const Rect& area = output.area;
+  const auto place = [&](const Rect& rect) {
+    return fmt::format("{} {} {} {}\n", rect.x - area.x, rect.y - area.y, rect.width, rect.height);
+  };
+  std::vector<SourceRect> parts = mosaic.halo_around(area);
   parts.push_back({area, area});
   for (const auto& [around, cells] : parts) {
     text += place(around);
     for (const Tile* tile : mosaic.tiles_in(cells)) {
-      text += concat(std::filesystem::path(tile->path).filename().string(), " ", tile->stamp, " ",
-                     place(tile->area));
+      text += fmt::format("{} {} {}", std::filesystem::path(tile->path).filename().string(),
+                          tile->stamp, place(tile->area));
     }
   }
-  return concat(version, " ", std::hex, digest(text));
+  return fmt::format("{} {:x}", record_version, digest(text));
 }
 
-Index record_bytes(const Wanted& main) {
+Index record_bytes(const ProductRequest& main) {
   constexpr Index per_word = 17;
   return 200 + per_word * word::cells(static_cast<int>(main.breaks.size()) + 1);
 }
 
-std::string totals_text(const Ledger& ledger) {
-  std::string text = totals_head(ledger.rules());
-  const std::vector<Word> words = ledger.to_words();
-  for (int k = 0; k < ledger.rules().row_words(); ++k) text += concat(" ", std::hex, words[k]);
+std::string totals_text(const Totals& totals) {
+  std::string text = totals_head(totals.rules());
+  const std::vector<Word> words = totals.to_words();
+  for (int k = 0; k < totals.rules().row_words(); ++k) text += fmt::format(" {:x}", words[k]);
   return text;
 }
 
-bool add_totals(const std::string& text, Ledger& ledger) {
-  const std::string head = totals_head(ledger.rules()) + " ";
+bool add_totals(const std::string& text, Totals& totals) {
+  const std::string head = totals_head(totals.rules()) + " ";
   if (!text.starts_with(head)) return false;
-  std::istringstream numbers(text.substr(head.size()));
-  numbers.imbue(std::locale::classic());
   std::vector<Word> words;
-  for (Word number = 0; numbers >> std::hex >> number;) words.push_back(number);
-  if (std::ssize(words) != ledger.rules().row_words()) return false;
-  ledger.add(words);
+  const char* const end = text.data() + text.size();
+  for (const char* at = text.data() + head.size(); at < end; ++at) {
+    const auto parsed = std::from_chars(at, end, words.emplace_back(), 16);
+    if (parsed.ec != std::errc()) return false;
+    at = parsed.ptr;
+  }
+  if (std::ssize(words) != totals.rules().row_words()) return false;
+  totals.add(words);
   return true;
 }
 

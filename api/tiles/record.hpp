@@ -3,8 +3,9 @@
 // What an output says of how it was made, so that --resume can tell whether to make it again.
 // docs/scale.md gives the format.
 
-#include "api/part.hpp"
-#include "io/tiles/piece_source.hpp"
+#include "api/request.hpp"
+#include "core/totals/totals.hpp"
+#include "io/tiles/output_tile.hpp"
 
 namespace clino {
 
@@ -12,16 +13,16 @@ inline constexpr const char* record_key = "CLINO_MADE_FROM";
 inline constexpr const char* totals_key = "CLINO_TOTALS";
 inline constexpr const char* incomplete_key = "CLINO_INCOMPLETE";
 
-// Changes with the settings, and with the piece's tile and its neighbours.
-std::string record_of(const Wanted& wanted, const Workshop& shop, const Mosaic& mosaic,
-                      const Piece& piece);
+// Changes with the settings, and with the input tiles that the output and its halo come from.
+std::string record_of(const ProductRequest& product, const Options& options, const Dem& dem,
+                      const Mosaic& mosaic, const OutputTile& output);
 
 // The most that these two take together.
-Index record_bytes(const Wanted& main);
+Index record_bytes(const ProductRequest& main);
 
-std::string totals_text(const Ledger& ledger);
+std::string totals_text(const Totals& totals);
 
-// False if they are not totals that this ledger could have.
-bool add_totals(const std::string& text, Ledger& ledger);
+// False if they are not totals that could be added to these.
+bool add_totals(const std::string& text, Totals& totals);
 
 }  // namespace clino

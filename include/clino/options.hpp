@@ -97,7 +97,7 @@ struct OutputOptions {
   bool overwrite = false;
   bool resume = false;  ///< for a folder of tiles: redo only those that are out of date
   std::vector<Also> also;
-  std::string preview;  ///< the path of a PNG picture of the result
+  std::string preview;  ///< the path of a PNG map of the result
 };
 
 /// What to find out about slope, beyond its statistics.
@@ -133,6 +133,20 @@ struct Options {
 /// Sets an option by its name on the command line, without the dashes, and its text there. A switch
 /// takes "true" or "false". Set "units" before "classes". Throws UsageError.
 void set_option(Options& options, std::string_view name, const std::string& text);
+
+/// An option as the command's help shows it.
+struct OptionDescription {
+  std::string name;   ///< for set_option()
+  std::string value;  ///< "DEGREES", or choices as "grid|true"; empty for a switch
+  std::string help;
+  std::string default_value;  ///< empty if there is none
+  std::string heading;
+  bool repeats = false;
+  std::vector<std::string> commands;  ///< the products that it concerns, and perhaps "stats"
+};
+
+/// In the order in which to set them.
+std::vector<OptionDescription> option_descriptions();
 
 }  // namespace clino
 #pragma GCC visibility pop

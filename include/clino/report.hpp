@@ -96,7 +96,7 @@ struct Report {
 };
 
 /// Some tiles of a set were bad. The rest are written, and the report's totals are of those that
-/// are complete; the VRT, the CSV file and the picture are not.
+/// are complete; the VRT, the CSV file and the preview are not.
 class TilesError : public InputError {
  public:
   TilesError(const std::string& what, Report report)

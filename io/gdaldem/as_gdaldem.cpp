@@ -4,10 +4,10 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/crs.hpp"
+#include "geo/crs.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/input/raster_file.hpp"
-#include "io/output/output.hpp"
+#include "io/output/raster_writer.hpp"
 
 namespace clino {
 namespace {
@@ -34,8 +34,8 @@ CellSize default_scale(GDALDatasetH dataset, int band, const Georeference& place
   return {y * std::cos(radians * middle), y};
 }
 
-std::vector<Matrix> right_metrics(const RasterFile& file, const Opening& how) try {
-  const Dem dem = settle_dem(file.path, file.place, file.parts.units, file.bands.scale, how);
+std::vector<Matrix> right_metrics(const RasterFile& file, const OpenOptions& how) try {
+  const Dem dem = settle_dem(file.path, file.place, file.survey.units, file.bands.scale, how);
   const auto [width, height] = dem.place.size;
   std::vector<Matrix> metrics;
   for (const Index half : {0, 1, 2}) {
@@ -57,7 +57,7 @@ void warp_to_north_up(RasterFile& file, const InputOptions& options, const GdalL
   GeoTransform& transform = *file.place.transform;
   if (!is_rotated(transform)) {  // an older GDAL would make the cells square
     const auto far = map_point(transform, static_cast<double>(width), static_cast<double>(height));
-    words.insert(words.end(), {"-ts", concat(width), concat(height), "-te"});
+    words.insert(words.end(), {"-ts", fmt::to_string(width), fmt::to_string(height), "-te"});
     for (const double edge :
          {std::min(transform[0], far.x), transform[3], std::max(transform[0], far.x), far.y})
       words.emplace_back(CPLSPrintf("%.17g", edge));
@@ -67,11 +67,11 @@ void warp_to_north_up(RasterFile& file, const InputOptions& options, const GdalL
   GDALDatasetH source = file.input.dataset.get();
   Dataset warped(how ? GDALWarp("", nullptr, 1, &source, how.get(), nullptr) : nullptr);
   log.require<InputError>(warped && GDALGetGeoTransform(warped.get(), transform.data()) == CE_None,
-                          concat("Cannot turn ", file.path, " north-up"));
+                          fmt::format("Cannot turn {} north-up", file.path));
   GDALReleaseDataset(file.input.dataset.release());  // the warped one holds it now
   file.place.size = raster_size(warped.get());
   file.bands = choose_bands(file.path, warped.get(), options);
-  file.parts.block.reset();
+  file.survey.block.reset();
   file.input = {std::move(warped)};
 }
 
@@ -92,7 +92,7 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
   SeenByGdaldem dem{
       .place = {file.place.size, file.place.transform, crs != nullptr ? wkt_of(crs) : ""},
       .scale = default_scale(dataset, band, file.place),
-      .files = file.parts.files,
+      .files = file.survey.files,
       .masked = file.bands.masked || file.bands.alpha != 0,
       .packed = file.bands.scale != 1,
       .resampled = resampled};
@@ -102,8 +102,8 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
   file.bands.masked = false;
   file.bands.alpha = 0;
   dem.source = std::make_unique<GdalSource>(path, std::move(file.input), file.bands,
-                                            GdalSource::Known{file.parts.block}, 0, warnings);
-  log.require<InputError>(true, concat(path, " is damaged"));
+                                            GdalSource::Known{file.survey.block}, 0, warnings);
+  log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
   log.pass_warnings_to(warnings, path);
   return dem;
 }
@@ -118,14 +118,12 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
                                 : request.input;
   const RasterFile file =
       open_raster_file(input, {{.band = request.band}, North::grid, false, warnings, progress});
-  InputFiles inputs;
-  inputs.add(file.parts.files);
-  inputs.add({request.colours});
-  Staging staging(request.output, true, inputs);
+  const InputFiles inputs({file.survey.files, {request.colours}});
+  StagedFile staged(request.output, true, inputs);
 
   std::vector<std::string> words = request.flags;
-  words.insert(words.end(),
-               {"-b", concat(request.band), "-of", driver_for(request.output, request.writing)});
+  words.insert(words.end(), {"-b", fmt::to_string(request.band), "-of",
+                             driver_for(request.output, request.writing)});
   for (const std::string& pair : request.writing.creation_options)
     words.insert(words.end(), {"-co", pair});
   const std::unique_ptr<GDALDEMProcessingOptions, Closer<GDALDEMProcessingOptionsFree>> options(
@@ -133,15 +131,14 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
   log.require<UsageError>(options != nullptr, "GDAL refuses these flags");
   ProgressRelay relay(progress);
   GDALDEMProcessingOptionsSetProgress(options.get(), ProgressRelay::ask, &relay);
-  Dataset made(GDALDEMProcessing(staging.file().c_str(), file.input.dataset.get(), "color-relief",
+  Dataset made(GDALDEMProcessing(staged.file().c_str(), file.input.dataset.get(), "color-relief",
                                  request.colours.c_str(), options.get(), nullptr));
   const bool created = made != nullptr;
   made.reset();
   relay.rethrow();
-  log.require<OutputError>(created, concat("Cannot make ", request.output));
+  log.require<OutputError>(created, fmt::format("Cannot make {}", request.output));
   log.pass_warnings_to(warnings, request.output);
-  Staging* const ready = &staging;
-  Staging::publish({&ready, 1});
+  publish(std::array{&staged});
 }
 
 }  // namespace clino

@@ -90,13 +90,14 @@ bool BandReader::read_values(const Rect& area, View<T> cells, GDALDataType type)
 }
 
 template <class Integer, class Height>
-bool BandReader::read_integers(const Rect& area, View<Height> cells, long double base) {
+bool BandReader::read_integers(const Rect& area, View<Height> cells, Int128 base) {
   std::vector<Integer> stored(area.cells());
   const View<Integer> view = dense_view(stored.data(), area.size());
   if (!read_values(area, view, bands_.type)) return false;
   for (Index y = 0; y < area.height; ++y) {
-    std::transform(view.row(y), view.row(y) + area.width, cells.row(y), [&](long double value) {
-      return value == bands_.nodata ? not_a_number<Height> : static_cast<Height>(value - base);
+    std::transform(view.row(y), view.row(y) + area.width, cells.row(y), [&](Integer value) {
+      if (Int128{value} == bands_.integer_nodata) return not_a_number<Height>;
+      return base == 0 ? static_cast<Height>(value) : static_cast<Height>(value - base);
     });
   }
   return true;
@@ -138,7 +139,7 @@ bool BandReader::apply_mask(GDALRasterBandH mask, const Rect& area, View<Height>
 }
 
 template <class Height>
-bool BandReader::read_all(const Rect& area, View<Height> cells, long double base) {
+bool BandReader::read_all(const Rect& area, View<Height> cells, Int128 base) {
   bool good = false;
   if (bands_.rgb) {
     good = read_colours(area, cells);
@@ -163,11 +164,11 @@ bool BandReader::read_all(const Rect& area, View<Height> cells, long double base
   return good;
 }
 
-bool BandReader::read(const Rect& area, View<float> cells, long double base) {
+bool BandReader::read(const Rect& area, View<float> cells, Int128 base) {
   return read_all(area, cells, base);
 }
 
-bool BandReader::read(const Rect& area, View<double> cells, long double base) {
+bool BandReader::read(const Rect& area, View<double> cells, Int128 base) {
   return read_all(area, cells, base);
 }
 

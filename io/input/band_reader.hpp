@@ -19,8 +19,8 @@ class BandReader {
 
   // Reads stored values; masked cells become NaN. 64-bit integers come less `base`, so that they
   // fit a double, and with nodata as NaN, because only here can it be told from its neighbours.
-  bool read(const Rect& area, View<float> cells, long double base);
-  bool read(const Rect& area, View<double> cells, long double base);
+  bool read(const Rect& area, View<float> cells, Int128 base);
+  bool read(const Rect& area, View<double> cells, Int128 base);
 
   // A GeoTIFF that lists its blocks may be sparse, and store only a share of an area.
   bool lists_its_blocks();
@@ -34,11 +34,11 @@ class BandReader {
 
  private:
   template <class Height>
-  bool read_all(const Rect& area, View<Height> cells, long double base);
+  bool read_all(const Rect& area, View<Height> cells, Int128 base);
   template <class T>
   bool read_values(const Rect& area, View<T> cells, GDALDataType type);
   template <class Integer, class Height>
-  bool read_integers(const Rect& area, View<Height> cells, long double base);
+  bool read_integers(const Rect& area, View<Height> cells, Int128 base);
   template <class Height>
   bool read_colours(const Rect& area, View<Height> cells);
   template <class Height>

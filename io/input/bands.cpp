@@ -28,14 +28,19 @@ bool nodata_tag_is_nan(GDALDatasetH dataset) {
   return found == 1 && contains(lowercase(text_of(text)), "nan");
 }
 
-std::optional<long double> nodata_of(GDALDatasetH dataset, GDALRasterBandH band) {
+std::optional<Int128> nodata_of_64_bits(GDALRasterBandH band) {
   int has = 0;
-  long double value = 0;
-  switch (GDALGetRasterDataType(band)) {
-    case GDT_Int64: value = GDALGetRasterNoDataValueAsInt64(band, &has); break;
-    case GDT_UInt64: value = GDALGetRasterNoDataValueAsUInt64(band, &has); break;
-    default: value = GDALGetRasterNoDataValue(band, &has);
-  }
+  Int128 value = 0;
+  if (GDALGetRasterDataType(band) == GDT_Int64) value = GDALGetRasterNoDataValueAsInt64(band, &has);
+  if (GDALGetRasterDataType(band) == GDT_UInt64)
+    value = GDALGetRasterNoDataValueAsUInt64(band, &has);
+  return has != 0 ? std::optional(value) : std::nullopt;
+}
+
+std::optional<double> nodata_of(GDALDatasetH dataset, GDALRasterBandH band) {
+  if (const auto exact = nodata_of_64_bits(band)) return static_cast<double>(*exact);
+  int has = 0;
+  const double value = GDALGetRasterNoDataValue(band, &has);
   if (has == 0 || (value == 0 && nodata_tag_is_nan(dataset))) return std::nullopt;
   return value;
 }
@@ -46,8 +51,9 @@ std::optional<long double> nodata_of(GDALDatasetH dataset, GDALRasterBandH band)
     const std::size_t equals = item.find('=');
     if (item.substr(0, equals).ends_with("_NAME")) names.push_back(item.substr(equals + 1));
   }
-  if (names.empty()) throw InputError(concat(path, " has no raster band."));
-  throw InputError(concat(path, " holds subdatasets; give one as the input: ", joined(names), "."));
+  if (names.empty()) throw InputError(fmt::format("{} has no raster band.", path));
+  throw InputError(
+      fmt::format("{} holds subdatasets; give one as the input: {}.", path, joined(names)));
 }
 
 void check_choice(const std::string& path, GDALDatasetH dataset, const InputOptions& options) {
@@ -56,16 +62,18 @@ void check_choice(const std::string& path, GDALDatasetH dataset, const InputOpti
   const bool picture = (count == 3 || count == 4) &&
                        GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)) == GDT_Byte;
   if (options.rgb && !picture) {
-    throw InputError(concat(path, " is not a three- or four-band Byte image; leave out --rgb."));
+    throw InputError(
+        fmt::format("{} is not a three- or four-band Byte image; leave out --rgb.", path));
   }
   if (picture && !options.rgb && !options.band) {
-    throw InputError(concat(path,
-                            " is a colour image; give --rgb terrarium or --rgb mapbox if it packs "
-                            "heights, or --band if one band holds them."));
+    throw InputError(
+        fmt::format("{} is a colour image; give --rgb terrarium or --rgb mapbox if it packs "
+                    "heights, or --band if one band holds them.",
+                    path));
   }
   if (options.band.value_or(1) > count) {
-    throw InputError(concat(path, " has ", count, count == 1 ? " band" : " bands", ", so --band ",
-                            options.band.value_or(1), " names none."));
+    throw InputError(fmt::format("{} has {}{}, so --band {} names none.", path, count,
+                                 count == 1 ? " band" : " bands", options.band.value_or(1)));
   }
 }
 
@@ -78,7 +86,7 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
   GDALRasterBandH band = GDALGetRasterBand(dataset, bands.heights);
   bands.type = GDALGetRasterDataType(band);
   if (GDALDataTypeIsComplex(bands.type) != 0) {
-    throw InputError(concat(path, " holds complex numbers, which are not heights."));
+    throw InputError(fmt::format("{} holds complex numbers, which are not heights.", path));
   }
 #if GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 7, 0)
   bands.signed_bytes =
@@ -90,14 +98,14 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
     bands.rgb = true;
     bands.scale = options.rgb == Rgb::terrarium ? 1.0 / 256 : 0.1;
     if (bands.nodata) {  // a colour is void if each of its bands is
-      const long double green = nodata_of(dataset, GDALGetRasterBand(dataset, 2)).value_or(NAN);
-      const long double blue = nodata_of(dataset, GDALGetRasterBand(dataset, 3)).value_or(NAN);
+      const double green = nodata_of(dataset, GDALGetRasterBand(dataset, 2)).value_or(NAN);
+      const double blue = nodata_of(dataset, GDALGetRasterBand(dataset, 3)).value_or(NAN);
       bands.nodata = (*bands.nodata * 256 + green) * 256 + blue;
     }
   }
   if (!std::isfinite(bands.scale) || bands.scale == 0) {
     throw InputError(
-        concat(path, " has a band scale of ", bands.scale, ", which leaves no heights."));
+        fmt::format("{} has a band scale of {}, which leaves no heights.", path, bands.scale));
   }
   if (options.nodata) {
     bands.nodata_given = true;
@@ -106,6 +114,12 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
       const double lowest = options.rgb == Rgb::terrarium ? -32768 : -10000;
       bands.nodata = std::round((*options.nodata - lowest) / bands.scale);
     }
+  }
+
+  if (!bands.nodata_given) bands.integer_nodata = nodata_of_64_bits(band);
+  if (const double value = bands.nodata.value_or(NAN);
+      !bands.integer_nodata && std::abs(value) < 0x1p65 && value == std::floor(value)) {
+    bands.integer_nodata = static_cast<Int128>(value);
   }
 
   // GDAL's own mask uses an alpha band only if that is of an integer type and there is no nodata.

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "clino/options.hpp"
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 
 namespace clino {
 
@@ -13,10 +13,11 @@ struct Bands {
   int heights = 1;
   bool rgb = false;  // bands 1 to 3 are one 24-bit number
   GDALDataType type = GDT_Unknown;
-  bool signed_bytes = false;          // before GDAL 3.7, Int8 passes for Byte
-  double scale = 1;                   // heights per stored step; an offset changes no difference
-  std::optional<long double> nodata;  // as stored; long double holds any 64-bit integer
-  bool nodata_given = false;          // by the user
+  bool signed_bytes = false;             // before GDAL 3.7, Int8 passes for Byte
+  double scale = 1;                      // heights per stored step; an offset changes no difference
+  std::optional<double> nodata;          // as stored
+  std::optional<Int128> integer_nodata;  // the same with every digit, if it is a whole number
+  bool nodata_given = false;             // by the user
   bool masked = false;
   int alpha = 0;
 };

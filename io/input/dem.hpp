@@ -11,7 +11,7 @@
 #include "core/product.hpp"
 #include "core/source.hpp"
 #include "core/warnings.hpp"
-#include "io/distance/matrix.hpp"
+#include "geo/matrix.hpp"
 
 namespace clino {
 
@@ -22,9 +22,9 @@ inline constexpr Index max_raster_cells = Index{1} << 46;
 struct Dem {
   std::string name;  // for messages
   std::unique_ptr<Source> source;
-  std::unique_ptr<Geometry> geometry;
+  std::unique_ptr<MetricSource> metric_source;
   Georeference place;
-  Index wrap_columns = 0;             // see SourceLayout
+  Index wrap_columns = 0;             // see Extent
   Distance distance = Distance::map;  // never automatic
   std::optional<double> cell_area;    // in square metres, if all cells have the same
   HeightStep step;
@@ -32,16 +32,15 @@ struct Dem {
   std::vector<std::string> files;  // on disk: all that it is read from, through any VRT or archive
 };
 
-struct Opening {
+struct OpenOptions {
   const InputOptions& options;
   North north;
   bool needs_distances;
   Warnings& warnings;
   const Progress& keep_going;  // asked now and then during a slow opening
   int threads = 1;
+  Reach reach;
 };
-
-Dem open_dem(const Input& input, const Opening& how);
 
 // With no source.
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings);

@@ -51,8 +51,8 @@ bool is_filler(Height height) {
 
 }  // namespace
 
-GdalSource::GdalSource(std::string path, Located input, const Bands& bands, const Known& known,
-                       Index wrap_columns, Warnings& warnings)
+GdalSource::GdalSource(std::string path, OpenedDataset input, const Bands& bands,
+                       const Known& known, Index wrap_columns, Warnings& warnings)
     : path_(std::move(path)),
       gdal_path_(std::move(input.gdal_path)),
       bands_(bands),
@@ -83,18 +83,18 @@ GdalSource::GdalSource(std::string path, Located input, const Bands& bands, cons
 std::unique_ptr<BandReader> GdalSource::reopen() const {
   const GdalLog log;
   Dataset dataset = open_raster(gdal_path_);
-  log.require<InputError>(dataset != nullptr, concat("Cannot open ", path_, " again"));
+  log.require<InputError>(dataset != nullptr, fmt::format("Cannot open {} again", path_));
   const Size size = raster_size(dataset.get());
   if (size != layout_.size ||
       GDALGetRasterCount(dataset.get()) < std::max(bands_.heights, bands_.alpha) ||
       GDALGetRasterDataType(GDALGetRasterBand(dataset.get(), bands_.heights)) != bands_.type) {
-    throw InputError(concat(path_, " changed while it was being read."));
+    throw InputError(fmt::format("{} changed while it was being read.", path_));
   }
   return std::make_unique<BandReader>(std::move(dataset), bands_);
 }
 
 // Near enough to every other height that their differences from it are exact in a double.
-long double GdalSource::first_height(BandReader& reader) const {
+Int128 GdalSource::first_height(BandReader& reader) const {
   const GdalLog log;
   const Tiling blocks{layout_.size, layout_.block};
   std::vector<double> cells;
@@ -103,10 +103,10 @@ long double GdalSource::first_height(BandReader& reader) const {
     if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) continue;
     cells.resize(area.cells());
     log.require<InputError>(reader.read(area, dense_view(cells.data(), area.size()), 0),
-                            concat("Cannot read ", path_));
+                            fmt::format("Cannot read {}", path_));
     const auto valid =
         std::find_if(cells.begin(), cells.end(), [](double h) { return !std::isnan(h); });
-    if (valid != cells.end()) return std::abs(*valid) < 0x1p52 ? 0 : *valid;
+    if (valid != cells.end()) return std::abs(*valid) < 0x1p52 ? 0 : static_cast<Int128>(*valid);
   }
   return 0;
 }
@@ -125,10 +125,10 @@ void GdalSource::mark_voids(View<Height> cells) {
     }
     if (fillers != 0 && base_ == 0 && !warned_of_filler_.exchange(true)) {
       const Height filler = *std::find_if(row, row + cells.width, is_filler<Height>);
-      warnings_.add(concat(path_, " has cells of ", filler,
-                           " that are not marked as nodata and count as heights; if they are "
-                           "voids, give --src-nodata ",
-                           filler, "."));
+      warnings_.add(
+          fmt::format("{} has cells of {} that are not marked as nodata and count as heights; if "
+                      "they are voids, give --src-nodata {}.",
+                      path_, filler, filler));
     }
   }
 }
@@ -145,7 +145,7 @@ bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {
           std::any_of(log.warnings().begin(), log.warnings().end(), tells_of_damage);
       log.require<InputError>(
           good && !damaged,
-          concat("Cannot read ", path_, ", which is truncated, damaged or lacks a part"));
+          fmt::format("Cannot read {}, which is truncated, damaged or lacks a part", path_));
       log.pass_warnings_to(warnings_, path_);
     }
     if (stored) std::visit([&](auto view) { mark_voids(view); }, cells);

@@ -6,7 +6,7 @@
 #include "core/pool.hpp"
 #include "core/source.hpp"
 #include "io/input/band_reader.hpp"
-#include "io/input/locate.hpp"
+#include "io/input/open_dataset.hpp"
 
 namespace clino {
 
@@ -19,7 +19,7 @@ class GdalSource final : public Source {
     std::optional<double> stored_fraction = std::nullopt;
   };
 
-  GdalSource(std::string path, Located input, const Bands& bands, const Known& known,
+  GdalSource(std::string path, OpenedDataset input, const Bands& bands, const Known& known,
              Index wrap_columns, Warnings& warnings);
 
   [[nodiscard]] SourceLayout layout() const override { return layout_; }
@@ -30,7 +30,7 @@ class GdalSource final : public Source {
 
  private:
   [[nodiscard]] std::unique_ptr<BandReader> reopen() const;
-  [[nodiscard]] long double first_height(BandReader& reader) const;
+  [[nodiscard]] Int128 first_height(BandReader& reader) const;
   template <class Height>
   void mark_voids(View<Height> cells);
 
@@ -39,7 +39,7 @@ class GdalSource final : public Source {
   Bands bands_;
   Warnings& warnings_;
   SourceLayout layout_;
-  long double base_ = 0;
+  Int128 base_ = 0;
   std::atomic<bool> warned_of_filler_ = false;
   Pool<BandReader> readers_;
   std::optional<std::mutex> turns_;  // if the threads had better share one reader

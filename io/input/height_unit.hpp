@@ -5,7 +5,7 @@
 
 #include "clino/options.hpp"
 #include "core/product.hpp"
-#include "io/input/parts.hpp"
+#include "io/input/survey.hpp"
 
 namespace clino {
 

@@ -1,28 +1,28 @@
 #pragma once
 
-#include "io/georeference.hpp"
+#include "geo/georeference.hpp"
 #include "io/input/bands.hpp"
 #include "io/input/dem.hpp"
-#include "io/input/parts.hpp"
+#include "io/input/survey.hpp"
 
 namespace clino {
 
 // One raster, open, with what it says of itself. Its CRS is slow to read, and so is read apart.
 struct RasterFile {
   std::string path;
-  Located input;
+  OpenedDataset input;
   Bands bands;
-  Parts parts;
+  DatasetSurvey survey;
   Georeference place;
 };
 
-RasterFile open_raster_file(const Input& input, const Opening& how);
+RasterFile open_raster_file(const Input& input, const OpenOptions& how);
 
 // The horizontal one as WKT, or empty.
 std::string crs_in(const RasterFile& file, Warnings& warnings);
 
 // Everything but the source. Any CRS that the user gives takes the place of place.crs.
 Dem settle_dem(const std::string& name, Georeference place, const std::vector<StatedUnit>& units,
-               double band_scale, const Opening& how);
+               double band_scale, const OpenOptions& how);
 
 }  // namespace clino

@@ -6,7 +6,7 @@
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
-#include "io/crs.hpp"
+#include "geo/crs.hpp"
 #include "io/text/text_grid.hpp"
 
 namespace clino {
@@ -15,7 +15,7 @@ namespace {
 std::string contents_of(const std::string& path, const Progress& keep_going) {
   const GdalLog log;
   const VsiFile file(VSIFOpenExL(path.c_str(), "rb", TRUE));
-  log.require<InputError>(file != nullptr, concat("Cannot open ", path));
+  log.require<InputError>(file != nullptr, fmt::format("Cannot open {}", path));
   constexpr std::size_t step = std::size_t{1} << 20;
   std::string bytes;
   for (std::size_t got = step; got == step;) {
@@ -27,7 +27,7 @@ std::string contents_of(const std::string& path, const Progress& keep_going) {
   }
   const bool complete =
       VSIFSeekL(file.get(), 0, SEEK_END) == 0 && VSIFTellL(file.get()) == bytes.size();
-  log.require<InputError>(complete, concat("Cannot read ", path, " to its end"));
+  log.require<InputError>(complete, fmt::format("Cannot read {} to its end", path));
   return bytes;
 }
 
@@ -47,14 +47,15 @@ std::optional<std::string> prj_beside(std::string path) {
 
 // Either WKT or ArcInfo's list of keywords, which can also hold the units.
 Crs read_prj(const std::string& prj, TextGrid& grid) {
-  const std::string text = as_utf8(contents_of(prj, {}));
+  const std::string text = as_utf8(contents_of(prj, {}), prj);
   if (trimmed(text).empty()) return nullptr;
   CPLStringList lines(CSLTokenizeString2(text.c_str(), "\r\n", 0), TRUE);
   Crs crs(OSRNewSpatialReference(nullptr));
   if (const GdalLog unheard; !crs || OSRImportFromESRI(crs.get(), lines.List()) != OGRERR_NONE) {
     crs = parse_crs(std::string(trimmed(text)));
   }
-  if (!crs) throw InputError(concat(prj, " holds no CRS that GDAL knows; mend or remove it."));
+  if (!crs)
+    throw InputError(fmt::format("{} holds no CRS that GDAL knows; mend or remove it.", prj));
   for (const std::string& line : strings_of(lines.List())) {
     const std::string words = lowercase(trimmed(line));
     if (words.starts_with("zunits") && parse_length_unit(words.substr(6))) {
@@ -87,24 +88,24 @@ bool is_text_driver(const std::string& driver) {
   return is_one_of(driver, {"AAIGrid", "GRASSASCIIGrid", "XYZ"});
 }
 
-Located open_text_grid(const std::string& path, const Progress& keep_going) {
+OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going) {
   TextGrid grid = parse_text_grid(contents_of(path, keep_going), path, keep_going);
-  Located located{nullptr, path, {path}};
+  OpenedDataset opened{nullptr, path, {path}};
   Crs crs;
   if (const auto prj = prj_beside(path)) {
-    located.files.push_back(*prj);
+    opened.files.push_back(*prj);
     crs = read_prj(*prj, grid);
   }
 
   const GdalLog log;
   const auto require = [&](bool done) {
-    log.require<InputError>(done, concat("Cannot hold ", path, " in memory"));
+    log.require<InputError>(done, fmt::format("Cannot hold {} in memory", path));
   };
   const auto width = static_cast<int>(grid.size.width);
   const auto height = static_cast<int>(grid.size.height);
-  located.dataset.reset(
+  opened.dataset.reset(
       GDALCreate(GDALGetDriverByName("MEM"), "", width, height, 1, GDT_Float64, nullptr));
-  GDALDatasetH dataset = located.dataset.get();
+  GDALDatasetH dataset = opened.dataset.get();
   require(dataset != nullptr);
   GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
   require(GDALRasterIO(band, GF_Write, 0, 0, width, height, grid.cells.data(), width, height,
@@ -120,10 +121,10 @@ Located open_text_grid(const std::string& path, const Progress& keep_going) {
             GDALSetMetadataItem(dataset, "y#units", "degrees_north", nullptr) == CE_None);
   }
   if (exists(path + ".aux.xml")) {
-    located.files.push_back(path + ".aux.xml");
+    opened.files.push_back(path + ".aux.xml");
     require(copy_annotations(path, dataset));
   }
-  return located;
+  return opened;
 }
 
 void refuse_if_misread(GDALDatasetH by_gdal, const std::string& path, const Progress& keep_going) {
@@ -148,7 +149,7 @@ void refuse_if_misread(GDALDatasetH by_gdal, const std::string& path, const Prog
   }
   if (!same) {
     throw InputError(
-        concat("GDAL misreads ", path, " inside a VRT; give that file to clino by itself."));
+        fmt::format("GDAL misreads {} inside a VRT; give that file to clino by itself.", path));
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "io/input/locate.hpp"
+#include "io/input/open_dataset.hpp"
 
 namespace clino {
 
@@ -13,7 +13,7 @@ namespace clino {
 bool is_text_driver(const std::string& driver);
 
 // Parses the file, and any .prj beside it, into a dataset in memory.
-Located open_text_grid(const std::string& path, const Progress& keep_going);
+OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going);
 
 // Inside a VRT only GDAL can read a text grid. Throws InputError if it would do so wrongly.
 void refuse_if_misread(GDALDatasetH by_gdal, const std::string& path, const Progress& keep_going);

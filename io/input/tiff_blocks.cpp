@@ -131,9 +131,10 @@ bool TiffBlocks::read(Index column, Index row, void* cells) {
   const Index bytes = blocks_.at(column, row).height * row_bytes;
   auto* const first = static_cast<std::byte*>(cells);
   if (inflater_ && !inflate(index, first, bytes)) {
-    throw InputError(concat("Cannot read ", path_,
-                            ", which is truncated or damaged (its block at column ", column * width,
-                            ", row ", row * blocks_.piece.height, " does not decompress)."));
+    throw InputError(
+        fmt::format("Cannot read {}, which is truncated or damaged (its block at column {}, row {} "
+                    "does not decompress).",
+                    path_, column * width, row * blocks_.piece.height));
   }
   const bool by_planes = predictor_ == PREDICTOR_FLOATINGPOINT;
   if (TIFFIsByteSwapped(tiff) != 0 || predictor_ > PREDICTOR_FLOATINGPOINT ||

@@ -3,7 +3,7 @@
 #include <memory>
 #include <vector>
 
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 #include "io/input/lzw.hpp"
 #include "io/input/vsi_storage.hpp"
 

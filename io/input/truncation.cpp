@@ -115,8 +115,8 @@ void refuse_if_truncated(GDALDatasetH dataset, const std::vector<std::string>& f
       driver == "ENVI" ? envi_bytes(dataset) : NetcdfHeader(file.get()).data_end();
   if (VSIFSeekL(file.get(), 0, SEEK_END) == 0 &&
       static_cast<double>(VSIFTellL(file.get())) < needed) {
-    throw InputError(concat(path, " is truncated: it has ", VSIFTellL(file.get()),
-                            " bytes and its header calls for ", needed, "."));
+    throw InputError(fmt::format("{} is truncated: it has {} bytes and its header calls for {}.",
+                                 path, VSIFTellL(file.get()), needed));
   }
 }
 

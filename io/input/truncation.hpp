@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 
 namespace clino {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "clino/errors.hpp"
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 #include "io/tiff_file.hpp"
 
 namespace clino {

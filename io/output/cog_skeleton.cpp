@@ -1,7 +1,5 @@
 #include "io/output/cog_skeleton.hpp"
 
-#include <iomanip>
-
 #include "core/text.hpp"
 
 namespace clino {
@@ -13,8 +11,7 @@ std::string layout_notice() {
   const std::string items =
       "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\n"
       "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\nKNOWN_INCOMPATIBLE_EDITION=NO\n ";
-  return concat("GDAL_STRUCTURAL_METADATA_SIZE=", std::setfill('0'), std::setw(6), items.size(),
-                " bytes\n", items);
+  return fmt::format("GDAL_STRUCTURAL_METADATA_SIZE={:06} bytes\n{}", items.size(), items);
 }
 
 // How libtiff passes a foreign tag depends on whether GDAL has told it of the tag.
@@ -44,7 +41,7 @@ void copy_tag(const TiffFile& from, const TiffFile& to, std::uint32_t tag) {
 }  // namespace
 
 void write_cog_skeleton(PosixFile& plain, PosixFile& cog, const std::string& output,
-                        const std::vector<Size>& levels, Size tile,
+                        const std::vector<Size>& levels, Size block,
                         const Compression& compression) {
   const TiffFile from(plain, output, "rD");
   const TiffFile to(cog, output, TIFFIsBigTIFF(from.get()) != 0 ? "wl8" : "wl");
@@ -58,8 +55,8 @@ void write_cog_skeleton(PosixFile& plain, PosixFile& cog, const std::string& out
   for (const Size& size : levels) {
     set(TIFFTAG_IMAGEWIDTH, size.width);
     set(TIFFTAG_IMAGELENGTH, size.height);
-    set(TIFFTAG_TILEWIDTH, tile.width);
-    set(TIFFTAG_TILELENGTH, tile.height);
+    set(TIFFTAG_TILEWIDTH, block.width);
+    set(TIFFTAG_TILELENGTH, block.height);
     set(TIFFTAG_SAMPLESPERPIXEL, 1);
     for (const std::uint32_t tag :
          {TIFFTAG_BITSPERSAMPLE, TIFFTAG_SAMPLEFORMAT, TIFFTAG_PHOTOMETRIC, TIFFTAG_PLANARCONFIG,

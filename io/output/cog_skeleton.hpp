@@ -8,9 +8,10 @@
 namespace clino {
 
 // Writes the head of a COG to `cog`: the notice of its layout, a directory for each level, and room
-// for their tile indexes. The GeoTIFF and GDAL tags are those of `plain`, a skeleton of the same
+// for their block indexes. The GeoTIFF and GDAL tags are those of `plain`, a skeleton of the same
 // raster. GDAL's own COG driver could do this, but would visit every cell on the way.
 void write_cog_skeleton(PosixFile& plain, PosixFile& cog, const std::string& output,
-                        const std::vector<Size>& levels, Size tile, const Compression& compression);
+                        const std::vector<Size>& levels, Size block,
+                        const Compression& compression);
 
 }  // namespace clino

@@ -5,7 +5,7 @@
 #include <zstd.h>
 
 #include "clino/errors.hpp"
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 #include "io/tiff_file.hpp"
 
 namespace clino {
@@ -14,7 +14,7 @@ namespace {
 using Bytes = std::span<const std::byte>;
 
 void require(bool succeeded) {
-  if (!succeeded) throw OutputError("A tile could not be compressed.");
+  if (!succeeded) throw OutputError("A block could not be compressed.");
 }
 
 // Twice as fast as libdeflate's fastest level.
@@ -85,7 +85,7 @@ class Lzw final : public Compressor {
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
     {
-      const TiffFile file(memory, "a tile", "w");
+      const TiffFile file(memory, "a block", "w");
       TIFF* tiff = file.get();
       file.require(
           TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(plain.size())) == 1 &&

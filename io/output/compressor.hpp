@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/output/tile_encoder.hpp"
+#include "io/output/block_encoder.hpp"
 
 namespace clino {
 

@@ -24,8 +24,9 @@ std::string csv_report(const std::vector<ZoneReport>& zones,
                        const std::vector<SlopeClass>& classes) {
   std::string csv = "zone,count,min,max,mean,stddev,area_m2";
   for (const SlopeClass& one : classes) {
-    const std::string range = concat(one.from, "_", std::isinf(one.to) ? "up" : concat(one.to));
-    csv += concat(",cells_", range, ",area_m2_", range);
+    const std::string range =
+        fmt::format("{}_{}", readable(one.from), std::isinf(one.to) ? "up" : readable(one.to));
+    csv += fmt::format(",cells_{},area_m2_{}", range, range);
   }
   csv += "\r\n";
   const auto count = [&](Index value) { csv.append(",").append(std::to_string(value)); };

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "geo/georeference.hpp"
 #include "io/colour.hpp"
-#include "io/georeference.hpp"
 
 namespace clino {
 
@@ -26,6 +26,10 @@ struct CellFormat {
 inline constexpr CellFormat byte_cells{.bytes = true, .nodata = 0, .rounding_step = 1};
 
 using Metadata = std::map<std::string, std::string>;
+
+// Every raster that clino describes has these.
+inline constexpr const char* product_key = "CLINO_PRODUCT";
+inline constexpr const char* version_key = "CLINO_VERSION";
 
 struct Category {
   std::string name;

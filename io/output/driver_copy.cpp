@@ -2,7 +2,7 @@
 
 #include "core/progress.hpp"
 #include "core/text.hpp"
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 
 namespace clino {
 namespace {
@@ -26,14 +26,14 @@ bool reads_back(const std::string& path, const Progress& keep_going) {
 }  // namespace
 
 void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
-                      const Staging& staging, Warnings& warnings, const Progress& keep_going) {
-  const std::string failure = concat("Cannot write ", staging.output(), " as ", format.driver);
+                      const StagedFile& staged, Warnings& warnings, const Progress& keep_going) {
+  const std::string failure = fmt::format("Cannot write {} as {}", staged.output(), format.driver);
   {
     const GdalLog log;
     const Dataset source = open_raster(geotiff);
     log.require<OutputError>(source != nullptr, failure);
     ProgressRelay relay(at_its_end(keep_going));
-    Dataset copy(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), staging.file().c_str(),
+    Dataset copy(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), staged.file().c_str(),
                                 source.get(), TRUE, list_of(as_pairs(format.options)).List(),
                                 ProgressRelay::ask, &relay));
     const bool created = copy != nullptr;
@@ -43,13 +43,13 @@ void copy_with_driver(const std::filesystem::path& geotiff, const Format& format
     for (const std::string& warning : log.warnings()) {
       for (const auto& [key, value] : format.options) {
         if (contains(warning, key))
-          throw UsageError(concat("--co ", key, " cannot be honoured (", warning, ")."));
+          throw UsageError(fmt::format("--co {} cannot be honoured ({}).", key, warning));
       }
     }
-    log.pass_warnings_to(warnings, staging.output());
+    log.pass_warnings_to(warnings, staged.output());
   }
   const GdalLog log;
-  log.require<OutputError>(reads_back(staging.file(), keep_going),
+  log.require<OutputError>(reads_back(staged.file(), keep_going),
                            failure + ": it does not read back");
 }
 

@@ -2,12 +2,12 @@
 
 #include "core/warnings.hpp"
 #include "io/output/format.hpp"
-#include "io/output/staging.hpp"
+#include "io/output/staged_file.hpp"
 
 namespace clino {
 
 // Has the format's GDAL driver make the staged output from a plain GeoTIFF, and reads it back.
 void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
-                      const Staging& staging, Warnings& warnings, const Progress& keep_going);
+                      const StagedFile& staged, Warnings& warnings, const Progress& keep_going);
 
 }  // namespace clino

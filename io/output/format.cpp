@@ -2,8 +2,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/gdal.hpp"
-#include "io/output/output.hpp"
+#include "gdal/calls.hpp"
 #include "io/output/tiff_options.hpp"
 
 namespace clino {
@@ -38,13 +37,14 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
   GDALDriverH driver = GDALGetDriverByName(name.c_str());
   if (driver == nullptr || !writes_rasters(driver)) {
     throw UsageError(
-        concat("--format ", name, " is not a raster format that this GDAL can write."));
+        fmt::format("--format {} is not a raster format that this GDAL can write.", name));
   }
   const std::string types = item(driver, GDAL_DMD_CREATIONDATATYPES);
   if (is_one_of(GDALGetDriverShortName(driver), {"VRT", "MEM"}) ||
       !(types.empty() || has_word(types, type) || (type[0] == 'B' && has_word(types, "UInt8")))) {
-    throw UsageError(concat(output, " would be ", name, ", which cannot store ", type,
-                            " cells; use another extension or --format GTiff."));
+    throw UsageError(fmt::format(
+        "{} would be {}, which cannot store {} cells; use another extension or --format GTiff.",
+        output, name, type));
   }
   return driver;
 }
@@ -54,21 +54,28 @@ CreationOptions parsed(const std::vector<std::string>& pairs) {
   for (const std::string& pair : pairs) {
     const std::size_t equals = pair.find('=');
     if (equals == 0 || equals == std::string::npos) {
-      throw UsageError(concat("--co ", pair, " is not of the form KEY=VALUE."));
+      throw CreationOptionError(pair, "is not of the form KEY=VALUE.");
     }
     const std::string value = pair.substr(equals + 1);
-    const auto [entry, is_new] = options.emplace(uppercase(pair.substr(0, equals)), value);
+    const auto [entry, is_new] = options.emplace(key_of(pair), value);
     if (!is_new && entry->second != value)
-      throw UsageError(concat("--co ", entry->first, " is given two values."));
+      throw CreationOptionError(entry->first, "is given two values.");
   }
   return options;
 }
 
 }  // namespace
 
+CreationOptionError::CreationOptionError(const std::string& pair, const std::string& reason)
+    : UsageError(fmt::format("--co {} {}", pair, reason)), key_(key_of(pair)) {}
+
+std::string key_of(const std::string& pair) {
+  return uppercase(pair.substr(0, pair.find('=')));
+}
+
 std::vector<std::string> as_pairs(const CreationOptions& options) {
   std::vector<std::string> pairs;
-  for (const auto& [key, value] : options) pairs.push_back(concat(key, "=", value));
+  for (const auto& [key, value] : options) pairs.push_back(fmt::format("{}={}", key, value));
   return pairs;
 }
 
@@ -77,21 +84,21 @@ std::string driver_for(const std::string& path, const OutputOptions& options) {
   return options.format.empty() ? driver_for_extension(extension_of(path)) : options.format;
 }
 
-Format choose_format(const std::string& output, const OutputOptions& options,
-                     const CellFormat& cells) {
-  GDALDriverH driver =
-      usable_driver(driver_for(output, options), output, cells.bytes ? "Byte" : "Float32");
+Format choose_format(const std::string& output, const std::string& driver_name,
+                     const std::vector<std::string>& creation_options, const CellFormat& cells) {
+  GDALDriverH driver = usable_driver(driver_name, output, cells.bytes ? "Byte" : "Float32");
   Format format{.driver = GDALGetDriverShortName(driver),
-                .options = parsed(options.creation_options),
+                .options = parsed(creation_options),
                 .cells = cells};
 
   for (const std::string& pair : as_pairs(format.options)) {
     const GdalLog log;
     const bool valid = !item(driver, GDAL_DMD_CREATIONOPTIONLIST).empty() &&
                        GDALValidateCreationOptions(driver, list_of({pair}).List()) != 0;
-    log.require<UsageError>(valid && log.warnings().empty() && !pair.starts_with('@') &&
-                                !pair.starts_with("APPEND_SUBDATASET="),
-                            concat("--co ", pair, " is not an option of ", format.driver));
+    if (!valid || log.failed() || !log.warnings().empty() || pair.starts_with('@') ||
+        key_of(pair) == "APPEND_SUBDATASET") {
+      throw CreationOptionError(pair, log.sentence("is not an option of " + format.driver, ""));
+    }
   }
   if (is_one_of(format.driver, {"GTiff", "COG"})) settle_tiff_options(format);
   return format;

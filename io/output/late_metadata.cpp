@@ -2,7 +2,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 #include "io/output/posix_file.hpp"
 
 namespace clino {
@@ -10,9 +10,9 @@ namespace {
 
 // Where the room's item starts and ends in the file, if the TIFF itself has it.
 std::optional<std::pair<std::size_t, std::size_t>> find_room(PosixFile& file) {
-  const std::string opening = concat("<Item name=\"", room_key, "\"");
+  const std::string opening = fmt::format("<Item name=\"{}\"", room_key);
   constexpr std::string_view closing = "</Item>";
-  // It is among the tags, which come before the tiles but may follow a long index of them.
+  // It is among the tags, which come before the blocks but may follow a long index of them.
   for (std::size_t length = 1 << 14;; length *= 8) {
     std::string head(std::min<std::size_t>(length, file.size()), '\0');
     file.read_exactly(0, std::as_writable_bytes(std::span(head)));
@@ -36,7 +36,7 @@ void write_beside(const std::filesystem::path& tiff, const std::string& output,
   set(room_key, nullptr);
   for (const auto& [key, value] : items) set(key.c_str(), value.c_str());
   dataset.reset();
-  log.require<OutputError>(good, concat("Cannot write the statistics of ", output));
+  log.require<OutputError>(good, fmt::format("Cannot write the statistics of {}", output));
 }
 
 bool is_in_side_file(const std::filesystem::path& tiff, const std::string& output) {
@@ -57,12 +57,13 @@ void write_late_metadata(const std::filesystem::path& tiff, const std::string& o
   PosixFile file(tiff, output);
   std::string xml;
   for (const auto& [key, value] : items) {
-    xml += concat("<Item name=\"", key, "\" sample=\"0\">", value, "</Item>");
+    xml += fmt::format("<Item name=\"{}\" sample=\"0\">{}</Item>", key, value);
   }
   const auto room = find_room(file);
   if (!room) return;  // side files are switched off, and GDAL has dropped all metadata
   if (xml.size() > room->second - room->first) {
-    throw OutputError(concat(output, " has no room for its statistics; this is a fault in clino."));
+    throw OutputError(
+        fmt::format("{} has no room for its statistics; this is a fault in clino.", output));
   }
   xml.resize(room->second - room->first, ' ');
   file.write(room->first, std::as_bytes(std::span(xml)));
@@ -76,7 +77,7 @@ Metadata statistics_items(const Statistics& statistics, Index cells) {
           {"STATISTICS_MAXIMUM", shortest(statistics.max)},
           {"STATISTICS_MEAN", shortest(statistics.mean)},
           {"STATISTICS_STDDEV", shortest(statistics.stddev)},
-          {"STATISTICS_VALID_PERCENT", concat(100 * share)}};
+          {"STATISTICS_VALID_PERCENT", readable(100 * share)}};
 }
 
 }  // namespace clino

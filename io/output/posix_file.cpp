@@ -12,8 +12,8 @@
 namespace clino {
 
 void fail_to_write(const std::string& output, int error_number) {
-  throw OutputError(concat("Cannot write ", output, ": ",
-                           lowercase(std::generic_category().message(error_number)), "."));
+  throw OutputError(fmt::format("Cannot write {}: {}.", output,
+                                lowercase(std::generic_category().message(error_number))));
 }
 
 PosixFile::PosixFile(const std::filesystem::path& path, std::string output)

@@ -8,48 +8,49 @@
 
 namespace clino {
 
-Pyramid::Level::Level(const Staging& staging, const TileRules& level_rules, std::size_t number)
+Pyramid::Level::Level(const StagedFile& staged, const BlockRules& level_rules, std::size_t number)
     : rules(level_rules),
-      encoded_file(staging.scratch(concat("encoded-", number)), staging.output()),
-      reduced_file(staging.scratch(concat("reduced-", number)), staging.output()),
-      encoded(rules.tiles.count()),
-      reduced(rules.tiles.count()),
-      sink(rules, [this](const EncodedTile& tile) { store(tile); }) {}
+      encoded_file(staged.scratch() / fmt::format("encoded-{}", number), staged.output()),
+      reduced_file(staged.scratch() / fmt::format("reduced-{}", number), staged.output()),
+      encoded(rules.blocks.count()),
+      reduced(rules.blocks.count()),
+      sink(rules, [this](const EncodedBlock& block) { store(block); }) {}
 
-void Pyramid::Level::store(const EncodedTile& tile) {
+void Pyramid::Level::store(const EncodedBlock& block) {
   const auto append = [](PosixFile& file, std::span<const std::byte> bytes) {
     const Extent extent{file.size(), bytes.size()};
     file.append(bytes);
     return extent;
   };
-  encoded[tile.index] = append(encoded_file, tile.bytes);
-  reduced[tile.index] = append(
-      reduced_file, std::as_bytes(std::span(tile.reduced.data, tile.reduced.size().cells())));
+  encoded[block.index] = append(encoded_file, block.bytes);
+  reduced[block.index] = append(
+      reduced_file, std::as_bytes(std::span(block.reduced.data, block.reduced.size().cells())));
 }
 
-Pyramid::Pyramid(const Staging& staging, const std::vector<Size>& sizes, const TileRules& rules) {
+Pyramid::Pyramid(const StagedFile& staged, const std::vector<Size>& sizes,
+                 const BlockRules& rules) {
   for (const Size size : sizes) {
-    TileRules level = rules;
-    level.tiles.raster = size;
+    BlockRules level = rules;
+    level.blocks.raster = size;
     if (levels_.size() + 1 == sizes.size()) level.cells.reduction = Reduction::none;
-    levels_.emplace_back(staging, level, levels_.size());
+    levels_.emplace_back(staged, level, levels_.size());
   }
 }
 
-// An overview's tile from the four tiles under it. False if all four are void.
-bool Pyramid::assemble(Level& finer, Index column, Index row, View<float> tile,
+// An overview's block from the four blocks under it. False if all four are void.
+bool Pyramid::assemble(Level& finer, Index column, Index row, View<float> block,
                        std::vector<float>& quarter) {
-  const Tiling& tiles = finer.rules.tiles;
+  const Tiling& blocks = finer.rules.blocks;
   const Rect under =
-      intersection({2 * column, 2 * row, 2, 2}, {0, 0, tiles.columns(), tiles.rows()});
+      intersection({2 * column, 2 * row, 2, 2}, {0, 0, blocks.columns(), blocks.rows()});
   bool any = false;
   for (Index y = under.y; y < under.bottom(); ++y) {
     for (Index x = under.x; x < under.right(); ++x) {
-      const Rect area = tiles.at(x, y);
+      const Rect area = blocks.at(x, y);
       const View<float> to =
-          tile.part({x % 2 * tiles.piece.width / 2, y % 2 * tiles.piece.height / 2,
-                     ceil_div(area.width, 2), ceil_div(area.height, 2)});
-      const Extent extent = finer.reduced[y * tiles.columns() + x];
+          block.part({x % 2 * blocks.piece.width / 2, y % 2 * blocks.piece.height / 2,
+                      ceil_div(area.width, 2), ceil_div(area.height, 2)});
+      const Extent extent = finer.reduced[y * blocks.columns() + x];
       if (extent.size == 0) {
         fill_cells(to, finer.rules.cells.nodata);
         continue;
@@ -66,18 +67,18 @@ bool Pyramid::assemble(Level& finer, Index column, Index row, View<float> tile,
 void Pyramid::make_overviews(int threads, const Progress& keep_going) {
   for (std::size_t number = 1; number < levels_.size(); ++number) {
     Level& level = levels_[number];
-    const Tiling& tiles = level.rules.tiles;
+    const Tiling& blocks = level.rules.blocks;
     std::mutex writing;
     const auto make_worker = [&]() -> Worker {
       return [&, lane = std::shared_ptr(level.sink.open_lane()),
-              cells = std::vector<float>(tiles.piece.cells()),
+              cells = std::vector<float>(blocks.piece.cells()),
               quarter = std::vector<float>()](Index index, const Progress&) mutable {
-        const Index column = index % tiles.columns();
-        const Index row = index / tiles.columns();
-        const Rect area = tiles.at(column, row);
-        const View<float> tile{cells.data(), area.width, area.height, tiles.piece.width};
-        if (assemble(levels_[number - 1], column, row, tile, quarter)) {
-          lane->encode(area, tile);
+        const Index column = index % blocks.columns();
+        const Index row = index / blocks.columns();
+        const Rect area = blocks.at(column, row);
+        const View<float> block{cells.data(), area.width, area.height, blocks.piece.width};
+        if (assemble(levels_[number - 1], column, row, block, quarter)) {
+          lane->encode(area, block);
         } else {
           lane->encode_void(area);
         }
@@ -85,7 +86,7 @@ void Pyramid::make_overviews(int threads, const Progress& keep_going) {
         lane->write();
       };
     };
-    for_each_item(tiles.count(), threads, make_worker, at_its_end(keep_going));
+    for_each_item(blocks.count(), threads, make_worker, at_its_end(keep_going));
   }
 }
 

@@ -3,17 +3,17 @@
 #include <deque>
 
 #include "clino/options.hpp"
-#include "io/output/staging.hpp"
+#include "io/output/staged_file.hpp"
 #include "io/output/tiff_writer.hpp"
 
 namespace clino {
 
-// Gathers the tiles of a COG. Its smallest overview must come first in the file and its full
+// Gathers the blocks of a COG. Its smallest overview must come first in the file and its full
 // raster last, the reverse of the order in which they are known, so they wait in scratch files.
 // That also keeps memory flat.
 class Pyramid {
  public:
-  Pyramid(const Staging& staging, const std::vector<Size>& sizes, const TileRules& rules);
+  Pyramid(const StagedFile& staged, const std::vector<Size>& sizes, const BlockRules& rules);
 
   // Takes the full raster.
   Sink& sink() { return levels_.front().sink; }
@@ -28,18 +28,18 @@ class Pyramid {
   };
 
   struct Level {
-    Level(const Staging& staging, const TileRules& level_rules, std::size_t number);
-    void store(const EncodedTile& tile);
+    Level(const StagedFile& staged, const BlockRules& level_rules, std::size_t number);
+    void store(const EncodedBlock& block);
 
-    TileRules rules;
+    BlockRules rules;
     PosixFile encoded_file;
     PosixFile reduced_file;
-    std::vector<Extent> encoded;  // by tile
+    std::vector<Extent> encoded;  // by block
     std::vector<Extent> reduced;
-    TileSink sink;
+    BlockSink sink;
   };
 
-  static bool assemble(Level& finer, Index column, Index row, View<float> tile,
+  static bool assemble(Level& finer, Index column, Index row, View<float> block,
                        std::vector<float>& quarter);
 
   std::deque<Level> levels_;

@@ -4,36 +4,36 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/crs.hpp"
+#include "geo/crs.hpp"
 #include "io/output/cog_skeleton.hpp"
 #include "io/output/late_metadata.hpp"
 
 namespace clino {
 namespace {
 
-bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, Size tile,
+bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, Size block,
                     Index cell_bytes) {
   double bytes = 0;
   for (const Size level : levels) {
-    bytes += static_cast<double>(Tiling{level, tile}.count()) *
-             static_cast<double>(cell_bytes * tile.cells() + 64);
+    bytes += static_cast<double>(Tiling{level, block}.count()) *
+             static_cast<double>(cell_bytes * block.cells() + 64);
   }
-  // The most that each codec can swell a tile.
+  // The most that each codec can swell a block.
   const Codec codec = layout.compression.codec;
   const double swelling = codec == Codec::none ? 1 : codec == Codec::lzw ? 1.5 : 1.01;
   return bytes * swelling > 4.29e9;
 }
 
-std::vector<std::string> creation_options(const TiffLayout& layout, Size tile, bool big) {
+std::vector<std::string> creation_options(const TiffLayout& layout, Size block, bool big) {
   constexpr std::array codecs{"NONE", "DEFLATE", "ZSTD", "LZW"};
   const auto [codec, predictor, level] = layout.compression;
   std::vector<std::string> options = layout.passed_on;
-  options.insert(
-      options.end(),
-      {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
-       concat("COMPRESS=", codecs.at(static_cast<int>(codec))), "TILED=YES", "ENDIANNESS=LITTLE",
-       concat("BLOCKXSIZE=", tile.width), concat("BLOCKYSIZE=", tile.height)});
-  if (predictor > 1) options.push_back(concat("PREDICTOR=", predictor));
+  options.insert(options.end(),
+                 {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
+                  fmt::format("COMPRESS={}", codecs.at(static_cast<int>(codec))), "TILED=YES",
+                  "ENDIANNESS=LITTLE", fmt::format("BLOCKXSIZE={}", block.width),
+                  fmt::format("BLOCKYSIZE={}", block.height)});
+  if (predictor > 1) options.push_back(fmt::format("PREDICTOR={}", predictor));
   return options;
 }
 
@@ -47,8 +47,8 @@ bool describe_categories(GDALRasterBandH band, const std::vector<Category>& cate
     const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
     GDALSetColorEntry(table.get(), static_cast<int>(names.size()), &entry);
     // GDAL keeps category names in a side file, which is easily parted from the raster.
-    good = good && GDALSetMetadataItem(band, concat("CLASS_", names.size()).c_str(), name.c_str(),
-                                       nullptr) == CE_None;
+    good = good && GDALSetMetadataItem(band, fmt::format("CLASS_{}", names.size()).c_str(),
+                                       name.c_str(), nullptr) == CE_None;
     names.push_back(name);
   }
   return good && GDALSetRasterColorTable(band, table.get()) == CE_None &&
@@ -80,12 +80,12 @@ bool describe(GDALDatasetH dataset, const Description& description, const CellFo
 
 }  // namespace
 
-std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size tile) {
+std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size block) {
   std::vector<Size> levels{raster};
   const auto wants_another = [&](Size last) {
     if (!layout.cloud_optimised) return false;
     if (layout.overviews) return std::ssize(levels) <= *layout.overviews && last.cells() > 1;
-    return last.width > tile.width || last.height > tile.height;
+    return last.width > block.width || last.height > block.height;
   };
   while (wants_another(levels.back())) {
     levels.push_back({ceil_div(levels.back().width, 2), ceil_div(levels.back().height, 2)});
@@ -95,12 +95,13 @@ std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size tile) 
 
 void write_skeleton(const std::filesystem::path& path, const std::string& output,
                     const Description& description, const CellFormat& cells,
-                    const TiffLayout& layout, Size tile) {
+                    const TiffLayout& layout, Size block) {
   const Size size = description.place.size;
-  const std::vector<Size> levels = level_sizes(size, layout, tile);
+  const std::vector<Size> levels = level_sizes(size, layout, block);
   CPLStringList options = list_of(creation_options(
-      layout, tile, layout.big.value_or(needs_big_tiff(levels, layout, tile, cells.cell_bytes()))));
-  const std::string failure = concat("Cannot create ", output);
+      layout, block,
+      layout.big.value_or(needs_big_tiff(levels, layout, block, cells.cell_bytes()))));
+  const std::string failure = fmt::format("Cannot create {}", output);
   const GdalLog log;
   const ThreadSetting checked_already("CHECK_DISK_FREE_SPACE", "NO");
   const ThreadSetting byte_order("GDAL_TIFF_ENDIANNESS", "LITTLE");
@@ -109,14 +110,14 @@ void write_skeleton(const std::filesystem::path& path, const std::string& output
                              cells.bytes ? GDT_Byte : GDT_Float32, options.List()));
   log.require<OutputError>(dataset && describe(dataset.get(), description, cells), failure);
   dataset.reset();
-  log.require<OutputError>(true, failure);
+  log.require_no_failure<OutputError>(failure);
   if (!layout.cloud_optimised) return;
 
   // Under the same name, so that any side file from GDAL still belongs to it.
   PosixFile plain(path, output);
   std::filesystem::remove(path);
   PosixFile cog(path, output);
-  write_cog_skeleton(plain, cog, output, levels, tile, layout.compression);
+  write_cog_skeleton(plain, cog, output, levels, block, layout.compression);
   cog.close();
 }
 

@@ -8,12 +8,12 @@
 namespace clino {
 
 // The sizes of the full raster and then of each overview.
-std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size tile);
+std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size block);
 
-// Has GDAL write a TIFF with all of its tags and directories and none of its tiles. GDAL knows the
-// tags best, but cannot be handed a tile that is already compressed.
+// Has GDAL write a TIFF with all of its tags and directories and none of its blocks. GDAL knows the
+// tags best, but cannot be handed a block that is already compressed.
 void write_skeleton(const std::filesystem::path& path, const std::string& output,
                     const Description& description, const CellFormat& cells,
-                    const TiffLayout& layout, Size tile);
+                    const TiffLayout& layout, Size block);
 
 }  // namespace clino

@@ -9,9 +9,9 @@ namespace clino {
 namespace {
 
 // Hands out each option once, so that what is left over shows.
-class Reader {
+class OptionReader {
  public:
-  explicit Reader(CreationOptions options) : left_(std::move(options)) {}
+  explicit OptionReader(CreationOptions options) : left_(std::move(options)) {}
 
   std::optional<std::string> word(const std::string& key) {
     auto entry = left_.extract(key);
@@ -31,16 +31,16 @@ class Reader {
     const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), value);
     if (error != std::errc() || *end != '\0' || value < least || value > most ||
         value % step != 0) {
-      throw UsageError(concat("--co ", key, " must be ",
-                              step > 1 ? concat("a multiple of ", step, " ") : "", "from ", least,
-                              " to ", most, "."));
+      throw CreationOptionError(
+          key, fmt::format("must be {}from {} to {}.",
+                           step > 1 ? fmt::format("a multiple of {} ", step) : "", least, most));
     }
     return value;
   }
 
   void pass_on(std::initializer_list<const char*> keys, std::vector<std::string>& to) {
     for (const char* key : keys) {
-      if (const auto value = word(key)) to.push_back(concat(key, "=", *value));
+      if (const auto value = word(key)) to.push_back(fmt::format("{}={}", key, *value));
     }
   }
 
@@ -64,8 +64,8 @@ void refuse_idle_options(const CreationOptions& options, const std::string& code
         key == "PREDICTOR" && is_one_of(uppercase(value), {"1", "NO", "FALSE"});
     const auto need = needs.find(key);
     if (need != needs.end() && !switched_off && !contains(need->second, ' ' + codec + ' ')) {
-      throw UsageError(concat("--co ", key, " has no effect unless --co COMPRESS is one of ",
-                              trimmed(need->second), "."));
+      throw CreationOptionError(key, fmt::format("has no effect unless --co COMPRESS is one of {}.",
+                                                 trimmed(need->second)));
     }
     const bool of_lossy_codec = key.starts_with("JPEG") || key.ends_with("QUALITY");
     if ((of_lossy_codec && !(bytes && codec == "JPEG")) || key.starts_with("WEBP") ||
@@ -73,29 +73,30 @@ void refuse_idle_options(const CreationOptions& options, const std::string& code
         key.starts_with("TIFFTAG_TRANSFER") || (key.starts_with("JXL") && codec != "JXL") ||
         is_one_of(key, {"PIXELTYPE", "ALPHA", "RPB", "RPCTXT", "COPY_SRC_OVERVIEWS",
                         "COLOR_TABLE_MULTIPLIER"})) {
-      throw UsageError(concat("--co ", key, " has no effect on this one-band ",
-                              bytes ? "Byte" : "Float32", " result."));
+      throw CreationOptionError(key, fmt::format("has no effect on this one-band {} result.",
+                                                 bytes ? "Byte" : "Float32"));
     }
     if (bytes && key == "PREDICTOR" && is_one_of(uppercase(value), {"3", "FLOATING_POINT"})) {
-      throw UsageError(concat("--co PREDICTOR=", value, " is for floats; this Byte result takes ",
-                              value == "3" ? "2." : "YES."));
+      throw CreationOptionError(
+          "PREDICTOR=" + value,
+          fmt::format("is for floats; this Byte result takes {}", value == "3" ? "2." : "YES."));
     }
   }
 }
 
-constexpr int largest_tile = 8192;
+constexpr int largest_block = 8192;
 
 // These return false if only GDAL's own writer can honour what they read.
 
-bool read_geotiff(Reader& options, TiffLayout& layout) {
+bool read_geotiff(OptionReader& options, TiffLayout& layout) {
   if (!options.flag("TILED").value_or(true)) {
     if (options.word("BLOCKXSIZE"))
-      throw UsageError("--co BLOCKXSIZE has no effect with TILED=NO.");
+      throw CreationOptionError("BLOCKXSIZE", "has no effect with TILED=NO.");
     return false;
   }
-  const auto width = options.number("BLOCKXSIZE", 16, largest_tile, 16);
-  const auto height = options.number("BLOCKYSIZE", 16, largest_tile, 16);
-  if (width || height) layout.tile = {width.value_or(256), height.value_or(256)};
+  const auto width = options.number("BLOCKXSIZE", 16, largest_block, 16);
+  const auto height = options.number("BLOCKYSIZE", 16, largest_block, 16);
+  if (width || height) layout.block = {width.value_or(256), height.value_or(256)};
   layout.compression.predictor = options.number("PREDICTOR", 1, 3).value_or(1);
   layout.compression.level = options.number("ZLEVEL", 1, 12);
   if (!layout.compression.level) layout.compression.level = options.number("ZSTD_LEVEL", 1, 22);
@@ -104,10 +105,10 @@ bool read_geotiff(Reader& options, TiffLayout& layout) {
   return true;
 }
 
-bool read_cog(Reader& options, TiffLayout& layout, CellFormat& cells) {
+bool read_cog(OptionReader& options, TiffLayout& layout, CellFormat& cells) {
   layout.cloud_optimised = true;
-  const int side = options.number("BLOCKSIZE", 16, largest_tile, 16).value_or(512);
-  layout.tile = {side, side};
+  const int side = options.number("BLOCKSIZE", 16, largest_block, 16).value_or(512);
+  layout.block = {side, side};
   const std::string predictor = options.word("PREDICTOR").value_or("NO");
   if (is_one_of(predictor, {"STANDARD", "2"})) {
     layout.compression.predictor = 2;
@@ -119,7 +120,7 @@ bool read_cog(Reader& options, TiffLayout& layout, CellFormat& cells) {
   layout.overviews = options.number("OVERVIEW_COUNT", 0, 30);
   if (is_one_of(options.word("OVERVIEWS").value_or("AUTO"), {"NONE", "FORCE_USE_EXISTING"})) {
     if (layout.overviews > 0)
-      throw UsageError("--co OVERVIEW_COUNT has no effect without overviews.");
+      throw CreationOptionError("OVERVIEW_COUNT", "has no effect without overviews.");
     layout.overviews = 0;
   }
   const std::string general = options.word("RESAMPLING").value_or("AVERAGE");
@@ -136,8 +137,8 @@ void settle_resampling(Format& format, Reduction usual) {
     const auto given = format.options.find(key);
     if (given == format.options.end()) continue;
     if (blends || is_one_of(uppercase(given->second), {"NEAREST", "MODE"})) return;
-    throw UsageError(concat("--co ", key, "=", given->second,
-                            " would blend values that have no mean; use NEAREST or MODE."));
+    throw CreationOptionError(fmt::format("{}={}", key, given->second),
+                              "would blend values that have no mean; use NEAREST or MODE.");
   }
   format.options.emplace("OVERVIEW_RESAMPLING", blends ? "AVERAGE" : "NEAREST");
 }
@@ -150,7 +151,7 @@ void settle_tiff_options(Format& format) {
   if (cog) format.options.emplace("COMPRESS", "DEFLATE");
   if (!cog) format.options.emplace("TILED", "YES");
 
-  Reader options(format.options);
+  OptionReader options(format.options);
   const std::string codec = options.word("COMPRESS").value_or("NONE");
   refuse_idle_options(format.options, codec, format.cells.bytes);
   if (options.says("NUM_THREADS", "ALL_CPUS")) options.word("NUM_THREADS");

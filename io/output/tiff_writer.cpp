@@ -16,16 +16,16 @@ void TiffWriter::choose_level(int level) {
   tiff.require(TIFFFlush(tiff.get()) == 1 && TIFFSetDirectory(tiff.get(), level) == 1);
 }
 
-void TiffWriter::write(Index tile, std::span<const std::byte> bytes) {
+void TiffWriter::write(Index block, std::span<const std::byte> bytes) {
   if (bytes.empty()) return;
   const TiffFile& tiff = tiff_.value();
   if (TIFFIsBigTIFF(tiff.get()) == 0 && file_.size() + bytes.size() + 8 > UINT32_MAX) {
-    throw OutputError(
-        concat(output_, " would pass the 4 GiB of a classic TIFF; leave out --co BIGTIFF=NO."));
+    throw OutputError(fmt::format(
+        "{} would pass the 4 GiB of a classic TIFF; leave out --co BIGTIFF=NO.", output_));
   }
   const auto length = static_cast<std::uint32_t>(bytes.size());
   if (cloud_optimised_) file_.append(std::as_bytes(std::span(&length, 1)));
-  tiff.require(TIFFWriteRawTile(tiff.get(), tile, const_cast<std::byte*>(bytes.data()), length) ==
+  tiff.require(TIFFWriteRawTile(tiff.get(), block, const_cast<std::byte*>(bytes.data()), length) ==
                length);
   if (cloud_optimised_) file_.append(bytes.last(4));
 }

@@ -2,15 +2,15 @@
 
 #include <optional>
 
+#include "io/output/block_sink.hpp"
 #include "io/output/posix_file.hpp"
-#include "io/output/tile_sink.hpp"
 
 namespace clino {
 
-// Fills a skeleton with tiles that are already encoded.
+// Fills a skeleton with blocks that are already encoded.
 class TiffWriter {
  public:
-  // In a COG, each tile stands between its length and a copy of its last four bytes, so that a
+  // In a COG, each block stands between its length and a copy of its last four bytes, so that a
   // reader can fetch it without its entry in the list of lengths.
   TiffWriter(const std::filesystem::path& skeleton, const std::string& output,
              bool cloud_optimised);
@@ -20,7 +20,7 @@ class TiffWriter {
   // 0 is the full raster, and is chosen at first.
   void choose_level(int level);
 
-  void write(Index tile, std::span<const std::byte> bytes);
+  void write(Index block, std::span<const std::byte> bytes);
 
   void close();
 

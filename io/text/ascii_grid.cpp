@@ -55,14 +55,14 @@ class Header {
       if (!line && !entries_.empty()) break;
       lines = ahead;
       if (line && !entries_.emplace(line->key, Entry{line->value, ahead.number()}).second) {
-        ahead.fail(concat(line->key, " is given twice"));
+        ahead.fail(fmt::format("{} is given twice", line->key));
       }
     }
   }
 
   // "1,201" is a count whatever the cells' decimal mark.
   [[nodiscard]] Index count(const std::string& key) const {
-    if (!entries_.contains(key)) lines_.fail_file(concat("has no ", key, " in its header"));
+    if (!entries_.contains(key)) lines_.fail_file(fmt::format("has no {} in its header", key));
     const auto& [text, line] = entries_.at(key);
     for (const char mark : {'.', ','}) {
       const double value = parse_number(text, mark).value_or(0);
@@ -70,7 +70,8 @@ class Header {
         return static_cast<Index>(value);
       }
     }
-    lines_.fail_at(line, concat(key, " must be a whole number above 0, not ", shown(text)));
+    lines_.fail_at(line,
+                   fmt::format("{} must be a whole number above 0, not {}", key, shown(text)));
   }
 
   // The cells' decimal mark is tried first; whole-number cells show none.
@@ -81,7 +82,7 @@ class Header {
     auto value = parse_number(text, mark);
     if (!value) value = parse_number(text, mark == '.' ? ',' : '.');
     if (!value || (std::isnan(*value) && key != "nodata")) {
-      lines_.fail_at(line, concat(key, " must be a number, not ", shown(text)));
+      lines_.fail_at(line, fmt::format("{} must be a number, not {}", key, shown(text)));
     }
     return value;
   }
@@ -97,7 +98,8 @@ class Header {
       }
       if (!step) return std::pair{0.0, 0.0};
       if (*step <= 0) lines_.fail_file("has a cell size that is not above 0");
-      if (!corner && !centre) lines_.fail_file(concat("has no ", letter, "llcorner in its header"));
+      if (!corner && !centre)
+        lines_.fail_file(fmt::format("has no {}llcorner in its header", letter));
       return std::pair{corner ? *corner : *centre - *step / 2, *step};
     };
     const auto [west, width] = axis("x", "east", size.width);
@@ -163,12 +165,12 @@ void read_cells(Lines lines, char delimiter, char mark, TextGrid& grid) {
   if (first_odd_line != 0 &&
       (line_count == rows || (!count_is_right && 2 * full_lines > line_count))) {
     lines.fail_at(first_odd_line,
-                  concat("there are ", its_values, " values, but ncols is ", columns));
+                  fmt::format("there are {} values, but ncols is {}", its_values, columns));
   }
   if (!count_is_right) {
     lines.fail_at(first_surplus_line != 0 ? first_surplus_line : lines.number(),
-                  concat("the file has ", grid.cells.size(), " values, but its ", columns,
-                         " columns and ", rows, " rows call for ", grid.size.cells()));
+                  fmt::format("the file has {} values, but its {} columns and {} rows call for {}",
+                              grid.cells.size(), columns, rows, grid.size.cells()));
   }
 }
 

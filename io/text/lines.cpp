@@ -57,11 +57,11 @@ bool Lines::next_data() {
 }
 
 void Lines::fail_at(Index line, const std::string& problem) const {
-  throw InputError(concat(*name_, ", line ", line, ": ", problem, "."));
+  throw InputError(fmt::format("{}, line {}: {}.", *name_, line, problem));
 }
 
 void Lines::fail_file(const std::string& problem) const {
-  throw InputError(concat(*name_, " ", problem, "."));
+  throw InputError(fmt::format("{} {}.", *name_, problem));
 }
 
 void split(std::string_view line, char delimiter, std::vector<std::string_view>& fields,
@@ -85,7 +85,7 @@ std::string shown(std::string_view field) {
   constexpr std::size_t longest = 30;
   std::string text(field.substr(0, longest));
   std::replace_if(text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-  return concat('"', text, field.size() > longest ? "..." : "", '"');
+  return fmt::format("\"{}{}\"", text, field.size() > longest ? "..." : "");
 }
 
 }  // namespace clino

@@ -78,16 +78,18 @@ char find_decimal_mark(Lines lines, char delimiter) {
   }
   if (!doubtful) return '.';
   if (delimiter == ';') return ',';  // the reason that people use semicolons
-  lines.fail_at(doubtful->first,
-                concat("the comma in ", shown(doubtful->second),
-                       " may mark decimals or thousands; save the file with decimal points"));
+  lines.fail_at(
+      doubtful->first,
+      fmt::format(
+          "the comma in {} may mark decimals or thousands; save the file with decimal points",
+          shown(doubtful->second)));
 }
 
 double require_number(const Lines& lines, std::string_view field, char decimal_mark) {
   if (const auto value = parse_number(field, decimal_mark)) return *value;
-  lines.fail(concat(shown(field), looks_numeric(field)
-                                      ? " has another decimal mark than the numbers above"
-                                      : " is not a number; write NA for a void"));
+  lines.fail(fmt::format("{}{}", shown(field),
+                         looks_numeric(field) ? " has another decimal mark than the numbers above"
+                                              : " is not a number; write NA for a void"));
 }
 
 }  // namespace clino

@@ -82,7 +82,7 @@ TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file) {
     double& cell = grid.cells[(grid.size.height - 1 - *row) * grid.size.width + *column];
     if (std::isnan(point.z)) continue;
     if (!std::isnan(cell) && cell != point.z) {
-      file.fail_at(point.line, concat("an earlier line gives this point the height ", cell));
+      file.fail_at(point.line, fmt::format("an earlier line gives this point the height {}", cell));
     }
     cell = point.z;
   }

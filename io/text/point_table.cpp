@@ -153,7 +153,7 @@ TextGrid parse_point_table(Lines lines) {
   while (lines.next_data()) {
     split(lines.text(), table.delimiter, fields, table.width);
     if (fields.size() != table.width) {
-      lines.fail(concat("a point needs ", table.width, " values, not ", fields.size()));
+      lines.fail(fmt::format("a point needs {} values, not {}", table.width, fields.size()));
     }
     const auto value = [&](Role role) {
       return require_number(lines, fields[table.columns[role]], mark);

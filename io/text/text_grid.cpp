@@ -1,27 +1,41 @@
 #include "io/text/text_grid.hpp"
 
+#include <iconv.h>
+#include <unicode/ucsdet.h>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
 #include "io/text/ascii_grid.hpp"
 #include "io/text/point_table.hpp"
 
 namespace clino {
 namespace {
 
-// Only digits, signs and separators matter, so other characters beyond ASCII become '?'.
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (std::size_t k = 0; k + 1 < bytes.size(); k += 2) {
-    const unsigned high = static_cast<unsigned char>(bytes[big_endian ? k : k + 1]);
-    const unsigned code = high << 8U | static_cast<unsigned char>(bytes[big_endian ? k + 1 : k]);
-    switch (code) {
-      case 0xFEFF: break;
-      case 0x2212: text += '-'; break;
-      case 0x00A0:
-      case 0x202F: text += ' '; break;
-      default: text += code < 0x80 ? static_cast<char>(code) : '?';
-    }
+// ICU's name for the encoding, by a byte order mark or by the look of the first bytes.
+std::string encoding_of(std::string_view bytes) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
+  const std::string_view head = bytes.substr(0, 64);
+  ucsdet_setText(detector.getAlias(), head.data(), static_cast<std::int32_t>(head.size()), &status);
+  const UCharsetMatch* match = ucsdet_detect(detector.getAlias(), &status);
+  return match != nullptr ? ucsdet_getName(match, &status) : "";
+}
+
+std::string recoded(std::string bytes, const std::string& encoding, const std::string& name) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t left = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
+    iconv(converter, &from, &left, &to, &room);
+    iconv_close(converter);
   }
-  if (bytes.size() % 2 == 1) text += '?';  // cut short
+  if (left > 0)
+    throw InputError(
+        fmt::format("{} is cut short or damaged: it does not read as {} text.", name, encoding));
+  text.resize(text.size() - room);
   return text;
 }
 
@@ -39,10 +53,11 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 
 }  // namespace
 
-std::string as_utf8(std::string bytes) {
-  if (bytes.size() >= 2) {
-    if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return from_utf16(bytes, false);
-    if (bytes.starts_with("\xFE\xFF") || bytes[0] == '\0') return from_utf16(bytes, true);
+std::string as_utf8(std::string bytes, const std::string& name) {
+  // Every other encoding has ASCII's digits, signs and separators, and only those matter.
+  if (const std::string encoding = encoding_of(bytes);
+      encoding.starts_with("UTF-") && encoding != "UTF-8") {
+    bytes = recoded(std::move(bytes), encoding, name);
   }
   replace_all(bytes, "\xEF\xBB\xBF", "");         // byte order mark
   replace_all(bytes, "\xE2\x88\x92", "-");        // minus sign
@@ -53,7 +68,7 @@ std::string as_utf8(std::string bytes) {
 }
 
 TextGrid parse_text_grid(std::string bytes, const std::string& name, const Progress& keep_going) {
-  const std::string text = as_utf8(std::move(bytes));
+  const std::string text = as_utf8(std::move(bytes), name);
   const Lines lines(text, name, keep_going);
   return has_grid_header(lines) ? parse_ascii_grid(lines) : parse_point_table(lines);
 }

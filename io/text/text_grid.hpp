@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clino/options.hpp"
-#include "io/georeference.hpp"
+#include "geo/georeference.hpp"
 
 namespace clino {
 
@@ -24,6 +24,6 @@ TextGrid parse_text_grid(std::string bytes, const std::string& name,
                          const Progress& keep_going = {});
 
 // From UTF-16 or UTF-8, without any byte order mark, and with typographic signs made plain.
-std::string as_utf8(std::string bytes);
+std::string as_utf8(std::string bytes, const std::string& name);
 
 }  // namespace clino

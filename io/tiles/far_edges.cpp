@@ -8,11 +8,11 @@ Index FarEdges::Stretch::bytes() const {
 }
 
 void FarEdges::keep(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
-  // A rim's own read is not wanted again.
-  if (area.width == 1 || area.height == 1) return;
+  // A halo's own read is not wanted again.
+  if (area.width <= reach_.columns || area.height <= reach_.rows) return;
   const Rect& all = tile.area;
-  for (const Rect& edge :
-       {Rect{all.x, all.bottom() - 1, all.width, 1}, {all.right() - 1, all.y, 1, all.height}}) {
+  for (const Rect& edge : {Rect{all.x, all.bottom() - reach_.rows, all.width, reach_.rows},
+                           {all.right() - reach_.columns, all.y, reach_.columns, all.height}}) {
     const Rect common = intersection(edge, area);
     if (common.empty()) continue;
     Stretch stretch{common, std::vector<double>(common.cells())};
@@ -30,7 +30,7 @@ void FarEdges::keep(const Tile& tile, const Rect& area, const HeightBuffer& cell
 }
 
 bool FarEdges::recall(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
-  if (area.width > 1 && area.height > 1) return false;
+  if (area.width > reach_.columns && area.height > reach_.rows) return false;
   const std::scoped_lock lock(mutex_);
   const auto [first, end] = stretches_.equal_range(&tile);
   std::vector<Rect> missing{area};

@@ -8,11 +8,13 @@
 
 namespace clino {
 
-// The last row and the last column of the tiles that were read lately. The tiles below and to the
-// right want them as rims, and would otherwise decode a whole line of blocks for each.
+// The last rows and the last columns of the tiles that were read lately. The tiles below and to the
+// right want them as halos, and would otherwise decode a whole line of blocks for each.
 class FarEdges {
  public:
   static constexpr Index most_bytes = Index{4} << 20;
+
+  explicit FarEdges(Reach reach = {}) : reach_(reach) {}
 
   // Notes whatever part of them is among these cells. Areas are in the set's columns and rows.
   void keep(const Tile& tile, const Rect& area, const HeightBuffer& cells);
@@ -29,6 +31,7 @@ class FarEdges {
   };
   using Stretches = std::multimap<const Tile*, Stretch>;
 
+  Reach reach_;
   std::mutex mutex_;
   Stretches stretches_;
   std::deque<Stretches::iterator> oldest_first_;

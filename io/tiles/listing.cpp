@@ -5,7 +5,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 
 namespace clino {
 namespace {
@@ -29,7 +29,7 @@ bool is_folder_of_tiles(const std::string& path) {
 }
 
 // By name alone, so that a damaged tile is reported and not taken for a stray file. A VRT beside
-// tiles is an index of them, and a picture a preview, unless heights are packed in pictures.
+// tiles is an index of them, and an image a preview, unless heights are packed in images.
 bool looks_like_a_tile(std::string name, const InputOptions& options) {
   if (name.starts_with('.')) return false;
   if (is_one_of(extension_of(name), {"gz", "zip"})) {
@@ -49,13 +49,13 @@ void add_folder(const std::string& folder, const InputOptions& options,
   std::vector<std::string> names = take_strings(VSIReadDir(folder.c_str()));
   std::erase_if(names, [&](const std::string& name) { return !looks_like_a_tile(name, options); });
   if (names.empty()) {
-    throw InputError(concat(
-        folder,
-        " holds no file with a DEM's extension; name the tiles, or give @ and a list of them."));
+    throw InputError(fmt::format(
+        "{} holds no file with a DEM's extension; name the tiles, or give @ and a list of them.",
+        folder));
   }
   std::sort(names.begin(), names.end());
   for (const std::string& name : names)
-    paths.push_back(concat(folder, folder.ends_with('/') ? "" : "/", name));
+    paths.push_back(fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", name));
 }
 
 void add_list(const fs::path& list, std::vector<std::string>& paths) {
@@ -70,8 +70,8 @@ void add_list(const fs::path& list, std::vector<std::string>& paths) {
                                                                               : path);
   }
   if (lines.bad() || paths.size() == before) {
-    throw InputError(
-        concat(list.string(), " cannot be read, or lists no tile; give one path on each line."));
+    throw InputError(fmt::format("{} cannot be read, or lists no tile; give one path on each line.",
+                                 list.string()));
   }
 }
 

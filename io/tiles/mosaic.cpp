@@ -29,9 +29,13 @@ Size unit_of_reading(const Tile& usual) {
 
 }  // namespace
 
-Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns,
+Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, Reach reach,
                InputOptions options, Warnings& warnings)
-    : tiles_(std::move(tiles)), options_(std::move(options)), warnings_(warnings) {
+    : tiles_(std::move(tiles)),
+      options_(std::move(options)),
+      warnings_(warnings),
+      reach_(reach),
+      far_edges_(reach) {
   std::vector<const Tile*> by_size(tiles_.size());
   for (std::size_t k = 0; k < tiles_.size(); ++k) by_size[k] = &tiles_[k];
   std::sort(by_size.begin(), by_size.end(),
@@ -84,14 +88,14 @@ std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
   const GdalLog log;
   const auto quick = without_listing_folder(tile.path);
   const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
-  Located input = locate(tile.path, warnings_, {});
+  OpenedDataset input = open_dataset(tile.path, warnings_, {});
   const Bands bands = choose_bands(tile.path, input.dataset.get(), options_);
   const GdalSource::Known known{tile.layout.block, tile.layout.stored_fraction};
   auto source =
       std::make_unique<GdalSource>(tile.path, std::move(input), bands, known, 0, warnings_);
   log.require<InputError>(
       source->layout().size == tile.layout.size && source->layout().wide == tile.layout.wide,
-      concat(tile.path, " changed while it was being read"));
+      fmt::format("{} changed while it was being read", tile.path));
   return source;
 }
 

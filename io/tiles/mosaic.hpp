@@ -14,8 +14,8 @@ namespace clino {
 // A tile set's heights. Only a few of its files are open at a time.
 class Mosaic final : public Source {
  public:
-  Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, InputOptions options,
-         Warnings& warnings);
+  Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, Reach reach,
+         InputOptions options, Warnings& warnings);
 
   [[nodiscard]] SourceLayout layout() const override { return layout_; }
 
@@ -33,6 +33,12 @@ class Mosaic final : public Source {
 
   [[nodiscard]] std::vector<Rect> gaps_in(const Rect& area) const;
 
+  // The cells around an area that its results depend on.
+  [[nodiscard]] Reach reach() const { return reach_; }
+  [[nodiscard]] std::vector<SourceRect> halo_around(const Rect& area) const {
+    return halo_rects(area, reach_, layout_.extent());
+  }
+
  private:
   struct Open {
     const Tile* tile;
@@ -47,6 +53,7 @@ class Mosaic final : public Source {
   std::vector<Tile> tiles_;
   InputOptions options_;
   Warnings& warnings_;
+  Reach reach_;
   SourceLayout layout_;
   Tiling buckets_;
   std::multimap<Index, const Tile*> by_bucket_;

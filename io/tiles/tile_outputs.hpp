@@ -14,13 +14,4 @@ std::string extension_for(const std::string& driver);
 // The metadata of a raster and of its band together. Nothing if it is absent or cut short.
 std::optional<Metadata> metadata_in(const std::string& path);
 
-struct VrtSource {
-  std::string name;  // of a file beside the VRT
-  Rect area;
-};
-
-// The XML of a VRT over files that are all as `description` says. It opens none of them.
-std::string vrt_over(const std::vector<VrtSource>& sources, const Description& description,
-                     const CellFormat& cells, const Metadata& band_metadata);
-
 }  // namespace clino

@@ -8,7 +8,7 @@
 #include "clino/errors.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "io/crs.hpp"
+#include "geo/crs.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/input/raster_file.hpp"
 #include "io/tiles/listing.hpp"
@@ -30,18 +30,19 @@ std::string stamp_of(const std::string& path, const std::vector<std::string>& fi
   std::string stamp;
   for (const std::string& file : std::set(files.begin(), files.end())) {
     if (struct stat status{}; stat(file.c_str(), &status) == 0) {
-      stamp += concat(status.st_size, " ", status.st_mtim.tv_sec, ".", status.st_mtim.tv_nsec, " ");
+      stamp +=
+          fmt::format("{} {}.{} ", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
     }
   }
   if (VSIStatBufL status; stamp.empty() && VSIStatL(path.c_str(), &status) == 0) {
-    stamp = concat(status.st_size, " ", status.st_mtime);
+    stamp = fmt::format("{} {}", status.st_size, status.st_mtime);
   }
   return stamp;
 }
 
 class Survey {
  public:
-  explicit Survey(const Opening& how) : how_(how) {}
+  explicit Survey(const OpenOptions& how) : how_(how) {}
 
   Surveyed of(const std::string& path, const Progress& keep_going) try {
     const GdalLog log;
@@ -49,17 +50,17 @@ class Survey {
     RasterFile file =
         open_raster_file(path, {how_.options, how_.north, true, how_.warnings, keep_going});
     if (!file.place.transform || !(std::abs(steps_of(*file.place.transform).determinant()) > 0)) {
-      throw InputError(concat(path, " does not say where it lies, which a tile must."));
+      throw InputError(fmt::format("{} does not say where it lies, which a tile must.", path));
     }
     Surveyed found{.crs = kept(how_.options.crs ? "" : crs_in(file, how_.warnings)),
-                   .units = file.parts.units,
-                   .files = file.parts.files};
+                   .units = file.survey.units,
+                   .files = file.survey.files};
     const double offset =
         file.bands.rgb
             ? 0
             : GDALGetRasterOffset(GDALGetRasterBand(file.input.dataset.get(), file.bands.heights),
                                   nullptr);
-    const GdalSource source(path, std::move(file.input), file.bands, {file.parts.block}, 0,
+    const GdalSource source(path, std::move(file.input), file.bands, {file.survey.block}, 0,
                             how_.warnings);
     found.tile = {path,
                   whole(file.place.size),
@@ -68,7 +69,7 @@ class Survey {
                   file.bands.scale,
                   offset + file.bands.scale * source.base(),
                   stamp_of(path, found.files)};
-    log.require<InputError>(true, concat(path, " is damaged"));
+    log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
     log.pass_warnings_to(how_.warnings, path);
     return found;
   } catch (const InputError& error) {
@@ -82,7 +83,7 @@ class Survey {
     return &*spellings_.insert(std::move(crs)).first;
   }
 
-  const Opening& how_;
+  const OpenOptions& how_;
   std::mutex mutex_;
   std::set<std::string> spellings_;
 };
@@ -133,7 +134,7 @@ class Fitting {
 
  private:
   [[noreturn]] static void refuse(const std::string& one, const Tile& other, const char* reason) {
-    throw InputError(concat(one, " and ", other.path, " ", reason, "."));
+    throw InputError(fmt::format("{} and {} {}.", one, other.path, reason));
   }
 
   void check_unit(const Surveyed& found, const Tile& tile) {
@@ -180,7 +181,7 @@ Georeference bound(std::vector<Tile>& tiles) {
 
 }  // namespace
 
-TileSet survey_tiles(const Input& input, const Opening& how) {
+TileSet survey_tiles(const Input& input, const OpenOptions& how) {
   register_drivers();
   const std::vector<std::string> paths = tile_paths(input, how.options);
   std::vector<Surveyed> all(paths.size());
@@ -202,7 +203,7 @@ TileSet survey_tiles(const Input& input, const Opening& how) {
   for (Surveyed& found : all) {
     std::move(found.files.begin(), found.files.end(), std::back_inserter(set.files));
     if (!found.failure.empty()) {
-      set.unplaced.push_back(found.failure);
+      set.unopened.push_back(found.failure);
       continue;
     }
     if (!fitting) {
@@ -213,14 +214,14 @@ TileSet survey_tiles(const Input& input, const Opening& how) {
     const Tile& tile = set.tiles.emplace_back(fitting->fitted(found));
     set.wide = set.wide || tile.layout.wide || tile.scale != 1 || tile.offset != 0;
   }
-  if (!fitting) throw InputError(set.unplaced.front());
+  if (!fitting) throw InputError(set.unopened.front());
   set.units = fitting->units;
   set.place = bound(set.tiles);
   set.place.crs = crs;
   return set;
 }
 
-Dem settle_dem(const TileSet& set, const Opening& how) {
+Dem settle_dem(const TileSet& set, const OpenOptions& how) {
   register_drivers();
   const GdalLog log;
   Dem dem = settle_dem(set.name, set.place, set.units, set.band_scale, how);

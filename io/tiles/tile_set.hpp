@@ -28,13 +28,13 @@ struct TileSet {
   bool wide = false;
 
   std::vector<std::string> files;     // on disk
-  std::vector<std::string> unplaced;  // for each tile that would not open, the reason
+  std::vector<std::string> unopened;  // for each tile that would not open, the reason
 };
 
 // Opens each tile once. Throws InputError if two do not fit together, or if none opens.
-TileSet survey_tiles(const Input& input, const Opening& how);
+TileSet survey_tiles(const Input& input, const OpenOptions& how);
 
 // Everything but the source, settled once for the whole set.
-Dem settle_dem(const TileSet& set, const Opening& how);
+Dem settle_dem(const TileSet& set, const OpenOptions& how);
 
 }  // namespace clino

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/gdal.hpp"
+#include "gdal/calls.hpp"
 #include "io/zones/open_zones.hpp"
 
 namespace clino {

@@ -2,7 +2,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/input/parts.hpp"
+#include "io/input/survey.hpp"
 #include "io/zones/kinds.hpp"
 
 namespace clino {
@@ -10,6 +10,7 @@ namespace clino {
 OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warnings& warnings,
                        const Progress& keep_going) {
   const std::string& path = questions.zones;
+  if (path.empty()) return {};
   Dataset polygons;
   {
     const GdalLog unheard;  // it may be a raster
@@ -29,16 +30,17 @@ OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warn
     for (std::string& file : opened.files) file = file_on_disk(file);
     opened.zones = read_polygon_zones(polygons.get(), questions, dem, warnings, keep_going);
   } else {
-    const Located raster{open_raster(path), path, {}};
+    const OpenedDataset raster{open_raster(path), path, {}};
     log.require<InputError>(raster.dataset && GDALGetRasterCount(raster.dataset.get()) > 0,
-                            concat("Cannot open --zones ", path, " as polygons or as a raster"));
+                            fmt::format("Cannot open --zones {} as polygons or as a raster", path));
     if (!questions.zone_field.empty()) {
-      throw UsageError(concat(path, " is a raster, which has no fields; leave out --zone-field."));
+      throw UsageError(
+          fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path));
     }
-    opened.files = survey_parts(path, raster, 1, keep_going).files;
+    opened.files = survey_dataset(path, raster, 1, keep_going).files;
     opened.zones = make_raster_zones(raster.dataset.get(), path, dem);
   }
-  log.require<InputError>(true, concat(path, " is damaged"));
+  log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
   log.pass_warnings_to(warnings, path);
   return opened;
 }

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "clino/options.hpp"
+#include "core/totals/zones.hpp"
 #include "core/warnings.hpp"
-#include "core/zones.hpp"
-#include "io/georeference.hpp"
+#include "geo/georeference.hpp"
 
 namespace clino {
 
@@ -16,7 +16,7 @@ struct OpenedZones {
   std::vector<std::string> files;  // on disk
 };
 
-// The zones of `questions`, on the grid of a DEM.
+// The zones of `questions`, on the grid of a DEM. Null if it has none.
 OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warnings& warnings,
                        const Progress& keep_going);
 

@@ -5,9 +5,9 @@
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
-#include "io/crs.hpp"
+#include "geo/crs.hpp"
+#include "geo/zones/outlines.hpp"
 #include "io/zones/kinds.hpp"
-#include "io/zones/outlines.hpp"
 
 namespace clino {
 namespace {
@@ -40,15 +40,15 @@ class Placer {
     }
     if (from != nullptr && OSRIsLocal(from) != 0) from = nullptr;
     if ((from == nullptr) != (to == nullptr)) {
-      warnings.add(
-          concat("Only one of ", path, " and the DEM has a CRS, so both are taken to be in it."));
+      warnings.add(fmt::format(
+          "Only one of {} and the DEM has a CRS, so both are taken to be in it.", path));
     }
     if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
 
     const GdalLog log;
     reproject_.reset(OCTNewCoordinateTransformation(from, to.get()));
     log.require<InputError>(reproject_ != nullptr,
-                            concat(path, " cannot be reprojected to the DEM's CRS"));
+                            fmt::format("{} cannot be reprojected to the DEM's CRS", path));
     // About a kilometre: over that, a straight edge bends by a few centimetres.
     const auto unit = linear_unit(from);
     longest_edge_ = unit ? 1000 / unit->metres : 0.01;
@@ -113,10 +113,11 @@ OGRLayerH polygon_layer(GDALDatasetH dataset, const std::string& path, Warnings&
       layers.push_back(layer);
     }
   }
-  if (layers.empty()) throw InputError(concat(path, " has no polygons, which --zones needs."));
+  if (layers.empty())
+    throw InputError(fmt::format("{} has no polygons, which --zones needs.", path));
   if (layers.size() > 1) {
-    warnings.add(concat(path, " has several layers; the zones are those of the first, ",
-                        text_of(OGR_L_GetName(layers.front())), "."));
+    warnings.add(fmt::format("{} has several layers; the zones are those of the first, {}.", path,
+                             text_of(OGR_L_GetName(layers.front()))));
   }
   return layers.front();
 }
@@ -131,10 +132,9 @@ int field_index(OGRLayerH layer, const Questions& questions) {
   for (int k = 0; k < std::ssize(names); ++k) {
     names[k] = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, k));
   }
-  throw InputError(concat(
-      questions.zones, " has no field ", name,
-      names.empty() ? "; leave out --zone-field" : "; give --zone-field one of " + joined(names),
-      "."));
+  throw InputError(fmt::format(
+      "{} has no field {}{}.", questions.zones, name,
+      names.empty() ? "; leave out --zone-field" : "; give --zone-field one of " + joined(names)));
 }
 
 ZoneName name_of_zone(OGRFeatureH feature, int field) {
@@ -154,8 +154,10 @@ std::unique_ptr<Zones> read_polygon_zones(GDALDatasetH dataset, const Questions&
                                           const Progress& keep_going) {
   const std::string& path = questions.zones;
   if (!dem.transform || !(std::abs(steps_of(*dem.transform).determinant()) > 0)) {
-    throw InputError(concat("The DEM does not say where it lies, so ", path,
-                            " cannot be laid over it; give --zones a raster of the same size."));
+    throw InputError(
+        fmt::format("The DEM does not say where it lies, so {} cannot be laid over it; give "
+                    "--zones a raster of the same size.",
+                    path));
   }
   OGRLayerH layer = polygon_layer(dataset, path, warnings);
   const int field = field_index(layer, questions);
@@ -178,10 +180,10 @@ std::unique_ptr<Zones> read_polygon_zones(GDALDatasetH dataset, const Questions&
       ++left_out;
     }
   }
-  if (ids.empty()) throw InputError(concat(path, " has no polygons, which --zones needs."));
+  if (ids.empty()) throw InputError(fmt::format("{} has no polygons, which --zones needs.", path));
   if (left_out > 0) {
-    warnings.add(concat(path, " has ", left_out, left_out == 1 ? " feature" : " features",
-                        " with no polygon in the DEM's CRS, which cover no cell."));
+    warnings.add(fmt::format("{} has {}{} with no polygon in the DEM's CRS, which cover no cell.",
+                             path, left_out, left_out == 1 ? " feature" : " features"));
   }
   zones->outlines.finish();
   return zones;

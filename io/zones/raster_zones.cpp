@@ -4,8 +4,8 @@
 #include "clino/errors.hpp"
 #include "core/pool.hpp"
 #include "core/text.hpp"
-#include "io/crs.hpp"
-#include "io/distance/matrix.hpp"
+#include "geo/crs.hpp"
+#include "geo/matrix.hpp"
 #include "io/zones/kinds.hpp"
 
 namespace clino {
@@ -95,7 +95,8 @@ class RasterZones final : public Zones {
       }
       return true;
     });
-    log.require<InputError>(good, concat("Cannot read ", path_, ", which is truncated or damaged"));
+    log.require<InputError>(good,
+                            fmt::format("Cannot read {}, which is truncated or damaged", path_));
     return runs;
   }
 
@@ -129,7 +130,8 @@ class RasterZones final : public Zones {
   // gdal_rasterize writes its IDs as Float64 unless told otherwise.
   [[nodiscard]] ZoneId whole_number(double id) const {
     if (std::abs(id) < 0x1p63 && id == std::floor(id)) return static_cast<ZoneId>(id);
-    throw InputError(concat(path_, " has a cell of ", id, ", but --zones needs whole numbers."));
+    throw InputError(
+        fmt::format("{} has a cell of {}, but --zones needs whole numbers.", path_, id));
   }
 
   std::string path_;
@@ -166,8 +168,9 @@ std::unique_ptr<Zones> make_raster_zones(GDALDatasetH dataset, const std::string
                                          const Georeference& dem) {
   if (!on_same_grid(dataset, dem)) {
     throw InputError(
-        concat(path, " is not on the DEM's grid of ", dem.size.width, " x ", dem.size.height,
-               " cells; warp it there with gdalwarp -r near, or give --zones polygons."));
+        fmt::format("{} is not on the DEM's grid of {} x {} cells; warp it there with gdalwarp -r "
+                    "near, or give --zones polygons.",
+                    path, dem.size.width, dem.size.height));
   }
   return std::make_unique<RasterZones>(dataset, path);
 }

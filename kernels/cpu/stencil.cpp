@@ -44,20 +44,21 @@ class Kernel {
     const Halo& halo = heights_.halo;
     const View<const Height>& cells = heights_.cells;
     run_begin_ = begin;
-    const Index inner_begin = begin == 0 && !halo.left ? 1 : begin;
-    const Index inner_end = std::max(inner_begin, end == out_.width && !halo.right ? end - 1 : end);
+    const Index inner_begin = begin == 0 && halo.left == 0 ? 1 : begin;
+    const Index inner_end =
+        std::max(inner_begin, end == out_.width && halo.right == 0 ? end - 1 : end);
     const auto has_void = [&](Index y) {
       return inner_begin < inner_end &&
              any_void(heights_.cells.row(y) + inner_begin - 1, inner_end - inner_begin + 2);
     };
-    bool void_above = halo.top && has_void(-1);
+    bool void_above = halo.top > 0 && has_void(-1);
     bool void_here = has_void(0);
     for (Index y = 0; y < out_.height; ++y) {
-      const bool has_below = y + 1 < out_.height || halo.bottom;
+      const bool has_below = y + 1 < out_.height || halo.bottom > 0;
       const bool void_below = has_below && has_void(y + 1);
       const Neighbours down = neighbours(y, out_.height, halo.top, halo.bottom);
       lines_ = {cells.row(down.before), cells.row(y), cells.row(down.after)};
-      const bool on_edge = !has_below || (y == 0 && !halo.top);
+      const bool on_edge = !has_below || (y == 0 && halo.top == 0);
       if (on_edge && rules_.edges != Edges::reflect) {
         row<Reading::cell_by_cell>(begin, end, y);
       } else {
@@ -170,7 +171,7 @@ class Kernel {
     const Height* here = lines_[1];
     const Height* below = lines_[2];
     const auto cells_from = [&](Index x) HWY_ATTR __attribute__((always_inline)) {
-      const Window<HeightVector> w{
+      const Neighbourhood<HeightVector> w{
           load<How>(above + x - 1), load<How>(above + x), load<How>(above + x + 1),
           load<How>(here + x - 1),  load<How>(here + x),  load<How>(here + x + 1),
           load<How>(below + x - 1), load<How>(below + x), load<How>(below + x + 1)};
@@ -195,15 +196,15 @@ class Kernel {
 
   // Fills a vector lane by lane, touching nothing beyond `count` cells.
   HWY_NOINLINE void gathered(Index x, Index y, Index count, const BasicMetric<V>& metric) {
-    Window<std::array<Height, lanes>> cells{};
+    Neighbourhood<std::array<Height, lanes>> cells{};
     for (Index k = 0; k < count; ++k) {
-      const Window<Height> w = window_at(heights_, x + k, y, rules_.edges);
+      const Neighbourhood<Height> w = neighbourhood_at(heights_, x + k, y, rules_.edges);
       cells.a[k] = w.a, cells.b[k] = w.b, cells.c[k] = w.c;
       cells.d[k] = w.d, cells.e[k] = w.e, cells.f[k] = w.f;
       cells.g[k] = w.g, cells.h[k] = w.h, cells.i[k] = w.i;
     }
     constexpr Reading as_is = Reading::plain;
-    const Window<HeightVector> w{
+    const Neighbourhood<HeightVector> w{
         load<as_is>(cells.a.data()), load<as_is>(cells.b.data()), load<as_is>(cells.c.data()),
         load<as_is>(cells.d.data()), load<as_is>(cells.e.data()), load<as_is>(cells.f.data()),
         load<as_is>(cells.g.data()), load<as_is>(cells.h.data()), load<as_is>(cells.i.data())};

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "core/tally.hpp"
+#include "core/totals/tally.hpp"
 #include "kernels/cpu/kernels.hpp"
 #include "kernels/cpu/targets.hpp"
 
@@ -33,7 +33,7 @@ class Counter {
       if (rules_.area_scale != 0) add_wide(add_to, word::area(level), area_from(threshold));
     }
     for (Index k = 0; !histogram.empty() && k < length; ++k) {
-      if (!std::isnan(values_[k])) ++histogram[bin_of(values_[k], rules_.bins_per_unit)];
+      if (!std::isnan(values_[k])) ++histogram[bin_of(values_[k], rules_)];
     }
   }
 

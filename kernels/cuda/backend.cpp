@@ -24,7 +24,7 @@ class CudaBackend final : public Backend {
 
 std::string reason_for(cudaError_t status) {
   if (status != cudaErrorInsufficientDriver) return cudaGetErrorString(status);
-  return concat("no NVIDIA driver for CUDA ", CUDART_VERSION / 1000, " is installed");
+  return fmt::format("no NVIDIA driver for CUDA {} is installed", CUDART_VERSION / 1000);
 }
 
 }  // namespace
@@ -53,8 +53,9 @@ std::unique_ptr<Backend> make_cuda_backend(int gpu) {
     throw DeviceError("There is no usable GPU (" + why_none + "); use --device cpu.");
   }
   if (gpu >= std::ssize(found)) {
-    throw DeviceError(concat("There is no GPU number ", gpu, "; use --device cuda:0",
-                             found.size() > 1 ? concat(" to cuda:", found.size() - 1) : "", "."));
+    throw DeviceError(
+        fmt::format("There is no GPU number {}; use --device cuda:0{}.", gpu,
+                    found.size() > 1 ? fmt::format(" to cuda:{}", found.size() - 1) : ""));
   }
   return std::make_unique<CudaBackend>(found[gpu]);
 }

@@ -56,7 +56,7 @@ struct Line {
 };
 
 template <class Height, int Columns>
-CLINO_FORMULA Window<Height> window(const Line<Height, Columns>* lines, int k) {
+CLINO_FORMULA Neighbourhood<Height> window(const Line<Height, Columns>* lines, int k) {
   return {lines[0].cells[k], lines[0].cells[k + 1], lines[0].cells[k + 2],
           lines[1].cells[k], lines[1].cells[k + 1], lines[1].cells[k + 2],
           lines[2].cells[k], lines[2].cells[k + 1], lines[2].cells[k + 2]};
@@ -85,8 +85,9 @@ CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& o
                                   Index y) {
   const auto& [cells, halo, nodata] = inputs.heights;
   const MetricView& metric = inputs.metric;
-  bool ordinary = x + halo.left > 0 && x + Shape::columns < cells.width + halo.right &&
-                  y + halo.top > 0 && y + Shape::rows < cells.height + halo.bottom;
+  bool ordinary = x + halo.left > 0 &&
+                  x + Shape::columns < cells.width + (halo.right > 0 ? 1 : 0) && y + halo.top > 0 &&
+                  y + Shape::rows < cells.height + (halo.bottom > 0 ? 1 : 0);
   if (!whole_warp(ordinary)) return false;
 
   Line<Height, Shape::columns> lines[Shape::rows + 2];
@@ -138,7 +139,7 @@ CLINO_FORMULA void any_block(const Inputs<Height>& inputs, const Outputs& output
   const Halo& halo = heights.halo;
   const Edges edges = inputs.rules.edges;
   const Index end = y + Shape::rows < cells.height ? y + Shape::rows : cells.height;
-  const auto cell = [&](const Window<Height>& w, Index column, Index row) {
+  const auto cell = [&](const Neighbourhood<Height>& w, Index column, Index row) {
     return cell_among_voids(w, metric_at<InPatches>(inputs.metric, column, row), inputs.rules);
   };
 
@@ -163,7 +164,7 @@ CLINO_FORMULA void any_block(const Inputs<Height>& inputs, const Outputs& output
 #pragma unroll 1
       for (Index column = x; column < x + Shape::columns; ++column) {
         outputs.template store<1>(column, row, [&](int) {
-          return cell(window_at(heights, column, row, edges), column, row);
+          return cell(neighbourhood_at(heights, column, row, edges), column, row);
         });
       }
     }

@@ -7,8 +7,8 @@
 
 #include <span>
 
-#include "core/tally.hpp"
 #include "core/task.hpp"
+#include "core/totals/tally.hpp"
 
 namespace clino::cuda {
 

@@ -32,9 +32,9 @@ void Lane::start(const Task& task, const MetricField& metric) {
   std::visit(
       [&]<class Height>(Heights<Height>& heights) {
         auto& [cells, halo, nodata] = heights;
-        const Height* first = &cells.at(halo.left ? -1 : 0, halo.top ? -1 : 0);
+        const Height* first = &cells.at(-halo.left, -halo.top);
         const Height* last =
-            &cells.at(cells.width - (halo.right ? 0 : 1), cells.height - (halo.bottom ? 0 : 1));
+            &cells.at(cells.width + halo.right - 1, cells.height + halo.bottom - 1);
         check(
             cudaMemcpyAsync(mirrored(const_cast<Height*>(first)), first,
                             (last + 1 - first) * sizeof(Height), cudaMemcpyHostToDevice, stream()),

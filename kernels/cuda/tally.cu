@@ -260,7 +260,7 @@ __global__ void histogram_kernel(const __grid_constant__ Arguments arguments, Wo
     for (Index x = threadIdx.x; x - threadIdx.x < cells.width; x += blockDim.x) {
       const float cell = x < cells.width ? value_of(cells.at(x, y), arguments.nodata) : NAN;
       const float value = rounded_to(cell, arguments.rules.rounding_step);
-      const int bin = value == value ? bin_of(value, arguments.rules.bins_per_unit) : -1;
+      const int bin = value == value ? bin_of(value, arguments.rules) : -1;
       // On flat ground, one thread counts for the warp.
       const bool alike = warp.all(bin == warp.shfl(bin, 0));
       if (bin >= 0 && (!alike || warp.thread_rank() == 0)) {

@@ -1,22 +1,23 @@
-// What a product is given, and how its answer becomes a result.
+// What a product is given, and what it gives back.
 
 template <class V>
 struct Cell {
-  Window<V> rises;  // over the centre, in stored steps
+  Neighbourhood<V> rises;  // over the centre, in stored steps
   Gradient<V> gradient;
   BasicMetric<V> metric;
 };
 
 template <class Height>
-CLINO_FORMULA auto rises_of(const Window<Height>& w) {
+CLINO_FORMULA auto rises_of(const Neighbourhood<Height>& w) {
   using V = decltype(narrow(w.e));
-  return Window<V>{rise(w.a, w.e), rise(w.b, w.e), rise(w.c, w.e), rise(w.d, w.e), splat<V>(0.0F),
-                   rise(w.f, w.e), rise(w.g, w.e), rise(w.h, w.e), rise(w.i, w.e)};
+  return Neighbourhood<V>{rise(w.a, w.e), rise(w.b, w.e), rise(w.c, w.e),
+                          rise(w.d, w.e), splat<V>(0.0F), rise(w.f, w.e),
+                          rise(w.g, w.e), rise(w.h, w.e), rise(w.i, w.e)};
 }
 
 template <class Height, class V>
-CLINO_FORMULA Cell<V> cell_without_voids(const Window<Height>& w, const BasicMetric<V>& metric,
-                                         const Rules& rules) {
+CLINO_FORMULA Cell<V> cell_without_voids(const Neighbourhood<Height>& w,
+                                         const BasicMetric<V>& metric, const Rules& rules) {
   return {rises_of(w), gradient(rise_without_voids(w, rules), metric), metric};
 }
 
@@ -28,10 +29,10 @@ CLINO_FORMULA V or_else(V value, V instead) {
 // A void neighbour is put on the plane that the valid ones give. Where they give none, the
 // centre's rise is NaN.
 template <class Height, class V>
-CLINO_FORMULA Cell<V> cell_among_voids(const Window<Height>& w, const BasicMetric<V>& metric,
+CLINO_FORMULA Cell<V> cell_among_voids(const Neighbourhood<Height>& w, const BasicMetric<V>& metric,
                                        const Rules& rules) {
   const Rise<V> steps = rise_among_voids(w, rules);
-  const Window<V> r = rises_of(w);
+  const Neighbourhood<V> r = rises_of(w);
   const V right = steps.per_column;
   const V down = steps.per_row;
   const V left = r.e - right;
@@ -45,13 +46,13 @@ CLINO_FORMULA Cell<V> cell_among_voids(const Window<Height>& w, const BasicMetri
 
 // Of the eight neighbours, in an order that no flip changes.
 template <class V>
-CLINO_FORMULA V sum_around(const Window<V>& r) {
+CLINO_FORMULA V sum_around(const Neighbourhood<V>& r) {
   return ((r.a + r.i) + (r.c + r.g)) + ((r.b + r.h) + (r.d + r.f));
 }
 
-// A product's answer: its value, unless `source` is NaN.
+// A product's value, or nodata if `source` is NaN.
 template <class V>
-struct Answer {
+struct Result {
   V value;
   V source;
 
@@ -60,10 +61,12 @@ struct Answer {
   }
 };
 
-// What a product need not say. One with several formulas numbers them, and each gets a kernel.
+// The defaults of every product. One with several formulas numbers them, and each gets a kernel.
 struct Formula {
   static constexpr int variants = 1;
   int variant = 0;
+
+  static Reach reach(const Stencil& /*stencil*/) { return {1, 1}; }
 };
 
 template <class Kind, class V>

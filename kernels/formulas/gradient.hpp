@@ -22,7 +22,7 @@ CLINO_FORMULA V weigh_lines(V first, V middle, V last, const Rules& rules) {
 
 // Subtracts before it sums: a sum of high Float32 heights has lost the digits that matter.
 template <class Height>
-CLINO_FORMULA auto rise_without_voids(const Window<Height>& w, const Rules& rules) {
+CLINO_FORMULA auto rise_without_voids(const Neighbourhood<Height>& w, const Rules& rules) {
   using V = decltype(narrow(w.e));
   return Rise<V>{weigh_lines(rise(w.c, w.a), rise(w.f, w.d), rise(w.i, w.g), rules),
                  weigh_lines(rise(w.g, w.a), rise(w.h, w.b), rise(w.i, w.c), rules)};
@@ -52,7 +52,7 @@ CLINO_FORMULA V weigh_valid_lines(V first, V middle, V last, const Rules& rules)
 
 // For windows whose voids are NaN.
 template <class Height>
-CLINO_FORMULA auto rise_among_voids(const Window<Height>& w, const Rules& rules) {
+CLINO_FORMULA auto rise_among_voids(const Neighbourhood<Height>& w, const Rules& rules) {
   using V = decltype(narrow(w.e));
   Rise<V> result = rise_without_voids(w, rules);
   const V zero = splat<V>(0.0F);

@@ -8,5 +8,5 @@
 #include <type_traits>
 
 #include "core/reference.hpp"
+#include "kernels/neighbourhood.hpp"
 #include "kernels/rules.hpp"
-#include "kernels/window.hpp"

@@ -1,13 +1,13 @@
 struct Aspect : Formula {
   static constexpr Product about{"aspect", "The way that the ground faces, clockwise from north",
-                                 " method north ", Needs::gradient, Nature::direction};
+                                 Needs::gradient, ValueKind::direction};
 
-  static Scale scale(const Stencil& /*stencil*/) { return {"degrees", 512}; }
+  static ValueRange range(const Stencil& /*stencil*/) { return {"degrees", 512}; }
 
   Aspect(const Stencil& /*stencil*/, HeightStep /*step*/) {}
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Gradient<V>& g) const {
+  CLINO_FORMULA Result<V> of(const Gradient<V>& g) const {
     const V zero = splat<V>(0.0F);
     const V circle = splat<V>(360.0F);
     const V from_north = degrees_from_axis(zero - g.north, g.east);
@@ -15,12 +15,12 @@ struct Aspect : Formula {
     return {choose(greater(circle, azimuth), azimuth, zero), azimuth};
   }
 
-  static double error(double result, const Exact& cell, const Stencil& /*stencil*/) {
+  static double error(double result, const ReferenceCell& cell, const Stencil& /*stencil*/) {
     // Where differences cancel all but exactly, rounding decides whether the ground is flat.
-    const double doubt = cell.direction_doubt();
-    if (doubt > 1e6) return 0;
+    const double uncertainty = cell.direction_uncertainty();
+    if (uncertainty > 1e6) return 0;
     if (cell.east == 0 && cell.north == 0) return std::isnan(result) ? 0 : NAN;
     const double azimuth = std::atan2(-cell.east, -cell.north) * degrees_per_radian;
-    return std::abs(std::remainder(result - azimuth, 360)) / doubt;
+    return std::abs(std::remainder(result - azimuth, 360)) / uncertainty;
   }
 };

@@ -1,10 +1,10 @@
 // Zevenbergen and Thorne's: -100 times a second derivative of height, so that convex is positive.
 struct Curvature : Formula {
   static constexpr Product about{"curvature", "How the ground bends; convex is positive",
-                                 " method kind ", Needs::both, Nature::deviation};
+                                 Needs::both, ValueKind::deviation};
   static constexpr int variants = 3;  // as CurvatureKind
 
-  static Scale scale(const Stencil& /*stencil*/) { return {"1/(100 m)", 1024}; }
+  static ValueRange range(const Stencil& /*stencil*/) { return {"1/(100 m)", 1024}; }
 
   float factor;  // the metric holds the height step, and comes in twice
 
@@ -13,13 +13,13 @@ struct Curvature : Formula {
 
   // The second derivative along a way that crosses so many columns and rows.
   template <class V>
-  CLINO_FORMULA static V bend(const Window<V>& r, V columns, V rows) {
+  CLINO_FORMULA static V bend(const Neighbourhood<V>& r, V columns, V rows) {
     const V twist = splat<V>(0.5F) * ((r.a + r.i) - (r.c + r.g));
     return mul_add(mul_add(r.d + r.f, columns, twist * rows), columns, (r.b + r.h) * rows * rows);
   }
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Cell<V>& cell) const {
+  CLINO_FORMULA Result<V> of(const Cell<V>& cell) const {
     const BasicMetric<V>& m = cell.metric;
     const V zero = splat<V>(0.0F);
     if (variant == 0) {
@@ -39,7 +39,7 @@ struct Curvature : Formula {
     return {choose(greater(square, splat<V>(flat_square)), value, zero), value};
   }
 
-  static double error(double result, const Exact& cell, const Stencil& stencil) {
+  static double error(double result, const ReferenceCell& cell, const Stencil& stencil) {
     const auto& z = cell.rise;
     const auto [a, b, c, d] = cell.matrix;
     const double across = z[1][0] + z[1][2];
@@ -58,7 +58,7 @@ struct Curvature : Formula {
       const double profile = (r * p * p + 2 * s * p * q + t * q * q) / (p * p + q * q);
       second = stencil.curvature == CurvatureKind::profile ? profile : second - profile;
       if (p == 0 && q == 0) second = 0;
-      size *= cell.direction_doubt();
+      size *= cell.direction_uncertainty();
     }
     return std::abs(result - unit * second) / std::max(1.0, size);
   }

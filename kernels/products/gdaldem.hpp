@@ -2,13 +2,13 @@
 // gdaldem itself and not by a reference.
 
 struct CombinedShade : Hillshade {
-  static constexpr Product about{"gdaldem combined", "", "", Needs::gradient, Nature::shade};
+  static constexpr Product about{"gdaldem combined", "", Needs::gradient, ValueKind::shade};
   static constexpr int variants = 1;
 
   using Hillshade::Hillshade;
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Gradient<V>& g) const {
+  CLINO_FORMULA Result<V> of(const Gradient<V>& g) const {
     const V one = splat<V>(1.0F);
     const V zero = splat<V>(0.0F);
     const V square = smaller(squared_length(g), splat<V>(largest_square));
@@ -21,7 +21,7 @@ struct CombinedShade : Hillshade {
 };
 
 struct IgorShade : Hillshade {
-  static constexpr Product about{"gdaldem igor", "", "", Needs::both, Nature::shade};
+  static constexpr Product about{"gdaldem igor", "", Needs::both, ValueKind::shade};
   static constexpr int variants = 1;
 
   float outer_weight;
@@ -31,9 +31,9 @@ struct IgorShade : Hillshade {
         outer_weight(stencil.method == Method::horn ? 0.5F : 0) {}
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Cell<V>& cell) const {
+  CLINO_FORMULA Result<V> of(const Cell<V>& cell) const {
     // The slope is measured, but the aspect takes the cells to be square and north up.
-    const Window<V>& r = cell.rises;
+    const Neighbourhood<V>& r = cell.rises;
     const V across = mul_add(splat<V>(outer_weight), (r.c - r.a) + (r.i - r.g), r.f - r.d);
     const V up_rows = mul_add(splat<V>(outer_weight), (r.a - r.g) + (r.c - r.i), r.b - r.h);
     const V from_sun =
@@ -47,16 +47,16 @@ struct IgorShade : Hillshade {
 };
 
 struct WilsonTri : Tri {
-  static constexpr Product about{"gdaldem wilson", "", "", Needs::heights};
+  static constexpr Product about{"gdaldem wilson", "", Needs::heights};
 
   using Tri::Tri;
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Cell<V>& cell) const {
-    const Window<V>& r = cell.rises;
-    const V sum =
-        sum_around(Window<V>{magnitude(r.a), magnitude(r.b), magnitude(r.c), magnitude(r.d), r.e,
-                             magnitude(r.f), magnitude(r.g), magnitude(r.h), magnitude(r.i)});
+  CLINO_FORMULA Result<V> of(const Cell<V>& cell) const {
+    const Neighbourhood<V>& r = cell.rises;
+    const V sum = sum_around(Neighbourhood<V>{magnitude(r.a), magnitude(r.b), magnitude(r.c),
+                                              magnitude(r.d), r.e, magnitude(r.f), magnitude(r.g),
+                                              magnitude(r.h), magnitude(r.i)});
     return {splat<V>(factor / 8) * sum, r.e};
   }
 };

@@ -1,11 +1,10 @@
 // 1 + 254 times the cosine of the angle between the ground's normal and the sun.
 struct Hillshade : Formula {
   static constexpr Product about{"hillshade", "Shaded relief, from 1 (dark) to 255",
-                                 " method north azimuth altitude exaggeration multidirectional ",
-                                 Needs::gradient, Nature::shade};
+                                 Needs::gradient, ValueKind::shade};
   static constexpr int variants = 2;  // one sun, four
 
-  static Scale scale(const Stencil& /*stencil*/) { return {"1", 256}; }
+  static ValueRange range(const Stencil& /*stencil*/) { return {"1", 256}; }
 
   float exaggeration;
   float up;     // the way to the sun
@@ -55,7 +54,7 @@ struct Hillshade : Formula {
   }
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Gradient<V>& true_gradient) const {
+  CLINO_FORMULA Result<V> of(const Gradient<V>& true_gradient) const {
     const V one = splat<V>(1.0F);
     const Gradient<V> g = exaggerated(true_gradient);
     const V square = squared_length(g);
@@ -67,7 +66,7 @@ struct Hillshade : Formula {
   }
 
   // As a share of full light.
-  static double error(double result, const Exact& cell, const Stencil& stencil) {
+  static double error(double result, const ReferenceCell& cell, const Stencil& stencil) {
     const Light& light = stencil.light;
     const double slope = std::atan(light.exaggeration * std::hypot(cell.east, cell.north));
     const double aspect = std::atan2(-cell.east, -cell.north);

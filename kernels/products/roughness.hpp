@@ -1,16 +1,16 @@
 struct Roughness : Formula {
-  static constexpr Product about{"roughness", "The highest of the nine cells less the lowest", "",
+  static constexpr Product about{"roughness", "The highest of the nine cells less the lowest",
                                  Needs::heights};
 
-  static Scale scale(const Stencil& /*stencil*/) { return {"", 2048}; }
+  static ValueRange range(const Stencil& /*stencil*/) { return {"", 2048}; }
 
   float factor;
 
   Roughness(const Stencil& /*stencil*/, HeightStep step) : factor(step.in_unit) {}
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Cell<V>& cell) const {
-    const Window<V>& r = cell.rises;
+  CLINO_FORMULA Result<V> of(const Cell<V>& cell) const {
+    const Neighbourhood<V>& r = cell.rises;
     const V neighbours[] = {r.a, r.b, r.c, r.d, r.f, r.g, r.h, r.i};
     V highest = r.e;
     V lowest = r.e;
@@ -21,7 +21,7 @@ struct Roughness : Formula {
     return {magnitude(splat<V>(factor) * (highest - lowest)), r.e};
   }
 
-  static double error(double result, const Exact& cell, const Stencil& /*stencil*/) {
+  static double error(double result, const ReferenceCell& cell, const Stencil& /*stencil*/) {
     double range = 0;
     for (int one = 0; one < 9; ++one) {
       for (int other = 0; other < 9; ++other) {

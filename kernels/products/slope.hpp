@@ -1,10 +1,10 @@
 struct Slope : Formula {
-  static constexpr Product about{"slope", "The steepness of the ground", " units method "};
+  static constexpr Product about{"slope", "The steepness of the ground"};
   static constexpr int variants = 2;  // an angle, percent
 
-  static Scale scale(const Stencil& stencil) {
-    if (stencil.units == Units::percent) return {"percent", 8192};
-    return stencil.units == Units::radians ? Scale{"radians", 2} : Scale{"degrees", 128};
+  static ValueRange range(const Stencil& stencil) {
+    if (stencil.units == Units::percent) return {"percent", 8192, 1024, 16};
+    return stencil.units == Units::radians ? ValueRange{"radians", 2} : ValueRange{"degrees", 128};
   }
 
   float unit_per_degree;
@@ -14,7 +14,7 @@ struct Slope : Formula {
         unit_per_degree(stencil.units == Units::radians ? std::numbers::pi_v<float> / 180 : 1) {}
 
   template <class V>
-  CLINO_FORMULA Answer<V> of(const Gradient<V>& g) const {
+  CLINO_FORMULA Result<V> of(const Gradient<V>& g) const {
     const V square = squared_length(g);
     const V finite = smaller(square, splat<V>(largest_square));
     return {variant == 1 ? splat<V>(100.0F) * square_root(finite)
@@ -23,7 +23,7 @@ struct Slope : Formula {
   }
 
   // In degrees, whatever the units.
-  static double error(double result, const Exact& cell, const Stencil& stencil) {
+  static double error(double result, const ReferenceCell& cell, const Stencil& stencil) {
     if (stencil.units == Units::percent) result = std::atan(result / 100);
     if (stencil.units != Units::degrees) result *= degrees_per_radian;
     const double tangent = std::sqrt(cell.east * cell.east + cell.north * cell.north);

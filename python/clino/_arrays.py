@@ -7,10 +7,10 @@ from typing import Any, TypeVar, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from clino import _blocks, _labelled
+from clino import _chunks, _labelled
 from clino._errors import UsageError, warn_of
 from clino._job import Job, Place
-from clino._options import ArrayOptions, CellSize, settings_of
+from clino._options import ARRAY_KEYWORDS, ArrayOptions, CellSize, documented, settings_of
 
 Array = TypeVar("Array")
 
@@ -31,10 +31,10 @@ def derive(
     product: str, array: Any, cell_size: CellSize | None = _ONE, **options: Unpack[ArrayOptions]
 ) -> Any:
     """As `slope`, for the product of that name."""
-    settings = settings_of(product, options, ArrayOptions.__annotations__)
+    settings = settings_of(product, options, ARRAY_KEYWORDS)
     if _is(array, "xarray", "DataArray"):
         if cell_size is not _ONE:
-            settings += settings_of(product, {"cell_size": cell_size}, ["cell_size"])
+            settings += settings_of(product, {"cell_size": cell_size}, ARRAY_KEYWORDS)
         return _labelled.compute(product, array, settings)
 
     if cell_size is None:
@@ -43,10 +43,10 @@ def derive(
         array = np.asanyarray(array)
     if len(array.shape) != 2:
         raise UsageError(f"Heights need two dimensions, not the shape {tuple(array.shape)}.")
-    settings += settings_of(product, {"cell_size": cell_size}, ["cell_size"])
+    settings += settings_of(product, {"cell_size": cell_size}, ARRAY_KEYWORDS)
     job = Job(product, Place(*array.shape), settings)
     warn_of(job.grid.warnings)
-    return _blocks.compute(job, array)
+    return _chunks.compute(job, array)
 
 
 @overload
@@ -59,6 +59,7 @@ def slope(
 def slope(
     array: Array, cell_size: CellSize | None = ..., **options: Unpack[ArrayOptions]
 ) -> Array: ...
+@documented(ARRAY_KEYWORDS, "slope")
 def slope(array: Any, cell_size: CellSize | None = _ONE, **options: Unpack[ArrayOptions]) -> Any:
     """The slope of a 2-D array of heights, as float32 with NaN for nodata.
 
@@ -80,4 +81,4 @@ def array_function(product: str, summary: str) -> Callable[..., Any]:
     function.__name__ = function.__qualname__ = product
     function.__module__ = "clino"
     function.__doc__ = f"{summary}. Called as `slope` is."
-    return function
+    return documented(ARRAY_KEYWORDS, product)(function)

@@ -68,10 +68,10 @@ def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> Any:
             f"This array is on cuda:{gpu}; for another device, or check, move it to the host."
         )
     array = _as_floats(library, array)
-    if at is None and (period := job.grid.wrap_columns):
+    if at is None and len(spans := job.grid.source_columns(job.reach[0])) > 1:
+        at = (0, 0, job.grid.halo_of((0, 0, array.shape[1], array.shape[0]), job.reach))
         join = getattr(library, "concatenate", None) or library.concat
-        array = join([array[:, period - 1 : period], array, array[:, -period:][:, :1]], axis=1)
-        at = (0, 0, (True, True, False, False))
+        array = join([array[:, begin:end] for begin, end in spans], axis=1)
 
     def queue(out: Any, stream: int) -> Any:
         stream = stream or _DEFAULT_STREAM

@@ -6,7 +6,7 @@ from typing import Unpack
 
 from clino import _native
 from clino._errors import warn_of
-from clino._options import AnyPath, FileOptions, settings_of
+from clino._options import FILE_KEYWORDS, AnyPath, FileOptions, documented, settings_of
 from clino._report import Report, parsed
 
 Inputs = AnyPath | Iterable[AnyPath]
@@ -20,7 +20,7 @@ def paths_of(src: Inputs) -> list[str]:
 def _run(
     product: str, src: Inputs, dst: str | None, progress: Progress | None, options: FileOptions
 ) -> Report:
-    settings = settings_of(product, options, FileOptions.__annotations__)
+    settings = settings_of(product, options, FILE_KEYWORDS)
     report = parsed(_native.on_files(product, paths_of(src), dst, settings, progress))
     warn_of(report["warnings"])
     return report
@@ -38,6 +38,7 @@ def derive_file(
     return _run(product, src, os.fspath(dst), progress, options)
 
 
+@documented(FILE_KEYWORDS, "slope")
 def slope_file(
     src: Inputs, dst: AnyPath, *, progress: Progress | None = None, **options: Unpack[FileOptions]
 ) -> Report:
@@ -48,6 +49,7 @@ def slope_file(
     return derive_file("slope", src, dst, progress=progress, **options)
 
 
+@documented(FILE_KEYWORDS, "stats")
 def stats(
     src: Inputs, *, progress: Progress | None = None, **options: Unpack[FileOptions]
 ) -> Report:
@@ -68,4 +70,4 @@ def file_function(product: str, summary: str) -> Callable[..., Report]:
     function.__name__ = function.__qualname__ = f"{product}_file"
     function.__module__ = "clino"
     function.__doc__ = f"{summary}. Called as `slope_file` is."
-    return function
+    return documented(FILE_KEYWORDS, product)(function)

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from clino import _native
-from clino._options import Settings
+from clino._options import OPTIONS, Settings
 
-Placement = tuple[int, int, tuple[bool, bool, bool, bool]] | None
+Halo = tuple[int, int, int, int]
+Placement = tuple[int, int, Halo] | None
 
-_OF_THE_GRID = {"distance", "crs", "cell-size", "z-unit", "z-factor", "north"}
+_OF_THE_GRID = {option.name for option in OPTIONS if option.scope == "grid"}
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,16 @@ class Job:
     def grid(self) -> _native.Grid:
         return _grid(self.place, tuple(one for one in self.settings if one[0] in _OF_THE_GRID))
 
+    @property
+    def reach(self) -> tuple[int, int]:
+        """The columns and rows that the product looks at, each way."""
+        return _native.reach(self.product, self.settings)
+
     def setting(self, name: str) -> str | None:
         return dict(self.settings).get(name)
 
 
 def result_shape(shape: tuple[int, ...], at: Placement) -> tuple[int, int]:
     """Without the halo."""
-    left, right, top, bottom = at[2] if at else (False,) * 4
+    left, right, top, bottom = at[2] if at else (0, 0, 0, 0)
     return shape[0] - top - bottom, shape[1] - left - right

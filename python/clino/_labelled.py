@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from clino import _blocks
+from clino import _chunks
 from clino._errors import InputError, UsageError, warn_of
 from clino._job import Job, Place
 from clino._options import Settings
@@ -130,7 +130,7 @@ def _job(product: str, array: Any, y: Hashable, x: Hashable, settings: Settings)
 
 def _each_layer(job: Job, data: Any) -> Any:
     if data.ndim == 2:
-        return _blocks.compute(job, data)
+        return _chunks.compute(job, data)
     layers = [_each_layer(job, data[k]) for k in range(data.shape[0])]
     return layers[0][None] if len(layers) == 1 else np.stack(layers)
 

@@ -1,8 +1,8 @@
 """Keywords, and how they reach the engine: as the command line would spell them."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal, TypedDict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, TypedDict, TypeVar
 
 from clino import _native
 from clino._errors import UsageError
@@ -10,8 +10,31 @@ from clino._errors import UsageError
 AnyPath = str | os.PathLike[str]
 CellSize = float | tuple[float, float]
 Settings = tuple[tuple[str, str], ...]
+Function = TypeVar("Function", bound=Callable[..., object])
 
 
+class Option(NamedTuple):
+    """A row of the engine's table of options."""
+
+    name: str
+    value: str
+    help: str
+    default: str
+    repeats: bool
+    commands: list[str]
+    scope: str
+
+    @property
+    def keyword(self) -> str:
+        return self.name.replace("-", "_")
+
+
+OPTIONS = [Option(*row) for row in _native.options()]
+FILE_KEYWORDS = {option.keyword: option for option in OPTIONS}
+ARRAY_KEYWORDS = {one.keyword: one for one in OPTIONS if one.scope in ("grid", "arrays")}
+
+
+# These two are for type checkers alone. A test holds them to the table.
 class ArrayOptions(TypedDict, total=False):
     units: Literal["degrees", "percent", "radians"]
     method: Literal["horn", "zevenbergen-thorne"]
@@ -62,29 +85,42 @@ def _text(value: object) -> str:
     return str(value.item() if hasattr(value, "item") else value)
 
 
-def _texts(name: str, value: object) -> Iterator[str]:
+def _texts(option: Option, value: object) -> Iterator[str]:
     if isinstance(value, Mapping):
         yield from (f"{key}={_text(item)}" for key, item in value.items())
-    elif name == "crs":
+    elif option.name == "crs":
         wkt = getattr(value, "to_wkt", None)
         yield wkt() if wkt else f"EPSG:{value}" if isinstance(value, int) else str(value)
     elif isinstance(value, str) or not isinstance(value, Iterable) or not getattr(value, "ndim", 1):
         yield _text(value)
-    elif name in ("co", "also"):
+    elif option.repeats:
         yield from map(_text, value)
     else:
         yield ",".join(map(_text, value))
 
 
-def settings_of(product: str, options: Mapping[str, object], known: Iterable[str]) -> Settings:
-    """None leaves an option at its default."""
-    if unknown := options.keys() - set(known):
+def _keywords_in_words(known: Mapping[str, Option], command: str) -> str:
+    lines = [
+        f"        {keyword} ({option.value or 'bool'}): {option.help}."
+        + (f" Default: {option.default}." if option.default else "")
+        for keyword, option in known.items()
+        if command in option.commands
+    ]
+    return "\n\n    Keyword arguments:\n" + "\n".join(lines) + "\n"
+
+
+def settings_of(
+    product: str, options: Mapping[str, object], known: Mapping[str, Option]
+) -> Settings:
+    """In the table's order. None leaves an option at its default."""
+    if unknown := options.keys() - known.keys():
         raise TypeError(f"clino got an unexpected keyword argument {min(unknown)!r}")
     given = {name: value for name, value in options.items() if value is not None}
     settings = [
-        (name.replace("_", "-"), text)
-        for name in sorted(given, key=lambda name: name == "classes")  # they are in the units
-        for text in _texts(name, given[name])
+        (option.name, text)
+        for keyword, option in known.items()
+        if keyword in given
+        for text in _texts(option, given[keyword])
     ]
     made = [product, *(text.partition("=")[0] for name, text in settings if name == "also")]
     if "preview" in given:
@@ -94,3 +130,13 @@ def settings_of(product: str, options: Mapping[str, object], known: Iterable[str
     ):
         raise UsageError(f"{min(idle)} has no effect on {product}.")
     return tuple(settings)
+
+
+def documented(known: Mapping[str, Option], command: str) -> Callable[[Function], Function]:
+    """Adds the command's keywords to a function's docstring."""
+
+    def add(function: Function) -> Function:
+        function.__doc__ = (function.__doc__ or "").rstrip() + _keywords_in_words(known, command)
+        return function
+
+    return add

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from clino import _native
-from clino._errors import DeviceError, UsageError, warn_of
+from clino._errors import UsageError, warn_of
 from clino._files import Inputs, paths_of
-from clino._options import AnyPath, FileOptions, Settings, settings_of
+from clino._options import FILE_KEYWORDS, AnyPath, FileOptions, Settings, documented, settings_of
 from clino._report import Report, parsed
 
-_SHARES_PER_THREAD = 4  # so that a slow or a lost worker holds up little
+_BATCHES_PER_THREAD = 4  # so that a slow or a lost worker holds up little
 _RETRIES = 3
 
 
@@ -19,39 +19,21 @@ def _folder(path: AnyPath) -> str:
     return f"{Path(path).absolute()}/"
 
 
-def _own_gpu(worker: Any) -> int:
-    """Workers that see several GPUs take one each, by their order among those on their machine."""
-    from distributed import get_client
+def _rank() -> int:
+    """This worker's order among those on its machine."""
+    from distributed import get_client, get_worker
     from distributed.comm.addressing import get_address_host
 
-    host = get_address_host(worker.address)
+    address = get_worker().address
+    host = get_address_host(address)
     beside = sorted(one for one in get_client().nthreads() if get_address_host(one) == host)
-    return beside.index(worker.address) if worker.address in beside else 0
+    return beside.index(address) if address in beside else 0
 
 
-def _run_share(product: str, folder: str, settings: Settings, share: bytes) -> bytes:
+def _run_batch(product: str, folder: str, settings: Settings, batch: bytes) -> bytes:
     """On a worker. It reads and writes the shared storage itself, and returns only totals."""
-    from distributed import get_worker
-
-    given = dict(settings)
-    if "threads" not in given:  # Dask runs a task on each of the worker's threads
-        settings += (("threads", "1"),)
-    device = given.get("device", "auto")
-    if device in ("auto", "cuda") and (gpus := _native.gpu_count()):
-        gpu = _own_gpu(get_worker()) % gpus if gpus > 1 else 0
-        try:
-            return _native.run_share(product, folder, (*settings, ("device", f"cuda:{gpu}")), share)
-        except DeviceError as error:
-            if device == "cuda":
-                raise
-            return _native.run_share(
-                product,
-                folder,
-                (*settings, ("device", "cpu")),
-                share,
-                f"The CPU took over from the GPU: {error}",
-            )
-    return _native.run_share(product, folder, settings, share)
+    names_a_gpu = ":" in dict(settings).get("device", "")
+    return _native.run_batch(product, folder, settings, batch, None if names_a_gpu else _rank)
 
 
 def derive_tiles(
@@ -71,13 +53,13 @@ def derive_tiles(
     options["also"] = {name: _folder(path) for name, path in options.get("also", {}).items()}
     if (zones := options.get("zones")) and Path(zones).exists():
         options["zones"] = Path(zones).absolute()
-    settings = settings_of(product, options, FileOptions.__annotations__)
+    settings = settings_of(product, options, FILE_KEYWORDS)
     job = _native.FolderJob(product, paths_of(inputs), folder, settings, window)
     try:
         if client is None:
             job.run()
         else:
-            _share_out(job, client, product, folder, settings)
+            _hand_out(job, client, product, folder, settings)
         report = parsed(job.finish())
     finally:
         job.close()
@@ -86,18 +68,18 @@ def derive_tiles(
     return report
 
 
-def _share_out(
+def _hand_out(
     job: _native.FolderJob, client: Any, product: str, folder: str, settings: Settings
 ) -> None:
     from distributed import as_completed
 
-    shares = job.shares(_SHARES_PER_THREAD * max(1, sum(client.nthreads().values())))
+    batches = job.batches(_BATCHES_PER_THREAD * max(1, sum(client.nthreads().values())))
     futures = [
-        client.submit(_run_share, product, folder, settings, share, pure=False, retries=_RETRIES)
-        for share in shares
+        client.submit(_run_batch, product, folder, settings, batch, pure=False, retries=_RETRIES)
+        for batch in batches
     ]
     try:
-        # However often a share has run, its totals are added once.
+        # However often a batch has run, its totals are added once.
         for future in as_completed(futures):
             job.add(future.result())
             future.release()
@@ -105,6 +87,7 @@ def _share_out(
         client.cancel(futures)
 
 
+@documented(FILE_KEYWORDS, "slope")
 def slope_tiles(
     inputs: Inputs,
     out_dir: AnyPath,

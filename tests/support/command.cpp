@@ -12,8 +12,8 @@ namespace clino::testing {
 Command::Command(const std::vector<std::string>& arguments, const std::string& prelude) {
   std::vector<std::string> words{
       "bash", "-c",
-      concat("exec >'", streams_ / "out", "' 2>'", streams_ / "err", "'; ", prelude,
-             R"( && exec "$0" "$@")"),
+      fmt::format("exec >'{}' 2>'{}'; {}{}", streams_ / "out", streams_ / "err", prelude,
+                  R"( && exec "$0" "$@")"),
       std::filesystem::read_symlink("/proc/self/exe").replace_filename("clino")};
   words.insert(words.end(), arguments.begin(), arguments.end());
   if (posix_spawnp(&pid_, "bash", nullptr, nullptr, list_of(words).List(), environ) != 0) {

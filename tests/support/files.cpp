@@ -7,7 +7,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/crs.hpp"
+#include "geo/crs.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/terrain.hpp"
 

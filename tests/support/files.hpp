@@ -9,8 +9,8 @@
 #include <set>
 
 #include "clino/clino.hpp"
-#include "io/gdal.hpp"
-#include "io/georeference.hpp"
+#include "gdal/calls.hpp"
+#include "geo/georeference.hpp"
 #include "tests/support/raster.hpp"
 
 namespace clino::testing {

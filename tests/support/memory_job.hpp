@@ -20,21 +20,21 @@ class MemoryJob : Source, Sink, Backend {
     request.source = {.size = heights.size, .block = {16, 16}};
   }
 
-  void run(const Geometry& geometry, const Progress& progress = {}) {
+  void run(const MetricSource& metric_source, const Progress& progress = {}) {
     const Plan plan = make_plan(request);
     run_pipeline(
         {plan,
          *this,
-         geometry,
+         metric_source,
          stencil,
          *this,
-         {{.product = &product_named("slope"), .sinks = {this}, .ledger = ledger, .zones = zones}}},
+         {{.product = &product_named("slope"), .sinks = {this}, .totals = totals, .zones = zones}}},
         progress);
   }
 
   PlanRequest request;
   Stencil stencil;
-  Ledger* ledger = nullptr;
+  Totals* totals = nullptr;
   Zones* zones = nullptr;
   std::function<void(Stage, const Rect&)> hook = [](Stage, const Rect&) {};
   Raster<float> result;

@@ -3,7 +3,7 @@
 // A raster and the tiles that it is cut into.
 
 #include "core/text.hpp"
-#include "io/distance/matrix.hpp"
+#include "geo/matrix.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/files.hpp"
 
@@ -30,7 +30,7 @@ struct Country {
     return all;
   }
 
-  [[nodiscard]] static std::string name(std::size_t k) { return concat("t", 1000 + k, ".tif"); }
+  [[nodiscard]] static std::string name(std::size_t k) { return fmt::format("t{}.tif", 1000 + k); }
 
   void write_tile(std::size_t k, DemFile kind,
                   const std::function<double(double)>& stored = std::identity()) const {

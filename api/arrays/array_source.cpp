@@ -1,0 +1,112 @@
+#include "api/arrays/array_source.hpp"
+
+namespace clino {
+namespace {
+
+// Calls use() with the view's first cell, as the type that it has.
+template <class Use>
+void with_type(const HeightView& view, Use use) {
+  const auto fits = [&]<class T>(const T* first) {
+    const bool same = HeightView(first, 0, 0).kind == view.kind && view.cell_bytes == sizeof(T);
+    if (same) use(first);
+    return same;
+  };
+  const auto any_of = [&](auto... types) {
+    return (fits(static_cast<const decltype(types)*>(view.data)) || ...);
+  };
+  if (!any_of(float{}, double{}, std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{},
+              std::uint8_t{}, std::uint16_t{}, std::uint32_t{}, std::uint64_t{})) {
+    throw UsageError("Heights must be float, double, or integers of up to 64 bits.");
+  }
+}
+
+// What holds a T without loss.
+template <class T>
+using HeightFor = std::conditional_t<(sizeof(T) > 2 && !std::is_same_v<T, float>), double, float>;
+
+template <class T>
+constexpr bool is_64_bit_integer = std::is_integral_v<T> && sizeof(T) == 8;
+
+template <class Height>
+Height nodata_as(const HeightView& view) {
+  const double nodata = view.nodata.value_or(NAN);
+  return static_cast<Height>(std::abs(nodata) <= height_limit ? nodata : NAN);
+}
+
+// The first height, if it is too large for its neighbours' differences to survive in a double.
+Int128 base_of(const HeightView& view) {
+  Int128 base = 0;
+  with_type(view, [&]<class T>(const T* first) {
+    if constexpr (is_64_bit_integer<T>) {
+      for (Index k = 0; k < view.width * view.height; ++k) {
+        const T height =
+            first[k / view.width * view.row_stride + k % view.width * view.column_stride];
+        if (static_cast<double>(height) == view.nodata) continue;
+        if (std::abs(static_cast<double>(height)) >= 0x1p52) base = height;
+        return;
+      }
+    }
+  });
+  return base;
+}
+
+}  // namespace
+
+std::optional<AnyHeights> as_kernel_heights(const HeightView& view) {
+  std::optional<AnyHeights> heights;
+  with_type(view, [&]<class T>(const T* first) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (view.column_stride != 1 && view.width > 1) return;
+      heights =
+          Heights<T>{{first, view.width, view.height, view.row_stride}, {}, nodata_as<T>(view)};
+    }
+  });
+  return heights;
+}
+
+ArraySource::ArraySource(const HeightView& view, const Extent& extent, bool for_cpu)
+    : view_(view),
+      extent_(extent),
+      in_place_(for_cpu && extent.wrap_columns == 0 ? as_kernel_heights(view) : std::nullopt),
+      base_(base_of(view)) {}
+
+SourceLayout ArraySource::layout() const {
+  // Whole rows where they are short enough, so that no two threads fault in the same pages.
+  const Index width = std::clamp<Index>(view_.width, 1, in_place_ ? 1 << 16 : 1 << 12);
+  const Index height =
+      std::clamp<Index>(view_.height, 1, ceil_div(in_place_ ? 1 << 20 : 1 << 18, width));
+  return {.size = extent_.size,
+          .block = {width, height},
+          .wide = view_.cell_bytes > (view_.kind == HeightView::Kind::floating ? 4 : 2),
+          .wrap_columns = extent_.wrap_columns,
+          .beyond = extent_.beyond,
+          .in_memory = true};
+}
+
+bool ArraySource::read(const Rect& area, const HeightBuffer& cells) {
+  with_type(view_, [&]<class T>(const T* first) {
+    using Height = HeightFor<T>;
+    const View<Height> to = std::get<View<Height>>(cells);
+    const auto nodata = nodata_as<Height>(view_);
+    const auto fill = [&](Index step, auto height_of) {
+      for (Index y = 0; y < area.height; ++y) {
+        const T* from = first + (area.y + y) * view_.row_stride + area.x * step;
+        Height* row = to.row(y);
+        for (Index x = 0; x < area.width; ++x) {
+          const T stored = from[x * step];
+          row[x] = static_cast<Height>(stored) == nodata ? not_a_number<Height> : height_of(stored);
+        }
+      }
+    };
+    if constexpr (is_64_bit_integer<T>) {
+      if (base_ != 0)
+        return fill(view_.column_stride, [&](T one) { return static_cast<Height>(one - base_); });
+    }
+    const auto as_it_is = [](T one) { return static_cast<Height>(one); };
+    view_.column_stride == 1 ? fill(1, as_it_is)
+                             : fill(view_.column_stride, as_it_is);  // the first is vectorised
+  });
+  return true;
+}
+
+}  // namespace clino

@@ -1,0 +1,70 @@
+#include "api/device_policy.hpp"
+
+#include "core/cores.hpp"
+#include "core/standby_backend.hpp"
+#include "kernels/backends.hpp"
+
+namespace clino {
+namespace {
+
+// Measured with an H100: a cell that the CPU need not compute saves it 0.45 ns, and starting and
+// ending CUDA takes 0.3 s, or more on a machine with no persistence daemon.
+bool gpu_pays(Index cells, int threads) {
+  constexpr double saved_seconds_per_cell = 0.45e-9;
+  constexpr double start_seconds = 0.6;
+  return static_cast<double>(cells) * saved_seconds_per_cell / threads > start_seconds;
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> DevicePolicy::for_files(const ExecutionOptions& execution,
+                                                 std::optional<Index> cells,
+                                                 Warnings& warnings) const {
+  const int gpu = execution.gpu;
+  if (execution.device == Device::cuda) {
+    return std::make_unique<StandbyBackend>([this, gpu] { return cuda(gpu); }, nullptr, warnings);
+  }
+  if (!cells) return nullptr;
+  if (execution.device == Device::cpu || !gpu_pays(*cells, threads_of(execution))) return cpu();
+  return std::make_unique<StandbyBackend>(
+      [this, gpu] { return gpu_count() > 0 ? cuda(gpu) : nullptr; }, cpu(), warnings);
+}
+
+// The cells are on the host, and copying them costs more than computing them.
+std::unique_ptr<Backend> DevicePolicy::for_host_arrays(const ExecutionOptions& execution) const {
+  return execution.device == Device::cuda ? cuda(execution.gpu) : cpu();
+}
+
+// A worker starts CUDA once for all of its tasks, so it uses any GPU that it sees.
+std::unique_ptr<Backend> DevicePolicy::for_worker(const ExecutionOptions& execution,
+                                                  const std::function<int()>& rank,
+                                                  Warnings& warnings) const {
+  if (execution.device == Device::cpu) return cpu();
+  const int count = gpu_count();
+  const int gpu = rank && count > 1 ? rank() % count : execution.gpu;
+  if (execution.device == Device::cuda) return cuda(gpu);
+  if (count == 0) return cpu();
+  auto backend =
+      std::make_unique<StandbyBackend>([this, gpu] { return cuda(gpu); }, cpu(), warnings);
+  backend->wait_for_gpu();
+  return backend;
+}
+
+const DevicePolicy& this_machine() {
+  static const auto* const policy =
+      new DevicePolicy{// outlives threads at exit
+                       make_cpu_backend, make_cuda_backend,
+                       [] { return static_cast<int>(find_gpus().found.size()); }};
+  return *policy;
+}
+
+int threads_of(const ExecutionOptions& execution) {
+  return execution.threads ? *execution.threads : usable_cores();
+}
+
+ExecutionOptions as_one_task(ExecutionOptions execution) {
+  execution.threads = execution.threads.value_or(1);
+  return execution;
+}
+
+}  // namespace clino

@@ -1,0 +1,114 @@
+#include "api/options/option.hpp"
+
+#include "clino/errors.hpp"
+#include "kernels/catalogue.hpp"
+
+namespace clino {
+namespace {
+
+void refuse_conflicts(const Options& options) {
+  const auto refuse_if = [](bool conflict, const char* sentence) {
+    if (conflict) throw UsageError(sentence);
+  };
+  const Light& light = options.stencil.light;
+  const InputOptions& input = options.input;
+  refuse_if(light.multidirectional && light.azimuth != Light().azimuth,
+            "--multidirectional has suns of its own, so it cannot go with --azimuth.");
+  refuse_if(input.cell_size && input.distance == Distance::ground,
+            "--cell-size fixes the distances, so it cannot go with --distance ground.");
+  refuse_if(input.cell_size && options.stencil.north != North::grid,
+            "--cell-size sets the CRS aside, so it cannot go with --north true.");
+  refuse_if(input.band && input.rgb, "--rgb reads bands 1 to 3, so it cannot go with --band.");
+  refuse_if(!options.questions.zone_field.empty() && options.questions.zones.empty(),
+            "--zone-field needs --zones.");
+  refuse_if(options.execution.gpu < 0, "--device cuda:N counts from 0.");
+}
+
+const char* heading_of(OptionGroup group) {
+  switch (group) {
+    case OptionGroup::product: return "The product";
+    case OptionGroup::input: return "The input (these win over what the file says)";
+    case OptionGroup::output: return "The output";
+    case OptionGroup::questions: return "Classes and zones";
+    default: return "The run";
+  }
+}
+
+}  // namespace
+
+bool Option::is_default(const Options& options) const {
+  return field.text(options) == field.text(Options());
+}
+
+void set_option(Options& options, std::string_view name, const std::string& text) {
+  const OptionValue value{fmt::format("--{}", name), text};
+  for (const Option& option : option_table()) {
+    if (option.name == name) return option.field.set(options, value);
+  }
+  throw UsageError(fmt::format("There is no option {}.", value.flag));
+}
+
+OptionDescription description_of(const Option& option) {
+  OptionDescription description{
+      .name = std::string(option.name),
+      .value = option.placeholder.empty() ? option.field.choices : std::string(option.placeholder),
+      .help = std::string(option.help),
+      .default_value = option.field.text(Options()),
+      .heading = heading_of(option.group),
+      .repeats = option.field.repeats};
+  for (const Product& product : all_products()) {
+    if (option.concerns(product)) description.commands.emplace_back(product.name);
+  }
+  if (option.scope < Scope::rasters && option.concerns(product_named("slope"))) {
+    description.commands.emplace_back("stats");
+  }
+  return description;
+}
+
+std::vector<OptionDescription> option_descriptions() {
+  std::vector<OptionDescription> all;
+  for (const Option& option : option_table()) all.push_back(description_of(option));
+  return all;
+}
+
+void validate(const Options& options, Scope scope) {
+  constexpr std::array takers{"a grid", "an array", "stats, which writes no raster"};
+  for (const Option& option : option_table()) {
+    if (option.scope > scope && !option.is_default(options)) {
+      throw UsageError(fmt::format("--{} has no effect on {}.", option.name,
+                                   takers.at(static_cast<std::size_t>(scope))));
+    }
+    if (option.limits.allow == nullptr) continue;
+    const std::vector<double> numbers = option.field.numbers(options);
+    if (!std::all_of(numbers.begin(), numbers.end(), option.limits.allow)) {
+      throw UsageError(fmt::format("--{} must be {}.", option.name, option.limits.in_words));
+    }
+  }
+  refuse_conflicts(options);
+}
+
+std::map<std::string, std::string> cell_settings(const Options& options, const Product& product) {
+  std::map<std::string, std::string> settings;
+  for (const Option& option : option_table()) {
+    if (option.changes != Changes::cells && option.changes != Changes::cells_always) continue;
+    // A change to the grid touches every product, whichever it was made for.
+    const bool matters = option.is_default(options)
+                             ? option.concerns(product) && option.changes == Changes::cells_always
+                             : option.concerns(product) || option.scope == Scope::grid;
+    if (matters) settings.emplace(option.name, option.field.text(options));
+  }
+  if (options.stencil.light.multidirectional) settings.erase("azimuth");
+  return settings;
+}
+
+std::map<std::string, std::string> file_settings(const Options& options) {
+  std::map<std::string, std::string> settings;
+  for (const Option& option : option_table()) {
+    if (option.changes == Changes::file && !option.is_default(options)) {
+      settings.emplace(option.name, option.field.text(options));
+    }
+  }
+  return settings;
+}
+
+}  // namespace clino

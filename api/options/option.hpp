@@ -1,0 +1,79 @@
+#pragma once
+
+// What there is to know of an option. table.cpp has a row for each; the command line, set_option(),
+// validation, outputs' metadata, --resume and Python all work from those rows.
+
+#include <map>
+#include <span>
+
+#include "api/options/value.hpp"
+#include "core/product.hpp"
+
+namespace clino {
+
+// Its heading in the help.
+enum class OptionGroup { product, input, output, questions, run };
+
+// The jobs that take it. Each has those before it too.
+enum class Scope {
+  grid,     // it describes an array's grid
+  arrays,   // jobs on arrays
+  files,    // jobs that read files
+  rasters,  // jobs that write a raster
+};
+
+// What it changes in a raster that is written. --resume redoes a tile for any change but `nothing`.
+enum class Changes {
+  cells,         // the metadata has it unless it is at its default, so that old tiles stay good
+  cells_always,  // the metadata has it even then; only for options that the first release had
+  file,          // the file itself shows it, so the metadata does not
+  nothing,
+};
+
+// What each number in its value must be.
+struct Limits {
+  bool (*allow)(double) = nullptr;
+  std::string_view in_words;
+};
+
+// Its place in Options, whose initial value is its default.
+struct Field {
+  void (*set)(Options&, const OptionValue&);
+  std::string (*text)(const Options&);
+  std::vector<double> (*numbers)(const Options&);
+  std::string choices;  // of an enum
+  bool is_switch;
+  bool repeats;
+};
+
+struct Option {
+  std::string_view name;
+  std::string_view placeholder;  // for its value in the help; empty for a switch or an enum
+  std::string_view help;
+  Field field;
+  OptionGroup group;
+  Scope scope;
+  Changes changes = Changes::cells;
+  Limits limits;
+  bool (*only_for)(const Product&) = nullptr;
+
+  [[nodiscard]] bool concerns(const Product& product) const {
+    return only_for == nullptr || only_for(product);
+  }
+  [[nodiscard]] bool is_default(const Options& options) const;
+};
+
+// In the order in which they are to be set.
+std::span<const Option> option_table();
+
+OptionDescription description_of(const Option& option);
+
+// Throws UsageError for a value out of its limits, options that cannot go together, or one that is
+// set though `scope` does not take it.
+void validate(const Options& options, Scope scope);
+
+// The values that decide a product's cells, or else its file, by their options' names.
+std::map<std::string, std::string> cell_settings(const Options& options, const Product& product);
+std::map<std::string, std::string> file_settings(const Options& options);
+
+}  // namespace clino

@@ -1,0 +1,146 @@
+// Every option. To add one, give it a member in clino/options.hpp and a row here. Tests then ask
+// for it in docs/usage.md and in Python's type stubs.
+
+#include <cmath>
+
+#include "api/options/option.hpp"
+#include "clino/errors.hpp"
+
+namespace clino {
+namespace {
+
+template <class T>
+std::string choices_of(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return choices<T>();
+  } else if constexpr (requires { value.has_value(); }) {
+    return choices_of(typename T::value_type());
+  } else {
+    return "";
+  }
+}
+
+template <class Member>
+Field field_of(Member member, decltype(Field::set) own_parser = nullptr) {
+  const Options defaults;
+  using T = std::remove_cvref_t<decltype(member(defaults))>;
+  const auto by_type = [](Options& all, const OptionValue& value) { value.into(Member()(all)); };
+  return {.set = own_parser != nullptr ? own_parser : by_type,
+          .text = [](const Options& all) { return value_text(Member()(all)); },
+          .numbers = [](const Options& all) { return numbers_in(Member()(all)); },
+          .choices = choices_of(member(defaults)),
+          .is_switch = std::is_same_v<T, bool>,
+          .repeats =
+              std::is_same_v<T, std::vector<std::string>> || std::is_same_v<T, std::vector<Also>>};
+}
+
+#define FIELD(member, ...) \
+  field_of([](auto& all) -> auto& { return all.member; } __VA_OPT__(, ) __VA_ARGS__)
+
+constexpr Limits any_number{[](double x) { return std::isfinite(x); }, "a number"};
+constexpr Limits above_zero{[](double x) { return std::isfinite(x) && x > 0; }, "a number above 0"};
+constexpr Limits not_zero{[](double x) { return std::isfinite(x) && x != 0; },
+                          "a number other than 0"};
+constexpr Limits up_to_90{[](double x) { return x >= 0 && x <= 90; }, "from 0 to 90"};
+constexpr Limits thread_count{[](double x) { return x >= 1 && x <= 4096; }, "from 1 to 4096"};
+constexpr Limits no_limits;
+
+constexpr auto slope = [](const Product& one) { return one.name == "slope"; };
+constexpr auto curvature = [](const Product& one) { return one.name == "curvature"; };
+constexpr auto hillshade = [](const Product& one) { return one.value_kind == ValueKind::shade; };
+constexpr auto with_gradient = [](const Product& one) { return one.needs != Needs::heights; };
+constexpr auto with_azimuths = [](const Product& one) {
+  return one.value_kind == ValueKind::direction || one.value_kind == ValueKind::shade;
+};
+
+std::vector<Option> rows() {
+  using enum OptionGroup;
+  using enum Scope;
+  using enum Changes;
+  // clang-format off
+  return {
+    {"units", "", "The result's unit",
+     FIELD(stencil.units), product, arrays, cells_always, no_limits, slope},
+    {"method", "", "Differences over eight neighbours, or four",
+     FIELD(stencil.method), product, arrays, cells_always, no_limits, with_gradient},
+    {"kind", "", "All of the curvature, that down the slope, or that across it",
+     FIELD(stencil.curvature), product, arrays, cells_always, no_limits, curvature},
+    {"north", "", "What azimuths are measured from",
+     FIELD(stencil.north), product, grid, cells_always, no_limits, with_azimuths},
+    {"azimuth", "DEGREES", "The sun's direction, clockwise from north",
+     FIELD(stencil.light.azimuth), product, arrays, cells_always, any_number, hillshade},
+    {"altitude", "DEGREES", "The sun's angle above the horizon",
+     FIELD(stencil.light.altitude), product, arrays, cells_always, up_to_90, hillshade},
+    {"exaggeration", "F", "Multiplies heights, for the hillshade alone",
+     FIELD(stencil.light.exaggeration), product, arrays, cells_always, above_zero, hillshade},
+    {"multidirectional", "", "Four suns, from 225 to 360 degrees",
+     FIELD(stencil.light.multidirectional), product, arrays, cells, no_limits, hillshade},
+    {"edges", "", "The cells beyond the edge; reflect flattens the outermost ring",
+     FIELD(stencil.edges), product, arrays, cells_always},
+    {"voids", "", "Beside a void: use the valid neighbours, or give nodata",
+     FIELD(stencil.voids), product, arrays, cells_always},
+
+    {"distance", "", "auto is ground for lat/lon and for projections that distort",
+     FIELD(input.distance), input, grid},
+    {"band", "N", "The band that holds the heights, from 1",
+     FIELD(input.band), input, files, cells, above_zero},
+    {"src-nodata", "V", "The stored value that marks a void",
+     FIELD(input.nodata), input, arrays},
+    {"crs", "CRS", "Such as EPSG:32633; relabels, and does not reproject",
+     FIELD(input.crs), input, grid, file},
+    {"cell-size", "X[,Y]", "In the CRS's linear unit; in metres for lat/lon",
+     FIELD(input.cell_size), input, grid, cells, above_zero},
+    {"z-unit", "UNIT", "The heights' unit: m, cm, ft, us-ft...",
+     FIELD(input.z_unit), input, grid},
+    {"z-factor", "F", "Multiplies heights, on top of their scale and unit",
+     FIELD(input.z_factor), input, grid, cells, not_zero},
+    {"rgb", "", "How heights are packed in three Byte bands",
+     FIELD(input.rgb), input, files},
+
+    {"format", "NAME", "A GDAL driver, such as COG; else the extension decides",
+     FIELD(output.format), output, rasters, file},
+    {"co", "KEY=VALUE", "A creation option of the format",
+     FIELD(output.creation_options), output, rasters, file},
+    {"precision", "STEP", "Round to a power of two up to STEP, to compress better",
+     FIELD(output.precision), output, rasters, cells, above_zero},
+    {"also", "PRODUCT=FILE", "One more product from the same read",
+     FIELD(output.also), output, rasters, nothing},
+    {"resume", "", "In a folder of outputs, redo only the tiles that are out of date",
+     FIELD(output.resume), output, rasters, nothing},
+    {"preview", "FILE.png", "Draw the result as a map",
+     FIELD(output.preview), output, files, nothing},
+    {"overwrite", "", "Replace existing outputs",
+     FIELD(output.overwrite), output, files, nothing},
+
+    // After the units, which the breaks are in.
+    {"classes", "B1,B2,...|avalanche", "Class breaks in the result's unit; a class is [from, to)",
+     FIELD(questions.classes, set_classes), questions, files, cells, no_limits, slope},
+    {"zones", "FILE", "Polygons, or an integer raster on the same grid",
+     FIELD(questions.zones), questions, files, nothing, no_limits, slope},
+    {"zone-field", "NAME", "The attribute that names a zone; else the feature ID",
+     FIELD(questions.zone_field), questions, files, nothing, no_limits, slope},
+    {"report", "FILE.csv", "Write a table with a row for each zone",
+     FIELD(questions.report), questions, files, nothing, no_limits, slope},
+
+    {"device", "auto|cpu|cuda|cuda:N", "Where to compute; every device gives the same bits",
+     FIELD(execution.device, set_device), run, arrays, nothing},
+    {"threads", "N", "By default, as many as the cores that this process may use",
+     FIELD(execution.threads), run, arrays, nothing, thread_count},
+    {"memory", "SIZE", "The most to hold in memory, such as 500M",
+     FIELD(execution.memory, set_memory), run, files, nothing, above_zero},
+    {"check", "", "Compare every cell with the float64 reference",
+     FIELD(check), run, arrays, nothing},
+  };
+  // clang-format on
+}
+
+#undef FIELD
+
+}  // namespace
+
+std::span<const Option> option_table() {
+  static const auto* const table = new std::vector<Option>(rows());  // outlives threads at exit
+  return *table;
+}
+
+}  // namespace clino

@@ -1,0 +1,98 @@
+#pragma once
+
+// Options' values to and from their text on the command line.
+
+#include <charconv>
+
+#include "clino/errors.hpp"
+#include "clino/names.hpp"
+#include "core/text.hpp"
+
+namespace clino {
+
+// An option's text, to be read as whatever its field needs. Throws UsageError.
+struct OptionValue {
+  std::string flag;
+  std::string text;
+
+  [[noreturn]] void refuse(const std::string& wanted) const;
+
+  template <class T>
+  void into(std::optional<T>& field) const {
+    T value{};
+    into(value);
+    field = value;
+  }
+
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  void into(Number& field) const {
+    const char* end = text.data() + text.size();
+    const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, field);
+    if (parsed.ec != std::errc() || parsed.ptr != end) {
+      refuse(std::is_integral_v<Number> ? "a whole number" : "a number");
+    }
+  }
+
+  template <class Enum>
+    requires std::is_enum_v<Enum>
+  void into(Enum& field) const {
+    for (const auto& named : names(field)) {
+      if (named.name != lowercase(text)) continue;
+      field = named.value;
+      return;
+    }
+    throw UsageError(fmt::format("{} must be one of {}, not \"{}\".", flag, choices<Enum>(), text));
+  }
+
+  void into(bool& field) const;
+  void into(std::string& field) const;
+  void into(CellSize& field) const;
+  void into(std::vector<double>& field) const;
+  void into(std::vector<std::string>& field) const;  // these two add to the list
+  void into(std::vector<Also>& field) const;
+};
+
+// For the options whose text says more than their field's type does.
+void set_memory(Options& options, const OptionValue& value);
+void set_classes(Options& options, const OptionValue& value);
+void set_device(Options& options, const OptionValue& value);
+
+// A value as outputs record it. Empty if there is none; a list has a line for each item.
+std::string value_text(bool value);
+std::string value_text(const std::string& value);
+std::string value_text(const CellSize& value);
+std::string value_text(const std::vector<double>& values);
+std::string value_text(const std::vector<std::string>& values);
+std::string value_text(const std::vector<Also>& values);
+
+template <class T>
+  requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+std::string value_text(T value) {
+  if constexpr (std::is_enum_v<T>) {
+    return std::string(name_of(value));
+  } else {
+    return readable(static_cast<double>(value));
+  }
+}
+
+template <class T>
+std::string value_text(const std::optional<T>& value) {
+  return value ? value_text(*value) : "";
+}
+
+// The numbers in a value, which an option's limits apply to.
+template <class T>
+std::vector<double> numbers_in(const T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return {static_cast<double>(value)};
+  } else if constexpr (std::is_same_v<T, CellSize>) {
+    return {value.x, value.y};
+  } else if constexpr (requires { value.has_value(); }) {
+    return value ? numbers_in(*value) : std::vector<double>();
+  } else {
+    return {};
+  }
+}
+
+}  // namespace clino

@@ -1,0 +1,145 @@
+#include "api/pass.hpp"
+
+#include "api/describe.hpp"
+#include "api/totals.hpp"
+#include "core/text.hpp"
+#include "core/totals/class_sink.hpp"
+#include "io/output/late_metadata.hpp"
+#include "kernels/catalogue.hpp"
+
+namespace clino {
+namespace {
+
+// A preview is drawn over a hillshade, which is computed for it if no product is one.
+std::vector<const Product*> with_any_hillshade(const Job& job,
+                                               std::vector<const Product*> products) {
+  const Product* hillshade = &product_named("hillshade");
+  if (job.preview != nullptr && std::count(products.begin(), products.end(), hillshade) == 0) {
+    products.push_back(hillshade);
+  }
+  return products;
+}
+
+std::vector<const Product*> products_in(const std::vector<PassProduct>& all) {
+  std::vector<const Product*> products(all.size());
+  std::transform(all.begin(), all.end(), products.begin(), std::mem_fn(&PassProduct::product));
+  return products;
+}
+
+Plan plan_for(const Job& job, const Region& region, const std::vector<PassProduct>& products) {
+  PlanRequest request = plan_request(job, products_in(products));
+  request.source = region.source.layout();
+  request.threads = region.threads;
+  request.memory = region.memory;
+  for (const PassProduct& one : products) {
+    if (!one.file) continue;
+    const WriterNeeds needs = needs_of(one.file->format);
+    if (needs.block) request.output_block = needs.block;
+    request.sink_copies += needs.copies;
+    request.threads = std::min(request.threads, needs.most_threads.value_or(request.threads));
+  }
+  const Plan plan = make_plan(request);
+  if (job.options.execution.memory && plan.resident_bytes > region.memory) {
+    job.warnings.add(fmt::format("{} cannot be done in less than about {}, which is over --memory.",
+                                 job.dem.name, readable_bytes(plan.resident_bytes)));
+  }
+  return plan;
+}
+
+std::vector<std::unique_ptr<RasterWriter>> writers_for(const Job& job, const Plan& plan,
+                                                       const std::vector<PassProduct>& products) {
+  std::vector<std::unique_ptr<RasterWriter>> writers;
+  writers.reserve(products.size());
+  for (const PassProduct& one : products) {
+    writers.push_back(
+        one.file ? std::make_unique<RasterWriter>(*one.file, plan, job.inputs, job.warnings)
+                 : nullptr);
+  }
+  return writers;
+}
+
+}  // namespace
+
+PassProduct pass_product(const ProductRequest& product, const Request& request, const Dem& dem,
+                         const Georeference& place) {
+  PassProduct made{.product = product.product, .totals = empty_totals(product, request, dem)};
+  if (product.path.empty()) return made;
+  made.file = {product.path, product.options.overwrite, product.format,
+               describe(product, request.options, dem, place)};
+  return made;
+}
+
+PlanRequest plan_request(const Job& job, const std::vector<const Product*>& products) {
+  PlanRequest request{.planes = 0,
+                      .other_bytes = job.preview != nullptr ? job.preview->bytes() : 0};
+  for (const Product* product : with_any_hillshade(job, products)) {
+    ++request.planes;
+    request.reach = longer(request.reach, product->reach(job.options.stencil));
+  }
+  return request;
+}
+
+Pass::Pass(const Job& job, const Region& region, std::vector<PassProduct> products)
+    : products_(std::move(products)),
+      plan_(plan_for(job, region, products_)),
+      writers_(writers_for(job, plan_, products_)),
+      pipeline_{.plan = plan_,
+                .source = region.source,
+                .metric_source = *job.dem.metric_source,
+                .stencil = job.options.stencil,
+                .backend = job.backend,
+                .targets = targets_for(job, region),
+                .step = job.dem.step,
+                .checker = job.checker,
+                .x = region.cells.x,
+                .y = region.cells.y,
+                .counted_elsewhere = region.counted_elsewhere} {}
+
+std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {
+  std::vector<Target> targets;
+  for (const Product* product : with_any_hillshade(job, products_in(products_))) {
+    targets.push_back({product});
+  }
+  targets.front().zones = job.zones;
+  for (std::size_t k = 0; k < products_.size(); ++k) {
+    const PassProduct& one = products_[k];
+    Target& target = targets[k];
+    target.totals = one.totals.get();
+    Sink* sink = one.file ? &writers_[k]->sink() : one.array;
+    if (sink == nullptr) continue;
+    const float nodata = one.file ? one.file->format.cells.nodata : target.nodata;
+    if (region.filter) sink = owned(region.filter(*sink, nodata));
+    if (one.totals && one.totals->rules().levels > 1) {
+      sink = owned(std::make_unique<ClassSink>(one.totals->rules(), *sink));
+    } else {
+      target.nodata = nodata;
+    }
+    target.sinks.push_back(sink);
+  }
+  if (job.preview == nullptr) return targets;
+  for (Target& target : targets) {
+    Samples* samples = &target == &targets.front()                      ? &job.preview->values()
+                       : target.product->value_kind == ValueKind::shade ? job.preview->shade()
+                                                                        : nullptr;
+    if (samples == nullptr) continue;
+    target.sinks.insert(target.sinks.begin(),
+                        owned(samples->sink(region.cells.x, region.cells.y, target.nodata)));
+  }
+  return targets;
+}
+
+std::vector<StagedFile*> Pass::finish(const Progress& keep_going,
+                                      const std::vector<Metadata>& records, bool with_statistics) {
+  std::vector<StagedFile*> ready;
+  for (std::size_t k = 0; k < products_.size(); ++k) {
+    if (!writers_[k]) continue;
+    Metadata items = records.empty() ? Metadata() : records[k];
+    if (const Totals* totals = products_[k].totals.get(); totals != nullptr && with_statistics) {
+      items.merge(statistics_items(stored_statistics(*totals), plan_.source.size.cells()));
+    }
+    ready.push_back(&writers_[k]->finish(items, keep_going));
+  }
+  return ready;
+}
+
+}  // namespace clino

@@ -1,0 +1,80 @@
+#include "api/tiles/batch.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "clino/clino.hpp"
+
+// nlohmann-json has these itself only from 3.12.
+namespace nlohmann {
+template <>
+struct adl_serializer<std::optional<double>> {
+  static void to_json(json& to, const std::optional<double>& value) {
+    to = value ? json(*value) : json();
+  }
+  static void from_json(const json& from, std::optional<double>& value) {
+    if (!from.is_null()) value = from.get<double>();
+  }
+};
+}  // namespace nlohmann
+
+namespace clino {
+
+// NOLINTBEGIN(readability-identifier-naming): the macros' own names
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLayout, size, block, wide, concurrent, reader_bytes,
+                                   stored_fraction)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedUnit, band, vertical_metres, vertical_name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tile, path, area, transform, layout, scale, offset, stamp)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, tiles, units, band_scale, wide)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputTile, name, area, transform, input)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileCounts, written, kept, failures, incomplete)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, max_difference, column, row, cells,
+                                   nodata_mismatches)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceUsed, kind, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BatchResult, tiles, totals, check, device, threads, warnings)
+// NOLINTEND(readability-identifier-naming)
+
+namespace {
+
+using Json = nlohmann::json;
+
+// As CBOR, which keeps every bit of a double, and any bytes of a path.
+std::string packed(const Json& json) {
+  std::string bytes;
+  Json::to_cbor(Json::array({version(), json}), bytes);
+  return bytes;
+}
+
+Json unpacked(const std::string& bytes) {
+  const Json json = Json::from_cbor(bytes);
+  if (json.at(0).get<std::string>() != version()) {
+    throw UsageError("The client and its workers have different versions of clino.");
+  }
+  return json.at(1);
+}
+
+}  // namespace
+
+std::string to_bytes(const Batch& batch) {
+  const auto& [size, transform, crs] = batch.set.place;
+  return packed(
+      Json::array({batch.set, size, transform.value(), crs, batch.outputs, batch.unopened}));
+}
+
+Batch batch_from(const std::string& bytes) {
+  const Json json = unpacked(bytes);
+  Batch batch{json.at(0), json.at(4), json.at(5)};
+  batch.set.place = {json.at(1), json.at(2).get<GeoTransform>(), json.at(3)};
+  return batch;
+}
+
+std::string to_bytes(const BatchResult& result) {
+  return packed(result);
+}
+
+BatchResult batch_result_from(const std::string& bytes) {
+  return unpacked(bytes);
+}
+
+}  // namespace clino

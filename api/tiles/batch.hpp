@@ -1,0 +1,33 @@
+#pragma once
+
+// Some tiles of a folder job, and what came of them. Neither holds a cell, and both can be sent to
+// another machine as bytes.
+
+#include "clino/report.hpp"
+#include "core/backend.hpp"
+#include "core/totals/words.hpp"
+#include "io/tiles/output_tile.hpp"
+
+namespace clino {
+
+struct Batch {
+  TileSet set;  // with only the inputs that its outputs need
+  std::vector<OutputTile> outputs;
+  UnopenedTiles unopened = UnopenedTiles::none;
+};
+
+struct BatchResult {
+  TileCounts tiles;
+  std::vector<Word> totals;
+  CheckResult check;
+  DeviceUsed device{Device::cpu};
+  int threads = 0;
+  std::vector<std::string> warnings;
+};
+
+std::string to_bytes(const Batch& batch);
+std::string to_bytes(const BatchResult& result);
+Batch batch_from(const std::string& bytes);
+BatchResult batch_result_from(const std::string& bytes);
+
+}  // namespace clino

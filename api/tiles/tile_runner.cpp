@@ -1,0 +1,223 @@
+#include "api/tiles/tile_runner.hpp"
+
+#include <sys/resource.h>
+
+#include <filesystem>
+
+#include "api/tiles/record.hpp"
+#include "api/totals.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+#include "io/tiles/tile_outputs.hpp"
+
+namespace clino {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How many tiles are worked on at once, and what each gets.
+struct Allowance {
+  int side_by_side;
+  int threads;
+  Index memory;
+};
+
+Allowance allowance_for(const Job& job, const Request& request, const Mosaic& mosaic,
+                        const std::vector<OutputTile>& outputs) {
+  const ExecutionOptions& execution = request.options.execution;
+  std::vector<const Product*> products;
+  products.reserve(request.products.size());
+  for (const ProductRequest& one : request.products) products.push_back(one.product);
+  PlanRequest all = plan_request(job, products);
+  all.threads = threads_of(execution);
+  const Index standing = library_bytes + all.other_bytes + mosaic.layout().standing_bytes;
+  const Index spare = execution.memory.value_or(default_memory(all)) - standing;
+
+  // A COG has two scratch files for each level.
+  rlimit files{1024, 1024};
+  getrlimit(RLIMIT_NOFILE, &files);
+  const Index files_each = 4 + all.planes * (request.main().format.driver == "COG" ? 16 : 2);
+  const Index by_files =
+      (static_cast<Index>(std::min<rlim_t>(files.rlim_cur, 1 << 20)) - 100) / files_each;
+
+  // A large one keeps all the threads busy by itself.
+  Index largest = 0;
+  for (const OutputTile& output : outputs) largest = std::max(largest, output.area.cells());
+  const Index by_size = largest > Index{1} << 26 ? 1 : all.threads;
+  const Index by_memory = spare / (all.planes * (Index{12} << 20));
+  const Index at_once =
+      std::max<Index>(1, std::min({by_size, by_files, by_memory, std::ssize(outputs)}));
+  return {static_cast<int>(at_once), static_cast<int>(all.threads / at_once),
+          standing + spare / at_once};
+}
+
+// The cells that a later tile has too, and counts. In rectangles that do not overlap.
+std::vector<Rect> counted_elsewhere(const OutputTile& output, const Mosaic& mosaic) {
+  std::vector<Rect> cells;
+  for (const Tile* tile : mosaic.tiles_in(output.area)) {
+    if (tile <= &mosaic.tiles()[output.input]) continue;
+    cells = without(cells, tile->area);
+    cells.push_back(intersection(tile->area, output.area));
+  }
+  return cells;
+}
+
+// Deals out runs of neighbours like cards, so that each tile starts after the one to its left has
+// been read, and finds that edge in FarEdges.
+std::vector<const OutputTile*> in_order_of_work(const std::vector<OutputTile>& outputs,
+                                                Index side_by_side) {
+  constexpr Index run = 4;
+  const Index count = std::ssize(outputs);
+  std::vector<const OutputTile*> order;
+  for (Index first = 0; first < count; first += side_by_side * run) {
+    const Index end = std::min(count, first + side_by_side * run);
+    for (Index step = 0; step < run; ++step) {
+      for (Index k = first + step; k < end; k += run) order.push_back(&outputs[k]);
+    }
+  }
+  return order;
+}
+
+class TileRunner {
+ public:
+  TileRunner(const Job& job, const Request& request, Mosaic& mosaic, UnopenedTiles unopened,
+             Allowance allowance, Totals& totals)
+      : job_(job),
+        request_(request),
+        mosaic_(mosaic),
+        unopened_(unopened),
+        allowance_(allowance),
+        totals_(totals) {}
+
+  void run(const OutputTile& output, const Progress& keep_going) try {
+    std::vector<ProductRequest> products = request_.products;
+    std::vector<Metadata> records;
+    for (ProductRequest& one : products) {
+      records.push_back({{record_key, record_of(one, job_.options, job_.dem, mosaic_, output)}});
+      one.path = path_of(output, one, mosaic_);
+    }
+    const std::optional<std::string> totals =
+        job_.options.output.resume ? totals_if_up_to_date(products, records) : std::nullopt;
+    if (!totals) return make(output, products, std::move(records), keep_going);
+
+    // Its files stay. Zones and a preview need its cells again, and so may its totals.
+    if (job_.zones != nullptr || job_.preview != nullptr || !add_totals(*totals, totals_)) {
+      products.resize(1);
+      products.front().path.clear();
+      make(output, products, {}, keep_going);
+    }
+    const std::scoped_lock lock(mutex_);
+    ++counts.kept;
+  } catch (const InputError& error) {
+    const std::scoped_lock lock(mutex_);
+    counts.failures.emplace_back(error.what());
+  }
+
+  TileCounts counts;
+
+ private:
+  // A file that clino did not make is not --resume's to replace.
+  static std::optional<std::string> totals_if_up_to_date(std::vector<ProductRequest>& products,
+                                                         std::vector<Metadata>& records) {
+    std::optional<std::string> totals = "";
+    for (std::size_t k = 0; k < products.size(); ++k) {
+      std::optional<Metadata> found = metadata_in(products[k].path);
+      if (!found || found->contains(product_key)) products[k].options.overwrite = true;
+      if (!found || (*found)[record_key] != records[k][record_key]) totals.reset();
+      if (totals && k == 0) totals = (*found)[totals_key];
+    }
+    return totals;
+  }
+
+  void make(const OutputTile& output, const std::vector<ProductRequest>& products,
+            std::vector<Metadata> records, const Progress& keep_going) {
+    const Georeference place{output.area.size(), output.transform, job_.dem.place.crs};
+    std::vector<PassProduct> of_pass;
+    for (const ProductRequest& one : products) {
+      PassProduct& made = of_pass.emplace_back(pass_product(one, request_, job_.dem, place));
+      if (made.file) made.file->description.late_bytes += record_bytes(request_.main());
+    }
+    OutputTileSource source(mosaic_, output, unopened_);
+    Pass pass(job_,
+              {.source = source,
+               .cells = output.area,
+               .threads = allowance_.threads,
+               .memory = allowance_.memory,
+               .counted_elsewhere = counted_elsewhere(output, mosaic_),
+               .filter = [&](Sink& next, float nodata) { return source.blanking(next, nodata); }},
+              std::move(of_pass));
+    pass.run(keep_going);
+    const bool complete = source.complete();
+    if (complete) totals_.add(*pass.totals());
+    if (records.empty() || (job_.checker != nullptr && !job_.checker->result().passed())) return;
+
+    records.front()[totals_key] = totals_text(*pass.totals());
+    if (!complete) records.assign(records.size(), {{incomplete_key, "YES"}});
+    publish(pass.finish(keep_going, records, complete));
+    const std::scoped_lock lock(mutex_);
+    complete ? void(++counts.written) : counts.incomplete.push_back(products.front().path);
+  }
+
+  const Job& job_;
+  const Request& request_;
+  Mosaic& mosaic_;
+  UnopenedTiles unopened_;
+  Allowance allowance_;
+  Totals& totals_;
+  std::mutex mutex_;
+};
+
+}  // namespace
+
+std::string path_of(const OutputTile& output, const ProductRequest& product, const Mosaic& mosaic) {
+  const std::string own = fs::path(mosaic.tiles()[output.input].path).extension();
+  const std::string usual = extension_for(product.format.driver);
+  const bool keeps_own = usual == ".tif" && is_one_of(lowercase(own), {".tif", ".tiff"});
+  return fs::path(product.path) / (output.name + (keeps_own ? own : usual));
+}
+
+BatchResult make_tiles(const Job& job, const Request& request, Mosaic& mosaic,
+                       const std::vector<OutputTile>& outputs, UnopenedTiles unopened,
+                       Totals& totals) {
+  const Allowance allowance = allowance_for(job, request, mosaic, outputs);
+  TileRunner runner(job, request, mosaic, unopened, allowance, totals);
+  const std::vector<const OutputTile*> order = in_order_of_work(outputs, allowance.side_by_side);
+  for_each_item(
+      std::ssize(outputs), allowance.side_by_side,
+      [&]() -> Worker {
+        return [&](Index k, const Progress& keep_going) { runner.run(*order[k], keep_going); };
+      },
+      job.options.progress);
+  return {.tiles = std::move(runner.counts),
+          .device = job.backend.used(),
+          .threads = allowance.side_by_side * allowance.threads};
+}
+
+BatchResult run_batch(Batch batch, Request request, const std::function<int()>& rank) {
+  Options& options = request.options;
+  options.execution = as_one_task(options.execution);
+  // The client has checked the outputs' places.
+  for (ProductRequest& one : request.products)
+    one.options.overwrite = one.options.overwrite || !options.output.resume;
+
+  Warnings warnings;
+  const Dem dem = settle_dem(batch.set, request.open_options(warnings));
+  Mosaic mosaic(std::move(batch.set.tiles), batch.set, dem.wrap_columns, request.reach(),
+                options.input, warnings);
+  const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
+  std::vector<std::string> paths;
+  for (const Tile& tile : mosaic.tiles()) paths.push_back(tile.path);
+  const InputFiles inputs({paths, zones.files});
+  const auto backend = this_machine().for_worker(options.execution, rank, warnings);
+  const auto totals = empty_totals(request.main(), request, dem);
+  Checker checker;
+  BatchResult result = make_tiles({options, dem, *backend, inputs, warnings,
+                                   options.check ? &checker : nullptr, zones.zones.get()},
+                                  request, mosaic, batch.outputs, batch.unopened, *totals);
+  result.totals = totals->to_words();
+  result.check = checker.result();
+  result.warnings = warnings.all();
+  return result;
+}
+
+}  // namespace clino

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "api/request.hpp"
+#include "core/totals/totals.hpp"
+
+namespace clino {
+
+// With no cells yet. Totals of the same product and request can be added to each other.
+std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Request& request,
+                                     const Dem& dem);
+
+// Of the cells as they are stored, which may be the numbers of classes.
+Statistics stored_statistics(const Totals& totals);
+
+}  // namespace clino

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/sink.hpp"
+#include "core/totals/words.hpp"
+
+namespace clino {
+
+// Turns values into the numbers of their classes, from 1, on their way to another sink. Nodata,
+// which must be NaN, becomes 0.
+class ClassSink final : public Sink {
+ public:
+  ClassSink(const TallyRules& rules, Sink& next) : rules_(rules), next_(next) {}
+
+  std::unique_ptr<SinkLane> open_lane() override;
+
+ private:
+  const TallyRules& rules_;
+  Sink& next_;
+};
+
+}  // namespace clino

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "core/totals/words.hpp"
+
+namespace clino {
+
+using ZoneId = std::int64_t;
+
+// Cells side by side in a window, all of one zone.
+struct Span {
+  std::int32_t x;
+  std::int32_t y;
+  std::int32_t length;
+  std::int32_t row;  // of the tally
+};
+
+// One window's totals for one product: row 0 for all of it, row 1 for the cells that another pass
+// of the job counts too, a row for each zone that it meets, and then the histogram.
+//
+// Zones claim their rows here, on one thread and before any counting. A device sees only rows that
+// exist, so none of its threads can read a claim that another has yet to publish.
+class Tally {
+ public:
+  static constexpr Index longest_span = 128;  // what a warp takes at once
+
+  explicit Tally(const TallyRules& rules) : rules_(rules) {}
+
+  static constexpr int first_zone = 2;
+
+  // Starts on a window. The cells that are `counted_elsewhere` are left out of its zones.
+  void start(const Rect& window, const std::vector<Rect>& counted_elsewhere);
+
+  // Gives the zone the cells [begin, end) of the window's row y.
+  void cover(ZoneId zone, Index y, Index begin, Index end);
+
+  // Puts each zone's spans together and zeroes the words.
+  void prepare();
+
+  [[nodiscard]] const TallyRules& rules() const { return rules_; }
+  [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
+  [[nodiscard]] const std::vector<ZoneId>& zones() const { return zones_; }
+
+  [[nodiscard]] std::span<Word> words() { return words_; }
+  [[nodiscard]] std::span<Word> row(Index number) {
+    return words().subspan(number * rules_.row_words(), rules_.row_words());
+  }
+  [[nodiscard]] Index histogram_start() const {
+    return (first_zone + std::ssize(zones_)) * rules_.row_words();
+  }
+  [[nodiscard]] std::span<Word> histogram() { return words().subspan(histogram_start()); }
+
+ private:
+  void add_spans(const Rect& cells, std::int32_t row);
+
+  const TallyRules& rules_;
+  std::vector<Rect> elsewhere_;
+  std::vector<Span> spans_;
+  std::vector<ZoneId> zones_;
+  std::unordered_map<ZoneId, std::int32_t> rows_;
+  std::vector<Word> words_;
+};
+
+}  // namespace clino

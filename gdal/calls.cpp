@@ -1,0 +1,138 @@
+#include "gdal/calls.hpp"
+
+#include <cpl_conv.h>
+
+#include <filesystem>
+#include <mutex>
+
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+std::string as_clause(const char* message) {
+  std::string clause(trimmed(text_of(message)));
+  std::replace(clause.begin(), clause.end(), '\n', ' ');
+  while (clause.ends_with('.')) clause.pop_back();
+  return clause;
+}
+
+}  // namespace
+
+void register_drivers() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    const GdalLog unheard;  // a plugin that will not load matters only if a file needs it
+    if (GDALGetDriverByName("GTiff") == nullptr || GDALGetDriverByName("MEM") == nullptr) {
+      GDALAllRegister();
+    }
+  });
+}
+
+GdalLog::GdalLog() {
+  CPLPushErrorHandlerEx(receive, this);
+  CPLSetCurrentErrorHandlerCatchDebug(FALSE);
+}
+
+GdalLog::~GdalLog() {
+  CPLPopErrorHandler();
+}
+
+void CPL_STDCALL GdalLog::receive(CPLErr level, CPLErrorNum /*number*/, const char* message) {
+  auto& log = *static_cast<GdalLog*>(CPLGetErrorHandlerUserData());
+  constexpr std::size_t enough = 20;
+  if (level == CE_Warning && log.warnings_.size() < enough) {
+    log.warnings_.push_back(as_clause(message));
+  } else if (level >= CE_Failure && !log.failure_) {
+    log.failure_ = as_clause(message);  // the first is the cause; the rest follow from it
+  }
+}
+
+std::string GdalLog::sentence(std::string_view what, std::string_view advice) const {
+  const std::string reason = failure_.value_or(warnings_.empty() ? "" : warnings_.front());
+  return fmt::format("{}{}{}.", what, reason.empty() ? "" : " (" + reason + ")", advice);
+}
+
+void GdalLog::pass_warnings_to(Warnings& warnings, const std::string& file) const {
+  for (const std::string& clause : warnings_) {
+    warnings.add(fmt::format("GDAL says of {}: {}.", file, clause));
+  }
+}
+
+ThreadSetting::ThreadSetting(const char* key, const char* value) : key_(key) {
+  if (const char* before = CPLGetThreadLocalConfigOption(key, nullptr)) before_ = before;
+  CPLSetThreadLocalConfigOption(key, value);
+}
+
+ThreadSetting::~ThreadSetting() {
+  CPLSetThreadLocalConfigOption(key_, before_ ? before_->c_str() : nullptr);
+}
+
+std::unique_ptr<ThreadSetting> without_listing_folder(const std::string& path) {
+  constexpr const char* key = "GDAL_DISABLE_READDIR_ON_OPEN";
+  if (is_virtual_path(path) || CPLGetConfigOption(key, nullptr) != nullptr) return nullptr;
+  return std::make_unique<ThreadSetting>(key, "TRUE");
+}
+
+int CPL_STDCALL ProgressRelay::ask(double done, const char* /*message*/, void* relay) {
+  auto& self = *static_cast<ProgressRelay*>(relay);
+  try {
+    report(self.progress_, done);
+  } catch (...) {
+    self.error_ = std::current_exception();
+  }
+  return self.error_ ? FALSE : TRUE;
+}
+
+Dataset open_raster(const std::string& path) {
+  return Dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR,
+                            nullptr, nullptr, nullptr));
+}
+
+std::string driver_of(GDALDatasetH dataset) {
+  GDALDriverH driver = GDALGetDatasetDriver(dataset);
+  return driver != nullptr ? GDALGetDriverShortName(driver) : "";
+}
+
+Size raster_size(GDALDatasetH dataset) {
+  return {GDALGetRasterXSize(dataset), GDALGetRasterYSize(dataset)};
+}
+
+Size block_size(GDALRasterBandH band) {
+  int width = 0;
+  int height = 0;
+  GDALGetBlockSize(band, &width, &height);
+  return {std::max(width, 1), std::max(height, 1)};
+}
+
+bool read_cells(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
+                Index stride) {
+  const auto width = static_cast<int>(area.width);
+  const auto height = static_cast<int>(area.height);
+  const Index bytes = GDALGetDataTypeSizeBytes(type);
+  return GDALRasterIOEx(band, GF_Read, static_cast<int>(area.x), static_cast<int>(area.y), width,
+                        height, cells, width, height, type, bytes, stride * bytes,
+                        nullptr) == CE_None;
+}
+
+std::vector<std::string> strings_of(CSLConstList list) {
+  return {list, list + CSLCount(list)};
+}
+
+std::vector<std::string> take_strings(char** list) {
+  const CPLStringList owner(list, TRUE);
+  return strings_of(list);
+}
+
+CPLStringList list_of(const std::vector<std::string>& strings) {
+  CPLStringList list;
+  for (const std::string& text : strings) list.AddString(text.c_str());
+  return list;
+}
+
+std::string extension_of(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  return lowercase(extension.empty() ? extension : extension.substr(1));
+}
+
+}  // namespace clino

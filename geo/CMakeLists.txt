@@ -1,0 +1,3 @@
+add_library(clino_geo STATIC)
+clino_sources(clino_geo . distance zones)
+target_link_libraries(clino_geo PUBLIC clino_core PRIVATE clino_gdal)

@@ -1,0 +1,222 @@
+#include "geo/distance/measure.hpp"
+
+#include <mutex>
+#include <numbers>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "geo/crs.hpp"
+#include "geo/distance/lattice.hpp"
+#include "geo/distance/lon_lat.hpp"
+
+namespace clino {
+namespace {
+
+// Beyond this error of scale, `auto` leaves the map for the ground. UTM and national grids are
+// well within it, and so give the numbers that every GIS gives.
+constexpr double tolerated_scale_error = 0.005;
+
+Distances on_map(const Matrix& steps_in_metres, double height_metres) {
+  return {.metric_source = std::make_unique<UniformMetric>(
+              as_metric(gradient_matrix(steps_in_metres, height_metres))),
+          .cell_area = std::abs(steps_in_metres.determinant())};
+}
+
+bool is_usable(const std::optional<GeoTransform>& transform) {
+  if (!transform) return false;
+  const Matrix steps = steps_of(*transform);
+  return std::isfinite((*transform)[0] + (*transform)[3] + steps.norm()) &&
+         std::abs(steps.determinant()) > 0;
+}
+
+// The file's directions, if it has any, with the user's lengths.
+Matrix given_steps(const std::optional<GeoTransform>& transform, CellSize cell) {
+  if (!transform || !is_usable(transform)) return {cell.x, 0, 0, -cell.y};
+  const Matrix steps = steps_of(*transform);
+  return steps *
+         Matrix{cell.x / std::hypot(steps.a, steps.c), 0, 0, cell.y / std::hypot(steps.b, steps.d)};
+}
+
+// The largest error of scale in any direction, on a net over the raster. Nothing if none of it is
+// on the ground.
+std::optional<double> scale_error(Surface& surface, const GeoTransform& transform, Size size,
+                                  double unit) {
+  constexpr int meshes = 16;
+  std::optional<double> worst;
+  for (int j = 0; j <= meshes && !(worst > tolerated_scale_error); ++j) {
+    for (int i = 0; i <= meshes; ++i) {
+      const auto ground = surface.jacobian(
+          map_point(transform, 0.5 + static_cast<double>((size.width - 1) * i) / meshes,
+                    0.5 + static_cast<double>((size.height - 1) * j) / meshes));
+      if (!ground) continue;
+      const auto [most, least] = (ground->inverse() * unit).stretches();
+      worst = std::max({worst.value_or(0), most - 1, 1 - least});
+    }
+  }
+  return worst;
+}
+
+// A world map in a cylindrical projection, with or without a repeated last column.
+Index columns_round_the_world(Surface& surface, const GeoTransform& transform, Size size) {
+  for (const Index columns : {size.width, size.width - 1}) {
+    const auto rows = {Index{0}, size.height / 3, size.height - 1};
+    const bool meets =
+        columns >= 2 && std::all_of(rows.begin(), rows.end(), [&](Index row) {
+          const auto at = [&](Index column) {
+            return surface.position(map_point(transform, static_cast<double>(column) + 0.5,
+                                              static_cast<double>(row) + 0.5));
+          };
+          const auto first = at(0);
+          const auto second = at(1);
+          const auto beyond = at(columns);
+          return first && second && beyond &&
+                 distance_between(*first, *beyond) <=
+                     0.1 * distance_between(*first, *second) + 1e-6;
+        });
+    if (meets) return columns;
+  }
+  return 0;
+}
+
+// Metres east and north for a unit of map x and y. The map's own distances need the ground only to
+// say which way true north is.
+std::optional<Matrix> metres_at(Surface& surface, MapPoint point, double metres_per_unit,
+                                Distance distance, North north) {
+  const auto ground = surface.jacobian(point, north);
+  if (!ground || distance == Distance::ground) return ground;
+  const auto by_grid = surface.jacobian(point);
+  if (!by_grid) return std::nullopt;
+  return *ground * by_grid->inverse() * metres_per_unit;
+}
+
+std::unique_ptr<MetricSource> varying_metrics(std::unique_ptr<Surface> surface,
+                                              const GeoTransform& transform, double metres_per_unit,
+                                              double height_metres, Distance distance,
+                                              North north) {
+  struct Original {
+    std::mutex mutex;
+    std::unique_ptr<Surface> surface;
+  };
+  const double cells_per_radius =
+      surface->radius() / metres_per_unit / steps_of(transform).stretches().first;
+  const auto original = std::make_shared<Original>();
+  original->surface = std::move(surface);
+  const auto make_exact = [=]() -> ExactMatrix {
+    const std::scoped_lock lock(original->mutex);
+    return [=, own = std::shared_ptr(original->surface->clone())](
+               Index x, Index y) -> std::optional<Matrix> {
+      const auto ground = metres_at(
+          *own, map_point(transform, static_cast<double>(x) + 0.5, static_cast<double>(y) + 0.5),
+          metres_per_unit, distance, north);
+      if (!ground) return std::nullopt;
+      return gradient_matrix(*ground * steps_of(transform), height_metres);
+    };
+  };
+  return make_lattice_metrics(make_exact, cells_per_radius);
+}
+
+Distances measure_projected(const std::string& path, const GeoTransform& transform, Size size,
+                            OGRSpatialReferenceH crs, double height_metres, Distance wanted,
+                            North north, Warnings& warnings) {
+  const GdalLog unheard;  // PROJ complains of each point outside its domain
+  const auto unit = linear_unit(crs);
+  const auto ellipsoid = ellipsoid_of(crs);
+  const double metres =
+      unit ? unit->metres : (ellipsoid ? ellipsoid->radius : 1) * std::numbers::pi / 180;
+  Distances measure = on_map(steps_of(transform) * metres, height_metres);
+
+  const bool world_wide =
+      ellipsoid &&
+      std::abs(transform[1]) * static_cast<double>(size.width) * metres > ellipsoid->radius;
+  if (wanted == Distance::map && north == North::grid && !world_wide) return measure;
+  std::unique_ptr<Surface> surface = Surface::under(crs);
+  const auto error = surface ? scale_error(*surface, transform, size, metres) : std::nullopt;
+  if (!surface || !error) {
+    const char* cause =
+        surface ? " lies outside its projection's domain" : " has a CRS that leads to no ellipsoid";
+    if (north == North::true_north) {
+      throw InputError(
+          fmt::format("{}{}, so it has no true north; leave out --north true.", path, cause));
+    }
+    if (wanted == Distance::ground || !unit) {
+      throw InputError(fmt::format(
+          "{}{}, so the ground cannot be measured; give --crs or --cell-size.", path, cause));
+    }
+    if (wanted == Distance::automatic && OSRIsLocal(crs) == 0) {
+      warnings.add(
+          fmt::format("{}{}, so distances are the map's; --crs gives another CRS.", path, cause));
+    }
+    return measure;
+  }
+
+  if (world_wide) measure.wrap_columns = columns_round_the_world(*surface, transform, size);
+  if (wanted == Distance::ground || !unit ||
+      (wanted == Distance::automatic && *error > tolerated_scale_error)) {
+    measure.distance = Distance::ground;
+    measure.cell_area.reset();
+  }
+  if (measure.distance == Distance::ground || north == North::true_north) {
+    measure.metric_source = varying_metrics(std::move(surface), transform, metres, height_metres,
+                                            measure.distance, north);
+  }
+  return measure;
+}
+
+}  // namespace
+
+bool within_lon_lat(const GeoTransform& transform, Size size) {
+  for (const Index row : {Index{0}, size.height - 1}) {
+    for (const Index column : {Index{0}, size.width - 1}) {
+      const MapPoint centre =
+          map_point(transform, static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5);
+      if (centre.x < -180.01 || centre.x > 360.01 || std::abs(centre.y) > 90.01) return false;
+    }
+  }
+  return true;
+}
+
+Distances measure_distances(const std::string& path, const Georeference& place,
+                            OGRSpatialReferenceH crs, double height_metres,
+                            const InputOptions& options, North north, Warnings& warnings) {
+  if (options.cell_size) {
+    const double metres = linear_unit(crs).value_or(LengthUnit{}).metres;
+    return on_map(given_steps(place.transform, *options.cell_size) * metres, height_metres);
+  }
+  if (!place.transform || !is_usable(place.transform)) {
+    throw InputError(
+        fmt::format("{} does not say how large its cells are; give --cell-size.", path));
+  }
+  const GeoTransform& transform = *place.transform;
+  const Matrix steps = steps_of(transform);
+
+  if (crs == nullptr) {
+    if (options.distance == Distance::ground || north == North::true_north) {
+      throw InputError(fmt::format("{} has no CRS, which {} needs; give --crs.", path,
+                                   north == North::grid ? "--distance ground" : "--north true"));
+    }
+    if (options.distance != Distance::map && steps.stretches().first < 0.1 &&
+        within_lon_lat(transform, place.size)) {
+      throw InputError(
+          fmt::format("{} has no CRS and its coordinates look like degrees; give --crs EPSG:4326 "
+                      "if they are, or --cell-size in the heights' unit.",
+                      path));
+    }
+    return on_map(steps, height_metres);
+  }
+
+  if (is_angular(crs) && options.distance == Distance::map) {
+    throw InputError(
+        fmt::format("{} is in lat/lon, which has no map distances; leave out --distance map, or "
+                    "give --cell-size.",
+                    path));
+  }
+  const auto ellipsoid = ellipsoid_of(crs);
+  if (ellipsoid && OSRIsGeographic(crs) != 0 && OSRIsDerivedGeographic(crs) == 0) {
+    return measure_lon_lat(
+        path, {transform, place.size, *ellipsoid, OSRGetAngularUnits(crs, nullptr), height_metres});
+  }
+  return measure_projected(path, transform, place.size, crs, height_metres, options.distance, north,
+                           warnings);
+}
+
+}  // namespace clino

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "core/totals/tally.hpp"
+#include "geo/matrix.hpp"
+
+namespace clino {
+
+// In columns and rows from the raster's corner.
+using Ring = std::vector<MapPoint>;
+
+// Polygons, filed by the rows that their edges cross, so that a window need not look at the rest.
+//
+// A cell is in a polygon if its centre is. A centre on an outline belongs to the polygon on its
+// right or below it, so polygons that share an edge share no cell and leave none out.
+class Outlines {
+ public:
+  explicit Outlines(Size raster) : raster_(raster) {}
+
+  // An outer ring and its holes. A zone may have many polygons, and they may overlap.
+  void add(ZoneId zone, const std::vector<Ring>& rings);
+
+  // After the last add().
+  void finish();
+
+  void cover(const Rect& window, Tally& tally) const;
+
+ private:
+  static constexpr Index band_rows = 128;
+
+  struct Edge {
+    MapPoint top;
+    MapPoint bottom;
+  };
+
+  // A polygon within one band of rows.
+  struct PolygonPart {
+    ZoneId zone;
+    double left;
+    double right;
+    std::vector<Edge> edges;
+  };
+
+  struct Run {
+    Index y;
+    Index begin;
+    Index end;
+    auto operator<=>(const Run&) const = default;
+  };
+
+  static void scan(const PolygonPart& part, const Rect& area, std::vector<Run>& runs);
+
+  Size raster_;
+  std::unordered_map<Index, std::vector<PolygonPart>> bands_;
+};
+
+}  // namespace clino

@@ -1,0 +1,56 @@
+#include "io/open_dem.hpp"
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/input/gdal_source.hpp"
+#include "io/input/raster_file.hpp"
+#include "io/tiles/listing.hpp"
+#include "io/tiles/mosaic.hpp"
+
+namespace clino {
+namespace {
+
+// A damaged header should fail now, not after the output of a huge raster has been laid out.
+void read_corners_if_huge(Source& source) {
+  const SourceLayout layout = source.layout();
+  if (!layout.concurrent || layout.size.cells() < Index{1} << 30 ||
+      layout.block.cells() > Index{1} << 26)
+    return;
+  float narrow = 0;
+  double wide = 0;
+  const HeightBuffer cell =
+      layout.wide ? HeightBuffer(dense_view(&wide, {1, 1})) : dense_view(&narrow, {1, 1});
+  source.read({0, 0, 1, 1}, cell);
+  source.read({layout.size.width - 1, layout.size.height - 1, 1, 1}, cell);
+}
+
+Dem open_mosaic(const Input& input, const OpenOptions& how) {
+  TileSet set = survey_tiles(input, how);
+  if (!set.unopened.empty()) throw InputError(set.unopened.front());
+  Dem dem = settle_dem(set, how);
+  dem.files = std::move(set.files);
+  dem.source = std::make_unique<Mosaic>(std::move(set.tiles), set, dem.wrap_columns, how.reach,
+                                        how.options, how.warnings);
+  return dem;
+}
+
+}  // namespace
+
+Dem open_dem(const Input& input, const OpenOptions& how) {
+  register_drivers();
+  if (is_tile_set(input)) return open_mosaic(input, how);
+  const GdalLog log;
+  RasterFile file = open_raster_file(input, how);
+  if (!how.options.crs) file.place.crs = crs_in(file, how.warnings);
+  Dem dem = settle_dem(file.path, file.place, file.survey.units, file.bands.scale, how);
+  dem.files = file.survey.files;
+  dem.source = std::make_unique<GdalSource>(file.path, std::move(file.input), file.bands,
+                                            GdalSource::Known{file.survey.block}, dem.wrap_columns,
+                                            how.warnings);
+  read_corners_if_huge(*dem.source);
+  log.require_no_failure<InputError>(fmt::format("{} is damaged", file.path));
+  log.pass_warnings_to(how.warnings, file.path);
+  return dem;
+}
+
+}  // namespace clino

@@ -1,0 +1,101 @@
+#include "io/output/block_encoder.hpp"
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+
+#include "io/output/compressor.hpp"
+
+namespace clino {
+namespace {
+
+static_assert(std::endian::native == std::endian::little,
+              "blocks are written as they lie in memory");
+
+std::uint32_t bits_of(float value) {
+  return std::bit_cast<std::uint32_t>(value);
+}
+
+void integer_differences(const float* __restrict row, Index width, std::byte* __restrict out) {
+  std::memcpy(out, row, sizeof(float));
+  for (Index x = 1; x < width; ++x) {
+    const std::uint32_t step = bits_of(row[x]) - bits_of(row[x - 1]);
+    std::memcpy(out + x * sizeof step, &step, sizeof step);
+  }
+}
+
+// The values are whole already.
+void narrow_to_bytes(const float* __restrict row, Index width, bool differences,
+                     std::byte* __restrict out) {
+  const float before = differences ? 1 : 0;
+  out[0] = static_cast<std::byte>(static_cast<int>(row[0]));
+  for (Index x = 1; x < width; ++x) {
+    out[x] = static_cast<std::byte>(static_cast<int>(row[x] - before * row[x - 1]));
+  }
+}
+
+// TIFF Technical Note 3: the row's bytes in four planes, the most significant first, and each byte
+// less the one before it, from one plane into the next.
+void floating_point_differences(const float* __restrict row, Index width,
+                                std::byte* __restrict out) {
+  const auto step = [](float to, float from, unsigned shift) {
+    return static_cast<std::byte>((bits_of(to) >> shift) - (bits_of(from) >> shift));
+  };
+  std::uint32_t before = 0;
+  for (unsigned plane = 0; plane < 4; ++plane) {
+    const unsigned shift = 24 - 8 * plane;
+    out[plane * width] = static_cast<std::byte>((bits_of(row[0]) >> shift) - before);
+    before = bits_of(row[width - 1]) >> shift;
+  }
+  for (Index x = 1; x < width; ++x) {
+    out[x] = step(row[x], row[x - 1], 24);
+    out[width + x] = step(row[x], row[x - 1], 16);
+    out[2 * width + x] = step(row[x], row[x - 1], 8);
+    out[3 * width + x] = step(row[x], row[x - 1], 0);
+  }
+}
+
+}  // namespace
+
+BlockEncoder::BlockEncoder(Size block, const Compression& compression, const CellFormat& format)
+    : block_(block),
+      predictor_(compression.predictor),
+      format_(format),
+      compressor_(make_compressor(compression)),
+      row_(block.width) {}
+
+BlockEncoder::~BlockEncoder() = default;
+
+std::span<const std::byte> BlockEncoder::encode(View<const float> cells,
+                                                std::vector<std::byte>& storage) {
+  std::span<const std::byte> bytes;
+  if (predictor_ == 1 && !format_.bytes && cells.size() == block_ && cells.stride == block_.width) {
+    bytes = std::as_bytes(std::span(cells.data, block_.cells()));
+  } else {
+    std::vector<std::byte>& plain = compressor_ ? predicted_ : storage;
+    const std::size_t row_bytes = block_.width * format_.cell_bytes();
+    plain.resize(row_bytes * block_.height);
+    for (Index y = 0; y < block_.height; ++y) {
+      const Index filled = y < cells.height ? cells.width : 0;
+      const float* row = filled == block_.width ? cells.row(y) : row_.data();
+      if (filled < block_.width) {
+        if (filled > 0) std::copy_n(cells.row(y), filled, row_.begin());
+        std::fill(row_.begin() + filled, row_.end(), format_.nodata);
+      }
+      std::byte* out = &plain[y * row_bytes];
+      if (format_.bytes) {
+        narrow_to_bytes(row, block_.width, predictor_ == 2, out);
+        continue;
+      }
+      switch (predictor_) {
+        case 2: integer_differences(row, block_.width, out); break;
+        case 3: floating_point_differences(row, block_.width, out); break;
+        default: std::memcpy(out, row, row_bytes);
+      }
+    }
+    bytes = plain;
+  }
+  return compressor_ ? compressor_->compress(bytes, storage) : bytes;
+}
+
+}  // namespace clino

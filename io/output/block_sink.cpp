@@ -1,0 +1,92 @@
+#include "io/output/block_sink.hpp"
+
+#include <deque>
+
+#include "core/totals/words.hpp"
+#include "io/output/reduction.hpp"
+
+namespace clino {
+namespace {
+
+void round_to(View<float> cells, float step, float nodata) {
+  for (Index y = 0; y < cells.height; ++y) {
+    std::transform(cells.row(y), cells.row(y) + cells.width, cells.row(y),
+                   [=](float value) { return value != nodata ? rounded_to(value, step) : value; });
+  }
+}
+
+bool all_nodata(View<const float> cells, float nodata) {
+  for (Index y = 0; y < cells.height; ++y) {
+    if (std::count(cells.row(y), cells.row(y) + cells.width, nodata) < cells.width) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+class BlockSink::Lane final : public SinkLane {
+ public:
+  explicit Lane(const BlockSink& owner)
+      : owner_(owner),
+        rules_(owner.rules_),
+        encoder_(rules_.blocks.piece, rules_.compression, rules_.cells) {}
+
+  void encode(const Rect& window, View<float> cells) override {
+    const CellFormat& format = rules_.cells;
+    if (format.rounding_step > 0) round_to(cells, format.rounding_step, format.nodata);
+    for_each_block(window, [&](const Rect& area, EncodedBlock& block, Storage& storage) {
+      const View<const float> part = cells.part(area.moved(-window.x, -window.y)).read_only();
+      if (rules_.sparse.value_or(false) && all_nodata(part, format.nodata)) return;
+      block.bytes = encoder_.encode(part, storage.bytes);
+      if (format.reduction == Reduction::none) return;
+      const Size half{ceil_div(area.width, 2), ceil_div(area.height, 2)};
+      storage.reduced.resize(half.cells());
+      const View<float> reduced = dense_view(storage.reduced.data(), half);
+      reduce(part, reduced, format.reduction, format.nodata);
+      block.reduced = reduced.read_only();
+    });
+  }
+
+  void encode_void(const Rect& window) override {
+    if (!rules_.sparse.value_or(true) && void_bytes_.empty())
+      void_bytes_ = encoder_.encode({}, void_storage_);
+    for_each_block(window, [&](const Rect& /*area*/, EncodedBlock& block, Storage& /*storage*/) {
+      block.bytes = void_bytes_;
+    });
+  }
+
+  void write() override {
+    for (const EncodedBlock& block : blocks_) owner_.store_(block);
+  }
+
+ private:
+  struct Storage {
+    std::vector<std::byte> bytes;
+    std::vector<float> reduced;
+  };
+
+  template <class Encode>
+  void for_each_block(const Rect& window, Encode encode_block) {
+    blocks_.clear();
+    rules_.blocks.for_each_in(window, [&](Index column, Index row) {
+      if (storage_.size() == blocks_.size()) storage_.emplace_back();
+      Storage& storage = storage_[blocks_.size()];
+      blocks_.push_back({.index = row * rules_.blocks.columns() + column});
+      encode_block(rules_.blocks.at(column, row), blocks_.back(), storage);
+    });
+  }
+
+  const BlockSink& owner_;
+  const BlockRules& rules_;
+  BlockEncoder encoder_;
+  std::vector<EncodedBlock> blocks_;
+  std::deque<Storage> storage_;
+  std::vector<std::byte> void_storage_;
+  std::span<const std::byte> void_bytes_;
+};
+
+std::unique_ptr<SinkLane> BlockSink::open_lane() {
+  return std::make_unique<Lane>(*this);
+}
+
+}  // namespace clino

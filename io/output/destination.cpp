@@ -1,0 +1,129 @@
+#include "io/output/destination.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "gdal/calls.hpp"
+#include "io/file_status.hpp"
+#include "io/output/posix_file.hpp"
+
+namespace clino {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Writing to a link means writing to what it points at, even if that is not there yet.
+fs::path followed(fs::path path, const std::string& output) {
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(path, error); ++links) {
+    path = path.parent_path() / fs::read_symlink(path, error);
+    if (error || links > 40) fail_to_write(output, ELOOP);
+  }
+  path = fs::absolute(path, error);
+  if (error) fail_to_write(output, error.value());
+  return path;
+}
+
+void sync_to_disk(const fs::path& path, const std::string& output) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool synced = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+  const int error = errno;
+  if (descriptor >= 0) close(descriptor);
+  if (!synced) fail_to_write(output, error);
+}
+
+}  // namespace
+
+Destination::Destination(std::string output, bool overwrite, const InputFiles& inputs)
+    : output_(std::move(output)), overwrite_(overwrite), inputs_(inputs) {
+  if (output_.empty() || is_virtual_path(output_)) {
+    throw OutputError(fmt::format(
+        "Cannot write \"{}\" whole or not at all; name a file on a mounted disk.", output_));
+  }
+  target_ = followed(output_, output_);
+  refuse_if_taken(output_);
+  for (const fs::path& side : side_files()) inputs_.refuse_to_destroy(side, output_);
+  replaces_ = status_of(target_).has_value();
+}
+
+// GDAL would take these for the new file's statistics, overviews and mask.
+std::vector<fs::path> Destination::side_files() const {
+  std::vector<fs::path> files;
+  for (const std::string& base : {output_, target_.string()}) {
+    for (const char* suffix :
+         {".aux.xml", ".ovr", ".OVR", ".ovr.aux.xml", ".msk", ".MSK", ".msk.ovr", ".msk.aux.xml"}) {
+      files.emplace_back(base + suffix);
+    }
+  }
+  return files;
+}
+
+void Destination::refuse_if_taken(const fs::path& path) const {
+  inputs_.refuse_to_destroy(path, output_);
+  const auto status = status_of(path);
+  if (!path.has_filename() || (status && !S_ISREG(status->st_mode))) {
+    throw OutputError(fmt::format("{} is a folder or a device; name a file.", path.string()));
+  }
+  if (status && !overwrite_) {
+    throw OutputError(fmt::format("{} already exists; --overwrite replaces it.", path.string()));
+  }
+}
+
+void Destination::move(const fs::path& from, const fs::path& to) const {
+  if (!overwrite_) {  // in one step, in case the file has appeared since we looked
+    if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return;
+    refuse_if_taken(to);
+  }
+  if (rename(from.c_str(), to.c_str()) != 0) fail_to_write(output_, errno);
+}
+
+void Destination::prepare(const fs::path& ready) {
+  std::error_code error;
+  for (fs::directory_iterator entry(ready, error), end; entry != end; entry.increment(error)) {
+    names_.insert(entry->path().filename());
+  }
+  if (error || !names_.contains(target_.filename()))
+    fail_to_write(output_, error ? error.value() : ENOENT);
+
+  const fs::path place = target_.parent_path();
+  const std::vector<fs::path> stale = side_files();
+  for (const fs::path& name : names_) {
+    if (std::find(stale.begin(), stale.end(), place / name) == stale.end())
+      refuse_if_taken(place / name);
+    if (const auto old = status_of(place / name)) {
+      chmod((ready / name).c_str(), old->st_mode & 0777U);  // not every file system has modes
+      sync_to_disk(ready / name, output_);
+    }
+  }
+  replaces_ = status_of(target_).has_value();
+}
+
+void Destination::keep_old_as(const fs::path& backup) const {
+  if (std::error_code ignored; replaces_) fs::create_hard_link(target_, backup, ignored);
+}
+
+void Destination::move_main_file(const fs::path& ready) const {
+  move(ready / target_.filename(), target_);
+}
+
+void Destination::take_back(const fs::path& backup) const {
+  std::error_code ignored;
+  replaces_ ? fs::rename(backup, target_, ignored) : void(fs::remove(target_, ignored));
+}
+
+void Destination::move_side_files(const fs::path& ready) const {
+  for (const fs::path& side : side_files()) {
+    if (unlink(side.c_str()) != 0 && status_of(side)) {
+      throw OutputError(
+          fmt::format("{} is written, but the old {} cannot be removed and will misdescribe it.",
+                      output_, side.string()));
+    }
+  }
+  for (const fs::path& name : names_) {
+    if (name != target_.filename()) move(ready / name, target_.parent_path() / name);
+  }
+}
+
+}  // namespace clino

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "clino/options.hpp"
+#include "core/plan.hpp"
+#include "core/sink.hpp"
+#include "core/warnings.hpp"
+#include "io/output/format.hpp"
+#include "io/output/staged_file.hpp"
+
+namespace clino {
+
+// All that is settled of an output raster before its cells are known.
+struct RasterSpec {
+  std::string path;
+  bool overwrite = false;
+  Format format;
+  Description description;
+};
+
+// What a format's writer asks of the plan.
+struct WriterNeeds {
+  std::optional<Size> block;
+  Index copies;  // of a window, that it may hold at once
+  std::optional<int> most_threads;
+};
+
+WriterNeeds needs_of(const Format& format);
+
+class BlockSink;
+class Pyramid;
+class TiffWriter;
+
+// Writes a raster until it is ready to appear. Destroying this leaves nothing behind.
+class RasterWriter {
+ public:
+  // Claims the path and the disk space, and writes the header.
+  RasterWriter(const RasterSpec& spec, const Plan& plan, const InputFiles& inputs,
+               Warnings& warnings);
+  ~RasterWriter();
+
+  Sink& sink();
+
+  // Once the sink has had every window. What it returns is for publish().
+  StagedFile& finish(const Metadata& late_metadata, const Progress& keep_going);
+
+ private:
+  // The output itself, or the plain GeoTIFF that a driver copies.
+  [[nodiscard]] std::filesystem::path tiff_path() const;
+
+  Format format_;
+  Warnings& warnings_;
+  int threads_;
+  bool has_late_metadata_;
+  StagedFile staged_;
+  std::unique_ptr<TiffWriter> writer_;
+  std::unique_ptr<Pyramid> pyramid_;
+  std::unique_ptr<BlockSink> sink_;  // unless there is a pyramid
+};
+
+}  // namespace clino

@@ -1,0 +1,83 @@
+#include "io/output/scratch_folder.hpp"
+
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string folder_name(const std::string& file) {
+  constexpr std::size_t longest = 200;  // the system allows 255
+  if (file.size() <= longest) return "." + file + ".clino-tmp";
+  return fmt::format(".{}{}.clino-tmp", file.substr(0, longest), std::hash<std::string>()(file));
+}
+
+}  // namespace
+
+ScratchFolder::ScratchFolder(const fs::path& target, std::string output, const InputFiles& inputs)
+    : output_(std::move(output)), folder_(target.parent_path() / folder_name(target.filename())) {
+  std::error_code ignored;
+  for (fs::recursive_directory_iterator left(folder_, ignored), end; left != end;
+       left.increment(ignored)) {
+    inputs.refuse_to_destroy(left->path(), output_);
+  }
+  lock();
+  clear();
+}
+
+ScratchFolder::~ScratchFolder() {
+  clear();
+  // The lock goes last, and is held until then.
+  unlink((folder_ / "lock").c_str());
+  lock_.reset();
+  rmdir(folder_.c_str());
+}
+
+void ScratchFolder::lock() {
+  const std::string busy =
+      fmt::format("Another run is writing {}; wait for it or name another file.", output_);
+  if (mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) fail_to_write(output_, errno);
+  if (std::error_code error; !fs::is_directory(fs::symlink_status(folder_, error))) {
+    throw OutputError(
+        fmt::format("Cannot write {} because {} is in the way.", output_, folder_.string()));
+  }
+  const int descriptor = lock_.emplace(folder_ / "lock", output_).descriptor();
+  // A file system without locks is no reason to refuse.
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw OutputError(busy);
+  // Its last holder may have removed the file between our opening and locking it.
+  if (struct stat status{}; fstat(descriptor, &status) != 0 || status.st_nlink == 0)
+    throw OutputError(busy);
+}
+
+void ScratchFolder::clear() const {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder_, error), end; entry != end; entry.increment(error)) {
+    if (entry->path().filename() != "lock") fs::remove_all(entry->path(), error);
+  }
+}
+
+void ScratchFolder::require_space(double bytes, std::string_view advice) const {
+  const auto refuse_over = [&](std::uintmax_t available, const char* limit) {
+    if (bytes <= static_cast<double>(available)) return;
+    throw OutputError(fmt::format("{} needs at least {}, but {}{}{}.", output_,
+                                  readable_bytes(static_cast<Index>(bytes)), limit,
+                                  readable_bytes(static_cast<Index>(available)), advice));
+  };
+  std::error_code error;
+  // Some network file systems report no size at all.
+  if (const fs::space_info disk = fs::space(folder_, error); !error && disk.capacity > 0) {
+    refuse_over(disk.available, "the disk's free space is ");
+  }
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0) {
+    refuse_over(limit.rlim_cur, "the limit on a file's size is ");
+  }
+}
+
+}  // namespace clino

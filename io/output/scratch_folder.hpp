@@ -1,0 +1,32 @@
+#pragma once
+
+#include "io/input_files.hpp"
+#include "io/output/posix_file.hpp"
+
+namespace clino {
+
+// A hidden folder in which an output is built, and which goes with this. Its name follows from the
+// output's and it is locked while in use, so a later run can tell what a killed one left, and
+// clears it.
+class ScratchFolder {
+ public:
+  // Beside `target`, and so on its file system. Errors name `output`.
+  ScratchFolder(const std::filesystem::path& target, std::string output, const InputFiles& inputs);
+  ~ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+  std::filesystem::path operator/(const std::string& name) const { return folder_ / name; }
+
+  void require_space(double bytes, std::string_view advice) const;
+
+ private:
+  void lock();
+  void clear() const;
+
+  std::string output_;
+  std::filesystem::path folder_;
+  std::optional<PosixFile> lock_;
+};
+
+}  // namespace clino

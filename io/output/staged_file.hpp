@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+
+#include "io/output/destination.hpp"
+#include "io/output/scratch_folder.hpp"
+
+namespace clino {
+
+// An output that appears whole or not at all: it is built in scratch space, and publish() moves it
+// to its destination. Until then, whatever was there is untouched.
+class StagedFile {
+ public:
+  // Refuses at once an output that publish() would refuse. `inputs` must outlive it.
+  StagedFile(std::string output, bool overwrite, const InputFiles& inputs);
+
+  // Where to build the output. It has its final name, so a driver's side files get theirs.
+  [[nodiscard]] std::filesystem::path file() const {
+    return ready() / destination_.target().filename();
+  }
+
+  // Makes file() with these contents.
+  void write(std::string_view contents) const;
+
+  [[nodiscard]] const std::string& output() const { return destination_.output(); }
+  [[nodiscard]] const Destination& destination() const { return destination_; }
+  [[nodiscard]] const ScratchFolder& scratch() const { return scratch_; }
+
+ private:
+  friend void publish(std::span<StagedFile* const> files);
+
+  [[nodiscard]] std::filesystem::path ready() const { return scratch_ / "ready"; }
+
+  Destination destination_;
+  ScratchFolder scratch_;
+};
+
+// Moves each file to its place with whatever lies beside it, and removes side files of the old
+// outputs. If one cannot be moved, those before it are put back as they were.
+void publish(std::span<StagedFile* const> files);
+
+}  // namespace clino

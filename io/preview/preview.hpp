@@ -1,0 +1,28 @@
+#pragma once
+
+#include "io/output/staged_file.hpp"
+#include "io/preview/drawing_module.hpp"
+
+namespace clino {
+
+// A map of a result over its hillshade, with north up, a legend and a scale bar.
+class Preview {
+ public:
+  explicit Preview(PreviewSubject subject);
+
+  Samples& values() { return data_.values; }
+  Samples* shade() { return data_.shade ? &*data_.shade : nullptr; }
+
+  // What the samples take.
+  [[nodiscard]] Index bytes() const {
+    return 2 * data_.values.size().cells() * Index{sizeof(float)};
+  }
+
+  void write_png(const StagedFile& staged) const;
+
+ private:
+  Draw draw_ = load_drawing_module();  // now, so that its absence shows before the work is done
+  PreviewData data_;
+};
+
+}  // namespace clino

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/sink.hpp"
+#include "io/tiles/mosaic.hpp"
+
+namespace clino {
+
+// What one file of a folder of outputs covers: an input tile, or part of one large raster.
+struct OutputTile {
+  std::string name;  // of its file, without an extension
+  Rect area;
+  GeoTransform transform{};
+  Index input = 0;  // the tile of the set that it is made from
+};
+
+inline Index cells_of(const std::vector<OutputTile>& tiles) {
+  Index cells = 0;
+  for (const OutputTile& tile : tiles) cells += tile.area.cells();
+  return cells;
+}
+
+// Where the tiles that would not open may belong, and so which halos cannot be trusted.
+enum class UnopenedTiles { none, in_a_gap, anywhere };
+
+// One output tile's heights, with its halo from its neighbours. A neighbour that cannot be read
+// does not stop it: the results that depend on that are left empty.
+class OutputTileSource final : public Source {
+ public:
+  OutputTileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles unopened);
+
+  [[nodiscard]] SourceLayout layout() const override { return layout_; }
+  bool read(const Rect& area, const HeightBuffer& cells) override;
+
+  // Empties those results on their way to `next`.
+  [[nodiscard]] std::unique_ptr<Sink> blanking(Sink& next, float nodata);
+
+  [[nodiscard]] bool complete();
+
+ private:
+  class Blanker;
+
+  bool read_mosaic(const Rect& area, const HeightBuffer& cells, Index shift);
+  void mark_missing(const Rect& heights);
+
+  Mosaic& mosaic_;
+  Rect area_;
+  const Tile& own_;
+  SourceLayout layout_;
+  std::vector<std::pair<Rect, std::vector<double>>> halo_;  // in the tile's own columns and rows
+
+  std::mutex mutex_;
+  std::vector<Rect> to_blank_;  // likewise
+};
+
+}  // namespace clino

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/task.hpp"
+
+namespace clino {
+
+// The 3x3 cells around e, of one cell or of a vector of cells.
+template <class Height>
+struct Neighbourhood {
+  Height a, b, c;
+  Height d, e, f;
+  Height g, h, i;
+};
+
+// Either side of a cell along one axis. Beyond a raster edge, the index is reflected.
+struct Neighbours {
+  Index before;
+  Index after;
+};
+
+CLINO_PORTABLE inline Neighbours neighbours(Index at, Index length, Index halo_before,
+                                            Index halo_after) {
+  const bool has_before = at > 0 || halo_before > 0;
+  const bool has_after = at + 1 < length || halo_after > 0;
+  const Index before = has_before ? at - 1 : at;
+  const Index after = has_after ? at + 1 : at;
+  return {has_before ? before : after, has_after ? after : before};
+}
+
+template <class Height>
+CLINO_PORTABLE bool is_valid(Height height, Height nodata) {
+  return std::fabs(height) <= Height{height_limit} && height != nodata;
+}
+
+template <class Height>
+CLINO_PORTABLE Height void_as_nan(Height height, Height nodata) {
+  return is_valid(height, nodata) ? height : not_a_number<Height>;
+}
+
+// Turns the mirror image on either end of a line into the odd reflection.
+template <class Height>
+CLINO_PORTABLE void extrapolate(Height& before, Height middle, Height& after, Index at,
+                                Neighbours around) {
+  if (around.before > at) before = 2 * middle - before;
+  if (around.after < at) after = 2 * middle - after;
+}
+
+// Any cell's neighbourhood, with the edge rule applied and voids as NaN. For the few cells that the
+// fast loops leave out.
+template <class Height>
+CLINO_PORTABLE Neighbourhood<Height> neighbourhood_at(const Heights<Height>& heights, Index x,
+                                                      Index y, Edges edges) {
+  const auto& [cells, halo, nodata] = heights;
+  const Neighbours across = neighbours(x, cells.width, halo.left, halo.right);
+  const Neighbours down = neighbours(y, cells.height, halo.top, halo.bottom);
+  const bool on_edge = across.after - across.before != 2 || down.after - down.before != 2;
+
+  // Extrapolated heights are rounded. Taken from the centre, they are small enough not to matter.
+  Height base = 0;
+  if (on_edge && edges == Edges::extrapolate) base = cells.at(x, y);
+  if (on_edge && edges == Edges::nodata) base = not_a_number<Height>;
+  const auto at = [&](Index column, Index row) {
+    return void_as_nan(heights.cells.at(column, row), heights.nodata) - base;
+  };
+  Neighbourhood<Height> w{
+      at(across.before, down.before), at(x, down.before), at(across.after, down.before),
+      at(across.before, y),           at(x, y),           at(across.after, y),
+      at(across.before, down.after),  at(x, down.after),  at(across.after, down.after)};
+  if (edges == Edges::extrapolate) {
+    extrapolate(w.a, w.b, w.c, x, across);
+    extrapolate(w.d, w.e, w.f, x, across);
+    extrapolate(w.g, w.h, w.i, x, across);
+    extrapolate(w.a, w.d, w.g, y, down);
+    extrapolate(w.b, w.e, w.h, y, down);
+    extrapolate(w.c, w.f, w.i, y, down);
+  }
+  return w;
+}
+
+}  // namespace clino

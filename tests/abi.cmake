@@ -1,0 +1,15 @@
+# Fails when the public headers change, so that nobody forgets the soname. If a struct, an enum or a
+# function's arguments changed since the last release, raise SOVERSION in api/CMakeLists.txt. If the
+# headers only gained something new, leave it. Then put the pair that the failure prints here.
+set(recorded "0 d1ca246da93a5d0b3414da450c4ddd95f393ed9c")
+
+file(GLOB headers ${SOURCE}/include/clino/*.hpp)
+foreach(header IN LISTS headers)
+  file(READ ${header} text)
+  string(REGEX REPLACE "//[^\n]*|[ \n]" "" text "${text}")
+  string(APPEND declarations "${text}")
+endforeach()
+string(SHA1 digest "${declarations}")
+if(NOT recorded STREQUAL "${SOVERSION} ${digest}")
+  message(FATAL_ERROR "The soname and the headers are now \"${SOVERSION} ${digest}\"; see tests/abi.cmake.")
+endif()

@@ -1,0 +1,11 @@
+<PAMDataset>
+  <PAMRasterBand band="1">
+    <Description>slope class</Description>
+    <CategoryNames>
+      <Category></Category>
+      <Category>0 to 0.001 degrees</Category>
+      <Category>0.001 to 0.002 degrees</Category>
+      <Category>0.002 degrees and over</Category>
+    </CategoryNames>
+  </PAMRasterBand>
+</PAMDataset>
