@@ -6,6 +6,7 @@ std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Reques
                                      const Dem& dem) {
   TallyRules rules =
       tally_rules_for(*product.product, request.options.stencil, request.with_distribution);
+  rules.is_direction &= product.product == request.main().product;  // only that is reported
   rules.rounding_step = product.cells.rounding_step;
 
   const bool with_areas = product.product == request.main().product && request.has_questions();
@@ -21,7 +22,7 @@ std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Reques
 
 Statistics stored_statistics(const Totals& totals) {
   const std::vector<SlopeClass> classes = totals.classes();
-  Statistics stored = totals.statistics();
+  Statistics stored = totals.plain_statistics();
   if (classes.empty() || stored.count == 0) return stored;
   stored = {.count = stored.count, .mean = 0};
   double number = 0;

@@ -21,8 +21,10 @@ Word digest(std::string_view text) {
   return hash;
 }
 
+// Version 2 of the totals adds the sums of sines and cosines, and is used only where there are any.
 std::string totals_head(const TallyRules& rules) {
-  return fmt::format("{} {:x}", record_version, std::bit_cast<std::uint32_t>(rules.area_scale));
+  return fmt::format("{} {:x}", rules.is_direction ? 2 : 1,
+                     std::bit_cast<std::uint32_t>(rules.area_scale));
 }
 
 }  // namespace
@@ -64,7 +66,10 @@ std::string record_of(const ProductRequest& product, const Options& options, con
 
 Index record_bytes(const ProductRequest& main) {
   constexpr Index per_word = 17;
-  return 200 + per_word * word::cells(static_cast<int>(main.breaks.size()) + 1);
+  return 200 +
+         per_word * TallyRules{.is_direction = main.product->value_kind == ValueKind::direction,
+                               .levels = static_cast<int>(main.breaks.size()) + 1}
+                        .row_words();
 }
 
 std::string totals_text(const Totals& totals) {

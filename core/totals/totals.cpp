@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "clino/errors.hpp"
+#include "core/reference.hpp"
 
 namespace clino {
 namespace {
@@ -40,7 +41,8 @@ TallyRules tally_rules_for(const Product& product, const Stencil& stencil, bool 
   const ValueRange range = product.range(stencil);
   TallyRules rules{.steps_per_unit = usual_steps / range.usual_limit,
                    .bins_per_bar = range.bins_per_bar,
-                   .is_signed = product.value_kind == ValueKind::deviation};
+                   .is_signed = product.value_kind == ValueKind::deviation,
+                   .is_direction = product.value_kind == ValueKind::direction};
   if (with_histogram) {
     rules.bins_per_unit =
         static_cast<float>(histogram_bins - rules.zero_bin()) / range.histogram_limit;
@@ -76,6 +78,7 @@ void Totals::add_row(Row& to, std::span<const Word> from) const {
   carry(words_between(row, word::sum, word::squares));
   carry(words_between(row, word::squares, word::classes));
   for (int level = 0; level < rules_.levels; ++level) carry(row.subspan(word::area(level), 2));
+  for (int k = rules_.sines(); k < rules_.row_words(); k += 2) carry(row.subspan(k, 2));
 }
 
 // A minimum or a maximum is none the worse for being met twice.
@@ -136,7 +139,7 @@ double Totals::area_at_or_above(const Row& row, int level) const {
   return static_cast<double>(value_of(std::span(row).subspan(word::area(level), 2)) / usual_area);
 }
 
-Statistics Totals::statistics_of(const Row& row) const {
+Statistics Totals::plain_statistics_of(const Row& row) const {
   Statistics result{.count = static_cast<std::int64_t>(row[word::cells(0)])};
   if (result.count == 0) return result;
   const auto mean_of = [&](int begin, int end) {
@@ -153,6 +156,23 @@ Statistics Totals::statistics_of(const Row& row) const {
       result.min == result.max
           ? 0
           : static_cast<double>(std::sqrt(std::max(variance, 0.0L))) / rules_.steps_per_unit;
+  return result;
+}
+
+Statistics Totals::statistics_of(const Row& row) const {
+  Statistics result = plain_statistics_of(row);
+  // Within a degree, the two kinds agree, and the plain one has more digits.
+  if (!rules_.is_direction || !(result.max - result.min > 1)) return result;
+  const auto mean_at = [&](int first) {
+    return static_cast<double>(value_of(std::span(row).subspan(first, 2)) / result.count) /
+           sine_steps;
+  };
+  const double sine = mean_at(rules_.sines());
+  const double cosine = mean_at(rules_.cosines());
+  const double mean = std::atan2(sine, cosine) * degrees_per_radian;
+  result.mean = mean < -1e-4 ? mean + 360 : std::max(mean, 0.0);
+  result.stddev =
+      std::sqrt(std::max(0.0, -2 * std::log(std::hypot(sine, cosine)))) * degrees_per_radian;
   return result;
 }
 

@@ -29,7 +29,9 @@ class Totals {
   [[nodiscard]] std::vector<Word> to_words() const;
   void add(std::span<const Word> words);
 
+  // The mean and the deviation of directions are circular, but not in plain_statistics().
   [[nodiscard]] Statistics statistics() const { return statistics_of(whole_); }
+  [[nodiscard]] Statistics plain_statistics() const { return plain_statistics_of(whole_); }
   [[nodiscard]] std::vector<SlopeClass> classes() const { return classes_of(whole_); }
   [[nodiscard]] double area() const { return cell_area_ * area_at_or_above(whole_, 0); }
   [[nodiscard]] std::vector<ZoneReport> zones(const Zones& zones) const;
@@ -42,6 +44,7 @@ class Totals {
   [[nodiscard]] Row own_row() const;
   void add_histogram(std::span<const Word> bins);
   [[nodiscard]] double area_at_or_above(const Row& row, int level) const;
+  [[nodiscard]] Statistics plain_statistics_of(const Row& row) const;
   [[nodiscard]] Statistics statistics_of(const Row& row) const;
   [[nodiscard]] std::vector<SlopeClass> classes_of(const Row& row) const;
 

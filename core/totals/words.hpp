@@ -51,13 +51,18 @@ struct TallyRules {
   float bins_per_unit = 0;   // a power of two; 0 for no histogram
   int bins_per_bar = 1;      // of the histogram that is reported
   bool is_signed = false;    // then the histogram has 0 in its middle, and the first class no start
+  bool is_direction = false;  // then each row ends with the sums of the values' sines and cosines
   int levels = 1;
   float thresholds[max_breaks + 1] = {-INFINITY};
 
   [[nodiscard]] constexpr CLINO_PORTABLE int zero_bin() const {
     return is_signed ? histogram_bins / 2 : 0;
   }
-  [[nodiscard]] constexpr CLINO_PORTABLE int row_words() const { return word::cells(levels); }
+  [[nodiscard]] constexpr CLINO_PORTABLE int sines() const { return word::cells(levels); }
+  [[nodiscard]] constexpr CLINO_PORTABLE int cosines() const { return sines() + 2; }
+  [[nodiscard]] constexpr CLINO_PORTABLE int row_words() const {
+    return is_direction ? cosines() + 2 : sines();
+  }
 };
 
 // To a multiple of `step`, a power of two or 0. Adding 2^23 steps pushes the finer bits off the
@@ -90,6 +95,34 @@ CLINO_PORTABLE inline int bin_of(float value, const TallyRules& rules) {
   return bin < histogram_bins - 1 ? static_cast<int>(bin > 0 ? bin : 0) : histogram_bins - 1;
 }
 
+// The sine of -90 to 90 degrees, in steps. Plain products and sums give the same on every device.
+inline constexpr float sine_steps = 0x1p21F;
+
+CLINO_PORTABLE inline int sine_in_steps(float degrees) {
+  const float x = degrees * 0.017453292F;
+  const float square = x * x;
+  float series = 1 - square * (1.0F / 110);
+  series = 1 - series * square * (1.0F / 72);
+  series = 1 - series * square * (1.0F / 42);
+  series = 1 - series * square * (1.0F / 20);
+  series = 1 - series * square * (1.0F / 6);
+  return static_cast<int>(x * series * sine_steps + copysignf(0.5F, degrees));
+}
+
+struct SineAndCosine {
+  int sine;
+  int cosine;
+};
+
+// Of 0 to 360 degrees. Both are 0 for NaN.
+CLINO_PORTABLE inline SineAndCosine direction_in_steps(float degrees) {
+  const bool valid = degrees == degrees;
+  const float from_south = valid ? degrees - 180 : 0;
+  const float beyond_side = fabsf(from_south) - 90;
+  return {sine_in_steps(-copysignf(90 - fabsf(beyond_side), from_south)),
+          sine_in_steps(valid ? beyond_side : 0)};
+}
+
 // Adds sign * magnitude * 2^shift to the wide number at word `first`, by add(word, amount).
 template <class Add>
 CLINO_PORTABLE void add_wide(Add add, int first, Word magnitude, int shift = 0, int sign = 1) {
@@ -103,8 +136,13 @@ CLINO_PORTABLE void add_wide(Add add, int first, Word magnitude, int shift = 0, 
 }
 
 template <class Add>
+CLINO_PORTABLE void add_signed(Add add, int first, long long amount) {
+  add_wide(add, first, amount < 0 ? -amount : amount, 0, amount < 0 ? -1 : 1);
+}
+
+template <class Add>
 CLINO_PORTABLE void add_sums(Add add, long long sum, Word squares) {
-  add_wide(add, word::sum, sum < 0 ? -sum : sum, 0, sum < 0 ? -1 : 1);
+  add_signed(add, word::sum, sum);
   add_wide(add, word::squares, squares);
 }
 

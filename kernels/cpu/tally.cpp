@@ -26,6 +26,7 @@ class Counter {
     load(&cells_.at(x, y));
     const Word count = add_moments(row, add_to);
     if (count == 0) return;
+    if (rules_.is_direction) add_directions(add_to);
     if (rules_.area_scale != 0) load_areas(x, y);
     for (int level = 0; level < rules_.levels; ++level) {
       const float threshold = rules_.thresholds[level];
@@ -78,6 +79,19 @@ class Counter {
       }
     }
     return count;
+  }
+
+  template <class Add>
+  void add_directions(Add add_to) const {
+    long long sines = 0;
+    long long cosines = 0;
+    for (Index k = 0; k < length_; ++k) {
+      const SineAndCosine one = direction_in_steps(values_[k]);
+      sines += one.sine;
+      cosines += one.cosine;
+    }
+    add_signed(add_to, rules_.sines(), sines);
+    add_signed(add_to, rules_.cosines(), cosines);
   }
 
   void load_areas(Index x, Index y) {

@@ -56,8 +56,8 @@ class WarpTotals {
  public:
   __device__ WarpTotals(const Arguments& arguments, const Warp& warp, Word* shared)
       : rules_(arguments.rules), warp_(warp) {
-    levels_ = reinterpret_cast<Level*>(shared) + warp.meta_group_rank() * rules_.levels;
-    for (int k = warp.thread_rank(); k < rules_.levels; k += warp_size) levels_[k] = {};
+    levels_ = reinterpret_cast<Level*>(shared) + warp.meta_group_rank() * slots(rules_);
+    for (int k = warp.thread_rank(); k < slots(rules_); k += warp_size) levels_[k] = {};
     warp.sync();
   }
 
@@ -89,6 +89,7 @@ class WarpTotals {
     }
     sum_ += sum;
     add_levels(values, area_at);
+    if (rules_.is_direction) add_directions(values);
   }
 
   // Adds the totals to the row, and starts afresh.
@@ -106,6 +107,12 @@ class WarpTotals {
       add_to(word::lowest, lowest);
       add_to(word::highest, highest);
       add_sums(add_to, sum, squares);
+      for (int k = 0; k < 2 && rules_.is_direction; ++k) {
+        Word& total = levels_[rules_.levels + k].area;
+        add_signed(add_to, k == 0 ? rules_.sines() : rules_.cosines(),
+                   static_cast<long long>(total));
+        total = 0;
+      }
     }
     warp_.sync();
     for (int k = warp_.thread_rank(); k < rules_.levels; k += warp_size) {
@@ -125,7 +132,24 @@ class WarpTotals {
     std::uint32_t cells;
   };
 
+  // A warp has one for each level, and then two whose `area` sums the sines and the cosines.
+  __host__ __device__ static int slots(const TallyRules& rules) { return rules.levels + 2; }
+
  private:
+  template <int Count>
+  __device__ void add_directions(const float (&values)[Count]) {
+    SineAndCosine mine{};
+    for (const float value : values) {
+      const SineAndCosine one = direction_in_steps(value);
+      mine = {mine.sine + one.sine, mine.cosine + one.cosine};
+    }
+    const long long sines = cg::reduce(warp_, mine.sine, cg::plus<int>());
+    const long long cosines = cg::reduce(warp_, mine.cosine, cg::plus<int>());
+    if (warp_.thread_rank() != 0) return;
+    levels_[rules_.levels].area += sines;
+    levels_[rules_.levels + 1].area += cosines;
+  }
+
   __device__ __noinline__ static void add_one_large(Word* row, float value, float steps_per_unit) {
     add_large(DeviceRow{row}, value, steps_per_unit);
   }
@@ -284,8 +308,8 @@ void launch_totals(Arguments arguments, Index pieces, cudaStream_t stream) {
   const TallyRules& rules = arguments.rules;
   const auto kernel = rules.area_scale != 0 ? (ByZone ? zones_kernel<true> : whole_kernel<true>)
                                             : (ByZone ? zones_kernel<false> : whole_kernel<false>);
-  const std::size_t shared =
-      rules.row_words() * sizeof(Word) + warps * rules.levels * sizeof(WarpTotals::Level);
+  const std::size_t shared = rules.row_words() * sizeof(Word) +
+                             warps * WarpTotals::slots(rules) * sizeof(WarpTotals::Level);
   kernel<<<ceil_div(pieces, Index{warps} * arguments.pieces_per_warp), warps * warp_size, shared,
            stream>>>(arguments);
   check(cudaGetLastError(), "launching the totals kernel");

@@ -2,9 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <complex>
 #include <map>
 #include <random>
 
+#include "core/reference.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/kernels.hpp"
 #include "tests/support/devices.hpp"
@@ -239,6 +241,32 @@ TEST_P(Totalling, ASignedProductHasClassesAndPercentilesBelowZero) {
   const Distribution found = totals.distribution();
   EXPECT_NEAR(found.percentiles.at(10), 99 - 700.25, found.resolution / 2);
   EXPECT_NEAR(found.percentiles.at(90), 899 - 700.25, found.resolution / 2);
+}
+
+TEST_P(Totalling, DirectionsHaveACircularMeanAndDeviation) {
+  const TallyRules rules = tally_rules_for(product_named("aspect"), {}, false);
+  for (const double centre : {0, 10, 100, 200, 350}) {
+    const auto cells = tabulate<float>({1500, 40}, [&](Index x, Index y) {
+      return (x + y) % 17 == 0 ? nodata
+                               : std::fmod(centre + 360 + 80 * std::sin(x * 0.37 + y), 360);
+    });
+    CellZones zones(Raster<ZoneId>(cells.size, 5));
+    Totals totals(rules, {}, 1);
+    Totals on_cpu(rules, {}, 1);
+    EXPECT_EQ(gather(GetParam(), cells.view(), totals, &zones),
+              gather(Device::cpu, cells.view(), on_cpu, &zones));
+
+    const std::vector<double> valid = valid_values(cells, nodata);
+    std::complex<double> mean;
+    for (const double value : valid)
+      mean += std::polar(1.0 / static_cast<double>(valid.size()), value / degrees_per_radian);
+    for (const Statistics& found : {totals.statistics(), totals.zones(zones).at(0).statistics}) {
+      EXPECT_NEAR(std::remainder(found.mean - std::arg(mean) * degrees_per_radian, 360), 0, 2e-4);
+      EXPECT_NEAR(found.stddev, std::sqrt(-2 * std::log(std::abs(mean))) * degrees_per_radian,
+                  1e-4);
+    }
+    EXPECT_TRUE(describes(totals.plain_statistics(), valid, 1e-5));
+  }
 }
 
 TEST_P(Totalling, AreTheSameWhateverTheWindowsThreadsAndOrder) {
