@@ -4,6 +4,7 @@
 #include "api/tiles/folder_job.hpp"
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
+#include "io/forgotten_output.hpp"
 #include "io/open_dem.hpp"
 
 namespace clino {
@@ -19,6 +20,8 @@ Report run_in_one_pass(const Input& input, const Request& request, const DeviceP
   const Dem dem = open_dem(input, request.open_options(warnings));
   const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
   const InputFiles inputs({dem.files, zones.files});
+  if (options.output.overwrite && !inputs.contains(request.main().path))
+    refuse_forgotten_output(input, dem, request.main().path);
   SummaryFiles summaries(request, dem, inputs);
   if (!backend) backend = devices.for_files(execution, dem.place.size.cells(), warnings);
   Checker checker;
@@ -35,6 +38,7 @@ Report run_in_one_pass(const Input& input, const Request& request, const DeviceP
             std::move(products));
   pass.run(options.progress);
 
+  require_unchanged(inputs.all());
   Report report =
       report_of(request, dem,
                 {pass.totals(), job.zones, job.checker, backend->used(), pass.threads()}, warnings);

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/totals/words.hpp"
 
+#include "io/file_status.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace clino {
@@ -62,6 +63,7 @@ void choose_formats(std::vector<ProductRequest>& all, const OutputOptions& given
     }
     one.format = choose_format(one.path, driver_for(as_named(one.path), given),
                                one.options.creation_options, one.cells);
+    one.cells = one.format.cells;
   }
 }
 
@@ -130,7 +132,7 @@ Request array_request(const Product& product, const Options& options) {
 
 bool is_folder(const std::string& path) {
   std::error_code ignored;
-  return path.ends_with('/') || std::filesystem::is_directory(path, ignored);
+  return path.ends_with('/') || (std::filesystem::is_directory(path, ignored) && !is_store(path));
 }
 
 bool Request::has_questions() const {
@@ -156,7 +158,9 @@ OpenOptions Request::open_options(Warnings& warnings) const {
           .warnings = warnings,
           .keep_going = options.progress,
           .threads = threads_of(options.execution),
-          .reach = reach()};
+          .reach = reach(),
+          .with_azimuths = std::ranges::any_of(
+              products, [](const ProductRequest& one) { return one.product->has_azimuths(); })};
 }
 
 }  // namespace clino

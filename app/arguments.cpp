@@ -1,8 +1,11 @@
 #include "app/arguments.hpp"
 
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <set>
 
+#include "app/suggestions.hpp"
 #include "clino/clino.hpp"
 
 namespace clino::app {
@@ -70,6 +73,7 @@ class Parser {
       program_.exit(request, text, text);
       return {.help = text.str()};
     } catch (const CLI::ParseError& error) {
+      refuse_unknown_word({argv + 1, argv + argc});
       refuse(error.what());
     }
     if (program_.get_subcommands().empty()) refuse("Name a command, such as slope");
@@ -87,6 +91,33 @@ class Parser {
     const auto commands = program_.get_subcommands();
     throw UsageError(reason + "; see clino " +
                      (commands.empty() ? "" : commands.front()->get_name() + " ") + "--help.");
+  }
+
+  void refuse_unknown_word(const std::vector<std::string>& words) const {
+    if (words.empty()) return;
+    std::vector<std::string> known;
+    for (const CLI::App* command : program_.get_subcommands({}))
+      known.push_back(command->get_name());
+    if (const std::string& first = words.front(); !first.starts_with('-') && !lists(known, first)) {
+      const std::string hint = first == "color-relief" ? "; did you mean gdaldem color-relief?"
+                                                       : did_you_mean(first, known);
+      if (hint.empty()) refuse("There is no command " + first);
+      throw UsageError("There is no command " + first + hint);
+    }
+    known = {"-q", "--quiet", "--json", "-h", "--help", "--version"};
+    for (const OptionDescription& option : options_) known.push_back("--" + option.name);
+    for (const std::string& word : words) {
+      if (word == "--") return;
+      const std::string flag = word.substr(0, word.find('='));
+      const bool is_flag =
+          flag.size() > 1 && flag[0] == '-' &&
+          (flag[1] == '-' || std::isalpha(static_cast<unsigned char>(flag[1])) != 0);
+      if (!is_flag || lists(known, flag) || flag == "-inf" || flag == "-nan") continue;
+      std::string hint = instead_of_gdaldem_flag(flag);
+      if (hint.empty()) hint = did_you_mean(flag, known);
+      if (hint.empty()) refuse("There is no option " + flag);
+      throw UsageError(fmt::format("There is no option {}{}", flag, hint));
+    }
   }
 
   void declare_job(CLI::App& command, bool writes) {

@@ -1,11 +1,15 @@
 #include "app/gdaldem.hpp"
 
+#include <strings.h>
+
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <iostream>
 
 #include "app/messages.hpp"
 #include "app/progress_bar.hpp"
+#include "app/suggestions.hpp"
 #include "clino/clino.hpp"
 #include "clino/gdaldem.hpp"
 
@@ -24,6 +28,29 @@ Usage: clino gdaldem MODE INPUT OUTPUT [-of FORMAT] [-b BAND] [-co KEY=VALUE]...
   TPI, roughness
   color-relief  INPUT COLOURS OUTPUT [-alpha] [-exact_color_entry | -nearest_color_entry]
 )";
+
+// For the first word that is not in the usage above, but is nearly so.
+std::string suggestion_for(const std::vector<std::string>& arguments) {
+  const std::vector<std::string> modes{"slope", "aspect",    "hillshade",   "TRI",
+                                       "TPI",   "roughness", "color-relief"};
+  std::vector<std::string> flags{"-f", "-scale", "-azimuth", "-altitude", "-quiet"};
+  const std::string_view text = usage;
+  for (std::size_t at = text.find('-'); at != std::string_view::npos; at = text.find('-', at + 1)) {
+    if (text[at - 1] == ' ' || text[at - 1] == '[')
+      flags.emplace_back(text.substr(at, text.find_first_of(" ]", at) - at));
+  }
+  for (const std::string& word : arguments) {
+    const bool is_mode = &word == &arguments.front();
+    if (!is_mode && !word.starts_with('-')) continue;
+    const std::vector<std::string>& known = is_mode ? modes : flags;
+    const auto is_it = [&](const std::string& one) {
+      return strcasecmp(one.c_str(), word.c_str()) == 0;
+    };
+    if (std::ranges::any_of(known, is_it)) continue;
+    if (std::string hint = did_you_mean(word, known); !hint.empty()) return hint;
+  }
+  return "";
+}
 
 }  // namespace
 
@@ -60,8 +87,15 @@ void run_gdaldem(const std::vector<std::string>& arguments) {
       own.push_back(word);
     }
   }
-  print_warnings(
-      with_progress_bar(!quiet, [&](const Progress& progress) { return gdaldem(own, progress); }));
+  try {
+    print_warnings(with_progress_bar(
+        !quiet, [&](const Progress& progress) { return gdaldem(own, progress); }));
+  } catch (const UsageError& error) {
+    const std::string hint = suggestion_for(own);
+    if (hint.empty()) throw;
+    const std::string sentence = error.what();
+    throw UsageError(sentence.substr(0, sentence.size() - 1) + hint);
+  }
 }
 
 }  // namespace clino::app

@@ -71,7 +71,7 @@ ExitStatus run_and_explain(int argc, const char* const* argv) {
   } catch (const std::exception& error) {
     const auto* of_tiles = dynamic_cast<const TilesError*>(&error);
     if (of_tiles != nullptr) print_warnings(of_tiles->report());
-    std::cerr << "clino: " << error.what() << "\n";
+    std::cerr << "clino: " << printable(error.what()) << "\n";
     if (std::find(argv, argv + argc, std::string_view("--json")) != argv + argc) {
       std::cout << error_json(error.what(), of_tiles != nullptr ? &of_tiles->report() : nullptr);
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -23,14 +24,30 @@ std::string threads(int count) {
 
 }  // namespace
 
+std::string printable(std::string_view text) {
+  std::string shown;
+  int continuing = 0;  // bytes of a UTF-8 character
+  for (std::size_t k = 0; k < text.size(); ++k) {
+    const auto byte = static_cast<unsigned char>(text[k]);
+    const bool is_c1 = byte >= 0x80 && byte < 0xA0 && (continuing == 0 || text[k - 1] == '\xC2');
+    if (is_c1 && continuing > 0) shown.pop_back();
+    shown += byte < ' ' || byte == 0x7F || is_c1 ? '?' : text[k];
+    continuing = byte >= 0xC2   ? std::countl_one(byte) - 1
+                 : byte >= 0x80 ? std::max(continuing - 1, 0)
+                                : 0;
+  }
+  return shown;
+}
+
 void print_warnings(const Report& report) {
   for (const std::string& warning : report.warnings)
-    std::cerr << "clino: warning: " << warning << "\n";
+    std::cerr << "clino: warning: " << printable(warning) << "\n";
   if (!report.tiles) return;
   for (const std::string& failure : report.tiles->failures)
-    std::cerr << "clino: " << failure << "\n";
+    std::cerr << "clino: " << printable(failure) << "\n";
   for (const std::string& path : report.tiles->incomplete) {
-    std::cerr << "clino: " << path << " is incomplete: it has nodata where it needs a bad tile.\n";
+    std::cerr << "clino: " << printable(path)
+              << " is incomplete: it has nodata where it needs a bad tile.\n";
   }
 }
 
@@ -40,10 +57,10 @@ std::string summary(const Report& report) {
                                          : "";
   return fmt::format(
       "{}: {} x {} cells of {}{}{}; {} distances, heights in {}; {} ({}, {}), {:.2f} s\n",
-      report.output.empty() ? report.input : report.output, report.width, report.height,
-      report.product, report.unit == "1" ? "" : " in " + report.unit, tiles,
-      name_of(report.distance), report.height_unit, name_of(report.device), report.device_name,
-      threads(report.threads), report.seconds);
+      printable(report.output.empty() ? report.input : report.output), report.width, report.height,
+      report.product, report.unit == "1" ? "" : " in " + printable(report.unit), tiles,
+      name_of(report.distance), printable(report.height_unit), name_of(report.device),
+      report.device_name, threads(report.threads), report.seconds);
 }
 
 std::string check_line(const Report& report) {
@@ -53,9 +70,10 @@ std::string check_line(const Report& report) {
       check.passed() ? "passed" : "FAILED", check.max_difference,
       report.product == "slope" ? " degrees" : "", CheckResult::tolerance);
   if (!check.passed()) {
-    text += fmt::format(" at column {}, row {}, and {} cells disagree on nodata; {} written",
-                        check.column, check.row, check.nodata_mismatches,
-                        report.output.empty() ? "nothing was" : report.output + " was not");
+    text +=
+        fmt::format(" at column {}, row {}, and {} cells disagree on nodata; {} written",
+                    check.column, check.row, check.nodata_mismatches,
+                    report.output.empty() ? "nothing was" : printable(report.output) + " was not");
   }
   return text + ".\n";
 }

@@ -8,6 +8,9 @@
 
 namespace clino::app {
 
+// A name may come from a file, and must not steer the terminal. Control characters become "?".
+std::string printable(std::string_view text);
+
 // On stderr, with any bad tiles.
 void print_warnings(const Report& report);
 

@@ -1,4 +1,5 @@
 #include "app/tables.hpp"
+#include "app/messages.hpp"
 
 #include <fmt/format.h>
 
@@ -23,13 +24,6 @@ std::string share(double part, double whole) {
 
 std::string range(double from, double to) {
   return number(from) + (std::isinf(to) ? " and over" : " to " + number(to));
-}
-
-// A name comes from a file, and must not steer the terminal.
-std::string printable(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](unsigned char c) { return c < ' ' || c == 127; }, ' ');
-  return text;
 }
 
 std::size_t letters(const std::string& utf8) {

@@ -1,7 +1,5 @@
 #include "core/parallel.hpp"
 
-#include <cxxabi.h>
-
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
@@ -23,9 +21,6 @@ void run_threads(int threads, const std::function<void(const std::stop_token&)>&
   const auto guarded = [&](const auto& action) {
     try {
       action();
-    } catch (const abi::__forced_unwind&) {
-      stop.request_stop();  // the thread itself is being ended, which must not be caught
-      throw;
     } catch (...) {
       if (stop.request_stop()) error = std::current_exception();
     }

@@ -52,6 +52,10 @@ struct Product {
   // How far a result (NaN for nodata) is from the float64 one, on a scale where Float32 arithmetic
   // keeps within CheckResult::tolerance. NaN if only one of the two has a value.
   double (*error)(double result, const ReferenceCell&, const Stencil&) = nullptr;
+
+  [[nodiscard]] constexpr bool has_azimuths() const {
+    return value_kind == ValueKind::direction || value_kind == ValueKind::shade;
+  }
 };
 
 }  // namespace clino

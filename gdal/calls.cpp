@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/text.hpp"
+#include "gdal/quiet_hdf5.hpp"
 
 namespace clino {
 namespace {
@@ -15,6 +16,27 @@ std::string as_clause(const char* message) {
   std::replace(clause.begin(), clause.end(), '\n', ' ');
   while (clause.ends_with('.')) clause.pop_back();
   return clause;
+}
+
+// Of tags that nothing reads, and of guesses at a netCDF file's axes, which clino reads itself.
+bool is_harmless(std::string_view message) {
+  const auto marks = {"for \"ResolutionUnit\"",
+                      "for \"XResolution\"",
+                      "for \"YResolution\"",
+                      "Unknown field with tag",
+                      "ASCII value for tag",
+                      "tags are not sorted",
+                      "Sum of Photometric type-related",
+                      "Nonstandard tile",
+                      "is not a Longitude/X",
+                      "is not a Latitude/Y",
+                      "is not a Time",
+                      "grid not spaced evenly",
+                      "No UNIDATA NC_GLOBAL:Conventions",
+                      "No 1D variable is indexed by",
+                      "is not the same as the one from the EPSG registry"};
+  return std::any_of(marks.begin(), marks.end(),
+                     [&](const char* mark) { return contains(message, mark); });
 }
 
 }  // namespace
@@ -30,6 +52,7 @@ void register_drivers() {
 }
 
 GdalLog::GdalLog() {
+  quiet_hdf5_on_this_thread();
   CPLPushErrorHandlerEx(receive, this);
   CPLSetCurrentErrorHandlerCatchDebug(FALSE);
 }
@@ -41,6 +64,7 @@ GdalLog::~GdalLog() {
 void CPL_STDCALL GdalLog::receive(CPLErr level, CPLErrorNum /*number*/, const char* message) {
   auto& log = *static_cast<GdalLog*>(CPLGetErrorHandlerUserData());
   constexpr std::size_t enough = 20;
+  if (is_harmless(text_of(message))) return;
   if (level == CE_Warning && log.warnings_.size() < enough) {
     log.warnings_.push_back(as_clause(message));
   } else if (level >= CE_Failure && !log.failure_) {
@@ -105,6 +129,14 @@ Size block_size(GDALRasterBandH band) {
   return {std::max(width, 1), std::max(height, 1)};
 }
 
+bool has_signed_bytes([[maybe_unused]] GDALRasterBandH band) {
+#if GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 7, 0)
+  return text_of(GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE")) == "SIGNEDBYTE";
+#else
+  return false;
+#endif
+}
+
 bool read_cells(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
                 Index stride) {
   const auto width = static_cast<int>(area.width);
@@ -119,6 +151,15 @@ std::vector<std::string> strings_of(CSLConstList list) {
   return {list, list + CSLCount(list)};
 }
 
+std::map<std::string, std::string> metadata_of(GDALMajorObjectH object) {
+  std::map<std::string, std::string> items;
+  for (const std::string& item : strings_of(GDALGetMetadata(object, nullptr))) {
+    const std::size_t equals = item.find('=');
+    items[item.substr(0, equals)] = item.substr(equals + 1);
+  }
+  return items;
+}
+
 std::vector<std::string> take_strings(char** list) {
   const CPLStringList owner(list, TRUE);
   return strings_of(list);
@@ -128,6 +169,13 @@ CPLStringList list_of(const std::vector<std::string>& strings) {
   CPLStringList list;
   for (const std::string& text : strings) list.AddString(text.c_str());
   return list;
+}
+
+std::string with_valid_utf8(const std::string& text) {
+  if (CPLIsUTF8(text.c_str(), -1) != 0) return text;
+  return std::unique_ptr<char, Closer<VSIFree>>(
+             CPLRecode(text.c_str(), CPL_ENC_ISO8859_1, CPL_ENC_UTF8))
+      .get();
 }
 
 std::string extension_of(const std::string& path) {

@@ -7,6 +7,7 @@
 #include <gdal.h>
 #include <ogr_srs_api.h>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -113,6 +114,9 @@ std::string driver_of(GDALDatasetH dataset);
 Size raster_size(GDALDatasetH dataset);
 Size block_size(GDALRasterBandH band);
 
+// Before GDAL 3.7, Int8 passes for Byte.
+bool has_signed_bytes(GDALRasterBandH band);
+
 // Reads into `cells`, which are of `type` and in rows of `stride`. False if GDAL fails.
 bool read_cells(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
                 Index stride);
@@ -124,10 +128,16 @@ inline std::string text_of(const char* text) {
 
 std::vector<std::string> strings_of(CSLConstList list);
 
+// Of a dataset or a band, in the default domain.
+std::map<std::string, std::string> metadata_of(GDALMajorObjectH object);
+
 // For a list that is the caller's to free.
 std::vector<std::string> take_strings(char** list);
 
 CPLStringList list_of(const std::vector<std::string>& strings);
+
+// Unless it is valid UTF-8, it is taken to be Latin-1.
+std::string with_valid_utf8(const std::string& text);
 
 // In lower case and without the dot.
 std::string extension_of(const std::string& path);

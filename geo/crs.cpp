@@ -9,53 +9,6 @@
 #include "core/text.hpp"
 
 namespace clino {
-namespace {
-
-struct KnownUnit {
-  const char* name;
-  double metres;
-  std::string_view spellings;  // letters only, each between spaces
-};
-
-constexpr std::array known_units{
-    KnownUnit{"m", 1, " m meter meters metre metres mtr masl gpm "},
-    KnownUnit{"dm", 0.1, " dm decimeter decimeters decimetre decimetres "},
-    KnownUnit{"cm", 0.01, " cm centimeter centimeters centimetre centimetres "},
-    KnownUnit{"mm", 0.001, " mm millimeter millimeters millimetre millimetres "},
-    KnownUnit{"km", 1000, " km kilometer kilometers kilometre kilometres "},
-    KnownUnit{"ft", 0.3048,
-              " ft foot feet ift intlft ftintl footintl intlfeet internationalfoot"
-              " internationalfeet footinternational "},
-    KnownUnit{"us-ft", 1200.0 / 3937,
-              " usft ftus sft usfoot usfeet footus feetus ussurveyfoot ussurveyfeet ussurveyft"
-              " surveyfoot surveyfeet surveyft "},
-    KnownUnit{"in", 0.0254, " in inch inches "},
-    KnownUnit{"yd", 0.9144, " yd yard yards "},
-    KnownUnit{"fathom", 1.8288, " fath fathom fathoms "},
-};
-
-// A CRS's unit under our own name for it, if we have one.
-LengthUnit unit_of(const char* name, double metres) {
-  for (const KnownUnit& unit : known_units) {
-    if (std::abs(metres / unit.metres - 1) < 1e-9) return {unit.name, unit.metres};
-  }
-  return {text_of(name), metres};
-}
-
-std::optional<LengthUnit> unit_spelt(std::string_view name) {
-  std::string letters = lowercase(name);
-  std::erase_if(letters, [](char c) {
-    return c == ' ' || c == '-' || c == '_' || c == '.' || c == '(' || c == ')';
-  });
-  for (const KnownUnit& unit : known_units) {
-    if (unit.spellings.find(' ' + letters + ' ') != std::string_view::npos) {
-      return LengthUnit{unit.name, unit.metres};
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 Crs parse_crs(const std::string& text) {
   Crs crs(OSRNewSpatialReference(nullptr));
@@ -100,7 +53,7 @@ std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs) {
   if (crs == nullptr || OSRIsVertical(crs) == 0) return std::nullopt;
   char* name = nullptr;
   const double metres = OSRGetTargetLinearUnits(crs, "VERT_CS", &name);
-  return unit_of(name, metres);
+  return length_unit_of(text_of(name), metres);
 }
 
 bool is_angular(OGRSpatialReferenceH crs) {
@@ -113,16 +66,26 @@ std::optional<LengthUnit> linear_unit(OGRSpatialReferenceH crs) {
   if (crs == nullptr || is_angular(crs)) return std::nullopt;
   char* name = nullptr;
   const double metres = OSRGetLinearUnits(crs, &name);
-  return unit_of(name, metres);
+  return length_unit_of(text_of(name), metres);
 }
 
-std::optional<LengthUnit> parse_length_unit(const std::string& name) {
-  // The longest run of leading words that is a unit: "feet (US)", "metres above sea level".
-  for (std::size_t end = name.size(); end != std::string::npos && end > 0;
-       end = name.find_last_of(" ,(", end - 1)) {
-    if (auto unit = unit_spelt(std::string_view(name).substr(0, end))) return unit;
-  }
-  return std::nullopt;
+bool points_down(OGRSpatialReferenceH crs) {
+  if (crs == nullptr || OSRIsVertical(crs) == 0) return false;
+  OGRAxisOrientation way = OAO_Other;
+  OSRGetAxis(crs, "VERT_CS", 0, &way);
+  return way == OAO_Down;
+}
+
+OGRSpatialReferenceH unless_stand_in(OGRSpatialReferenceH crs) {
+  if (crs == nullptr) return nullptr;
+  const GdalLog unheard;
+  const char* stated = OSRGetName(crs);
+  const std::string name = lowercase(text_of(stated));
+  if (stated == nullptr && OSRGetAxesCount(crs) == 0) return nullptr;
+  if (name.starts_with("undefined") && name.ends_with("srs")) return nullptr;  // GeoPackage's
+  // One in feet does say something.
+  const bool nameless = is_one_of(name, {"", "arbitrary", "unknown", "unnamed", "nonearth"});
+  return nameless && OSRIsLocal(crs) != 0 && OSRGetLinearUnits(crs, nullptr) == 1 ? nullptr : crs;
 }
 
 }  // namespace clino

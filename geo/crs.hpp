@@ -4,13 +4,9 @@
 #include <string>
 
 #include "gdal/calls.hpp"
+#include "geo/length_unit.hpp"
 
 namespace clino {
-
-struct LengthUnit {
-  std::string name;
-  double metres = 1;
-};
 
 // From any text that GDAL understands, with x to the east as in a geotransform. Null if it is none.
 Crs parse_crs(const std::string& text);
@@ -31,7 +27,14 @@ std::optional<LengthUnit> linear_unit(OGRSpatialReferenceH crs);
 // Whether the axes are angles.
 bool is_angular(OGRSpatialReferenceH crs);
 
-// From a unit's name in any case and usual spelling.
-std::optional<LengthUnit> parse_length_unit(const std::string& name);
+// Whether it has a vertical axis, and that measures depths.
+bool points_down(OGRSpatialReferenceH crs);
+
+// Null for an empty CRS, and for those that GDAL's drivers make up when a file has none.
+OGRSpatialReferenceH unless_stand_in(OGRSpatialReferenceH crs);
+
+inline OGRSpatialReferenceH crs_of(GDALDatasetH dataset) {
+  return unless_stand_in(GDALGetSpatialRef(dataset));
+}
 
 }  // namespace clino

@@ -16,6 +16,10 @@ struct Georeference {
   Size size;
   std::optional<GeoTransform> transform;
   std::string crs;  // the horizontal CRS as WKT, or empty
+
+  // What the file says of the transform's unit. These matter only without a CRS.
+  std::optional<double> axis_metres;
+  bool axes_in_degrees = false;
 };
 
 }  // namespace clino

@@ -48,6 +48,56 @@ inline MapPoint map_point(const GeoTransform& t, double column, double row) {
   return {t[0] + column * t[1] + row * t[2], t[3] + column * t[4] + row * t[5]};
 }
 
+inline MapPoint centre_of(const GeoTransform& t, Size size) {
+  return map_point(t, static_cast<double>(size.width) / 2, static_cast<double>(size.height) / 2);
+}
+
+// The reverse of map_point: the column and the row of a map point.
+inline MapPoint cell_point(const GeoTransform& t, MapPoint point) {
+  const Matrix to_cells = steps_of(t).inverse();
+  const double x = point.x - t[0];
+  const double y = point.y - t[3];
+  return {to_cells.a * x + to_cells.b * y, to_cells.c * x + to_cells.d * y};
+}
+
+// The transform of a grid whose cell at (column, row) lies at map_point(cells, column, row) of `t`.
+inline GeoTransform through(const GeoTransform& t, const GeoTransform& cells) {
+  const MapPoint corner = map_point(t, cells[0], cells[3]);
+  const Matrix steps = steps_of(t) * steps_of(cells);
+  return {corner.x, steps.a, steps.b, corner.y, steps.c, steps.d};
+}
+
+inline GeoTransform inverse_of(const GeoTransform& t) {
+  const MapPoint origin = cell_point(t, {0, 0});
+  const Matrix steps = steps_of(t).inverse();
+  return {origin.x, steps.a, steps.b, origin.y, steps.c, steps.d};
+}
+
+// Whether no corner of a raster of that size is further than `cells` from its place in the other.
+inline bool same_grid(const GeoTransform& one, const GeoTransform& other, Size size,
+                      double cells = 0.01) {
+  for (const Index column : {Index{0}, size.width}) {
+    for (const Index row : {Index{0}, size.height}) {
+      const MapPoint own{static_cast<double>(column), static_cast<double>(row)};
+      const MapPoint theirs = cell_point(one, map_point(other, own.x, own.y));
+      if (!(std::hypot(theirs.x - own.x, theirs.y - own.y) <= cells)) return false;
+    }
+  }
+  return true;
+}
+
+// Whether all of the raster's coordinates could be longitudes and latitudes.
+inline bool within_lon_lat(const GeoTransform& transform, Size size) {
+  for (const Index row : {Index{0}, size.height - 1}) {
+    for (const Index column : {Index{0}, size.width - 1}) {
+      const MapPoint centre =
+          map_point(transform, static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5);
+      if (centre.x < -180.01 || centre.x > 360.01 || std::abs(centre.y) > 90.01) return false;
+    }
+  }
+  return true;
+}
+
 // From a cell's steps, in metres east and north, to the matrix of a Metric.
 inline Matrix gradient_matrix(const Matrix& steps, double height_metres) {
   return steps.inverse().transposed() * height_metres;

@@ -1,12 +1,13 @@
 # libtiff must be the one that GDAL links; 4.5 is the first with error handlers for each file.
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libdeflate libisal libzstd)
 pkg_check_modules(Icu REQUIRED IMPORTED_TARGET icu-i18n)
+find_package(Iconv REQUIRED)
 
 add_library(clino_io STATIC)
 clino_sources(clino_io . gdaldem input output preview text tiles zones)
 target_compile_definitions(clino_io PRIVATE CLINO_DRAWING_MODULE="$<TARGET_FILE_NAME:clino_drawing>")
 target_link_libraries(clino_io
-  PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Icu ${CMAKE_DL_LIBS})
+  PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Icu Iconv::Iconv ${CMAKE_DL_LIBS})
 
 # Loaded at the first preview, from beside the library; its name keeps versions apart.
 add_library(clino_drawing MODULE)

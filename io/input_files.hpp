@@ -1,7 +1,6 @@
 #pragma once
 
-#include <sys/types.h>
-
+#include <cstdint>
 #include <filesystem>
 #include <set>
 #include <string>
@@ -9,19 +8,42 @@
 
 namespace clino {
 
+// A file or folder on disk, as it was when a job opened it. All zeros if there was none.
+struct InputFile {
+  std::string path;
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::int64_t size = 0;
+  std::int64_t seconds = 0;  // of its last change
+  std::int64_t nanoseconds = 0;
+
+  bool operator==(const InputFile&) const = default;
+};
+
+InputFile input_file(const std::string& path);
+
+// Throws InputError if one has been rewritten, replaced or removed. Another machine may number the
+// same files differently, so only their sizes and times are compared unless `same_machine`.
+void require_unchanged(const std::vector<InputFile>& files, bool same_machine = true);
+
 // The files that a job reads, known by any path that leads to them.
 class InputFiles {
  public:
   InputFiles() = default;
-  explicit InputFiles(std::initializer_list<std::vector<std::string>> lists_of_paths);
+  explicit InputFiles(std::initializer_list<std::vector<InputFile>> lists);
 
+  // Also if it is a part of a store that is read, or a store with an input in it.
   [[nodiscard]] bool contains(const std::filesystem::path& path) const;
 
   // Throws OutputError if the path is one of them.
   void refuse_to_destroy(const std::filesystem::path& path, const std::string& output) const;
 
+  [[nodiscard]] const std::vector<InputFile>& all() const { return all_; }
+
  private:
-  std::set<std::pair<dev_t, ino_t>> ids_;
+  std::vector<InputFile> all_;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> ids_;
+  bool has_store_ = false;  // a raster that is a folder of nameless chunks
 };
 
 }  // namespace clino

@@ -41,15 +41,13 @@ Dem open_dem(const Input& input, const OpenOptions& how) {
   if (is_tile_set(input)) return open_mosaic(input, how);
   const GdalLog log;
   RasterFile file = open_raster_file(input, how);
-  if (!how.options.crs) file.place.crs = crs_in(file, how.warnings);
-  Dem dem = settle_dem(file.path, file.place, file.survey.units, file.bands.scale, how);
+  if (!how.options.crs) file.place.crs = crs_in(file);
+  Dem dem = settle_dem(file.path, file.place, file.heights(), how);
   dem.files = file.survey.files;
-  dem.source = std::make_unique<GdalSource>(file.path, std::move(file.input), file.bands,
-                                            GdalSource::Known{file.survey.block}, dem.wrap_columns,
-                                            how.warnings);
+  dem.source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, how.warnings);
   read_corners_if_huge(*dem.source);
-  log.require_no_failure<InputError>(fmt::format("{} is damaged", file.path));
-  log.pass_warnings_to(how.warnings, file.path);
+  log.require_no_failure<InputError>(fmt::format("{} is damaged", dem.name));
+  log.pass_warnings_to(how.warnings, dem.name);
   return dem;
 }
 

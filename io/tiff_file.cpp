@@ -72,6 +72,8 @@ TiffFile::TiffFile(TiffStorage& storage, std::string name, const char* mode)
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignore, nullptr);
   tiff_.reset(TIFFClientOpenExt(name_.c_str(), mode, this, read, write, seek, close, size, nullptr,
                                 nullptr, options.get()));
+  if (tiff_ && std::string_view(mode).starts_with('r'))
+    complaint_.clear();  // of a tag that it ignores
   require(tiff_ != nullptr);
 }
 

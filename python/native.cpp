@@ -4,6 +4,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -13,12 +14,14 @@
 #include <chrono>
 
 #include "api/arrays/array_job.hpp"
+#include "api/arrays/labelled.hpp"
 #include "api/describe.hpp"
 #include "api/options/option.hpp"
 #include "api/tiles/folder_job.hpp"
 #include "clino/clino.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/catalogue.hpp"
+#include "python/interpreter.hpp"
 
 namespace clino {
 namespace {
@@ -41,6 +44,7 @@ Options options_of(const Settings& settings) {
 Progress relay(const nb::handle& callback) {
   using Clock = std::chrono::steady_clock;
   return [callback, last = Clock::time_point(), told = 0.0](double fraction) mutable {
+    if (must_leave()) return false;
     const bool just_ended = fraction == 1 && std::exchange(told, fraction) < 1;
     if (!just_ended && Clock::now() - last < std::chrono::milliseconds(20)) return true;
     const nb::gil_scoped_acquire gil;
@@ -94,7 +98,7 @@ std::string on_host(const std::string& product, const AnyArray& heights, const F
   options.progress = relay(Py_None);
   const auto [view, placement] = view_of(heights, options, at);
   if (placement) options.execution = as_one_task(options.execution);
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return to_json(run_array_job(array_request(product_named(product), options), view,
                                results_in(out, view), grid, placement));
 }
@@ -103,7 +107,7 @@ void on_stream(const std::string& product, const AnyArray& heights, const FloatA
                const Grid& grid, const At& at, const Settings& settings, std::uintptr_t stream) {
   const Options options = options_of(settings);
   const auto [view, placement] = view_of(heights, options, at);
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   queue_array_job(array_request(product_named(product), options), view, results_in(out, view), grid,
                   placement, std::bit_cast<CUstream_st*>(stream));
 }
@@ -117,7 +121,7 @@ nb::ndarray<float, nb::ndim<2>> in_new_memory(const std::string& product, const 
   using Memory = std::shared_ptr<float>;
   Memory memory;
   {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     memory = fill_on_gpu(heights.device_id(), view.width * view.height, [&](float* out) {
       queue_array_job(array_request(product_named(product), options), view, {out}, grid,
                       placed.second, nullptr);
@@ -139,7 +143,7 @@ std::string on_files(const std::string& product, const std::vector<std::string>&
                      const nb::handle& progress) {
   Options options = options_of(settings);
   options.progress = relay(progress);
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return to_json(output ? derive_file(product, inputs, *output, options) : stats(inputs, options));
 }
 
@@ -170,22 +174,47 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
+// A DataArray's coordinates and attributes, as _native.pyi describes them.
+using Items = std::map<std::string, std::string>;
+using AxisLabels = std::tuple<std::string, Items, std::vector<double>>;
+using Labels = std::tuple<AxisLabels, AxisLabels, Items, Items, std::array<std::vector<double>, 4>>;
+
+CfAxis axis_of(const AxisLabels& axis) {
+  const auto& [name, attributes, centres] = axis;
+  return {name, Attributes(attributes), centres};
+}
+
+CfVariable variable_of(const Labels& labels, Size size) {
+  const auto& [rows, columns, attributes, mapping, listed] = labels;
+  return {"The array",         size,  axis_of(rows), axis_of(columns), Attributes(attributes),
+          Attributes(mapping), listed};
+}
+
 Extent extent_of(const Grid& grid) {
   return {grid.state().dem.place.size, grid.state().dem.wrap_columns};
 }
 
 void define_grid(nb::module_& module) {
-  const auto make = [](Grid* self, Index width, Index height,
-                       const std::optional<GeoTransform>& transform, const std::string& crs,
-                       const std::string& unit, double scale, const Settings& settings) {
+  const auto make = [](Grid* self, Index width, Index height, const std::string& product,
+                       const std::optional<Labels>& labels, const Settings& settings) {
     const Options options = options_of(settings);
-    const nb::gil_scoped_release released;
-    new (self)
-        Grid({width, height, transform, crs, unit, scale, options.input, options.stencil.north});
+    const WithoutGil released;
+    const std::optional<CfVariable> variable =
+        labels ? std::optional(variable_of(*labels, {width, height})) : std::nullopt;
+    new (self) Grid(grid_for_product(product_named(product), {width, height}, variable, options));
   };
+  module.def("axis_role", [](const AxisLabels& axis) {
+    return std::array{"", "x", "y"}.at(static_cast<std::size_t>(role_of(axis_of(axis))));
+  });
+  module.def("grid_mapping_name",
+             [](const Items& attributes) { return grid_mapping_name(Attributes(attributes)); });
+  module.def("attributes_in_file", attributes_in_file, nb::call_guard<WithoutGil>());
+  module.def("void_rules", [](const Items& attributes, bool whole_numbers) {
+    const VoidRules rules = void_rules_in(Attributes(attributes), whole_numbers);
+    return std::tuple(rules.marks, rules.lowest, rules.highest);
+  });
   nb::class_<Grid>(module, "Grid")
-      .def("__init__", make, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
-           nb::arg(), nb::arg())
+      .def("__init__", make, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
       .def_prop_ro("warnings", [](const Grid& grid) { return grid.state().warnings; })
       .def("unit_of",
            [](const Grid& grid, const std::string& product, const Settings& settings) {
@@ -222,6 +251,9 @@ void define_options(nb::module_& module) {
     }
     return all;
   });
+  module.def("needs_distances", [](const std::string& product) {
+    return product_named(product).needs != Needs::heights;
+  });
   module.def("reach", [](const std::string& product, const Settings& settings) {
     const Reach reach = product_named(product).reach(options_of(settings).stencil);
     return std::pair(reach.columns, reach.rows);
@@ -247,7 +279,7 @@ void define_tiles(nb::module_& module) {
   const auto make = [](Held* self, const std::string& product,
                        const std::vector<std::string>& inputs, const std::string& folder,
                        const Settings& settings, Index window) {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     new (self) Held{OpenJob(std::in_place, inputs, request_for(product, folder, settings), window)};
   };
   const auto batches = [](const Held& held, Index fewest) {
@@ -256,7 +288,7 @@ void define_tiles(nb::module_& module) {
       all.append(as_python(to_bytes(batch)));
     return all;
   };
-  const nb::call_guard<nb::gil_scoped_release> without_gil;
+  const nb::call_guard<WithoutGil> without_gil;
   nb::class_<Held>(module, "FolderJob")
       .def("__init__", make)
       .def(
@@ -276,7 +308,7 @@ void define_tiles(nb::module_& module) {
     Batch batch = batch_from({bytes.c_str(), bytes.size()});
     BatchResult result;
     {
-      const nb::gil_scoped_release released;
+      const WithoutGil released;
       result = run_batch(std::move(batch), request_for(product, folder, settings), rank);
     }
     return as_python(to_bytes(result));
@@ -293,6 +325,8 @@ NB_MODULE(_native, module) {
   const auto or_none = nb::arg().none();
   nb::set_leak_warnings(false);  // the package caches grids until the interpreter ends
   nb::register_exception_translator(translate);
+  module.def("stop_other_threads", stop_other_threads);
+  module.def("forget_other_threads", forget_other_threads);
   define_grid(module);
   define_options(module);
   define_tiles(module);

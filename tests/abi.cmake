@@ -1,7 +1,7 @@
 # Fails when the public headers change, so that nobody forgets the soname. If a struct, an enum or a
 # function's arguments changed since the last release, raise SOVERSION in api/CMakeLists.txt. If the
 # headers only gained something new, leave it. Then put the pair that the failure prints here.
-set(recorded "0 d1ca246da93a5d0b3414da450c4ddd95f393ed9c")
+set(recorded "0 55efa1fa7eea710ec43980ba345074de51790c36")
 
 file(GLOB headers ${SOURCE}/include/clino/*.hpp)
 foreach(header IN LISTS headers)

@@ -49,6 +49,12 @@ View<float> checked_results(const HeightView& heights, const ResultView& out, co
 Grid::Grid(double cell_width, double cell_height)
     : Grid(GridDescription{.overrides = {.cell_size = CellSize{cell_width, cell_height}}}) {}
 
+Grid Grid::of(State&& state) {
+  Grid grid(1);
+  grid.state_ = std::make_shared<State>(std::move(state));
+  return grid;
+}
+
 Grid::Grid(const GridDescription& description) {
   validate({.stencil = {.north = description.north}, .input = description.overrides}, Scope::grid);
   Warnings warnings;

@@ -45,8 +45,9 @@ void warn_if_wrong(const Flags& flags, const SeenByGdaldem& dem, Warnings& warni
       std::any_of(dem.right_metrics.begin(), dem.right_metrics.end(), [&](const Matrix& right) {
         return misjudges(flags.mode, metric_of(flags, dem), right);
       });
-  const char* cause = dem.resampled ? "resamples its rotated grid"
-                      : dem.masked  ? "ignores its mask"
+  const char* cause = dem.misplaced && measures ? "misreads its axes"
+                      : dem.resampled           ? "resamples its rotated grid"
+                      : dem.masked              ? "ignores its mask"
                       : dem.packed && (wrong_distances || !measures)
                           ? "ignores the scale of its packed heights"
                       : wrong_distances ? "ignores its true distances and units"
@@ -116,6 +117,7 @@ Report run(const Flags& flags, const Progress& progress) {
   pass.run(progress);
   const std::vector<StagedFile*> ready = pass.finish(progress);
   clino::report(progress, 1);
+  require_unchanged(inputs.all());
   publish(ready);
 
   report.width = size.width;

@@ -49,9 +49,7 @@ constexpr auto slope = [](const Product& one) { return one.name == "slope"; };
 constexpr auto curvature = [](const Product& one) { return one.name == "curvature"; };
 constexpr auto hillshade = [](const Product& one) { return one.value_kind == ValueKind::shade; };
 constexpr auto with_gradient = [](const Product& one) { return one.needs != Needs::heights; };
-constexpr auto with_azimuths = [](const Product& one) {
-  return one.value_kind == ValueKind::direction || one.value_kind == ValueKind::shade;
-};
+constexpr auto with_azimuths = [](const Product& one) { return one.has_azimuths(); };
 
 std::vector<Option> rows() {
   using enum OptionGroup;

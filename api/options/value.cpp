@@ -36,7 +36,7 @@ void OptionValue::into(std::vector<double>& field) const {
         all.emplace_back());
     begin = end + 1;
   }
-  field = all;
+  field = std::move(all);
 }
 
 void OptionValue::into(std::vector<std::string>& field) const {

@@ -25,8 +25,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLayout, size, block, wide, concurrent, reader_bytes,
                                    stored_fraction)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedUnit, band, vertical_metres, vertical_name)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tile, path, area, transform, layout, scale, offset, stamp)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, tiles, units, band_scale, wide)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedHeights, units, scale, downward)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, path, size, seconds, nanoseconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tile, path, area, transform, layout, scale, offset, stamp, files)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, tiles, heights, wide)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputTile, name, area, transform, input)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileCounts, written, kept, failures, incomplete)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, max_difference, column, row, cells,
@@ -57,15 +59,16 @@ Json unpacked(const std::string& bytes) {
 }  // namespace
 
 std::string to_bytes(const Batch& batch) {
-  const auto& [size, transform, crs] = batch.set.place;
-  return packed(
-      Json::array({batch.set, size, transform.value(), crs, batch.outputs, batch.unopened}));
+  const auto& [size, transform, crs, axis_metres, axes_in_degrees] = batch.set.place;
+  return packed(Json::array({batch.set, size, transform.value(), crs, batch.outputs, batch.unopened,
+                             axis_metres, axes_in_degrees}));
 }
 
 Batch batch_from(const std::string& bytes) {
   const Json json = unpacked(bytes);
   Batch batch{json.at(0), json.at(4), json.at(5)};
-  batch.set.place = {json.at(1), json.at(2).get<GeoTransform>(), json.at(3)};
+  batch.set.place = {json.at(1), json.at(2).get<GeoTransform>(), json.at(3),
+                     json.at(6).get<std::optional<double>>(), json.at(7)};
   return batch;
 }
 

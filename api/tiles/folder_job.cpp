@@ -5,25 +5,19 @@
 
 #include "api/describe.hpp"
 #include "api/report.hpp"
+#include "api/tiles/record.hpp"
 #include "api/totals.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/output/late_metadata.hpp"
 #include "io/output/vrt.hpp"
 #include "io/tiles/listing.hpp"
+#include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
 namespace {
 
 namespace fs = std::filesystem;
-
-// N00E011.hgt.zip is N00E011.
-std::string stem_of(const std::string& path) {
-  fs::path name =
-      fs::path(path.substr(0, path.starts_with("/vsi") ? path.rfind('?') : path.npos)).filename();
-  if (is_one_of(lowercase(name.extension().string()), {".zip", ".gz"})) name = name.stem();
-  return name.stem();
-}
 
 std::vector<OutputTile> output_tiles_of(const std::vector<Tile>& tiles,
                                         std::optional<Index> tile_side) {
@@ -90,6 +84,7 @@ std::deque<StagedFile> FolderJob::claim_outputs() const {
   const bool may_replace = options.overwrite || options.resume;
   for (const ProductRequest& one : request_.products) {
     std::map<std::string, Index> makers;
+    bool met_a_file = false;
     for (const OutputTile& output : outputs_) {
       const std::string path = path_of(output, one, mosaic_);
       if (const auto [other, is_new] = makers.emplace(path, output.input); !is_new) {
@@ -98,6 +93,10 @@ std::deque<StagedFile> FolderJob::claim_outputs() const {
             mosaic_.tiles()[other->second].path, mosaic_.tiles()[output.input].path, path));
       }
       std::error_code ignored;
+      if (options.resume && !options.overwrite && !met_a_file && fs::exists(path, ignored)) {
+        met_a_file = true;
+        refuse_another_product(path, metadata_in(path).value_or(Metadata()), *one.product);
+      }
       if (inputs_.contains(path)) {
         throw OutputError(fmt::format(
             "Writing {} would destroy a file of the input; name another folder.", path));
@@ -165,8 +164,10 @@ std::vector<Batch> FolderJob::batches(Index fewest) const {
     for (auto& [tile, number] : needed) {
       number = std::ssize(batch.set.tiles);
       // Workers have working folders of their own.
-      std::string& path = batch.set.tiles.emplace_back(*tile).path;
-      if (std::error_code ignored; fs::exists(path, ignored)) path = fs::absolute(path, ignored);
+      Tile& copy = batch.set.tiles.emplace_back(*tile);
+      std::error_code ignored;
+      if (fs::exists(copy.path, ignored)) copy.path = fs::absolute(copy.path, ignored);
+      for (InputFile& file : copy.files) file.path = fs::absolute(file.path, ignored);
     }
     for (OutputTile& output : batch.outputs)
       output.input = needed.at(&mosaic_.tiles()[output.input]);
@@ -190,6 +191,7 @@ void FolderJob::add(const BatchResult& result) {
 }
 
 Report FolderJob::finish() {
+  for (const ProductRequest& one : request_.products) remove_abandoned_scratch(one.path, inputs_);
   const Checker* checker = request_.options.check ? &checker_ : nullptr;
   Report report =
       report_of(request_, dem_,
@@ -222,6 +224,7 @@ Report FolderJob::finish() {
     ready.push_back(&vrt);
   }
   summaries_.finish(report, *totals_, ready);
+  require_unchanged(inputs_.all());
   publish(ready);
   vrts_.clear();
   return report;

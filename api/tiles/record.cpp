@@ -7,6 +7,9 @@
 #include "api/describe.hpp"
 #include "api/options/option.hpp"
 #include "core/text.hpp"
+#include "io/output/lossless.hpp"
+#include "io/output/skeleton.hpp"
+#include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
 namespace {
@@ -21,6 +24,15 @@ Word digest(std::string_view text) {
   return hash;
 }
 
+// Whether version 0.1 lost something in storing such a tile, so that its own are not to be kept.
+bool was_stored_wrongly(const Format& format, Size size) {
+  if (!format.own) return was_lossy_by_default(format);
+  if (!format.own->cloud_optimised || format.cells.reduction == Reduction::nearest) return false;
+  const std::vector<Size> levels = level_sizes(size, *format.own, format.own->block.value());
+  return std::any_of(levels.begin(), levels.end() - 1,
+                     [](Size level) { return level.width % 2 == 1 || level.height % 2 == 1; });
+}
+
 // Version 2 of the totals adds the sums of sines and cosines, and is used only where there are any.
 std::string totals_head(const TallyRules& rules) {
   return fmt::format("{} {:x}", rules.is_direction ? 2 : 1,
@@ -29,8 +41,8 @@ std::string totals_head(const TallyRules& rules) {
 
 }  // namespace
 
-std::string record_of(const ProductRequest& product, const Options& options, const Dem& dem,
-                      const Mosaic& mosaic, const OutputTile& output) {
+Record record_of(const ProductRequest& product, const Options& options, const Dem& dem,
+                 const Mosaic& mosaic, const OutputTile& output) {
   Metadata settings = describe(product, options, dem, {}).metadata;
   settings.erase(version_key);
 
@@ -40,12 +52,13 @@ std::string record_of(const ProductRequest& product, const Options& options, con
     auto entry = of_file.extract(name);
     return entry ? entry.mapped() : "";
   };
-  std::string text =
-      fmt::format("{}\n{}\n{}\n", take("crs"), take("format"), shortest(dem.step.in_metres));
+  const std::string crs = take("crs");
+  std::string text = fmt::format("\n{}\n{}\n", take("format"), shortest(dem.step.in_metres));
   const std::string creation_options = take("co");
   settings.merge(of_file);
   for (const auto& [key, value] : settings) text += fmt::format("{}={}\n", key, value);
   text += creation_options;
+  if (was_stored_wrongly(product.format, output.area.size())) text += "stored as computed\n";
 
   // Places are from the output's corner, so that a set may grow or move without a change to them.
   const Rect& area = output.area;
@@ -61,7 +74,35 @@ std::string record_of(const ProductRequest& product, const Options& options, con
                           tile->stamp, place(tile->area));
     }
   }
-  return fmt::format("{} {:x}", record_version, digest(text));
+  const auto with_crs = [&](const std::string& spelling) {
+    return fmt::format("{} {:x}", record_version, digest(spelling + text));
+  };
+  std::error_code ignored;
+  const bool names_a_file =
+      !crs.empty() &&
+      (crs.starts_with("/vsi") ||
+       std::filesystem::exists(crs.starts_with("ESRI::") ? crs.substr(6) : crs, ignored));
+  return names_a_file ? Record{with_crs(dem.place.crs), with_crs(crs)} : Record{with_crs(crs)};
+}
+
+bool is_up_to_date(const std::string& path, const Metadata& found, const Record& record,
+                   const Dem& dem) {
+  const auto stored = found.find(record_key);
+  return stored != found.end() &&
+         (stored->second == record.made_from ||
+          (!record.by_crs_name.empty() && stored->second == record.by_crs_name &&
+           has_crs(path, dem.place.crs)));
+}
+
+void refuse_another_product(const std::string& path, const Metadata& found,
+                            const Product& product) {
+  if (const auto held = found.find(product_key);
+      held != found.end() && held->second != product.name) {
+    throw OutputError(
+        fmt::format("{} holds {}, which --resume does not replace with {}; name another folder, or "
+                    "give --overwrite.",
+                    path, held->second, product.name));
+  }
 }
 
 Index record_bytes(const ProductRequest& main) {

@@ -8,7 +8,9 @@
 #include "api/totals.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "io/output/read_back.hpp"
 #include "io/tiles/tile_outputs.hpp"
+#include "io/zones/open_zones.hpp"
 
 namespace clino {
 namespace {
@@ -91,20 +93,22 @@ class TileRunner {
 
   void run(const OutputTile& output, const Progress& keep_going) try {
     std::vector<ProductRequest> products = request_.products;
-    std::vector<Metadata> records;
+    std::vector<Record> records;
     for (ProductRequest& one : products) {
-      records.push_back({{record_key, record_of(one, job_.options, job_.dem, mosaic_, output)}});
+      records.push_back(record_of(one, job_.options, job_.dem, mosaic_, output));
       one.path = path_of(output, one, mosaic_);
     }
     const std::optional<std::string> totals =
         job_.options.output.resume ? totals_if_up_to_date(products, records) : std::nullopt;
-    if (!totals) return make(output, products, std::move(records), keep_going);
+    if (!totals) return make(output, products, records, Files::publish, keep_going);
 
-    // Its files stay. Zones and a preview need its cells again, and so may its totals.
-    if (job_.zones != nullptr || job_.preview != nullptr || !add_totals(*totals, totals_)) {
+    // Its files stay. The check, zones and a preview need its cells again, and so may its totals.
+    if (job_.checker != nullptr) {
+      make(output, products, records, Files::compare, keep_going);
+    } else if (job_.zones != nullptr || job_.preview != nullptr || !add_totals(*totals, totals_)) {
       products.resize(1);
       products.front().path.clear();
-      make(output, products, {}, keep_going);
+      make(output, products, records, Files::none, keep_going);
     }
     const std::scoped_lock lock(mutex_);
     ++counts.kept;
@@ -116,26 +120,48 @@ class TileRunner {
   TileCounts counts;
 
  private:
-  // A file that clino did not make is not --resume's to replace.
-  static std::optional<std::string> totals_if_up_to_date(std::vector<ProductRequest>& products,
-                                                         std::vector<Metadata>& records) {
+  // What becomes of the files that a pass makes.
+  enum class Files { publish, compare, none };
+
+  // A file that clino did not make, or another product's, is not --resume's to replace.
+  std::optional<std::string> totals_if_up_to_date(std::vector<ProductRequest>& products,
+                                                  const std::vector<Record>& records) const {
     std::optional<std::string> totals = "";
     for (std::size_t k = 0; k < products.size(); ++k) {
-      std::optional<Metadata> found = metadata_in(products[k].path);
-      if (!found || found->contains(product_key)) products[k].options.overwrite = true;
-      if (!found || (*found)[record_key] != records[k][record_key]) totals.reset();
+      ProductRequest& one = products[k];
+      std::optional<Metadata> found = metadata_in(one.path);
+      if (found && !one.options.overwrite) refuse_another_product(one.path, *found, *one.product);
+      if (!found || found->contains(product_key)) one.options.overwrite = true;
+      if (!found || !is_up_to_date(one.path, *found, records[k], job_.dem)) totals.reset();
       if (totals && k == 0) totals = (*found)[totals_key];
     }
     return totals;
   }
 
+  // The new files have passed the check, so the kept ones pass if they hold the same.
+  void compare_with_kept(const std::vector<StagedFile*>& made, const OutputTile& output) const {
+    for (const StagedFile* file : made) {
+      CheckResult found = compare_files(file->file(), file->output());
+      if (found.passed()) continue;
+      found.column = output.area.x;
+      found.row = output.area.y;
+      job_.checker->add(found);
+      job_.warnings.add(
+          fmt::format("{} does not hold the cells that its record says; remove it, and --resume "
+                      "makes it again.",
+                      file->output()));
+    }
+  }
+
   void make(const OutputTile& output, const std::vector<ProductRequest>& products,
-            std::vector<Metadata> records, const Progress& keep_going) {
+            const std::vector<Record>& records, Files files, const Progress& keep_going) {
     const Georeference place{output.area.size(), output.transform, job_.dem.place.crs};
     std::vector<PassProduct> of_pass;
     for (const ProductRequest& one : products) {
       PassProduct& made = of_pass.emplace_back(pass_product(one, request_, job_.dem, place));
-      if (made.file) made.file->description.late_bytes += record_bytes(request_.main());
+      if (!made.file) continue;
+      made.file->description.late_bytes += record_bytes(request_.main());
+      made.file->if_busy = IfBusy::write_too;  // the lock on the VRT keeps other jobs out
     }
     OutputTileSource source(mosaic_, output, unopened_);
     Pass pass(job_,
@@ -147,13 +173,23 @@ class TileRunner {
                .filter = [&](Sink& next, float nodata) { return source.blanking(next, nodata); }},
               std::move(of_pass));
     pass.run(keep_going);
+    for (const auto& [at, from] :
+         source_rects(output.area, mosaic_.reach(), mosaic_.layout().extent())) {
+      for (const Tile* tile : mosaic_.tiles_in(from)) require_unchanged(tile->files, false);
+    }
     const bool complete = source.complete();
     if (complete) totals_.add(*pass.totals());
-    if (records.empty() || (job_.checker != nullptr && !job_.checker->result().passed())) return;
+    if (files == Files::compare && complete) compare_with_kept(pass.finish(keep_going), output);
+    if (files != Files::publish || (job_.checker != nullptr && !job_.checker->result().passed()))
+      return;
 
-    records.front()[totals_key] = totals_text(*pass.totals());
-    if (!complete) records.assign(records.size(), {{incomplete_key, "YES"}});
-    publish(pass.finish(keep_going, records, complete));
+    std::vector<Metadata> items;
+    items.reserve(records.size());
+    for (const Record& record : records)
+      items.push_back(complete ? Metadata{{record_key, record.made_from}}
+                               : Metadata{{incomplete_key, "YES"}});
+    if (complete) items.front()[totals_key] = totals_text(*pass.totals());
+    publish(pass.finish(keep_going, items, complete));
     const std::scoped_lock lock(mutex_);
     complete ? void(++counts.written) : counts.incomplete.push_back(products.front().path);
   }
@@ -205,9 +241,11 @@ BatchResult run_batch(Batch batch, Request request, const std::function<int()>& 
   Mosaic mosaic(std::move(batch.set.tiles), batch.set, dem.wrap_columns, request.reach(),
                 options.input, warnings);
   const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
-  std::vector<std::string> paths;
-  for (const Tile& tile : mosaic.tiles()) paths.push_back(tile.path);
-  const InputFiles inputs({paths, zones.files});
+  std::vector<InputFile> files;
+  for (const Tile& tile : mosaic.tiles()) {
+    for (const InputFile& file : tile.files) files.push_back(input_file(file.path));
+  }
+  const InputFiles inputs({files, zones.files});
   const auto backend = this_machine().for_worker(options.execution, rank, warnings);
   const auto totals = empty_totals(request.main(), request, dem);
   Checker checker;

@@ -29,12 +29,40 @@ bool is_usable(const std::optional<GeoTransform>& transform) {
          std::abs(steps.determinant()) > 0;
 }
 
+bool looks_like_degrees(const GeoTransform& transform, Size size) {
+  return steps_of(transform).stretches().first < 0.1 && within_lon_lat(transform, size);
+}
+
 // The file's directions, if it has any, with the user's lengths.
 Matrix given_steps(const std::optional<GeoTransform>& transform, CellSize cell) {
   if (!transform || !is_usable(transform)) return {cell.x, 0, 0, -cell.y};
   const Matrix steps = steps_of(*transform);
   return steps *
          Matrix{cell.x / std::hypot(steps.a, steps.c), 0, 0, cell.y / std::hypot(steps.b, steps.d)};
+}
+
+void warn_if_contradicted(const std::string& path, const Georeference& place,
+                          OGRSpatialReferenceH crs, CellSize given, Warnings& warnings) {
+  if (!is_usable(place.transform)) return;
+  Matrix steps = steps_of(*place.transform);
+  double leeway = 0.01;
+  if (const auto ellipsoid = crs != nullptr && is_angular(crs) ? ellipsoid_of(crs) : std::nullopt) {
+    const double radians = OSRGetAngularUnits(crs, nullptr);
+    const double latitude = radians * centre_of(*place.transform, place.size).y;
+    steps =
+        Matrix{ellipsoid->parallel_radius(latitude), 0, 0, ellipsoid->meridian_radius(latitude)} *
+        steps * radians;
+    leeway = 0.05;  // an arc second is called 30 m
+  } else if (crs == nullptr && !place.axis_metres &&
+             looks_like_degrees(*place.transform, place.size)) {
+    return;
+  }
+  const CellSize own{std::hypot(steps.a, steps.c), std::hypot(steps.b, steps.d)};
+  if (std::abs(given.x / own.x - 1) <= leeway && std::abs(given.y / own.y - 1) <= leeway) return;
+  warnings.add(
+      fmt::format("{} says that its cells are {:.6g} by {:.6g}, but --cell-size wins with {:.6g} "
+                  "by {:.6g}; it rescales the result, and does not resample.",
+                  path, own.x, own.y, given.x, given.y));
 }
 
 // The largest error of scale in any direction, on a net over the raster. Nothing if none of it is
@@ -164,22 +192,34 @@ Distances measure_projected(const std::string& path, const GeoTransform& transfo
 
 }  // namespace
 
-bool within_lon_lat(const GeoTransform& transform, Size size) {
-  for (const Index row : {Index{0}, size.height - 1}) {
-    for (const Index column : {Index{0}, size.width - 1}) {
-      const MapPoint centre =
-          map_point(transform, static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5);
-      if (centre.x < -180.01 || centre.x > 360.01 || std::abs(centre.y) > 90.01) return false;
+double turn_from_true_north(const Georeference& place, OGRSpatialReferenceH crs) {
+  const GdalLog unheard;  // PROJ complains of each point outside its domain
+  if (crs == nullptr || !is_usable(place.transform) ||
+      (OSRIsGeographic(crs) != 0 && OSRIsDerivedGeographic(crs) == 0))
+    return 0;
+  const std::unique_ptr<Surface> surface = Surface::under(crs);
+  double largest = 0;
+  for (int k = 0; surface && k < 9; ++k) {
+    const auto [down, across] = std::div(k, 3);
+    const MapPoint point =
+        map_point(*place.transform, (0.05 + 0.45 * across) * static_cast<double>(place.size.width),
+                  (0.05 + 0.45 * down) * static_cast<double>(place.size.height));
+    // Its second column is the way that y points, in metres east and north.
+    if (const auto ground = surface->jacobian(point, North::true_north)) {
+      largest =
+          std::max(largest, std::abs(std::atan2(ground->b, ground->d)) * 180 / std::numbers::pi);
     }
   }
-  return true;
+  return largest;
 }
 
 Distances measure_distances(const std::string& path, const Georeference& place,
                             OGRSpatialReferenceH crs, double height_metres,
                             const InputOptions& options, North north, Warnings& warnings) {
   if (options.cell_size) {
-    const double metres = linear_unit(crs).value_or(LengthUnit{}).metres;
+    const double metres = crs != nullptr ? linear_unit(crs).value_or(LengthUnit{}).metres
+                                         : place.axis_metres.value_or(1);
+    warn_if_contradicted(path, place, crs, *options.cell_size, warnings);
     return on_map(given_steps(place.transform, *options.cell_size) * metres, height_metres);
   }
   if (!place.transform || !is_usable(place.transform)) {
@@ -194,14 +234,14 @@ Distances measure_distances(const std::string& path, const Georeference& place,
       throw InputError(fmt::format("{} has no CRS, which {} needs; give --crs.", path,
                                    north == North::grid ? "--distance ground" : "--north true"));
     }
-    if (options.distance != Distance::map && steps.stretches().first < 0.1 &&
-        within_lon_lat(transform, place.size)) {
+    if (options.distance != Distance::map && !place.axis_metres &&
+        looks_like_degrees(transform, place.size)) {
       throw InputError(
           fmt::format("{} has no CRS and its coordinates look like degrees; give --crs EPSG:4326 "
                       "if they are, or --cell-size in the heights' unit.",
                       path));
     }
-    return on_map(steps, height_metres);
+    return on_map(steps * place.axis_metres.value_or(1), height_metres);
   }
 
   if (is_angular(crs) && options.distance == Distance::map) {

@@ -23,7 +23,7 @@ Distances measure_distances(const std::string& path, const Georeference& place,
                             OGRSpatialReferenceH crs, double height_metres,
                             const InputOptions& options, North north, Warnings& warnings);
 
-// Whether all of the raster's coordinates could be longitudes and latitudes.
-bool within_lon_lat(const GeoTransform& transform, Size size);
+// The most that the map's y axis is turned from true north anywhere on the raster, in degrees.
+double turn_from_true_north(const Georeference& place, OGRSpatialReferenceH crs);
 
 }  // namespace clino

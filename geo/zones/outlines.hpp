@@ -4,12 +4,9 @@
 #include <vector>
 
 #include "core/totals/tally.hpp"
-#include "geo/matrix.hpp"
+#include "geo/zones/rings.hpp"
 
 namespace clino {
-
-// In columns and rows from the raster's corner.
-using Ring = std::vector<MapPoint>;
 
 // Polygons, filed by the rows that their edges cross, so that a window need not look at the rest.
 //
@@ -19,7 +16,8 @@ class Outlines {
  public:
   explicit Outlines(Size raster) : raster_(raster) {}
 
-  // An outer ring and its holes. A zone may have many polygons, and they may overlap.
+  // An outer ring and its holes, in columns and rows. A zone may have many polygons, and they may
+  // overlap.
   void add(ZoneId zone, const std::vector<Ring>& rings);
 
   // After the last add().

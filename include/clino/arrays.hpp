@@ -78,8 +78,10 @@ class Grid {
   /// Settles distances and units as for a file.
   explicit Grid(const GridDescription& description);
 
+  /// For clino's own use.
   struct State;
-  [[nodiscard]] const State& state() const { return *state_; }  ///< for clino's own use
+  static Grid of(State&& state);
+  [[nodiscard]] const State& state() const { return *state_; }
 
  private:
   std::shared_ptr<const State> state_;

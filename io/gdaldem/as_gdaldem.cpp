@@ -35,7 +35,7 @@ CellSize default_scale(GDALDatasetH dataset, int band, const Georeference& place
 }
 
 std::vector<Matrix> right_metrics(const RasterFile& file, const OpenOptions& how) try {
-  const Dem dem = settle_dem(file.path, file.place, file.survey.units, file.bands.scale, how);
+  const Dem dem = settle_dem(file.path, file.place, file.heights(), how);
   const auto [width, height] = dem.place.size;
   std::vector<Matrix> metrics;
   for (const Index half : {0, 1, 2}) {
@@ -72,6 +72,7 @@ void warp_to_north_up(RasterFile& file, const InputOptions& options, const GdalL
   file.place.size = raster_size(warped.get());
   file.bands = choose_bands(file.path, warped.get(), options);
   file.survey.block.reset();
+  for (DeflateSource& one : file.survey.to_verify) one.to_input.reset();
   file.input = {std::move(warped)};
 }
 
@@ -82,7 +83,13 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
   register_drivers();
   const GdalLog log;
   const InputOptions options{.band = band};
-  RasterFile file = open_raster_file(path, {options, North::grid, true, warnings, keep_going});
+  Warnings unheard;
+  RasterFile file = open_raster_file(path, {options, North::grid, false, unheard, keep_going});
+  const bool misplaced = file.survey.placement.corrected;
+  const Georeference right_place = file.place;
+  file.place = placement_by_gdal(file.input.dataset.get()).place;
+  file.turn = {};
+  file.bands.other_voids = {};
   const auto& transform = file.place.transform;
   const bool resampled = transform && warps != Warps::none && is_rotated(*transform);
   if (resampled || (transform && warps == Warps::rotated_and_south_up && (*transform)[5] > 0))
@@ -95,14 +102,14 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
       .files = file.survey.files,
       .masked = file.bands.masked || file.bands.alpha != 0,
       .packed = file.bands.scale != 1,
-      .resampled = resampled};
-  Warnings unheard;
-  file.place.crs = dem.place.crs;
+      .resampled = resampled,
+      .misplaced = misplaced};
+  file.place.axis_metres = right_place.axis_metres;
+  file.place.crs = unless_stand_in(crs) != nullptr ? dem.place.crs : "";
   dem.right_metrics = right_metrics(file, {options, North::grid, true, unheard, keep_going});
   file.bands.masked = false;
   file.bands.alpha = 0;
-  dem.source = std::make_unique<GdalSource>(path, std::move(file.input), file.bands,
-                                            GdalSource::Known{file.survey.block}, 0, warnings);
+  dem.source = std::make_unique<GdalSource>(std::move(file), 0, warnings);
   log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
   log.pass_warnings_to(warnings, path);
   return dem;
@@ -118,7 +125,7 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
                                 : request.input;
   const RasterFile file =
       open_raster_file(input, {{.band = request.band}, North::grid, false, warnings, progress});
-  const InputFiles inputs({file.survey.files, {request.colours}});
+  const InputFiles inputs({file.survey.files, {input_file(request.colours)}});
   StagedFile staged(request.output, true, inputs);
 
   std::vector<std::string> words = request.flags;
@@ -138,6 +145,7 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
   relay.rethrow();
   log.require<OutputError>(created, fmt::format("Cannot make {}", request.output));
   log.pass_warnings_to(warnings, request.output);
+  require_unchanged(inputs.all());
   publish(std::array{&staged});
 }
 

@@ -9,12 +9,13 @@ struct SeenByGdaldem {
   std::unique_ptr<Source> source;
   Georeference place;  // with any vertical CRS left in
   CellSize scale;      // its default: heights' units in one of the map's, each way
-  std::vector<std::string> files;
+  std::vector<InputFile> files;
 
   // What it overlooks.
   bool masked = false;
   bool packed = false;
   bool resampled = false;
+  bool misplaced = false;
   std::vector<Matrix> right_metrics;  // at a few cells; none if clino cannot tell either
 };
 

@@ -59,13 +59,13 @@ std::optional<double> nodata_of(GDALDatasetH dataset, GDALRasterBandH band) {
 void check_choice(const std::string& path, GDALDatasetH dataset, const InputOptions& options) {
   const int count = GDALGetRasterCount(dataset);
   if (count == 0) refuse_bandless(path, dataset);
-  const bool picture = (count == 3 || count == 4) &&
-                       GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)) == GDT_Byte;
-  if (options.rgb && !picture) {
+  const bool is_image = (count == 3 || count == 4) &&
+                        GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)) == GDT_Byte;
+  if (options.rgb && !is_image) {
     throw InputError(
         fmt::format("{} is not a three- or four-band Byte image; leave out --rgb.", path));
   }
-  if (picture && !options.rgb && !options.band) {
+  if (is_image && !options.rgb && !options.band) {
     throw InputError(
         fmt::format("{} is a colour image; give --rgb terrarium or --rgb mapbox if it packs "
                     "heights, or --band if one band holds them.",
@@ -79,6 +79,13 @@ void check_choice(const std::string& path, GDALDatasetH dataset, const InputOpti
 
 }  // namespace
 
+void require_usable_scale(const std::string& path, double scale) {
+  if (!std::isfinite(scale) || scale == 0) {
+    throw InputError(
+        fmt::format("{} has a band scale of {}, which leaves no heights.", path, scale));
+  }
+}
+
 Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOptions& options) {
   check_choice(path, dataset, options);
   Bands bands;
@@ -88,10 +95,7 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
   if (GDALDataTypeIsComplex(bands.type) != 0) {
     throw InputError(fmt::format("{} holds complex numbers, which are not heights.", path));
   }
-#if GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 7, 0)
-  bands.signed_bytes =
-      text_of(GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE")) == "SIGNEDBYTE";
-#endif
+  bands.signed_bytes = has_signed_bytes(band);
   bands.nodata = nodata_of(dataset, band);
   bands.scale = GDALGetRasterScale(band, nullptr);
   if (options.rgb) {
@@ -103,13 +107,10 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
       bands.nodata = (*bands.nodata * 256 + green) * 256 + blue;
     }
   }
-  if (!std::isfinite(bands.scale) || bands.scale == 0) {
-    throw InputError(
-        fmt::format("{} has a band scale of {}, which leaves no heights.", path, bands.scale));
-  }
+  require_usable_scale(path, bands.scale);
   if (options.nodata) {
     bands.nodata_given = true;
-    bands.nodata = *options.nodata;
+    bands.nodata = options.nodata;
     if (options.rgb) {  // nobody knows a height by its 24-bit code
       const double lowest = options.rgb == Rgb::terrarium ? -32768 : -10000;
       bands.nodata = std::round((*options.nodata - lowest) / bands.scale);
@@ -131,6 +132,20 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
   const int flags = GDALGetMaskFlags(band);
   bands.masked = flags != GMF_ALL_VALID && flags != GMF_NODATA && (flags & GMF_ALPHA) == 0;
   return bands;
+}
+
+void warn_of_other_bands(const std::string& path, GDALDatasetH dataset, const Bands& bands,
+                         const InputOptions& options, Warnings& warnings) {
+  const int count = GDALGetRasterCount(dataset) - (bands.alpha != 0 ? 1 : 0);
+  const auto names_heights = [&](int band) {
+    const std::string name =
+        lowercase(text_of(GDALGetDescription(GDALGetRasterBand(dataset, band))));
+    return is_one_of(name, {"elevation", "height", "dem", "dtm", "dsm", "z", "depth"});
+  };
+  if (count < 2 || options.band || options.rgb || (names_heights(1) && !names_heights(2))) return;
+  warnings.add(
+      fmt::format("{} has {} bands, and the first is taken for the heights; --band names another.",
+                  path, count));
 }
 
 }  // namespace clino

@@ -3,28 +3,141 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
+#include "geo/distance/measure.hpp"
+#include "io/input/height_unit.hpp"
 #include "io/input/raster_file.hpp"
 
 namespace clino {
+
+namespace {
+
+std::vector<StatedUnit> units_in(const std::string& of_band, OGRSpatialReferenceH crs) {
+  const StatedUnit unit = stated_unit(of_band, crs);
+  return unit.empty() ? std::vector<StatedUnit>() : std::vector{unit};
+}
+
+// xarray-spatial's `res` attribute gives the cells' size, unless the coordinates have a CRS or a
+// unit. Returns it if so, and stretches any coordinates to match.
+std::optional<CellSize> settle_res(const CfVariable& variable, Georeference& place,
+                                   Warnings& warnings) {
+  const std::vector<double> res = variable.attributes.numbers("res");
+  if (res.empty() || !(std::abs(res.front() * res.back()) > 0)) return std::nullopt;
+  const CellSize size{std::abs(res.front()), std::abs(res.back())};
+  if (!place.transform) return size;
+
+  const Matrix steps = steps_of(*place.transform);
+  const CellSize own{std::hypot(steps.a, steps.c), std::hypot(steps.b, steps.d)};
+  if (same_length(size.x, own.x) && same_length(size.y, own.y)) return std::nullopt;
+  const bool placed = !place.crs.empty() || place.axis_metres || place.axes_in_degrees;
+  warnings.add(fmt::format(
+      "{} has a res of {:.6g} by {:.6g} but coordinates {:.6g} by {:.6g} apart, and the {} used; "
+      "--cell-size wins over both.",
+      variable.name, size.x, size.y, own.x, own.y, placed ? "coordinates are" : "res is"));
+  if (placed) return std::nullopt;
+  place.transform = through(*place.transform, {0, size.x / own.x, 0, 0, 0, size.y / own.y});
+  return size;
+}
+
+Crs given_crs(const InputOptions& options) {
+  if (!options.crs) return nullptr;
+  Crs crs = parse_crs(*options.crs);
+  if (!crs) {
+    throw UsageError(fmt::format("--crs {} is not a CRS that GDAL knows; try one like EPSG:32633.",
+                                 *options.crs));
+  }
+  return crs;
+}
+
+}  // namespace
+
+Dem settle_dem(const std::string& name, Georeference place, const StatedHeights& heights,
+               const OpenOptions& how) {
+  const InputOptions& options = how.options;
+  const Crs user_crs = given_crs(options);
+  if (user_crs) place.crs = horizontal_wkt(user_crs.get());
+  if (place.crs.empty() && place.axes_in_degrees && place.transform) {
+    const Crs wgs84 = parse_crs("EPSG:4326");
+    if (!wgs84)
+      throw InputError("PROJ's database is missing, so WGS 84 is unknown; set PROJ_DATA.");
+    place.crs = horizontal_wkt(wgs84.get());
+    how.warnings.add(fmt::format(
+        "{} has axes in degrees but no CRS, so WGS 84 is assumed; --crs gives another.", name));
+  }
+  const Crs crs = place.crs.empty() ? nullptr : parse_crs(place.crs);
+  const HeightScale scale = height_scale(
+      name, {options, user_crs.get(), crs.get(), place.axis_metres, heights}, how.warnings);
+
+  Distances measure{std::make_unique<UniformMetric>(north_up_metric(1, 1))};
+  try {
+    measure = measure_distances(name, place, crs.get(), scale.step.in_metres, options, how.north,
+                                how.warnings);
+  } catch (const InputError&) {
+    if (how.needs_distances) throw;
+  }
+  Dem dem{.name = name,
+          .metric_source = std::move(measure.metric_source),
+          .place = std::move(place),
+          .wrap_columns = measure.wrap_columns,
+          .distance = measure.distance,
+          .cell_area = measure.cell_area,
+          .step = scale.step,
+          .height_unit = scale.unit};
+  if (how.with_azimuths && how.north == North::grid && !options.cell_size)
+    warn_of_grid_north(dem, how.warnings);
+  return dem;
+}
+
+void warn_of_grid_north(const Dem& dem, Warnings& warnings) {
+  constexpr double usual_turn = 10;  // UTM and national grids are well within it
+  const Crs crs = dem.place.crs.empty() ? nullptr : parse_crs(dem.place.crs);
+  if (const double turn = turn_from_true_north(dem.place, crs.get()); turn > usual_turn) {
+    warnings.add(
+        fmt::format("{} has a y axis that is up to {:.0f} degrees from north, and azimuths are "
+                    "measured from it; --north true measures them from the meridian.",
+                    dem.name, turn));
+  }
+}
 
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings) {
   const Crs crs = grid.crs.empty() ? nullptr : parse_crs(grid.crs);
   if (!crs && !grid.crs.empty() && !grid.overrides.crs) {
     throw InputError("The array's CRS is not one that GDAL knows; give one with --crs.");
   }
-  if (!std::isfinite(grid.height_scale) || grid.height_scale == 0) {
-    throw InputError(
-        fmt::format("The array has a scale of {}, which leaves no heights.", grid.height_scale));
-  }
+  require_usable_scale("The array", grid.height_scale);
   if (!grid.overrides.cell_size && grid.transform && (grid.width < 1 || grid.height < 1)) {
     throw UsageError("A grid with a transform needs its width and height.");
   }
-  const StatedUnit unit = stated_unit(grid.height_unit, crs.get());
+  OGRSpatialReferenceH real = unless_stand_in(crs.get());
   return settle_dem(
       "The array",
-      {{grid.width, grid.height}, grid.transform, crs ? horizontal_wkt(crs.get()) : ""},
-      unit.empty() ? std::vector<StatedUnit>() : std::vector{unit}, grid.height_scale,
+      {{grid.width, grid.height}, grid.transform, real != nullptr ? horizontal_wkt(real) : ""},
+      {units_in(grid.height_unit, real), grid.height_scale, points_down(real)},
       {grid.overrides, grid.north, true, warnings, {}});
+}
+
+Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how) {
+  InputOptions options = how.options;
+  CfPlacement placement =
+      placement_of(variable, "", options).value_or(CfPlacement{{variable.size}});
+  Georeference& place = placement.place;
+  if (!options.cell_size) options.cell_size = settle_res(variable, place, how.warnings);
+  if (!placement.uneven.empty() && how.needs_distances && !options.cell_size)
+    throw InputError(placement.uneven);
+
+  const Crs own =
+      parse_crs(options.crs ? variable.mapping.text({"crs_wkt", "spatial_ref"}) : placement.crs);
+  const Attributes& attributes = variable.attributes;
+  const double scale = attributes.number("scale_factor").value_or(1);
+  require_usable_scale(variable.name, scale);
+  return settle_dem(variable.name, place,
+                    {units_in(attributes.text({"units", "unit"}), own.get()), scale,
+                     downward_in(attributes).value_or(points_down(own.get()))},
+                    {.options = options,
+                     .north = how.north,
+                     .needs_distances = how.needs_distances,
+                     .warnings = how.warnings,
+                     .keep_going = how.keep_going,
+                     .with_azimuths = how.with_azimuths});
 }
 
 std::string name_of(const Input& input) {

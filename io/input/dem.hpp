@@ -11,7 +11,10 @@
 #include "core/product.hpp"
 #include "core/source.hpp"
 #include "core/warnings.hpp"
+#include "geo/cf/placement.hpp"
 #include "geo/matrix.hpp"
+#include "io/input/stated_heights.hpp"
+#include "io/input_files.hpp"
 
 namespace clino {
 
@@ -29,7 +32,7 @@ struct Dem {
   std::optional<double> cell_area;    // in square metres, if all cells have the same
   HeightStep step;
   std::string height_unit;
-  std::vector<std::string> files;  // on disk: all that it is read from, through any VRT or archive
+  std::vector<InputFile> files;  // all that it is read from, through any VRT or archive
 };
 
 struct OpenOptions {
@@ -40,10 +43,19 @@ struct OpenOptions {
   const Progress& keep_going;  // asked now and then during a slow opening
   int threads = 1;
   Reach reach;
+  bool with_azimuths = false;
 };
+
+// Everything but the source. Any CRS that the user gives takes the place of place.crs.
+Dem settle_dem(const std::string& name, Georeference place, const StatedHeights& heights,
+               const OpenOptions& how);
 
 // With no source.
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings);
+Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how);
+
+// If the grid's north is far from the true one, which aspects and suns are usually meant from.
+void warn_of_grid_north(const Dem& dem, Warnings& warnings);
 
 std::string name_of(const Input& input);
 

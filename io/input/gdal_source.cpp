@@ -5,6 +5,7 @@
 #include "clino/errors.hpp"
 #include "core/task.hpp"
 #include "core/text.hpp"
+#include "io/input/voids.hpp"
 
 namespace clino {
 namespace {
@@ -36,48 +37,47 @@ bool tells_of_damage(const std::string& warning) {
          contains(text, "discarding");
 }
 
-// A tag is text, and may have lost digits or passed through a Float32. GDAL allows a few Float32
-// steps; a value too large to be a height may be printed to six digits.
-double nodata_slack(double nodata, GDALDataType type) {
-  if (GDALDataTypeIsFloating(type) == 0) return 0;
-  return std::abs(nodata) * (std::abs(nodata) > 1e8 ? 1e-5 : 4e-7);
-}
-
-// Values that files often use as nodata without saying so.
-template <class Height>
-bool is_filler(Height height) {
-  return (height == -9999) | (height == -32767) | (height == -32768);
-}
-
 }  // namespace
 
-GdalSource::GdalSource(std::string path, OpenedDataset input, const Bands& bands,
-                       const Known& known, Index wrap_columns, Warnings& warnings)
-    : path_(std::move(path)),
-      gdal_path_(std::move(input.gdal_path)),
-      bands_(bands),
+GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
+                       std::optional<double> stored_fraction)
+    : path_(std::move(file.path)),
+      gdal_path_(std::move(file.input.gdal_path)),
+      bands_(file.bands),
       warnings_(warnings),
+      turn_(file.turn),
+      deflate_check_(std::move(file.survey.to_verify)),
       readers_([this] { return reopen(); }) {
-  auto reader = std::make_unique<BandReader>(std::move(input.dataset), bands);
+  const Bands& bands = bands_;
+  auto reader = std::make_unique<BandReader>(std::move(file.input.dataset), bands);
   GDALDatasetH dataset = reader->dataset();
   const bool fits_float = GDALGetDataTypeSizeBytes(bands.type) <= 2 || bands.type == GDT_Float32;
   layout_.size = raster_size(dataset);
-  layout_.block = known.block.value_or(block_size(reader->band()));
+  layout_.block = file.survey.block.value_or(block_size(reader->band()));
   layout_.wide = !fits_float;
   layout_.concurrent = allows_random_access(dataset, gdal_path_);
-  if (!repays_reopening(dataset)) turns_.emplace();
+  if (!repays_reopening(dataset)) one_reader_.emplace();
   layout_.reader_bytes = reader->working_bytes(layout_.block);
   layout_.wrap_columns = wrap_columns;
 
   // A block left out reads as the file's own nodata, or else as zeros, which are heights.
   const bool absent_is_void = bands.nodata && !bands.nodata_given && !bands.rgb;
-  if (known.stored_fraction) {
-    layout_.stored_fraction = *known.stored_fraction;
+  if (stored_fraction) {
+    layout_.stored_fraction = *stored_fraction;
   } else if (absent_is_void && reader->lists_its_blocks()) {
     layout_.stored_fraction = reader->stored_fraction(whole(layout_.size));
   }
   if (bands.type == GDT_Int64 || bands.type == GDT_UInt64) base_ = first_height(*reader);
   readers_.add(std::move(reader));
+}
+
+SourceLayout GdalSource::layout() const {
+  SourceLayout layout = layout_;
+  if (turn_.transposed) {
+    std::swap(layout.size.width, layout.size.height);
+    std::swap(layout.block.width, layout.block.height);
+  }
+  return layout;
 }
 
 std::unique_ptr<BandReader> GdalSource::reopen() const {
@@ -112,34 +112,12 @@ Int128 GdalSource::first_height(BandReader& reader) const {
 }
 
 template <class Height>
-void GdalSource::mark_voids(View<Height> cells) {
-  const bool comparable = bands_.nodata && base_ == 0 && std::abs(*bands_.nodata) <= height_limit;
-  const Height nodata = comparable ? static_cast<Height>(*bands_.nodata) : not_a_number<Height>;
-  const auto slack = static_cast<Height>(nodata_slack(nodata, bands_.type));
-  for (Index y = 0; y < cells.height; ++y) {
-    Height* row = cells.row(y);
-    int fillers = 0;
-    for (Index x = 0; x < cells.width; ++x) {
-      row[x] = std::abs(row[x] - nodata) <= slack ? not_a_number<Height> : row[x];
-      fillers |= -static_cast<int>(is_filler(row[x]));
-    }
-    if (fillers != 0 && base_ == 0 && !warned_of_filler_.exchange(true)) {
-      const Height filler = *std::find_if(row, row + cells.width, is_filler<Height>);
-      warnings_.add(
-          fmt::format("{} has cells of {} that are not marked as nodata and count as heights; if "
-                      "they are voids, give --src-nodata {}.",
-                      path_, filler, filler));
-    }
-  }
-}
-
-bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {
-  const auto turn = turns_ ? std::unique_lock(*turns_) : std::unique_lock<std::mutex>();
-  return readers_.with([&](BandReader& reader) {
+bool GdalSource::read_stored(const Rect& area, View<Height> cells) {
+  const auto turn = one_reader_ ? std::unique_lock(*one_reader_) : std::unique_lock<std::mutex>();
+  const bool stored = readers_.with([&](BandReader& reader) {
     const GdalLog log;
-    const bool stored = layout_.stored_fraction == 1 || reader.stored_fraction(area) > 0;
-    const bool good =
-        !stored || std::visit([&](auto view) { return reader.read(area, view, base_); }, cells);
+    if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) return false;
+    const bool good = reader.read(area, cells, base_);
     if (!good || log.failed() || !log.warnings().empty()) {
       const bool damaged =
           std::any_of(log.warnings().begin(), log.warnings().end(), tells_of_damage);
@@ -148,9 +126,43 @@ bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {
           fmt::format("Cannot read {}, which is truncated, damaged or lacks a part", path_));
       log.pass_warnings_to(warnings_, path_);
     }
-    if (stored) std::visit([&](auto view) { mark_voids(view); }, cells);
-    return stored;
+    return true;
   });
+  if (!stored) return false;
+  deflate_check_.verify(area);
+  if (base_ != 0) return true;  // the reader has marked its voids
+
+  mark_voids(cells, bands_);
+  const auto fill = warned_of_fill_ || bands_.rgb ? std::nullopt : likely_fill_in(cells);
+  if (fill && !warned_of_fill_.exchange(true)) {
+    warnings_.add(
+        fmt::format("{0} has cells of {1} that are not marked as nodata and count as heights; if "
+                    "they are voids, give --src-nodata {1}.",
+                    path_, readable(*fill)));
+  }
+  return true;
+}
+
+template <class Height>
+bool GdalSource::read_turned(const Rect& area, View<Height> cells) {
+  Rect from = area;
+  if (turn_.upside_down) from.y = layout().size.height - area.bottom();
+  if (turn_.transposed) from = {from.y, from.x, from.height, from.width};
+  std::vector<Height> buffer(from.cells());
+  const View<Height> stored = dense_view(buffer.data(), from.size());
+  if (!read_stored(from, stored)) return false;
+  for (Index y = 0; y < area.height; ++y) {
+    const Index line = turn_.upside_down ? area.height - 1 - y : y;
+    for (Index x = 0; x < area.width; ++x)
+      cells.at(x, y) = turn_.transposed ? stored.at(line, x) : stored.at(x, line);
+  }
+  return true;
+}
+
+bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {
+  return std::visit(
+      [&](auto view) { return turn_.any() ? read_turned(area, view) : read_stored(area, view); },
+      cells);
 }
 
 }  // namespace clino

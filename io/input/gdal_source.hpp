@@ -6,23 +6,18 @@
 #include "core/pool.hpp"
 #include "core/source.hpp"
 #include "io/input/band_reader.hpp"
-#include "io/input/open_dataset.hpp"
+#include "io/input/raster_file.hpp"
 
 namespace clino {
 
 // Heights from a GDAL dataset, which is opened once more for each thread that reads at once.
 class GdalSource final : public Source {
  public:
-  // What the caller has learnt of the dataset already. The rest is asked of GDAL.
-  struct Known {
-    std::optional<Size> block;
-    std::optional<double> stored_fraction = std::nullopt;
-  };
+  // `stored_fraction` is asked of GDAL unless the caller has learnt it already.
+  GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
+             std::optional<double> stored_fraction = std::nullopt);
 
-  GdalSource(std::string path, OpenedDataset input, const Bands& bands, const Known& known,
-             Index wrap_columns, Warnings& warnings);
-
-  [[nodiscard]] SourceLayout layout() const override { return layout_; }
+  [[nodiscard]] SourceLayout layout() const override;
   bool read(const Rect& area, const HeightBuffer& cells) override;
 
   // What is taken from every stored value.
@@ -32,17 +27,21 @@ class GdalSource final : public Source {
   [[nodiscard]] std::unique_ptr<BandReader> reopen() const;
   [[nodiscard]] Int128 first_height(BandReader& reader) const;
   template <class Height>
-  void mark_voids(View<Height> cells);
+  bool read_turned(const Rect& area, View<Height> cells);
+  template <class Height>
+  bool read_stored(const Rect& area, View<Height> cells);
 
   std::string path_;
   std::string gdal_path_;
   Bands bands_;
   Warnings& warnings_;
-  SourceLayout layout_;
+  Turn turn_;
+  DeflateCheck deflate_check_;
+  SourceLayout layout_;  // as GDAL has it, before any turn
   Int128 base_ = 0;
-  std::atomic<bool> warned_of_filler_ = false;
+  std::atomic<bool> warned_of_fill_ = false;
   Pool<BandReader> readers_;
-  std::optional<std::mutex> turns_;  // if the threads had better share one reader
+  std::optional<std::mutex> one_reader_;  // if the threads had better share one reader
 };
 
 }  // namespace clino

@@ -11,14 +11,14 @@ namespace clino {
 
 struct HeightClues {
   const InputOptions& options;
-  OGRSpatialReferenceH user_crs;  // may be null
-  OGRSpatialReferenceH crs;       // the horizontal one in use; may be null
-  const std::vector<StatedUnit>& stated;
-  double band_scale;
+  OGRSpatialReferenceH user_crs;      // may be null
+  OGRSpatialReferenceH crs;           // the horizontal one in use; may be null
+  std::optional<double> axis_metres;  // see Georeference
+  const StatedHeights& stated;
 };
 
 struct HeightScale {
-  HeightStep step;  // signed; with no CRS, map units count as metres
+  HeightStep step;  // signed; with no CRS and no stated unit, map units count as metres
   std::string unit;
 };
 

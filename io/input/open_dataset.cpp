@@ -41,7 +41,7 @@ std::string only_raster_in(const std::string& path, const std::string& archive) 
       (extension_of(entry) == "txt" ? texts : rasters).push_back(inside);
     }
   }
-  if (rasters.empty()) rasters = texts;
+  if (rasters.empty()) rasters = std::move(texts);
   if (rasters.empty()) throw InputError(fmt::format("{} is damaged or holds no raster.", path));
   if (rasters.size() > 1) {
     throw InputError(

@@ -13,16 +13,17 @@ struct RasterFile {
   OpenedDataset input;
   Bands bands;
   DatasetSurvey survey;
-  Georeference place;
+  Georeference place;  // once its cells are turned
+  Turn turn;
+
+  [[nodiscard]] StatedHeights heights() const {
+    return {survey.units, bands.scale, survey.downward};
+  }
 };
 
 RasterFile open_raster_file(const Input& input, const OpenOptions& how);
 
 // The horizontal one as WKT, or empty.
-std::string crs_in(const RasterFile& file, Warnings& warnings);
-
-// Everything but the source. Any CRS that the user gives takes the place of place.crs.
-Dem settle_dem(const std::string& name, Georeference place, const std::vector<StatedUnit>& units,
-               double band_scale, const OpenOptions& how);
+std::string crs_in(const RasterFile& file);
 
 }  // namespace clino

@@ -7,84 +7,216 @@
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
+#include "geo/matrix.hpp"
+#include "io/input/cf_file.hpp"
+#include "io/input/subdataset.hpp"
 #include "io/input/text_dataset.hpp"
 #include "io/input/truncation.hpp"
+#include "io/input/vrt_sources.hpp"
 
 namespace clino {
 namespace {
 
-namespace fs = std::filesystem;
-
-StatedUnit unit_in(GDALDatasetH dataset, int band) {
-  band = std::min(band, GDALGetRasterCount(dataset));
-  return stated_unit(
-      band > 0 ? text_of(GDALGetRasterUnitType(GDALGetRasterBand(dataset, band))) : "",
-      GDALGetSpatialRef(dataset));
-}
-
-// A VRT that computes its values may have converted them, so its sources' unit is not its own.
-bool changes_values(GDALDatasetH vrt) {
-  const auto xml = strings_of(GDALGetMetadata(vrt, "xml:VRT"));
-  const auto marks = {"<ScaleRatio>", "<LUT>", "<Exponent>", "<PixelFunctionType>",
-                      "VERTICAL_SHIFT"};
-  return !xml.empty() && std::any_of(marks.begin(), marks.end(),
-                                     [&](const char* mark) { return contains(xml.front(), mark); });
-}
+// What one dataset says, with whatever it takes from its sources.
+struct Statement {
+  DatasetPlacement placement;
+  std::optional<GeoTransform> gdal_transform;
+  std::string gdal_crs;  // only if that is not the placement's
+  std::vector<StatedUnit> units;
+  std::optional<bool> downward;
+  VoidRules voids;
+  double scale = 1;
+  std::optional<double> offset;  // only if GDAL overlooks it, and the scale
+  std::vector<DeflateSource> deflate_sources;
+};
 
 class Surveyor {
  public:
-  Surveyor(const std::string& path, int band, const Progress& keep_going)
-      : path_(path), band_(band), keep_going_(keep_going) {}
+  Surveyor(const std::string& path, const InputOptions& options, Warnings& warnings,
+           const Progress& keep_going)
+      : path_(path), options_(options), warnings_(warnings), keep_going_(keep_going) {}
 
-  void visit(GDALDatasetH dataset, const std::string& name, bool unit_wanted, int depth) {
-    if (unit_wanted) {
-      const StatedUnit unit = unit_in(dataset, band_);
-      unit_wanted = unit.empty();
-      if (!unit.empty() &&
-          std::find(survey.units.begin(), survey.units.end(), unit) == survey.units.end()) {
-        survey.units.push_back(unit);
-      }
-    }
+  Statement visit(GDALDatasetH dataset, const std::string& name, int band, int depth) {
     const auto files = take_strings(GDALGetFileList(dataset));
     add_file(name);
     for (const std::string& file : files) add_file(file);
+    if (GDALGetRasterCount(dataset) == 0) return {};
 
+    band = std::min(band, GDALGetRasterCount(dataset));
     const std::string driver = driver_of(dataset);
+    if (driver != "VRT") refuse_if_truncated(dataset, files);
+    Statement said = own_statement(dataset, depth == 0 ? path_ : name, band);
     if (driver == "VRT") {
-      unit_wanted = unit_wanted && !changes_values(dataset);
-      for (const std::string& file : files) visit_source(file, name, unit_wanted, depth + 1);
-      return;
+      add_sources(dataset, band, depth, said);
+    } else if (depth > 0) {
+      if (is_text_driver(driver)) refuse_if_misread(dataset, name, keep_going_);
+      if (!survey.block) survey.block = block_size(GDALGetRasterBand(dataset, 1));
     }
-    refuse_if_truncated(dataset, files);
-    if (depth == 0 || GDALGetRasterCount(dataset) == 0) return;
-    if (is_text_driver(driver)) refuse_if_misread(dataset, name, keep_going_);
-    if (!survey.block) survey.block = block_size(GDALGetRasterBand(dataset, 1));
+    if (is_deflate_tiff(dataset) && (depth > 0 || GDALGetRasterCount(dataset) > 1) &&
+        !file_on_disk(name).empty()) {
+      said.deflate_sources.push_back(
+          {name, raster_size(dataset), options_.rgb ? 0 : band, GeoTransform{0, 1, 0, 0, 0, 1}});
+    }
+    return said;
   }
 
   void add_file(const std::string& name) {
-    if (std::string file = file_on_disk(name); !file.empty())
-      survey.files.push_back(std::move(file));
+    const std::string file = file_on_disk(name);
+    if (!file.empty() && listed_.insert(file).second) survey.files.push_back(input_file(file));
   }
 
   DatasetSurvey survey;
 
  private:
-  void visit_source(const std::string& file, const std::string& vrt, bool unit_wanted, int depth) {
+  Statement own_statement(GDALDatasetH dataset, const std::string& name, int number) const {
+    GDALRasterBandH band = GDALGetRasterBand(dataset, number);
+    const std::optional<CfVariable> variable = cf_variable_of(dataset, name);
+    const Attributes attributes = variable ? variable->attributes : Attributes(metadata_of(band));
+    Statement said{.placement = placement_by_gdal(dataset),
+                   .scale = GDALGetRasterScale(band, nullptr)};
+    said.gdal_transform = said.placement.place.transform;
+
+    std::string unit = text_of(GDALGetRasterUnitType(band));
+    if (trimmed(unit).empty())
+      unit = attributes.text({"units", "unit", "elevation_unit_name", "vertical_units"});
+    const Crs mapped =
+        variable ? parse_crs(variable->mapping.text({"crs_wkt", "spatial_ref"})) : nullptr;
+    OGRSpatialReferenceH crs = mapped ? mapped.get() : crs_of(dataset);
+    if (const StatedUnit stated = stated_unit(unit, crs); !stated.empty()) said.units = {stated};
+    said.downward = downward_in(attributes);
+    if (!said.downward && vertical_unit(crs)) said.downward = points_down(crs);
+    if (!variable) return said;
+
+    said.placement = placement_by_axes(dataset, *variable, options_);
+    if (said.placement.has_crs && crs_of(dataset) != nullptr) {
+      const std::string theirs = horizontal_wkt(crs_of(dataset));
+      if (theirs != said.placement.place.crs) said.gdal_crs = theirs;
+    }
+    said.voids = void_rules_in(attributes, GDALDataTypeIsInteger(GDALGetRasterDataType(band)) != 0);
+    if (const auto scale = attributes.number("scale_factor");
+        scale && *scale != 1 && said.scale == 1) {
+      said.scale = *scale;
+      said.offset = attributes.number("add_offset").value_or(0);
+    }
+    return said;
+  }
+
+  // Nothing if it does not open: not every file of a VRT is a raster, and reading finds a bad one.
+  std::optional<Statement> source_statement(const VrtInput& input, int depth) {
     constexpr int deepest = 32;
     if (depth > deepest) throw InputError(fmt::format("{} is a VRT that refers to itself.", path_));
-    if (file == vrt || is_one_of(extension_of(file), {"ovr", "msk", "xml"})) return;
+    add_file(input.name);
     // One remote source stands for the rest: opening thousands would take minutes.
-    if (survey.block && file_on_disk(file).empty()) return;
-    if (!seen_.insert(file).second) return;
+    if (survey.block && file_on_disk(input.name).empty()) return std::nullopt;
+    const auto key = std::pair(input.name, input.band);
+    if (const auto seen = seen_.find(key); seen != seen_.end()) return seen->second;
     report(keep_going_, 0);
-    const GdalLog unheard;  // not every file of a VRT is a raster; reading will find a bad source
-    if (const Dataset source = open_raster(file)) visit(source.get(), file, unit_wanted, depth);
+    const GdalLog unheard;
+    const Dataset source = open_raster(input.name);
+    if (!source) return std::nullopt;
+    return seen_[key] = visit(source.get(), input.name, input.band, depth);
+  }
+
+  void add_sources(GDALDatasetH vrt, int band, int depth, Statement& said) {
+    const VrtContents contents = contents_of_vrt(vrt, band);
+    const Statement own = said;
+    bool first = true;
+    for (const VrtInput& input : contents.inputs) {
+      const std::optional<Statement> source = source_statement(input, depth + 1);
+      if (!source || !input.has_heights) continue;
+      if (input.by_nearest_neighbour) {
+        warnings_.add(
+            fmt::format("{} resamples by nearest neighbour, which leaves steps that show as "
+                        "stripes; make it with -r bilinear or -r average.",
+                        path_));
+      }
+      for (DeflateSource one : source->deflate_sources) {
+        one.to_input = one.to_input && input.to_vrt
+                           ? std::optional(through(*input.to_vrt, *one.to_input))
+                           : std::nullopt;
+        said.deflate_sources.push_back(std::move(one));
+      }
+      take_placement(input, *source, first, said);
+      if (first && !source->gdal_crs.empty() && crs_of(vrt) != nullptr &&
+          same_crs(horizontal_wkt(crs_of(vrt)), source->gdal_crs)) {  // it copied a misreading
+        said.gdal_crs = source->gdal_crs;
+        said.placement.place.crs = source->placement.place.crs;
+        said.placement.has_crs = true;
+      }
+      if (!contents.changes_values) take_values(own, *source, first, said);
+      first = false;
+    }
+  }
+
+  // A VRT that copied GDAL's misreading of a source's axes is corrected as the source is. One whose
+  // maker gave it another place is believed.
+  void take_placement(const VrtInput& input, const Statement& source, bool first,
+                      Statement& said) const {
+    const DatasetPlacement& theirs = source.placement;
+    Georeference& place = said.placement.place;
+    const GeoTransform to_source =
+        inverse_of(input.to_vrt.value_or(GeoTransform{0, 1, 0, 0, 0, 1}));
+    const GeoTransform copied =
+        through(source.gdal_transform.value_or(GeoTransform{0, 1, 0, 0, 0, 1}), to_source);
+    const bool was_copied = !said.gdal_transform || !input.to_vrt ||
+                            same_grid(copied, *said.gdal_transform, place.size);
+    if (!was_copied) return;
+    if (first) {
+      place.crs = theirs.place.crs;
+      place.axis_metres = theirs.place.axis_metres;
+      place.axes_in_degrees |= theirs.place.axes_in_degrees;
+    }
+    if (!theirs.corrected && !said.placement.corrected) return;
+
+    const auto right = theirs.place.transform
+                           ? std::optional(through(*theirs.place.transform, to_source))
+                           : std::nullopt;
+    const bool agrees = first || (said.placement.corrected && right && place.transform &&
+                                  same_grid(*right, *place.transform, place.size));
+    if (!input.to_vrt || !agrees) {
+      throw InputError(fmt::format(
+          "GDAL misplaces the cells of {} inside {}; give clino the sources themselves.",
+          input.name, path_));
+    }
+    place.transform = right;
+    said.placement.corrected = true;
+    said.placement.uneven = theirs.uneven;
+  }
+
+  // What the VRT leaves unsaid, its sources say.
+  void take_values(const Statement& own, const Statement& source, bool first,
+                   Statement& said) const {
+    for (const StatedUnit& unit : source.units) {
+      if (own.units.empty() && std::ranges::count(said.units, unit) == 0)
+        said.units.push_back(unit);
+    }
+    if (!own.downward) {
+      if (!first && said.downward.value_or(false) != source.downward.value_or(false)) {
+        throw InputError(
+            fmt::format("{} mixes sources of heights and of depths; convert them to one.", path_));
+      }
+      said.downward = source.downward;
+    }
+    if (first) said.voids = source.voids;
+    if (said.voids != source.voids) said.voids = {};
+    if (own.scale != 1 || source.scale == 1) return;
+    if (source.offset && (first || source.scale == said.scale)) {
+      said.scale = source.scale;
+      said.offset = source.offset;
+    } else if (!options_.z_factor) {
+      warnings_.add(
+          fmt::format("{} has no band scale, though a source has one of {}; if its heights are "
+                      "still packed, give --z-factor.",
+                      path_, readable(source.scale)));
+    }
   }
 
   const std::string& path_;
-  int band_;
+  const InputOptions& options_;
+  Warnings& warnings_;
   const Progress& keep_going_;
-  std::set<std::string> seen_;
+  std::set<std::string> listed_;
+  std::map<std::pair<std::string, int>, Statement> seen_;
 };
 
 }  // namespace
@@ -98,30 +230,23 @@ StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs) {
   return unit;
 }
 
-std::string file_on_disk(std::string path) {
-  if (!is_virtual_path(path)) return path;
-  while (is_virtual_path(path)) {
-    const bool part_of_file = path.starts_with("/vsisubfile/");
-    const std::size_t end = part_of_file ? path.find(',') : path.find('/', 1);
-    if (end == std::string::npos) return "";
-    path.erase(0, end + 1);
-    if (path.starts_with('{')) path = path.substr(1, path.rfind('}') - 1);
-    if (path.starts_with("vsi")) path = fmt::format("/{}", path);
-  }
-  std::error_code ignored;
-  for (fs::path outer = path; outer.has_relative_path(); outer = outer.parent_path()) {
-    if (fs::is_regular_file(outer, ignored)) return outer;
-  }
-  return "";
-}
-
 DatasetSurvey survey_dataset(const std::string& path, const OpenedDataset& input, int band,
+                             const InputOptions& options, Warnings& warnings,
                              const Progress& keep_going) {
-  Surveyor surveyor(path, band, keep_going);
+  Surveyor surveyor(path, options, warnings, keep_going);
   surveyor.add_file(path);
   for (const std::string& file : input.files) surveyor.add_file(file);
-  surveyor.visit(input.dataset.get(), input.gdal_path, true, 0);
-  return std::move(surveyor.survey);
+  Statement said = surveyor.visit(input.dataset.get(), input.gdal_path, band, 0);
+
+  DatasetSurvey survey = std::move(surveyor.survey);
+  survey.placement = std::move(said.placement);
+  survey.units = std::move(said.units);
+  survey.downward = said.downward.value_or(false);
+  survey.voids = std::move(said.voids);
+  if (said.offset) survey.scale = said.scale;
+  survey.offset = said.offset.value_or(0);
+  survey.to_verify = std::move(said.deflate_sources);
+  return survey;
 }
 
 }  // namespace clino

@@ -4,9 +4,12 @@
 #include <string>
 #include <vector>
 
-#include "core/grid.hpp"
+#include "geo/cf/values.hpp"
+#include "io/input/deflate_check.hpp"
 #include "io/input/open_dataset.hpp"
-#include "io/input/stated_unit.hpp"
+#include "io/input/placement.hpp"
+#include "io/input/stated_heights.hpp"
+#include "io/input_files.hpp"
 
 namespace clino {
 
@@ -15,16 +18,20 @@ StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs);
 
 // What is learnt by looking at an input and, through any depth of VRTs, at its sources.
 struct DatasetSurvey {
-  std::vector<std::string> files;  // on disk
-  std::vector<StatedUnit> units;   // the input's own; or, if a VRT states none, its sources'
-  std::optional<Size> block;       // of a VRT's first source, which is what really gets decoded
+  std::vector<InputFile> files;
+  DatasetPlacement placement;
+  std::vector<StatedUnit> units;  // see StatedHeights
+  bool downward = false;
+  VoidRules voids;              // beside the band's nodata
+  std::optional<double> scale;  // if GDAL overlooks it
+  double offset = 0;            // likewise
+  std::optional<Size> block;    // of a VRT's first source, which is what really gets decoded
+  std::vector<DeflateSource> to_verify;  // what GDAL will inflate without heed to checksums
 };
-
-// The file that holds a path such as /vsizip/{a.zip}/b.tif, or the path itself; empty if remote.
-std::string file_on_disk(std::string path);
 
 // Throws InputError for a part that is damaged in a way that GDAL would read as zeros.
 DatasetSurvey survey_dataset(const std::string& path, const OpenedDataset& input, int band,
+                             const InputOptions& options, Warnings& warnings,
                              const Progress& keep_going);
 
 }  // namespace clino

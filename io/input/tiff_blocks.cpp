@@ -1,7 +1,5 @@
 #include "io/input/tiff_blocks.hpp"
 
-#include <libdeflate.h>
-
 #include <cstring>
 #include <numeric>
 
@@ -83,15 +81,10 @@ TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
       blocks_{raster_size(dataset), block_size(GDALGetRasterBand(dataset, 1))},
       cell_bytes_(GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)))),
       block_bytes_(blocks_.piece.cells() * cell_bytes_),
-      tiled_(TIFFIsTiled(tiff_.get()) != 0),
-      inflater_(nullptr, libdeflate_free_decompressor) {
+      tiled_(TIFFIsTiled(tiff_.get()) != 0) {
   tiff_.require(TIFFGetField(tiff_.get(), TIFFTAG_COMPRESSION, &codec_) == 1 &&
                 TIFFGetFieldDefaulted(tiff_.get(), TIFFTAG_PREDICTOR, &predictor_) == 1 &&
                 TIFFSetField(tiff_.get(), TIFFTAG_PREDICTOR, PREDICTOR_NONE) == 1);
-  if (codec_ == COMPRESSION_ADOBE_DEFLATE || codec_ == COMPRESSION_DEFLATE) {
-    inflater_.reset(libdeflate_alloc_decompressor());
-    if (!inflater_) throw std::bad_alloc();
-  }
   if (codec_ == COMPRESSION_LZW) lzw_ = std::make_unique<LzwDecoder>();
 }
 
@@ -107,20 +100,6 @@ bool TiffBlocks::blocks_are_gdals() const {
          (tiled_ ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) == blocks_.count();
 }
 
-std::span<const std::byte> TiffBlocks::stored_block(std::uint32_t index) {
-  const std::uint64_t length = TIFFGetStrileByteCount(tiff_.get(), index);
-  stored_.resize(std::min<std::uint64_t>(length, 2 * block_bytes_ + 1024));  // the length may lie
-  return {stored_.data(), storage_.read(TIFFGetStrileOffset(tiff_.get(), index), stored_)};
-}
-
-bool TiffBlocks::inflate(std::uint32_t index, std::byte* into, Index least_bytes) {
-  const std::span<const std::byte> stream = stored_block(index);
-  std::size_t bytes = 0;
-  return libdeflate_zlib_decompress(inflater_.get(), stream.data(), stream.size(), into,
-                                    block_bytes_, &bytes) == LIBDEFLATE_SUCCESS &&
-         static_cast<Index>(bytes) >= least_bytes;
-}
-
 bool TiffBlocks::read(Index column, Index row, void* cells) {
   TIFF* tiff = tiff_.get();
   const auto index = static_cast<std::uint32_t>(row * blocks_.columns() + column);
@@ -130,17 +109,17 @@ bool TiffBlocks::read(Index column, Index row, void* cells) {
   const Index row_bytes = width * cell_bytes_;
   const Index bytes = blocks_.at(column, row).height * row_bytes;
   auto* const first = static_cast<std::byte*>(cells);
-  if (inflater_ && !inflate(index, first, bytes)) {
-    throw InputError(
-        fmt::format("Cannot read {}, which is truncated or damaged (its block at column {}, row {} "
-                    "does not decompress).",
-                    path_, column * width, row * blocks_.piece.height));
+  const auto stream = [&] { return inflater_.stored_block(tiff_, storage_, index); };
+  if ((codec_ == COMPRESSION_ADOBE_DEFLATE || codec_ == COMPRESSION_DEFLATE) &&
+      inflater_.inflate(stream(), {first, first + block_bytes_}) <
+          static_cast<std::size_t>(bytes)) {
+    refuse_block(path_, blocks_.at(column, row));
   }
   const bool by_planes = predictor_ == PREDICTOR_FLOATINGPOINT;
   if (TIFFIsByteSwapped(tiff) != 0 || predictor_ > PREDICTOR_FLOATINGPOINT ||
       (by_planes && cell_bytes_ != 4))
     return false;
-  if (lzw_ && !lzw_->decode(stored_block(index), {first, first + bytes})) return false;
+  if (lzw_ && !lzw_->decode(stream(), {first, first + bytes})) return false;
   if (codec_ == COMPRESSION_ZSTD &&
       (tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, cells, bytes) != bytes)
     return false;

@@ -4,10 +4,9 @@
 #include <vector>
 
 #include "gdal/calls.hpp"
+#include "io/input/inflater.hpp"
 #include "io/input/lzw.hpp"
 #include "io/input/vsi_storage.hpp"
-
-struct libdeflate_decompressor;
 
 namespace clino {
 
@@ -26,8 +25,6 @@ class TiffBlocks {
 
  private:
   [[nodiscard]] bool blocks_are_gdals() const;
-  std::span<const std::byte> stored_block(std::uint32_t index);
-  bool inflate(std::uint32_t index, std::byte* into, Index least_bytes);
 
   std::string path_;
   VsiStorage storage_;
@@ -38,9 +35,9 @@ class TiffBlocks {
   bool tiled_;
   std::uint16_t codec_ = 0;
   std::uint16_t predictor_ = 1;
-  std::unique_ptr<libdeflate_decompressor, void (*)(libdeflate_decompressor*)> inflater_;
+  Inflater inflater_;
   std::unique_ptr<LzwDecoder> lzw_;
-  std::vector<std::byte> stored_;
+
   std::vector<std::uint32_t> row_;
 };
 

@@ -39,11 +39,8 @@ class BlockSink::Lane final : public SinkLane {
       if (rules_.sparse.value_or(false) && all_nodata(part, format.nodata)) return;
       block.bytes = encoder_.encode(part, storage.bytes);
       if (format.reduction == Reduction::none) return;
-      const Size half{ceil_div(area.width, 2), ceil_div(area.height, 2)};
-      storage.reduced.resize(half.cells());
-      const View<float> reduced = dense_view(storage.reduced.data(), half);
-      reduce(part, reduced, format.reduction, format.nodata);
-      block.reduced = reduced.read_only();
+      reduce(part, area, rules_.blocks.raster, format, storage.reduced);
+      block.reduced = storage.reduced;
     });
   }
 

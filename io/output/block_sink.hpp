@@ -10,7 +10,7 @@ namespace clino {
 struct EncodedBlock {
   Index index = 0;                   // row by row
   std::span<const std::byte> bytes;  // empty if the block is left out
-  View<const float> reduced;  // its quarter of an overview block; empty if not wanted or void
+  std::span<const float> reduced;    // its part of the next overview; empty if not wanted or void
 };
 
 struct BlockRules {

@@ -29,13 +29,14 @@ class Destination {
   // Gives the old file a second name, if the file system has links, for take_back().
   void keep_old_as(const std::filesystem::path& backup) const;
   void move_main_file(const std::filesystem::path& ready) const;
-  void take_back(const std::filesystem::path& backup) const;
+  void take_back(const std::filesystem::path& ready, const std::filesystem::path& backup) const;
 
   // Removes the old output's side files, and moves in the new one's.
   void move_side_files(const std::filesystem::path& ready) const;
 
  private:
   [[nodiscard]] std::vector<std::filesystem::path> side_files() const;
+  [[nodiscard]] std::vector<std::filesystem::path> side_files_by_stem() const;
   void refuse_if_taken(const std::filesystem::path& path) const;
   void move(const std::filesystem::path& from, const std::filesystem::path& to) const;
 

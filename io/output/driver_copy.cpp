@@ -3,24 +3,28 @@
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "io/output/read_back.hpp"
 
 namespace clino {
 namespace {
 
-// Some drivers do not check their writes, and a clean close proves nothing.
-bool reads_back(const std::string& path, const Progress& keep_going) {
-  const Dataset dataset = open_raster(path);
-  if (!dataset || GDALGetRasterCount(dataset.get()) == 0) return dataset != nullptr;
-  GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
-  const Tiling blocks{raster_size(dataset.get()), block_size(band)};
-  std::vector<double> block(blocks.piece.cells());
-  bool good = true;
-  blocks.for_each_in(whole(blocks.raster), [&](Index column, Index row) {
-    report(keep_going, 1);
-    good = good && GDALReadBlock(band, static_cast<int>(column), static_cast<int>(row),
-                                 block.data()) == CE_None;
-  });
-  return good;
+// Drivers of variables, such as netCDF's, take a name and a unit from the band's metadata alone.
+Dataset with_variable_names(GDALDatasetH plain) {
+  GDALDriverH vrt = GDALGetDriverByName("VRT");
+  Dataset view(vrt != nullptr ? GDALCreateCopy(vrt, "", plain, FALSE, nullptr, nullptr, nullptr)
+                              : nullptr);
+  GDALRasterBandH band = GDALGetRasterBand(plain, 1);
+  const std::string name = text_of(GDALGetDescription(band));
+  const std::string unit = text_of(GDALGetRasterUnitType(band));
+  const auto set = [&](const char* key, const std::string& value) {
+    return value.empty() || GDALSetMetadataItem(GDALGetRasterBand(view.get(), 1), key,
+                                                value.c_str(), nullptr) == CE_None;
+  };
+  std::string variable = name;
+  std::ranges::replace(variable, ' ', '_');
+  return view && set("NETCDF_VARNAME", variable) && set("long_name", name) && set("units", unit)
+             ? std::move(view)
+             : nullptr;
 }
 
 }  // namespace
@@ -28,14 +32,19 @@ bool reads_back(const std::string& path, const Progress& keep_going) {
 void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
                       const StagedFile& staged, Warnings& warnings, const Progress& keep_going) {
   const std::string failure = fmt::format("Cannot write {} as {}", staged.output(), format.driver);
+  const GdalLog opening;
+  const Dataset original = open_raster(geotiff);
   {
     const GdalLog log;
-    const Dataset source = open_raster(geotiff);
-    log.require<OutputError>(source != nullptr, failure);
+    const Dataset named =
+        original && format.driver == "netCDF" ? with_variable_names(original.get()) : nullptr;
+    opening.require<OutputError>(original && (named || format.driver != "netCDF"), failure);
     ProgressRelay relay(at_its_end(keep_going));
+    // Zarr, if strict, fails for want of a colour interpretation.
     Dataset copy(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), staged.file().c_str(),
-                                source.get(), TRUE, list_of(as_pairs(format.options)).List(),
-                                ProgressRelay::ask, &relay));
+                                named ? named.get() : original.get(), format.driver != "Zarr",
+                                list_of(as_pairs(format.options)).List(), ProgressRelay::ask,
+                                &relay));
     const bool created = copy != nullptr;
     copy.reset();
     relay.rethrow();
@@ -48,9 +57,13 @@ void copy_with_driver(const std::filesystem::path& geotiff, const Format& format
     }
     log.pass_warnings_to(warnings, staged.output());
   }
+  // Some drivers do not check their writes, or drop what they cannot hold, and a clean close proves
+  // nothing.
   const GdalLog log;
-  log.require<OutputError>(reads_back(staged.file(), keep_going),
+  const Dataset copy = open_raster(staged.file());
+  log.require<OutputError>(copy && GDALGetRasterCount(copy.get()) > 0,
                            failure + ": it does not read back");
+  require_faithful_copy(original.get(), copy.get(), format, staged.output(), warnings, keep_going);
 }
 
 }  // namespace clino

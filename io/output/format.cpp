@@ -3,6 +3,7 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "io/output/lossless.hpp"
 #include "io/output/tiff_options.hpp"
 
 namespace clino {
@@ -21,16 +22,27 @@ bool writes_rasters(GDALDriverH driver) {
          !(item(driver, GDAL_DCAP_CREATE) + item(driver, GDAL_DCAP_CREATECOPY)).empty();
 }
 
-std::string driver_for_extension(const std::string& extension) {
+// A TIFF under the name of another format would open nowhere that expects that format.
+std::string driver_for_extension(const std::string& path) {
+  const std::string extension = extension_of(path);
   if (is_one_of(extension, {"", "tif", "tiff"})) return "GTiff";
+  if (extension == "cog") return "COG";
+  if (extension == "zarr") return "Zarr";
+  // These may be plugins that this GDAL lacks.
+  bool is_known =
+      is_one_of(extension, {"nc", "nc4", "h5", "hdf", "jp2", "kea", "pdf", "grb2", "fits", "zip",
+                            "gz", "tar", "las", "laz", "parquet", "npy"});
   for (int k = 0; k < GDALGetDriverCount(); ++k) {
     GDALDriverH driver = GDALGetDriver(k);
-    if (writes_rasters(driver) &&
-        has_word(lowercase(item(driver, GDAL_DMD_EXTENSIONS)), extension)) {
-      return GDALGetDriverShortName(driver);
-    }
+    if (!has_word(lowercase(item(driver, GDAL_DMD_EXTENSIONS)), extension)) continue;
+    if (writes_rasters(driver)) return GDALGetDriverShortName(driver);
+    is_known = true;
   }
-  return "GTiff";
+  if (!is_known) return "GTiff";
+  throw UsageError(
+      fmt::format("{} has the extension of a format that this GDAL cannot write as a raster; use "
+                  "another, or name one with --format.",
+                  path));
 }
 
 GDALDriverH usable_driver(const std::string& name, const std::string& output, const char* type) {
@@ -81,7 +93,7 @@ std::vector<std::string> as_pairs(const CreationOptions& options) {
 
 std::string driver_for(const std::string& path, const OutputOptions& options) {
   register_drivers();
-  return options.format.empty() ? driver_for_extension(extension_of(path)) : options.format;
+  return options.format.empty() ? driver_for_extension(path) : options.format;
 }
 
 Format choose_format(const std::string& output, const std::string& driver_name,
@@ -100,6 +112,7 @@ Format choose_format(const std::string& output, const std::string& driver_name,
       throw CreationOptionError(pair, log.sentence("is not an option of " + format.driver, ""));
     }
   }
+  keep_lossless(format);
   if (is_one_of(format.driver, {"GTiff", "COG"})) settle_tiff_options(format);
   return format;
 }

@@ -34,6 +34,10 @@ struct Format {
   CellFormat cells;
   std::optional<TiffLayout> own;  // else GDAL's driver copies from a plain GeoTIFF
   std::optional<int> threads;     // from NUM_THREADS
+
+  // What the user asked for, by an option or by the format itself.
+  bool lossy = false;
+  bool regrids = false;
 };
 
 // A creation option that would be ignored, or is wrong.

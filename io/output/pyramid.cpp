@@ -5,6 +5,7 @@
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
+#include "io/output/reduction.hpp"
 
 namespace clino {
 
@@ -18,13 +19,12 @@ Pyramid::Level::Level(const StagedFile& staged, const BlockRules& level_rules, s
 
 void Pyramid::Level::store(const EncodedBlock& block) {
   const auto append = [](PosixFile& file, std::span<const std::byte> bytes) {
-    const Extent extent{file.size(), bytes.size()};
+    const ByteRange range{file.size(), bytes.size()};
     file.append(bytes);
-    return extent;
+    return range;
   };
   encoded[block.index] = append(encoded_file, block.bytes);
-  reduced[block.index] = append(
-      reduced_file, std::as_bytes(std::span(block.reduced.data, block.reduced.size().cells())));
+  reduced[block.index] = append(reduced_file, std::as_bytes(block.reduced));
 }
 
 Pyramid::Pyramid(const StagedFile& staged, const std::vector<Size>& sizes,
@@ -37,29 +37,34 @@ Pyramid::Pyramid(const StagedFile& staged, const std::vector<Size>& sizes,
   }
 }
 
-// An overview's block from the four blocks under it. False if all four are void.
-bool Pyramid::assemble(Level& finer, Index column, Index row, View<float> block,
-                       std::vector<float>& quarter) {
+// An overview's block from the parts that the finer blocks gave. False if all of those are void.
+bool Pyramid::assemble(Level& finer, const Rect& area, View<float> cells,
+                       std::vector<float>& scratch) {
   const Tiling& blocks = finer.rules.blocks;
-  const Rect under =
-      intersection({2 * column, 2 * row, 2, 2}, {0, 0, blocks.columns(), blocks.rows()});
+  const CellFormat& format = finer.rules.cells;
+  const bool weighted = reduced_part({}, blocks.raster, format.reduction).weighted;
+  std::vector<float> weights(weighted ? area.cells() : 0);
+  fill_cells(cells, format.nodata);
   bool any = false;
-  for (Index y = under.y; y < under.bottom(); ++y) {
-    for (Index x = under.x; x < under.right(); ++x) {
-      const Rect area = blocks.at(x, y);
-      const View<float> to =
-          block.part({x % 2 * blocks.piece.width / 2, y % 2 * blocks.piece.height / 2,
-                      ceil_div(area.width, 2), ceil_div(area.height, 2)});
-      const Extent extent = finer.reduced[y * blocks.columns() + x];
-      if (extent.size == 0) {
-        fill_cells(to, finer.rules.cells.nodata);
-        continue;
-      }
-      quarter.resize(to.size().cells());
-      finer.reduced_file.read_exactly(extent.offset, std::as_writable_bytes(std::span(quarter)));
-      copy_cells(dense_view(quarter.data(), to.size()), to);
-      any = true;
+  const Rect under{2 * area.x - 1, 2 * area.y - 1, 2 * area.width + 1, 2 * area.height + 1};
+  blocks.for_each_in(intersection(under, whole(blocks.raster)), [&](Index column, Index row) {
+    const Reduced part = reduced_part(blocks.at(column, row), blocks.raster, format.reduction);
+    const ByteRange range = finer.reduced[row * blocks.columns() + column];
+    if (range.size == 0 || intersection(part.area, area).empty()) return;
+    scratch.resize(part.floats());
+    finer.reduced_file.read_exactly(range.offset, std::as_writable_bytes(std::span(scratch)));
+    if (weighted) {
+      blend_in(part, scratch.data(), format.reduction, area, cells,
+               dense_view(weights.data(), area.size()));
+    } else {
+      copy_overlap(dense_view(scratch.data(), part.area.size()), part.area, cells, area);
     }
+    any = true;
+  });
+  for (Index y = 0; weighted && y < area.height; ++y) {
+    std::transform(
+        cells.row(y), cells.row(y) + area.width, &weights[y * area.width], cells.row(y),
+        [nodata = format.nodata](float mean, float weight) { return weight > 0 ? mean : nodata; });
   }
   return any;
 }
@@ -72,12 +77,12 @@ void Pyramid::make_overviews(int threads, const Progress& keep_going) {
     const auto make_worker = [&]() -> Worker {
       return [&, lane = std::shared_ptr(level.sink.open_lane()),
               cells = std::vector<float>(blocks.piece.cells()),
-              quarter = std::vector<float>()](Index index, const Progress&) mutable {
+              scratch = std::vector<float>()](Index index, const Progress&) mutable {
         const Index column = index % blocks.columns();
         const Index row = index / blocks.columns();
         const Rect area = blocks.at(column, row);
         const View<float> block{cells.data(), area.width, area.height, blocks.piece.width};
-        if (assemble(levels_[number - 1], column, row, block, quarter)) {
+        if (assemble(levels_[number - 1], area, block, scratch)) {
           lane->encode(area, block);
         } else {
           lane->encode_void(area);

@@ -22,7 +22,7 @@ class Pyramid {
   void write_to(TiffWriter& writer, const Progress& keep_going);
 
  private:
-  struct Extent {
+  struct ByteRange {
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
   };
@@ -34,13 +34,13 @@ class Pyramid {
     BlockRules rules;
     PosixFile encoded_file;
     PosixFile reduced_file;
-    std::vector<Extent> encoded;  // by block
-    std::vector<Extent> reduced;
+    std::vector<ByteRange> encoded;  // by block
+    std::vector<ByteRange> reduced;
     BlockSink sink;
   };
 
-  static bool assemble(Level& finer, Index column, Index row, View<float> block,
-                       std::vector<float>& quarter);
+  static bool assemble(Level& finer, const Rect& area, View<float> cells,
+                       std::vector<float>& scratch);
 
   std::deque<Level> levels_;
 };

@@ -29,7 +29,7 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, const Input
       warnings_(warnings),
       threads_(plan.threads),
       has_late_metadata_(spec.description.late_bytes > 0),
-      staged_(spec.path, spec.overwrite, inputs) {
+      staged_(spec.path, spec.overwrite, inputs, spec.if_busy) {
   const TiffLayout layout = format_.own.value_or(TiffLayout());
   const Size size = spec.description.place.size;
   const double stored_fraction = plan.source.stored_fraction;

@@ -18,6 +18,7 @@ struct RasterSpec {
   bool overwrite = false;
   Format format;
   Description description;
+  IfBusy if_busy = IfBusy::refuse;
 };
 
 // What a format's writer asks of the plan.

@@ -13,22 +13,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view scratch_suffix = ".clino-tmp";
+
 std::string folder_name(const std::string& file) {
-  constexpr std::size_t longest = 200;  // the system allows 255
-  if (file.size() <= longest) return "." + file + ".clino-tmp";
-  return fmt::format(".{}{}.clino-tmp", file.substr(0, longest), std::hash<std::string>()(file));
+  constexpr std::size_t longest = 200;  // with a hash of 20 digits; the system allows 255
+  if (file.size() <= longest + 20) return fmt::format(".{}{}", file, scratch_suffix);
+  return fmt::format(".{}{}{}", file.substr(0, longest), std::hash<std::string>()(file),
+                     scratch_suffix);
 }
 
 }  // namespace
 
-ScratchFolder::ScratchFolder(const fs::path& target, std::string output, const InputFiles& inputs)
-    : output_(std::move(output)), folder_(target.parent_path() / folder_name(target.filename())) {
-  std::error_code ignored;
-  for (fs::recursive_directory_iterator left(folder_, ignored), end; left != end;
-       left.increment(ignored)) {
-    inputs.refuse_to_destroy(left->path(), output_);
+ScratchFolder::ScratchFolder(const fs::path& target, std::string output, const InputFiles& inputs,
+                             IfBusy if_busy)
+    : output_(std::move(output)) {
+  for (int others = 0;; ++others) {
+    const std::string name = target.filename();
+    folder_ =
+        target.parent_path() / folder_name(others == 0 ? name : fmt::format("{}.{}", name, others));
+    std::error_code ignored;
+    for (fs::recursive_directory_iterator left(folder_, ignored), end; left != end;
+         left.increment(ignored)) {
+      inputs.refuse_to_destroy(left->path(), output_);
+    }
+    if (lock()) break;
+    if (if_busy == IfBusy::refuse || others == 100) {
+      throw OutputError(
+          fmt::format("Another run is writing {}; wait for it or name another file.", output_));
+    }
   }
-  lock();
   clear();
 }
 
@@ -40,9 +53,7 @@ ScratchFolder::~ScratchFolder() {
   rmdir(folder_.c_str());
 }
 
-void ScratchFolder::lock() {
-  const std::string busy =
-      fmt::format("Another run is writing {}; wait for it or name another file.", output_);
+bool ScratchFolder::lock() {
   if (mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) fail_to_write(output_, errno);
   if (std::error_code error; !fs::is_directory(fs::symlink_status(folder_, error))) {
     throw OutputError(
@@ -50,10 +61,10 @@ void ScratchFolder::lock() {
   }
   const int descriptor = lock_.emplace(folder_ / "lock", output_).descriptor();
   // A file system without locks is no reason to refuse.
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) throw OutputError(busy);
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
   // Its last holder may have removed the file between our opening and locking it.
-  if (struct stat status{}; fstat(descriptor, &status) != 0 || status.st_nlink == 0)
-    throw OutputError(busy);
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && status.st_nlink > 0;
 }
 
 void ScratchFolder::clear() const {
@@ -77,6 +88,25 @@ void ScratchFolder::require_space(double bytes, std::string_view advice) const {
   }
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0) {
     refuse_over(limit.rlim_cur, "the limit on a file's size is ");
+  }
+}
+
+void remove_abandoned_scratch(const fs::path& folder, const InputFiles& inputs) {
+  std::vector<std::string> targets;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('.') && name.ends_with(scratch_suffix) &&
+        name.size() > scratch_suffix.size() + 1) {
+      targets.push_back(name.substr(1, name.size() - 1 - scratch_suffix.size()));
+    }
+  }
+  for (const std::string& target : targets) {
+    try {
+      const ScratchFolder taken_and_removed(folder / target, target, inputs, IfBusy::refuse);
+    } catch (const OutputError&) {
+      continue;  // it is in use, or not ours to remove
+    }
   }
 }
 

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <optional>
+
 #include "io/input_files.hpp"
 #include "io/output/posix_file.hpp"
 
 namespace clino {
+
+// What to do if another run is writing the same output.
+enum class IfBusy {
+  refuse,
+  write_too,  // it is the same job's, on a worker that may have stalled, and makes the same file
+};
 
 // A hidden folder in which an output is built, and which goes with this. Its name follows from the
 // output's and it is locked while in use, so a later run can tell what a killed one left, and
@@ -11,7 +19,8 @@ namespace clino {
 class ScratchFolder {
  public:
   // Beside `target`, and so on its file system. Errors name `output`.
-  ScratchFolder(const std::filesystem::path& target, std::string output, const InputFiles& inputs);
+  ScratchFolder(const std::filesystem::path& target, std::string output, const InputFiles& inputs,
+                IfBusy if_busy);
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
@@ -21,12 +30,15 @@ class ScratchFolder {
   void require_space(double bytes, std::string_view advice) const;
 
  private:
-  void lock();
+  [[nodiscard]] bool lock();
   void clear() const;
 
   std::string output_;
   std::filesystem::path folder_;
   std::optional<PosixFile> lock_;
 };
+
+// Removes those in a folder that no living run holds.
+void remove_abandoned_scratch(const std::filesystem::path& folder, const InputFiles& inputs);
 
 }  // namespace clino

@@ -6,9 +6,9 @@
 
 namespace clino {
 
-StagedFile::StagedFile(std::string output, bool overwrite, const InputFiles& inputs)
+StagedFile::StagedFile(std::string output, bool overwrite, const InputFiles& inputs, IfBusy if_busy)
     : destination_(std::move(output), overwrite, inputs),
-      scratch_(destination_.target(), destination_.output(), inputs) {
+      scratch_(destination_.target(), destination_.output(), inputs, if_busy) {
   if (mkdir(ready().c_str(), 0777) != 0) fail_to_write(destination_.output(), errno);
 }
 
@@ -27,7 +27,7 @@ void publish(std::span<StagedFile* const> files) {
       file.destination_.move_main_file(file.ready());
     } catch (const OutputError&) {
       for (const StagedFile* moved : files.first(k))
-        moved->destination_.take_back(moved->scratch_ / "old");
+        moved->destination_.take_back(moved->ready(), moved->scratch_ / "old");
       throw;
     }
   }

@@ -12,7 +12,8 @@ namespace clino {
 class StagedFile {
  public:
   // Refuses at once an output that publish() would refuse. `inputs` must outlive it.
-  StagedFile(std::string output, bool overwrite, const InputFiles& inputs);
+  StagedFile(std::string output, bool overwrite, const InputFiles& inputs,
+             IfBusy if_busy = IfBusy::refuse);
 
   // Where to build the output. It has its final name, so a driver's side files get theirs.
   [[nodiscard]] std::filesystem::path file() const {

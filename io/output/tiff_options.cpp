@@ -133,14 +133,16 @@ bool read_cog(OptionReader& options, TiffLayout& layout, CellFormat& cells) {
 // Classes cannot be blended at all, and GDAL would blend directions across north.
 void settle_resampling(Format& format, Reduction usual) {
   const bool blends = usual == Reduction::average || (usual != Reduction::nearest && format.own);
-  for (const char* key : {"OVERVIEW_RESAMPLING", "RESAMPLING"}) {
+  for (const char* key : {"OVERVIEW_RESAMPLING", "RESAMPLING", "WARP_RESAMPLING"}) {
     const auto given = format.options.find(key);
-    if (given == format.options.end()) continue;
-    if (blends || is_one_of(uppercase(given->second), {"NEAREST", "MODE"})) return;
+    if (given == format.options.end() || blends ||
+        is_one_of(uppercase(given->second), {"NEAREST", "MODE"}))
+      continue;
     throw CreationOptionError(fmt::format("{}={}", key, given->second),
                               "would blend values that have no mean; use NEAREST or MODE.");
   }
-  format.options.emplace("OVERVIEW_RESAMPLING", blends ? "AVERAGE" : "NEAREST");
+  if (!format.options.contains("RESAMPLING"))
+    format.options.emplace("OVERVIEW_RESAMPLING", blends ? "AVERAGE" : "NEAREST");
 }
 
 }  // namespace

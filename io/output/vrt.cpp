@@ -62,7 +62,12 @@ std::string source_xml(const VrtSource& source, const char* type) {
                  {"xSize", width},
                  {"ySize", height}});
   };
-  add_text(tree.get(), "SourceFilename", source.name, {{"relativeToVRT", "1"}});
+  // GDAL would drop a space in front, and take a colon or a backslash for the start of another
+  // path.
+  const bool is_odd =
+      source.name.starts_with(' ') || source.name.find_first_of(":\\") != std::string::npos;
+  add_text(tree.get(), "SourceFilename", (is_odd ? "./" : "") + source.name,
+           {{"relativeToVRT", "1"}});
   add_text(tree.get(), "SourceBand", "1");
   add_element(tree.get(), "SourceProperties",
               {{"RasterXSize", width},

@@ -1,5 +1,8 @@
 #include "io/tiles/listing.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <filesystem>
 #include <fstream>
 
@@ -45,6 +48,11 @@ bool looks_like_a_tile(std::string name, const InputOptions& options) {
 
 void add_folder(const std::string& folder, const InputOptions& options,
                 std::vector<std::string>& paths) {
+  if (!is_virtual_path(folder) &&
+      faccessat(AT_FDCWD, folder.c_str(), R_OK | X_OK, AT_EACCESS) != 0) {
+    throw InputError(fmt::format("Cannot read the folder {}: {}.", folder,
+                                 lowercase(std::generic_category().message(errno))));
+  }
   const GdalLog unheard;
   std::vector<std::string> names = take_strings(VSIReadDir(folder.c_str()));
   std::erase_if(names, [&](const std::string& name) { return !looks_like_a_tile(name, options); });

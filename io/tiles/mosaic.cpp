@@ -87,12 +87,9 @@ std::vector<Rect> Mosaic::gaps_in(const Rect& area) const {
 std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
   const GdalLog log;
   const auto quick = without_listing_folder(tile.path);
-  const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
-  OpenedDataset input = open_dataset(tile.path, warnings_, {});
-  const Bands bands = choose_bands(tile.path, input.dataset.get(), options_);
-  const GdalSource::Known known{tile.layout.block, tile.layout.stored_fraction};
+  RasterFile file = open_raster_file(tile.path, {options_, North::grid, false, warnings_, {}});
   auto source =
-      std::make_unique<GdalSource>(tile.path, std::move(input), bands, known, 0, warnings_);
+      std::make_unique<GdalSource>(std::move(file), 0, warnings_, tile.layout.stored_fraction);
   log.require<InputError>(
       source->layout().size == tile.layout.size && source->layout().wide == tile.layout.wide,
       fmt::format("{} changed while it was being read", tile.path));

@@ -1,7 +1,10 @@
 #include "io/tiles/tile_outputs.hpp"
 
+#include <filesystem>
+
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "geo/crs.hpp"
 
 namespace clino {
 
@@ -11,6 +14,30 @@ std::string extension_for(const std::string& driver) {
       found != nullptr ? text_of(GDALGetMetadataItem(found, GDAL_DMD_EXTENSIONS, nullptr)) : "";
   return all.empty() ? (uppercase(driver) == "COG" ? ".tif" : ".dat")
                      : fmt::format(".{}", all.substr(0, all.find(' ')));
+}
+
+std::string stem_of(const std::string& path) {
+  std::filesystem::path name =
+      std::filesystem::path(path.substr(0, path.starts_with("/vsi") ? path.rfind('?') : path.npos))
+          .filename();
+  if (is_one_of(lowercase(name.extension().string()), {".zip", ".gz"})) name = name.stem();
+  std::string stem = name.stem();
+  // XML has no way to write these, so no VRT could name the file.
+  std::ranges::replace_if(stem, [](unsigned char c) { return c < ' '; }, '_');
+  return with_valid_utf8(stem);
+}
+
+bool is_clinos(GDALDatasetH dataset) {
+  return std::ranges::any_of(metadata_of(dataset),
+                             [](const auto& item) { return item.first.ends_with(product_key); });
+}
+
+bool has_crs(const std::string& path, const std::string& wkt) {
+  const GdalLog unheard;
+  const auto quick = without_listing_folder(path);
+  const Dataset dataset = open_raster(path);
+  OGRSpatialReferenceH crs = dataset ? crs_of(dataset.get()) : nullptr;
+  return crs != nullptr && same_crs(horizontal_wkt(crs), wkt);
 }
 
 std::optional<Metadata> metadata_in(const std::string& path) {
@@ -25,9 +52,8 @@ std::optional<Metadata> metadata_in(const std::string& path) {
     return std::nullopt;
   Metadata items;
   for (GDALMajorObjectH owner : {dataset.get(), band}) {
-    for (const std::string& item : strings_of(GDALGetMetadata(owner, nullptr))) {
-      const std::size_t equals = item.find('=');
-      items[item.substr(0, equals)] = item.substr(equals + 1);
+    for (const auto& [key, value] : metadata_of(owner)) {
+      items[key.substr(key.find('#') + 1)] = value;  // netCDF's have the variable's name in front
     }
   }
   return items;

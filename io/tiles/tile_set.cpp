@@ -1,7 +1,5 @@
 #include "io/tiles/tile_set.hpp"
 
-#include <sys/stat.h>
-
 #include <mutex>
 #include <set>
 
@@ -11,7 +9,9 @@
 #include "geo/crs.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/input/raster_file.hpp"
+#include "io/input/subdataset.hpp"
 #include "io/tiles/listing.hpp"
+#include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
 namespace {
@@ -20,24 +20,33 @@ constexpr double grid_tolerance = 0.01;  // of a cell: headers in text round the
 
 struct Surveyed {
   Tile tile;
+  Georeference place;  // without its CRS
   const std::string* crs = nullptr;
   std::vector<StatedUnit> units;
-  std::vector<std::string> files;
+  bool downward = false;
+  bool is_a_result = false;  // of clino's
   std::string failure;
 };
 
-std::string stamp_of(const std::string& path, const std::vector<std::string>& files) {
+std::string stamp_of(const RasterFile& file) {
   std::string stamp;
-  for (const std::string& file : std::set(files.begin(), files.end())) {
-    if (struct stat status{}; stat(file.c_str(), &status) == 0) {
-      stamp +=
-          fmt::format("{} {}.{} ", status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-    }
+  std::vector<InputFile> files = file.survey.files;
+  std::ranges::sort(files, {}, &InputFile::path);
+  for (const InputFile& one : files) {
+    if (one.inode != 0) stamp += fmt::format("{} {}.{} ", one.size, one.seconds, one.nanoseconds);
   }
-  if (VSIStatBufL status; stamp.empty() && VSIStatL(path.c_str(), &status) == 0) {
+  if (VSIStatBufL status; stamp.empty() && VSIStatL(file.path.c_str(), &status) == 0) {
     stamp = fmt::format("{} {}", status.st_size, status.st_mtime);
   }
-  return stamp;
+  // Version 0.1 misread such files, so what it made of them is not kept.
+  const VoidRules& voids = file.bands.other_voids;
+  const bool more_voids = voids.has_range() || std::ranges::any_of(voids.marks, [&](double mark) {
+                            return mark != file.bands.nodata;
+                          });
+  const bool in_another_unit = file.place.crs.empty() && file.place.axis_metres.value_or(1) != 1;
+  return file.survey.placement.corrected || more_voids || in_another_unit
+             ? stamp + "by its axes and attributes"
+             : stamp;
 }
 
 class Survey {
@@ -52,28 +61,32 @@ class Survey {
     if (!file.place.transform || !(std::abs(steps_of(*file.place.transform).determinant()) > 0)) {
       throw InputError(fmt::format("{} does not say where it lies, which a tile must.", path));
     }
-    Surveyed found{.crs = kept(how_.options.crs ? "" : crs_in(file, how_.warnings)),
-                   .units = file.survey.units,
-                   .files = file.survey.files};
+    GDALDatasetH dataset = file.input.dataset.get();
     const double offset =
-        file.bands.rgb
-            ? 0
-            : GDALGetRasterOffset(GDALGetRasterBand(file.input.dataset.get(), file.bands.heights),
-                                  nullptr);
-    const GdalSource source(path, std::move(file.input), file.bands, {file.survey.block}, 0,
-                            how_.warnings);
-    found.tile = {path,
-                  whole(file.place.size),
-                  *file.place.transform,
-                  source.layout(),
-                  file.bands.scale,
-                  offset + file.bands.scale * source.base(),
-                  stamp_of(path, found.files)};
+        file.bands.rgb ? 0
+        : file.survey.scale
+            ? file.survey.offset
+            : GDALGetRasterOffset(GDALGetRasterBand(dataset, file.bands.heights), nullptr);
+    Surveyed found{.tile = {.path = path,
+                            .area = whole(file.place.size),
+                            .transform = *file.place.transform,
+                            .scale = file.bands.scale,
+                            .stamp = stamp_of(file),
+                            .files = file.survey.files},
+                   .place = {.axis_metres = file.place.axis_metres,
+                             .axes_in_degrees = file.place.axes_in_degrees},
+                   .crs = kept(how_.options.crs ? "" : crs_in(file)),
+                   .units = file.survey.units,
+                   .downward = file.survey.downward,
+                   .is_a_result = is_clinos(dataset)};
+    const GdalSource source(std::move(file), 0, how_.warnings);
+    found.tile.layout = source.layout();
+    found.tile.offset = offset + found.tile.scale * source.base();
     log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
     log.pass_warnings_to(how_.warnings, path);
     return found;
   } catch (const InputError& error) {
-    return {.files = {file_on_disk(path)}, .failure = error.what()};
+    return {.tile = {.files = {input_file(file_on_disk(path))}}, .failure = error.what()};
   }
 
  private:
@@ -91,14 +104,19 @@ class Survey {
 std::optional<double> metres_of(const std::vector<StatedUnit>& units) {
   if (units.empty()) return std::nullopt;
   const auto named = parse_length_unit(units.front().band);
-  return named ? named->metres : units.front().vertical_metres;
+  return named ? named->metres * named->per_value : units.front().vertical_metres;
 }
 
 // Places tiles on the grid of the first.
 class Fitting {
  public:
   Fitting(const Surveyed& first, const InputOptions& options)
-      : first_(first.tile), crs_(*first.crs), options_(options), same_crs_{first.crs} {}
+      : first_(first.tile),
+        crs_(*first.crs),
+        downward_(first.downward),
+        axis_metres_(first.place.axis_metres),
+        options_(options),
+        same_crs_{first.crs} {}
 
   Tile fitted(Surveyed& found) {
     Tile tile = std::move(found.tile);
@@ -108,6 +126,12 @@ class Fitting {
     }
     same_crs_.insert(found.crs);
     check_unit(found, tile);
+    if (found.downward != downward_)
+      refuse(first_.path, tile, "hold heights and depths; convert them to one");
+    if (crs_.empty() &&
+        !same_length(found.place.axis_metres.value_or(1), axis_metres_.value_or(1))) {
+      refuse(first_.path, tile, "have axes in different units; give --crs");
+    }
 
     const Matrix to_cells = steps_of(first_.transform).inverse();
     const double drift = (to_cells * steps_of(tile.transform) - Matrix{1, 0, 0, 1}).norm() *
@@ -151,10 +175,25 @@ class Fitting {
 
   Tile first_;
   const std::string& crs_;
+  bool downward_;
+  std::optional<double> axis_metres_;
   const InputOptions& options_;
   std::set<const std::string*> same_crs_;
   std::string unit_giver_;
 };
+
+// An earlier result that lies among the tiles is not one of them, unless they are all results.
+void leave_out_results(std::vector<Surveyed>& all, const Input& input, Warnings& warnings) {
+  const auto is_heights = [](const Surveyed& one) { return !one.is_a_result; };
+  if (std::ranges::none_of(all, is_heights)) return;
+  std::erase_if(all, [&](const Surveyed& one) {
+    if (one.is_a_result && std::ranges::count(input.paths(), one.tile.path) > 0) {
+      warnings.add(fmt::format("{} is a result of clino's and not a DEM, so it is left out.",
+                               one.tile.path));
+    }
+    return one.is_a_result;
+  });
+}
 
 // Moves the tiles so that their bounding box starts at 0, and says where that lies.
 Georeference bound(std::vector<Tile>& tiles) {
@@ -196,35 +235,37 @@ TileSet survey_tiles(const Input& input, const OpenOptions& how) {
 
   TileSet set{.name = name_of(input)};
   for (const std::string& path : input.paths()) {
-    if (path.starts_with('@')) set.files.push_back(path.substr(1));
+    if (path.starts_with('@')) set.files.push_back(input_file(path.substr(1)));
   }
   std::optional<Fitting> fitting;
-  std::string crs;
+  Georeference said;
+  leave_out_results(all, input, how.warnings);
   for (Surveyed& found : all) {
-    std::move(found.files.begin(), found.files.end(), std::back_inserter(set.files));
+    set.files.insert(set.files.end(), found.tile.files.begin(), found.tile.files.end());
     if (!found.failure.empty()) {
       set.unopened.push_back(found.failure);
       continue;
     }
     if (!fitting) {
       fitting.emplace(found, how.options);
-      set.band_scale = found.tile.scale;
-      crs = *found.crs;
+      set.heights = {.scale = found.tile.scale, .downward = found.downward};
+      said = found.place;
+      said.crs = *found.crs;
     }
     const Tile& tile = set.tiles.emplace_back(fitting->fitted(found));
     set.wide = set.wide || tile.layout.wide || tile.scale != 1 || tile.offset != 0;
   }
   if (!fitting) throw InputError(set.unopened.front());
-  set.units = fitting->units;
-  set.place = bound(set.tiles);
-  set.place.crs = crs;
+  set.heights.units = fitting->units;
+  const Georeference box = bound(set.tiles);
+  set.place = {box.size, box.transform, said.crs, said.axis_metres, said.axes_in_degrees};
   return set;
 }
 
 Dem settle_dem(const TileSet& set, const OpenOptions& how) {
   register_drivers();
   const GdalLog log;
-  Dem dem = settle_dem(set.name, set.place, set.units, set.band_scale, how);
+  Dem dem = settle_dem(set.name, set.place, set.heights, how);
   log.pass_warnings_to(how.warnings, set.name);
   return dem;
 }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "io/input/dem.hpp"
-#include "io/input/stated_unit.hpp"
+#include "io/input/stated_heights.hpp"
 
 namespace clino {
 
@@ -15,7 +15,8 @@ struct Tile {
   SourceLayout layout;
   double scale = 1;  // from its stored values to the set's
   double offset = 0;
-  std::string stamp;  // changes when any of its files does
+  std::string stamp;  // changes when any of its files does, or how they are read
+  std::vector<InputFile> files;
 };
 
 // Rasters on one grid, as one raster over their bounding box. It holds no open file.
@@ -23,11 +24,10 @@ struct TileSet {
   std::string name;
   Georeference place;
   std::vector<Tile> tiles;  // where they overlap, the last that has a height wins
-  std::vector<StatedUnit> units;
-  double band_scale = 1;
+  StatedHeights heights;
   bool wide = false;
 
-  std::vector<std::string> files;     // on disk
+  std::vector<InputFile> files;
   std::vector<std::string> unopened;  // for each tile that would not open, the reason
 };
 

@@ -2,6 +2,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "io/input/subdataset.hpp"
 #include "io/input/survey.hpp"
 #include "io/zones/kinds.hpp"
 
@@ -25,9 +26,9 @@ OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warn
   const GdalLog log;
   OpenedZones opened;
   if (polygons) {
-    opened.files = take_strings(GDALGetFileList(polygons.get()));
-    opened.files.push_back(path);
-    for (std::string& file : opened.files) file = file_on_disk(file);
+    opened.files = {input_file(file_on_disk(path))};
+    for (const std::string& file : take_strings(GDALGetFileList(polygons.get())))
+      opened.files.push_back(input_file(file_on_disk(file)));
     opened.zones = read_polygon_zones(polygons.get(), questions, dem, warnings, keep_going);
   } else {
     const OpenedDataset raster{open_raster(path), path, {}};
@@ -37,7 +38,7 @@ OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warn
       throw UsageError(
           fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path));
     }
-    opened.files = survey_dataset(path, raster, 1, keep_going).files;
+    opened.files = survey_dataset(path, raster, 1, {}, warnings, keep_going).files;
     opened.zones = make_raster_zones(raster.dataset.get(), path, dem);
   }
   log.require_no_failure<InputError>(fmt::format("{} is damaged", path));

@@ -8,12 +8,13 @@
 #include "core/totals/zones.hpp"
 #include "core/warnings.hpp"
 #include "geo/georeference.hpp"
+#include "io/input_files.hpp"
 
 namespace clino {
 
 struct OpenedZones {
   std::unique_ptr<Zones> zones;
-  std::vector<std::string> files;  // on disk
+  std::vector<InputFile> files;
 };
 
 // The zones of `questions`, on the grid of a DEM. Null if it has none.

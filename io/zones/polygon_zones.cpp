@@ -1,12 +1,11 @@
 #include <ogr_api.h>
 
-#include <numbers>
-
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
 #include "geo/zones/outlines.hpp"
+#include "geo/zones/placer.hpp"
 #include "io/zones/kinds.hpp"
 
 namespace clino {
@@ -27,99 +26,79 @@ struct PolygonZones final : Zones {
   std::vector<ZoneName> names;
 };
 
-// Takes shapes from their layer's CRS to the DEM's columns and rows.
-class Placer {
- public:
-  Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::string& path,
-         Warnings& warnings)
-      : transform_(dem.transform.value()), to_cells_(steps_of(transform_).inverse()) {
-    const Crs to = dem.crs.empty() ? nullptr : parse_crs(dem.crs);
-    if (to && OSRIsGeographic(to.get()) != 0) {
-      const double turn = 2 * std::numbers::pi / OSRGetAngularUnits(to.get(), nullptr);
-      shifts_ = {0, -turn, turn};  // the DEM's longitudes may run from 0 to 360
-    }
-    if (from != nullptr && OSRIsLocal(from) != 0) from = nullptr;
-    if ((from == nullptr) != (to == nullptr)) {
-      warnings.add(fmt::format(
-          "Only one of {} and the DEM has a CRS, so both are taken to be in it.", path));
-    }
-    if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
-
-    const GdalLog log;
-    reproject_.reset(OCTNewCoordinateTransformation(from, to.get()));
-    log.require<InputError>(reproject_ != nullptr,
-                            fmt::format("{} cannot be reprojected to the DEM's CRS", path));
-    // About a kilometre: over that, a straight edge bends by a few centimetres.
-    const auto unit = linear_unit(from);
-    longest_edge_ = unit ? 1000 / unit->metres : 0.01;
+// Appends the polygons of any shape, curved or nested.
+void add_polygons(OGRGeometryH shape, std::vector<Polygon>& polygons) {
+  if (shape == nullptr) return;
+  if (OGR_G_HasCurveGeometry(shape, FALSE) != 0) {
+    return add_polygons(Shape(OGR_G_GetLinearGeometry(shape, 0, nullptr)).get(), polygons);
   }
-
-  // False if it has no place in the DEM's CRS.
-  bool reproject(OGRGeometryH shape) const {
-    const GdalLog unheard;
-    if (reproject_) {
-      OGREnvelope bounds;
-      OGR_G_GetEnvelope(shape, &bounds);
-      // Metres that are labelled as degrees would be cut into millions of pieces.
-      const double size = std::max(bounds.MaxX - bounds.MinX, bounds.MaxY - bounds.MinY);
-      OGR_G_Segmentize(shape, std::max(longest_edge_, size / 2000));
-    }
-    return !reproject_ || OGR_G_Transform(shape, reproject_.get()) == OGRERR_NONE;
+  const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(shape));
+  if (type == wkbMultiPolygon || type == wkbGeometryCollection) {
+    for (int k = 0; k < OGR_G_GetGeometryCount(shape); ++k)
+      add_polygons(OGR_G_GetGeometryRef(shape, k), polygons);
   }
-
-  // Returns whether the shape has any polygon in it.
-  bool add(OGRGeometryH shape, ZoneId zone, Outlines& outlines) const {
-    const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(shape));
-    if (type == wkbMultiPolygon || type == wkbGeometryCollection) {
-      bool any = false;
-      for (int k = 0; k < OGR_G_GetGeometryCount(shape); ++k) {
-        any |= add(OGR_G_GetGeometryRef(shape, k), zone, outlines);
-      }
-      return any;
+  if (type != wkbPolygon) return;
+  Polygon& polygon = polygons.emplace_back(OGR_G_GetGeometryCount(shape));
+  for (int k = 0; k < std::ssize(polygon); ++k) {
+    OGRGeometryH ring = OGR_G_GetGeometryRef(shape, k);
+    for (int point = 0; point < OGR_G_GetPointCount(ring); ++point) {
+      polygon[k].push_back({OGR_G_GetX(ring, point), OGR_G_GetY(ring, point)});
     }
-    if (type != wkbPolygon) return false;
-    for (const double shift : shifts_) {
-      std::vector<Ring> rings(OGR_G_GetGeometryCount(shape));
-      for (int k = 0; k < std::ssize(rings); ++k) {
-        OGRGeometryH ring = OGR_G_GetGeometryRef(shape, k);
-        for (int point = 0; point < OGR_G_GetPointCount(ring); ++point) {
-          const double x = OGR_G_GetX(ring, point) + shift - transform_[0];
-          const double y = OGR_G_GetY(ring, point) - transform_[3];
-          if (!(std::abs(x) + std::abs(y) < 1e100)) return false;
-          rings[k].push_back(
-              {to_cells_.a * x + to_cells_.b * y, to_cells_.c * x + to_cells_.d * y});
-        }
-      }
-      outlines.add(zone, rings);
-    }
-    return true;
   }
+}
 
- private:
-  GeoTransform transform_;
-  Matrix to_cells_;
-  std::vector<double> shifts_{0};
-  CrsTransform reproject_;
-  double longest_edge_ = 0;
-};
+std::vector<Polygon> polygons_of(OGRFeatureH feature) {
+  std::vector<Polygon> polygons;
+  add_polygons(OGR_F_GetGeometryRef(feature), polygons);
+  return polygons;
+}
+
+// A layer of any kind of shape may hold none.
+bool has_polygons(OGRLayerH layer) {
+  const OGRwkbGeometryType type = wkbFlatten(OGR_GT_GetLinear(OGR_L_GetGeomType(layer)));
+  if (type != wkbPolygon && type != wkbMultiPolygon && type != wkbGeometryCollection &&
+      type != wkbUnknown)
+    return false;
+  bool found = false;
+  for (Feature feature; !found && (feature = Feature(OGR_L_GetNextFeature(layer)));)
+    found = !polygons_of(feature.get()).empty();
+  OGR_L_ResetReading(layer);
+  return found;
+}
 
 OGRLayerH polygon_layer(GDALDatasetH dataset, const std::string& path, Warnings& warnings) {
   std::vector<OGRLayerH> layers;
-  for (int k = 0; k < GDALDatasetGetLayerCount(dataset); ++k) {
-    OGRLayerH layer = GDALDatasetGetLayer(dataset, k);
-    const OGRwkbGeometryType type = wkbFlatten(OGR_GT_GetLinear(OGR_L_GetGeomType(layer)));
-    if (type == wkbPolygon || type == wkbMultiPolygon || type == wkbGeometryCollection ||
-        type == wkbUnknown) {
+  for (int k = 0; k < GDALDatasetGetLayerCount(dataset) && layers.size() < 2; ++k) {
+    if (OGRLayerH layer = GDALDatasetGetLayer(dataset, k); has_polygons(layer))
       layers.push_back(layer);
-    }
   }
   if (layers.empty())
     throw InputError(fmt::format("{} has no polygons, which --zones needs.", path));
   if (layers.size() > 1) {
-    warnings.add(fmt::format("{} has several layers; the zones are those of the first, {}.", path,
-                             text_of(OGR_L_GetName(layers.front()))));
+    warnings.add(
+        fmt::format("{} has several layers of polygons; the zones are those of the first, {}.",
+                    path, text_of(OGR_L_GetName(layers.front()))));
   }
   return layers.front();
+}
+
+// Null if the layer is to be taken as the DEM's.
+OGRSpatialReferenceH crs_of_layer(OGRLayerH layer, const Georeference& dem, const std::string& path,
+                                  Warnings& warnings) {
+  OGRSpatialReferenceH crs = unless_stand_in(OGR_L_GetSpatialRef(layer));
+  if (crs != nullptr && OSRIsLocal(crs) != 0) crs = nullptr;
+  // GDAL calls a GeoJSON file with no CRS WGS 84, whatever its coordinates are.
+  if (OGREnvelope bounds;
+      crs != nullptr && OSRIsGeographic(crs) != 0 &&
+      OGR_L_GetExtent(layer, &bounds, TRUE) == OGRERR_NONE &&
+      std::max({-bounds.MinX, bounds.MaxX, -4 * bounds.MinY, 4 * bounds.MaxY}) > 1000) {
+    crs = nullptr;
+  }
+  if ((crs == nullptr) != dem.crs.empty()) {
+    warnings.add(
+        fmt::format("Only one of {} and the DEM has a CRS, so both are taken to be in it.", path));
+  }
+  return crs;
 }
 
 // -1 for the feature ID.
@@ -144,7 +123,15 @@ ZoneName name_of_zone(OGRFeatureH feature, int field) {
   if (type == OFTInteger || type == OFTInteger64) {
     return {0, std::to_string(OGR_F_GetFieldAsInteger64(feature, field)), true};
   }
-  return {0, OGR_F_GetFieldAsString(feature, field), false};
+  std::string text = OGR_F_GetFieldAsString(feature, field);
+  if (type == OFTReal) {  // GDAL prints 15 digits, which do not tell every two numbers apart
+    const double value = OGR_F_GetFieldAsDouble(feature, field);
+    const bool single = OGR_Fld_GetSubType(OGR_F_GetFieldDefnRef(feature, field)) == OFSTFloat32;
+    const double printed = CPLAtof(text.c_str());
+    if (single ? static_cast<float>(printed) != static_cast<float>(value) : printed != value)
+      text = shortest(value);
+  }
+  return {0, text, false};
 }
 
 }  // namespace
@@ -161,7 +148,8 @@ std::unique_ptr<Zones> read_polygon_zones(GDALDatasetH dataset, const Questions&
   }
   OGRLayerH layer = polygon_layer(dataset, path, warnings);
   const int field = field_index(layer, questions);
-  const Placer placer(OGR_L_GetSpatialRef(layer), dem, path, warnings);
+  const Placer placer(crs_of_layer(layer, dem, path, warnings), dem, path);
+  OGR_L_ResetReading(layer);
 
   auto zones = std::make_unique<PolygonZones>(dem.size);
   std::unordered_map<std::string, ZoneId> ids;
@@ -169,18 +157,19 @@ std::unique_ptr<Zones> read_polygon_zones(GDALDatasetH dataset, const Questions&
   for (Index count = 0; const Feature feature{OGR_L_GetNextFeature(layer)}; ++count) {
     if (count % 1024 == 0) report(keep_going, 0);
     ZoneName name = name_of_zone(feature.get(), field);
-    const auto [entry, is_new] = ids.try_emplace(name.text, ids.size());
-    name.id = entry->second;
-    if (is_new) zones->names.push_back(std::move(name));
+    // Without a field, each feature is a zone, even if another has its ID.
+    const ZoneId next = std::ssize(zones->names);
+    const ZoneId id = name.id = field < 0 ? next : ids.try_emplace(name.text, next).first->second;
+    if (id == next) zones->names.push_back(std::move(name));
 
-    OGRGeometryH stored = OGR_F_GetGeometryRef(feature.get());
-    const Shape shape(stored != nullptr ? OGR_G_GetLinearGeometry(stored, 0, nullptr) : nullptr);
-    if (!shape || !placer.reproject(shape.get()) ||
-        !placer.add(shape.get(), entry->second, zones->outlines)) {
-      ++left_out;
+    bool placed = false;
+    for (const Polygon& polygon : polygons_of(feature.get())) {
+      const auto parts = placer.place(polygon);
+      placed |= parts.has_value();
+      for (std::size_t k = 0; parts && k < parts->size(); ++k) zones->outlines.add(id, (*parts)[k]);
     }
+    if (!placed) ++left_out;
   }
-  if (ids.empty()) throw InputError(fmt::format("{} has no polygons, which --zones needs.", path));
   if (left_out > 0) {
     warnings.add(fmt::format("{} has {}{} with no polygon in the DEM's CRS, which cover no cell.",
                              path, left_out, left_out == 1 ? " feature" : " features"));

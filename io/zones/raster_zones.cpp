@@ -28,6 +28,7 @@ class RasterZones final : public Zones {
         size_(raster_size(dataset)),
         block_(block_size(GDALGetRasterBand(dataset, 1))),
         type_(GDALGetRasterDataType(GDALGetRasterBand(dataset, 1))),
+        signed_bytes_(has_signed_bytes(GDALGetRasterBand(dataset, 1))),
         datasets_([this] { return std::make_unique<Dataset>(open_raster(path_)); }) {}
 
   void cover(const Rect& window, Tally& tally) override {
@@ -111,6 +112,14 @@ class RasterZones final : public Zones {
                              GDALFlushRasterCache(mask) == CE_None)) {
       return false;
     }
+    if (signed_bytes_) {
+      int has_nodata = 0;
+      const double nodata = GDALGetRasterNoDataValue(band, &has_nodata);
+      for (std::size_t k = 0; k < ids.size(); ++k) {
+        if (ids[k] > 127) ids[k] -= 256;
+        if (has_nodata != 0 && nodata < 0) valid[k] = ids[k] != nodata;  // which GDAL's mask misses
+      }
+    }
     for (Index y = 0; y < area.height; ++y) {
       std::vector<Runs::Run>& row = runs.rows.emplace_back();
       const Id* id = &ids[y * area.width];
@@ -138,6 +147,7 @@ class RasterZones final : public Zones {
   Size size_;
   Size block_;
   GDALDataType type_;
+  bool signed_bytes_;
   Pool<Dataset> datasets_;
   std::mutex mutex_;
   std::deque<std::pair<Rect, Shared>> bands_;
@@ -147,18 +157,8 @@ bool on_same_grid(GDALDatasetH dataset, const Georeference& dem) {
   if (raster_size(dataset) != dem.size) return false;
   GeoTransform transform{};
   if (!dem.transform || GDALGetGeoTransform(dataset, transform.data()) != CE_None) return true;
-  const double near = 0.01 * steps_of(*dem.transform).stretches().second;
-  for (const Index column : {Index{0}, dem.size.width}) {
-    for (const Index row : {Index{0}, dem.size.height}) {
-      const auto corner = [&](const GeoTransform& of) {
-        return map_point(of, static_cast<double>(column), static_cast<double>(row));
-      };
-      const MapPoint theirs = corner(transform);
-      const MapPoint ours = corner(*dem.transform);
-      if (!(std::hypot(theirs.x - ours.x, theirs.y - ours.y) <= near)) return false;
-    }
-  }
-  OGRSpatialReferenceH crs = GDALGetSpatialRef(dataset);
+  if (!same_grid(*dem.transform, transform, dem.size)) return false;
+  OGRSpatialReferenceH crs = crs_of(dataset);
   return crs == nullptr || dem.crs.empty() || same_crs(horizontal_wkt(crs), dem.crs);
 }
 

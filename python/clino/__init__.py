@@ -4,6 +4,8 @@ Keywords are the command's options, with underscores for dashes. Every product h
 arrays and one for files, as slope has: `clino.aspect` and `clino.aspect_file`, and so on.
 """
 
+import atexit
+import os
 from typing import TYPE_CHECKING, Any
 
 from clino import _native
@@ -47,6 +49,9 @@ __all__ = [
 for _name, _summary, _ in _native.products():
     globals().setdefault(_name, array_function(_name, _summary))
     globals().setdefault(f"{_name}_file", file_function(_name, _summary))
+
+atexit.register(_native.stop_other_threads)
+os.register_at_fork(after_in_child=_native.forget_other_threads)
 
 if TYPE_CHECKING:
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from clino import _chunks, _labelled
+from clino import _chunks, _labelled, _native
 from clino._errors import UsageError, warn_of
 from clino._job import Job, Place
 from clino._options import ARRAY_KEYWORDS, ArrayOptions, CellSize, documented, settings_of
@@ -43,6 +43,8 @@ def derive(
         array = np.asanyarray(array)
     if len(array.shape) != 2:
         raise UsageError(f"Heights need two dimensions, not the shape {tuple(array.shape)}.")
+    if cell_size is _ONE and _native.needs_distances(product):
+        warn_of(["The array's cells are taken to be 1 apart; --cell-size gives their size."])
     settings += settings_of(product, {"cell_size": cell_size}, ARRAY_KEYWORDS)
     job = Job(product, Place(*array.shape), settings)
     warn_of(job.grid.warnings)
@@ -66,8 +68,8 @@ def slope(array: Any, cell_size: CellSize | None = _ONE, **options: Unpack[Array
     The result is of the array's own kind: NumPy (masked too), xarray, Dask, CuPy, PyTorch, or any
     other with DLPack. One on a GPU is computed there, and a lazy one stays lazy.
 
-    `cell_size` is one number or (x, y), in the heights' unit. A DataArray has its own, from its
-    coordinates and its CRS.
+    `cell_size` is one number or (x, y). For a bare array it is in the heights' unit, unless `z_unit`
+    or `crs` is given. A DataArray has its own, from its coordinates and its CRS.
     """
     return derive("slope", array, cell_size, **options)
 

@@ -33,7 +33,7 @@ class TilesError(InputError):
     def take_report(self, text: str) -> None:
         self.report = json.loads(text)
         for failure in self.report["tiles"]["failures"][:10]:
-            self.add_note(failure)
+            self.add_note(in_keywords(failure))
 
 
 class OutputError(Error, OSError):
@@ -57,7 +57,8 @@ class ClinoWarning(UserWarning):
 
 
 def in_keywords(sentence: str) -> str:
-    """The engine names the command's flags."""
+    """The engine names the command's flags. A file's name must not steer the terminal."""
+    sentence = re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", sentence)
     return re.sub(r"(?<!\S)--([a-z-]+)", lambda flag: flag[1].replace("-", "_"), sentence)
 
 

@@ -1,5 +1,6 @@
 """All of a job on arrays but its cells. It is small and plain, so that Dask can send it."""
 
+import marshal
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -18,17 +19,13 @@ class Place:
 
     height: int
     width: int
-    transform: tuple[float, ...] | None = None
-    crs: str = ""
-    unit: str = ""
-    scale: float = 1.0
+    labels: bytes = b""  # a DataArray's, marshalled, so that they can be hashed
 
 
 @lru_cache(maxsize=16)
-def _grid(place: Place, settings: Settings) -> _native.Grid:
-    return _native.Grid(
-        place.width, place.height, place.transform, place.crs, place.unit, place.scale, settings
-    )
+def _grid(place: Place, product: str, settings: Settings) -> _native.Grid:
+    labels = marshal.loads(place.labels) if place.labels else None
+    return _native.Grid(place.width, place.height, product, labels, settings)
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,9 @@ class Job:
 
     @property
     def grid(self) -> _native.Grid:
-        return _grid(self.place, tuple(one for one in self.settings if one[0] in _OF_THE_GRID))
+        return _grid(
+            self.place, self.product, tuple(one for one in self.settings if one[0] in _OF_THE_GRID)
+        )
 
     @property
     def reach(self) -> tuple[int, int]:

@@ -1,131 +1,126 @@
-"""xarray's DataArray: what its coordinates and attributes say, read without rioxarray."""
+"""xarray's DataArray. Its coordinates and attributes go to the engine, which reads them as a file's."""
 
-from collections.abc import Hashable
+import marshal
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
 
-from clino import _chunks
+from clino import _chunks, _native
 from clino._errors import InputError, UsageError, warn_of
 from clino._job import Job, Place
 from clino._options import Settings
 
-_EAST = ("x", "lon", "longitude", "easting")
-_NORTH = ("y", "lat", "latitude", "northing")
 _KEPT = ("res", "crs", "transform", "grid_mapping", "AREA_OR_POINT")
 
-Transform = tuple[float, ...]
+# What rasterio calls them, with a value for each band.
+_BY_BAND = {"scales": "scale_factor", "nodatavals": "_FillValue", "nodata": "_FillValue"}
+
+
+def _as_text(value: Any) -> str:
+    if hasattr(value, "to_wkt"):
+        return str(value.to_wkt())
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    return " ".join(map(_as_text, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def _texts(attributes: Mapping[Any, Any]) -> dict[str, str]:
+    return {str(name): _as_text(value) for name, value in attributes.items() if value is not None}
+
+
+def _axis(array: Any, dim: Hashable) -> tuple[str, dict[str, str], list[float]]:
+    if dim not in array.coords or array[dim].dtype.kind not in "iuf":
+        return str(dim), {}, []
+    return str(dim), _texts(array[dim].attrs), array[dim].to_numpy().astype(float).tolist()
 
 
 def _map_dimensions(array: Any) -> tuple[Hashable, Hashable]:
+    """Those of y and x. Any that is not marked as one is taken from the end."""
     if array.ndim < 2:
         raise UsageError(f"Heights need two dimensions, not the shape {array.shape}.")
-    y, x = (
-        next((dim for dim in array.dims if str(dim).lower() in names), None)
-        for names in (_NORTH, _EAST)
-    )
-    return (y, x) if y is not None and x is not None else array.dims[-2:]
+    roles = {_native.axis_role(_axis(array, dim)): dim for dim in array.dims}
+    rest = [dim for dim in array.dims if dim not in (roles.get("x"), roles.get("y"))]
+    x = roles["x"] if "x" in roles else rest.pop()
+    return roles["y"] if "y" in roles else rest.pop(), x
 
 
-def _grid_mapping(array: Any) -> dict[str, Any]:
-    name = array.encoding.get("grid_mapping", array.attrs.get("grid_mapping", "spatial_ref"))
-    return dict(array.coords[name].attrs) if name in array.coords else {}
+def _attributes(array: Any) -> dict[str, str]:
+    found = _texts(array.attrs)
+    for name in ("scale_factor", "units", *_BY_BAND):
+        if name not in found or isinstance(array.attrs[name], str | bytes):
+            continue
+        values = {_as_text(one) for one in np.ravel(array.attrs[name])}
+        if len(values) > 1:
+            raise InputError(f"The array's bands differ in {name}; take them one at a time.")
+        del found[name]
+        if (value := values.pop()) != "None":
+            found.setdefault(_BY_BAND.get(name, name), value)
+    return found
 
 
-def _axis(
-    array: Any, dim: Hashable, stated: tuple[float, float] | None
-) -> tuple[float, float] | None:
-    """An axis's first edge and its step. Those that are `stated` have all of their digits, but are
-    out of date once the array has been cut or thinned."""
-    if dim not in array.coords or array[dim].dtype.kind not in "iuf" or not array[dim].size:
-        return stated
-    centres = array[dim].to_numpy().astype(np.float64)
-    if len(centres) == 1:
-        return (centres[0] - stated[1] / 2, stated[1]) if stated else None
-    step = (centres[-1] - centres[0]) / (len(centres) - 1)
-    near = max(abs(step) * 1e-3, 2 * float(np.spacing(np.abs(array[dim].to_numpy()).max())))
-    if not np.abs(centres - (centres[0] + step * np.arange(len(centres)))).max() <= near:
-        raise InputError(f"The array's {dim} coordinates are not evenly spaced; give cell_size.")
-    if stated and abs(stated[1] - step) * (len(centres) - 1) <= near:
-        step = stated[1]
-        if abs(stated[0] + step / 2 - centres[0]) <= near:
-            return stated
-    return centres[0] - step / 2, step
+def _grid_mapping(array: Any, needed: bool) -> dict[str, str]:
+    name = _native.grid_mapping_name(_texts(array.attrs) | _texts(array.encoding))
+    if name in array.coords:
+        return _texts(array.coords[name].attrs)
+    for coordinate in array.coords.values():
+        if coordinate.attrs.keys() & {
+            "crs_wkt",
+            "spatial_ref",
+            "grid_mapping_name",
+            "GeoTransform",
+        }:
+            return _texts(coordinate.attrs)
+    if not name or "crs" in array.attrs:
+        return {}
+    # xarray.open_dataset leaves the variable behind in the Dataset, but says where that came from.
+    found = _native.attributes_in_file(str(array.encoding.get("source", "")), name)
+    if needed and not found:
+        raise InputError(
+            f'The array names "{name}" as its grid_mapping but does not have it; open the file'
+            ' with decode_coords="all", or give crs.'
+        )
+    return found
 
 
-def _transform(array: Any, y: Hashable, x: Hashable) -> Transform | None:
-    stored = tuple(map(float, str(_grid_mapping(array).get("GeoTransform", "")).split()))
-    if len(stored) == 6 and (stored[2] or stored[4]):
-        return stored
-    across = _axis(array, x, (stored[0], stored[1]) if stored else None)
-    down = _axis(array, y, (stored[3], stored[5]) if stored else None)
-    if not across or not down:
-        return None
-    transform = (across[0], across[1], 0.0, down[0], 0.0, down[1])
-    # What rasterio makes up for a file that says nothing.
-    return None if transform == stored == (0, 1, 0, 0, 0, 1) and not _crs(array) else transform
-
-
-def _crs(array: Any) -> str:
-    mapping = _grid_mapping(array)
-    return str(mapping.get("crs_wkt") or mapping.get("spatial_ref") or array.attrs.get("crs") or "")
-
-
-def _says_degrees(array: Any, y: Hashable, x: Hashable) -> bool:
-    return all(
-        str(dim).lower() in names[1:3] or str(array[dim].attrs.get("units")).startswith("degree")
-        for dim, names in ((y, _NORTH), (x, _EAST))
-    )
-
-
-def _single(array: Any, *names: str) -> Any:
-    """The first of these attributes. Some give a value for each band."""
-    for name in names:
-        if name in array.attrs:
-            values = np.unique(array.attrs[name])
-            if len(values) > 1:
-                raise InputError(f"The array's bands differ in {name}; take them one at a time.")
-            return values[0].item() if values.dtype != object else values[0]
-    return None
+def _listed_cells(array: Any, y: Hashable, x: Hashable) -> list[list[float]]:
+    """rioxarray gives each cell of a rotated grid its own x and y."""
+    both = [array.coords.get(name) for name in ("xc", "yc")]
+    if not all(one is not None and set(one.dims) == {y, x} and one.size for one in both):
+        return [[]] * 4
+    return [one.isel({dim: 0}).to_numpy().astype(float).tolist() for one in both for dim in (y, x)]
 
 
 def _job(product: str, array: Any, y: Hashable, x: Hashable, settings: Settings) -> Job:
-    given = dict(settings)
-    crs = _crs(array)
-    try:
-        transform = _transform(array, y, x)
-    except InputError:
-        if "cell-size" not in given:
-            raise
-        transform = None
-    if (
-        not crs
-        and transform
-        and not given.keys() & {"crs", "cell-size"}
-        and _says_degrees(array, y, x)
-    ):
-        crs = "EPSG:4326"
-        warn_of(
-            ["The array has axes in degrees but no CRS, so WGS 84 is assumed; crs gives another."]
-        )
-    if (
-        "res" in array.attrs
-        and "cell-size" not in given
-        and not (transform and (crs or "crs" in given))
-    ):
-        sizes = np.abs(np.ravel(array.attrs["res"]).astype(float)).tolist()
-        # If it only repeats the coordinates, they are used: they may look like degrees.
-        if not transform or not np.allclose(sizes, np.abs(transform[1::4]), rtol=1e-6, atol=0):
-            settings += (("cell-size", ",".join(map(str, sizes))),)
-    nodata = _single(array, "_FillValue", "missing_value", "nodata", "nodatavals")
-    if nodata is not None and "src-nodata" not in given:
-        settings += (("src-nodata", str(nodata)),)
-    scale = _single(array, "scale_factor", "scales")
-    unit = str(_single(array, "units") or "")
-    place = Place(
-        array.sizes[y], array.sizes[x], transform, crs, unit, 1.0 if scale is None else scale
-    )
-    return Job(product, place, settings)
+    given = dict(settings).keys()
+    rows, columns = _axis(array, y), _axis(array, x)
+    in_degrees = all(axis[1].get("units", "").startswith("degrees_") for axis in (rows, columns))
+    mapping = _grid_mapping(array, not in_degrees and not given & {"crs", "cell-size"})
+    labels = (rows, columns, _attributes(array), mapping, _listed_cells(array, y, x))
+    return Job(product, Place(array.sizes[y], array.sizes[x], marshal.dumps(labels)), settings)
+
+
+def _with_voids(array: Any, settings: Settings) -> tuple[Any, Settings]:
+    """The engine takes one nodata value as it reads. Any other voids become NaN first."""
+    stored = np.dtype(array.encoding.get("dtype", array.dtype))
+    marks, lowest, highest = _native.void_rules(_attributes(array), stored.kind in "iu")
+    if "src-nodata" in dict(settings):
+        marks = []
+    elif marks:
+        settings += (("src-nodata", str(marks[0])),)
+    if "scale_factor" in array.encoding or "add_offset" in array.encoding:
+        # xarray has unpacked the values, but not their range.
+        slack = 0.5 if stored.kind in "iu" else 0
+        scale, offset = array.encoding.get("scale_factor", 1), array.encoding.get("add_offset", 0)
+        ends = lowest - slack, highest + slack
+        lowest, highest = sorted(end * float(scale) + float(offset) for end in ends)
+    others = set(marks[1:]) - set(marks[:1])
+    if others or np.isfinite([lowest, highest]).any():
+        valid = (array >= lowest) & (array <= highest)
+        array = array.where(valid & ~array.isin(list(others)) if others else valid)
+    return array, settings
 
 
 def _each_layer(job: Job, data: Any) -> Any:
@@ -137,9 +132,10 @@ def _each_layer(job: Job, data: Any) -> Any:
 
 def compute(product: str, array: Any, settings: Settings) -> Any:
     y, x = _map_dimensions(array)
+    heights, settings = _with_voids(array, settings)
     job = _job(product, array, y, x, settings)
     warn_of(job.grid.warnings)
-    upright = array.transpose(..., y, x)
+    upright = heights.transpose(..., y, x)
     result = upright.copy(deep=False, data=_each_layer(job, upright.data)).transpose(*array.dims)
     result.name = product
     result.attrs = {name: array.attrs[name] for name in _KEPT if name in array.attrs} | {

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from numbers import Integral
 from typing import Literal, NamedTuple, TypedDict, TypeVar
 
 from clino import _native
@@ -90,7 +92,7 @@ def _texts(option: Option, value: object) -> Iterator[str]:
         yield from (f"{key}={_text(item)}" for key, item in value.items())
     elif option.name == "crs":
         wkt = getattr(value, "to_wkt", None)
-        yield wkt() if wkt else f"EPSG:{value}" if isinstance(value, int) else str(value)
+        yield wkt() if wkt else f"EPSG:{value}" if isinstance(value, Integral) else str(value)
     elif isinstance(value, str) or not isinstance(value, Iterable) or not getattr(value, "ndim", 1):
         yield _text(value)
     elif option.repeats:
@@ -114,7 +116,10 @@ def settings_of(
 ) -> Settings:
     """In the table's order. None leaves an option at its default."""
     if unknown := options.keys() - known.keys():
-        raise TypeError(f"clino got an unexpected keyword argument {min(unknown)!r}")
+        hint = "".join(
+            f"; did you mean {one!r}?" for one in get_close_matches(min(unknown), known, 1)
+        )
+        raise TypeError(f"clino got an unexpected keyword argument {min(unknown)!r}{hint}")
     given = {name: value for name, value in options.items() if value is not None}
     settings = [
         (option.name, text)

@@ -168,11 +168,18 @@ TEST_F(Outputs, ACogsOverviewsAverageTheValidCells) {
     const auto mean = [&](Index x, Index y) {
       double sum = 0;
       double count = 0;
-      Tiling{finer.size, {1, 1}}.for_each_in(intersection({2 * x, 2 * y, 2, 2}, whole(finer.size)),
-                                             [&](Index i, Index j) {
-                                               if (!std::isnan(finer.at(i, j)))
-                                                 sum += finer.at(i, j), ++count;
-                                             });
+      // The part of a finer cell that lies under this one, when both levels cover the same ground.
+      const auto share = [](Index fine, Index fine_count, Index coarse, Index coarse_count) {
+        return std::max<Index>(0, std::min((fine + 1) * coarse_count, (coarse + 1) * fine_count) -
+                                      std::max(fine * coarse_count, coarse * fine_count));
+      };
+      Tiling{finer.size, {1, 1}}.for_each_in(
+          intersection({2 * x - 1, 2 * y - 1, 3, 3}, whole(finer.size)), [&](Index i, Index j) {
+            const auto weight =
+                static_cast<double>(share(i, finer.size.width, x, overview.size.width) *
+                                    share(j, finer.size.height, y, overview.size.height));
+            if (!std::isnan(finer.at(i, j))) sum += weight * finer.at(i, j), count += weight;
+          });
       return count > 0 ? sum / count : NAN;
     };
     EXPECT_TRUE(all_near(overview, mean, 1e-5)) << level;

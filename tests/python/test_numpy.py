@@ -1,6 +1,8 @@
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -118,3 +120,27 @@ def test_a_dlpack_array_on_the_host_comes_back_as_its_own_kind(terrain):
             return type("library", (), {"from_dlpack": Foreign})
 
     assert_array_equal(clino.slope(Foreign(terrain)).cells, clino.slope(terrain))
+
+
+@pytest.mark.parametrize("call", ["clino.slope(cells, 1)", "clino.stats(dem, progress=str)"])
+def test_python_exits_normally_with_a_daemon_thread_inside(call, root):
+    program = f"""
+import threading, time, numpy, clino
+cells, dem = numpy.ones((2000, 2000), "f4"), "{root}/data/jacksboro.tif"
+def forever():
+    while True:
+        {call}
+for _ in range(3):
+    threading.Thread(target=forever, daemon=True).start()
+time.sleep(0.3)
+"""
+    for _ in range(3):
+        ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+        assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+def test_a_mistyped_keyword_gets_a_suggestion_and_a_bare_array_a_warning():
+    with pytest.raises((TypeError, clino.UsageError), match="z_factor"):
+        clino.slope(np.ones((3, 3)), zfactor=2)
+    with pytest.warns(clino.ClinoWarning, match="cell_size"):
+        clino.slope(np.ones((3, 3)))

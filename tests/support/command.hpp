@@ -35,4 +35,9 @@ inline Outcome run_clino(const std::vector<std::string>& arguments,
   return Command(arguments, prelude).wait();
 }
 
+// The line goes through a shell, in that folder.
+inline Outcome run_in(const Folder& folder, const std::string& line) {
+  return run_clino({}, "cd " + folder / "" + " && exec \"$0\" " + line);
+}
+
 }  // namespace clino::testing

@@ -17,6 +17,11 @@ namespace clino::testing {
 
 std::filesystem::path source_dir();
 
+inline bool has_driver(const char* name) {
+  register_drivers();
+  return GDALGetDriverByName(name) != nullptr;
+}
+
 // An empty folder that is removed with this.
 class Folder {
  public:

@@ -2,6 +2,7 @@
 
 #include "api/tiles/folder_job.hpp"
 #include "api/tiles/record.hpp"
+#include "geo/crs.hpp"
 #include "io/tiles/tile_outputs.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/command.hpp"
@@ -164,6 +165,63 @@ TEST_F(Resume, BatchesGiveTheSameInAnyOrderAndIfRunTwice) {
   report = job.finish();
   expect_the_whole();
   EXPECT_THAT(resume(), IsEmpty());
+}
+
+TEST_F(Resume, DoesNotReplaceAnotherProduct) {
+  resume();
+  const std::string before = read_bytes(output(7));
+  EXPECT_THAT(run_in(country.folder, "aspect tiles out/ --resume").err, HasSubstr("holds slope"));
+  EXPECT_TRUE(read_bytes(output(7)) == before);
+}
+
+TEST_F(Resume, FollowsWhatACrsFileHolds) {
+  options.input.crs = write_text(country.folder / "crs.prj", wkt_of(parse_crs("EPSG:4326").get()));
+  EXPECT_EQ(resume().size(), 20U);
+  EXPECT_THAT(resume(), IsEmpty());
+  write_text(country.folder / "crs.prj", wkt_of(parse_crs("EPSG:4230").get()));
+  EXPECT_EQ(resume().size(), 20U);
+}
+
+TEST_F(Resume, TheCheckCoversKeptTiles) {
+  resume();
+  EXPECT_EQ(run_in(country.folder, "slope tiles out/ --resume --check").status, 0);
+  {
+    const Dataset tile(GDALOpen(output(7).c_str(), GA_Update));
+    write_band(GDALGetRasterBand(tile.get(), 1), Raster<double>({60, 50}, 1));
+  }
+  const Outcome outcome = run_in(country.folder, "slope tiles out/ --resume --check");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr(Country::name(7)));
+}
+
+TEST_F(Resume, ClearsWhatAKilledRunLeft) {
+  resume();
+  for (const char* name : {".t1003.tif.clino-tmp", ".gone.tif.clino-tmp"}) {
+    fs::create_directories(country.out + name + "/ready");
+    write_text(country.out + name + "/ready/part.tif", "half");
+  }
+  EXPECT_THAT(resume(), IsEmpty());
+  EXPECT_EQ(std::distance(fs::directory_iterator(country.out), {}), 21);
+}
+
+TEST_F(Resume, OddNamesGiveAValidVrt) {
+  std::size_t k = 0;
+  for (const char* name :
+       {"a&b<c>'\".tif", " lead.tif", "tab\there.tif", "caf\xe9.tif", "c:d%20.tif"})
+    fs::rename(country.tiles + Country::name(k++), country.tiles + name);
+  report = slope_file(country.tiles, country.out, options);
+  expect_the_whole();
+  EXPECT_TRUE(CPLIsUTF8(read_bytes(country.out + "slope.vrt").c_str(), -1));
+}
+
+TEST_F(Resume, AStalledWorkersLockDoesNotFailItsSuccessor) {
+  const Request request = raster_request(product_named("slope"), country.out, options);
+  FolderJob job(country.tiles, request);
+  const InputFiles none;
+  const StagedFile stalled(output(3), true, none);
+  for (const Batch& batch : job.batches(2)) job.add(run_batch(batch, request));
+  report = job.finish();
+  expect_the_whole();
 }
 
 TEST(ResumeRecord, TotalsOfTheFirstFormatStillAddUp) {

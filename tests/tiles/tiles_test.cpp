@@ -143,9 +143,7 @@ TEST(TileSet, ThoseThatDoNotFitAreNamedInPairs) {
 
 TEST(TileSetCommand, TakesFilesAFolderOrAListAndSkipsStrays) {
   const Country country({200, 100}, Country::grid(2, 1, {100, 100}));
-  const auto run = [&](const std::string& line) {
-    return run_clino({}, fmt::format("cd {} && exec \"$0\" {}", country.folder / "", line));
-  };
+  const auto run = [&](const std::string& line) { return run_in(country.folder, line); };
   translate(country.tiles + "t1001.tif", country.tiles + "east.asc", {});
   fs::remove(country.tiles + "t1001.tif");
   build_vrt(country.tiles + "index.vrt", {country.whole_dem});
@@ -171,7 +169,7 @@ TEST(TileSetCommand, TakesFilesAFolderOrAListAndSkipsStrays) {
        {std::pair{"tiles out/", "--resume keeps"},
         {"tiles tiles/ --overwrite", "a file of the input"},
         {"tiles tiles/t1000.tif --overwrite", "a file of the input"},
-        {"@tiles/list.txt tiles/list.txt --overwrite", "a file of the input"},
+        {"@tiles/list.txt tiles/list.txt --overwrite --format GTiff", "a file of the input"},
         {"tiles t1000.tif new/", "would both be written"},
         {"@absent.txt new/", "cannot be read"},
         {"tiles new.tif --resume", "for a folder"},

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace clino {
 
@@ -13,6 +14,13 @@ struct StatedUnit {
 
   [[nodiscard]] bool empty() const { return band.empty() && !vertical_metres; }
   bool operator==(const StatedUnit&) const = default;
+};
+
+// What an input says of its stored values.
+struct StatedHeights {
+  std::vector<StatedUnit> units;  // its own; or, if it is a VRT that states none, its sources'
+  double scale = 1;
+  bool downward = false;  // they are depths
 };
 
 }  // namespace clino

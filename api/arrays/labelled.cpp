@@ -1,0 +1,23 @@
+#include "api/arrays/labelled.hpp"
+
+#include "api/arrays/array_job.hpp"
+#include "api/options/option.hpp"
+
+namespace clino {
+
+Grid grid_for_product(const Product& product, Size size, const std::optional<CfVariable>& variable,
+                      const Options& options) {
+  validate(options, Scope::grid);
+
+  Warnings warnings;
+  const OpenOptions how{.options = options.input,
+                        .north = options.stencil.north,
+                        .needs_distances = product.needs != Needs::heights,
+                        .warnings = warnings,
+                        .keep_going = options.progress,
+                        .with_azimuths = product.has_azimuths()};
+  Dem dem = dem_of_variable(variable.value_or(CfVariable{"The array", size}), how);
+  return Grid::of({std::move(dem), warnings.all()});
+}
+
+}  // namespace clino

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clino {
+
+// A variable's attributes, as text. Names match in any case. A list of numbers may be written in
+// any usual way: "1 2", "{1,2}".
+class Attributes {
+ public:
+  Attributes() = default;
+  explicit Attributes(const std::map<std::string, std::string>& items);
+
+  // Of the first of these that is there, trimmed; else empty.
+  [[nodiscard]] std::string text(std::initializer_list<const char*> names) const;
+  [[nodiscard]] std::string text(const char* name) const { return text({name}); }
+
+  [[nodiscard]] std::vector<double> numbers(const char* name) const;
+  [[nodiscard]] std::optional<double> number(const char* name) const;
+
+  [[nodiscard]] bool empty() const { return items_.empty(); }
+
+ private:
+  std::map<std::string, std::string> items_;
+};
+
+}  // namespace clino

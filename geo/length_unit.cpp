@@ -1,0 +1,99 @@
+#include "geo/length_unit.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+struct KnownUnit {
+  const char* name;
+  double metres;
+  std::string_view spellings;  // letters only, each between spaces
+};
+
+constexpr std::array known_units{
+    KnownUnit{"m", 1, " m meter meters metre metres mtr masl gpm "},
+    KnownUnit{"dm", 0.1, " dm decimeter decimeters decimetre decimetres "},
+    KnownUnit{"cm", 0.01, " cm centimeter centimeters centimetre centimetres "},
+    KnownUnit{"mm", 0.001, " mm millimeter millimeters millimetre millimetres "},
+    KnownUnit{"km", 1000, " km kilometer kilometers kilometre kilometres "},
+    KnownUnit{"ft", 0.3048,
+              " ft foot feet ift intlft ftintl footintl intlfeet internationalfoot"
+              " internationalfeet footinternational "},
+    KnownUnit{"us-ft", 1200.0 / 3937,
+              " usft ftus sft usfoot usfeet footus feetus ussurveyfoot ussurveyfeet ussurveyft"
+              " surveyfoot surveyfeet surveyft "},
+    KnownUnit{"in", 0.0254, " in inch inches "},
+    KnownUnit{"yd", 0.9144, " yd yard yards "},
+    KnownUnit{"fathom", 1.8288, " fath fathom fathoms "},
+};
+
+constexpr double standard_gravity = 9.80665;
+
+std::optional<LengthUnit> unit_spelt(const std::string& letters) {
+  for (const KnownUnit& unit : known_units) {
+    if (contains(unit.spellings, ' ' + letters + ' ')) return LengthUnit{unit.name, unit.metres};
+  }
+  return std::nullopt;
+}
+
+bool is_geopotential(std::string words) {
+  std::erase_if(words, [](char c) { return contains(" *^.{}", {&c, 1}); });
+  return is_one_of(words, {"m2s-2", "m2/s2", "m+2s-2", "jkg-1", "j/kg", "m²s⁻²", "m²/s²"});
+}
+
+// Runs of letters.
+std::vector<std::string> words_in(const std::string& text) {
+  std::vector<std::string> words(1);
+  for (const char c : text) {
+    if (c >= 'a' && c <= 'z') {
+      words.back() += c;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  if (words.back().empty()) words.pop_back();
+  return words;
+}
+
+}  // namespace
+
+LengthUnit length_unit_of(const std::string& name, double metres) {
+  for (const KnownUnit& unit : known_units) {
+    if (std::abs(metres / unit.metres - 1) < 1e-9) return {unit.name, unit.metres};
+  }
+  return {name, metres};
+}
+
+std::optional<LengthUnit> parse_length_unit(const std::string& words) {
+  const std::string text = lowercase(trimmed(words));
+  if (is_geopotential(text)) return LengthUnit{"m", 1, 1 / standard_gravity};
+  double multiple = 1;
+  const char* rest = std::from_chars(text.data(), text.data() + text.size(), multiple).ptr;
+  if (!(std::isfinite(multiple) && multiple > 0)) return std::nullopt;
+
+  // The first unit, by its longest run of words: "feet (US)" is not "feet".
+  const std::vector<std::string> all = words_in(rest);
+  for (std::size_t first = 0; first < all.size(); ++first) {
+    if (all[first] == "in" && all.size() > 1) continue;  // among other words, it is no inch
+    std::optional<LengthUnit> unit;
+    std::string letters;
+    for (std::size_t last = first; last < std::min(all.size(), first + 4); ++last) {
+      if (const auto longer = unit_spelt(letters += all[last])) unit = longer;
+    }
+    if (!unit) continue;
+    unit->per_value = multiple;
+    return unit;
+  }
+  return std::nullopt;
+}
+
+bool same_length(double metres, double other) {
+  return std::abs(metres / other - 1) < 1e-5;
+}
+
+}  // namespace clino

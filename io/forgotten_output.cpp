@@ -1,0 +1,81 @@
+#include "io/forgotten_output.hpp"
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/input/gdal_source.hpp"
+#include "io/tiles/tile_outputs.hpp"
+
+namespace clino {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool lies_beside(const Input& input, const std::string& output) {
+  std::error_code ignored;
+  const auto folder_of = [&](const std::string& path) {
+    return fs::absolute(path, ignored).parent_path();
+  };
+  return std::ranges::any_of(input.paths(), [&](const std::string& path) {
+    return fs::equivalent(folder_of(path), folder_of(output), ignored);
+  });
+}
+
+std::vector<double> heights_in(Source& source, const Rect& area) {
+  std::vector<double> wide(area.cells(), NAN);
+  std::vector<float> narrow(area.cells(), NAN);
+  if (source.layout().wide) {
+    source.read(area, dense_view(wide.data(), area.size()));
+  } else if (source.read(area, dense_view(narrow.data(), area.size()))) {
+    wide.assign(narrow.begin(), narrow.end());
+  }
+  return wide;
+}
+
+// Whether two rasters of one size could be surveys of the same ground, by a patch of each.
+bool are_alike(Source& one, Source& other) {
+  const Size size = one.layout().size;
+  // A stream is read from its start, and then again by the job.
+  const Rect patch = intersection(whole(size), one.layout().concurrent
+                                                   ? Rect{size.width / 3, size.height / 3, 256, 256}
+                                                   : Rect{0, 0, size.width, 16});
+  const std::vector<double> these = heights_in(one, patch);
+  const std::vector<double> those = heights_in(other, patch);
+  double apart = 0;
+  double height = 0;
+  for (std::size_t k = 0; k < these.size(); ++k) {
+    if (!(std::abs(these[k]) + std::abs(those[k]) < height_limit)) continue;
+    apart += std::abs(these[k] - those[k]);
+    height += std::abs(these[k]);
+  }
+  return apart < height / 4;
+}
+
+}  // namespace
+
+void refuse_forgotten_output(const Input& input, const Dem& dem, const std::string& output) {
+  std::error_code ignored;
+  if (!dem.place.transform || !fs::is_regular_file(output, ignored) || !lies_beside(input, output))
+    return;
+  try {
+    Warnings unheard;
+    const GdalLog log;
+    RasterFile file = open_raster_file(output, {{.band = 1}, North::grid, false, unheard, {}});
+    if (!file.place.transform || is_clinos(file.input.dataset.get())) return;
+
+    // Tiles of latitude and longitude may have wider cells nearer the poles.
+    const GeoTransform cells = through(inverse_of(*dem.place.transform), *file.place.transform);
+    if (!(std::abs(cells[5] - 1) < 1e-3 && std::abs(cells[2]) + std::abs(cells[4]) < 1e-3)) return;
+    const bool same_extent = file.place.size == dem.place.size &&
+                             same_grid(*dem.place.transform, *file.place.transform, dem.place.size);
+    if (GdalSource old(std::move(file), 0, unheard); same_extent && !are_alike(*dem.source, old))
+      return;
+  } catch (const InputError&) {
+    return;  // it is no DEM
+  }
+  throw OutputError(
+      fmt::format("{} lies beside the input on its grid and is not clino's, so it looks like a DEM "
+                  "and not an output; name an output after it, or remove it first.",
+                  output));
+}
+
+}  // namespace clino

@@ -1,0 +1,56 @@
+#include "io/input/subdataset.hpp"
+
+#include <filesystem>
+
+#include "core/text.hpp"
+#include "gdal/calls.hpp"
+
+namespace clino {
+
+namespace fs = std::filesystem;
+
+DatasetName split_dataset_name(const std::string& name, const std::string& folder) {
+  const auto cut = [&](std::size_t begin, std::size_t end) {
+    std::string path = name.substr(begin, end - begin);
+    if (!folder.empty() && !contains(path, "://")) path = fs::path(folder) / path;
+    return DatasetName{name.substr(0, begin), path, name.substr(end)};
+  };
+  const auto exists = [](const DatasetName& parts) {
+    std::error_code ignored;
+    return fs::exists(parts.path, ignored);
+  };
+  DatasetName plain = cut(0, name.size());
+  const std::size_t colon = name.find(':');
+  if (colon == std::string::npos || name.starts_with('/') || exists(plain)) return plain;
+  if (name.starts_with("vrt://")) return cut(6, std::min(name.rfind('?'), name.size()));
+  if (const std::size_t open = name.find('"'), close = name.rfind('"'); open < close)
+    return cut(open + 1, close);
+
+  // Each driver has an order of its own, so the file is whichever run of fields names one.
+  for (std::size_t begin = colon; begin != std::string::npos; begin = name.find(':', begin + 1)) {
+    for (std::size_t end = name.size(); end > begin + 1; end = name.rfind(':', end - 1)) {
+      if (DatasetName parts = cut(begin + 1, end); exists(parts)) return parts;
+    }
+  }
+  return plain;
+}
+
+std::string file_on_disk(const std::string& name) {
+  std::string path = split_dataset_name(name).path;
+  if (!is_virtual_path(path)) return contains(path, "://") ? "" : path;
+  while (is_virtual_path(path)) {
+    const bool part_of_file = path.starts_with("/vsisubfile/");
+    const std::size_t end = part_of_file ? path.find(',') : path.find('/', 1);
+    if (end == std::string::npos) return "";
+    path.erase(0, end + 1);
+    if (path.starts_with('{')) path = path.substr(1, path.rfind('}') - 1);
+    if (path.starts_with("vsi")) path = fmt::format("/{}", path);
+  }
+  std::error_code ignored;
+  for (fs::path outer = path; outer.has_relative_path(); outer = outer.parent_path()) {
+    if (fs::is_regular_file(outer, ignored)) return outer;
+  }
+  return "";
+}
+
+}  // namespace clino

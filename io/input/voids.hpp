@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "io/input/bands.hpp"
+
+namespace clino {
+
+// Turns the band's nodata, and whatever else its attributes rule out, into NaN.
+template <class Height>
+void mark_voids(View<Height> cells, const Bands& bands);
+
+// A value that files often use for voids without saying so, if it stands here where no terrain
+// could have it.
+template <class Height>
+std::optional<double> likely_fill_in(View<Height> cells);
+
+}  // namespace clino

@@ -1,0 +1,62 @@
+#include "io/output/lossless.hpp"
+
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+bool asks_for_loss(const Format& format) {
+  return is_one_of(format.driver, {"JPEG", "KMLSUPEROVERLAY"}) ||
+         std::ranges::any_of(format.options, [](const auto& option) {
+           const std::string& key = option.first;
+           const std::string value = uppercase(option.second);
+           return is_one_of(key, {"NBITS", "DISCARD_LSB", "MAX_Z_ERROR", "QUALITY", "PRECISION",
+                                  "DECIMAL_PRECISION", "SIGNIFICANT_DIGITS", "DECIMAL_SCALE_FACTOR",
+                                  "JXL_DISTANCE", "DISTANCE"}) ||
+                  (is_one_of(key, {"COMPRESS", "TILE_FORMAT", "IC"}) &&
+                   is_one_of(value, {"JPEG", "WEBP", "PNG8", "PNG_JPEG", "C3", "C8"})) ||
+                  (key == "TILE_FORMAT" && value == "PNG") ||  // of Float32, as 16 bits
+                  (is_one_of(key, {"REVERSIBLE", "LOSSLESS", "JXL_LOSSLESS"}) &&
+                   is_one_of(value, {"NO", "FALSE", "OFF"}));
+         });
+}
+
+bool asks_for_another_grid(const Format& format) {
+  return is_one_of(format.driver, {"MBTiles", "KMLSUPEROVERLAY"}) ||
+         std::ranges::any_of(format.options, [](const auto& option) {
+           return is_one_of(option.first, {"TARGET_SRS", "RES", "EXTENT"}) ||
+                  (option.first == "TILING_SCHEME" && uppercase(option.second) != "CUSTOM");
+         });
+}
+
+bool has_half_floats(const Format& format) {
+  return !format.cells.bytes && format.options.contains("NBITS");
+}
+
+}  // namespace
+
+void keep_lossless(Format& format) {
+  format.lossy = asks_for_loss(format);
+  format.regrids = asks_for_another_grid(format);
+  if (has_half_floats(format)) format.cells.nodata = -10000;  // they have no -9999
+  CreationOptions& options = format.options;
+  const bool has_pictures = is_one_of(format.driver, {"GPKG", "MBTiles"});
+  if (!format.lossy) {
+    if (has_pictures && format.cells.bytes) options.emplace("TILE_FORMAT", "PNG");
+    if (format.driver == "JP2OpenJPEG") options.insert({{"REVERSIBLE", "YES"}, {"QUALITY", "100"}});
+    if (format.driver == "GRIB") options.emplace("DATA_ENCODING", "IEEE_FLOATING_POINT");
+  }
+  // GDAL's own choices would blend classes and directions, and overshoot, or skip cells.
+  if (!format.regrids || !(has_pictures || format.driver == "COG")) return;
+  if (!options.contains("RESAMPLING"))
+    options.emplace(has_pictures ? "RESAMPLING" : "WARP_RESAMPLING", "NEAREST");
+  if (has_pictures) options.emplace("ZOOM_LEVEL_STRATEGY", "UPPER");
+}
+
+bool was_lossy_by_default(const Format& format) {
+  return format.regrids || has_half_floats(format) ||
+         (!format.lossy && (is_one_of(format.driver, {"JP2OpenJPEG", "GRIB"}) ||
+                            (format.driver == "GPKG" && format.cells.bytes)));
+}
+
+}  // namespace clino
