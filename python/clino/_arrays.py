@@ -68,8 +68,8 @@ def slope(array: Any, cell_size: CellSize | None = _ONE, **options: Unpack[Array
     The result is of the array's own kind: NumPy (masked too), xarray, Dask, CuPy, PyTorch, or any
     other with DLPack. One on a GPU is computed there, and a lazy one stays lazy.
 
-    `cell_size` is one number or (x, y). For a bare array it is in the heights' unit, unless `z_unit`
-    or `crs` is given. A DataArray has its own, from its coordinates and its CRS.
+    `cell_size` is one number or (x, y). For a bare array it is in the heights' unit, unless
+    `z_unit` or `crs` is given. A DataArray has its own, from its coordinates and its CRS.
     """
     return derive("slope", array, cell_size, **options)
 

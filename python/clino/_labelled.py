@@ -1,4 +1,4 @@
-"""xarray's DataArray. Its coordinates and attributes go to the engine, which reads them as a file's."""
+"""xarray's DataArray. The engine reads its coordinates and attributes as it does a file's."""
 
 import marshal
 from collections.abc import Hashable, Mapping
