@@ -5,27 +5,19 @@
 #include "kernels/backends.hpp"
 
 namespace clino {
-namespace {
-
-// Measured with an H100: a cell that the CPU need not compute saves it 0.45 ns, and starting and
-// ending CUDA takes 0.3 s, or more on a machine with no persistence daemon.
-bool gpu_pays(Index cells, int threads) {
-  constexpr double saved_seconds_per_cell = 0.45e-9;
-  constexpr double start_seconds = 0.6;
-  return static_cast<double>(cells) * saved_seconds_per_cell / threads > start_seconds;
-}
-
-}  // namespace
 
 std::unique_ptr<Backend> DevicePolicy::for_files(const ExecutionOptions& execution,
-                                                 std::optional<Index> cells,
+                                                 const std::optional<Workload>& job,
                                                  Warnings& warnings) const {
   const int gpu = execution.gpu;
   if (execution.device == Device::cuda) {
     return std::make_unique<StandbyBackend>([this, gpu] { return cuda(gpu); }, nullptr, warnings);
   }
-  if (!cells) return nullptr;
-  if (execution.device == Device::cpu || !gpu_pays(*cells, threads_of(execution))) return cpu();
+  if (!job) return nullptr;
+  const int threads = threads_of(execution);
+  if (execution.device == Device::cpu ||
+      seconds_on_cpu(*job, threads) <= seconds_on_gpu(*job, threads))
+    return cpu();
   return std::make_unique<StandbyBackend>(
       [this, gpu] { return gpu_count() > 0 ? cuda(gpu) : nullptr; }, cpu(), warnings);
 }
@@ -44,10 +36,7 @@ std::unique_ptr<Backend> DevicePolicy::for_worker(const ExecutionOptions& execut
   const int gpu = rank && count > 1 ? rank() % count : execution.gpu;
   if (execution.device == Device::cuda) return cuda(gpu);
   if (count == 0) return cpu();
-  auto backend =
-      std::make_unique<StandbyBackend>([this, gpu] { return cuda(gpu); }, cpu(), warnings);
-  backend->wait_for_gpu();
-  return backend;
+  return std::make_unique<StandbyBackend>([this, gpu] { return cuda(gpu); }, cpu(), warnings);
 }
 
 const DevicePolicy& this_machine() {

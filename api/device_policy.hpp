@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 
+#include "api/workload.hpp"
 #include "core/backend.hpp"
 #include "core/warnings.hpp"
 
@@ -16,10 +17,10 @@ struct DevicePolicy {
   std::function<std::unique_ptr<Backend>(int gpu)> cuda;
   std::function<int()> gpu_count;
 
-  // Returns at once: a GPU starts in the background. Null if the choice needs `cells`, which are
+  // Returns at once: a GPU starts in the background. Null if the choice needs the `job`, which is
   // unknown until the input is open.
   [[nodiscard]] std::unique_ptr<Backend> for_files(const ExecutionOptions& execution,
-                                                   std::optional<Index> cells,
+                                                   const std::optional<Workload>& job,
                                                    Warnings& warnings) const;
 
   [[nodiscard]] std::unique_ptr<Backend> for_host_arrays(const ExecutionOptions& execution) const;

@@ -23,7 +23,9 @@ Report run_in_one_pass(const Input& input, const Request& request, const DeviceP
   if (options.output.overwrite && !inputs.contains(request.main().path))
     refuse_forgotten_output(input, dem, request.main().path);
   SummaryFiles summaries(request, dem, inputs);
-  if (!backend) backend = devices.for_files(execution, dem.place.size.cells(), warnings);
+  if (!backend)
+    backend = devices.for_files(
+        execution, request.workload(dem.place.size.cells(), dem.source->layout(), 1), warnings);
   Checker checker;
   const Job job{options,           dem,
                 *backend,          inputs,

@@ -27,17 +27,8 @@ std::vector<const Product*> products_in(const std::vector<PassProduct>& all) {
 }
 
 Plan plan_for(const Job& job, const Region& region, const std::vector<PassProduct>& products) {
-  PlanRequest request = plan_request(job, products_in(products));
-  request.source = region.source.layout();
-  request.threads = region.threads;
+  PlanRequest request = plan_request(job, products, region.source.layout(), region.threads);
   request.memory = region.memory;
-  for (const PassProduct& one : products) {
-    if (!one.file) continue;
-    const WriterNeeds needs = needs_of(one.file->format);
-    if (needs.block) request.output_block = needs.block;
-    request.sink_copies += needs.copies;
-    request.threads = std::min(request.threads, needs.most_threads.value_or(request.threads));
-  }
   const Plan plan = make_plan(request);
   if (job.options.execution.memory && plan.resident_bytes > region.memory) {
     job.warnings.add(fmt::format("{} cannot be done in less than about {}, which is over --memory.",
@@ -69,13 +60,29 @@ PassProduct pass_product(const ProductRequest& product, const Request& request, 
   return made;
 }
 
-PlanRequest plan_request(const Job& job, const std::vector<const Product*>& products) {
-  PlanRequest request{.planes = 0,
-                      .other_bytes = job.preview != nullptr ? job.preview->bytes() : 0};
-  for (const Product* product : with_any_hillshade(job, products)) {
+PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& products,
+                         const SourceLayout& source, int threads) {
+  // A window that the GPU declines does come back, which a limit of the user's must allow for.
+  PlanRequest request{.source = source,
+                      .threads = threads,
+                      .planes = 0,
+                      .other_bytes = job.preview != nullptr ? job.preview->bytes() : 0,
+                      .cells_come_back = job.preview != nullptr || job.checker != nullptr ||
+                                         job.options.execution.memory.has_value()};
+  for (const Product* product : with_any_hillshade(job, products_in(products))) {
     ++request.planes;
     request.reach = longer(request.reach, product->reach(job.options.stencil));
   }
+  for (const PassProduct& one : products) {
+    if (!one.file) continue;
+    const WriterNeeds needs = needs_of(one.file->format);
+    if (needs.block) request.output_block = needs.block;
+    request.sink_copies += needs.copies;
+    request.threads = std::min(request.threads, needs.most_threads.value_or(request.threads));
+    (needs.gpu_can_encode ? request.gpu_encodes : request.cells_come_back) = true;
+  }
+  if (request.gpu_encodes || source.stored_codec != Codec::none)
+    request.gpu_memory = job.backend.codec_memory();
   return request;
 }
 
@@ -137,7 +144,8 @@ std::vector<StagedFile*> Pass::finish(const Progress& keep_going,
     if (const Totals* totals = products_[k].totals.get(); totals != nullptr && with_statistics) {
       items.merge(statistics_items(stored_statistics(*totals), plan_.source.size.cells()));
     }
-    ready.push_back(&writers_[k]->finish(items, keep_going));
+    ready.push_back(&writers_[k]->finish(items, keep_going,
+                                         plan_.encodes_on_gpu ? &pipeline_.backend : nullptr));
   }
   return ready;
 }

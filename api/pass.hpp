@@ -43,8 +43,9 @@ struct PassProduct {
 PassProduct pass_product(const ProductRequest& product, const Request& request, const Dem& dem,
                          const Georeference& place);
 
-// What the products and any preview ask of the plan, whatever the source.
-PlanRequest plan_request(const Job& job, const std::vector<const Product*>& products);
+// What a pass asks of its plan, but for the memory.
+PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& products,
+                         const SourceLayout& source, int threads);
 
 // One run of the pipeline: over a file, an array, or one tile of a set.
 class Pass {

@@ -147,6 +147,14 @@ Reach Request::reach() const {
   return longest;
 }
 
+Workload Request::workload(Index cells, const SourceLayout& source, Index files) const {
+  Workload job{cells, source, {}, files};
+  for (const ProductRequest& one : products) {
+    if (!one.path.empty()) job.outputs.push_back(one.format);
+  }
+  return job;
+}
+
 OpenOptions Request::open_options(Warnings& warnings) const {
   const bool needs_distances =
       !options.output.preview.empty() ||

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "api/workload.hpp"
 #include "clino/options.hpp"
 #include "core/product.hpp"
 #include "io/input/dem.hpp"
@@ -32,6 +33,7 @@ struct Request {
   [[nodiscard]] const ProductRequest& main() const { return products.front(); }
   [[nodiscard]] bool has_questions() const;
   [[nodiscard]] Reach reach() const;
+  [[nodiscard]] Workload workload(Index cells, const SourceLayout& source, Index files) const;
   [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
 };
 

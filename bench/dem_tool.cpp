@@ -1,7 +1,7 @@
 // Makes the file benchmarks' DEMs and compares their results, through GDAL alone.
 //
-//   clino_bench_dem make FILE WIDTH HEIGHT TYPE utm|mercator|srtm [CREATION_OPTION...]
-//   clino_bench_dem tiles FOLDER TILES_EACH_WAY SIDE [CREATION_OPTION...]
+//   clino_bench_dem make FILE WIDTH HEIGHT TYPE utm|mercator|srtm|glo30 [CREATION_OPTION...]
+//   clino_bench_dem tiles FOLDER TILES_EACH_WAY SIDE PLACE [CREATION_OPTION...]
 //   clino_bench_dem compare A B [FIRST_ROW]    the largest difference inside the outer ring;
 //                                              B may hold only A's rows from FIRST_ROW on
 
@@ -23,10 +23,11 @@ namespace {
 using Words = std::vector<std::string>;
 using testing::Raster;
 
-constexpr Index band_rows = 512;
+constexpr Index band_rows = 1024;  // whole blocks, so that none is written twice
 
 std::pair<const char*, GeoTransform> place_named(const std::string& name) {
   if (name == "mercator") return {"EPSG:3857", {1e6, 2, 0, 8.4e6, 0, -2}};
+  if (name == "glo30") return {"EPSG:4326", {7, 1.0 / 3600, 0, 47, 0, -1.0 / 3600}};
   if (name == "srtm")
     return {"EPSG:4326", {7 - 0.5 / 1200, 1.0 / 1200, 0, 47 + 0.5 / 1200, 0, -1.0 / 1200}};
   return {"EPSG:32632", {400'000, 1, 0, 5'200'000, 0, -1}};
@@ -65,13 +66,13 @@ void make(const Words& words, Index left = 0, Index top = 0) {
 void make_tiles(const Words& words) {
   const Index across = std::stoi(words.at(2));
   const Index side = std::stoi(words.at(3));
-  for (Index k = 0; k < across * across; ++k) {
-    Words one{"make",    fmt::format("{}/{}_{}.tif", words[1], k / across, k % across),
-              words[3],  words[3],
-              "Float32", "utm"};
+  const Worker make_tile = [&](Index k, const Progress& /*keep_going*/) {
+    Words one{"make", fmt::format("{}/{}_{}.tif", words[1], k / across, k % across), words[3],
+              words[3], "Float32"};
     one.insert(one.end(), words.begin() + 4, words.end());
     make(one, k % across * side, k / across * side);
-  }
+  };
+  for_each_item(across * across, usable_cores(), [&] { return Worker(make_tile); }, {});
 }
 
 void compare(const Words& words) {

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,11 @@ class Contender:
     output: Path
     beside: Sequence[Path] = ()  # more outputs
     most_runs: int | None = None
+
+
+def on_cores(contender: Contender, cores: int) -> Contender:
+    first = ",".join(str(core) for core in sorted(os.sched_getaffinity(0))[:cores])
+    return replace(contender, command=["taskset", "-c", first, *contender.command])
 
 
 @dataclass(frozen=True)

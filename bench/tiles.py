@@ -1,5 +1,7 @@
-"""Folders of tiles: beside a shell loop over gdaldem, as their number grows, and on Dask."""
+"""Folders of tiles: beside gdaldem on all cores, as their number grows, and on Dask."""
 
+import json
+import os
 import resource
 import sys
 import tempfile
@@ -7,13 +9,16 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from harness import Contender, Table, output_of, parser, race
+from harness import Contender, Table, creation_options, on_cores, output_of, parser, race
 
-LOOP = 'mkdir "$3" && for tile in "$2"/*.tif; do "$1" slope -q "$tile" "$3/${tile##*/}"; done'
+# gdaldem with its flags, the folders of tiles and of outputs, and how many at once.
+PEER = 'mkdir "$3" && ls "$2" | xargs -P "$4" -I{} $1 "$2/{}" "$3/{}"'
+DEFLATE = ("COMPRESS=DEFLATE", "PREDICTOR=3")
+GLO30 = ("glo30", "TILED=YES", *DEFLATE, "BLOCKXSIZE=1024", "BLOCKYSIZE=1024")
 LAYOUTS = {
-    "striped": (),
-    "tiled": ("TILED=YES",),
-    "tiled, DEFLATE": ("TILED=YES", "COMPRESS=DEFLATE", "PREDICTOR=3"),
+    "striped": ("utm",),
+    "tiled": ("utm", "TILED=YES"),
+    "tiled, DEFLATE": ("utm", "TILED=YES", *DEFLATE),
 }
 
 
@@ -28,27 +33,63 @@ def slope(options: Namespace, tiles: Path, output: Path, *flags: str) -> Contend
     return Contender([options.programs / "clino", "slope", tiles, name, "-q", *flags], output)
 
 
-def loop(options: Namespace, folder: Path) -> None:
-    table = Table(
-        "400 tiles of 1000²", "a file for each", "gdaldem in a loop", "faster", "a mosaic"
+def gdaldem(options: Namespace, tiles: Path, output: Path, cores: int, *flags: object) -> Contender:
+    command = " ".join(str(word) for word in (options.gdal / "gdaldem", "slope", "-q", *flags))
+    return Contender(
+        ["bash", "-c", PEER, "-", command, tiles, output, cores],
+        output,
+        most_runs=options.peer_runs,
     )
+
+
+def require_agreement(options: Namespace, one: Path, other: Path, within: float) -> None:
+    pair = (one / "1_1.tif", other / "1_1.tif")
+    if float(output_of(options.programs / "clino_bench_dem", "compare", *pair)) > within:
+        sys.exit(f"{pair} differ")
+
+
+def small(options: Namespace, folder: Path) -> None:
+    table = Table("400 tiles of 1000²", "a file for each", "gdaldem", "faster", "a mosaic")
     for name, layout in LAYOUTS.items():
-        tiles, peer = make(options, folder, 20, 1000, *layout), folder / "peer"
+        tiles = make(options, folder, 20, 1000, *layout)
         field = {
-            "each": slope(options, tiles, folder / "out"),
-            "peer": Contender(
-                ["bash", "-c", LOOP, "-", options.gdal / "gdaldem", tiles, peer],
-                peer,
-                most_runs=1,  # which is 400 runs of gdaldem
-            ),
-            "mosaic": slope(options, tiles, folder / "mosaic.tif"),
+            "each": slope(options, tiles, folder / "out", "--device", "cpu"),
+            "peer": gdaldem(options, tiles, folder / "peer", len(os.sched_getaffinity(0))),
+            "mosaic": slope(options, tiles, folder / "mosaic.tif", "--device", "cpu"),
         }
         each, theirs, mosaic = (one.seconds for one in race(field, options.runs).values())
-        pair = (folder / "out/3_3.tif", peer / "3_3.tif")
-        if float(output_of(options.programs / "clino_bench_dem", "compare", *pair)) > 0.05:
-            sys.exit(f"{pair} differ")
+        require_agreement(options, folder / "out", folder / "peer", 0.05)
         table.row(
             name, f"{each:.1f} s", f"{theirs:.1f} s", f"{theirs / each:.1f}×", f"{mosaic:.1f} s"
+        )
+
+
+def glo30(options: Namespace, folder: Path) -> None:
+    """Tiles with the size, the grid and the codec of Copernicus GLO-30's. DEFLATE out too."""
+    tiles = make(options, folder, options.across, 3600, *GLO30)
+    gpus = json.loads(output_of(options.programs / "clino", "devices", "--json"))["gpus"]
+    devices = ["cpu", "cuda"] if gpus else ["cpu"]
+    ours = [str(word) for word in creation_options("--co", DEFLATE)]
+    theirs = creation_options("-co", (*DEFLATE, "TILED=YES"))
+    table = Table(f"{options.across**2} tiles of 3600²", "gdaldem", *devices)
+    for cores in options.cores:
+        field = {
+            name: slope(options, tiles, folder / name, "--device", name, *ours) for name in devices
+        }
+        field["peer"] = gdaldem(options, tiles, folder / "peer", cores, *theirs)
+        timings = race({name: on_cores(one, cores) for name, one in field.items()}, options.runs)
+        peer = timings.pop("peer").seconds
+        require_agreement(
+            options, folder / "cpu", folder / "peer", 0.2
+        )  # it scales x as at the middle row
+        require_agreement(options, folder / "cpu", folder / devices[-1], 0)
+        table.row(
+            f"{cores} cores",
+            f"{peer:.1f} s",
+            *(
+                f"{one.seconds:.2f} s, {peer / one.seconds:.1f}×, {one.resident_mb:.0f} MB"
+                for one in timings.values()
+            ),
         )
 
 
@@ -58,7 +99,7 @@ def count(options: Namespace, folder: Path) -> None:
         "tiles of 200², `ulimit -n 256`", "a file for each", "`--resume`, all kept", "a mosaic"
     )
     for across in (25, 50, 100):
-        tiles = make(options, folder, across, 200)
+        tiles = make(options, folder, across, 200, "utm")
         field = {
             "each": slope(options, tiles, folder / "out"),
             "kept": Contender(
@@ -71,15 +112,12 @@ def count(options: Namespace, folder: Path) -> None:
 
 
 def dask(options: Namespace, folder: Path) -> None:
-    """Tiles with the size and the codec of Copernicus GLO-30's."""
     sys.path.insert(0, str(options.programs / "../python"))
     from distributed import Client
 
     import clino
 
-    tiles = make(
-        options, folder, 4, 3600, *LAYOUTS["tiled, DEFLATE"], "BLOCKXSIZE=1024", "BLOCKYSIZE=1024"
-    )
+    tiles = make(options, folder, 4, 3600, *GLO30)
     packed = {"COMPRESS": "DEFLATE", "PREDICTOR": 3}
     table = Table("16 tiles of 3600², DEFLATE in and out", "time", "for each tile and core")
     with Client(threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as client:
@@ -96,10 +134,13 @@ def dask(options: Namespace, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {"loop": loop, "count": count, "dask": dask}
+    parts = {"small": small, "glo30": glo30, "count": count, "dask": dask}
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", default=list(parts), choices=parts)
     arguments.add_argument("--runs", type=int, default=3)
+    arguments.add_argument("--peer-runs", type=int, default=1)
+    arguments.add_argument("--across", type=int, default=4, help="tiles each way, for glo30")
+    arguments.add_argument("--cores", nargs="+", type=int, default=[len(os.sched_getaffinity(0))])
     options = arguments.parse_args()
     for part in options.parts:
         with tempfile.TemporaryDirectory() as folder:

@@ -22,6 +22,14 @@ class BackendLane {
   [[nodiscard]] virtual bool finished() = 0;
 
   virtual void wait() = 0;
+
+  // After wait(), for a task that needs codecs: whether it must be done again without them. That
+  // is how damage comes to be named, by the code that names it for the CPU.
+  [[nodiscard]] virtual bool declined() const { return false; }
+
+  // Gives the encoded planes' blocks to their stores. If it returns false, the task is declined
+  // after all.
+  virtual bool store_blocks() { return true; }
 };
 
 struct DeviceUsed {
@@ -39,6 +47,9 @@ class Backend {
   virtual std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) = 0;
 
   [[nodiscard]] virtual DeviceUsed used() const = 0;
+
+  // The device memory that its lanes may take to decode and encode; 0 if it has no codecs.
+  [[nodiscard]] virtual Index codec_memory() { return 0; }
 };
 
 }  // namespace clino

@@ -1,5 +1,6 @@
 #include "core/plan.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "core/pages.hpp"
@@ -123,33 +124,67 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_wid
   return plan;
 }
 
-}  // namespace
-
-Index Plan::slot_height_bytes() const {
-  return height_stride() * (windows.piece.height + 2 * reach.rows) * source.cell_bytes();
+// Of device memory. The room for decoding serves again for encoding, two bytes for each.
+Index gpu_slot_bytes(const Plan& plan) {
+  const Index plane = plan.plane_bytes();
+  const Index decoding = plan.most_decoded_bytes * 5 / 2;
+  const Index encoded = plan.encodes_on_gpu ? plan.planes * plane * 7 / 4 : 0;
+  return plan.slot_bytes() + std::max(decoding, 2 * plane) + encoded;
 }
 
-Index Plan::plane_bytes() const {
-  return result_stride() * windows.piece.height * Index{sizeof(float)};
+// A window takes the blocks of its halo too, rather than share them with its neighbours. It is
+// large, so that those are few beside its own, and so that its blocks fill the GPU.
+Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index window_cells) {
+  const SourceLayout& source = request.source;
+  const Size stored = source.stored_block;
+  const auto side = static_cast<Index>(std::sqrt(window_cells));
+  Plan plan{.source = source,
+            .reach = request.reach,
+            .output_block = block,
+            .windows = {source.size,
+                        repeated(block, std::max(side, stored.width), window_cells, source.size)},
+            .encodes_on_gpu = request.gpu_encodes,
+            .planes = request.planes};
+  plan.panel_windows = plan.windows.columns();
+
+  // One more where tiles meet, for the last block of each may be mostly padding.
+  const auto decoded = [](Index length, Index of_block, Index raster, Index beyond) {
+    return of_block *
+           std::min(chunks_spanned(length, of_block) + 1,
+                    ceil_div(raster, of_block) + ceil_div(beyond, of_block) + (beyond > 0 ? 1 : 0));
+  };
+  const Size needed = grown(whole(plan.windows.piece), plan.reach).size();
+  const Halo& beyond = source.beyond;
+  const Index wrapped = source.wrap_columns > 0 ? 2 * plan.reach.columns : 0;
+  plan.most_decoded_bytes =
+      decoded(needed.width, stored.width, source.size.width, beyond.left + beyond.right + wrapped) *
+      decoded(needed.height, stored.height, source.size.height, beyond.top + beyond.bottom) *
+      source.cell_bytes();
+  // The least allows for small tiles among neighbours with larger blocks.
+  plan.most_decoded_bytes = std::max(
+      static_cast<Index>(static_cast<double>(plan.most_decoded_bytes) * source.stored_padding),
+      std::min(16 * mebibyte, request.gpu_memory / 16));
+
+  // Where no cells come back, a few slots keep the GPU and the disk busy, and stay untouched.
+  constexpr Index enough_slots = 8;
+  constexpr Index staging_bytes = 4 * mebibyte;
+  const Index standing = library_bytes + request.other_bytes + source.standing_bytes;
+  const Index slot_cost =
+      staging_bytes + source.reader_bytes +
+      (request.cells_come_back ? plan.slot_bytes() + plan.planes * plan.plane_bytes() : 0);
+  const Index wanted = request.cells_come_back ? 2 * Index{request.threads}
+                                               : std::min(2 * Index{request.threads}, enough_slots);
+  plan.slots =
+      std::max<Index>(1, std::min({wanted, plan.windows.count(), (memory - standing) / slot_cost,
+                                   request.gpu_memory / gpu_slot_bytes(plan)}));
+  plan.threads = static_cast<int>(std::min<Index>(request.threads, plan.slots));
+  plan.resident_bytes = standing + plan.slots * slot_cost;
+  plan.gpu_bytes = plan.slots * gpu_slot_bytes(plan);
+  return plan;
 }
 
-Index Plan::slot_bytes() const {
-  return round_up(slot_height_bytes() + planes * plane_bytes(), Pages::granule);
-}
-
-Index Plan::chunk_bytes() const {
-  return round_up(chunk_buffer.cells(), line_cells) * source.cell_bytes();
-}
-
-Index default_memory(const PlanRequest& request) {
-  return (208 + 16 * request.planes * request.threads) * mebibyte + request.other_bytes / 2;
-}
-
-Plan make_plan(const PlanRequest& request) {
-  if (request.source.in_memory) return plan_in_memory(request);
+Plan in_chunks(const PlanRequest& request, Index memory, Size block) {
   const Size raster = request.source.size;
-  const Index memory = request.memory.value_or(default_memory(request));
-  const Size block = request.output_block.value_or(usual_block(raster));
 
   // Candidates from best to worst. The first that fits wins; if none does, the smallest.
   Plan best = sized(request, memory, block, raster.width, true);
@@ -171,6 +206,56 @@ Plan make_plan(const PlanRequest& request) {
     consider(block, ceil_div(raster.width, panels), false);
   }
   return best;
+}
+
+}  // namespace
+
+Index Plan::slot_height_bytes() const {
+  return height_stride() * (windows.piece.height + 2 * reach.rows) * source.cell_bytes();
+}
+
+Index Plan::plane_bytes() const {
+  return result_stride() * windows.piece.height * Index{sizeof(float)};
+}
+
+Index Plan::slot_bytes() const {
+  return round_up(slot_height_bytes() + planes * plane_bytes(), Pages::granule);
+}
+
+Index Plan::chunk_bytes() const {
+  return round_up(chunk_buffer.cells(), line_cells) * source.cell_bytes();
+}
+
+Index default_memory(const PlanRequest& request) {
+  const Index per_thread = request.gpu_memory > 0 ? 80 : 16;  // a GPU's windows are larger
+  return (208 + per_thread * request.planes * request.threads) * mebibyte + request.other_bytes / 2;
+}
+
+Plan make_plan(const PlanRequest& request) {
+  if (request.source.in_memory) return plan_in_memory(request);
+  const Index memory = request.memory.value_or(default_memory(request));
+  const Size block = request.output_block.value_or(usual_block(request.source.size));
+
+  if (request.gpu_memory == 0) return in_chunks(request, memory, block);
+
+  // So that the windows, and with them the order of a file's blocks, are alike on most GPUs.
+  const Index most_gpu_bytes = std::min(request.gpu_memory, 768 * mebibyte);
+  constexpr Index least_cells = Index{1} << 20;
+  for (Index cells = least_cells * (request.cells_come_back ? 4 : 16);
+       request.source.stored_codec != Codec::none && cells >= least_cells; cells /= 2) {
+    const Plan plan = decoded_on_gpu(request, memory, block, cells);
+    if (gpu_slot_bytes(plan) <= most_gpu_bytes && plan.resident_bytes <= memory) return plan;
+  }
+  if (request.gpu_encodes) {
+    PlanRequest larger = request;
+    larger.window_cells = least_cells;
+    larger.sink_copies = request.cells_come_back ? request.sink_copies : 1;
+    Plan plan = in_chunks(larger, memory, block);
+    plan.encodes_on_gpu = true;
+    plan.gpu_bytes = plan.slots * gpu_slot_bytes(plan);
+    if (plan.gpu_bytes <= request.gpu_memory && plan.resident_bytes <= memory) return plan;
+  }
+  return in_chunks(request, memory, block);
 }
 
 }  // namespace clino

@@ -16,6 +16,10 @@ struct PlanRequest {
   Index other_bytes = 0;        // held for the whole job
   Index window_cells = Index{1} << 17;
   Reach reach;  // the longest of any product
+
+  Index gpu_memory = 0;         // see Backend::codec_memory
+  bool gpu_encodes = false;     // some product
+  bool cells_come_back = true;  // from a GPU, of some product
 };
 
 // How a job is cut up and how much of it is in memory at once. docs/architecture.md explains it.
@@ -31,6 +35,12 @@ struct Plan {
   bool keep_seams = true;   // else, chunks that two panels need are read for each
 
   bool writes_in_order = true;
+
+  bool encodes_on_gpu = false;
+  Index most_decoded_bytes = 0;  // of a window's blocks, if a GPU decodes them
+  Index gpu_bytes = 0;           // at most, if it decodes or encodes
+
+  [[nodiscard]] bool has_chunks() const { return !source.in_memory && most_decoded_bytes == 0; }
 
   int threads = 0;
   Index planes = 1;

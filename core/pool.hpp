@@ -27,7 +27,6 @@ class Pool {
     return result;
   }
 
- private:
   std::unique_ptr<T> take() {
     std::unique_lock lock(mutex_);
     if (idle_.empty()) {
@@ -39,6 +38,7 @@ class Pool {
     return object;
   }
 
+ private:
   std::function<std::unique_ptr<T>()> make_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<T>> idle_;

@@ -31,7 +31,7 @@ ScheduledWindow Schedule::next(std::deque<std::shared_ptr<Chunk>>& fresh) {
 
 // Cells beyond the source are in no chunk.
 std::vector<SourceRect> Schedule::rects_for(const Rect& area) const {
-  if (plan_.source.in_memory) return {};
+  if (!plan_.has_chunks()) return {};
   return source_rects(area, plan_.reach, {plan_.source.size, plan_.source.wrap_columns});
 }
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/grid.hpp"
+#include "core/blocks.hpp"
 
 namespace clino {
 
@@ -29,6 +29,11 @@ class Sink {
 
   // Room for the whole raster, if the backend is to put results straight there.
   [[nodiscard]] virtual std::optional<View<float>> results_in_place() const { return std::nullopt; }
+
+  // If a GPU may take a lane's place for this window.
+  [[nodiscard]] virtual std::optional<Encoding> encoding(const Rect& /*window*/) {
+    return std::nullopt;
+  }
 };
 
 }  // namespace clino

@@ -1,9 +1,30 @@
 #include "core/slot.hpp"
 
 namespace clino {
+namespace {
+
+bool is_all_void(const ScheduledWindow& window) {
+  return !window.chunks.empty() &&
+         std::all_of(window.chunks.begin(), window.chunks.end(), [&](const auto& chunk) {
+           return chunk->state == Chunk::State::all_void ||
+                  intersection(chunk->area, window.area).empty();
+         });
+}
+
+Index decoded_bytes(const StoredLayers& layers) {
+  Index bytes = 0;
+  for (const StoredLayer& layer : layers.all) {
+    layer.for_each_block([&](const Rect& /*block*/, ByteRange range) {
+      if (range.size > 0) bytes += layer.file->block_bytes();
+    });
+  }
+  return bytes;
+}
+
+}  // namespace
 
 Slot::Slot(const Pipeline& pipeline, std::span<std::byte> memory)
-    : pipeline_(pipeline), memory_(memory) {
+    : pipeline_(pipeline), memory_(memory), encodings_(pipeline.targets.size()) {
   const Plan& plan = pipeline.plan;
   std::byte* next = memory.data() + plan.slot_height_bytes();
   for (const Target& target : pipeline.targets) {
@@ -12,24 +33,27 @@ Slot::Slot(const Pipeline& pipeline, std::span<std::byte> memory)
                        .nodata = target.nodata,
                        .tally = target.totals != nullptr
                                     ? &tallies_.emplace_back(target.totals->rules())
-                                    : nullptr,
-                       .cells_wanted = !target.sinks.empty() || pipeline.checker != nullptr});
+                                    : nullptr});
+    sinks_.resize(sinks_.size() + target.sinks.size());
     next += plan.plane_bytes();
   }
   task_ = {.stencil = pipeline.stencil, .planes = planes_, .step = pipeline.step};
 }
 
 template <class Height>
-Heights<Height> Slot::gather(const ScheduledWindow& window) const {
+View<Height> Slot::own_heights() const {
   const Plan& plan = pipeline_.plan;
   const Index stride = plan.height_stride();
-  const View<Height> cells{
-      reinterpret_cast<Height*>(memory_.data()) + plan.reach.rows * stride + plan.margin(),
-      area_.width, area_.height, stride};
+  return {reinterpret_cast<Height*>(memory_.data()) + plan.reach.rows * stride + plan.margin(),
+          area_.width, area_.height, stride};
+}
 
+template <class Height>
+void Slot::gather(View<Height> cells, std::span<const std::shared_ptr<Chunk>> chunks) const {
+  const Plan& plan = pipeline_.plan;
   for (const auto& [at, from] : source_rects(area_, plan.reach, plan.source.extent())) {
     const View<Height> to = cells.part(at.moved(-area_.x, -area_.y));
-    for (const auto& chunk : window.chunks) {
+    for (const auto& chunk : chunks) {
       const Rect common = intersection(chunk->area, from);
       if (common.empty()) continue;
       if (chunk->state == Chunk::State::all_void) {
@@ -41,27 +65,60 @@ Heights<Height> Slot::gather(const ScheduledWindow& window) const {
         copy_overlap(all, chunk->area, to, from);
       }
     }
-    const Rect in_chunks = plan.source.in_memory ? Rect() : whole(plan.source.size);
-    for (const Rect& rest : without({from}, in_chunks)) {
-      pipeline_.source.read(rest, to.part(rest.moved(-from.x, -from.y)));
+    const Rect within = intersection(from, whole(plan.source.size));
+    std::vector<Rect> unread = without({from}, within);
+    if (!plan.has_chunks() && !within.empty()) unread.insert(unread.begin(), within);
+    for (const Rect& rest : unread) {
+      const View<Height> part = to.part(rest.moved(-from.x, -from.y));
+      if (!pipeline_.source.read(rest, part)) fill_cells(part, not_a_number<Height>);
     }
   }
-  return {.cells = cells.read_only()};
 }
 
-AnyHeights Slot::heights_for(const ScheduledWindow& window) const {
+void Slot::gather(std::span<const std::shared_ptr<Chunk>> chunks) const {
+  if (pipeline_.source.in_place()) return;
+  pipeline_.plan.source.wide ? gather(own_heights<double>(), chunks)
+                             : gather(own_heights<float>(), chunks);
+}
+
+AnyHeights Slot::place_of_heights() const {
   const Plan& plan = pipeline_.plan;
   std::optional<AnyHeights> heights = pipeline_.source.in_place();
   if (heights) {
     std::visit([&](auto& all) { all.cells = all.cells.part(area_); }, *heights);
   } else if (plan.source.wide) {
-    heights = gather<double>(window);
+    heights = Heights<double>{own_heights<double>().read_only()};
   } else {
-    heights = gather<float>(window);
+    heights = Heights<float>{own_heights<float>().read_only()};
   }
   const Halo halo = halo_of(area_, plan.reach, plan.source.extent());
   std::visit([&](auto& own) { own.halo = halo; }, *heights);
   return *heights;
+}
+
+std::optional<StoredLayers> Slot::stored_heights() const {
+  const Plan& plan = pipeline_.plan;
+  if (plan.most_decoded_bytes == 0) return std::nullopt;
+  StoredLayers layers;
+  for (const auto& [at, from] : source_rects(area_, plan.reach, plan.source.extent())) {
+    const std::optional<StoredLayers> more = pipeline_.source.stored(from);
+    if (!more) return std::nullopt;
+    layers.add(*more, at.x - area_.x, at.y - area_.y);
+  }
+  if (decoded_bytes(layers) > plan.most_decoded_bytes) return std::nullopt;
+  return layers;
+}
+
+void Slot::choose_encodings(bool on_gpu) {
+  for (std::size_t k = 0; k < planes_.size(); ++k) {
+    const std::vector<Sink*>& sinks = pipeline_.targets[k].sinks;
+    std::optional<Encoding>& encoding = encodings_[k];
+    encoding = on_gpu && !sinks.empty() ? sinks.back()->encoding(area_) : std::nullopt;
+    if (encoding && !encoding->rules.sparse)
+      encoding->rules.sparse = pipeline_.plan.source.stored_fraction < 1;
+    planes_[k].encoding = encoding ? &*encoding : nullptr;
+    planes_[k].cells_wanted = sinks.size() > (encoding ? 1 : 0) || pipeline_.checker != nullptr;
+  }
 }
 
 void Slot::start(const ScheduledWindow& window) {
@@ -81,40 +138,66 @@ void Slot::start(const ScheduledWindow& window) {
     if (Zones* zones = pipeline_.targets[k].zones) zones->cover(in_raster, *plane.tally);
     plane.tally->prepare();
   }
-  all_void_ =
-      !window.chunks.empty() &&
-      std::all_of(window.chunks.begin(), window.chunks.end(), [&](const auto& chunk) {
-        return chunk->state == Chunk::State::all_void || intersection(chunk->area, area_).empty();
-      });
+  stored_ = stored_heights();
+  all_void_ = stored_ ? decoded_bytes(*stored_) == 0 : is_all_void(window);
+  // The check is against heights that the CPU decoded, and so covers the GPU's decoding too.
+  if (!all_void_ && (!stored_ || pipeline_.checker != nullptr)) gather(window.chunks);
+  choose_encodings(pipeline_.plan.encodes_on_gpu && !all_void_);
   if (all_void_) return;
 
   if (!backend_) backend_ = pipeline_.backend.open_lane(memory_);
-  task_.heights = heights_for(window);
+  task_.heights = place_of_heights();
+  task_.stored = stored_ ? &*stored_ : nullptr;
   metric_ = pipeline_.metric_source.over(in_raster);
   backend_->start(task_, metric_);
+}
+
+void Slot::compute_without_codecs() {
+  if (stored_) gather({});
+  task_.stored = nullptr;
+  choose_encodings(false);
+  for (const Plane& plane : planes_) {
+    if (plane.tally != nullptr) plane.tally->prepare();
+  }
+  backend_->start(task_, metric_);
+  backend_->wait();
+}
+
+void Slot::encode_on_host() {
+  encoded_.clear();
+  auto lane = sinks_.begin();
+  for (std::size_t k = 0; k < planes_.size(); ++k) {
+    const std::vector<Sink*>& sinks = pipeline_.targets[k].sinks;
+    for (Sink* sink : sinks) {
+      std::unique_ptr<SinkLane>& own = *lane++;
+      if (sink == sinks.back() && encodings_[k]) continue;
+      if (!own) own = sink->open_lane();
+      all_void_ ? own->encode_void(area_) : own->encode(area_, planes_[k].out);
+      encoded_.push_back(own.get());
+    }
+  }
 }
 
 void Slot::finish() {
   if (!all_void_) {
     backend_->wait();  // until now, the results may not have arrived
+    if (backend_->declined()) compute_without_codecs();
     if (pipeline_.checker != nullptr) {
       pipeline_.checker->compare(area_.moved(pipeline_.x, pipeline_.y), task_, metric_.view());
     }
   }
-  std::size_t lane = 0;
   for (std::size_t k = 0; k < planes_.size(); ++k) {
-    const Target& target = pipeline_.targets[k];
-    if (target.totals != nullptr) target.totals->add(*planes_[k].tally);
-    for (Sink* sink : target.sinks) {
-      if (lane == sinks_.size()) sinks_.push_back(sink->open_lane());
-      SinkLane& next = *sinks_[lane++];
-      all_void_ ? next.encode_void(area_) : next.encode(area_, planes_[k].out);
-    }
+    if (Totals* totals = pipeline_.targets[k].totals) totals->add(*planes_[k].tally);
   }
+  encode_on_host();
 }
 
 void Slot::write() {
-  for (const auto& sink : sinks_) sink->write();
+  if (!all_void_ && task_.needs_codecs() && !backend_->store_blocks()) {
+    compute_without_codecs();
+    encode_on_host();
+  }
+  for (SinkLane* lane : encoded_) lane->write();
 }
 
 }  // namespace clino

@@ -30,8 +30,15 @@ class Slot {
 
  private:
   template <class Height>
-  [[nodiscard]] Heights<Height> gather(const ScheduledWindow& window) const;
-  [[nodiscard]] AnyHeights heights_for(const ScheduledWindow& window) const;
+  [[nodiscard]] View<Height> own_heights() const;
+  template <class Height>
+  void gather(View<Height> cells, std::span<const std::shared_ptr<Chunk>> chunks) const;
+  void gather(std::span<const std::shared_ptr<Chunk>> chunks) const;
+  [[nodiscard]] AnyHeights place_of_heights() const;
+  [[nodiscard]] std::optional<StoredLayers> stored_heights() const;
+  void choose_encodings(bool on_gpu);
+  void compute_without_codecs();
+  void encode_on_host();
 
   const Pipeline& pipeline_;
   std::span<std::byte> memory_;
@@ -39,10 +46,13 @@ class Slot {
   Rect area_;
   bool all_void_ = false;
   std::deque<Tally> tallies_;
-  std::vector<Plane> planes_;  // one for each target
+  std::vector<Plane> planes_;                       // one for each target
+  std::optional<StoredLayers> stored_;              // if the backend decodes the window
+  std::vector<std::optional<Encoding>> encodings_;  // for each target, if the backend encodes it
   Task task_;
   MetricField metric_;
-  std::vector<std::unique_ptr<SinkLane>> sinks_;  // target by target
+  std::vector<std::unique_ptr<SinkLane>> sinks_;  // target by target; null until needed
+  std::vector<SinkLane*> encoded_;                // those of them that have this window
   std::unique_ptr<BackendLane> backend_;          // last, so that it waits before the rest is freed
 };
 

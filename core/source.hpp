@@ -3,7 +3,7 @@
 #include <optional>
 #include <variant>
 
-#include "core/task.hpp"
+#include "core/stored.hpp"
 
 namespace clino {
 
@@ -19,6 +19,9 @@ struct SourceLayout {
   Halo beyond;                 // see Extent
   Index standing_bytes = 0;    // memory that it takes besides its readers'
   bool in_memory = false;      // then each block is a window, and is read with no chunk between
+  Codec stored_codec = Codec::none;  // unless Source::stored() is worth asking
+  Size stored_block;
+  double stored_padding = 1;  // cells in those blocks for each of its own, where files meet
 
   [[nodiscard]] Index cell_bytes() const { return wide ? sizeof(double) : sizeof(float); }
   [[nodiscard]] Extent extent() const { return {size, wrap_columns, beyond}; }
@@ -38,6 +41,10 @@ class Source {
 
   // All of its cells, if the backend is to read them where they lie.
   [[nodiscard]] virtual std::optional<AnyHeights> in_place() const { return std::nullopt; }
+
+  // The blocks that read() would decode. Nothing if only read() can give these cells, or say why
+  // it cannot.
+  virtual std::optional<StoredLayers> stored(const Rect& /*area*/) { return std::nullopt; }
 };
 
 }  // namespace clino

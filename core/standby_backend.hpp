@@ -9,10 +9,10 @@
 
 namespace clino {
 
-// Starts a GPU in the background while the job opens its files and reads.
+// Starts a GPU in the background while the job opens its files.
 //
-// Without a standby, lanes wait for the GPU and its errors end the job. With one, the standby
-// computes until the GPU is ready, and again if it fails: both give the same bits.
+// Without a standby, the GPU's errors end the job. With one, the standby takes over if the GPU
+// fails: both give the same bits.
 class StandbyBackend final : public Backend {
  public:
   // `start_gpu` may return null if the machine has none: then the standby works without a warning.
@@ -21,12 +21,14 @@ class StandbyBackend final : public Backend {
 
   std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override;
   [[nodiscard]] DeviceUsed used() const override;
-
-  // Until it has started, or failed to.
-  void wait_for_gpu() const { gpu_.wait(); }
+  [[nodiscard]] Index codec_memory() override;
 
  private:
   class Lane;
+
+  // Waits until the GPU has started. False if there is none, or it has failed or fails now.
+  template <class Action>
+  bool try_gpu(Action action);
 
   std::unique_ptr<Backend> standby_;
   Warnings& warnings_;

@@ -28,6 +28,8 @@ struct Heights {
 using AnyHeights = std::variant<Heights<float>, Heights<double>>;
 
 class Tally;
+struct Encoding;
+struct StoredLayers;
 
 // Where one product goes.
 struct Plane {
@@ -37,7 +39,8 @@ struct Plane {
 
   // For a backend.
   Tally* tally = nullptr;
-  bool cells_wanted = true;  // else a GPU keeps them to itself
+  bool cells_wanted = true;            // else a GPU keeps them to itself
+  const Encoding* encoding = nullptr;  // if a GPU is to encode them too
 };
 
 // One call of a kernel: a window, or a whole array on a GPU.
@@ -46,6 +49,17 @@ struct Task {
   Stencil stencil;
   std::span<const Plane> planes;  // each of a different product
   HeightStep step;
+
+  // For a backend with codecs. It decodes the heights from these, or else is given the planes'
+  // cells and only encodes them.
+  const StoredLayers* stored = nullptr;
+  bool encode_only = false;
+
+  [[nodiscard]] bool needs_codecs() const {
+    return stored != nullptr || std::any_of(planes.begin(), planes.end(), [](const Plane& plane) {
+             return plane.encoding != nullptr;
+           });
+  }
 };
 
 }  // namespace clino

@@ -1,4 +1,5 @@
-add_library(clino_kernels STATIC catalogue.cpp cpu/backend.cpp cpu/stencil.cpp cpu/tally.cpp)
+add_library(clino_kernels STATIC
+  catalogue.cpp codecs/decoding.cpp cpu/backend.cpp cpu/stencil.cpp cpu/tally.cpp)
 target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -15,7 +16,8 @@ endif()
 
 if(CLINO_HAS_CUDA)
   target_sources(clino_kernels PRIVATE
-    cuda/backend.cpp cuda/lane.cpp cuda/on_device.cpp cuda/stencil.cu cuda/tally.cu)
+    cuda/backend.cpp cuda/device_codecs.cpp cuda/lane.cpp cuda/on_device.cpp
+    cuda/codecs.cu cuda/stencil.cu cuda/tally.cu)
   # The static runtime looks for the driver only when asked, so one binary runs with or without.
   target_link_libraries(clino_kernels PRIVATE CUDA::cudart_static)
 else()

@@ -23,7 +23,7 @@ namespace clino {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLayout, size, block, wide, concurrent, reader_bytes,
-                                   stored_fraction)
+                                   stored_fraction, stored_codec, stored_block)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedUnit, band, vertical_metres, vertical_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedHeights, units, scale, downward)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, path, size, seconds, nanoseconds)

@@ -132,7 +132,9 @@ UnopenedTiles FolderJob::unopened() const {
 
 void FolderJob::run(const DevicePolicy& devices) {
   const Options& options = request_.options;
-  const auto backend = devices.for_files(options.execution, cells_of(outputs_), warnings_);
+  const auto backend = devices.for_files(
+      options.execution,
+      request_.workload(cells_of(outputs_), mosaic_.layout(), std::ssize(outputs_)), warnings_);
   add(make_tiles({options, dem_, *backend, inputs_, warnings_, options.check ? &checker_ : nullptr,
                   zones_.zones.get(), summaries_.preview()},
                  request_, mosaic_, outputs_, unopened(), *totals_));

@@ -24,33 +24,46 @@ struct Allowance {
   Index memory;
 };
 
-Allowance allowance_for(const Job& job, const Request& request, const Mosaic& mosaic,
+Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
                         const std::vector<OutputTile>& outputs) {
   const ExecutionOptions& execution = request.options.execution;
-  std::vector<const Product*> products;
+  const int threads = threads_of(execution);
+  const OutputTile& largest = *std::max_element(
+      outputs.begin(), outputs.end(),
+      [](const auto& a, const auto& b) { return a.area.cells() < b.area.cells(); });
+  std::vector<PassProduct> products;
   products.reserve(request.products.size());
-  for (const ProductRequest& one : request.products) products.push_back(one.product);
-  PlanRequest all = plan_request(job, products);
-  all.threads = threads_of(execution);
-  const Index standing = library_bytes + all.other_bytes + mosaic.layout().standing_bytes;
-  const Index spare = execution.memory.value_or(default_memory(all)) - standing;
+  for (const ProductRequest& one : request.products)
+    products.push_back(pass_product(one, request, job.dem, job.dem.place));
+  PlanRequest each = plan_request(
+      job, products, OutputTileSource(mosaic, largest, UnopenedTiles::none).layout(), threads);
+
+  // Each tile holds two rows of its blocks, so that it decodes none of them twice.
+  constexpr Index bytes_for_a_thread = Index{64} << 20;
+  const Index standing = library_bytes + each.other_bytes + each.source.standing_bytes;
+  const Index spare = execution.memory.value_or(
+                          std::max(default_memory(each), standing + threads * bytes_for_a_thread)) -
+                      standing;
+  each.memory = standing + spare;
 
   // A COG has two scratch files for each level.
   rlimit files{1024, 1024};
   getrlimit(RLIMIT_NOFILE, &files);
-  const Index files_each = 4 + all.planes * (request.main().format.driver == "COG" ? 16 : 2);
+  const Index files_each = 4 + each.planes * (request.main().format.driver == "COG" ? 16 : 2);
   const Index by_files =
       (static_cast<Index>(std::min<rlim_t>(files.rlim_cur, 1 << 20)) - 100) / files_each;
 
-  // A large one keeps all the threads busy by itself.
-  Index largest = 0;
-  for (const OutputTile& output : outputs) largest = std::max(largest, output.area.cells());
-  const Index by_size = largest > Index{1} << 26 ? 1 : all.threads;
-  const Index by_memory = spare / (all.planes * (Index{12} << 20));
-  const Index at_once =
-      std::max<Index>(1, std::min({by_size, by_files, by_memory, std::ssize(outputs)}));
-  return {static_cast<int>(at_once), static_cast<int>(all.threads / at_once),
-          standing + spare / at_once};
+  // A large one keeps all the threads busy by itself. A GPU's threads spend half their time asleep.
+  const Index workers = each.gpu_memory > 0 && !execution.threads ? 2 * threads : threads;
+  const Index by_size = largest.area.cells() > Index{1} << 26 ? 1 : workers;
+  Index at_once = std::max<Index>(1, std::min({by_size, by_files, std::ssize(outputs)}));
+  for (;; --at_once) {
+    each.threads = static_cast<int>(std::max<Index>(threads / at_once, 1));
+    const Plan plan = make_plan(each);
+    if (at_once == 1 || (at_once * (plan.resident_bytes - standing) <= spare &&
+                         at_once * plan.gpu_bytes <= each.gpu_memory))
+      return {static_cast<int>(at_once), each.threads, standing + spare / at_once};
+  }
 }
 
 // The cells that a later tile has too, and counts. In rectangles that do not overlap.
@@ -62,22 +75,6 @@ std::vector<Rect> counted_elsewhere(const OutputTile& output, const Mosaic& mosa
     cells.push_back(intersection(tile->area, output.area));
   }
   return cells;
-}
-
-// Deals out runs of neighbours like cards, so that each tile starts after the one to its left has
-// been read, and finds that edge in FarEdges.
-std::vector<const OutputTile*> in_order_of_work(const std::vector<OutputTile>& outputs,
-                                                Index side_by_side) {
-  constexpr Index run = 4;
-  const Index count = std::ssize(outputs);
-  std::vector<const OutputTile*> order;
-  for (Index first = 0; first < count; first += side_by_side * run) {
-    const Index end = std::min(count, first + side_by_side * run);
-    for (Index step = 0; step < run; ++step) {
-      for (Index k = first + step; k < end; k += run) order.push_back(&outputs[k]);
-    }
-  }
-  return order;
 }
 
 class TileRunner {
@@ -217,11 +214,14 @@ BatchResult make_tiles(const Job& job, const Request& request, Mosaic& mosaic,
                        Totals& totals) {
   const Allowance allowance = allowance_for(job, request, mosaic, outputs);
   TileRunner runner(job, request, mosaic, unopened, allowance, totals);
-  const std::vector<const OutputTile*> order = in_order_of_work(outputs, allowance.side_by_side);
+  // From the last, so that a tile finds its right and bottom halos in the EdgeCache. The others it
+  // decodes from its neighbours' last blocks, which are seldom full.
   for_each_item(
       std::ssize(outputs), allowance.side_by_side,
       [&]() -> Worker {
-        return [&](Index k, const Progress& keep_going) { runner.run(*order[k], keep_going); };
+        return [&](Index k, const Progress& keep_going) {
+          runner.run(outputs.rbegin()[k], keep_going);
+        };
       },
       job.options.progress);
   return {.tiles = std::move(runner.counts),

@@ -40,4 +40,10 @@ std::unique_ptr<SinkLane> ClassSink::open_lane() {
   return std::make_unique<ClassLane>(rules_, next_.open_lane());
 }
 
+std::optional<Encoding> ClassSink::encoding(const Rect& window) {
+  std::optional<Encoding> encoding = next_.encoding(window);
+  if (encoding) encoding->classes = &rules_;
+  return encoding;
+}
+
 }  // namespace clino

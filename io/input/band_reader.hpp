@@ -31,6 +31,7 @@ class BandReader {
 
   [[nodiscard]] GDALDatasetH dataset() const { return dataset_.get(); }
   [[nodiscard]] GDALRasterBandH band() const { return band_; }
+  [[nodiscard]] const TiffBlocks* tiff_blocks() const { return own_decoder_.get(); }  // may be null
 
  private:
   template <class Height>

@@ -37,6 +37,20 @@ bool tells_of_damage(const std::string& warning) {
          contains(text, "discarding");
 }
 
+// Whether one number a cell and one nodata value are all that there is to know.
+bool is_plain(const Bands& bands) {
+  const std::vector<double>& marks = bands.other_voids.marks;
+  return !bands.masked && bands.type != GDT_Int64 && bands.type != GDT_UInt64 &&
+         (GDALDataTypeIsFloating(bands.type) == 0 || GDALGetDataTypeSizeBytes(bands.type) >= 4) &&
+         !bands.other_voids.has_range() &&
+         std::all_of(marks.begin(), marks.end(), [&](double mark) { return mark == bands.nodata; });
+}
+
+// A block left out reads as the file's own nodata, or else as zeros, which are heights.
+bool absent_is_void(const Bands& bands) {
+  return bands.nodata && !bands.nodata_given && !bands.rgb;
+}
+
 }  // namespace
 
 GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
@@ -59,12 +73,14 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
   if (!repays_reopening(dataset)) one_reader_.emplace();
   layout_.reader_bytes = reader->working_bytes(layout_.block);
   layout_.wrap_columns = wrap_columns;
+  if (reader->tiff_blocks() != nullptr && layout_.concurrent && is_plain(bands) && !turn_.any()) {
+    layout_.stored_codec = reader->tiff_blocks()->gpu_codec();
+    layout_.stored_block = layout_.block;
+  }
 
-  // A block left out reads as the file's own nodata, or else as zeros, which are heights.
-  const bool absent_is_void = bands.nodata && !bands.nodata_given && !bands.rgb;
   if (stored_fraction) {
     layout_.stored_fraction = *stored_fraction;
-  } else if (absent_is_void && reader->lists_its_blocks()) {
+  } else if (absent_is_void(bands) && reader->lists_its_blocks()) {
     layout_.stored_fraction = reader->stored_fraction(whole(layout_.size));
   }
   if (bands.type == GDT_Int64 || bands.type == GDT_UInt64) base_ = first_height(*reader);
@@ -157,6 +173,33 @@ bool GdalSource::read_turned(const Rect& area, View<Height> cells) {
       cells.at(x, y) = turn_.transposed ? stored.at(line, x) : stored.at(x, line);
   }
   return true;
+}
+
+std::shared_ptr<const StoredFile> GdalSource::stored_file(const BandReader& reader) const {
+  if (reader.tiff_blocks() == nullptr) return nullptr;
+  const auto file = reader.tiff_blocks()->as_stored(bands_.type, bands_.signed_bytes);
+  const auto is_absent = [](ByteRange block) { return block.size == 0; };
+  if (!file ||
+      (!absent_is_void(bands_) && std::any_of(file->table.begin(), file->table.end(), is_absent)))
+    return nullptr;
+  if (bands_.nodata && std::abs(*bands_.nodata) <= height_limit) {
+    const auto as_height = [&](double value) {
+      return layout_.wide ? value : static_cast<float>(value);
+    };
+    file->cells.nodata = as_height(*bands_.nodata);
+    file->cells.nodata_slack = as_height(nodata_slack(file->cells.nodata, bands_.type));
+  }
+  return file;
+}
+
+std::optional<StoredLayers> GdalSource::stored(const Rect& area) {
+  if (layout_.stored_codec == Codec::none) return std::nullopt;
+  std::call_once(table_read_, [this] {
+    const GdalLog unheard;
+    stored_file_ = readers_.with([this](const BandReader& reader) { return stored_file(reader); });
+  });
+  if (!stored_file_) return std::nullopt;
+  return StoredLayers{{{.file = stored_file_, .cells = area, .watch_for_fills = !warned_of_fill_}}};
 }
 
 bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {

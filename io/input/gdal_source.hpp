@@ -19,6 +19,7 @@ class GdalSource final : public Source {
 
   [[nodiscard]] SourceLayout layout() const override;
   bool read(const Rect& area, const HeightBuffer& cells) override;
+  std::optional<StoredLayers> stored(const Rect& area) override;
 
   // What is taken from every stored value.
   [[nodiscard]] double base() const { return static_cast<double>(base_); }
@@ -26,6 +27,7 @@ class GdalSource final : public Source {
  private:
   [[nodiscard]] std::unique_ptr<BandReader> reopen() const;
   [[nodiscard]] Int128 first_height(BandReader& reader) const;
+  [[nodiscard]] std::shared_ptr<const StoredFile> stored_file(const BandReader& reader) const;
   template <class Height>
   bool read_turned(const Rect& area, View<Height> cells);
   template <class Height>
@@ -41,6 +43,8 @@ class GdalSource final : public Source {
   Int128 base_ = 0;
   std::atomic<bool> warned_of_fill_ = false;
   Pool<BandReader> readers_;
+  std::once_flag table_read_;
+  std::shared_ptr<const StoredFile> stored_file_;
   std::optional<std::mutex> one_reader_;  // if the threads had better share one reader
 };
 

@@ -65,9 +65,7 @@ std::unique_ptr<TiffBlocks> TiffBlocks::open(GDALDatasetH dataset) {
   if (driver_of(dataset) != "GTiff" || GDALGetRasterCount(dataset) != 1 ||
       path.starts_with("/vsistdin"))
     return nullptr;
-  const std::string codec = structure("COMPRESSION");
-  if (!is_one_of(codec, {"DEFLATE", "LZW"}) && !(codec == "ZSTD" && structure("PREDICTOR") == "3"))
-    return nullptr;
+  if (!is_one_of(structure("COMPRESSION"), {"DEFLATE", "LZW", "ZSTD"})) return nullptr;
   VsiFile file(VSIFOpenL(path.c_str(), "rb"));  // fails for the name of a later directory
   if (!file) return nullptr;
   auto blocks = std::make_unique<TiffBlocks>(std::move(file), dataset);
@@ -98,6 +96,46 @@ bool TiffBlocks::blocks_are_gdals() const {
   return has(TIFFTAG_BITSPERSAMPLE, 8 * cell_bytes_) && has(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) &&
          (tiled_ ? TIFFTileSize(tiff) : TIFFStripSize(tiff)) == block_bytes_ &&
          (tiled_ ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff)) == blocks_.count();
+}
+
+Codec TiffBlocks::gpu_codec() const {
+  constexpr Index most_bytes = Index{8} << 20;  // one team decodes a block, at a core's speed
+  if (lzw_ || TIFFIsByteSwapped(tiff_.get()) != 0 || block_bytes_ > most_bytes ||
+      predictor_ < PREDICTOR_NONE || predictor_ > PREDICTOR_FLOATINGPOINT ||
+      (predictor_ == PREDICTOR_FLOATINGPOINT && cell_bytes_ < 4))
+    return Codec::none;
+  return codec_ == COMPRESSION_ZSTD ? Codec::zstd : Codec::deflate;
+}
+
+std::shared_ptr<StoredFile> TiffBlocks::as_stored(GDALDataType type, bool signed_bytes) const {
+  using Number = StoredCells::Number;
+  auto file = std::make_shared<StoredFile>();
+  file->codec = gpu_codec();
+  file->cells = {.number = GDALDataTypeIsFloating(type) != 0 ? Number::floating
+                           : signed_bytes || GDALDataTypeIsSigned(type) != 0
+                               ? Number::signed_integer
+                               : Number::unsigned_integer,
+                 .bytes = cell_bytes_,
+                 .predictor = predictor_};
+  file->blocks = blocks_;
+  const std::uint64_t longest = block_bytes_ + block_bytes_ / 4 + 1024;
+  for (std::uint32_t index = 0; index < blocks_.count(); ++index) {
+    int offset_failed = 0;
+    int size_failed = 0;
+    file->table.push_back({TIFFGetStrileOffsetWithErr(tiff_.get(), index, &offset_failed),
+                           TIFFGetStrileByteCountWithErr(tiff_.get(), index, &size_failed)});
+    if (offset_failed != 0 || size_failed != 0 || file->table.back().size > longest) return nullptr;
+  }
+  file->open = [path = path_]() -> StoredFile::Reader {
+    const GdalLog unheard;  // the CPU's own reading will meet any failure again, and name it
+    VsiFile opened(VSIFOpenL(path.c_str(), "rb"));
+    return [storage = opened ? std::make_shared<VsiStorage>(std::move(opened)) : nullptr](
+               std::uint64_t offset, std::span<std::byte> into) {
+      const GdalLog also_unheard;
+      return storage && storage->read(offset, into) == into.size();
+    };
+  };
+  return file;
 }
 
 bool TiffBlocks::read(Index column, Index row, void* cells) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/stored.hpp"
 #include "gdal/calls.hpp"
 #include "io/input/inflater.hpp"
 #include "io/input/lzw.hpp"
@@ -22,6 +23,12 @@ class TiffBlocks {
 
   // Fills a whole block, or returns false to leave it to GDAL. Throws InputError for damage.
   bool read(Index column, Index row, void* cells);
+
+  // DEFLATE or ZSTD if a GPU can decode these blocks, or else none.
+  [[nodiscard]] Codec gpu_codec() const;
+
+  // Null if its table is unsound. Nodata is left for the caller to fill in.
+  [[nodiscard]] std::shared_ptr<StoredFile> as_stored(GDALDataType type, bool signed_bytes) const;
 
  private:
   [[nodiscard]] bool blocks_are_gdals() const;

@@ -1,16 +1,9 @@
 #include "io/input/voids.hpp"
 
-#include "core/task.hpp"
+#include "core/fills.hpp"
 
 namespace clino {
 namespace {
-
-// A tag is text, and may have lost digits or passed through a Float32. GDAL allows a few Float32
-// steps; a value too large to be a height may be printed to six digits.
-double nodata_slack(double nodata, GDALDataType type) {
-  if (GDALDataTypeIsFloating(type) == 0) return 0;
-  return std::abs(nodata) * (std::abs(nodata) > 1e8 ? 1e-5 : 4e-7);
-}
 
 template <class Height, class IsVoid>
 void mark_where(View<Height> cells, IsVoid is_void) {
@@ -21,26 +14,17 @@ void mark_where(View<Height> cells, IsVoid is_void) {
   }
 }
 
-// Nines, and the ends of the integer types.
-bool is_usual_fill(double value) {
-  constexpr std::array sizes{999.0,   999.9,   9999.0,   9999.9,    32766.0, 32767.0, 32768.0,
-                             65535.0, 99999.0, 999999.0, 9999999.0, 0x1p31,  0x1p32};
-  const double size = std::abs(value);
-  return (size >= 1e10 && size <= height_limit) ||
-         std::any_of(sizes.begin(), sizes.end(),
-                     [&](double usual) { return std::abs(size / usual - 1) < 1e-7; });
-}
-
 template <class Height>
 std::optional<double> likely_fill_in_row(const Height* row, Index width) {
-  // A fill is a quarter of itself away from its neighbour, at least. Few rows have any such step.
-  constexpr Height least_step = 250;
+  // Few rows have any such step.
+  constexpr Height least_step = least_fill_step;
   int steps = 0;
   for (Index x = 1; x < width; ++x)
     steps |= -static_cast<int>(std::abs(row[x] - row[x - 1]) > least_step);
   if (steps == 0) {
-    const bool all_fill = width > 2 && row[0] == row[width - 1] && std::abs(row[0]) > 9000 &&
-                          is_usual_fill(row[0]) && std::count(row, row + width, row[0]) == width;
+    const bool all_fill = width > 2 && row[0] == row[width - 1] &&
+                          std::abs(row[0]) > deepest_ground && is_usual_fill(row[0]) &&
+                          std::count(row, row + width, row[0]) == width;
     return all_fill ? std::optional<double>(row[0]) : std::nullopt;
   }
   for (Index x = 0; x < width; ++x) {
@@ -51,7 +35,7 @@ std::optional<double> likely_fill_in_row(const Height* row, Index width) {
         !(std::abs(before - row[x]) > step || std::abs(after - row[x]) > step))
       continue;
     // On a coarse grid, real ground has such steps beside a lone 999.
-    const bool could_be_ground = row[x] > -9000 && row[x] < 10'000;
+    const bool could_be_ground = row[x] > -deepest_ground && row[x] < 10'000;
     const bool repeated = (x > 0 && before == row[x]) || (x + 1 < width && after == row[x]);
     if (is_usual_fill(row[x]) &&
         (repeated || !could_be_ground || std::abs(before - row[x]) > 4 * step))
@@ -61,6 +45,11 @@ std::optional<double> likely_fill_in_row(const Height* row, Index width) {
 }
 
 }  // namespace
+
+double nodata_slack(double nodata, GDALDataType type) {
+  if (GDALDataTypeIsFloating(type) == 0) return 0;
+  return std::abs(nodata) * (std::abs(nodata) > 1e8 ? 1e-5 : 4e-7);
+}
 
 template <class Height>
 void mark_voids(View<Height> cells, const Bands& bands) {

@@ -10,14 +10,6 @@
 
 namespace clino {
 
-enum class Codec { none, deflate, zstd, lzw };
-
-struct Compression {
-  Codec codec = Codec::none;
-  int predictor = 1;         // TIFF's: 1 none, 2 integer differences, 3 floating point
-  std::optional<int> level;  // else the fastest: on slope, effort buys next to nothing
-};
-
 class Compressor;
 
 // Turns cells into the bytes of a TIFF block. One thread at a time may use it.

@@ -86,4 +86,9 @@ std::unique_ptr<SinkLane> BlockSink::open_lane() {
   return std::make_unique<Lane>(*this);
 }
 
+std::optional<Encoding> BlockSink::encoding(const Rect& window) {
+  if (!gpu_can_encode(rules_.compression, rules_.blocks.piece)) return std::nullopt;
+  return Encoding{.rules = rules_, .window = window, .store = store_};
+}
+
 }  // namespace clino

@@ -7,19 +7,6 @@
 
 namespace clino {
 
-struct EncodedBlock {
-  Index index = 0;                   // row by row
-  std::span<const std::byte> bytes;  // empty if the block is left out
-  std::span<const float> reduced;    // its part of the next overview; empty if not wanted or void
-};
-
-struct BlockRules {
-  Tiling blocks;
-  Compression compression;
-  std::optional<bool> sparse;  // see TiffLayout
-  CellFormat cells;
-};
-
 // Cuts windows into blocks and encodes them, on any thread, then hands them to `store` in order.
 class BlockSink final : public Sink {
  public:
@@ -27,6 +14,7 @@ class BlockSink final : public Sink {
       : rules_(rules), store_(std::move(store)) {}
 
   std::unique_ptr<SinkLane> open_lane() override;
+  [[nodiscard]] std::optional<Encoding> encoding(const Rect& window) override;
 
  private:
   class Lane;

@@ -4,24 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "core/blocks.hpp"
 #include "geo/georeference.hpp"
 #include "io/colour.hpp"
 
 namespace clino {
-
-// How two by two cells become one of an overview.
-enum class Reduction { none, average, average_direction, nearest };
-
-// How an output stores its cells.
-struct CellFormat {
-  bool bytes = false;  // else Float32
-  float nodata = -9999;
-  bool nodata_tagged = true;
-  float rounding_step = 0;  // a power of two, or 0
-  Reduction reduction = Reduction::average;
-
-  [[nodiscard]] Index cell_bytes() const { return bytes ? 1 : sizeof(float); }
-};
 
 inline constexpr CellFormat byte_cells{.bytes = true, .nodata = 0, .rounding_step = 1};
 

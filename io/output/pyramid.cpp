@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/pages.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
@@ -69,29 +70,80 @@ bool Pyramid::assemble(Level& finer, const Rect& area, View<float> cells,
   return any;
 }
 
-void Pyramid::make_overviews(int threads, const Progress& keep_going) {
+// One thread's means of making windows of an overview.
+class Pyramid::OverviewMaker {
+ public:
+  OverviewMaker(Level& finer, Level& level, Size window, Backend* gpu, std::mutex& writing)
+      : finer_(finer),
+        level_(level),
+        writing_(writing),
+        stride_(window.width),
+        memory_(window.cells() * Index{sizeof(float)}),
+        on_cpu_(level.sink.open_lane()),
+        on_gpu_(gpu != nullptr ? gpu->open_lane(memory_.bytes()) : nullptr) {}
+
+  void make(const Rect& window) {
+    const View<float> cells{reinterpret_cast<float*>(memory_.bytes().data()), window.width,
+                            window.height, stride_};
+    const Tiling& blocks = level_.rules.blocks;
+    bool all = true;
+    bool any = false;
+    blocks.for_each_in(window, [&](Index column, Index row) {
+      const Rect block = blocks.at(column, row);
+      const bool stored =
+          assemble(finer_, block, cells.part(block.moved(-window.x, -window.y)), scratch_);
+      all = all && stored;
+      any = any || stored;
+    });
+    if (any && on_gpu_ && stored_by_gpu(window, cells, !all)) return;
+    any ? on_cpu_->encode(window, cells) : on_cpu_->encode_void(window);
+    const std::scoped_lock lock(writing_);
+    on_cpu_->write();
+  }
+
+ private:
+  bool stored_by_gpu(const Rect& window, View<float> cells, bool sparse) {
+    Encoding encoding = level_.sink.encoding(window).value();
+    encoding.rules.sparse = encoding.rules.sparse.value_or(sparse);
+    const Plane plane{.out = cells, .cells_wanted = false, .encoding = &encoding};
+    const Task task{.planes = {&plane, 1}, .encode_only = true};
+    const MetricField unused;
+    on_gpu_->start(task, unused);
+    on_gpu_->wait();
+    const std::scoped_lock lock(writing_);
+    return !on_gpu_->declined() && on_gpu_->store_blocks();
+  }
+
+  Level& finer_;
+  Level& level_;
+  std::mutex& writing_;
+  Index stride_;
+  Pages memory_;
+  std::vector<float> scratch_;
+  std::unique_ptr<SinkLane> on_cpu_;
+  std::unique_ptr<BackendLane> on_gpu_;
+};
+
+void Pyramid::make_overviews(int threads, Backend* gpu, const Progress& keep_going) {
   for (std::size_t number = 1; number < levels_.size(); ++number) {
     Level& level = levels_[number];
     const Tiling& blocks = level.rules.blocks;
+    // A GPU needs many blocks at once, and is not worth it for a few.
+    constexpr Index gpu_side = 2048;
+    const bool on_gpu = gpu != nullptr && blocks.raster.cells() >= gpu_side * gpu_side / 2 &&
+                        level.sink.encoding({});
+    const Index side = on_gpu ? gpu_side : 1;
+    const Tiling windows{blocks.raster,
+                         {round_up(side, blocks.piece.width), round_up(side, blocks.piece.height)}};
     std::mutex writing;
     const auto make_worker = [&]() -> Worker {
-      return [&, lane = std::shared_ptr(level.sink.open_lane()),
-              cells = std::vector<float>(blocks.piece.cells()),
-              scratch = std::vector<float>()](Index index, const Progress&) mutable {
-        const Index column = index % blocks.columns();
-        const Index row = index / blocks.columns();
-        const Rect area = blocks.at(column, row);
-        const View<float> block{cells.data(), area.width, area.height, blocks.piece.width};
-        if (assemble(levels_[number - 1], area, block, scratch)) {
-          lane->encode(area, block);
-        } else {
-          lane->encode_void(area);
-        }
-        const std::scoped_lock lock(writing);
-        lane->write();
+      return [&, maker = std::make_shared<OverviewMaker>(levels_[number - 1], level, windows.piece,
+                                                         on_gpu ? gpu : nullptr, writing)](
+                 Index index, const Progress&) {
+        maker->make(windows.at(index % windows.columns(), index / windows.columns()));
       };
     };
-    for_each_item(blocks.count(), threads, make_worker, at_its_end(keep_going));
+    for_each_item(windows.count(), threads, make_worker, at_its_end(keep_going));
   }
 }
 

@@ -3,6 +3,8 @@
 #include <deque>
 
 #include "clino/options.hpp"
+#include "core/backend.hpp"
+#include "core/stored.hpp"
 #include "io/output/staged_file.hpp"
 #include "io/output/tiff_writer.hpp"
 
@@ -18,14 +20,12 @@ class Pyramid {
   // Takes the full raster.
   Sink& sink() { return levels_.front().sink; }
 
-  void make_overviews(int threads, const Progress& keep_going);
+  // `gpu` may be null.
+  void make_overviews(int threads, Backend* gpu, const Progress& keep_going);
   void write_to(TiffWriter& writer, const Progress& keep_going);
 
  private:
-  struct ByteRange {
-    std::uint64_t offset = 0;
-    std::uint64_t size = 0;
-  };
+  class OverviewMaker;
 
   struct Level {
     Level(const StagedFile& staged, const BlockRules& level_rules, std::size_t number);

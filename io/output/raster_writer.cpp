@@ -20,7 +20,8 @@ double least_bytes(const TiffLayout& layout, double stored_bytes) {
 
 WriterNeeds needs_of(const Format& format) {
   const TiffLayout layout = format.own.value_or(TiffLayout());
-  return {layout.block, layout.compression.codec == Codec::none ? 1 : 4, format.threads};
+  return {layout.block, layout.compression.codec == Codec::none ? 1 : 4, format.threads,
+          gpu_can_encode(layout.compression, layout.block.value_or(Size()))};
 }
 
 RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, const InputFiles& inputs,
@@ -76,9 +77,10 @@ std::filesystem::path RasterWriter::tiff_path() const {
   return format_.own ? staged_.file() : staged_.scratch() / "plain.tif";
 }
 
-StagedFile& RasterWriter::finish(const Metadata& late_metadata, const Progress& keep_going) {
+StagedFile& RasterWriter::finish(const Metadata& late_metadata, const Progress& keep_going,
+                                 Backend* gpu) {
   if (pyramid_) {
-    pyramid_->make_overviews(threads_, keep_going);
+    pyramid_->make_overviews(threads_, gpu, keep_going);
     pyramid_->write_to(*writer_, keep_going);
   }
   writer_->close();

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "clino/options.hpp"
+#include "core/backend.hpp"
 #include "core/plan.hpp"
 #include "core/sink.hpp"
 #include "core/warnings.hpp"
@@ -26,6 +27,7 @@ struct WriterNeeds {
   std::optional<Size> block;
   Index copies;  // of a window, that it may hold at once
   std::optional<int> most_threads;
+  bool gpu_can_encode;
 };
 
 WriterNeeds needs_of(const Format& format);
@@ -44,8 +46,9 @@ class RasterWriter {
 
   Sink& sink();
 
-  // Once the sink has had every window. What it returns is for publish().
-  StagedFile& finish(const Metadata& late_metadata, const Progress& keep_going);
+  // Once the sink has had every window. What it returns is for publish(). Any `gpu` may encode
+  // overviews.
+  StagedFile& finish(const Metadata& late_metadata, const Progress& keep_going, Backend* gpu);
 
  private:
   // The output itself, or the plain GeoTIFF that a driver copies.

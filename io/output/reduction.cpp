@@ -5,41 +5,7 @@
 namespace clino {
 namespace {
 
-struct First {
-  float nodata;
-  float operator()(float a, float b, float c, float d) const {
-    return a != nodata ? a : b != nodata ? b : c != nodata ? c : d;
-  }
-};
-
-struct Mean {
-  float nodata;
-  float operator()(float a, float b, float c, float d) const {
-    const auto weight = [&](float value) { return value != nodata ? 1.0F : 0.0F; };
-    const auto share = [&](float value) { return value != nodata ? value : 0.0F; };
-    const float count = (weight(a) + weight(b)) + (weight(c) + weight(d));
-    const float mean = ((share(a) + share(b)) + (share(c) + share(d))) / count;
-    return count > 0 ? mean : nodata;
-  }
-};
-
-// Each is taken the short way round from the first, so that 359 and 1 give 0.
-struct MeanDirection {
-  float nodata;
-  float operator()(float a, float b, float c, float d) const {
-    const float first = First{nodata}(a, b, c, d);
-    const auto turn = [&](float value) {
-      const float plain = value - first;
-      const float shortest = plain > 180 ? plain - 360 : plain < -180 ? plain + 360 : plain;
-      return value != nodata ? shortest : no_turn;
-    };
-    float mean = first + Mean{no_turn}(turn(a), turn(b), turn(c), turn(d));
-    mean = mean < 0 ? mean + 360 : mean;
-    mean = mean >= 360 ? mean - 360 : mean;
-    return first != nodata ? mean : nodata;
-  }
-  static constexpr float no_turn = 999;
-};
+using namespace overview;
 
 template <class OfFour>
 void reduce_with(View<const float> cells, View<float> half, OfFour of_four) {
@@ -54,29 +20,6 @@ void reduce_with(View<const float> cells, View<float> half, OfFour of_four) {
       out[last / 2] = of_four(upper[last], of_four.nodata, lower[last], of_four.nodata);
     }
   }
-}
-
-struct Weighted {
-  float mean;
-  float weight;
-};
-
-template <bool Circular>
-Weighted blended(Weighted one, Weighted other) {
-  const float weight = one.weight + other.weight;
-  float step = other.mean - one.mean;
-  if (Circular) step = step > 180 ? step - 360 : step < -180 ? step + 360 : step;
-  float mean = one.mean + step * (other.weight / std::max(weight, 1e-30F));
-  if (Circular) mean = mean < 0 ? mean + 360 : mean;
-  if (Circular) mean = mean >= 360 ? mean - 360 : mean;
-  return {mean, weight};
-}
-
-// The shares of the finer cells 2k - 1 and 2k + 1 that an overview's cell k covers.
-std::pair<float, float> side_shares(Index k, Index finer_length) {
-  if (finer_length % 2 == 0) return {0, 1};
-  const auto length = static_cast<double>(finer_length + 1) / 2;
-  return {static_cast<double>(k) / length, 1 - static_cast<double>(k + 1) / length};
 }
 
 template <bool Circular>
@@ -122,18 +65,6 @@ void reduce_by_shares(View<const float> cells, const Rect& area, Size level, con
 }
 
 }  // namespace
-
-// The first of four cells lies under its overview's cell even along an odd side.
-Reduced reduced_part(const Rect& area, Size level, Reduction how) {
-  const bool weighted =
-      how != Reduction::nearest && (level.width % 2 == 1 || level.height % 2 == 1);
-  const auto length = [&](Index cells, Index end, Index of_level) {
-    return ceil_div(cells, 2) + (weighted && of_level % 2 == 1 && end < of_level ? 1 : 0);
-  };
-  return {{area.x / 2, area.y / 2, length(area.width, area.right(), level.width),
-           length(area.height, area.bottom(), level.height)},
-          weighted};
-}
 
 void reduce(View<const float> cells, const Rect& area, Size level, const CellFormat& format,
             std::vector<float>& part) {

@@ -17,6 +17,17 @@ Index open_bytes(const Tile& tile) {
          (tile.layout.concurrent ? 0 : tile.area.cells() * tile.layout.cell_bytes());
 }
 
+double padding_of(const Tile& tile) {
+  const Tiling blocks{tile.area.size(), tile.layout.block};
+  return static_cast<double>(blocks.count() * blocks.piece.cells()) /
+         static_cast<double>(tile.area.cells());
+}
+
+// Adding -0 changes nothing, where adding 0 would change a height of -0.
+double offset_of(const Tile& tile) {
+  return tile.offset != 0 ? tile.offset : -0.0;
+}
+
 // Reading a whole tile at once, or an even share of a large one, decodes few blocks twice.
 Size unit_of_reading(const Tile& usual) {
   constexpr Index widest = 8192;
@@ -35,7 +46,7 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, 
       options_(std::move(options)),
       warnings_(warnings),
       reach_(reach),
-      far_edges_(reach) {
+      edges_(reach) {
   std::vector<const Tile*> by_size(tiles_.size());
   for (std::size_t k = 0; k < tiles_.size(); ++k) by_size[k] = &tiles_[k];
   std::sort(by_size.begin(), by_size.end(),
@@ -60,7 +71,10 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, 
              .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
              .wrap_columns = wrap_columns,
              .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
-             .standing_bytes = std::min(idle, idle_bytes) + FarEdges::most_bytes};
+             .standing_bytes = std::min(idle, idle_bytes) + EdgeCache::most_bytes,
+             .stored_codec = usual.layout.stored_codec,
+             .stored_block = usual.layout.stored_block,
+             .stored_padding = padding_of(usual)};
 }
 
 std::vector<const Tile*> Mosaic::tiles_in(const Rect& area) const {
@@ -96,8 +110,8 @@ std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
   return source;
 }
 
-bool Mosaic::read_tile(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
-  if (far_edges_.recall(tile, area, cells)) return true;
+template <class Use>
+auto Mosaic::with_file(const Tile& tile, Use use) {
   std::list<Open> mine;
   {
     const std::scoped_lock lock(mutex_);
@@ -106,18 +120,83 @@ bool Mosaic::read_tile(const Tile& tile, const Rect& area, const HeightBuffer& c
     if (idle != idle_.end()) mine.splice(mine.begin(), idle_, idle);
   }
   if (mine.empty()) mine.push_back({&tile, open(tile)});
-  const bool stored = mine.front().source->read(area.moved(-tile.area.x, -tile.area.y), cells);
-  if (stored) far_edges_.keep(tile, area, cells);
+  auto result = use(*mine.front().source);
 
   const std::scoped_lock lock(mutex_);
   idle_.splice(idle_.begin(), mine);
+  std::size_t count = 0;
   Index bytes = 0;
-  for (const Open& one : idle_) bytes += open_bytes(*one.tile);
-  while (idle_.size() > most_idle || (idle_.size() > 4 && bytes > idle_bytes)) {
-    bytes -= open_bytes(*idle_.back().tile);
-    mine.splice(mine.begin(), idle_, std::prev(idle_.end()));  // closed once the lock is gone
+  for (auto next = idle_.begin(); next != idle_.end();) {
+    const auto one = next++;
+    if (held_.contains(one->tile)) continue;
+    bytes += open_bytes(*one->tile);
+    if (++count > most_idle || (count > 4 && bytes > idle_bytes))
+      mine.splice(mine.begin(), idle_, one);  // closed once the lock is gone
   }
-  return stored;
+  return result;
+}
+
+std::shared_ptr<const Tile> Mosaic::hold(const Tile& tile) {
+  const std::scoped_lock lock(mutex_);
+  return {&tile, [this, held = held_.insert(&tile)](const Tile* /*tile*/) {
+            const std::scoped_lock again(mutex_);
+            held_.erase(held);
+          }};
+}
+
+template <class Height>
+bool Mosaic::read_tile(const Tile& tile, const Rect& area, View<Height> cells) {
+  const auto read_into = [&](const Rect& part, View<Height> view) {
+    const bool any = with_file(tile, [&](Source& file) {
+      return file.read(part.moved(-tile.area.x, -tile.area.y), view);
+    });
+    if (any) edges_.keep(tile, part, view);
+    return any;
+  };
+  if (!edges_.is_line(area)) return read_into(area, cells);
+  if (edges_.recall(tile, area, cells)) return true;
+  const Rect line = edges_.lengthened(tile, area);
+  std::vector<Height> heights(line.cells());
+  const View<Height> all = dense_view(heights.data(), line.size());
+  if (!read_into(line, all)) return false;
+  copy_overlap(all, line, cells, area);
+  return true;
+}
+
+std::optional<StoredLayer> Mosaic::whole_layer(const Tile& tile) try {
+  if (tile.layout.stored_codec == Codec::none) return std::nullopt;
+  if (const std::scoped_lock lock(mutex_); layers_.contains(&tile)) return layers_.at(&tile);
+  const auto found =
+      with_file(tile, [&](Source& file) { return file.stored(whole(tile.area.size())); });
+  if (!found) return std::nullopt;
+
+  constexpr Index most_blocks = Index{1} << 18;
+  constexpr Index blocks_for_a_tile = 32;  // take as much memory as the rest of its layer
+  const std::scoped_lock lock(mutex_);
+  listed_blocks_ += found->all.front().file->blocks.count() + blocks_for_a_tile;
+  if (listed_blocks_ > most_blocks) {
+    layers_.clear();
+    listed_blocks_ = 0;
+  }
+  return layers_[&tile] = found->all.front();
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+std::optional<StoredLayers> Mosaic::stored(const Rect& area) {
+  StoredLayers layers;
+  for (const Tile* tile : tiles_in(area)) {
+    std::optional<StoredLayer> layer = whole_layer(*tile);
+    if (!layer) return std::nullopt;
+    const Rect common = intersection(tile->area, area);
+    layer->cells = common.moved(-tile->area.x, -tile->area.y);
+    layer->x = common.x - area.x;
+    layer->y = common.y - area.y;
+    layer->scale = tile->scale;
+    layer->offset = offset_of(*tile);
+    layers.all.push_back(*layer);
+  }
+  return layers;
 }
 
 template <class Stored, class Height>
@@ -125,7 +204,7 @@ void Mosaic::lay_over(const Tile& tile, const Rect& area, View<Height> cells) {
   std::vector<Stored> heights(area.cells());
   if (!read_tile(tile, area, dense_view(heights.data(), area.size()))) return;
   const auto scale = static_cast<Height>(tile.scale);
-  const auto offset = static_cast<Height>(tile.offset);
+  const auto offset = static_cast<Height>(offset_of(tile));
   for (Index y = 0; y < area.height; ++y) {
     const Stored* from = &heights[y * area.width];
     std::transform(

@@ -4,9 +4,10 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "clino/errors.hpp"
-#include "io/tiles/far_edges.hpp"
+#include "io/tiles/edge_cache.hpp"
 #include "io/tiles/tile_set.hpp"
 
 namespace clino {
@@ -25,6 +26,11 @@ class Mosaic final : public Source {
   // `on_failure` is told of a tile that cannot be read, which is left out unless that throws.
   using OnFailure = std::function<void(const Tile&, const InputError&)>;
   bool read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure);
+
+  std::optional<StoredLayers> stored(const Rect& area) override;
+
+  // Keeps a tile's file open for as long as the result lives.
+  [[nodiscard]] std::shared_ptr<const Tile> hold(const Tile& tile);
 
   [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
 
@@ -46,7 +52,11 @@ class Mosaic final : public Source {
   };
 
   [[nodiscard]] std::unique_ptr<Source> open(const Tile& tile) const;
-  bool read_tile(const Tile& tile, const Rect& area, const HeightBuffer& cells);
+  template <class Use>
+  auto with_file(const Tile& tile, Use use);
+  std::optional<StoredLayer> whole_layer(const Tile& tile);
+  template <class Height>
+  bool read_tile(const Tile& tile, const Rect& area, View<Height> cells);
   template <class Stored, class Height>
   void lay_over(const Tile& tile, const Rect& area, View<Height> cells);
 
@@ -57,10 +67,14 @@ class Mosaic final : public Source {
   SourceLayout layout_;
   Tiling buckets_;
   std::multimap<Index, const Tile*> by_bucket_;
-  FarEdges far_edges_;
+  EdgeCache edges_;
 
   std::mutex mutex_;
   std::list<Open> idle_;  // the last used first
+  std::multiset<const Tile*> held_;
+  std::map<const Tile*, StoredLayer>
+      layers_;               // so that a tile need not be opened for each neighbour
+  Index listed_blocks_ = 0;  // in those
 };
 
 }  // namespace clino

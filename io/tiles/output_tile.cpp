@@ -29,6 +29,15 @@ class OutputTileSource::Blanker final : public Sink, public SinkLane {
   void encode_void(const Rect& window) override { lane_->encode_void(window); }
   void write() override { lane_->write(); }
 
+  // Heights that a GPU finds missing make it decline the window.
+  [[nodiscard]] std::optional<Encoding> encoding(const Rect& window) override {
+    const std::scoped_lock lock(source_.mutex_);
+    const bool whole =
+        std::all_of(source_.to_blank_.begin(), source_.to_blank_.end(),
+                    [&](const Rect& blank) { return intersection(blank, window).empty(); });
+    return whole ? next_.encoding(window) : std::nullopt;
+  }
+
  private:
   OutputTileSource& source_;
   Sink& next_;
@@ -39,29 +48,20 @@ class OutputTileSource::Blanker final : public Sink, public SinkLane {
 OutputTileSource::OutputTileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles unopened)
     : mosaic_(mosaic),
       area_(output.area),
-      own_(mosaic.tiles().at(output.input)),
-      layout_(own_.layout) {
+      own_(mosaic.hold(mosaic.tiles().at(output.input))),
+      layout_(own_->layout),
+      halo_(mosaic.halo_around(area_)) {
   const SourceLayout set = mosaic.layout();
   layout_.size = area_.size();
   layout_.wide = set.wide;
   layout_.standing_bytes = set.standing_bytes;
   layout_.beyond = halo_of(area_, mosaic.reach(), set.extent());
 
+  if (unopened == UnopenedTiles::none) return;
   std::vector<Rect> beyond_the_set = without({grown(area_, mosaic.reach())}, area_);
-  for (const auto& [around, cells] : mosaic.halo_around(area_)) {
-    std::vector<double> heights(cells.cells(), NAN);
-    std::vector<float> narrow(heights.begin(), heights.end());
-    const Index shift = around.x - cells.x;
-    if (set.wide) {
-      read_mosaic(cells, dense_view(heights.data(), cells.size()), shift);
-    } else {
-      read_mosaic(cells, dense_view(narrow.data(), cells.size()), shift);
-      heights.assign(narrow.begin(), narrow.end());
-    }
-    halo_.emplace_back(around.moved(-area_.x, -area_.y), std::move(heights));
+  for (const auto& [around, cells] : halo_) {
     beyond_the_set = without(beyond_the_set, around);
-    if (unopened == UnopenedTiles::none) continue;
-    for (const Rect& gap : mosaic.gaps_in(cells)) mark_missing(gap.moved(shift, 0));
+    for (const Rect& gap : mosaic.gaps_in(cells)) mark_missing(gap.moved(around.x - cells.x, 0));
   }
   if (unopened != UnopenedTiles::anywhere) return;
   for (const Rect& line : beyond_the_set) mark_missing(line);
@@ -74,19 +74,47 @@ void OutputTileSource::mark_missing(const Rect& heights) {
 
 bool OutputTileSource::read_mosaic(const Rect& area, const HeightBuffer& cells, Index shift) {
   return mosaic_.read(area, cells, [&](const Tile& tile, const InputError& error) {
-    if (&tile == &own_) throw error;
+    if (&tile == own_.get()) throw error;
     mark_missing(intersection(tile.area, area).moved(shift, 0));
   });
 }
 
+std::vector<SourceRect> OutputTileSource::parts_of(const Rect& area) const {
+  std::vector<SourceRect> parts = halo_;
+  parts.push_back({area_, area_});
+  for (auto& [at, from] : parts) {
+    const Rect common = intersection(at, area.moved(area_.x, area_.y));
+    from = common.moved(from.x - at.x, 0);
+    at = common.moved(-area_.x - area.x, -area_.y - area.y);
+  }
+  std::erase_if(parts, [](const SourceRect& part) { return part.at.empty(); });
+  return parts;
+}
+
+// Halos are read no sooner than a window needs them, for by then a neighbour may have kept them.
 bool OutputTileSource::read(const Rect& area, const HeightBuffer& cells) {
   if (intersection(area, whole(layout_.size)) == area)
     return read_mosaic(area.moved(area_.x, area_.y), cells, 0);
-  for (const auto& [line, heights] : halo_) {
-    const auto from = dense_view(heights.data(), line.size());
-    std::visit([&, &at = line](auto to) { copy_overlap(from, at, to, area); }, cells);
-  }
+  std::visit(
+      [&]<class Height>(View<Height> all) {
+        fill_cells(all, not_a_number<Height>);
+        for (const auto& [at, from] : parts_of(area))
+          read_mosaic(from, all.part(at), area_.x + area.x + at.x - from.x);
+      },
+      cells);
   return true;
+}
+
+std::optional<StoredLayers> OutputTileSource::stored(const Rect& area) {
+  // One call where no halo wraps, so that no block is listed both for the tile and for its halo.
+  const Rect in_set = area.moved(area_.x, area_.y);
+  StoredLayers layers;
+  for (const auto& [at, from] : source_rects(in_set, {0, 0}, mosaic_.layout().extent())) {
+    const std::optional<StoredLayers> more = mosaic_.stored(from);
+    if (!more) return std::nullopt;
+    layers.add(*more, at.x - in_set.x, at.y - in_set.y);
+  }
+  return layers;
 }
 
 std::unique_ptr<Sink> OutputTileSource::blanking(Sink& next, float nodata) {

@@ -30,6 +30,7 @@ class OutputTileSource final : public Source {
 
   [[nodiscard]] SourceLayout layout() const override { return layout_; }
   bool read(const Rect& area, const HeightBuffer& cells) override;
+  std::optional<StoredLayers> stored(const Rect& area) override;
 
   // Empties those results on their way to `next`.
   [[nodiscard]] std::unique_ptr<Sink> blanking(Sink& next, float nodata);
@@ -39,17 +40,19 @@ class OutputTileSource final : public Source {
  private:
   class Blanker;
 
+  // The parts of an area of the tile and its halo, each with where it lies in the set.
+  [[nodiscard]] std::vector<SourceRect> parts_of(const Rect& area) const;
   bool read_mosaic(const Rect& area, const HeightBuffer& cells, Index shift);
   void mark_missing(const Rect& heights);
 
   Mosaic& mosaic_;
   Rect area_;
-  const Tile& own_;
+  std::shared_ptr<const Tile> own_;
   SourceLayout layout_;
-  std::vector<std::pair<Rect, std::vector<double>>> halo_;  // in the tile's own columns and rows
+  std::vector<SourceRect> halo_;
 
   std::mutex mutex_;
-  std::vector<Rect> to_blank_;  // likewise
+  std::vector<Rect> to_blank_;  // in the tile's own columns and rows
 };
 
 }  // namespace clino

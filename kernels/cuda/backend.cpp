@@ -1,9 +1,20 @@
+#include <future>
+
 #include "core/text.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/cuda/lane.hpp"
 
 namespace clino {
 namespace {
+
+// Changes the thread's current GPU.
+Index free_memory(int gpu) {
+  std::size_t free = 0;
+  std::size_t all = 0;
+  cuda::check(cudaSetDevice(gpu), "selecting the GPU");
+  cuda::check(cudaMemGetInfo(&free, &all), "asking for free memory");
+  return static_cast<Index>(free);
+}
 
 class CudaBackend final : public Backend {
  public:
@@ -13,13 +24,24 @@ class CudaBackend final : public Backend {
   }
 
   std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
-    return std::make_unique<cuda::Lane>(gpu_.index, memory);
+    return std::make_unique<cuda::Lane>(gpu_.index, memory, workspaces_);
   }
 
   [[nodiscard]] DeviceUsed used() const override { return {Device::cuda, gpu_.name}; }
 
+  [[nodiscard]] Index codec_memory() override {
+    std::call_once(asked_, [this] {
+      const Index free = std::async(std::launch::async, free_memory, gpu_.index).get();
+      codec_memory_ = std::min(free / 4 * 3, Index{12} << 30);
+    });
+    return codec_memory_;
+  }
+
  private:
   Gpu gpu_;
+  std::once_flag asked_;  // before any lane takes some
+  Index codec_memory_ = 0;
+  cuda::Workspaces workspaces_;
 };
 
 std::string reason_for(cudaError_t status) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <span>
 #include <vector>
 
 #include "kernels/cuda/runtime.hpp"
@@ -13,8 +15,11 @@ class DeviceArray {
   T* room_for(std::size_t count) {
     if (count > capacity_) {
       capacity_ = 0;
-      memory_ = allocate<T>(count + count / 2);
-      capacity_ = count + count / 2;
+      memory_.reset();
+      const std::size_t with_spare =
+          count + std::min(count / 2, (std::size_t{8} << 20) / sizeof(T));
+      memory_ = allocate<T>(with_spare);
+      capacity_ = with_spare;
     }
     return memory_.get();
   }
@@ -28,7 +33,14 @@ class DeviceArray {
     return memory_.get();
   }
 
-  [[nodiscard]] const T* data() const { return memory_.get(); }
+  // Waits for the stream.
+  void fetch(std::span<T> into, cudaStream_t stream) const {
+    check(cudaMemcpyAsync(into.data(), data(), into.size_bytes(), cudaMemcpyDeviceToHost, stream),
+          "copying from the GPU");
+    check(cudaStreamSynchronize(stream), "copying from the GPU");
+  }
+
+  [[nodiscard]] T* data() const { return memory_.get(); }
 
  private:
   DeviceMemory<T> memory_;

@@ -22,13 +22,7 @@ class DeviceTally {
   }
 
   // Waits for the stream.
-  void fetch(cudaStream_t stream) {
-    const std::span<Word> on_host = tally_->words();
-    check(cudaMemcpyAsync(on_host.data(), words_.data(), on_host.size_bytes(),
-                          cudaMemcpyDeviceToHost, stream),
-          "copying totals from the GPU");
-    check(cudaStreamSynchronize(stream), "adding up totals");
-  }
+  void fetch(cudaStream_t stream) { words_.fetch(tally_->words(), stream); }
 
  private:
   Tally* tally_ = nullptr;

@@ -19,4 +19,8 @@ void compute(const Task& task, const MetricView& metric, cudaStream_t stream);
 void tally(View<const float> cells, float nodata, const MetricView& metric, const Tally& shape,
            const Span* spans, Word* words, cudaStream_t stream);
 
+// For each Work of kernels/codecs/.
+template <class Work>
+void run_on_teams(const Work& work, Index items, cudaStream_t stream);
+
 }  // namespace clino::cuda

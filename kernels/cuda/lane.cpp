@@ -2,75 +2,123 @@
 
 namespace clino::cuda {
 
-Lane::Lane(int gpu, std::span<std::byte> memory) : gpu_(gpu) {
+Lane::Lane(int gpu, std::span<std::byte> memory, Workspaces& workspaces)
+    : gpu_(gpu), memory_(memory), workspaces_(workspaces) {
   check(cudaSetDevice(gpu_), "selecting the GPU");
-  check(cudaHostRegister(memory.data(), memory.size(), cudaHostRegisterDefault), "pinning memory");
-  pinned_.reset(memory.data());
-  mirror_ = allocate<std::byte>(memory.size());
-  stream_ = make_stream();
+  own_ = workspaces.take();
+  own_->mirror.room_for(memory.size());
 }
 
 // After an error elsewhere, copies may still be on their way to memory that is about to be freed.
 Lane::~Lane() {
   Releaser<cudaStreamSynchronize>()(stream());
+  workspaces_.add(std::move(own_));
 }
 
 template <class T>
-T* Lane::mirrored(T* host) const {
-  return reinterpret_cast<T*>(mirror_.get() +
-                              (reinterpret_cast<const std::byte*>(host) - pinned_.get()));
+std::remove_const_t<T>* Lane::mirrored(T* host) const {
+  return reinterpret_cast<std::remove_const_t<T>*>(
+      own_->mirror.data() + (reinterpret_cast<const std::byte*>(host) - memory_.data()));
+}
+
+void Lane::pin() {
+  if (pinned_) return;
+  check(cudaHostRegister(memory_.data(), memory_.size(), cudaHostRegisterDefault),
+        "pinning memory");
+  pinned_.reset(memory_.data());
+}
+
+void Lane::copy(View<float> from, View<float> to) {
+  pin();
+  check(
+      cudaMemcpy2DAsync(to.data, to.stride * sizeof(float), from.data, from.stride * sizeof(float),
+                        from.width * sizeof(float), from.height, cudaMemcpyDefault, stream()),
+      "copying results");
+}
+
+// Leaves `heights` pointing at the GPU's. False if a file cannot be read.
+template <class Height>
+bool Lane::send(Heights<Height>& heights, std::byte* scratch) {
+  auto& [cells, halo, nodata] = heights;
+  const Height* first = &cells.at(-halo.left, -halo.top);
+  const Height* last = &cells.at(cells.width + halo.right - 1, cells.height + halo.bottom - 1);
+  const std::size_t bytes = (last + 1 - first) * sizeof(Height);
+  const View<Height> on_device{mirrored(cells.data), cells.width, cells.height, cells.stride};
+  cells = on_device.read_only();
+  if (decoding_) {
+    constexpr int byte_of_a_nan = 0xFF;
+    check(cudaMemsetAsync(mirrored(first), byte_of_a_nan, bytes, stream()), "clearing heights");
+    return own_->decoder.start(*decoding_, on_device, scratch, own_->staging, stream());
+  }
+  pin();
+  check(cudaMemcpyAsync(mirrored(first), first, bytes, cudaMemcpyHostToDevice, stream()),
+        "copying heights to the GPU");
+  return true;
 }
 
 void Lane::start(const Task& task, const MetricField& metric) {
   check(cudaSetDevice(gpu_), "selecting the GPU");  // the current device is the thread's own
-  const MetricView device_metric = metric_.upload(metric, stream());
-
+  decoding_.reset();
+  if (task.stored != nullptr) decoding_.emplace(*task.stored);
   planes_.assign(task.planes.begin(), task.planes.end());
-  for (Plane& plane : planes_) plane.out.data = mirrored(plane.out.data);
+  own_->tallies.resize(std::max(own_->tallies.size(), planes_.size()));
+  own_->encoders.resize(own_->tallies.size());
+
+  // The small copies go first, since one from unpinned memory may wait for the stream.
+  const MetricView device_metric = own_->metric.upload(metric, stream());
+  Index scratch_bytes = decoding_ ? decoding_->scratch_bytes() : 0;
+  for (std::size_t k = 0; k < planes_.size(); ++k) {
+    Plane& plane = planes_[k];
+    plane.out.data = mirrored(plane.out.data);
+    if (plane.tally != nullptr) own_->tallies[k].upload(*plane.tally, stream());
+    if (plane.encoding != nullptr)
+      scratch_bytes = std::max(scratch_bytes, DeviceEncoder::scratch_bytes(*plane.encoding));
+    if (task.encode_only) copy(task.planes[k].out, plane.out);
+  }
+  std::byte* scratch = own_->scratch.room_for(scratch_bytes);
+
   Task on_device = task;
   on_device.planes = planes_;
-  std::visit(
-      [&]<class Height>(Heights<Height>& heights) {
-        auto& [cells, halo, nodata] = heights;
-        const Height* first = &cells.at(-halo.left, -halo.top);
-        const Height* last =
-            &cells.at(cells.width + halo.right - 1, cells.height + halo.bottom - 1);
-        check(
-            cudaMemcpyAsync(mirrored(const_cast<Height*>(first)), first,
-                            (last + 1 - first) * sizeof(Height), cudaMemcpyHostToDevice, stream()),
-            "copying heights to the GPU");
-        cells.data = mirrored(cells.data);
-      },
-      on_device.heights);
+  declined_ = !task.encode_only &&
+              !std::visit([&](auto& heights) { return send(heights, scratch); }, on_device.heights);
+  if (!task.encode_only && !declined_) compute(on_device, device_metric, stream());
 
-  compute(on_device, device_metric, stream());
-
-  tallies_.resize(planes_.size());
-  for (std::size_t k = 0; k < planes_.size(); ++k) {
+  for (std::size_t k = 0; k < planes_.size() && !declined_; ++k) {
     const Plane& plane = planes_[k];
-    if (plane.tally != nullptr) {
-      tallies_[k].upload(*plane.tally, stream());
-      tallies_[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
-    }
-    if (!plane.cells_wanted) continue;
-    const std::size_t pitch = plane.out.stride * sizeof(float);
-    check(cudaMemcpy2DAsync(task.planes[k].out.data, pitch, plane.out.data, pitch,
-                            plane.out.width * sizeof(float), plane.out.height,
-                            cudaMemcpyDeviceToHost, stream()),
-          "copying results from the GPU");
+    if (plane.tally != nullptr)
+      own_->tallies[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
+    if (plane.cells_wanted) copy(plane.out, task.planes[k].out);
+    if (plane.encoding != nullptr)
+      own_->encoders[k].start(*plane.encoding, plane.out, scratch, stream());
   }
+  check(cudaEventRecord(own_->done.get(), stream()), "computing");
 }
 
 // A failed stream has finished too: wait() reports why.
 bool Lane::finished() {
-  return cudaStreamQuery(stream()) != cudaErrorNotReady;
+  return cudaEventQuery(own_->done.get()) != cudaErrorNotReady;
 }
 
 void Lane::wait() {
-  check(cudaStreamSynchronize(stream()), "computing");
-  for (std::size_t k = 0; k < planes_.size(); ++k) {
-    if (planes_[k].tally != nullptr) tallies_[k].fetch(stream());
+  check(cudaSetDevice(gpu_), "selecting the GPU");
+  // A window that needs no codecs is too small to be worth falling asleep for.
+  const bool slow = decoding_ || planes_.front().encoding != nullptr;
+  check(slow ? cudaEventSynchronize(own_->done.get()) : cudaStreamSynchronize(stream()),
+        "computing");
+  declined_ = declined_ || (decoding_ && own_->decoder.declined(stream()));
+  for (std::size_t k = 0; k < planes_.size() && !declined_; ++k) {
+    if (planes_[k].tally != nullptr) own_->tallies[k].fetch(stream());
+    declined_ = planes_[k].encoding != nullptr && own_->encoders[k].declined(stream());
   }
+}
+
+bool Lane::store_blocks() {
+  check(cudaSetDevice(gpu_), "selecting the GPU");
+  for (std::size_t k = 0; k < planes_.size(); ++k) {
+    if (const Encoding* encoding = planes_[k].encoding)
+      own_->encoders[k].store(*encoding, own_->staging, stream());
+  }
+  return true;
 }
 
 }  // namespace clino::cuda

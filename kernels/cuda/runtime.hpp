@@ -37,6 +37,17 @@ inline Stream make_stream() {
   return Stream(stream);
 }
 
+using Event = std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>>;
+
+// A thread that waits for it sleeps, or else spins, which is quicker for a short wait.
+inline Event make_event(bool sleeps) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event,
+                                 cudaEventDisableTiming | (sleeps ? cudaEventBlockingSync : 0)),
+        "creating an event");
+  return Event(event);
+}
+
 template <class T>
 using DeviceMemory = std::unique_ptr<T, Releaser<cudaFree>>;
 

@@ -173,28 +173,19 @@ TEST(Standby, TakesOverFromAGpuThatFailsMidway) {
                          warnings);
   MemoryJob job(dem, backend);
   in_small_windows(job, 3);
-  job.hook = [&](Stage, const Rect&) {  // give the GPU time to come up
-    if (calls == 0) std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  };
   job.run(unit_cells());
   EXPECT_TRUE(same_bits(job.result, compute(Device::cpu, dem)));
   EXPECT_THAT(warnings.all(), ElementsAre(HasSubstr("planted")));
 }
 
-TEST(Standby, ComputesWhileTheGpuIsStillStarting) {
+TEST(Standby, ComputesInSilenceWhereThereIsNoGpu) {
   const Raster<float> dem = terrain({300, 300});
-  std::promise<void> job_done;
   Warnings warnings;
-  StandbyBackend backend(
-      [&] {
-        job_done.get_future().wait();
-        return make_cpu_backend();
-      },
-      make_cpu_backend(), warnings);
+  StandbyBackend backend([] { return nullptr; }, make_cpu_backend(), warnings);
   MemoryJob job(dem, backend);
   job.run(unit_cells());
-  job_done.set_value();
   EXPECT_TRUE(same_bits(job.result, compute(Device::cpu, dem)));
+  EXPECT_EQ(backend.codec_memory(), 0);
   EXPECT_THAT(warnings.all(), IsEmpty());
 }
 

@@ -31,7 +31,7 @@ class StalledBackend final : public Backend {
  private:
   class Lane final : public BackendLane {
    public:
-    Lane(std::span<std::byte> memory, bool waits) : real_(0, memory), waits_(waits) {}
+    Lane(std::span<std::byte> memory, bool waits) : real_(0, memory, workspaces_), waits_(waits) {}
     void start(const Task& task, const MetricField& metric) override {
       const auto sleep = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
       cuda::check(cudaLaunchHostFunc(real_.stream(), sleep, nullptr), "stalling");
@@ -43,6 +43,7 @@ class StalledBackend final : public Backend {
     }
 
    private:
+    cuda::Workspaces workspaces_;
     cuda::Lane real_;
     bool waits_;
   };
@@ -82,7 +83,7 @@ class GreedyBackend final : public Backend {
  public:
   std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
     const auto too_much = cuda::allocate<std::byte>(std::size_t{1} << 46);
-    return std::make_unique<cuda::Lane>(0, memory);
+    return make_cpu_backend()->open_lane(memory);
   }
   [[nodiscard]] DeviceUsed used() const override { return {Device::cuda, "greedy"}; }
 };

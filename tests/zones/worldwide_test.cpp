@@ -72,6 +72,7 @@ TEST(ZonesWorldwide, BoxesOfAnySizeHoldTheCellsWhoseCentresLieInThem) {
                                  : std::array{any(-180, x), any(-90, y), x, y});
     }
     std::vector<std::string> features;
+    features.reserve(boxes.size());
     for (const auto& [west, south, east, north] : boxes)
       features.push_back(lon_lat_box(west, south, east, north));
     const auto counts = zone_counts(dem, write_features(folder / "zones.json", features));

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/source.hpp"
+#include "io/output/format.hpp"
+
+namespace clino {
+
+// As much of a file job as decides which device does it sooner.
+struct Workload {
+  Index cells = 0;
+  SourceLayout source;
+  std::vector<Format> outputs;
+  Index files = 1;  // of each output
+};
+
+// Estimates, from measurements with an H100 and its host's cores.
+double seconds_on_cpu(const Workload& job, int threads);
+double seconds_on_gpu(const Workload& job, int threads);
+
+}  // namespace clino

@@ -1,0 +1,155 @@
+"""From file to file with a GPU, beside the CPU on all cores and on four."""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from files import DEFLATE, JOBS, TILED, Bench, Job
+from harness import ROOT, Contender, Table, Word, creation_options, on_cores, parser, race
+
+PACKED = creation_options("--co", DEFLATE)
+DEVICES = ("cpu", "cuda", "auto")
+
+
+class GpuBench(Bench):
+    def on_each_device(
+        self, dem: Path, cores: int, flags: list[Word] | None
+    ) -> dict[str, Contender]:
+        """With no flags, `clino stats`."""
+        field = {name: self.clino(dem, name, "--device", name, *flags or ()) for name in DEVICES}
+        if flags is None:
+            stats = [
+                "sh",
+                "-c",
+                '"$@" >/dev/null',
+                "-",
+                self.options.programs / "clino",
+                "stats",
+                dem,
+            ]
+            field = {
+                name: replace(one, command=[*stats, "-q", "--device", name])
+                for name, one in field.items()
+            }
+        return {name: on_cores(one, cores) for name, one in field.items()}
+
+    def table(self, title: str, *more: str) -> Table:
+        return Table(title, "cores", *DEVICES, "faster", "auto over the better", "memory", *more)
+
+    def row(self, table: Table, name: str, cores: int, field: dict[str, Contender]) -> None:
+        timings = race(field, self.options.runs)
+        cpu, cuda, auto, *more = (one.seconds for one in timings.values())
+        table.row(
+            name,
+            cores,
+            *(f"{seconds:.2f} s" for seconds in (cpu, cuda, auto)),
+            f"{cpu / cuda:.2f}×",
+            f"{auto / min(cpu, cuda) - 1:+.0%}",
+            f"{timings['cuda'].resident_mb:.0f} MB",
+            *(f"{seconds:.2f} s" for seconds in more),
+        )
+
+    def large(self) -> None:
+        """The floor is a tiny job on the GPU, and writing as many bytes as the output has."""
+        side = self.options.side
+        dem = self.make(side, side, JOBS["deflate"])
+        table = self.table(f"{side}², DEFLATE", "starting CUDA", "writing")
+        jobs = {"slope": PACKED, "as a COG": [*PACKED, "--format", "COG"], "`stats`": None}
+        for name, flags in jobs.items():
+            for cores in self.options.cores:
+                field = self.on_each_device(dem, cores, flags)
+                if flags is not None:
+                    zeros = self.folder / "zeros"
+                    as_many = 'dd if=/dev/zero "of=$1" bs=2M "count=$(stat -c %s "$2")" iflag=count_bytes status=none'
+                    field["start"] = self.clino(ROOT / "data/cone.tif", "tiny", "--device", "cuda")
+                    field["write"] = Contender(
+                        ["sh", "-c", as_many, "-", zeros, field["cuda"].output], zeros
+                    )
+                self.row(table, name, cores, field)
+            if flags is not None:
+                self.require_agreement(field["cpu"].output, field["cuda"].output, within=0)
+
+    def auto(self) -> None:
+        """Either side of where the GPU starts to win."""
+        zstd = ("COMPRESS=ZSTD", "PREDICTOR=3")
+        jobs = [
+            JOBS["deflate"],
+            Job("DEFLATE in", TILED + DEFLATE),
+            Job("DEFLATE out", written=DEFLATE),
+            Job("ZSTD in, DEFLATE out", TILED + zstd, DEFLATE),
+            Job("DEFLATE in, ZSTD out", TILED + DEFLATE, zstd),
+            Job(
+                "Int16 strips, DEFLATE in and out",
+                ("COMPRESS=DEFLATE", "PREDICTOR=2"),
+                DEFLATE,
+                "Int16",
+            ),
+        ]
+        table = self.table("job")
+        for side in self.options.sides:
+            for job in jobs:
+                dem = self.make(side, side, job)
+                for cores in self.options.cores:
+                    field = self.on_each_device(dem, cores, creation_options("--co", job.written))
+                    self.row(table, f"{side}², {job.name}", cores, field)
+                self.require_agreement(field["cpu"].output, field["cuda"].output, within=0)
+
+    def python(self) -> None:
+        """With CUDA started already, beside xarray-spatial's reader, slope and writer on the GPU."""
+        sys.path.insert(0, str(self.options.programs / "../python"))
+        from xrspatial import slope
+        from xrspatial.geotiff import open_geotiff, to_geotiff
+
+        import clino
+
+        dem, output = self.make(16384, 16384, JOBS["deflate"]), self.folder / "out.tif"
+
+        def theirs() -> None:
+            to_geotiff(
+                slope(open_geotiff(str(dem), gpu=True)),
+                str(output),
+                compression="deflate",
+                predictor=3,
+                gpu=True,
+            )
+
+        ours = partial(
+            clino.slope_file, dem, output, device="cuda", co={"COMPRESS": "DEFLATE", "PREDICTOR": 3}
+        )
+        medians = []
+        for job in (ours, theirs):
+            times = []
+            for _ in range(1 + self.options.runs):
+                output.unlink(missing_ok=True)
+                start = time.perf_counter()
+                job()
+                times.append(time.perf_counter() - start)
+            medians.append(statistics.median(times[1:]))
+        Table("16384² from Python", "clino", "xarray-spatial", "faster").row(
+            "", *(f"{one:.2f} s" for one in medians), f"{medians[1] / medians[0]:.1f}×"
+        )
+
+
+def main() -> None:
+    parts = ["large", "auto", "python"]
+    arguments = parser(__doc__)
+    arguments.add_argument("--parts", nargs="+", default=parts, choices=parts)
+    arguments.add_argument("--side", type=int, default=32768)
+    arguments.add_argument("--sides", nargs="+", type=int, default=[8192, 16384], help="for auto")
+    arguments.add_argument(
+        "--cores", nargs="+", type=int, default=sorted({4, len(os.sched_getaffinity(0))})
+    )
+    arguments.add_argument("--runs", type=int, default=3)
+    options = arguments.parse_args()
+    for part in options.parts:
+        with tempfile.TemporaryDirectory() as folder:
+            getattr(GpuBench(options, Path(folder)), part)()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,167 @@
+#pragma once
+
+// From a file's compressed blocks to heights: first each block's stream, then each of its rows.
+
+#include <cstring>
+
+#include "core/fills.hpp"
+#include "core/stored.hpp"
+#include "kernels/codecs/inflate.hpp"
+#include "kernels/codecs/unzstd.hpp"
+
+namespace clino::codecs {
+
+// A block in the scratch memory.
+struct PlacedBlock {
+  Codec codec;  // none if it is void
+  Index stored_at;
+  Index plain_at;
+  int stored_size;
+  int least;  // plain bytes: the rows past the raster's end may be missing
+  int room;
+};
+
+// Why the CPU must decode the window. Each is 0 if not.
+struct Trouble {
+  std::uint32_t stream;
+  std::uint32_t fill;
+};
+
+// An item is a block.
+template <class Decoder, Codec Kind>
+struct StreamWork {
+  static constexpr int team_size = Decoder::team_size;
+  using Shared = Decoder;
+
+  Byte* scratch;
+  const PlacedBlock* blocks;
+  Trouble* trouble;
+
+  template <class Team>
+  CLINO_TEAMWORK void run(Team team, Decoder& decoder, Index item) const {
+    const PlacedBlock block = blocks[item];
+    if (block.codec != Kind) return;
+    const int size = decoder.decode(
+        team, {scratch + block.stored_at, block.stored_size, scratch + block.plain_at, block.room});
+    if (size < block.least) one(team, [&] { set_bits(trouble->stream, 1); });
+  }
+};
+
+using InflateWork = StreamWork<TeamInflater, Codec::deflate>;
+using UnzstdWork = StreamWork<TeamUnzstd, Codec::zstd>;
+
+// Lays one layer's heights over the window's. An item is a row of one of its blocks.
+struct RowWork {
+  static constexpr int team_size = 32;
+  struct Shared {};
+
+  const Byte* scratch;
+  const PlacedBlock* blocks;  // the layer's
+  Trouble* trouble;
+  Size block;
+  StoredCells format;
+  Rect cells;
+  bool watch_for_fills;
+  double scale;
+  double offset;
+  float* narrow;  // where the first of the cells goes: one of these is null
+  double* wide;
+  Index stride;
+
+  [[nodiscard]] constexpr Index across() const {
+    return ceil_div(cells.right(), block.width) - cells.x / block.width;
+  }
+  [[nodiscard]] constexpr Index items() const { return across() * cells.height; }
+
+  template <class Team>
+  CLINO_TEAMWORK void run(Team team, Shared& /*shared*/, Index item) const {
+    const Index column = item % across();
+    const Index y = cells.y + item / across();
+    const PlacedBlock placed =
+        blocks[(y / block.height - cells.y / block.height) * across() + column];
+    if (placed.codec == Codec::none || trouble->stream != 0) return;
+    const auto width = static_cast<int>(block.width);
+    const Byte* row = scratch + placed.plain_at + y % block.height * width * format.bytes;
+    const Index left = (cells.x / width + column) * width - cells.x;  // of the block, in `cells`
+    const Index first_out = (y - cells.y) * stride + left;
+    const auto end = static_cast<int>(std::min<Index>(width, cells.width - left));
+
+    // The floating-point predictor takes differences of each byte by itself.
+    const std::uint64_t tops = format.predictor == 3 ? 0x8080808080808080 : 0;
+    const auto add = [tops](std::uint64_t a, std::uint64_t b) {
+      return ((a & ~tops) + (b & ~tops)) ^ ((a ^ b) & tops);
+    };
+    std::uint64_t carry = 0;
+    if (format.predictor == 3) {  // each plane of bytes carries on from the end of the one before
+      const std::uint64_t sums = total(
+          team,
+          [&](int member) {
+            std::uint64_t sum = 0;
+            for (int x = member; x < width; x += team_size) sum = add(sum, bits_of(row, x));
+            return sum;
+          },
+          add);
+      for (int plane = 1; plane < format.bytes; ++plane) carry = add(carry, sums >> (8 * plane));
+    }
+    for (int first = 0; first < end; first += team_size) {
+      const auto own = [&](int member) {
+        return first + member < end ? bits_of(row, first + member) : 0;
+      };
+      const auto store = [&](int member, std::uint64_t before, std::uint64_t step) {
+        const int x = first + member;
+        if (x >= end || x + left < 0) return;
+        const bool summed = format.predictor > 1;
+        before = summed ? add(carry, before) : bits_of(row, std::max(x - 1, 0));
+        const double height = height_of(summed ? add(before, step) : step);
+        if (watch_for_fills && x > 0 && may_hold_a_fill(height_of(before), height))
+          set_bits(trouble->fill, 1);
+        narrow != nullptr ? lay(height, narrow[first_out + x]) : lay(height, wide[first_out + x]);
+      };
+      carry = add(carry, team.scan(own, add, store));
+    }
+  }
+
+ private:
+  [[nodiscard]] CLINO_TEAMWORK std::uint64_t bits_of(const Byte* row, int x) const {
+    if (format.predictor != 3) return little_endian(row + Index{x} * format.bytes, format.bytes);
+    std::uint64_t bits = 0;
+    for (int plane = 0; plane < format.bytes; ++plane)
+      bits = bits << 8U | row[plane * block.width + x];
+    return bits;
+  }
+
+  // NaN for nodata.
+  [[nodiscard]] CLINO_TEAMWORK double height_of(std::uint64_t bits) const {
+    const int unused = 64 - 8 * format.bytes;
+    double height = 0;
+    if (format.number == StoredCells::Number::unsigned_integer) {
+      height = static_cast<double>(bits << unused >> unused);
+    } else if (format.number == StoredCells::Number::signed_integer) {
+      height = static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
+    } else if (format.bytes == sizeof(float)) {
+      const auto low = static_cast<std::uint32_t>(bits);
+      float single = 0;
+      memcpy(&single, &low, sizeof single);
+      height = single;
+    } else {
+      memcpy(&height, &bits, sizeof height);
+    }
+    return fabs(height - format.nodata) <= format.nodata_slack ? NAN : height;
+  }
+
+  // Of two neighbours. It errs towards yes, for the source has the last word.
+  CLINO_TEAMWORK static bool may_hold_a_fill(double one, double other) {
+    const double step = fabs(one - other);
+    if (step == 0) return fabs(one) > deepest_ground && is_usual_fill(one);
+    return step > least_fill_step - 1 && ((step > fabs(one) / 4 && is_usual_fill(one)) ||
+                                          (step > fabs(other) / 4 && is_usual_fill(other)));
+  }
+
+  template <class Height>
+  CLINO_TEAMWORK void lay(double height, Height& cell) const {
+    if (!(fabs(height) <= height_limit)) return;
+    cell = static_cast<Height>(height) * static_cast<Height>(scale) + static_cast<Height>(offset);
+  }
+};
+
+}  // namespace clino::codecs

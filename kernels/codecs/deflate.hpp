@@ -1,0 +1,176 @@
+#pragma once
+
+// A team encodes one zlib stream, as one block with codes of its own. Each member takes a piece of
+// the text, and once all know how many bits they will write, they write them side by side.
+
+#include "kernels/codecs/huffman_encoder.hpp"
+#include "kernels/codecs/match_finder.hpp"
+
+namespace clino::codecs {
+
+class TeamDeflater {
+ public:
+  static constexpr int team_size = 256;
+
+  // Nine bits for a byte is what a code of equal lengths would take.
+  static constexpr Index room_for(Index plain_bytes) {
+    return round_up(plain_bytes + plain_bytes / 8 + 1024, 256);
+  }
+
+  // `tokens` has a place for each byte. `out` is aligned, has room_for() the text, and may be the
+  // text itself. Returns the stream's size, or `declined`.
+  template <class Team>
+  CLINO_TEAMWORK int encode(Team team, const PlainText& text, Token* tokens, Byte* out) {
+    const std::uint32_t checksum = adler32(team, text.bytes, text.size);
+    finder_.survey(team, text, tokens);
+
+    // Pieces hold whole matches of the greatest length, for flat ground is nothing else.
+    const auto piece = static_cast<int>(round_up(ceil_div(text.size, team_size), longest_match));
+    const auto end_of = [&](int member) { return std::min((member + 1) * piece, text.size); };
+    literals_.clear(team);
+    distances_.clear(team);
+    team.each([&](int member) {
+      if (member == 0) count_up(literals_.counts[end_of_block]);
+      finder_.choose(
+          text, member * piece, end_of(member), tokens,
+          [&](int byte) { count_up(literals_.counts[byte]); },
+          [&](int length, int distance) {
+            count_up(literals_.counts[length_symbol(length)]);
+            count_up(distances_.counts[distance_symbol(distance)]);
+          });
+    });
+    literals_.build(team);
+    distances_.build(team);
+    header_.clear(team);
+    one(team, [&] { list_lengths([&](int symbol, int, int) { ++header_.counts[symbol]; }); });
+    header_.build(team);
+
+    const auto spell = [&](int member, auto put) {
+      if (member == 0) spell_header(put);
+      spell_tokens(tokens, member * piece, end_of(member), put);
+      if (member == team_size - 1)
+        put(literals_.codes[end_of_block], literals_.lengths[end_of_block]);
+    };
+    const std::uint64_t bits = team.scan(
+        [&](int member) {
+          std::uint32_t own = 0;
+          spell(member, [&](std::uint32_t, int count) { own += count; });
+          return own;
+        },
+        Plus(),
+        [&](int member, std::uint64_t before, std::uint64_t) { first_bit_[member] = before; });
+    const auto size = static_cast<int>((bits + 7) / 8 + 4);
+    if (size > room_for(text.size)) return declined;
+
+    auto* words = reinterpret_cast<Word32*>(out);
+    spread(team, (size + 3) / 4, [&](int k) { words[k] = 0; });
+    team.each([&](int member) {
+      BitWriter writer(words, first_bit_[member]);
+      spell(member, [&](std::uint32_t value, int count) { writer.put(value, count); });
+      writer.finish();
+    });
+    spread(team, 4, [&](int k) { out[size - 1 - k] = checksum >> (8 * k); });
+    return size;
+  }
+
+ private:
+  // Its first and last words may be its neighbours' too.
+  class BitWriter {
+   public:
+    CLINO_TEAMWORK BitWriter(Word32* words, std::uint32_t first_bit)
+        : first_(words + first_bit / 32), next_(first_), count_(static_cast<int>(first_bit % 32)) {}
+
+    CLINO_TEAMWORK void put(std::uint32_t value, int count) {
+      held_ |= std::uint64_t{value} << count_;
+      count_ += count;
+      if (count_ < 32) return;
+      const auto word = static_cast<std::uint32_t>(held_);
+      next_ == first_ ? set_bits(*next_, word) : void(*next_ = word);
+      ++next_;
+      held_ >>= 32U;
+      count_ -= 32;
+    }
+
+    CLINO_TEAMWORK void finish() {
+      if (held_ != 0) set_bits(*next_, static_cast<std::uint32_t>(held_));
+    }
+
+   private:
+    Word32* first_;
+    Word32* next_;
+    std::uint64_t held_ = 0;
+    int count_;
+  };
+
+  // Calls put(symbol, extra, extra bits) for the header's list of code lengths.
+  template <class Put>
+  CLINO_TEAMWORK void list_lengths(Put put) const {
+    const int literals = literals_.listed();
+    const int count = literals + distances_.listed();
+    const auto length_at = [&](int k) {
+      return k < literals ? literals_.lengths[k] : distances_.lengths[k - literals];
+    };
+    for (int k = 0; k < count;) {
+      const int length = length_at(k);
+      const int most = length == 0 ? 138 : k > 0 && length_at(k - 1) == length ? 6 : 1;
+      int run = 1;
+      while (run < most && k + run < count && length_at(k + run) == length) ++run;
+      if (run < 3) {
+        put(length, 0, 0);
+        ++k;
+        continue;
+      }
+      const int symbol = length > 0 ? repeat_last : run < 11 ? few_zeros : many_zeros;
+      put(symbol, run - repeat_range(symbol).base, repeat_range(symbol).extra_bits);
+      k += run;
+    }
+  }
+
+  template <class Put>
+  CLINO_TEAMWORK void spell_header(Put put) const {
+    constexpr std::uint32_t zlib_header = 0x0178;
+    constexpr std::uint32_t last_block_with_own_codes = 0b101;
+    put(zlib_header, 16);
+    put(last_block_with_own_codes, 3);
+    put(literals_.listed() - first_length, 5);
+    put(distances_.listed() - 1, 5);
+    int given = header_symbols;
+    while (header_.lengths[header_symbol_at(given - 1)] == 0) --given;
+    put(given - 4, 4);
+    for (int k = 0; k < given; ++k) put(header_.lengths[header_symbol_at(k)], 3);
+    list_lengths([&](int symbol, int extra, int extra_bits) {
+      put(header_.codes[symbol] | extra << header_.lengths[symbol],
+          header_.lengths[symbol] + extra_bits);
+    });
+  }
+
+  template <class Put>
+  CLINO_TEAMWORK void spell_tokens(const Token* tokens, int at, int end, Put put) const {
+    const auto in_range = [&](const auto& code, int symbol, Range range, int value) {
+      put(code.codes[symbol] | (value - range.base) << code.lengths[symbol],
+          code.lengths[symbol] + range.extra_bits);
+    };
+    while (at < end) {
+      const int token = tokens[at];
+      if (token >= literal_flag) {
+        put(literals_.codes[token & 255], literals_.lengths[token & 255]);
+        ++at;
+        continue;
+      }
+      const int length = tokens[at + 1];
+      const int how_long = length_symbol(length);
+      const int how_far = distance_symbol(token + 1);
+      in_range(literals_, how_long, length_range(how_long), length);
+      in_range(distances_, how_far, distance_range(how_far), token + 1);
+      at += length;
+    }
+  }
+
+  MatchFinder finder_;
+  HuffmanEncoder<literal_symbols, longest_code> literals_;
+  HuffmanEncoder<distance_symbols, longest_code> distances_;
+  HuffmanEncoder<header_symbols, 7> header_;
+  std::uint32_t first_bit_[team_size];
+};
+
+}  // namespace clino::codecs

@@ -1,0 +1,72 @@
+#pragma once
+
+#include "kernels/codecs/deflate_format.hpp"
+
+namespace clino::codecs {
+
+// One of DEFLATE's canonical codes. Those of up to `FastBits` bits are looked up at once.
+template <int Symbols, int FastBits>
+class HuffmanDecoder {
+ public:
+  struct Found {
+    int symbol;  // past the alphabet, if the bits are no code
+    int bits;
+  };
+
+  // False unless the lengths make a complete code, or a single code of one bit, or none.
+  template <class Team>
+  CLINO_TEAMWORK bool build(Team team, const Byte* lengths, int symbols) {
+    spread(team, longest_code + 1, [&](int length) { count_[length] = 0; });
+    spread(team, symbols, [&](int symbol) { count_up(count_[lengths[symbol]]); });
+    one(team, [&] {
+      std::uint32_t code = 0;
+      std::uint32_t used = 0;
+      for (int length = 1; length <= longest_code; ++length) {
+        first_code_[length] = code *= 2;
+        first_place_[length] = used;
+        code += count_[length];
+        used += count_[length];
+      }
+      sound_ = code == 1U << longest_code || used == 0 || (used == 1 && count_[1] == 1);
+    });
+    if (!sound_) return false;
+    spread(team, symbols, [&](int symbol) {
+      const Byte length = lengths[symbol];
+      if (length == 0) return;
+      std::uint32_t place = first_place_[length];
+      for (int earlier = 0; earlier < symbol; ++earlier) place += lengths[earlier] == length;
+      by_code_[place] = symbol;
+    });
+    spread(team, 1 << FastBits, [&](int bits) {
+      const Found found = search(bits, 1, FastBits);
+      fast_[bits] = found.symbol << 4 | found.bits;
+    });
+    return true;
+  }
+
+  // The code's first bit is the lowest.
+  [[nodiscard]] CLINO_TEAMWORK Found find(std::uint32_t bits) const {
+    const int entry = fast_[low_bits(bits, FastBits)];
+    if ((entry & 15) == 0) return search(bits, FastBits + 1, longest_code);
+    return {entry >> 4, entry & 15};
+  }
+
+ private:
+  [[nodiscard]] CLINO_TEAMWORK Found search(std::uint32_t bits, int shortest, int longest) const {
+    const std::uint32_t code = reversed(bits);
+    for (int length = shortest; length <= longest; ++length) {
+      const std::uint32_t rank = (code >> (32 - length)) - first_code_[length];
+      if (rank < count_[length]) return {by_code_[first_place_[length] + rank], length};
+    }
+    return {Symbols, 0};
+  }
+
+  std::uint32_t count_[longest_code + 1];  // these three by length
+  std::uint32_t first_code_[longest_code + 1];
+  std::uint32_t first_place_[longest_code + 1];
+  std::uint16_t by_code_[Symbols];
+  std::uint16_t fast_[1 << FastBits];
+  bool sound_;
+};
+
+}  // namespace clino::codecs

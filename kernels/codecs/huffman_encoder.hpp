@@ -1,0 +1,86 @@
+#pragma once
+
+#include "kernels/codecs/deflate_format.hpp"
+
+namespace clino::codecs {
+
+// A canonical code for symbols that have been counted.
+template <int Symbols, int Longest>
+class HuffmanEncoder {
+ public:
+  std::uint32_t counts[Symbols];
+  Byte lengths[Symbols];
+  std::uint16_t codes[Symbols];  // the first bit lowest
+
+  template <class Team>
+  CLINO_TEAMWORK void clear(Team team) {
+    // Some decoders refuse a code with fewer than two symbols.
+    spread(team, Symbols, [&](int symbol) { counts[symbol] = symbol < 2 ? 1 : 0; });
+  }
+
+  template <class Team>
+  CLINO_TEAMWORK void build(Team team) {
+    spread(team, Symbols, [&](int symbol) {
+      const std::uint32_t own = counts[symbol];
+      int place = 0;
+      for (int other = 0; other < Symbols; ++other)
+        place += counts[other] < own || (counts[other] == own && other < symbol);
+      rarest_first_[place] = symbol;
+      lengths[symbol] = 0;
+    });
+    one(team, [&] {
+      int unused = 0;
+      while (counts[rarest_first_[unused]] == 0) ++unused;
+      // Taking the rarest for commoner than they are makes the tree shallower.
+      std::uint32_t least = 1;
+      while (!grow_tree(rarest_first_ + unused, Symbols - unused, least)) least *= 2;
+    });
+    spread(team, Symbols, [&](int symbol) {
+      const int own = lengths[symbol];
+      std::uint32_t code = 0;
+      for (int other = 0; other < Symbols; ++other) {
+        const int length = lengths[other];
+        if (length > 0 && (length < own || (length == own && other < symbol)))
+          code += 1U << (own - length);
+      }
+      codes[symbol] = own > 0 ? reversed(code) >> (32 - own) : 0;
+    });
+  }
+
+  // How many symbols a header must list.
+  [[nodiscard]] CLINO_TEAMWORK int listed() const {
+    int count = Symbols;
+    while (lengths[count - 1] == 0) --count;
+    return count;
+  }
+
+ private:
+  // Joins the two lightest again and again. Forks come out in order of weight, so two queues do.
+  CLINO_TEAMWORK bool grow_tree(const std::uint16_t* leaves, int count, std::uint32_t least) {
+    int leaf = 0;
+    int fork = 0;
+    for (int made = 0; made < count - 1; ++made) {
+      std::uint32_t weight = 0;
+      for (int side = 0; side < 2; ++side) {
+        const std::uint32_t of_leaf = leaf < count ? std::max(counts[leaves[leaf]], least) : ~0U;
+        const bool take_fork = fork < made && fork_weight_[fork] < of_leaf;
+        weight += take_fork ? fork_weight_[fork] : of_leaf;
+        (take_fork ? fork_parent_[fork++] : leaf_parent_[leaf++]) = made;
+      }
+      fork_weight_[made] = weight;
+    }
+    std::uint32_t* depth = fork_weight_;
+    depth[count - 2] = 0;
+    for (int k = count - 3; k >= 0; --k) depth[k] = depth[fork_parent_[k]] + 1;
+    if (depth[0] >= Longest) return false;
+    for (int k = 0; k < count; ++k) lengths[leaves[k]] = depth[leaf_parent_[k]] + 1;
+    return true;
+  }
+
+  std::uint16_t rarest_first_[Symbols];
+  std::uint16_t leaf_parent_[Symbols];
+  std::uint16_t fork_parent_[Symbols];
+  std::uint32_t fork_weight_[Symbols];
+};
+
+}  // namespace clino::codecs

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <atomic>
+
+#include "api/device_policy.hpp"
+
+namespace clino::testing {
+
+// What a GPU did with the windows that it was given.
+struct GpuCounts {
+  std::atomic<int> decoded = 0;
+  std::atomic<int> encoded = 0;
+  std::atomic<int> declined = 0;
+};
+
+// A machine whose GPU counts its windows. For Device::cpu it is a stand-in, which runs the GPU's
+// codecs on the host. For Device::cuda it is the real one, with each stream stalled at each
+// hand-off.
+DevicePolicy machine_with_gpu(Device device, GpuCounts& counts, Index memory = Index{4} << 30);
+
+}  // namespace clino::testing
