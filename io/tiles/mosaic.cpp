@@ -57,24 +57,27 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, 
               {std::max(usual.area.width, ceil_div(largest.width, 64)),
                std::max(usual.area.height, ceil_div(largest.height, 64))}};
   double stored = 0;
+  Index edge_bytes = 0;
   for (const Tile& tile : tiles_) {
     buckets_.for_each_in(tile.area, [&](Index column, Index row) {
       by_bucket_.emplace(row * buckets_.columns() + column, &tile);
     });
+    edge_bytes += (grown(tile.area, reach).cells() - tile.area.cells()) * 2 * Index{sizeof(double)};
     stored += static_cast<double>(tile.area.cells()) * tile.layout.stored_fraction;
   }
   const Size block = unit_of_reading(usual);
   const Index idle = static_cast<Index>(std::min(most_idle, tiles_.size())) * open_bytes(usual);
-  layout_ = {.size = set.place.size,
-             .block = block,
-             .wide = set.wide,
-             .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
-             .wrap_columns = wrap_columns,
-             .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
-             .standing_bytes = std::min(idle, idle_bytes) + EdgeCache::most_bytes,
-             .stored_codec = usual.layout.stored_codec,
-             .stored_block = usual.layout.stored_block,
-             .stored_padding = padding_of(usual)};
+  layout_ = {
+      .size = set.place.size,
+      .block = block,
+      .wide = set.wide,
+      .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
+      .wrap_columns = wrap_columns,
+      .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
+      .standing_bytes = std::min(idle, idle_bytes) + std::min(edge_bytes, EdgeCache::most_bytes),
+      .stored_codec = usual.layout.stored_codec,
+      .stored_block = usual.layout.stored_block,
+      .stored_padding = padding_of(usual)};
 }
 
 std::vector<const Tile*> Mosaic::tiles_in(const Rect& area) const {

@@ -200,8 +200,9 @@ TEST(TileSet, ItsOpenFilesCountAgainstTheMemory) {
   };
   EXPECT_THAT(warnings(country.tiles + Country::name(0), "one.tif", 90), IsEmpty());
   for (const std::string output : {"out/", "mosaic.tif"}) {
-    // The libraries' 64 MiB, 32 of open files, 4 of edges, and a little for the work.
-    EXPECT_THAT(warnings(country.tiles, output, 90), ElementsAre(ContainsRegex("about 10[0-9]")));
+    // The libraries' 64 MiB, 32 of open files, and a little for edges and the work.
+    EXPECT_THAT(warnings(country.tiles, output, 90),
+                ElementsAre(ContainsRegex("about (9[7-9]|10[0-9])")));
     EXPECT_THAT(warnings(country.tiles, output, 110), IsEmpty());
   }
 }
