@@ -2,6 +2,11 @@ add_library(clino_api OBJECT)
 clino_sources(clino_api . arrays gdaldem options tiles)
 target_compile_definitions(clino_api PRIVATE CLINO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clino_api PUBLIC clino_io clino_kernels PRIVATE nlohmann_json::nlohmann_json)
+# Only the conversion of arrays runs for long.
+target_compile_options(clino_api PRIVATE -O1)
+if(NOT CLINO_SANITIZE)
+  set_source_files_properties(arrays/array_source.cpp PROPERTIES COMPILE_OPTIONS -O3)
+endif()
 
 # Shared, so that its users need none of its dependencies' packages. It exports the public headers'
 # names and no others.

@@ -67,6 +67,7 @@ PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& product
                       .threads = threads,
                       .planes = 0,
                       .other_bytes = job.preview != nullptr ? job.preview->bytes() : 0,
+                      .writes_in_order = false,
                       .cells_come_back = job.preview != nullptr || job.checker != nullptr ||
                                          job.options.execution.memory.has_value()};
   for (const Product* product : with_any_hillshade(job, products_in(products))) {
@@ -78,6 +79,7 @@ PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& product
     const WriterNeeds needs = needs_of(one.file->format);
     if (needs.block) request.output_block = needs.block;
     request.sink_copies += needs.copies;
+    request.writes_in_order |= needs.in_order;
     request.threads = std::min(request.threads, needs.most_threads.value_or(request.threads));
     (needs.gpu_can_encode ? request.gpu_encodes : request.cells_come_back) = true;
   }

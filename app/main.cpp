@@ -15,9 +15,14 @@ namespace {
 enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, check_failed = 3 };
 
 // Settings for the whole process, which the library must leave alone. No thread is running yet.
-void tune_process(const ExecutionOptions& execution) {
+void tune_process(const ExecutionOptions& execution, const std::vector<std::string>& inputs) {
   // GDAL's cache may take 5% of the machine's memory. Only other formats' writers and warped VRTs
-  // fill it. --memory wins over the environment.
+  // fill it, and a warp that loses its source's strips decodes them again for every block.
+  // --memory wins over the environment.
+  const auto is_vrt = [](const std::string& name) {
+    return name.ends_with(".vrt") || name.ends_with(".VRT");
+  };
+  if (!execution.memory && std::any_of(inputs.begin(), inputs.end(), is_vrt)) return;
   const std::int64_t megabytes =
       std::clamp<std::int64_t>(execution.memory.value_or(256 << 20) >> 23, 8, 4096);
   setenv("GDAL_CACHEMAX", std::to_string(megabytes).c_str(), execution.memory ? 1 : 0);
@@ -33,7 +38,7 @@ Report compute(const Arguments& arguments) {
 }
 
 ExitStatus run_job(const Arguments& arguments) {
-  tune_process(arguments.options.execution);
+  tune_process(arguments.options.execution, arguments.inputs);
   const Report report = compute(arguments);
 
   const bool passed = !report.check || report.check->passed();
@@ -65,7 +70,7 @@ ExitStatus run_and_explain(int argc, const char* const* argv) {
   const auto of_gdaldem = gdaldem_arguments(argc, argv);
   try {
     if (!of_gdaldem) return run(parse_arguments(argc, argv));
-    tune_process({});
+    tune_process({}, *of_gdaldem);
     run_gdaldem(*of_gdaldem);
     return done;
   } catch (const std::exception& error) {

@@ -1,3 +1,13 @@
+# The headers that nearly every unit has are parsed once.
+if(CLINO_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+  add_library(clino_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
+  target_link_libraries(clino_headers PRIVATE fmt::fmt Threads::Threads)
+  target_precompile_headers(clino_headers PRIVATE
+    <algorithm> <cmath> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional> <set>
+    <span> <string> <unordered_map> <variant> <vector> <fmt/format.h>)
+endif()
+
 # clino_sources(TARGET FOLDER...): the target's sources are the .cpp files of these folders.
 #
 # Each folder is compiled as one unit, which takes a third of the time: the standard library's
@@ -5,6 +15,10 @@
 # must still be the only one in its folder. scripts/lint checks that each file stands alone too.
 function(clino_sources target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLINO_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(type ${target} TYPE)
+  if(TARGET clino_headers AND NOT type STREQUAL EXECUTABLE) # which is compiled with other flags
+    target_precompile_headers(${target} REUSE_FROM clino_headers)
+  endif()
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
     string(MAKE_C_IDENTIFIER ${folder} group)

@@ -26,41 +26,54 @@ Size usual_block(Size raster) {
                   raster);
 }
 
-// The most chunks along one axis that any window, `span` cells long, touches with its halo.
-Index chunks_touched(Index span, Index reach, Index chunk, Index available) {
-  const Index step = std::gcd(span, chunk);  // of the places in a chunk where a window can start
-  const Index latest_start = chunk - step + (round_up(reach, step) - reach);
-  return std::min(ceil_div(latest_start + span + 2 * reach, chunk), available);
+// The most pieces along one axis that `length` cells touch, wherever they start.
+Index pieces_spanned(Index length, Index piece) {
+  return ceil_div(length - 1, piece) + 1;
 }
 
-// The most chunks along one axis that `length` cells touch, wherever they start.
-Index chunks_spanned(Index length, Index chunk) {
-  return ceil_div(length - 1, chunk) + 1;
+Index chunks_spanned(Index length, const Cuts& cuts) {
+  const Index fresh_starts = cuts.period < cuts.length ? ceil_div(length, cuts.period) : 0;
+  return std::min(pieces_spanned(length, cuts.piece) + fresh_starts, length);
+}
+
+// The most chunks along one axis that any window, `span` cells long, touches with its halo.
+Index chunks_touched(Index span, Index reach, const Cuts& cuts) {
+  if (cuts.period >= cuts.length) {
+    const Index step = std::gcd(span, cuts.piece);  // of the places in a chunk where one can start
+    const Index latest_start = cuts.piece - step + (round_up(reach, step) - reach);
+    return std::min(ceil_div(latest_start + span + 2 * reach, cuts.piece), cuts.count());
+  }
+  Index most = 0;
+  for (Index start = 0; start < cuts.length; start += span) {
+    most = std::max(most, cuts.index_of(std::min(start + span + reach, cuts.length) - 1) -
+                              cuts.index_of(std::max<Index>(start - reach, 0)) + 1);
+  }
+  return most;
 }
 
 // The most chunks that are alive at once when windows are done one by one: those of the current
 // window, and those along the line where finished windows meet unfinished ones.
 Index chunks_alive(const Plan& plan) {
-  const Tiling& chunks = plan.chunks;
+  const Chunking& chunks = plan.chunks;
   const Size window = plan.windows.piece;
   const Reach reach = plan.reach;
   const Index wrapped =
-      plan.source.wrap_columns > 0 ? 2 * chunks_spanned(reach.columns, chunks.piece.width) : 0;
+      plan.source.wrap_columns > 0 ? 2 * chunks_spanned(reach.columns, chunks.across) : 0;
   const auto with_wrapped = [&](Index columns) {
-    return std::min(columns + wrapped, chunks.columns());
+    return std::min(columns + wrapped, chunks.across.count());
   };
   const auto columns_for = [&](Index width) {
-    return with_wrapped(chunks_touched(width, reach.columns, chunks.piece.width, chunks.columns()));
+    return with_wrapped(chunks_touched(width, reach.columns, chunks.across));
   };
   const Index across = columns_for(window.width);
-  const Index down = chunks_touched(window.height, reach.rows, chunks.piece.height, chunks.rows());
+  const Index down = chunks_touched(window.height, reach.rows, chunks.down);
   const bool by_columns = plan.keep_seams && plan.panel_windows < plan.windows.columns();
   if (by_columns) {
-    const Index seam = with_wrapped(chunks_spanned(2 * reach.columns + 1, chunks.piece.width));
-    return std::min(across * down + seam * chunks.rows(), chunks.count());
+    const Index seam = with_wrapped(chunks_spanned(2 * reach.columns + 1, chunks.across));
+    return std::min(across * down + seam * chunks.down.count(), chunks.count());
   }
   const Index panel = std::max(across, columns_for(plan.panel_windows * window.width));
-  const Index seam = std::min(chunks_spanned(2 * reach.rows, chunks.piece.height), chunks.rows());
+  const Index seam = std::min(chunks_spanned(2 * reach.rows, chunks.down), chunks.down.count());
   return across * down + (panel - across) * seam;
 }
 
@@ -86,15 +99,18 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_wid
   plan.source = source;
   plan.reach = request.reach;
   plan.output_block = block;
+  plan.writes_in_order = request.writes_in_order;
   plan.planes = request.planes;
   plan.windows = {source.size, repeated(block, ceil_div(request.window_cells, block.height),
                                         request.window_cells, source.size)};
-  plan.chunks = {source.size, repeated(source.block, usual_side, usual_cells, source.size)};
+  const Size period = source.period.value_or(source.size);
+  const Size chunk = repeated(source.block, usual_side, usual_cells, period);
+  plan.chunks = {{source.size.width, chunk.width, period.width},
+                 {source.size.height, chunk.height, period.height}};
   plan.panel_windows =
       std::min(ceil_div(panel_width, plan.windows.piece.width), plan.windows.columns());
   plan.keep_seams = keep_seams;
-  plan.chunk_buffer = {std::min(plan.chunks.piece.width, source.size.width),
-                       std::min(plan.chunks.piece.height, source.size.height)};
+  plan.chunk_buffer = {std::min(chunk.width, period.width), std::min(chunk.height, period.height)};
   if (!keep_seams && source.wrap_columns == 0) {  // only the panel's part of a chunk is kept
     plan.chunk_buffer.width =
         std::min(plan.chunk_buffer.width,
@@ -104,7 +120,9 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_wid
   // Two slots a thread: one to work on while the other waits for the GPU or its turn to be written.
   const Index slot_cost =
       plan.slot_bytes() + request.sink_copies * plan.windows.piece.cells() * Index{sizeof(float)};
-  const Index thread_cost = 2 * slot_cost + plan.chunk_bytes() + source.reader_bytes;
+  const bool all_may_read = plan.chunks.count() > 1;
+  const Index thread_cost =
+      2 * slot_cost + (all_may_read ? plan.chunk_bytes() + source.reader_bytes : 0);
   const Index standing = library_bytes + request.other_bytes + source.standing_bytes;
   const Index usable = memory - standing;
   const Index useful_threads = std::max(plan.windows.count(), plan.chunks.count());
@@ -112,7 +130,7 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_wid
       std::clamp<Index>(std::min(usable / 2 / thread_cost, useful_threads), 1, request.threads));
   plan.slots = std::min(2 * Index{plan.threads}, plan.windows.count());
 
-  const Index readers = source.concurrent ? plan.threads : 1;
+  const Index readers = source.concurrent && all_may_read ? plan.threads : 1;
   const Index fixed = standing + plan.slots * slot_cost + readers * source.reader_bytes;
   const Index alive = chunks_alive(plan);
   const Index ahead = plan.slots * ceil_div(plan.windows.piece.cells(), plan.chunk_buffer.cells());
@@ -143,6 +161,7 @@ Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index 
             .output_block = block,
             .windows = {source.size,
                         repeated(block, std::max(side, stored.width), window_cells, source.size)},
+            .writes_in_order = request.writes_in_order,
             .encodes_on_gpu = request.gpu_encodes,
             .planes = request.planes};
   plan.panel_windows = plan.windows.columns();
@@ -150,7 +169,7 @@ Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index 
   // One more where tiles meet, for the last block of each may be mostly padding.
   const auto decoded = [](Index length, Index of_block, Index raster, Index beyond) {
     return of_block *
-           std::min(chunks_spanned(length, of_block) + 1,
+           std::min(pieces_spanned(length, of_block) + 1,
                     ceil_div(raster, of_block) + ceil_div(beyond, of_block) + (beyond > 0 ? 1 : 0));
   };
   const Size needed = grown(whole(plan.windows.piece), plan.reach).size();
@@ -195,6 +214,9 @@ Plan in_chunks(const PlanRequest& request, Index memory, Size block) {
     if (plan.resident_bytes <= std::max(memory, best.resident_bytes / 8 * 7)) best = plan;
   };
   consider(block, 1, true);  // down the columns of a wide, tiled raster
+
+  // A block that is too large by itself is no smaller for being decoded again and again.
+  if (request.source.reader_bytes > memory / 2) return best;
 
   // Wide strips: a row of windows holds all of its strips, so make the row lower.
   if (!request.output_block && request.source.block.width >= raster.width) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "core/chunking.hpp"
 #include "core/source.hpp"
 
 namespace clino {
@@ -16,6 +17,7 @@ struct PlanRequest {
   Index other_bytes = 0;        // held for the whole job
   Index window_cells = Index{1} << 17;
   Reach reach;  // the longest of any product
+  bool writes_in_order = true;
 
   Index gpu_memory = 0;         // see Backend::codec_memory
   bool gpu_encodes = false;     // some product
@@ -27,8 +29,8 @@ struct Plan {
   SourceLayout source;
   Reach reach;
   Size output_block;
-  Tiling windows;  // computed at once: whole output blocks
-  Tiling chunks;   // read at once: whole input blocks
+  Tiling windows;   // computed at once: whole output blocks
+  Chunking chunks;  // read at once: whole input blocks
 
   // Windows are taken panel by panel from the left, and row by row within a panel.
   Index panel_windows = 0;  // across

@@ -8,9 +8,7 @@ ScheduledWindow Schedule::next(std::deque<std::shared_ptr<Chunk>>& fresh) {
 
   std::vector<Index> ids;
   for (const auto& [at, from] : rects_for(area)) {
-    plan_.chunks.for_each_in(from, [&](Index column, Index row) {
-      ids.push_back(row * plan_.chunks.columns() + column);
-    });
+    plan_.chunks.for_each_in(from, [&](Index id) { ids.push_back(id); });
   }
   std::sort(ids.begin(), ids.end());
   ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
@@ -18,9 +16,8 @@ ScheduledWindow Schedule::next(std::deque<std::shared_ptr<Chunk>>& fresh) {
   for (const Index id : ids) {
     std::shared_ptr<Chunk>& chunk = held_[id];
     if (!chunk) {
-      const Index columns = plan_.chunks.columns();
       chunk = fresh.emplace_back(std::make_shared<Chunk>());
-      chunk->area = intersection(plan_.chunks.at(id % columns, id / columns), panel_reach());
+      chunk->area = intersection(plan_.chunks.at(id), panel_reach());
     }
     window.chunks.push_back(chunk);
     if (!needed_later(chunk->area, area)) held_.erase(id);

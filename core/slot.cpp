@@ -99,7 +99,7 @@ AnyHeights Slot::place_of_heights() const {
 std::optional<StoredLayers> Slot::stored_heights() const {
   const Plan& plan = pipeline_.plan;
   if (plan.most_decoded_bytes == 0) return std::nullopt;
-  StoredLayers layers;
+  StoredLayers layers{.most_decoded_bytes = plan.most_decoded_bytes};
   for (const auto& [at, from] : source_rects(area_, plan.reach, plan.source.extent())) {
     const std::optional<StoredLayers> more = pipeline_.source.stored(from);
     if (!more) return std::nullopt;

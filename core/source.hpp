@@ -21,7 +21,8 @@ struct SourceLayout {
   bool in_memory = false;      // then each block is a window, and is read with no chunk between
   Codec stored_codec = Codec::none;  // unless Source::stored() is worth asking
   Size stored_block;
-  double stored_padding = 1;  // cells in those blocks for each of its own, where files meet
+  double stored_padding = 1;   // cells in those blocks for each of its own, where files meet
+  std::optional<Size> period;  // if the blocks start afresh every so many cells
 
   [[nodiscard]] Index cell_bytes() const { return wide ? sizeof(double) : sizeof(float); }
   [[nodiscard]] Extent extent() const { return {size, wrap_columns, beyond}; }

@@ -63,6 +63,7 @@ struct StoredLayer {
 
 struct StoredLayers {
   std::vector<StoredLayer> all;
+  Index most_decoded_bytes = 0;  // of any window of the pass
 
   void add(const StoredLayers& more, Index dx, Index dy) {
     for (StoredLayer layer : more.all) {

@@ -6,6 +6,7 @@
 #include "io/input/raster_file.hpp"
 #include "io/tiles/listing.hpp"
 #include "io/tiles/mosaic.hpp"
+#include "io/tiles/vrt_tiles.hpp"
 
 namespace clino {
 namespace {
@@ -24,8 +25,7 @@ void read_corners_if_huge(Source& source) {
   source.read({layout.size.width - 1, layout.size.height - 1, 1, 1}, cell);
 }
 
-Dem open_mosaic(const Input& input, const OpenOptions& how) {
-  TileSet set = survey_tiles(input, how);
+Dem open_mosaic(TileSet set, const OpenOptions& how) {
   if (!set.unopened.empty()) throw InputError(set.unopened.front());
   Dem dem = settle_dem(set, how);
   dem.files = std::move(set.files);
@@ -38,7 +38,9 @@ Dem open_mosaic(const Input& input, const OpenOptions& how) {
 
 Dem open_dem(const Input& input, const OpenOptions& how) {
   register_drivers();
-  if (is_tile_set(input)) return open_mosaic(input, how);
+  if (is_tile_set(input)) return open_mosaic(survey_tiles(input, how), how);
+  if (std::optional<TileSet> set = tiles_of_vrt(input, how))
+    return open_mosaic(std::move(*set), how);
   const GdalLog log;
   RasterFile file = open_raster_file(input, how);
   if (!how.options.crs) file.place.crs = crs_in(file);

@@ -46,10 +46,10 @@ Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
                       standing;
   each.memory = standing + spare;
 
-  // A COG has two scratch files for each level.
+  // A COG has scratch files too.
   rlimit files{1024, 1024};
   getrlimit(RLIMIT_NOFILE, &files);
-  const Index files_each = 4 + each.planes * (request.main().format.driver == "COG" ? 16 : 2);
+  const Index files_each = 4 + each.planes * (request.main().format.driver == "COG" ? 6 : 2);
   const Index by_files =
       (static_cast<Index>(std::min<rlim_t>(files.rlim_cur, 1 << 20)) - 100) / files_each;
 

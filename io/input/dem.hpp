@@ -44,6 +44,8 @@ struct OpenOptions {
   int threads = 1;
   Reach reach;
   bool with_azimuths = false;
+  bool only_cells =
+      false;  // it was surveyed before, so its CRS, which is slow to read, may be left
 };
 
 // Everything but the source. Any CRS that the user gives takes the place of place.crs.

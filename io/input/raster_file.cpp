@@ -20,8 +20,7 @@ RasterFile open_raster_file(const Input& input, const OpenOptions& how) {
         file.path, size.width, size.height));
   }
   warn_of_other_bands(file.path, dataset, file.bands, how.options, how.warnings);
-  file.survey = survey_dataset(file.path, file.input, file.bands.heights, how.options, how.warnings,
-                               how.keep_going);
+  file.survey = survey_dataset(file.path, file.input, file.bands.heights, how);
   if (!file.bands.rgb) file.bands.scale = file.survey.scale.value_or(file.bands.scale);
   file.bands.other_voids = file.survey.voids;
   if (file.bands.nodata_given) file.bands.other_voids.marks.clear();

@@ -32,9 +32,12 @@ struct Statement {
 
 class Surveyor {
  public:
-  Surveyor(const std::string& path, const InputOptions& options, Warnings& warnings,
-           const Progress& keep_going)
-      : path_(path), options_(options), warnings_(warnings), keep_going_(keep_going) {}
+  Surveyor(const std::string& path, const OpenOptions& how)
+      : path_(path),
+        options_(how.options),
+        warnings_(how.warnings),
+        keep_going_(how.keep_going),
+        only_cells_(how.only_cells) {}
 
   Statement visit(GDALDatasetH dataset, const std::string& name, int band, int depth) {
     const auto files = take_strings(GDALGetFileList(dataset));
@@ -75,6 +78,8 @@ class Surveyor {
     Statement said{.placement = placement_by_gdal(dataset),
                    .scale = GDALGetRasterScale(band, nullptr)};
     said.gdal_transform = said.placement.place.transform;
+
+    if (only_cells_ && !variable) return said;
 
     std::string unit = text_of(GDALGetRasterUnitType(band));
     if (trimmed(unit).empty())
@@ -120,6 +125,7 @@ class Surveyor {
   void add_sources(GDALDatasetH vrt, int band, int depth, Statement& said) {
     const VrtContents contents = contents_of_vrt(vrt, band);
     const Statement own = said;
+    const bool sets_block = !survey.block;
     bool first = true;
     for (const VrtInput& input : contents.inputs) {
       const std::optional<Statement> source = source_statement(input, depth + 1);
@@ -146,6 +152,8 @@ class Surveyor {
       if (!contents.changes_values) take_values(own, *source, first, said);
       first = false;
     }
+    // GDAL warps a block at a time, and keeps its source's blocks in its cache.
+    if (sets_block && contents.warps) survey.block = block_size(GDALGetRasterBand(vrt, band));
   }
 
   // A VRT that copied GDAL's misreading of a source's axes is corrected as the source is. One whose
@@ -215,6 +223,7 @@ class Surveyor {
   const InputOptions& options_;
   Warnings& warnings_;
   const Progress& keep_going_;
+  bool only_cells_;
   std::set<std::string> listed_;
   std::map<std::pair<std::string, int>, Statement> seen_;
 };
@@ -231,9 +240,8 @@ StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs) {
 }
 
 DatasetSurvey survey_dataset(const std::string& path, const OpenedDataset& input, int band,
-                             const InputOptions& options, Warnings& warnings,
-                             const Progress& keep_going) {
-  Surveyor surveyor(path, options, warnings, keep_going);
+                             const OpenOptions& how) {
+  Surveyor surveyor(path, how);
   surveyor.add_file(path);
   for (const std::string& file : input.files) surveyor.add_file(file);
   Statement said = surveyor.visit(input.dataset.get(), input.gdal_path, band, 0);

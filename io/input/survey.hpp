@@ -6,6 +6,7 @@
 
 #include "geo/cf/values.hpp"
 #include "io/input/deflate_check.hpp"
+#include "io/input/dem.hpp"
 #include "io/input/open_dataset.hpp"
 #include "io/input/placement.hpp"
 #include "io/input/stated_heights.hpp"
@@ -31,7 +32,6 @@ struct DatasetSurvey {
 
 // Throws InputError for a part that is damaged in a way that GDAL would read as zeros.
 DatasetSurvey survey_dataset(const std::string& path, const OpenedDataset& input, int band,
-                             const InputOptions& options, Warnings& warnings,
-                             const Progress& keep_going);
+                             const OpenOptions& how);
 
 }  // namespace clino

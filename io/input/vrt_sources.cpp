@@ -33,6 +33,25 @@ GeoTransform to_vrt_cells(const CPLXMLNode* source) {
   return {x, across, 0, y, 0, down};
 }
 
+std::optional<Rect> place_of_copy(const CPLXMLNode* source) {
+  const auto rect = [&](const char* name) {
+    std::array<double, 4> numbers{};
+    std::ranges::transform(
+        std::array{"xOff", "yOff", "xSize", "ySize"}, numbers.begin(), [&](const char* item) {
+          return CPLAtof(xml_text(source, fmt::format("{}.{}", name, item)).c_str());
+        });
+    return numbers;
+  };
+  const auto [x, y, width, height] = rect("DstRect");
+  const auto is_whole = [](double number) {
+    return std::abs(number) < 1e10 && number == std::round(number);
+  };
+  if (rect("SrcRect") != std::array{0.0, 0.0, width, height} ||
+      !std::ranges::all_of(rect("DstRect"), is_whole))
+    return std::nullopt;
+  return Rect{std::llround(x), std::llround(y), std::llround(width), std::llround(height)};
+}
+
 // Whether a warp does more than move whole cells.
 bool warp_resamples(const CPLXMLNode* options) {
   const CPLXMLNode* transformer =
@@ -63,6 +82,11 @@ class VrtWalker {
                                          "ProcessingSteps"})) {
         contents.changes_values = true;
       }
+      contents.only_copies &=
+          !has_child(node, "subClass") &&
+          is_one_of(name, {"SRS", "GeoTransform", "OverviewList", "VRTRasterBand", "NoDataValue",
+                           "ColorInterp", "SimpleSource", "ComplexSource", "SourceFilename",
+                           "SourceBand", "SourceProperties", "SrcRect", "DstRect", "NODATA"});
       const bool another_band = name == "VRTRasterBand" && ++bands != band_;
       visit(node, of_heights && !another_band && !is_one_of(name, {"MaskBand", "Overview"}));
     }
@@ -84,10 +108,15 @@ class VrtWalker {
       input.band = static_cast<int>(
           std::max<GIntBig>(1, CPLAtoGIntBig(xml_text(source, "SourceBand").c_str())));
       input.to_vrt = cells;
+      if (input.band == 1) input.copied_to = place_of_copy(source);
+      input.type = xml_text(source, "SourceProperties.DataType");
+      if (kind == "ComplexSource" && has_child(source, "NODATA"))
+        input.skipped = CPLAtofM(xml_text(source, "NODATA").c_str());
       input.by_nearest_neighbour = std::abs(cells[1] - 1) + std::abs(cells[5] - 1) > 1e-6 &&
                                    kind != "AveragedSource" &&
                                    (way.empty() || way.starts_with("near"));
     } else if (kind == "GDALWarpOptions") {
+      contents.warps = true;
       input.by_nearest_neighbour =
           xml_text(source, "ResampleAlg") == "NearestNeighbour" && warp_resamples(source);
     }

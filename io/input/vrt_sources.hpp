@@ -16,11 +16,19 @@ struct VrtInput {
   // Takes the source's columns and rows to the VRT's. Nothing if it is warped.
   std::optional<GeoTransform> to_vrt;
   bool by_nearest_neighbour = false;  // and not cell for cell
+
+  // If the VRT copies from the source's corner, cell for cell: where to, the source's type as the
+  // VRT has it, and the value that it leaves out.
+  std::optional<Rect> copied_to;
+  std::string type;
+  std::optional<double> skipped;
 };
 
 struct VrtContents {
   std::vector<VrtInput> inputs;
   bool changes_values = false;  // it may have converted them, so its sources' unit is not its own
+  bool warps = false;
+  bool only_copies = true;  // it states nothing but its grid, its nodata and its sources
 };
 
 // GDAL's own list of a VRT's files leaves out masks, and subdatasets such as NETCDF:"dem.nc":z.

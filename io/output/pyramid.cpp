@@ -1,40 +1,49 @@
 #include "io/output/pyramid.hpp"
 
-#include <mutex>
+#include <future>
 
 #include "core/pages.hpp"
 #include "core/parallel.hpp"
 #include "core/progress.hpp"
-#include "core/text.hpp"
 #include "io/output/reduction.hpp"
 
 namespace clino {
+namespace {
 
-Pyramid::Level::Level(const StagedFile& staged, const BlockRules& level_rules, std::size_t number)
+// Some blocks of a level, one after another.
+struct BlockRun {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  std::vector<std::byte> bytes;
+
+  void read(const std::vector<BlockStore::Place>& places, std::size_t from) {
+    constexpr std::size_t enough = std::size_t{4} << 20;
+    first = end = from;
+    for (std::size_t size = 0; end < places.size() && size < enough; size += places[end++].size) {
+      bytes.resize(std::max(bytes.size(), size + places[end].size));
+      BlockStore::get(places[end], std::span(bytes).subspan(size, places[end].size));
+    }
+  }
+};
+
+}  // namespace
+
+Pyramid::Level::Level(BlockStore& store, const BlockRules& level_rules)
     : rules(level_rules),
-      encoded_file(staged.scratch() / fmt::format("encoded-{}", number), staged.output()),
-      reduced_file(staged.scratch() / fmt::format("reduced-{}", number), staged.output()),
       encoded(rules.blocks.count()),
       reduced(rules.blocks.count()),
-      sink(rules, [this](const EncodedBlock& block) { store(block); }) {}
+      sink(rules, [this, &store](const EncodedBlock& block) {
+        encoded[block.index] = store.put(block.bytes);
+        reduced[block.index] = store.put(std::as_bytes(block.reduced));
+      }) {}
 
-void Pyramid::Level::store(const EncodedBlock& block) {
-  const auto append = [](PosixFile& file, std::span<const std::byte> bytes) {
-    const ByteRange range{file.size(), bytes.size()};
-    file.append(bytes);
-    return range;
-  };
-  encoded[block.index] = append(encoded_file, block.bytes);
-  reduced[block.index] = append(reduced_file, std::as_bytes(block.reduced));
-}
-
-Pyramid::Pyramid(const StagedFile& staged, const std::vector<Size>& sizes,
-                 const BlockRules& rules) {
+Pyramid::Pyramid(const StagedFile& staged, const std::vector<Size>& sizes, const BlockRules& rules)
+    : store_(staged) {
   for (const Size size : sizes) {
     BlockRules level = rules;
     level.blocks.raster = size;
     if (levels_.size() + 1 == sizes.size()) level.cells.reduction = Reduction::none;
-    levels_.emplace_back(staged, level, levels_.size());
+    levels_.emplace_back(store_, level);
   }
 }
 
@@ -50,10 +59,10 @@ bool Pyramid::assemble(Level& finer, const Rect& area, View<float> cells,
   const Rect under{2 * area.x - 1, 2 * area.y - 1, 2 * area.width + 1, 2 * area.height + 1};
   blocks.for_each_in(intersection(under, whole(blocks.raster)), [&](Index column, Index row) {
     const Reduced part = reduced_part(blocks.at(column, row), blocks.raster, format.reduction);
-    const ByteRange range = finer.reduced[row * blocks.columns() + column];
-    if (range.size == 0 || intersection(part.area, area).empty()) return;
+    const BlockStore::Place place = finer.reduced[row * blocks.columns() + column];
+    if (place.size == 0 || intersection(part.area, area).empty()) return;
     scratch.resize(part.floats());
-    finer.reduced_file.read_exactly(range.offset, std::as_writable_bytes(std::span(scratch)));
+    BlockStore::get(place, std::as_writable_bytes(std::span(scratch)));
     if (weighted) {
       blend_in(part, scratch.data(), format.reduction, area, cells,
                dense_view(weights.data(), area.size()));
@@ -73,10 +82,10 @@ bool Pyramid::assemble(Level& finer, const Rect& area, View<float> cells,
 // One thread's means of making windows of an overview.
 class Pyramid::OverviewMaker {
  public:
-  OverviewMaker(Level& finer, Level& level, Size window, Backend* gpu, std::mutex& writing)
+  OverviewMaker(Level& finer, Level& level, Size window, Backend* gpu)
       : finer_(finer),
         level_(level),
-        writing_(writing),
+
         stride_(window.width),
         memory_(window.cells() * Index{sizeof(float)}),
         on_cpu_(level.sink.open_lane()),
@@ -97,7 +106,7 @@ class Pyramid::OverviewMaker {
     });
     if (any && on_gpu_ && stored_by_gpu(window, cells, !all)) return;
     any ? on_cpu_->encode(window, cells) : on_cpu_->encode_void(window);
-    const std::scoped_lock lock(writing_);
+
     on_cpu_->write();
   }
 
@@ -110,13 +119,13 @@ class Pyramid::OverviewMaker {
     const MetricField unused;
     on_gpu_->start(task, unused);
     on_gpu_->wait();
-    const std::scoped_lock lock(writing_);
+
     return !on_gpu_->declined() && on_gpu_->store_blocks();
   }
 
   Level& finer_;
   Level& level_;
-  std::mutex& writing_;
+
   Index stride_;
   Pages memory_;
   std::vector<float> scratch_;
@@ -135,11 +144,11 @@ void Pyramid::make_overviews(int threads, Backend* gpu, const Progress& keep_goi
     const Index side = on_gpu ? gpu_side : 1;
     const Tiling windows{blocks.raster,
                          {round_up(side, blocks.piece.width), round_up(side, blocks.piece.height)}};
-    std::mutex writing;
+
     const auto make_worker = [&]() -> Worker {
       return [&, maker = std::make_shared<OverviewMaker>(levels_[number - 1], level, windows.piece,
-                                                         on_gpu ? gpu : nullptr, writing)](
-                 Index index, const Progress&) {
+                                                         on_gpu ? gpu : nullptr)](Index index,
+                                                                                  const Progress&) {
         maker->make(windows.at(index % windows.columns(), index / windows.columns()));
       };
     };
@@ -147,19 +156,30 @@ void Pyramid::make_overviews(int threads, Backend* gpu, const Progress& keep_goi
   }
 }
 
-void Pyramid::write_to(TiffWriter& writer, const Progress& keep_going) {
-  std::vector<std::byte> bytes;
+void Pyramid::write_to(TiffWriter& writer, int threads, const Progress& keep_going) {
   for (auto number = static_cast<int>(levels_.size()) - 1; number >= 0; --number) {
-    Level& level = levels_[number];
+    const std::vector<BlockStore::Place>& places = levels_[number].encoded;
     writer.choose_level(number);
-    writer.file().reserve(static_cast<Index>(level.encoded_file.size()) + 1);
-    for (Index index = 0; index < std::ssize(level.encoded); ++index) {
+    Index all_bytes = 1;
+    for (const BlockStore::Place& place : places) all_bytes += static_cast<Index>(place.size);
+    writer.file().reserve(all_bytes);
+
+    // The next few are read while the last are written.
+    BlockRun ready;
+    BlockRun coming;
+    ready.read(places, 0);
+    while (ready.first < ready.end) {
       report(keep_going, 1);
-      bytes.resize(level.encoded[index].size);
-      level.encoded_file.read_exactly(level.encoded[index].offset, bytes);
-      writer.write(index, bytes);
+      const bool beside = threads > 1 && ready.end < places.size();
+      auto reading = std::async(beside ? std::launch::async : std::launch::deferred,
+                                [&] { coming.read(places, ready.end); });
+      for (std::size_t k = ready.first, at = 0; k < ready.end; at += places[k++].size)
+        writer.write(static_cast<Index>(k), std::span(ready.bytes).subspan(at, places[k].size));
+      reading.get();
+      std::swap(ready, coming);
     }
   }
+  store_.clear(threads);
 }
 
 }  // namespace clino

@@ -4,8 +4,7 @@
 
 #include "clino/options.hpp"
 #include "core/backend.hpp"
-#include "core/stored.hpp"
-#include "io/output/staged_file.hpp"
+#include "io/output/block_store.hpp"
 #include "io/output/tiff_writer.hpp"
 
 namespace clino {
@@ -17,31 +16,29 @@ class Pyramid {
  public:
   Pyramid(const StagedFile& staged, const std::vector<Size>& sizes, const BlockRules& rules);
 
-  // Takes the full raster.
+  // Takes the full raster, in any order and from several threads at once.
   Sink& sink() { return levels_.front().sink; }
 
   // `gpu` may be null.
   void make_overviews(int threads, Backend* gpu, const Progress& keep_going);
-  void write_to(TiffWriter& writer, const Progress& keep_going);
+  void write_to(TiffWriter& writer, int threads, const Progress& keep_going);
 
  private:
   class OverviewMaker;
 
   struct Level {
-    Level(const StagedFile& staged, const BlockRules& level_rules, std::size_t number);
-    void store(const EncodedBlock& block);
+    Level(BlockStore& store, const BlockRules& level_rules);
 
     BlockRules rules;
-    PosixFile encoded_file;
-    PosixFile reduced_file;
-    std::vector<ByteRange> encoded;  // by block
-    std::vector<ByteRange> reduced;
+    std::vector<BlockStore::Place> encoded;  // by block
+    std::vector<BlockStore::Place> reduced;
     BlockSink sink;
   };
 
   static bool assemble(Level& finer, const Rect& area, View<float> cells,
                        std::vector<float>& scratch);
 
+  BlockStore store_;
   std::deque<Level> levels_;
 };
 

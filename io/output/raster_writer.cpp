@@ -21,7 +21,8 @@ double least_bytes(const TiffLayout& layout, double stored_bytes) {
 WriterNeeds needs_of(const Format& format) {
   const TiffLayout layout = format.own.value_or(TiffLayout());
   return {layout.block, layout.compression.codec == Codec::none ? 1 : 4, format.threads,
-          gpu_can_encode(layout.compression, layout.block.value_or(Size()))};
+          gpu_can_encode(layout.compression, layout.block.value_or(Size())),
+          !layout.cloud_optimised};
 }
 
 RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, const InputFiles& inputs,
@@ -81,7 +82,7 @@ StagedFile& RasterWriter::finish(const Metadata& late_metadata, const Progress& 
                                  Backend* gpu) {
   if (pyramid_) {
     pyramid_->make_overviews(threads_, gpu, keep_going);
-    pyramid_->write_to(*writer_, keep_going);
+    pyramid_->write_to(*writer_, threads_, keep_going);
   }
   writer_->close();
   if (has_late_metadata_) write_late_metadata(tiff_path(), staged_.output(), late_metadata);

@@ -28,6 +28,7 @@ struct WriterNeeds {
   Index copies;  // of a window, that it may hold at once
   std::optional<int> most_threads;
   bool gpu_can_encode;
+  bool in_order;  // whether windows must be written one by one
 };
 
 WriterNeeds needs_of(const Format& format);

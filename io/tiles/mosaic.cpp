@@ -1,5 +1,7 @@
 #include "io/tiles/mosaic.hpp"
 
+#include <numeric>
+
 #include "core/task.hpp"
 #include "core/text.hpp"
 #include "io/input/gdal_source.hpp"
@@ -28,14 +30,26 @@ double offset_of(const Tile& tile) {
   return tile.offset != 0 ? tile.offset : -0.0;
 }
 
-// Reading a whole tile at once, or an even share of a large one, decodes few blocks twice.
+// The steps at which tiles start, if they lie in rows and columns.
+std::optional<Size> period_of(const std::vector<Tile>& tiles, Size usual, Size set) {
+  Size step;
+  for (const Tile& tile : tiles)
+    step = {std::gcd(step.width, tile.area.x), std::gcd(step.height, tile.area.y)};
+  step = {step.width > 0 ? step.width : set.width, step.height > 0 ? step.height : set.height};
+  if (2 * step.width < usual.width || 2 * step.height < usual.height) return std::nullopt;
+  return step;
+}
+
+// A large block, or else many small ones, so that a file is not taken up for a few cells.
 Size unit_of_reading(const Tile& usual) {
   constexpr Index widest = 8192;
   constexpr Index enough_cells = 1 << 20;
   const Size size = usual.area.size();
+  const Size block = usual.layout.block;
   if (!usual.layout.concurrent) return size;
-  if (size.width > widest) return usual.layout.block;
-  return {size.width, ceil_div(size.height, ceil_div(size.cells(), enough_cells))};
+  if (size.width > widest || 4 * block.cells() >= enough_cells) return block;
+  return {size.width,
+          round_up(ceil_div(size.height, ceil_div(size.cells(), enough_cells)), block.height)};
 }
 
 }  // namespace
@@ -77,7 +91,8 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, 
       .standing_bytes = std::min(idle, idle_bytes) + std::min(edge_bytes, EdgeCache::most_bytes),
       .stored_codec = usual.layout.stored_codec,
       .stored_block = usual.layout.stored_block,
-      .stored_padding = padding_of(usual)};
+      .stored_padding = padding_of(usual),
+      .period = period_of(tiles_, usual.area.size(), set.place.size)};
 }
 
 std::vector<const Tile*> Mosaic::tiles_in(const Rect& area) const {
@@ -104,7 +119,12 @@ std::vector<Rect> Mosaic::gaps_in(const Rect& area) const {
 std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
   const GdalLog log;
   const auto quick = without_listing_folder(tile.path);
-  RasterFile file = open_raster_file(tile.path, {options_, North::grid, false, warnings_, {}});
+  RasterFile file = open_raster_file(tile.path, {.options = options_,
+                                                 .north = North::grid,
+                                                 .needs_distances = false,
+                                                 .warnings = warnings_,
+                                                 .keep_going = {},
+                                                 .only_cells = true});
   auto source =
       std::make_unique<GdalSource>(std::move(file), 0, warnings_, tile.layout.stored_fraction);
   log.require<InputError>(

@@ -49,6 +49,18 @@ std::string stamp_of(const RasterFile& file) {
              : stamp;
 }
 
+std::optional<RawBand> raw_band_of(const RasterFile& file, double offset) {
+  const Bands& bands = file.bands;
+  const std::string driver = driver_of(file.input.dataset.get());
+  const bool is_text = driver == "MEM";
+  if (!(is_text || is_one_of(driver, {"GTiff", "SRTMHGT", "HFA", "EHdr", "DTED"})) ||
+      GDALGetRasterCount(file.input.dataset.get()) != 1 || bands.masked || bands.signed_bytes ||
+      bands.type == GDT_Int64 || bands.type == GDT_UInt64 || bands.scale != 1 || offset != 0 ||
+      file.place.axis_metres || file.place.axes_in_degrees || (*file.place.transform)[5] > 0)
+    return std::nullopt;
+  return RawBand{is_text ? "" : GDALGetDataTypeName(bands.type), bands.nodata};
+}
+
 class Survey {
  public:
   explicit Survey(const OpenOptions& how) : how_(how) {}
@@ -72,7 +84,8 @@ class Survey {
                             .transform = *file.place.transform,
                             .scale = file.bands.scale,
                             .stamp = stamp_of(file),
-                            .files = file.survey.files},
+                            .files = file.survey.files,
+                            .raw = raw_band_of(file, offset)},
                    .place = {.axis_metres = file.place.axis_metres,
                              .axes_in_degrees = file.place.axes_in_degrees},
                    .crs = kept(how_.options.crs ? "" : crs_in(file)),

@@ -8,6 +8,12 @@
 
 namespace clino {
 
+// A band whose values are heights or its nodata, and nothing more.
+struct RawBand {
+  std::string type;  // GDAL's name for it; empty for text
+  std::optional<double> nodata;
+};
+
 struct Tile {
   std::string path;
   Rect area;  // of the set
@@ -17,6 +23,7 @@ struct Tile {
   double offset = 0;
   std::string stamp;  // changes when any of its files does, or how they are read
   std::vector<InputFile> files;
+  std::optional<RawBand> raw;
 };
 
 // Rasters on one grid, as one raster over their bounding box. It holds no open file.

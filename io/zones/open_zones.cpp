@@ -38,7 +38,8 @@ OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warn
       throw UsageError(
           fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path));
     }
-    opened.files = survey_dataset(path, raster, 1, {}, warnings, keep_going).files;
+    opened.files =
+        survey_dataset(path, raster, 1, {{}, North::grid, false, warnings, keep_going}).files;
     opened.zones = make_raster_zones(raster.dataset.get(), path, dem);
   }
   log.require_no_failure<InputError>(fmt::format("{} is damaged", path));

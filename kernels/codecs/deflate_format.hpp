@@ -30,12 +30,12 @@ struct Range {
 CLINO_TEAMWORK Range length_range(int symbol) {
   const int k = symbol - first_length;
   if (k < 8 || k == 28) return {k < 8 ? shortest_match + k : longest_match, 0};
-  return {shortest_match + ((4 + k % 4) << (k / 4 - 1)), k / 4 - 1};
+  return {shortest_match + ((4 + (k & 3)) << ((k >> 2) - 1)), (k >> 2) - 1};
 }
 
 CLINO_TEAMWORK Range distance_range(int symbol) {
   if (symbol < 4) return {1 + symbol, 0};
-  return {1 + ((2 + symbol % 2) << (symbol / 2 - 1)), symbol / 2 - 1};
+  return {1 + ((2 + (symbol & 1)) << ((symbol >> 1) - 1)), (symbol >> 1) - 1};
 }
 
 CLINO_TEAMWORK int length_symbol(int length) {

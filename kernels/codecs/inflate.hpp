@@ -5,6 +5,7 @@
 // again from where the one before it ended, and after a few tries none has to move.
 
 #include "kernels/codecs/huffman_decoder.hpp"
+#include "kernels/codecs/token_slice.hpp"
 
 namespace clino::codecs {
 
@@ -24,6 +25,7 @@ class TeamInflater {
     const int skipped = static_cast<int>(reinterpret_cast<std::uintptr_t>(stored) % 4);
     Cursor at{stream, stored - skipped, 8U * (skipped + stream.stored_size - 4),
               8U * (skipped + 2)};
+    one(team, [&] { slice_.reset(); });
     for (bool last = false; !last;) {
       if (at.bit >= at.end_bit) return declined;
       load(team, at, header_words);
@@ -40,12 +42,11 @@ class TeamInflater {
   }
 
  private:
-  static constexpr int stretch_words = 17;  // odd, so that members use different memory banks
-  static constexpr std::uint32_t stretch_bits = 32 * stretch_words;
-  static constexpr int input_words = team_size * stretch_words + 4;
+  // Stretches are an odd number of words, so that members use different memory banks.
+  static constexpr int least_words = 5;
+  static constexpr int most_words = 17;
+  static constexpr int slack_words = 4;     // for a code that starts at a stretch's end
   static constexpr int header_words = 160;  // hold the longest that there can be
-  static constexpr int segment = 2048;
-  static constexpr int slice = 6 * segment;
 
   struct Cursor {
     Stream stream;
@@ -53,6 +54,7 @@ class TeamInflater {
     std::uint32_t end_bit;  // leaves room for the checksum
     std::uint32_t bit;
     int written = 0;
+    int stretch_words = most_words;
   };
 
   enum class Stop : Byte { none, end, bad_code };
@@ -127,10 +129,11 @@ class TeamInflater {
     return bit;
   }
 
-  // Decodes the codes that start in a member's stretch, and leaves `bit` after them.
+  // Decodes the codes that start before `end`, and leaves `bit` after them.
   template <class Literal, class Match>
-  CLINO_TEAMWORK Stop walk(int member, std::uint32_t& bit, Literal literal, Match match) const {
-    while (bit < (member + 1) * stretch_bits) {
+  CLINO_TEAMWORK Stop walk(std::uint32_t& bit, std::uint32_t end, Literal literal,
+                           Match match) const {
+    while (bit < end) {
       std::uint32_t bits = bits_at(input_, bit);
       const auto [symbol, used] = literals_.find(bits);
       bit += used;
@@ -154,21 +157,23 @@ class TeamInflater {
     return Stop::none;
   }
 
-  CLINO_TEAMWORK void measure(int member) {
+  CLINO_TEAMWORK void measure(int member, std::uint32_t stretch_bits) {
     std::uint32_t bit = start_[member];
     int size = 0;
-    stop_[member] =
-        walk(member, bit, [&](int) { ++size; }, [&](int length, int) { size += length; });
+    stop_[member] = walk(
+        bit, (member + 1) * stretch_bits, [&](int) { ++size; },
+        [&](int length, int) { size += length; });
     end_[member] = bit;
     size_[member] = size;
   }
 
   // Returns the last member whose stretch belongs to the block.
   template <class Team>
-  CLINO_TEAMWORK int fall_into_step(Team team, std::uint32_t first_bit) {
+  CLINO_TEAMWORK int fall_into_step(Team team, std::uint32_t first_bit,
+                                    std::uint32_t stretch_bits) {
     team.each([&](int member) {
       start_[member] = member == 0 ? first_bit : member * stretch_bits;
-      measure(member);
+      measure(member, stretch_bits);
     });
     for (;;) {
       // The first member that has moved or that ends the block, and which of the two.
@@ -184,76 +189,55 @@ class TeamInflater {
           Larger());
       if (first % 2 == 0) return team_size - static_cast<int>(first / 2);
       team.each([&](int member) {
-        if (moved_[member]) measure(member);
+        if (moved_[member]) measure(member, stretch_bits);
       });
     }
   }
 
   // Those of a member's tokens that fall in the slice, where its first would be at `at`.
   CLINO_TEAMWORK void list_tokens(int member, int at) {
-    if (at >= slice || at + size_[member] <= 0) return;
+    if (at >= TokenSlice::size || at + size_[member] <= 0) return;
     std::uint32_t bit = start_[member];
-    const auto literal = [&](int byte) {
-      if (at >= 0 && at < slice) tokens_[at] = literal_flag | byte;
-      ++at;
-    };
-    // A match that overlaps itself points before its start, so that a run is no long chain.
-    const auto match = [&](int length, int distance) {
-      const int first = at < 0 ? -at : 0;
-      const int end = std::min(length, slice - at);
-      int back = first < distance ? distance : (first / distance + 1) * distance;
-      for (int k = first; k < end; ++k) {
-        if (back <= k) back += distance;
-        tokens_[at + k] = back - 1;
-      }
-      at += length;
-    };
-    walk(member, bit, literal, match);
-  }
-
-  // Each byte follows its tokens back, to a literal or to a segment that is written already.
-  template <class Team>
-  CLINO_TEAMWORK bool write_slice(Team team, Cursor& at, int size) {
-    Byte* plain = at.stream.plain + at.written;
-    for (int first = 0; first < size; first += segment) {
-      spread(team, std::min(size - first, +segment), [&](int k) {
-        int from = first + k;
-        Token token = tokens_[from];
-        while (token < literal_flag && (from -= token + 1) >= first) token = tokens_[from];
-        if (from < -at.written) return set_bits(before_the_start_, 1);
-        plain[first + k] = token >= literal_flag ? static_cast<Byte>(token) : plain[from];
-      });
-      if (before_the_start_ != 0) return false;
-    }
-    at.written += size;
-    return true;
+    walk(
+        bit, end_[member], [&](int byte) { slice_.add_literal(at++, byte); },
+        [&](int length, int distance) {
+          slice_.add_match(at, length, distance);
+          at += length;
+        });
   }
 
   template <class Team>
   CLINO_TEAMWORK bool block(Team team, Cursor& at) {
-    one(team, [&] { before_the_start_ = 0; });
-    while (at.bit < at.end_bit) {
-      load(team, at, input_words);
-      const int last = fall_into_step(team, at.bit % 32);
+    const std::uint32_t first_bit = at.bit;
+    for (bool ended = false; !ended; at.stretch_words = most_words) {
+      if (at.bit >= at.end_bit) return false;
+      load(team, at, team_size * at.stretch_words + slack_words);
+      const int last = fall_into_step(team, at.bit % 32, 32 * at.stretch_words);
       const auto size = static_cast<int>(
           team.scan([&](int member) { return member <= last ? size_[member] : 0; }, Plus(),
                     [&](int member, std::uint64_t before, std::uint64_t) {
                       offset_[member] = static_cast<int>(before);
                     }));
       if (stop_[last] == Stop::bad_code || size > at.stream.room - at.written) return false;
-      for (int first = 0; first < size; first += slice) {
+      for (int first = 0; first < size; first += TokenSlice::size) {
         team.each([&](int member) {
           if (member <= last) list_tokens(member, offset_[member] - first);
         });
-        if (!write_slice(team, at, std::min(size - first, +slice))) return false;
+        if (!slice_.write(team, at.stream.plain, at.written + first,
+                          std::min(size - first, +TokenSlice::size)))
+          return false;
       }
+      at.written += size;
       at.bit += end_[last] - at.bit % 32;
-      if (stop_[last] == Stop::end) return true;
+      ended = stop_[last] == Stop::end;
     }
-    return false;
+    // The next block is likely to be as long, and all members should have a share of it.
+    const auto share = static_cast<int>((at.bit - first_bit) / 32 / team_size);
+    at.stretch_words = std::clamp(share + share / 4 + 1, +least_words, +most_words) | 1;
+    return true;
   }
 
-  std::uint32_t input_[input_words];
+  std::uint32_t input_[team_size * most_words + slack_words];
   HuffmanDecoder<literal_symbols + 2, 11> literals_;
   HuffmanDecoder<distance_symbols + 2, 8> distances_;
   Byte lengths_[literal_symbols + distance_symbols + 4];
@@ -266,8 +250,7 @@ class TeamInflater {
   Stop stop_[team_size];
   bool moved_[team_size];
 
-  Token tokens_[slice];
-  std::uint32_t before_the_start_;  // whether a match points there
+  TokenSlice slice_;
 };
 
 }  // namespace clino::codecs

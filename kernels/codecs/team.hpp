@@ -84,8 +84,8 @@ CLINO_TEAMWORK std::uint64_t total(Team team, ValueOf value_of, Add add = {}) {
 
 // What several members may do to one word in the same call, and what a GPU has an instruction for.
 #ifdef __CUDACC__
-CLINO_TEAMWORK void count_up(std::uint32_t& word) {
-  atomicAdd(&word, 1U);
+CLINO_TEAMWORK std::uint32_t count_up(std::uint32_t& word) {
+  return atomicAdd(&word, 1U);
 }
 CLINO_TEAMWORK void raise_to(std::uint32_t& word, std::uint32_t value) {
   atomicMax(&word, value);
@@ -100,8 +100,8 @@ CLINO_TEAMWORK int highest_bit(std::uint32_t bits) {
   return 31 - __clz(static_cast<int>(bits));
 }
 #else
-inline void count_up(std::uint32_t& word) {
-  ++word;
+inline std::uint32_t count_up(std::uint32_t& word) {
+  return word++;
 }
 inline void raise_to(std::uint32_t& word, std::uint32_t value) {
   word = std::max(word, value);

@@ -12,12 +12,13 @@ namespace clino::cuda {
 template <class T>
 class DeviceArray {
  public:
-  T* room_for(std::size_t count) {
+  // If it must grow, it takes room for `expected` at least.
+  T* room_for(std::size_t count, std::size_t expected = 0) {
     if (count > capacity_) {
       capacity_ = 0;
       memory_.reset();
       const std::size_t with_spare =
-          count + std::min(count / 2, (std::size_t{8} << 20) / sizeof(T));
+          std::max(expected, count + std::min(count / 2, (std::size_t{8} << 20) / sizeof(T)));
       memory_ = allocate<T>(with_spare);
       capacity_ = with_spare;
     }

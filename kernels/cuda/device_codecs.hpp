@@ -3,8 +3,6 @@
 // The host's side of decoding and encoding on the GPU. All that is queued here must have finished
 // before the same object is used again.
 
-#include <optional>
-
 #include "kernels/codecs/decoding.hpp"
 #include "kernels/codecs/encode_work.hpp"
 #include "kernels/cuda/device_array.hpp"

@@ -58,8 +58,7 @@ bool Lane::send(Heights<Height>& heights, std::byte* scratch) {
 
 void Lane::start(const Task& task, const MetricField& metric) {
   check(cudaSetDevice(gpu_), "selecting the GPU");  // the current device is the thread's own
-  decoding_.reset();
-  if (task.stored != nullptr) decoding_.emplace(*task.stored);
+  decoding_ = task.stored != nullptr ? std::make_unique<codecs::Decoding>(*task.stored) : nullptr;
   planes_.assign(task.planes.begin(), task.planes.end());
   own_->tallies.resize(std::max(own_->tallies.size(), planes_.size()));
   own_->encoders.resize(own_->tallies.size());
@@ -75,7 +74,9 @@ void Lane::start(const Task& task, const MetricField& metric) {
       scratch_bytes = std::max(scratch_bytes, DeviceEncoder::scratch_bytes(*plane.encoding));
     if (task.encode_only) copy(task.planes[k].out, plane.out);
   }
-  std::byte* scratch = own_->scratch.room_for(scratch_bytes);
+  // To grow again would be to wait for all that the GPU is doing.
+  std::byte* scratch =
+      own_->scratch.room_for(scratch_bytes, decoding_ ? 2 * task.stored->most_decoded_bytes : 0);
 
   Task on_device = task;
   on_device.planes = planes_;

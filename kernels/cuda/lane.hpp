@@ -58,7 +58,7 @@ class Lane final : public BackendLane {
 
   // Of the task in hand.
   std::vector<Plane> planes_;
-  std::optional<codecs::Decoding> decoding_;
+  std::unique_ptr<codecs::Decoding> decoding_;
   bool declined_ = false;
 };
 

@@ -53,6 +53,22 @@ TEST(Plans, UsualShapesDecodeEachBlockOnceInUnder300Megabytes) {
   }
 }
 
+TEST(Plans, ChunksFollowTheBlocksOfEachTile) {
+  const Plan plan = make_plan(
+      {.source = {.size = {7200, 7200}, .block = {1024, 1024}, .period = Size{3600, 3600}}});
+  EXPECT_EQ(plan.chunks.at(3), (Rect{3072, 0, 528, 1024}));
+  EXPECT_EQ(plan.chunks.at(4 * 8 + 4), (Rect{3600, 3600, 1024, 1024}));
+  EXPECT_EQ(walk(plan).chunks_read, 4 * 16);
+}
+
+TEST(Plans, OneHugeStripIsDecodedOnceAndComputedOnAllThreads) {
+  const Size size{6000, 6000};
+  const Plan plan = make_plan(
+      {.source = {.size = size, .block = size, .reader_bytes = 8 * size.cells()}, .threads = 4});
+  EXPECT_EQ(walk(plan).chunks_read, 1);
+  EXPECT_EQ(plan.threads, 4);
+}
+
 TEST(Plans, ARasterTooLargeForThatRereadsOnlyItsSeams) {
   const Plan plan = make_plan({.source = {{200'000, 150'000}, {512, 512}}, .threads = 2});
   EXPECT_LE(plan.resident_bytes, 270 * megabyte);
@@ -89,6 +105,9 @@ TEST(Plans, AnyPlanCoversTheRasterWithTheBuffersThatItHas) {
     if (seed % 3 == 0)
       request.source.wrap_columns = seed % 9 == 0 ? up_to(size.width) : size.width - seed % 2;
     if (seed % 5 < 2) request.output_block = {16 * up_to(40), 16 * up_to(40)};
+    if (seed % 11 < 4)
+      request.source.period = {std::min(size.width, 50 + up_to(2000)),
+                               std::min(size.height, 50 + up_to(900))};
     if (seed % 7 < 3) request.reach = {up_to(600), up_to(300)};
     const Plan plan = make_plan(request);
     const Walk result = walk(plan);

@@ -131,7 +131,7 @@ TEST_P(ProductFiles, AlsoGivesTheFilesOfSeparateRuns) {
   for (const std::string& product : every_product()) {
     const char* predictor = product == "hillshade" ? "PREDICTOR=2" : "PREDICTOR=3";
     derive_file(product, dem, folder / "alone",
-                {.output = {"", {"COMPRESS=DEFLATE", predictor}, {}, true}});
+                on_device({.output = {"", {"COMPRESS=DEFLATE", predictor}, {}, true}}));
     EXPECT_TRUE(read_bytes(folder / product) == read_bytes(folder / "alone")) << product;
   }
   const Raster<float> shade =

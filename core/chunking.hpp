@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/grid.hpp"
+
+namespace clino {
+
+// One axis cut into equal pieces, which start afresh at each multiple of the period, as the blocks
+// of a row of tiles do.
+struct Cuts {
+  Index length = 0;
+  Index piece = 1;
+  Index period = 1;  // at least the length, if they never start afresh
+
+  [[nodiscard]] constexpr Index index_of(Index at) const {
+    return at / period * ceil_div(period, piece) + at % period / piece;
+  }
+  [[nodiscard]] constexpr Index start_of(Index index) const {
+    const Index in_period = ceil_div(period, piece);
+    return std::min(index / in_period * period + index % in_period * piece, length);
+  }
+  [[nodiscard]] constexpr Index count() const { return index_of(length - 1) + 1; }
+};
+
+// A raster cut into chunks.
+struct Chunking {
+  Cuts across;
+  Cuts down;
+
+  [[nodiscard]] constexpr Index count() const { return across.count() * down.count(); }
+
+  // Chunks are numbered row by row.
+  [[nodiscard]] constexpr Rect at(Index number) const {
+    const Index column = number % across.count();
+    const Index row = number / across.count();
+    const Index x = across.start_of(column);
+    const Index y = down.start_of(row);
+    return {x, y, across.start_of(column + 1) - x, down.start_of(row + 1) - y};
+  }
+
+  // Calls visit(number) for each chunk that `area` touches.
+  template <class Visit>
+  void for_each_in(const Rect& area, Visit visit) const {
+    const Index columns = across.count();
+    const Index first = across.index_of(area.x);
+    const Index last = across.index_of(area.right() - 1);
+    for (Index row = down.index_of(area.y); row <= down.index_of(area.bottom() - 1); ++row) {
+      for (Index column = first; column <= last; ++column) visit(row * columns + column);
+    }
+  }
+};
+
+}  // namespace clino

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "kernels/codecs/deflate_format.hpp"
+
+namespace clino::codecs {
+
+// A stretch of plain text on its way from literals and matches to bytes. Members give those in any
+// order, and then all the bytes are found at once.
+class TokenSlice {
+  static constexpr int segment = 2048;
+
+ public:
+  static constexpr int size = 6 * segment;
+
+  // By one member, before the first slice.
+  CLINO_TEAMWORK void reset() {
+    long_count_ = 0;
+    before_the_start_ = 0;
+  }
+
+  // These two ignore whatever falls outside the slice.
+  CLINO_TEAMWORK void add_literal(int at, int byte) {
+    if (at >= 0 && at < size) tokens_[at] = literal_flag | byte;
+  }
+
+  CLINO_TEAMWORK void add_match(int at, int length, int distance) {
+    if (at >= size || at + length <= 0) return;
+    // On a GPU, 31 other members would wait while one spelt out a long match.
+    if (length > short_match || at < 0 || at + length > size) {
+      long_matches_[count_up(long_count_)] = {static_cast<std::int16_t>(at),
+                                              static_cast<std::uint16_t>(length),
+                                              static_cast<Token>(distance - 1)};
+      return;
+    }
+    for (int k = 0, back = distance; k < length; ++k) {
+      if (back <= k) back += distance;
+      tokens_[at + k] = back - 1;
+    }
+  }
+
+  // Writes `count` bytes after the `written` that `plain` has. False if a match reaches before it.
+  template <class Team>
+  CLINO_TEAMWORK bool write(Team team, Byte* plain, int written, int count) {
+    spell_long_matches(team);
+    plain += written;
+    for (int first = 0; first < count && before_the_start_ == 0; first += segment) {
+      team.each([&](int member) {
+        // All the loads and then all the stores, so that the loads wait for memory together.
+        constexpr int share = segment / Team::size;
+        Byte bytes[share];
+        for (int k = 0; k < share; ++k) {
+          const int at = first + k * Team::size + member;
+          bytes[k] = at < count ? byte_at(at, first, plain, written) : 0;
+        }
+        for (int k = 0; k < share; ++k) {
+          if (const int at = first + k * Team::size + member; at < count) plain[at] = bytes[k];
+        }
+        if (member == 0) long_count_ = 0;
+      });
+    }
+    return before_the_start_ == 0;
+  }
+
+ private:
+  static constexpr int short_match = 15;
+
+  struct LongMatch {
+    std::int16_t at;
+    std::uint16_t length;
+    Token token;
+  };
+
+  // A match that overlaps itself points before its start, so that a run is no long chain.
+  template <class Team>
+  CLINO_TEAMWORK void spell_long_matches(Team team) {
+    constexpr int helpers = 16;
+    spread(team, static_cast<int>(long_count_) * helpers, [&](int job) {
+      const auto [at, length, token] = long_matches_[job / helpers];
+      const int distance = token + 1;
+      const int end = std::min<int>(length, size - at);
+      for (int k = std::max(-at, 0) + job % helpers; k < end; k += helpers)
+        tokens_[at + k] = k < distance    ? token
+                          : distance == 1 ? k
+                                          : (k / distance + 1) * distance - 1;
+    });
+  }
+
+  // Follows tokens back, to a literal or to what is written before `settled`.
+  CLINO_TEAMWORK Byte byte_at(int at, int settled, const Byte* plain, int written) {
+    Token token = tokens_[at];
+    while (token < literal_flag && (at -= token + 1) >= settled) token = tokens_[at];
+    if (at < -written) set_bits(before_the_start_, 1);
+    return token >= literal_flag || at < -written ? static_cast<Byte>(token) : plain[at];
+  }
+
+  Token tokens_[size];
+  LongMatch long_matches_[size / (short_match + 1) + 2];
+  std::uint32_t long_count_;
+  std::uint32_t before_the_start_;
+};
+
+}  // namespace clino::codecs
