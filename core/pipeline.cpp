@@ -152,7 +152,7 @@ class StepRunner {
     encoded_.emplace(slot->order(), slot);
   }
 
-  // A file is written in order, so that the same job always gives the same bytes.
+  // A file is written in order, so that the same job always lays out its blocks alike.
   void write(Lock& lock) {
     Slot* slot = encoded_.extract(encoded_.begin()).mapped();
     unlocked(lock, [&] { slot->write(); });

@@ -109,7 +109,7 @@ class VrtWalker {
           std::max<GIntBig>(1, CPLAtoGIntBig(xml_text(source, "SourceBand").c_str())));
       input.to_vrt = cells;
       if (input.band == 1) input.copied_to = place_of_copy(source);
-      input.type = xml_text(source, "SourceProperties.DataType");
+
       if (kind == "ComplexSource" && has_child(source, "NODATA"))
         input.skipped = CPLAtofM(xml_text(source, "NODATA").c_str());
       input.by_nearest_neighbour = std::abs(cells[1] - 1) + std::abs(cells[5] - 1) > 1e-6 &&

@@ -17,10 +17,8 @@ struct VrtInput {
   std::optional<GeoTransform> to_vrt;
   bool by_nearest_neighbour = false;  // and not cell for cell
 
-  // If the VRT copies from the source's corner, cell for cell: where to, the source's type as the
-  // VRT has it, and the value that it leaves out.
+  // If the VRT copies it from its corner, cell for cell: where to, and the value that is left out.
   std::optional<Rect> copied_to;
-  std::string type;
   std::optional<double> skipped;
 };
 

@@ -29,6 +29,7 @@ bool has_gaps(const std::vector<VrtInput>& inputs, Size size) {
 bool fit_to(GDALDatasetH vrt, const std::vector<VrtInput>& inputs, TileSet& set) {
   GDALRasterBandH band = GDALGetRasterBand(vrt, 1);
   const GDALDataType type = GDALGetRasterDataType(band);
+  const bool holds_text = type == GDT_Int32 || type == GDT_Float32 || type == GDT_Float64;
   const Size size = raster_size(vrt);
   int has_nodata = 0;
   const double value = GDALGetRasterNoDataValue(band, &has_nodata);
@@ -42,7 +43,7 @@ bool fit_to(GDALDatasetH vrt, const std::vector<VrtInput>& inputs, TileSet& set)
     if (tile.path != input.name || !tile.raw || tile.area.size() != place.size() ||
         intersection(place, whole(size)) != place || !same_nodata(tile.raw->nodata, nodata) ||
         !same_nodata(input.skipped, nodata) ||
-        (is_text ? input.type : tile.raw->type) != GDALGetDataTypeName(type))
+        !(is_text ? holds_text : tile.raw->type == GDALGetDataTypeName(type)))
       return false;
     tile.area = place;
   }

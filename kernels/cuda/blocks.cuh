@@ -1,7 +1,8 @@
 #pragma once
 
 // One thread's block of cells, from heights to whatever `Outputs` makes of them. Outputs has
-// store<Columns>(x, y, cell), where cell(k) is the Cell of the kth column from x.
+// store<Columns>(x, y, cell), where cell(k) is the Cell of the kth column from x, and
+// store_nodata(x, y).
 
 #include "kernels/cuda/lanes.cuh"
 
@@ -78,8 +79,85 @@ CLINO_FORMULA bool whole_warp(bool condition) {
   return __all_sync(__activemask(), condition);
 }
 
-// The usual case, with no branch between its cells: a full block clear of edges, voids and listed
-// patches. Stores nothing and returns false for any other.
+// A bit for each cell of a block, row by row.
+struct Voids {
+  std::uint16_t own = 0;
+  std::uint16_t beside = 0;  // valid, with a void neighbour
+};
+
+template <class Shape, class Height>
+CLINO_FORMULA Voids voids_in(const Line<Height, Shape::columns>* lines, Height nodata) {
+  constexpr unsigned row_bits = (1U << Shape::columns) - 1;
+  unsigned own = 0;
+  unsigned near = 0;
+#pragma unroll
+  for (int r = 0; r < Shape::rows + 2; ++r) {
+    unsigned line = 0;
+#pragma unroll
+    for (int k = 0; k < Shape::columns + 2; ++k)
+      line |= is_valid(lines[r].cells[k], nodata) ? 0 : 1U << k;
+    const unsigned spread = (line | line >> 1 | line >> 2) & row_bits;
+#pragma unroll
+    for (int row = max(r - 2, 0); row <= min(r, Shape::rows - 1); ++row)
+      near |= spread << (row * Shape::columns);
+    if (r >= 1 && r <= Shape::rows) own |= (line >> 1 & row_bits) << ((r - 1) * Shape::columns);
+  }
+  return {static_cast<std::uint16_t>(own), static_cast<std::uint16_t>(near & ~own)};
+}
+
+// Replaces what a full warp stored in and beside voids. The cells beside them are few, slow, and
+// crowded in a few threads' blocks, so the warp deals them out afresh.
+template <class Shape, bool InPatches, class Height, class Outputs>
+CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
+                              Index y, Voids voids) {
+  constexpr int warp_size = 32;
+  constexpr int block_cells = Shape::columns * Shape::rows;
+  __shared__ std::uint16_t lists[Shape::threads * block_cells];
+  const int thread = threadIdx.y * Shape::threads_across + threadIdx.x;
+  const int lane = thread % warp_size;
+  std::uint16_t* list = lists + (thread - lane) * block_cells;
+
+  for (unsigned left = voids.own; left != 0; left &= left - 1) {
+    const unsigned k = __ffs(left) - 1;
+    outputs.store_nodata(x + k % Shape::columns, y + k / Shape::columns);
+  }
+  int end = __popc(voids.beside);
+#pragma unroll
+  for (int step = 1; step < warp_size; step *= 2) {
+    const int earlier = __shfl_up_sync(~0U, end, step);
+    if (lane >= step) end += earlier;
+  }
+  const int count = __shfl_sync(~0U, end, warp_size - 1);
+  for (unsigned left = voids.beside; left != 0; left &= left - 1)
+    list[--end] = thread * block_cells + __ffs(left) - 1;
+  __syncwarp();
+
+  const View<const Height>& cells = inputs.heights.cells;
+#pragma unroll 1
+  for (int next = lane; next < count; next += warp_size) {
+    const unsigned owner = list[next] / block_cells;
+    const unsigned k = list[next] % block_cells;
+    const Index column =
+        x + static_cast<int>((owner % Shape::threads_across - threadIdx.x) * Shape::columns +
+                             k % Shape::columns);
+    const Index row =
+        y + static_cast<int>((owner / Shape::threads_across - threadIdx.y) * Shape::rows +
+                             k / Shape::columns);
+    Line<Height, 1> lines[3];
+#pragma unroll
+    for (int r = 0; r < 3; ++r) {
+      lines[r].load(&cells.at(column, row + r - 1), -1, 1);
+      for (Height& height : lines[r].cells) height = void_as_nan(height, inputs.heights.nodata);
+    }
+    outputs.template store<1>(column, row, [&](int) {
+      return cell_among_voids(window(lines, 0), metric_at<InPatches>(inputs.metric, column, row),
+                              inputs.rules);
+    });
+  }
+}
+
+// The usual case, with no branch between its cells: a full block clear of edges and listed patches.
+// Stores nothing and returns false for any other.
 template <class Shape, bool InPatches, class Height, class Outputs>
 CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
                                   Index y) {
@@ -106,11 +184,18 @@ CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     ordinary = patch.listed < 0 && metric.patch_x(x) + Shape::columns <= patch_size &&
                metric.patch_y(y) + Shape::rows <= patch_size;
   }
+  if (InPatches && !whole_warp(ordinary)) return false;
+  bool all_valid = true;
 #pragma unroll
   for (const auto& line : lines) {
-    for (const Height cell : line.cells) ordinary &= is_valid(cell, nodata);
+    for (const Height cell : line.cells) all_valid &= is_valid(cell, nodata);
   }
-  if (!whole_warp(ordinary)) return false;
+  all_valid = whole_warp(all_valid);
+  Voids voids;
+  if (!all_valid) {
+    if (__activemask() != ~0U) return false;
+    voids = voids_in<Shape>(lines, nodata);
+  }
 
 #pragma unroll
   for (int r = 0; r < Shape::rows; ++r) {
@@ -127,6 +212,7 @@ CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& o
                                 inputs.rules);
     });
   }
+  if (!all_valid) mend_voids<Shape, InPatches>(inputs, outputs, x, y, voids);
   return true;
 }
 

@@ -27,26 +27,27 @@ struct Output {
       __stcs(&out.at(x, y), value(0));
     }
   }
+
+  CLINO_FORMULA void store_nodata(Index x, Index y) const { __stcs(&out.at(x, y), nodata); }
 };
 
-// Any of the products at once. Those that are not wanted have no place. They are members, not base
+// Several Outputs at once. Those that are not wanted have no place. They are members, not base
 // classes, which nvcc lays out differently for the host and the device.
-template <class... Kinds>
+template <class... Outputs>
 struct Several {
-  template <int Columns>
-  CLINO_FORMULA void store_known(Index /*x*/, Index /*y*/, const Cell<float>* /*cells*/) const {}
+  template <class Visit>
+  CLINO_FORMULA void for_each(Visit /*visit*/) const {}
 };
 
 template <class First, class... Rest>
 struct Several<First, Rest...> {
-  Output<First> first;
+  First first;
   Several<Rest...> rest;
 
-  template <int Columns>
-  CLINO_FORMULA void store_known(Index x, Index y, const Cell<float>* cells) const {
-    if (first.out.data != nullptr)
-      first.template store<Columns>(x, y, [&](int k) { return cells[k]; });
-    rest.template store_known<Columns>(x, y, cells);
+  template <class Visit>
+  CLINO_FORMULA void for_each(Visit visit) const {
+    if (first.out.data != nullptr) visit(first);
+    rest.for_each(visit);
   }
 
   template <int Columns, class CellAt>
@@ -54,7 +55,13 @@ struct Several<First, Rest...> {
     Cell<float> cells[Columns];
 #pragma unroll
     for (int k = 0; k < Columns; ++k) cells[k] = cell(k);
-    store_known<Columns>(x, y, cells);
+    for_each([&](const auto& output) {
+      output.template store<Columns>(x, y, [&](int k) { return cells[k]; });
+    });
+  }
+
+  CLINO_FORMULA void store_nodata(Index x, Index y) const {
+    for_each([&](const auto& output) { output.store_nodata(x, y); });
   }
 };
 
@@ -106,9 +113,9 @@ bool fits_vectors(const View<T>& view) {
          reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
 }
 
-template <class Kind>
-Output<Kind> output_for(const Task& task) {
-  Output<Kind> output{Kind(task.stencil, task.step), {}, 0};
+template <class Kind, int Variant = -1>
+Output<Kind, Variant> output_for(const Task& task) {
+  Output<Kind, Variant> output{Kind(task.stencil, task.step), {}, 0};
   for (const Plane& plane : task.planes) {
     if (plane.product->name == Kind::about.name) output = {output.product, plane.out, plane.nodata};
   }
@@ -139,6 +146,20 @@ bool launch_alone(const Inputs<Height>& inputs, const Task& task, bool aligned,
   }
 }
 
+// So has the usual mix, of two or three of these. Returns whether the task is that.
+bool launch_usual_mix(const Inputs<float>& inputs, const Task& task, cudaStream_t stream) {
+  const Several<Output<Slope, 0>, Output<Aspect, 0>, Output<Hillshade, 0>> outputs{
+      output_for<Slope, 0>(task), output_for<Aspect, 0>(task), output_for<Hillshade, 0>(task)};
+  const auto serves = [](const auto& output) {
+    return output.out.data != nullptr && output.product.variant == 0 ? 1U : 0U;
+  };
+  if (serves(outputs.first) + serves(outputs.rest.first) + serves(outputs.rest.rest.first) <
+      task.planes.size())
+    return false;
+  launch<Vectorised>(inputs, outputs, stream);
+  return true;
+}
+
 template <class Height, class... Kinds>
 void run(const Inputs<Height>& inputs, const Task& task, ProductList<Kinds...> /*all*/,
          cudaStream_t stream) {
@@ -146,8 +167,9 @@ void run(const Inputs<Height>& inputs, const Task& task, ProductList<Kinds...> /
   for (const Plane& plane : task.planes) aligned = aligned && fits_vectors(plane.out);
   if ((launch_alone<Kinds>(inputs, task, aligned, stream) || ...)) return;
 
-  const Several<Kinds...> outputs{output_for<Kinds>(task)...};
+  const Several<Output<Kinds>...> outputs{output_for<Kinds>(task)...};
   if constexpr (std::is_same_v<Height, float>) {
+    if (aligned && launch_usual_mix(inputs, task, stream)) return;
     if (aligned) return launch<Vectorised>(inputs, outputs, stream);
   }
   launch<AnyAlignment>(inputs, outputs, stream);

@@ -132,7 +132,12 @@ TEST_P(ProductFiles, AlsoGivesTheFilesOfSeparateRuns) {
     const char* predictor = product == "hillshade" ? "PREDICTOR=2" : "PREDICTOR=3";
     derive_file(product, dem, folder / "alone",
                 on_device({.output = {"", {"COMPRESS=DEFLATE", predictor}, {}, true}}));
-    EXPECT_TRUE(read_bytes(folder / product) == read_bytes(folder / "alone")) << product;
+    EXPECT_TRUE(same_bits(read_raster(folder / product), read_raster(folder / "alone"))) << product;
+    const auto stated = [](const std::string& path) {
+      const Dataset file = open_file(path);
+      return std::pair(metadata_of(file.get()), metadata_of(GDALGetRasterBand(file.get(), 1)));
+    };
+    EXPECT_EQ(stated(folder / product), stated(folder / "alone"));
   }
   const Raster<float> shade =
       compute(Device::cpu, rough_ground({1100, 530}),

@@ -49,7 +49,7 @@ TEST(VrtTiles, AnEditedVrtIsBelieved) {
            {"1.0000000000000000e+01", "2.0000000000000000e+01", true},
            {"rasterXSize=\"80\"", "rasterXSize=\"70\"", false},
            {"SrcRect xOff=\"0\"", "SrcRect xOff=\"3\"", false},
-           {"dataType=\"Float32\"", "dataType=\"Int16\"", false},
+           {"dataType=\"Float32\"", "dataType=\"Float64\"", false},
            {"<NoDataValue>-9999</NoDataValue>", "", false},
            {"<NoDataValue>", "<UnitType>ft</UnitType><NoDataValue>", false},
            {"<NODATA>", "<ScaleRatio>2</ScaleRatio><NODATA>", false}}) {
