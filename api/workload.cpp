@@ -1,10 +1,73 @@
 #include "api/workload.hpp"
 
+#include <cmath>
+#include "io/output/raster_writer.hpp"
+
 namespace clino {
+namespace {
+
+// Nanoseconds for a cell, of one core unless they say otherwise. `bench/run gpu` shows the fit.
+constexpr double to_read = 1;
+constexpr double to_compute = 2.5;  // and to total
+constexpr double to_write = 1;      // which one file takes from one thread at a time
+constexpr double to_copy_for_gpu = 3;
+constexpr double gpu_start_seconds = 0.45;  // and to end
+
+double to_decode(Codec codec) {
+  return codec == Codec::deflate ? 9 : codec == Codec::zstd ? 6 : 0;
+}
+
+// Of the whole GPU. Large blocks keep less of it busy.
+double to_decode_on_gpu(const SourceLayout& source) {
+  const double slowness = std::sqrt(static_cast<double>(source.stored_block.cells())) / 256;
+  return (source.stored_codec == Codec::zstd ? 0.35 : 0.17) * std::max(1.0, slowness);
+}
+
+struct OutputCost {
+  double encoding;
+  double writing;
+  bool on_gpu;
+};
+
+OutputCost cost_of(const Format& format) {
+  const TiffLayout layout = format.own.value_or(TiffLayout());
+  const Compression& compression = layout.compression;
+  const double size = static_cast<double>(format.cells.cell_bytes()) / sizeof(float) *
+                      (layout.cloud_optimised ? 1.5 : 1);
+  const double encoding = compression.codec == Codec::none ? 0 : compression.level ? 40 : 10;
+  return {encoding * size, to_write * size, needs_of(format).gpu_can_encode};
+}
+
+// The cores share the work, but for what cannot be shared.
+double seconds(const Workload& job, int threads, double shared, double unshared) {
+  double writing = 0;
+  for (const Format& format : job.outputs) writing += cost_of(format).writing;
+  shared += writing + to_read;
+  unshared = std::max(unshared, writing / static_cast<double>(std::min<Index>(job.files, threads)));
+  return static_cast<double>(job.cells) * job.source.stored_fraction * 1e-9 *
+         std::max(shared / threads, unshared);
+}
+
+}  // namespace
+
 double seconds_on_cpu(const Workload& job, int threads) {
-  return job.cells * 1e-8 / threads;
+  double work = to_decode(job.source.stored_codec) + to_compute;
+  for (const Format& format : job.outputs) work += cost_of(format).encoding;
+  return seconds(job, threads, work, 0);
 }
+
 double seconds_on_gpu(const Workload& job, int threads) {
-  return 0.5 + job.cells * 1e-9 + threads * 0;
+  const bool decodes = job.source.stored_codec != Codec::none;
+  double work = decodes ? 0 : to_copy_for_gpu;
+  for (const Format& format : job.outputs) {
+    const OutputCost cost = cost_of(format);
+    if (!cost.on_gpu) work += cost.encoding + to_copy_for_gpu;
+  }
+  // Each file takes a while to hand over, and a small one cannot fill the GPU.
+  constexpr double seconds_for_a_file = 0.003;
+  return gpu_start_seconds +
+         std::max(seconds(job, threads, work, decodes ? to_decode_on_gpu(job.source) : 0),
+                  seconds_for_a_file * static_cast<double>(job.files));
 }
+
 }  // namespace clino

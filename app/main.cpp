@@ -39,6 +39,8 @@ Report compute(const Arguments& arguments) {
 
 ExitStatus run_job(const Arguments& arguments) {
   tune_process(arguments.options.execution, arguments.inputs);
+  // Tiles side by side each want a queue to the GPU. Each queue takes 13 ms to open.
+  if (arguments.output.ends_with('/')) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", 0);
   const Report report = compute(arguments);
 
   const bool passed = !report.check || report.check->passed();

@@ -54,7 +54,8 @@ Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
       (static_cast<Index>(std::min<rlim_t>(files.rlim_cur, 1 << 20)) - 100) / files_each;
 
   // A large one keeps all the threads busy by itself. A GPU's threads spend half their time asleep.
-  const Index workers = each.gpu_memory > 0 && !execution.threads ? 2 * threads : threads;
+  const Index workers =
+      each.gpu_memory > 0 ? std::min(execution.threads ? threads : 2 * threads, 16) : threads;
   const Index by_size = largest.area.cells() > Index{1} << 26 ? 1 : workers;
   Index at_once = std::max<Index>(1, std::min({by_size, by_files, std::ssize(outputs)}));
   for (;; --at_once) {

@@ -6,6 +6,7 @@
 #include <random>
 
 #include "api/file_job.hpp"
+#include "core/standby_backend.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/emulated_gpu.hpp"
@@ -204,6 +205,27 @@ TEST_P(GpuCodecs, DamageGetsTheCpusErrorAndHarmsNoLaterJob) {
   }
   EXPECT_GE(counts.declined, 12);
   EXPECT_TRUE(alike(folder / "sound.tif", writing(packed)));
+}
+
+TEST_P(GpuCodecs, TheCpuTakesOverAtAnyHandOffAndCountsNothingTwice) {
+  const std::string dem =
+      write_dem(folder / "dem.tif", rough_ground({300, 280}), {.options = packed_tiles});
+  const Report expected = on_cpu(dem, folder / "cpu.tif", writing(packed));
+  const DevicePolicy real = machine_with_gpu(GetParam(), counts);
+  for (int calls = 0; calls < 3; ++calls) {
+    counts.calls_until_failure = calls;
+    Warnings warnings;
+    DevicePolicy machine = real;
+    machine.cpu = [&] {
+      return std::make_unique<StandbyBackend>([&] { return real.cuda(0); }, real.cpu(), warnings);
+    };
+    const std::string output = folder / fmt::format("{}.tif", calls);
+    const Report report =
+        run_file_job(dem, raster_request(product_named("slope"), output, writing(packed)), machine);
+    EXPECT_THAT(warnings.all(), ::testing::ElementsAre(::testing::HasSubstr("planted")));
+    EXPECT_EQ(answers_in(report), answers_in(expected));
+    EXPECT_TRUE(same_at_every_level(output, folder / "cpu.tif"));
+  }
 }
 
 TEST_P(GpuCodecs, UnmarkedFillsAreWarnedOfAndAbsentBlocksStayAbsent) {

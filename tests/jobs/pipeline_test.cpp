@@ -208,6 +208,21 @@ TEST(Jobs, AutoStartsNoGpuForASmallJob) {
   EXPECT_FALSE(asked);
 }
 
+TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
+  const auto gpu_wins = [](Index side, Codec stored, const std::vector<std::string>& written,
+                           int threads) {
+    const Workload job{side * side,
+                       {.stored_codec = stored, .stored_block = {256, 256}},
+                       {choose_format("out.tif", "GTiff", written, {})}};
+    return seconds_on_gpu(job, threads) < seconds_on_cpu(job, threads);
+  };
+  EXPECT_TRUE(gpu_wins(32768, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));
+  EXPECT_TRUE(gpu_wins(16384, Codec::none, {"COMPRESS=DEFLATE"}, 2));
+  EXPECT_FALSE(gpu_wins(8192, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));
+  EXPECT_FALSE(gpu_wins(65536, Codec::none, {}, 2));
+  EXPECT_FALSE(gpu_wins(65536, Codec::none, {"COMPRESS=DEFLATE", "ZLEVEL=9"}, 2));
+}
+
 TEST(Jobs, AFailingGpuThatWasAskedForIsAnErrorAndLeavesNothing) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());

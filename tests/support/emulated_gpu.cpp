@@ -113,12 +113,12 @@ class CountingLane final : public BackendLane {
   void start(const Task& task, const MetricField& metric) override {
     decodes_ = task.stored != nullptr;
     encodes_ = task.planes.front().encoding != nullptr;
-    stall_();
+    hand_off();
     real_->start(task, metric);
   }
   bool finished() override { return real_->finished(); }
   void wait() override {
-    stall_();
+    hand_off();
     real_->wait();
     counts_.declined += declined() ? 1 : 0;
     counts_.decoded += decodes_ && !declined() ? 1 : 0;
@@ -126,11 +126,16 @@ class CountingLane final : public BackendLane {
   }
   [[nodiscard]] bool declined() const override { return real_->declined(); }
   bool store_blocks() override {
-    stall_();
+    hand_off();
     return real_->store_blocks();
   }
 
  private:
+  void hand_off() {
+    if (counts_.calls_until_failure-- <= 0) throw DeviceError("planted");
+    stall_();
+  }
+
   GpuCounts& counts_;
 #ifdef CLINO_HAS_CUDA
   cuda::Workspaces workspaces_;

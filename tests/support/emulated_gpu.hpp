@@ -1,8 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <climits>
 
 #include "api/device_policy.hpp"
+#include "clino/errors.hpp"
 
 namespace clino::testing {
 
@@ -11,6 +13,7 @@ struct GpuCounts {
   std::atomic<int> decoded = 0;
   std::atomic<int> encoded = 0;
   std::atomic<int> declined = 0;
+  std::atomic<int> calls_until_failure = INT_MAX;  // of any lane; all fail from then on
 };
 
 // A machine whose GPU counts its windows. For Device::cpu it is a stand-in, which runs the GPU's
