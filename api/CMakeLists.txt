@@ -4,8 +4,10 @@ target_compile_definitions(clino_api PRIVATE CLINO_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clino_api PUBLIC clino_io clino_kernels PRIVATE nlohmann_json::nlohmann_json)
 # Only the conversion of arrays runs for long.
 target_compile_options(clino_api PRIVATE -O1)
+clino_precompile(clino_api)
 if(NOT CLINO_SANITIZE)
-  set_source_files_properties(arrays/array_source.cpp PROPERTIES COMPILE_OPTIONS -O3)
+  set_source_files_properties(arrays/array_source.cpp PROPERTIES
+    COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # Shared, so that its users need none of its dependencies' packages. It exports the public headers'
