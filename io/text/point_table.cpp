@@ -97,6 +97,8 @@ double likeness_to_point(const Lines& lines, char delimiter) {
   const auto numbers = static_cast<double>(count_numbers(fields));
   const auto width = static_cast<double>(fields.size());
   if (numbers < 2) return 0;
+  // In "1, 2, 3" the commas are separators, though "1," is a number to those who write 1,5.
+  if (delimiter != ',' && fields.front().ends_with(',')) return 0;
   if (std::all_of(fields.begin(), fields.end(), looks_numeric)) return width >= 3 ? 2 : 0.1;
   Lines ahead = lines;
   Fields next;

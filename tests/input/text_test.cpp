@@ -110,6 +110,9 @@ TEST(TextGrids, ColumnsAreFoundByName) {
   expect_clean(reordered(",y,x,band_data\n", "0,$2,$1,$3"));
   expect_clean(reordered("# y x z\n", "$2 $1 $3"));
   expect_clean(reordered("a,b,c\n", "$1,$2,$3"));
+  const std::string whole_numbers = "0,0,1.5\n1,0,2.5\n0,1,3.5\n1,1,4.5\n";
+  EXPECT_EQ(parse_text_grid(edited(whole_numbers, ",", ", "), "dem.csv", {}).cells,
+            (std::vector{3.5, 4.5, 1.5, 2.5}));
   expect_clean(reordered("y,x,z\n-,-,m\n", "$2,$1,$3"));
   expect_clean(points() + "100.75,200.25,\n100.25,200.75,1.5\n");  // an empty height; a repeat
   EXPECT_THAT(error_of(reordered("x,y,red,green\n", "$1,$2,$3,$3")), HasSubstr("line 1:"));
