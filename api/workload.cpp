@@ -8,13 +8,13 @@ namespace {
 
 // Nanoseconds for a cell, of one core unless they say otherwise. `bench/run gpu` shows the fit.
 constexpr double to_read = 1;
-constexpr double to_compute = 2.5;  // and to total
-constexpr double to_write = 1;      // which one file takes from one thread at a time
+constexpr double to_compute = 3;  // and to total
+constexpr double to_write = 1;    // which one file takes from one thread at a time
 constexpr double to_copy_for_gpu = 3;
 constexpr double gpu_start_seconds = 0.45;  // and to end
 
 double to_decode(Codec codec) {
-  return codec == Codec::deflate ? 9 : codec == Codec::zstd ? 6 : 0;
+  return codec == Codec::deflate ? 9 : codec == Codec::zstd ? 5.5 : 0;
 }
 
 // Of the whole GPU. Large blocks keep less of it busy.
@@ -34,7 +34,7 @@ OutputCost cost_of(const Format& format) {
   const Compression& compression = layout.compression;
   const double size = static_cast<double>(format.cells.cell_bytes()) / sizeof(float) *
                       (layout.cloud_optimised ? 1.5 : 1);
-  const double encoding = compression.codec == Codec::none ? 0 : compression.level ? 40 : 10;
+  const double encoding = compression.codec == Codec::none ? 0 : compression.level ? 40 : 12;
   return {encoding * size, to_write * size, needs_of(format).gpu_can_encode};
 }
 
@@ -44,8 +44,10 @@ double seconds(const Workload& job, int threads, double shared, double unshared)
   for (const Format& format : job.outputs) writing += cost_of(format).writing;
   shared += writing + to_read;
   unshared = std::max(unshared, writing / static_cast<double>(std::min<Index>(job.files, threads)));
+  // Many threads are seldom as many whole cores.
+  const double cores = std::min<double>(threads, 4 * std::pow(threads / 4.0, 0.8));
   return static_cast<double>(job.cells) * job.source.stored_fraction * 1e-9 *
-         std::max(shared / threads, unshared);
+         std::max(shared / cores, unshared);
 }
 
 }  // namespace
@@ -63,9 +65,10 @@ double seconds_on_gpu(const Workload& job, int threads) {
     const OutputCost cost = cost_of(format);
     if (!cost.on_gpu) work += cost.encoding + to_copy_for_gpu;
   }
+  const double pinning = work > 0 ? 0.025 * threads : 0;  // of the memory that cells are copied by
   // Each file takes a while to hand over, and a small one cannot fill the GPU.
   constexpr double seconds_for_a_file = 0.003;
-  return gpu_start_seconds +
+  return gpu_start_seconds + pinning +
          std::max(seconds(job, threads, work, decodes ? to_decode_on_gpu(job.source) : 0),
                   seconds_for_a_file * static_cast<double>(job.files));
 }

@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from files import DEFLATE, JOBS, TILED, Bench, Job
@@ -100,39 +99,23 @@ class GpuBench(Bench):
                 self.require_agreement(field["cpu"].output, field["cuda"].output, within=0)
 
     def python(self) -> None:
-        """With CUDA started already, beside xarray-spatial's reader, slope and writer on the GPU."""
+        """With CUDA started already, as in a notebook."""
         sys.path.insert(0, str(self.options.programs / "../python"))
-        from xrspatial import slope
-        from xrspatial.geotiff import open_geotiff, to_geotiff
-
         import clino
 
         dem, output = self.make(16384, 16384, JOBS["deflate"]), self.folder / "out.tif"
-
-        def theirs() -> None:
-            to_geotiff(
-                slope(open_geotiff(str(dem), gpu=True)),
-                str(output),
-                compression="deflate",
-                predictor=3,
-                gpu=True,
-            )
-
-        ours = partial(
-            clino.slope_file, dem, output, device="cuda", co={"COMPRESS": "DEFLATE", "PREDICTOR": 3}
-        )
-        medians = []
-        for job in (ours, theirs):
+        medians = {}
+        for device in ("cpu", "cuda"):
             times = []
             for _ in range(1 + self.options.runs):
                 output.unlink(missing_ok=True)
                 start = time.perf_counter()
-                job()
+                clino.slope_file(
+                    dem, output, device=device, co={"COMPRESS": "DEFLATE", "PREDICTOR": 3}
+                )
                 times.append(time.perf_counter() - start)
-            medians.append(statistics.median(times[1:]))
-        Table("16384² from Python", "clino", "xarray-spatial", "faster").row(
-            "", *(f"{one:.2f} s" for one in medians), f"{medians[1] / medians[0]:.1f}×"
-        )
+            medians[device] = f"{statistics.median(times[1:]):.2f} s"
+        Table("from Python", *medians).row("16384², DEFLATE", *medians.values())
 
 
 def main() -> None:
@@ -140,7 +123,7 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", default=parts, choices=parts)
     arguments.add_argument("--side", type=int, default=32768)
-    arguments.add_argument("--sides", nargs="+", type=int, default=[8192, 16384], help="for auto")
+    arguments.add_argument("--sides", nargs="+", type=int, default=[10240, 18432], help="for auto")
     arguments.add_argument(
         "--cores", nargs="+", type=int, default=sorted({4, len(os.sched_getaffinity(0))})
     )

@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from harness import Contender, Table, creation_options, on_cores, output_of, parser, race
@@ -76,6 +77,8 @@ def glo30(options: Namespace, folder: Path) -> None:
         field = {
             name: slope(options, tiles, folder / name, "--device", name, *ours) for name in devices
         }
+        if gpus:
+            field["cpu"] = replace(field["cpu"], most_runs=options.peer_runs)
         field["peer"] = gdaldem(options, tiles, folder / "peer", cores, *theirs)
         timings = race({name: on_cores(one, cores) for name, one in field.items()}, options.runs)
         peer = timings.pop("peer").seconds

@@ -20,7 +20,7 @@ struct Layout {
   static constexpr int block_height = ThreadsDown * Rows;
 };
 
-using Vectorised = Layout<4, 4, 32, 4>;  // needs rows that start on 16-byte boundaries
+using Vectorised = Layout<4, 4, 16, 8>;  // needs rows that start on 16-byte boundaries
 using AnyAlignment = Layout<1, 8, 128, 1>;
 
 template <class Height>
@@ -107,7 +107,7 @@ CLINO_FORMULA Voids voids_in(const Line<Height, Shape::columns>* lines, Height n
 
 // Replaces what a full warp stored in and beside voids. The cells beside them are few, slow, and
 // crowded in a few threads' blocks, so the warp deals them out afresh.
-template <class Shape, bool InPatches, class Height, class Outputs>
+template <class Shape, class Height, class Outputs>
 CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
                               Index y, Voids voids) {
   constexpr int warp_size = 32;
@@ -150,8 +150,7 @@ CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outpu
       for (Height& height : lines[r].cells) height = void_as_nan(height, inputs.heights.nodata);
     }
     outputs.template store<1>(column, row, [&](int) {
-      return cell_among_voids(window(lines, 0), metric_at<InPatches>(inputs.metric, column, row),
-                              inputs.rules);
+      return cell_among_voids(window(lines, 0), inputs.metric.of_row(row), inputs.rules);
     });
   }
 }
@@ -184,18 +183,15 @@ CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     ordinary = patch.listed < 0 && metric.patch_x(x) + Shape::columns <= patch_size &&
                metric.patch_y(y) + Shape::rows <= patch_size;
   }
-  if (InPatches && !whole_warp(ordinary)) return false;
-  bool all_valid = true;
 #pragma unroll
   for (const auto& line : lines) {
-    for (const Height cell : line.cells) all_valid &= is_valid(cell, nodata);
+    for (const Height cell : line.cells) ordinary &= is_valid(cell, nodata);
   }
-  all_valid = whole_warp(all_valid);
-  Voids voids;
-  if (!all_valid) {
-    if (__activemask() != ~0U) return false;
-    voids = voids_in<Shape>(lines, nodata);
-  }
+  // The other kernels lose more by the registers that mending takes than they would gain.
+  constexpr bool mends = Shape::columns > 1 && !InPatches;
+  const bool clear = whole_warp(ordinary);
+  if (!clear && (!mends || __activemask() != ~0U)) return false;
+  const Voids voids = clear ? Voids() : voids_in<Shape>(lines, nodata);
 
 #pragma unroll
   for (int r = 0; r < Shape::rows; ++r) {
@@ -212,7 +208,9 @@ CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& o
                                 inputs.rules);
     });
   }
-  if (!all_valid) mend_voids<Shape, InPatches>(inputs, outputs, x, y, voids);
+  if constexpr (mends) {
+    if (!clear) mend_voids<Shape>(inputs, outputs, x, y, voids);
+  }
   return true;
 }
 

@@ -209,6 +209,7 @@ TEST(Jobs, AutoStartsNoGpuForASmallJob) {
 }
 
 TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
+  register_drivers();
   const auto gpu_wins = [](Index side, Codec stored, const std::vector<std::string>& written,
                            int threads) {
     const Workload job{side * side,
