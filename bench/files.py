@@ -199,39 +199,6 @@ class Bench:
                 ]
                 table.row(f"{width} × {height}, {JOBS[key].name}", *cells[0], *cells[1])
 
-    def stages(self) -> None:
-        """Each stage's cost is what a job takes with it, less what it takes without."""
-        table = Table(
-            "threads",
-            "DEFLATE job",
-            "its CPU time",
-            "decoding",
-            "encoding",
-            "the rest",
-            "job on cuda",
-        )
-        side = self.options.side
-        plain = self.make(side, side).rename(self.folder / "plain.tif")
-        packed = self.make(side, side, JOBS["deflate"])
-        encode = creation_options("--co", DEFLATE)
-        for threads in sorted({min(count, len(os.sched_getaffinity(0))) for count in (1, 4, 16)}):
-            flags: list[Word] = ["--threads", threads, "--device"]
-            field = {
-                "neither": self.clino(plain, "cpu", *flags, "cpu"),
-                "decode": self.clino(packed, "cpu", *flags, "cpu"),
-                **{
-                    device: self.clino(packed, "cpu", *encode, *flags, device)
-                    for device in self.devices
-                },
-            }
-            timings = race(field, self.options.runs)
-            rest, decode, both = (
-                timings[name].cpu_seconds for name in ("neither", "decode", "cpu")
-            )
-            shares = (f"{part / both:.0%}" for part in (decode - rest, both - decode, rest))
-            on_gpu = f"{timings['cuda'].seconds:.2f} s" if "cuda" in timings else ""
-            table.row(threads, f"{timings['cpu'].seconds:.2f} s", f"{both:.1f} s", *shares, on_gpu)
-
     def huge(self) -> None:
         """Past 2³² cells: every cell against the reference, and the last rows against gdaldem."""
         width, height, rows = 65600, 66000, 1000
@@ -288,9 +255,7 @@ class Bench:
 def main() -> None:
     usual = ["jobs", "also", "small", "ground", "plot"]
     arguments = parser(__doc__)
-    arguments.add_argument(
-        "--parts", nargs="+", default=usual, choices=[*usual, "memory", "stages", "huge"]
-    )
+    arguments.add_argument("--parts", nargs="+", default=usual, choices=[*usual, "memory", "huge"])
     arguments.add_argument("--jobs", nargs="+", default=list(JOBS), choices=JOBS)
     arguments.add_argument("--side", type=int, default=8192)
     arguments.add_argument("--runs", type=int, default=5)

@@ -63,7 +63,7 @@ std::optional<TileSet> tiles_of_vrt(const Input& input, const OpenOptions& how) 
   if (!vrt || driver_of(vrt.get()) != "VRT" || GDALGetRasterCount(vrt.get()) != 1)
     return std::nullopt;
   const VrtContents contents = contents_of_vrt(vrt.get(), 1);
-  if (!contents.only_copies || contents.inputs.size() < 2) return std::nullopt;
+  if (!contents.only_copies || contents.inputs.empty()) return std::nullopt;
   std::vector<std::string> names;
   for (const VrtInput& source : contents.inputs) {
     std::error_code absent;

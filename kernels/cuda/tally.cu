@@ -139,6 +139,7 @@ class WarpTotals {
   template <int Count>
   __device__ void add_directions(const float (&values)[Count]) {
     SineAndCosine mine{};
+#pragma unroll  // or else every product's values would live in local memory
     for (const float value : values) {
       const SineAndCosine one = direction_in_steps(value);
       mine = {mine.sine + one.sine, mine.cosine + one.cosine};

@@ -216,7 +216,8 @@ TEST(TextFiles, AreNotLeftToGdalInsideAVrt) {
   const std::string vrt = build_vrt(folder / "dem.vrt", {asc});
   EXPECT_TRUE(same_bits(slope_of(vrt).cells, slope_of(asc).cells));
   write_text(asc, header() + "1 2 3\n4 NA 6\n");
-  EXPECT_THAT(refusal_of(vrt), HasSubstr("dem.asc"));
+  EXPECT_TRUE(same_bits(slope_of(vrt).cells, slope_of(asc).cells));
+  EXPECT_THAT(refusal_of(build_vrt(folder / "outer.vrt", {vrt})), HasSubstr("dem.asc"));
   write_text(asc, header() + "1 2 3\n4 S 6\n");
   EXPECT_THAT(refusal_of(vrt), AllOf(HasSubstr("dem.asc"), HasSubstr("line 7")));
 }

@@ -215,7 +215,8 @@ TEST(TileSet, RealOnesGiveWhatTheirVrtGives) {
         {"glo30_la_se.tif", "glo30_la_sw.tif", "glo30_la_ne.tif", "glo30_la_nw.tif"}}) {
     const Folder folder;
     for (std::string& tile : tiles) tile = fmt::format("{}/{}", dems, tile);
-    const Slope expected = slope_of(build_vrt(folder / "all.vrt", tiles));
+    const Slope expected =
+        slope_of(translate(build_vrt(folder / "all.vrt", tiles), folder / "all.tif", {}));
     EXPECT_EQ(slope_file(tiles, folder / "out/").statistics.count,
               expected.report.statistics.count);
     EXPECT_TRUE(same_bits(read_raster(folder / "out/slope.vrt"), expected.cells));
