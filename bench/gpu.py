@@ -12,6 +12,7 @@ from files import DEFLATE, JOBS, TILED, Bench, Job
 from harness import ROOT, Contender, Table, Word, creation_options, on_cores, parser, race
 
 PACKED = creation_options("--co", DEFLATE)
+WRITE_AS_MANY = 'dd if=/dev/zero of="$1" bs=2M iflag=count_bytes count=$(wc -c <"$2") status=none'
 DEVICES = ("cpu", "cuda", "auto")
 
 
@@ -64,10 +65,9 @@ class GpuBench(Bench):
                 field = self.on_each_device(dem, cores, flags)
                 if flags is not None:
                     zeros = self.folder / "zeros"
-                    as_many = 'dd if=/dev/zero "of=$1" bs=2M "count=$(stat -c %s "$2")" iflag=count_bytes status=none'
                     field["start"] = self.clino(ROOT / "data/cone.tif", "tiny", "--device", "cuda")
                     field["write"] = Contender(
-                        ["sh", "-c", as_many, "-", zeros, field["cuda"].output], zeros
+                        ["sh", "-c", WRITE_AS_MANY, "-", zeros, field["cuda"].output], zeros
                     )
                 self.row(table, name, cores, field)
             if flags is not None:

@@ -153,7 +153,8 @@ auto Mosaic::with_file(const Tile& tile, Use use) {
     const auto one = next++;
     if (held_.contains(one->tile)) continue;
     bytes += open_bytes(*one->tile);
-    if (++count > most_idle || (count > 4 && bytes > idle_bytes))
+    ++count;
+    if (count > most_idle || (count > 4 && bytes > idle_bytes))
       mine.splice(mine.begin(), idle_, one);  // closed once the lock is gone
   }
   return result;

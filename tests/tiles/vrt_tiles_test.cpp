@@ -32,7 +32,8 @@ TEST(VrtTiles, WithOverlapsGapsAndText) {
                        [&](double height) { return marked(height + static_cast<double>(k)); });
   std::vector<std::string> paths = paths_in(country);
   const std::string of_tiffs = build_vrt(country.folder / "tiffs.vrt", paths);
-  for (std::string& path : paths) path = translate(path, path + ".asc", {"-of", "AAIGrid"});
+  for (std::string& path : paths)
+    path = translate(path, fmt::format("{}.asc", path), {"-of", "AAIGrid"});
   for (const std::string& vrt : {of_tiffs, build_vrt(country.folder / "text.vrt", paths)}) {
     EXPECT_TRUE(is_read_as_tiles(vrt)) << vrt;
     EXPECT_TRUE(gives_what_gdal_reads(vrt)) << vrt;
