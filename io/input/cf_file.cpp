@@ -66,6 +66,7 @@ struct MdDimension {
   std::string name;
   Index length;
   MdArray coordinates;  // may be null
+  std::string type;     // as GDAL takes it
 };
 
 std::vector<MdDimension> dimensions_of(GDALMDArrayH array) {
@@ -74,7 +75,8 @@ std::vector<MdDimension> dimensions_of(GDALMDArrayH array) {
   std::vector<MdDimension> dimensions(count);
   for (std::size_t k = 0; k < count; ++k) {
     dimensions[k] = {GDALDimensionGetName(all[k]), static_cast<Index>(GDALDimensionGetSize(all[k])),
-                     MdArray(GDALDimensionGetIndexingVariable(all[k]))};
+                     MdArray(GDALDimensionGetIndexingVariable(all[k])),
+                     text_of(GDALDimensionGetType(all[k]))};
   }
   GDALReleaseDimensions(all, count);
   return dimensions;
@@ -109,9 +111,27 @@ void list_arrays(GDALGroupH group, const std::string& path, std::vector<std::str
   }
 }
 
-// The two dimensions that are the dataset's rows and columns: the last that fit.
+// A Zarr driver that has this option shows x across and y down, however they are stored.
+bool orders_by_type(GDALDatasetH dataset) {
+  const char* options =
+      GDALGetMetadataItem(GDALGetDatasetDriver(dataset), GDAL_DMD_OPENOPTIONLIST, nullptr);
+  return driver_of(dataset) == "Zarr" && contains(text_of(options), "DIM_X");
+}
+
+// The two dimensions that are the dataset's rows and columns: as a rule, the last that fit.
 std::optional<std::pair<std::size_t, std::size_t>> shown_dimensions(
-    const std::vector<MdDimension>& all, Size size) {
+    const std::vector<MdDimension>& all, GDALDatasetH dataset) {
+  const Size size = raster_size(dataset);
+  if (all.size() >= 2 && orders_by_type(dataset)) {
+    std::size_t rows = all.size() - 2;
+    std::size_t columns = all.size() - 1;
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      if (all[k].type == GDAL_DIM_TYPE_HORIZONTAL_X || all[k].name == "X") columns = k;
+      if (all[k].type == GDAL_DIM_TYPE_HORIZONTAL_Y || all[k].name == "Y") rows = k;
+    }
+    if (rows != columns && Size{all[columns].length, all[rows].length} == size)
+      return std::pair(rows, columns);
+  }
   for (std::size_t columns = all.size(); columns-- > 1;) {
     for (std::size_t rows = columns; rows-- > 0;) {
       if (Size{all[columns].length, all[rows].length} == size) return std::pair(rows, columns);
@@ -133,7 +153,7 @@ std::string shown_array(const MdFile& file, const DatasetName& name, GDALDataset
   list_arrays(file.root.get(), "/", names);
   std::erase_if(names, [&](const std::string& one) {
     const MdArray array = wanted.empty() || one.ends_with("/" + wanted) ? file.array(one) : nullptr;
-    return !array || !shown_dimensions(dimensions_of(array.get()), raster_size(dataset));
+    return !array || !shown_dimensions(dimensions_of(array.get()), dataset);
   });
   return names.size() == 1 ? names.front() : "";
 }
@@ -174,14 +194,14 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
   const MdArray array = full_name.empty() ? nullptr : file.array(full_name);
   std::vector<MdDimension> dimensions =
       array ? dimensions_of(array.get()) : std::vector<MdDimension>();
-  const auto shown = shown_dimensions(dimensions, raster_size(dataset));
+  const auto shown = shown_dimensions(dimensions, dataset);
   if (!shown) return std::nullopt;
 
   CfVariable variable{.name = name,
                       .size = raster_size(dataset),
                       .attributes = Attributes(attributes_of(array.get()))};
   for (std::size_t k = 0; k < dimensions.size(); ++k) {
-    auto& [dimension, length, coordinates] = dimensions[k];
+    auto& [dimension, length, coordinates, type] = dimensions[k];
     if (!coordinates) coordinates = near_array(file, full_name, dimension);
     if (coordinates &&
         (GDALMDArrayGetDimensionCount(coordinates.get()) != 1 ||
@@ -207,7 +227,7 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
       std::array{near_array(file, full_name, "xc"), near_array(file, full_name, "yc")};
   const auto fits = [&](const MdArray& one) {
     return one && GDALMDArrayGetDimensionCount(one.get()) == 2 &&
-           shown_dimensions(dimensions_of(one.get()), variable.size);
+           shown_dimensions(dimensions_of(one.get()), dataset);
   };
   for (std::size_t k = 0; k < 4 && fits(listed[0]) && fits(listed[1]); ++k) {
     variable.listed.at(k) = line_of(listed.at(k / 2).get(), 1 - k % 2,

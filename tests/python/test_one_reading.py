@@ -126,6 +126,26 @@ def test_a_file_a_vrt_and_an_array_agree_with_analysis(seed, tmp_path):
         assert_allclose(found, right_at(product, *centres), atol=0.01)
 
 
+@pytest.mark.filterwarnings("ignore:The specified chunks")
+@pytest.mark.parametrize("rows", [9, 13])
+@pytest.mark.parametrize("marked", ["xy", ""])
+def test_a_zarr_store_with_x_first_is_placed_by_its_axes(rows, marked, tmp_path):
+    """Some GDALs turn such an array, and on a square one its size does not tell."""
+    y = Y[0] - 20.0 * np.arange(rows)
+    axes = {}
+    for name, centres in (("x", X), ("y", y)):
+        mark = {"standard_name": f"projection_{name}_coordinate"} if name in marked else {}
+        axes[name] = (name, centres / 1000, {"units": "km"} | mark)
+    z = xarray.DataArray(heights_at(*np.meshgrid(X, y)).T, axes, attrs={"grid_mapping": "crs"})
+    data = xarray.Dataset({"z": z, "crs": ((), 0, UTM.to_cf())})
+    plain = {name: {"compressors": None} for name in data.variables}
+    data.to_zarr(tmp_path / "dem.zarr", zarr_format=2, encoding=plain)
+    clino.derive_file("aspect", f'ZARR:"{tmp_path}/dem.zarr":/z', tmp_path / "o.tif")
+    with rasterio.open(tmp_path / "o.tif") as file:
+        assert_allclose(file.xy(2, 3), (X[3], y[2]), atol=0.01)
+        assert_allclose(file.read(1)[2, 3], right_at("aspect", X[3], y[2]), atol=0.01)
+
+
 def ramp(x, y, **attrs):
     """Rises by 5 at each column."""
     coords = {"y": y, "x": x}
@@ -141,6 +161,8 @@ MERCATOR = 20.0 * np.arange(6), 8_399_738 - 20.0 * np.arange(5)
 
 
 def test_a_grid_mapping_that_xarray_left_behind_is_found_or_asked_for(tmp_path):
+    if not reads_netcdf():
+        pytest.skip("GDAL lacks netCDF")
     mapping = ((), 0, pyproj.CRS(3857).to_cf())
     data = xarray.Dataset({"z": ramp(*MERCATOR, grid_mapping="crs"), "crs": mapping})
     data.to_netcdf(tmp_path / "dem.nc")
