@@ -9,7 +9,7 @@ target_link_libraries(clino_tests PRIVATE
   clino_api GDAL::GDAL PkgConfig::Highway PkgConfig::Peers
   nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main clino_opencv)
 # The tests' own code gains nothing from heavy optimisation, and builds twice as fast without.
-target_compile_options(clino_tests PRIVATE $<IF:$<BOOL:${CLINO_SANITIZE}>,-Og,-O1>)
+target_compile_options(clino_tests PRIVATE -O1)
 clino_precompile(clino_tests <gmock/gmock.h> <random>)
 add_dependencies(clino_tests clino_command)
 
