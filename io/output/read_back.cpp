@@ -109,10 +109,13 @@ class CopyCheck {
     if (raster_size(copy_) != size_) refuse("changes the raster's size");
     if (!transform_) return false;
     const GeoTransform& own = *transform_;
+    const bool rotated = own[2] != 0 || own[4] != 0;
+    // Newer GDALs read it back, but it has no axes and its rows are upside down for other readers.
+    if (rotated && format_.driver == "netCDF") refuse("cannot hold a rotated grid");
     if (their_transform_ && same_grid(own, *their_transform_, size_)) return false;
     const GeoTransform flipped = through(own, {0, 1, 0, static_cast<double>(size_.height), 0, -1});
     if (their_transform_ && same_grid(flipped, *their_transform_, size_)) return true;
-    if (own[2] != 0 || own[4] != 0) refuse("cannot hold a rotated grid");
+    if (rotated) refuse("cannot hold a rotated grid");
     if (their_transform_) refuse(own[5] > 0 ? "cannot hold a south-up grid" : "moves the cells");
     warn("georeferencing");
     return false;
