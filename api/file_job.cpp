@@ -10,22 +10,26 @@
 namespace clino {
 namespace {
 
-Report run_in_one_pass(const Input& input, const Request& request, const DevicePolicy& devices) {
-  const Options& options = request.options;
-  const ExecutionOptions& execution = options.execution;
+Report run_in_one_pass(const Input& input, const Request& asked, const DevicePolicy& devices) {
+  const ExecutionOptions& execution = asked.options.execution;
   Warnings warnings;
   // First, so that CUDA starts while the files open.
   std::unique_ptr<Backend> backend = devices.for_files(execution, std::nullopt, warnings);
 
-  const Dem dem = open_dem(input, request.open_options(warnings));
+  const Dem dem = open_dem(input, asked.open_options(warnings));
+  const Request request = asked.settled(dem, warnings);
+  const Options& options = request.options;
   const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
   const InputFiles inputs({dem.files, zones.files});
   if (options.output.overwrite && !inputs.contains(request.main().path))
     refuse_forgotten_output(input, dem, request.main().path);
   SummaryFiles summaries(request, dem, inputs);
-  if (!backend)
-    backend = devices.for_files(
-        execution, request.workload(dem.place.size.cells(), dem.source->layout(), 1), warnings);
+  if (!backend) {
+    const SourceLayout layout = dem.source->layout();
+    const auto cells =
+        static_cast<Index>(static_cast<double>(layout.size.cells()) * layout.stored_fraction);
+    backend = devices.for_files(execution, request.workload(cells, layout, 1), warnings);
+  }
   Checker checker;
   const Job job{options,           dem,
                 *backend,          inputs,

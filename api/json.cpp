@@ -64,6 +64,8 @@ std::string to_json(const Report& report) {
             {"seconds", report.seconds},
             {"warnings", report.warnings},
             {"statistics", json_of(report.statistics)}};
+  if (const auto& over = report.over)
+    json["over"] = {{"columns", over->columns}, {"rows", over->rows}};
   if (const auto& check = report.check) {
     json["check"] = {{"passed", check->passed()},
                      {"max_difference", check->max_difference},

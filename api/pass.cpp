@@ -72,6 +72,7 @@ PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& product
                                          job.options.execution.memory.has_value()};
   for (const Product* product : with_any_hillshade(job, products_in(products))) {
     ++request.planes;
+    if (job.options.stencil.over && product->fit == Fit::range) request.sink_copies += 2;
     request.reach = longer(request.reach, product->reach(job.options.stencil));
   }
   for (const PassProduct& one : products) {

@@ -20,7 +20,8 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
                 .threads = found.threads,
                 .distance = dem.distance,
                 .height_unit = dem.height_unit,
-                .unit = unit_of(product, request.options.stencil, dem)};
+                .unit = unit_of(product, request.options.stencil, dem),
+                .over = request.options.stencil.over};
   if (found.checker != nullptr) report.check = found.checker->result();
   if (found.totals == nullptr) return report;
 

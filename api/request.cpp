@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "core/totals/words.hpp"
 
+#include "api/over.hpp"
 #include "io/file_status.hpp"
 #include "kernels/catalogue.hpp"
 
@@ -86,8 +87,15 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
   }
 }
 
+void require_fit(const Product& product, const Options& options) {
+  require(
+      !options.stencil.over || product.fit != Fit::none,
+      fmt::format("{} is defined for 3x3 cells alone, so it cannot go with --over.", product.name));
+}
+
 Request checked_request(const Product& product, const Options& options, Scope scope) {
   validate(options, scope);
+  require_fit(product, options);
   for (const Option& option : option_table()) {
     if (option.group != OptionGroup::questions || option.concerns(product)) continue;
     require(option.is_default(options), fmt::format("--{} is for slope.", option.name));
@@ -109,6 +117,7 @@ Request raster_request(const Product& product, const std::string& output, const 
   for (const Also& also : options.output.also) {
     require(!also.path.empty(), "--also needs PRODUCT=FILE.");
     const Product& other = product_named(also.product);
+    require_fit(other, options);
     request.products.push_back(
         {&other, {}, cells_for(other, false, options.output.precision), also.path});
   }
@@ -140,6 +149,12 @@ bool Request::has_questions() const {
   return !questions.classes.empty() || !questions.zones.empty() || !questions.report.empty();
 }
 
+Request Request::settled(const Dem& dem, Warnings& warnings) const {
+  Request request = *this;
+  request.options.stencil = in_cells(options.stencil, dem, warnings);
+  return request;
+}
+
 Reach Request::reach() const {
   Reach longest{0, 0};
   for (const ProductRequest& one : products)
@@ -148,7 +163,7 @@ Reach Request::reach() const {
 }
 
 Workload Request::workload(Index cells, const SourceLayout& source, Index files) const {
-  Workload job{cells, source, {}, files};
+  Workload job{cells, source, {}, files, options.stencil.over.has_value()};
   for (const ProductRequest& one : products) {
     if (!one.path.empty()) job.outputs.push_back(one.format);
   }
@@ -157,7 +172,7 @@ Workload Request::workload(Index cells, const SourceLayout& source, Index files)
 
 OpenOptions Request::open_options(Warnings& warnings) const {
   const bool needs_distances =
-      !options.output.preview.empty() ||
+      !options.output.preview.empty() || is_over_a_distance(options.stencil) ||
       std::any_of(products.begin(), products.end(),
                   [](const ProductRequest& one) { return one.product->needs != Needs::heights; });
   return {.options = options.input,
@@ -166,7 +181,7 @@ OpenOptions Request::open_options(Warnings& warnings) const {
           .warnings = warnings,
           .keep_going = options.progress,
           .threads = threads_of(options.execution),
-          .reach = reach(),
+          .reach = [this, &warnings](const Dem& dem) { return settled(dem, warnings).reach(); },
           .with_azimuths = std::ranges::any_of(
               products, [](const ProductRequest& one) { return one.product->has_azimuths(); })};
 }

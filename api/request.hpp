@@ -32,9 +32,12 @@ struct Request {
 
   [[nodiscard]] const ProductRequest& main() const { return products.front(); }
   [[nodiscard]] bool has_questions() const;
+  [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
+
+  // With any --over in the DEM's cells. What follows, and every pass, needs that.
+  [[nodiscard]] Request settled(const Dem& dem, Warnings& warnings) const;
   [[nodiscard]] Reach reach() const;
   [[nodiscard]] Workload workload(Index cells, const SourceLayout& source, Index files) const;
-  [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
 };
 
 // These throw UsageError for whatever is wrong before any file is opened.

@@ -9,6 +9,7 @@ namespace {
 // Nanoseconds for a cell, of one core unless they say otherwise. `bench/run gpu` shows the fit.
 constexpr double to_read = 1;
 constexpr double to_compute = 3;  // and to total
+constexpr double to_slide = 4;    // more, with --over
 constexpr double to_write = 1;    // which one file takes from one thread at a time
 constexpr double to_copy_for_gpu = 3;
 constexpr double gpu_start_seconds = 0.45;  // and to end
@@ -46,14 +47,13 @@ double seconds(const Workload& job, int threads, double shared, double unshared)
   unshared = std::max(unshared, writing / static_cast<double>(std::min<Index>(job.files, threads)));
   // Many threads are seldom as many whole cores.
   const double cores = std::min<double>(threads, 4 * std::pow(threads / 4.0, 0.8));
-  return static_cast<double>(job.cells) * job.source.stored_fraction * 1e-9 *
-         std::max(shared / cores, unshared);
+  return static_cast<double>(job.cells) * 1e-9 * std::max(shared / cores, unshared);
 }
 
 }  // namespace
 
 double seconds_on_cpu(const Workload& job, int threads) {
-  double work = to_decode(job.source.stored_codec) + to_compute;
+  double work = to_decode(job.source.stored_codec) + to_compute + (job.over ? to_slide : 0);
   for (const Format& format : job.outputs) work += cost_of(format).encoding;
   return seconds(job, threads, work, 0);
 }

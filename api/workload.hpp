@@ -7,10 +7,11 @@ namespace clino {
 
 // As much of a file job as decides which device does it sooner.
 struct Workload {
-  Index cells = 0;
+  Index cells = 0;  // that are stored
   SourceLayout source;
   std::vector<Format> outputs;
   Index files = 1;  // of each output
+  bool over = false;
 };
 
 // Estimates, from measurements with an H100 and its host's cores.

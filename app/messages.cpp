@@ -55,10 +55,12 @@ std::string summary(const Report& report) {
   const std::string tiles = report.tiles ? fmt::format(", in {} tiles written and {} kept",
                                                        report.tiles->written, report.tiles->kept)
                                          : "";
+  const std::string over =
+      report.over ? fmt::format(" over {} x {}", report.over->columns, report.over->rows) : "";
   return fmt::format(
-      "{}: {} x {} cells of {}{}{}; {} distances, heights in {}; {} ({}, {}), {:.2f} s\n",
+      "{}: {} x {} cells of {}{}{}{}; {} distances, heights in {}; {} ({}, {}), {:.2f} s\n",
       printable(report.output.empty() ? report.input : report.output), report.width, report.height,
-      report.product, report.unit == "1" ? "" : " in " + printable(report.unit), tiles,
+      report.product, report.unit == "1" ? "" : " in " + printable(report.unit), over, tiles,
       name_of(report.distance), printable(report.height_unit), name_of(report.device),
       report.device_name, threads(report.threads), report.seconds);
 }

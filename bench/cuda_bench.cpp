@@ -68,7 +68,9 @@ class Scene {
     tally_.prepare();
     on_device_.upload(tally_, nullptr);
   }
-  void count() { on_device_.count(planes_[0].out.read_only(), nodata, metric_, nullptr); }
+  void compute_and_count() {
+    on_device_.compute_and_count(workload_.task(in_.get(), size_, planes_), metric_, nullptr);
+  }
 
  private:
   void copy(float* to, const float* from) const {
@@ -127,10 +129,7 @@ void totals(benchmark::State& state) {
                 {.name = "", .flat = flat}, across);
   while (state.KeepRunning()) {
     const double plain = seconds([&] { scene->compute(); });
-    const double both = seconds([&] {
-      scene->compute();
-      scene->count();
-    });
+    const double both = seconds([&] { scene->compute_and_count(); });
     state.SetIterationTime(both);
     state.counters["zones"] = static_cast<double>(across * across);
     state.counters["times_plain"] = both / plain;

@@ -54,6 +54,10 @@ struct Workload {
   }
 };
 
+constexpr Stencil over(int cells) {
+  return {.over = Over{cells, cells}};
+}
+
 inline constexpr std::array workloads{
     Workload{"plain"},
     Workload{"lat_lon", Spacing::by_row},
@@ -74,6 +78,17 @@ inline constexpr std::array workloads{
     Workload{.name = "tpi", .products = {"tpi"}},
     Workload{.name = "roughness", .products = {"roughness"}},
     Workload{.name = "slope_aspect_hillshade", .products = {"slope", "aspect", "hillshade"}},
+    Workload{.name = "over_5", .stencil = over(5)},
+    Workload{.name = "over_31", .stencil = over(31)},
+    Workload{.name = "over_101", .stencil = over(101)},
+    Workload{.name = "over_1001", .stencil = over(1001)},
+    Workload{.name = "over_5_small_voids", .void_radius = 16, .stencil = over(5)},
+    Workload{.name = "over_101_small_voids", .void_radius = 16, .stencil = over(101)},
+    Workload{.name = "over_101_ground", .spacing = Spacing::in_patches, .stencil = over(101)},
+    Workload{.name = "over_101_aspect", .products = {"aspect"}, .stencil = over(101)},
+    Workload{.name = "over_101_curvature", .products = {"curvature"}, .stencil = over(101)},
+    Workload{.name = "over_101_tpi", .products = {"tpi"}, .stencil = over(101)},
+    Workload{.name = "over_101_roughness", .products = {"roughness"}, .stencil = over(101)},
 };
 
 }  // namespace clino::bench

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "core/reference.hpp"
+#include "core/fit_reference.hpp"
 
 namespace clino {
 namespace {
@@ -36,16 +36,28 @@ double error_of(const Plane& plane, float result, const std::optional<ReferenceC
 
 void Checker::compare(const Rect& window, const Task& task, const MetricView& metric) {
   CheckResult found{.cells = window.cells()};
-  for (Index y = 0; y < window.height; ++y) {
-    for (Index x = 0; x < window.width; ++x) {
-      const std::optional<ReferenceCell> cell = reference_cell(task, metric, x, y);
-      for (const Plane& plane : task.planes) {
-        const double error = error_of(plane, plane.out.at(x, y), cell, task.stencil);
-        if (std::isnan(error)) {
-          ++found.nodata_mismatches;
-        } else {
-          keep_worse(found, error, window.x + x, window.y + y);
+  const auto judge = [&](const Plane& plane, Index x, Index y,
+                         const std::optional<ReferenceCell>& cell) {
+    const double error = error_of(plane, plane.out.at(x, y), cell, task.stencil);
+    if (std::isnan(error)) {
+      ++found.nodata_mismatches;
+    } else {
+      keep_worse(found, error, window.x + x, window.y + y);
+    }
+  };
+  if (task.stencil.over) {
+    for (const Fit fit : fits_of(task)) {
+      for_each_fitted_reference(task, fit, metric, [&](Index x, Index y, const auto& cell) {
+        for (const Plane& plane : task.planes) {
+          if (plane.product->fit == fit) judge(plane, x, y, cell);
         }
+      });
+    }
+  } else {
+    for (Index y = 0; y < window.height; ++y) {
+      for (Index x = 0; x < window.width; ++x) {
+        const std::optional<ReferenceCell> cell = reference_cell(task, metric, x, y);
+        for (const Plane& plane : task.planes) judge(plane, x, y, cell);
       }
     }
   }

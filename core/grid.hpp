@@ -80,6 +80,17 @@ inline std::vector<Rect> without(const std::vector<Rect>& areas, const Rect& hol
   return left;
 }
 
+// `unit` repeated until it is as wide as `width` and then as large as `cells`, within the raster.
+constexpr Size repeated(Size unit, Index width, Index cells, Size raster) {
+  const Index across = round_up(std::min(width, raster.width), unit.width);
+  return {across, round_up(std::min(ceil_div(cells, across), raster.height), unit.height)};
+}
+
+// The most pieces along one axis that `length` cells touch, wherever they start.
+constexpr Index pieces_spanned(Index length, Index piece) {
+  return ceil_div(length - 1, piece) + 1;
+}
+
 // A raster cut into equal pieces from its top left; those on the far edges are cut short.
 struct Tiling {
   Size raster;

@@ -1,34 +1,22 @@
 #include "core/plan.hpp"
 
-#include <cmath>
 #include <numeric>
 
+#include "core/gpu_plan.hpp"
 #include "core/pages.hpp"
 
 namespace clino {
 namespace {
 
-constexpr Index mebibyte = Index{1} << 20;
 constexpr Index usual_side = 256;
 constexpr Index usual_cells = usual_side * usual_side;
 constexpr Index block_step = 16;  // TIFF's rule
-
-// `unit` repeated until it is as wide as `width` and then as large as `cells`, within the raster.
-Size repeated(Size unit, Index width, Index cells, Size raster) {
-  const Index across = round_up(std::min(width, raster.width), unit.width);
-  return {across, round_up(std::min(ceil_div(cells, across), raster.height), unit.height)};
-}
 
 // Square, unless the raster is so thin that most of a square block would be padding.
 Size usual_block(Size raster) {
   const Index height = std::min(usual_side, round_up(raster.height, block_step));
   return repeated({block_step, block_step}, round_up(usual_cells / height, block_step), usual_cells,
                   raster);
-}
-
-// The most pieces along one axis that `length` cells touch, wherever they start.
-Index pieces_spanned(Index length, Index piece) {
-  return ceil_div(length - 1, piece) + 1;
 }
 
 Index chunks_spanned(Index length, const Cuts& cuts) {
@@ -77,9 +65,25 @@ Index chunks_alive(const Plan& plan) {
   return across * down + (panel - across) * seam;
 }
 
+// A window of this size has a halo that is small beside it, or as small as memory usually allows.
+Size ample_window(Reach reach) {
+  constexpr Index longest = 2048;
+  return {std::min(8 * reach.columns, longest), std::min(8 * reach.rows, longest)};
+}
+
+// `window`, with as many more blocks as it needs to be as large as `least`.
+Size at_least(Size window, Size least, Size block, Size raster) {
+  return {std::max(window.width, round_up(std::min(least.width, raster.width), block.width)),
+          std::max(window.height, round_up(std::min(least.height, raster.height), block.height))};
+}
+
 // Nothing is decoded or written to a file, so there are no chunks and no order to keep.
 Plan plan_in_memory(const PlanRequest& request) {
-  const Tiling windows{request.source.size, request.source.block};
+  Tiling windows{request.source.size, request.source.block};
+  if (const Size ample = ample_window(request.reach); ample.width > 8 || ample.height > 8)
+    windows.piece =
+        at_least({1, 1}, {std::max<Index>(ample.width, 1024), std::max(ample.height, usual_side)},
+                 {1, 1}, windows.raster);
   const Index threads = std::min<Index>(request.threads, windows.count());
   return {.source = request.source,
           .reach = request.reach,
@@ -92,8 +96,8 @@ Plan plan_in_memory(const PlanRequest& request) {
 }
 
 // Fills in everything that follows from the choice of block and panels.
-Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_width,
-           bool keep_seams) {
+Plan sized(const PlanRequest& request, Index memory, Size block, Size least_window,
+           Index panel_width, bool keep_seams) {
   const SourceLayout& source = request.source;
   Plan plan;
   plan.source = source;
@@ -101,8 +105,9 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_wid
   plan.output_block = block;
   plan.writes_in_order = request.writes_in_order;
   plan.planes = request.planes;
-  plan.windows = {source.size, repeated(block, ceil_div(request.window_cells, block.height),
-                                        request.window_cells, source.size)};
+  const Size window = repeated(block, ceil_div(request.window_cells, block.height),
+                               request.window_cells, source.size);
+  plan.windows = {source.size, at_least(window, least_window, block, source.size)};
   const Size period = source.period.value_or(source.size);
   const Size chunk = repeated(source.block, usual_side, usual_cells, period);
   plan.chunks = {{source.size.width, chunk.width, period.width},
@@ -142,74 +147,15 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Index panel_wid
   return plan;
 }
 
-// Of device memory. The room for decoding serves again for encoding, two bytes for each.
-Index gpu_slot_bytes(const Plan& plan) {
-  const Index plane = plan.plane_bytes();
-  const Index decoding = plan.most_decoded_bytes * 5 / 2;
-  const Index encoded = plan.encodes_on_gpu ? plan.planes * plane * 7 / 4 : 0;
-  return plan.slot_bytes() + std::max(decoding, 2 * plane) + encoded;
-}
-
-// A window takes the blocks of its halo too, rather than share them with its neighbours. It is
-// large, so that those are few beside its own, and so that its blocks fill the GPU.
-Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index window_cells) {
-  const SourceLayout& source = request.source;
-  const Size stored = source.stored_block;
-  const auto side = static_cast<Index>(std::sqrt(window_cells));
-  Plan plan{.source = source,
-            .reach = request.reach,
-            .output_block = block,
-            .windows = {source.size,
-                        repeated(block, std::max(side, stored.width), window_cells, source.size)},
-            .writes_in_order = request.writes_in_order,
-            .encodes_on_gpu = request.gpu_encodes,
-            .planes = request.planes};
-  plan.panel_windows = plan.windows.columns();
-
-  // One more where tiles meet, for the last block of each may be mostly padding.
-  const auto decoded = [](Index length, Index of_block, Index raster, Index beyond) {
-    return of_block *
-           std::min(pieces_spanned(length, of_block) + 1,
-                    ceil_div(raster, of_block) + ceil_div(beyond, of_block) + (beyond > 0 ? 1 : 0));
-  };
-  const Size needed = grown(whole(plan.windows.piece), plan.reach).size();
-  const Halo& beyond = source.beyond;
-  const Index wrapped = source.wrap_columns > 0 ? 2 * plan.reach.columns : 0;
-  plan.most_decoded_bytes =
-      decoded(needed.width, stored.width, source.size.width, beyond.left + beyond.right + wrapped) *
-      decoded(needed.height, stored.height, source.size.height, beyond.top + beyond.bottom) *
-      source.cell_bytes();
-  // The least allows for small tiles among neighbours with larger blocks.
-  plan.most_decoded_bytes = std::max(
-      static_cast<Index>(static_cast<double>(plan.most_decoded_bytes) * source.stored_padding),
-      std::min(16 * mebibyte, request.gpu_memory / 16));
-
-  // Where no cells come back, a few slots keep the GPU and the disk busy, and stay untouched.
-  constexpr Index enough_slots = 8;
-  constexpr Index staging_bytes = 4 * mebibyte;
-  const Index standing = library_bytes + request.other_bytes + source.standing_bytes;
-  const Index slot_cost =
-      staging_bytes + source.reader_bytes +
-      (request.cells_come_back ? plan.slot_bytes() + plan.planes * plan.plane_bytes() : 0);
-  const Index wanted = request.cells_come_back ? 2 * Index{request.threads}
-                                               : std::min(2 * Index{request.threads}, enough_slots);
-  plan.slots =
-      std::max<Index>(1, std::min({wanted, plan.windows.count(), (memory - standing) / slot_cost,
-                                   request.gpu_memory / gpu_slot_bytes(plan)}));
-  plan.threads = static_cast<int>(std::min<Index>(request.threads, plan.slots));
-  plan.resident_bytes = standing + plan.slots * slot_cost;
-  plan.gpu_bytes = plan.slots * gpu_slot_bytes(plan);
-  return plan;
-}
-
-Plan in_chunks(const PlanRequest& request, Index memory, Size block) {
+Plan in_panels(const PlanRequest& request, Index memory, Size block, Size least_window) {
   const Size raster = request.source.size;
 
   // Candidates from best to worst. The first that fits wins; if none does, the smallest.
-  Plan best = sized(request, memory, block, raster.width, true);
+  Plan best = sized(request, memory, block, least_window, raster.width, true);
   const auto consider = [&](Size candidate_block, Index panel_width, bool keep_seams) {
     if (best.resident_bytes <= memory) return;
-    const Plan plan = sized(request, memory, candidate_block, panel_width, keep_seams);
+    const Plan plan =
+        sized(request, memory, candidate_block, least_window, panel_width, keep_seams);
     // More reading is no price to pay for a sliver of memory.
     if (plan.resident_bytes <= std::max(memory, best.resident_bytes / 8 * 7)) best = plan;
   };
@@ -228,6 +174,22 @@ Plan in_chunks(const PlanRequest& request, Index memory, Size block) {
     consider(block, ceil_div(raster.width, panels), false);
   }
   return best;
+}
+
+// With a long reach, smaller windows save memory, but their halos take more time.
+Plan in_chunks(const PlanRequest& request, Index memory, Size block) {
+  Size least = ample_window(request.reach);
+  Plan plan = in_panels(request, memory, block, least);
+  while (std::max(least.width, least.height) > usual_side) {
+    least = {least.width / 2, least.height / 2};
+    const Plan smaller = in_panels(request, memory, block, least);
+    const bool pays = least.width >= 2 * request.reach.columns &&
+                      least.height >= 2 * request.reach.rows && smaller.threads > plan.threads;
+    if (plan.resident_bytes > memory ? smaller.resident_bytes < plan.resident_bytes
+                                     : pays && smaller.resident_bytes <= memory)
+      plan = smaller;
+  }
+  return plan;
 }
 
 }  // namespace
@@ -250,7 +212,11 @@ Index Plan::chunk_bytes() const {
 
 Index default_memory(const PlanRequest& request) {
   const Index per_thread = request.gpu_memory > 0 ? 80 : 16;  // a GPU's windows are larger
-  return (208 + per_thread * request.planes * request.threads) * mebibyte + request.other_bytes / 2;
+  const Rect window = whole(ample_window(request.reach));
+  const Index halo =
+      (grown(window, request.reach).cells() - window.cells()) * request.source.cell_bytes();
+  return (208 + (per_thread * request.planes + 4 * halo / mebibyte) * request.threads) * mebibyte +
+         request.other_bytes / 2;
 }
 
 Plan make_plan(const PlanRequest& request) {
@@ -260,17 +226,10 @@ Plan make_plan(const PlanRequest& request) {
 
   if (request.gpu_memory == 0) return in_chunks(request, memory, block);
 
-  // So that the windows, and with them the order of a file's blocks, are alike on most GPUs.
-  const Index most_gpu_bytes = std::min(request.gpu_memory, 768 * mebibyte);
-  constexpr Index least_cells = Index{1} << 20;
-  for (Index cells = least_cells * (request.cells_come_back ? 4 : 16);
-       request.source.stored_codec != Codec::none && cells >= least_cells; cells /= 2) {
-    const Plan plan = decoded_on_gpu(request, memory, block, cells);
-    if (gpu_slot_bytes(plan) <= most_gpu_bytes && plan.resident_bytes <= memory) return plan;
-  }
+  if (const std::optional<Plan> plan = plan_gpu_decoding(request, memory, block)) return *plan;
   if (request.gpu_encodes) {
     PlanRequest larger = request;
-    larger.window_cells = least_cells;
+    larger.window_cells = least_gpu_window;
     larger.sink_copies = request.cells_come_back ? request.sink_copies : 1;
     Plan plan = in_chunks(larger, memory, block);
     plan.encodes_on_gpu = true;

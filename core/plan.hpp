@@ -13,8 +13,8 @@ struct PlanRequest {
   int threads = 1;
   std::optional<Index> memory;  // resident bytes of the whole process
   Index planes = 1;             // products
-  Index sink_copies = 0;        // how many times over a slot's sinks may copy a plane
-  Index other_bytes = 0;        // held for the whole job
+  Index sink_copies = 0;  // how many times over a slot's sinks, or its kernel, may copy a plane
+  Index other_bytes = 0;  // held for the whole job
   Index window_cells = Index{1} << 17;
   Reach reach;  // the longest of any product
   bool writes_in_order = true;
@@ -64,8 +64,10 @@ struct Plan {
   [[nodiscard]] Index chunk_bytes() const;
 };
 
+inline constexpr Index mebibyte = Index{1} << 20;
+
 // Resident before any raster is: GDAL, PROJ.
-inline constexpr Index library_bytes = Index{64} << 20;
+inline constexpr Index library_bytes = 64 * mebibyte;
 
 Index default_memory(const PlanRequest& request);
 

@@ -16,6 +16,15 @@ enum class Needs {
   both,
 };
 
+// What it is computed from with --over, in place of the nine cells.
+enum class Fit {
+  none,       // it has no meaning there
+  plane,      // by least squares
+  quadratic,  // likewise
+  mean,       // of the cells but the centre
+  range,      // from the lowest to the highest
+};
+
 // What its values mean, which decides how they are stored, totalled and drawn.
 enum class ValueKind {
   magnitude,  // from 0 up
@@ -36,7 +45,13 @@ struct ValueRange {
 struct HeightStep {
   double in_unit = 1;
   double in_metres = 1;
+  int usual_bits = 14;  // real ground is within 2^this of them from 0; see FixedPoint
 };
+
+// Of a stencil whose `over`, if it has one, is in cells.
+constexpr Reach reach_of(const Stencil& stencil) {
+  return stencil.over ? Reach{stencil.over->columns / 2, stencil.over->rows / 2} : Reach{1, 1};
+}
 
 // All that the rest of clino knows of a product. kernels/products/ defines them.
 struct Product {
@@ -44,6 +59,7 @@ struct Product {
   std::string_view summary;  // empty for one that only gdaldem has
   Needs needs = Needs::gradient;
   ValueKind value_kind = ValueKind::magnitude;
+  Fit fit = Fit::plane;
 
   // The list fills in the rest.
   ValueRange (*range)(const Stencil&) = nullptr;

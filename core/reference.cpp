@@ -67,6 +67,8 @@ std::array<double, 4> entries(const Metric& metric) {
           metric.north_per_row};
 }
 
+}  // namespace
+
 std::array<double, 4> matrix_at(const MetricView& metric, Index x, Index y) {
   if (metric.patches == nullptr) {
     return entries(metric.rows != nullptr ? metric.rows[y] : metric.uniform);
@@ -84,10 +86,8 @@ std::array<double, 4> matrix_at(const MetricView& metric, Index x, Index y) {
   return matrix;
 }
 
-}  // namespace
-
 double ReferenceCell::largest_rise() const {
-  double largest = 0;
+  double largest = least_rise;
   for (const Line& row : rise) {
     for (const double value : row) largest = std::max(largest, std::abs(value));
   }
@@ -99,7 +99,7 @@ double ReferenceCell::largest_per_step() const {
 }
 
 double ReferenceCell::direction_uncertainty() const {
-  const double steepest = largest_rise() * largest_per_step();
+  const double steepest = std::max(largest_rise(), least_gradient) * largest_per_step();
   return steepest > 0 ? std::max(1.0, steepest / std::hypot(east, north) / 2) : 1;
 }
 

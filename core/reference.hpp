@@ -19,6 +19,11 @@ struct ReferenceCell {
   double north;
   HeightStep step;
 
+  // With --over: a rise, and a gradient's rise over one cell, beside which the rounding of heights
+  // to FixedPoint is as small as Float32's.
+  double least_rise = 0;
+  double least_gradient = 0;
+
   // Float32's errors are in proportion to these, not to a result in which terms have cancelled.
   [[nodiscard]] double largest_rise() const;
   [[nodiscard]] double largest_per_step() const;
@@ -29,6 +34,9 @@ struct ReferenceCell {
   // The error of a result that is a height.
   [[nodiscard]] double height_error(double result, double expected) const;
 };
+
+// The entries of a cell's Metric.
+std::array<double, 4> matrix_at(const MetricView& metric, Index x, Index y);
 
 // Nothing where the edge rule or the void rule leaves no answer.
 std::optional<ReferenceCell> reference_cell(const Task& task, const MetricView& metric, Index x,

@@ -62,4 +62,13 @@ struct Task {
   }
 };
 
+// Those of its products, each once.
+inline std::vector<Fit> fits_of(const Task& task) {
+  std::vector<Fit> fits;
+  for (const Plane& plane : task.planes) {
+    if (std::ranges::count(fits, plane.product->fit) == 0) fits.push_back(plane.product->fit);
+  }
+  return fits;
+}
+
 }  // namespace clino

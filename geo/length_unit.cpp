@@ -92,6 +92,12 @@ std::optional<LengthUnit> parse_length_unit(const std::string& words) {
   return std::nullopt;
 }
 
+std::optional<LengthUnit> length_unit_named(const std::string& name) {
+  std::string letters = lowercase(name);
+  std::erase_if(letters, [](char c) { return contains(" -_", {&c, 1}); });
+  return unit_spelt(letters);
+}
+
 bool same_length(double metres, double other) {
   return std::abs(metres / other - 1) < 1e-5;
 }

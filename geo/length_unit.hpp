@@ -18,6 +18,9 @@ LengthUnit length_unit_of(const std::string& name, double metres);
 // Geopotential counts as metres of height.
 std::optional<LengthUnit> parse_length_unit(const std::string& words);
 
+// From nothing but a unit's name, in any case and usual spelling.
+std::optional<LengthUnit> length_unit_named(const std::string& name);
+
 // The two feet differ by less.
 bool same_length(double metres, double other);
 

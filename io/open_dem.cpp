@@ -29,8 +29,9 @@ Dem open_mosaic(TileSet set, const OpenOptions& how) {
   if (!set.unopened.empty()) throw InputError(set.unopened.front());
   Dem dem = settle_dem(set, how);
   dem.files = std::move(set.files);
-  dem.source = std::make_unique<Mosaic>(std::move(set.tiles), set, dem.wrap_columns, how.reach,
-                                        how.options, how.warnings);
+  dem.source =
+      std::make_unique<Mosaic>(std::move(set.tiles), set, dem.wrap_columns,
+                               how.reach ? how.reach(dem) : Reach(), how.options, how.warnings);
   return dem;
 }
 

@@ -17,6 +17,7 @@
 #include "api/arrays/labelled.hpp"
 #include "api/describe.hpp"
 #include "api/options/option.hpp"
+#include "api/over.hpp"
 #include "api/tiles/folder_job.hpp"
 #include "clino/clino.hpp"
 #include "kernels/backends.hpp"
@@ -221,6 +222,14 @@ void define_grid(nb::module_& module) {
              const Request request = array_request(product_named(product), options_of(settings));
              return unit_of(*request.main().product, request.options.stencil, grid.state().dem);
            })
+      .def("reach",
+           [](const Grid& grid, const std::string& product, const Settings& settings) {
+             Warnings unheard;  // the grid has them already
+             const Reach reach = array_request(product_named(product), options_of(settings))
+                                     .settled(grid.state().dem, unheard)
+                                     .reach();
+             return std::pair(reach.columns, reach.rows);
+           })
       .def("halo_of",
            [](const Grid& grid, const Four& area, std::pair<Index, Index> reach) {
              const auto [left, right, top, bottom] =
@@ -251,12 +260,9 @@ void define_options(nb::module_& module) {
     }
     return all;
   });
-  module.def("needs_distances", [](const std::string& product) {
-    return product_named(product).needs != Needs::heights;
-  });
-  module.def("reach", [](const std::string& product, const Settings& settings) {
-    const Reach reach = product_named(product).reach(options_of(settings).stencil);
-    return std::pair(reach.columns, reach.rows);
+  module.def("needs_distances", [](const std::string& product, const Settings& settings) {
+    return product_named(product).needs != Needs::heights ||
+           is_over_a_distance(options_of(settings).stencil);
   });
 }
 

@@ -1,7 +1,7 @@
 # Fails when the public headers change, so that nobody forgets the soname. If a struct, an enum or a
 # function's arguments changed since the last release, raise SOVERSION in api/CMakeLists.txt. If the
 # headers only gained something new, leave it. Then put the pair that the failure prints here.
-set(recorded "0 55efa1fa7eea710ec43980ba345074de51790c36")
+set(recorded "1 cadab6870cf803dc997b51fcdffafbaa50d43d19")
 
 file(GLOB headers ${SOURCE}/include/clino/*.hpp)
 foreach(header IN LISTS headers)

@@ -4,6 +4,7 @@
 #include "api/arrays/array_source.hpp"
 #include "api/device_policy.hpp"
 #include "api/options/option.hpp"
+#include "api/over.hpp"
 #include "api/pass.hpp"
 #include "api/report.hpp"
 #include "api/totals.hpp"
@@ -62,11 +63,14 @@ Grid::Grid(const GridDescription& description) {
   state_ = std::make_shared<State>(State{std::move(dem), warnings.all()});
 }
 
-Report run_array_job(const Request& request, const HeightView& heights, const ResultView& out,
+Report run_array_job(const Request& asked, const HeightView& heights, const ResultView& out,
                      const Grid& grid, const std::optional<Placement>& placement) {
   const Dem& dem = grid.state().dem;
-  const Options& options = request.options;
   return timed(dem.name, [&] {
+    Warnings warnings;
+    for (const std::string& warning : grid.state().warnings) warnings.add(warning);
+    const Request request = asked.settled(dem, warnings);
+    const Options& options = request.options;
     const View<float> results = checked_results(heights, out, dem, placement.has_value());
     const Placement at = placement.value_or(Placement());
     const auto backend = this_machine().for_host_arrays(options.execution);
@@ -75,8 +79,6 @@ Report run_array_job(const Request& request, const HeightView& heights, const Re
                        on_cpu);
     ArraySink sink(results, on_cpu);
 
-    Warnings warnings;
-    for (const std::string& warning : grid.state().warnings) warnings.add(warning);
     Georeference place = dem.place;
     if (!placement) place.size = results.size();
     const OpenedZones zones = open_zones(options.questions, place, warnings, options.progress);
@@ -121,8 +123,10 @@ void queue_array_job(const Request& request, const HeightView& heights, const Re
   if (plane.out.size().cells() == 0) return;
   const Placement at = placement.value_or(Placement());
   std::visit([&](auto& all) { all.halo = at.halo; }, *cells);
-  compute_on_device({*cells, request.options.stencil, {&plane, 1}, dem.step},
-                    dem.metric_source->over({at.x, at.y, heights.width, heights.height}), stream);
+  Warnings unheard;
+  compute_on_device(
+      {*cells, in_cells(request.options.stencil, dem, unheard), {&plane, 1}, dem.step},
+      dem.metric_source->over({at.x, at.y, heights.width, heights.height}), stream);
 }
 
 Report derive(std::string_view product, const HeightView& heights, const ResultView& out,

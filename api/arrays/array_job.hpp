@@ -22,7 +22,7 @@ struct Placement {
 Report run_array_job(const Request& request, const HeightView& heights, const ResultView& out,
                      const Grid& grid, const std::optional<Placement>& placement);
 
-// From device memory to device memory: queues one kernel, and returns.
+// From device memory to device memory: queues the kernels, and returns.
 void queue_array_job(const Request& request, const HeightView& heights, const ResultView& out,
                      const Grid& grid, const std::optional<Placement>& placement,
                      CUstream_st* stream);

@@ -2,6 +2,7 @@
 
 #include "api/arrays/array_job.hpp"
 #include "api/options/option.hpp"
+#include "api/over.hpp"
 
 namespace clino {
 
@@ -10,13 +11,15 @@ Grid grid_for_product(const Product& product, Size size, const std::optional<CfV
   validate(options, Scope::grid);
 
   Warnings warnings;
-  const OpenOptions how{.options = options.input,
-                        .north = options.stencil.north,
-                        .needs_distances = product.needs != Needs::heights,
-                        .warnings = warnings,
-                        .keep_going = options.progress,
-                        .with_azimuths = product.has_azimuths()};
+  const OpenOptions how{
+      .options = options.input,
+      .north = options.stencil.north,
+      .needs_distances = product.needs != Needs::heights || is_over_a_distance(options.stencil),
+      .warnings = warnings,
+      .keep_going = options.progress,
+      .with_azimuths = product.has_azimuths()};
   Dem dem = dem_of_variable(variable.value_or(CfVariable{"The array", size}), how);
+  in_cells(options.stencil, dem, warnings);  // for its warnings
   return Grid::of({std::move(dem), warnings.all()});
 }
 

@@ -1,5 +1,6 @@
 #include "api/options/option.hpp"
 
+#include "api/over.hpp"
 #include "clino/errors.hpp"
 #include "kernels/catalogue.hpp"
 
@@ -85,6 +86,7 @@ void validate(const Options& options, Scope scope) {
     }
   }
   refuse_conflicts(options);
+  validate_over(options.stencil);
 }
 
 std::map<std::string, std::string> cell_settings(const Options& options, const Product& product) {
@@ -98,6 +100,8 @@ std::map<std::string, std::string> cell_settings(const Options& options, const P
     if (matters) settings.emplace(option.name, option.field.text(options));
   }
   if (options.stencil.light.multidirectional) settings.erase("azimuth");
+  if (options.stencil.over) settings.erase("method");
+  if (options.stencil.over && options.stencil.edges != Edges::nodata) settings.erase("edges");
   return settings;
 }
 

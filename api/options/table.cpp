@@ -49,6 +49,7 @@ constexpr auto slope = [](const Product& one) { return one.name == "slope"; };
 constexpr auto curvature = [](const Product& one) { return one.name == "curvature"; };
 constexpr auto hillshade = [](const Product& one) { return one.value_kind == ValueKind::shade; };
 constexpr auto with_gradient = [](const Product& one) { return one.needs != Needs::heights; };
+constexpr auto with_fit = [](const Product& one) { return one.fit != Fit::none; };
 constexpr auto with_azimuths = [](const Product& one) { return one.has_azimuths(); };
 
 std::vector<Option> rows() {
@@ -59,8 +60,11 @@ std::vector<Option> rows() {
   return {
     {"units", "", "The result's unit",
      FIELD(stencil.units), product, arrays, cells_always, no_limits, slope},
+    // Before the method and the edges, which it restricts.
+    {"over", "NxM|DISTANCE", "Measure over more cells than 3x3, such as 9x9, 30m or 100ft",
+     FIELD(stencil.over), product, grid, cells, no_limits, with_fit},
     {"method", "", "Differences over eight neighbours, or four",
-     FIELD(stencil.method), product, arrays, cells_always, no_limits, with_gradient},
+     FIELD(stencil.method, set_method), product, arrays, cells_always, no_limits, with_gradient},
     {"kind", "", "All of the curvature, that down the slope, or that across it",
      FIELD(stencil.curvature), product, arrays, cells_always, no_limits, curvature},
     {"north", "", "What azimuths are measured from",
@@ -74,7 +78,7 @@ std::vector<Option> rows() {
     {"multidirectional", "", "Four suns, from 225 to 360 degrees",
      FIELD(stencil.light.multidirectional), product, arrays, cells, no_limits, hillshade},
     {"edges", "", "The cells beyond the edge; reflect flattens the outermost ring",
-     FIELD(stencil.edges), product, arrays, cells_always},
+     FIELD(stencil.edges, set_edges), product, arrays, cells_always},
     {"voids", "", "Beside a void: use the valid neighbours, or give nodata",
      FIELD(stencil.voids), product, arrays, cells_always},
 

@@ -2,8 +2,10 @@
 
 #include <cmath>
 
+#include "api/over.hpp"
 #include "clino/errors.hpp"
 #include "core/reference.hpp"
+#include "geo/length_unit.hpp"
 
 namespace clino {
 
@@ -26,6 +28,20 @@ void OptionValue::into(CellSize& field) const {
   into(sides);
   if (sides.size() > 2) refuse("one number, or two as X,Y");
   field = {sides.front(), sides.back()};
+}
+
+void OptionValue::into(Over& field) const {
+  const std::string lower = lowercase(trimmed(text));
+  const char* const end = lower.data() + lower.size();
+  if (const char* cross = std::from_chars(lower.data(), end, field.columns).ptr; *cross == 'x') {
+    const auto rows = std::from_chars(cross + 1, end, field.rows);
+    if (rows.ec == std::errc() && rows.ptr == end) return;
+  }
+  double amount = 0;
+  const auto unit = length_unit_named(std::from_chars(lower.data(), end, amount).ptr);
+  if (!unit || amount == 0)
+    refuse("cells, such as 9x9, or a distance with its unit, such as 30m or 100ft");
+  field = {.metres = amount * unit->metres};
 }
 
 void OptionValue::into(std::vector<double>& field) const {
@@ -78,6 +94,17 @@ void set_classes(Options& options, const OptionValue& value) {
   }
 }
 
+// Even the default is refused with --over, where it would not be what is done.
+void set_method(Options& options, const OptionValue& value) {
+  value.into(options.stencil.method);
+  if (options.stencil.over) refuse_method_with_over();
+}
+
+void set_edges(Options& options, const OptionValue& value) {
+  value.into(options.stencil.edges);
+  if (options.stencil.over && options.stencil.edges != Edges::nodata) refuse_edges_with_over();
+}
+
 void set_device(Options& options, const OptionValue& value) {
   if (!value.text.starts_with("cuda:")) return value.into(options.execution.device);
   options.execution.device = Device::cuda;
@@ -94,6 +121,11 @@ std::string value_text(const std::string& value) {
 
 std::string value_text(const CellSize& value) {
   return readable(value.x) + "," + readable(value.y);
+}
+
+std::string value_text(const Over& value) {
+  return value.metres != 0 ? shortest(value.metres) + "m"
+                           : fmt::format("{}x{}", value.columns, value.rows);
 }
 
 std::string value_text(const std::vector<double>& values) {

@@ -48,6 +48,7 @@ struct OptionValue {
   void into(bool& field) const;
   void into(std::string& field) const;
   void into(CellSize& field) const;
+  void into(Over& field) const;
   void into(std::vector<double>& field) const;
   void into(std::vector<std::string>& field) const;  // these two add to the list
   void into(std::vector<Also>& field) const;
@@ -56,12 +57,15 @@ struct OptionValue {
 // For the options whose text says more than their field's type does.
 void set_memory(Options& options, const OptionValue& value);
 void set_classes(Options& options, const OptionValue& value);
+void set_method(Options& options, const OptionValue& value);
+void set_edges(Options& options, const OptionValue& value);
 void set_device(Options& options, const OptionValue& value);
 
 // A value as outputs record it. Empty if there is none; a list has a line for each item.
 std::string value_text(bool value);
 std::string value_text(const std::string& value);
 std::string value_text(const CellSize& value);
+std::string value_text(const Over& value);
 std::string value_text(const std::vector<double>& values);
 std::string value_text(const std::vector<std::string>& values);
 std::string value_text(const std::vector<Also>& values);

@@ -44,7 +44,7 @@ std::vector<OutputTile> output_tiles_of(const std::vector<Tile>& tiles,
   return outputs;
 }
 
-Request checked(const Input& input, Request request) {
+const Request& checked(const Input& input, const Request& request) {
   if (input.handle() != nullptr)
     throw UsageError("An open dataset needs a file as its output, not a folder.");
   for (const ProductRequest& one : request.products) {
@@ -63,10 +63,10 @@ bool writes_a_folder(const Input& input, const Request& request) {
   return path.ends_with('/') || (is_folder(path) && is_tile_set(input));
 }
 
-FolderJob::FolderJob(const Input& input, Request request, std::optional<Index> tile_side)
-    : request_(checked(input, std::move(request))),
-      set_(survey_tiles(input, request_.open_options(warnings_))),
-      dem_(settle_dem(set_, request_.open_options(warnings_))),
+FolderJob::FolderJob(const Input& input, const Request& request, std::optional<Index> tile_side)
+    : set_(survey_tiles(input, checked(input, request).open_options(warnings_))),
+      dem_(settle_dem(set_, request.open_options(warnings_))),
+      request_(request.settled(dem_, warnings_)),
       mosaic_(std::move(set_.tiles), set_, dem_.wrap_columns, request_.reach(),
               request_.options.input, warnings_),
       outputs_(output_tiles_of(mosaic_.tiles(), tile_side)),

@@ -14,7 +14,8 @@ class FolderJob {
  public:
   // Surveys the tiles, and refuses outputs that could not be written. A single raster is cut into
   // tiles of `tile_side` cells, if that is given.
-  FolderJob(const Input& input, Request request, std::optional<Index> tile_side = std::nullopt);
+  FolderJob(const Input& input, const Request& request,
+            std::optional<Index> tile_side = std::nullopt);
 
   void run(const DevicePolicy& devices);
 
@@ -31,10 +32,10 @@ class FolderJob {
   [[nodiscard]] UnopenedTiles unopened() const;
   [[nodiscard]] std::deque<StagedFile> claim_outputs() const;
 
-  Request request_;
   Warnings warnings_;
   TileSet set_;
   Dem dem_;
+  Request request_;
   Mosaic mosaic_;
   std::vector<OutputTile> outputs_;  // row by row
   OpenedZones zones_;

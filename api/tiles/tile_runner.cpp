@@ -239,6 +239,7 @@ BatchResult run_batch(Batch batch, Request request, const std::function<int()>& 
 
   Warnings warnings;
   const Dem dem = settle_dem(batch.set, request.open_options(warnings));
+  request = request.settled(dem, warnings);
   Mosaic mosaic(std::move(batch.set.tiles), batch.set, dem.wrap_columns, request.reach(),
                 options.input, warnings);
   const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);

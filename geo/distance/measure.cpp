@@ -61,7 +61,7 @@ void warn_if_contradicted(const std::string& path, const Georeference& place,
   if (std::abs(given.x / own.x - 1) <= leeway && std::abs(given.y / own.y - 1) <= leeway) return;
   warnings.add(
       fmt::format("{} says that its cells are {:.6g} by {:.6g}, but --cell-size wins with {:.6g} "
-                  "by {:.6g}; it rescales the result, and does not resample.",
+                  "by {:.6g}; that rescales the result; to measure over a distance, use --over.",
                   path, own.x, own.y, given.x, given.y));
 }
 

@@ -103,7 +103,8 @@ Report derive(std::string_view product, const HeightView& heights, const ResultV
 /// From device memory to device memory, on the current GPU. Heights are float or double, with a
 /// column stride of 1. These queue one kernel on `stream` and return: they wait for nothing, and
 /// allocate nothing unless the grid's distances vary, whose table then goes through the stream's
-/// memory pool. A grid that wraps round the world is refused.
+/// memory pool. Roughness with `over` takes several kernels, and scratch memory from that pool.
+/// A grid that wraps round the world is refused.
 void slope_on_device(const HeightView& heights, const ResultView& out, const Grid& grid,
                      CUstream_st* stream, const Stencil& stencil = {});
 void derive_on_device(std::string_view product, const HeightView& heights, const ResultView& out,

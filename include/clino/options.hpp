@@ -56,7 +56,18 @@ struct Light {
   bool multidirectional = false;  ///< four suns, from 225 to 360 degrees, instead of `azimuth`
 };
 
-/// The rules that turn a 3x3 window into a value. Each product reads those that concern it.
+/// A wider window than 3x3, given either in cells or as a distance. Products are then of the
+/// least-squares surface through its valid cells.
+struct Over {
+  static constexpr int most_cells = 1001;  ///< each way
+
+  int columns = 0;  ///< odd, like `rows`
+  int rows = 0;
+  double metres =
+      0;  ///< between the centres of its outermost cells, as nearly as whole cells allow
+};
+
+/// The rules that turn a cell's window into a value. Each product reads those that concern it.
 struct Stencil {
   Units units = Units::degrees;  ///< of slope
   Method method = Method::horn;
@@ -65,6 +76,7 @@ struct Stencil {
   North north = North::grid;
   CurvatureKind curvature = CurvatureKind::total;
   Light light;
+  std::optional<Over> over;  ///< takes the place of `method`, and of any `edges` but nodata
 };
 
 struct CellSize {

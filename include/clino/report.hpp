@@ -93,6 +93,7 @@ struct Report {
   std::optional<CheckResult> check;          ///< if it did not pass, no output was written
   std::vector<std::string> warnings;
   double seconds = 0;
+  std::optional<Over> over;  ///< in cells, if a wider window was asked for
 };
 
 /// Some tiles of a set were bad. The rest are written, and the report's totals are of those that

@@ -38,6 +38,12 @@ std::optional<CellSize> settle_res(const CfVariable& variable, Georeference& pla
   return size;
 }
 
+// 16 km, unless the cells are so small that rounding heights to fit that would show.
+int usual_bits(const HeightStep& step, std::optional<double> cell_area) {
+  const double metres = std::min(0x1p14, 0x1p20 * std::sqrt(cell_area.value_or(1)));
+  return std::clamp(std::ilogb(metres / std::abs(step.in_metres) * 0.999), -40, 60) + 1;
+}
+
 Crs given_crs(const InputOptions& options) {
   if (!options.crs) return nullptr;
   Crs crs = parse_crs(*options.crs);
@@ -82,6 +88,7 @@ Dem settle_dem(const std::string& name, Georeference place, const StatedHeights&
           .cell_area = measure.cell_area,
           .step = scale.step,
           .height_unit = scale.unit};
+  dem.step.usual_bits = usual_bits(dem.step, dem.cell_area);
   if (how.with_azimuths && how.north == North::grid && !options.cell_size)
     warn_of_grid_north(dem, how.warnings);
   return dem;

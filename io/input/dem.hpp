@@ -42,7 +42,7 @@ struct OpenOptions {
   Warnings& warnings;
   const Progress& keep_going;  // asked now and then during a slow opening
   int threads = 1;
-  Reach reach;
+  std::function<Reach(const Dem&)> reach;  // of the job, once distances are known
   bool with_azimuths = false;
   bool only_cells =
       false;  // it was surveyed before, so its CRS, which is slow to read, may be left

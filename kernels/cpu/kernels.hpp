@@ -11,6 +11,9 @@ namespace clino::cpu {
 // Fills the task's planes.
 void compute(const Task& task, const MetricView& metric);
 
+// The same, for a task with --over.
+void compute_fits(const Task& task, const MetricView& metric);
+
 // Adds the cells to a tally that has been prepared.
 void tally(View<const float> cells, float nodata, const MetricView& metric, Tally& into);
 

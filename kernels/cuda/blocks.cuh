@@ -4,7 +4,7 @@
 // store<Columns>(x, y, cell), where cell(k) is the Cell of the kth column from x, and
 // store_nodata(x, y).
 
-#include "kernels/cuda/lanes.cuh"
+#include "kernels/cuda/outputs.cuh"
 
 namespace clino::cuda {
 
@@ -22,6 +22,11 @@ struct Layout {
 
 using Vectorised = Layout<4, 4, 16, 8>;  // needs rows that start on 16-byte boundaries
 using AnyAlignment = Layout<1, 8, 128, 1>;
+
+template <class T>
+bool fits_vectors(const View<T>& view) {
+  return view.width % Vectorised::columns == 0 && starts_vectors(view);
+}
 
 template <class Height>
 struct Inputs {
@@ -85,17 +90,21 @@ struct Voids {
   std::uint16_t beside = 0;  // valid, with a void neighbour
 };
 
+// It loads the heights again: given them, the compiler would do this for every block to save a
+// branch.
 template <class Shape, class Height>
-CLINO_FORMULA Voids voids_in(const Line<Height, Shape::columns>* lines, Height nodata) {
+CLINO_FORMULA Voids voids_in(const Heights<Height>& heights, Index x, Index y) {
   constexpr unsigned row_bits = (1U << Shape::columns) - 1;
   unsigned own = 0;
   unsigned near = 0;
 #pragma unroll
   for (int r = 0; r < Shape::rows + 2; ++r) {
+    Line<Height, Shape::columns> cells;
+    cells.load(&heights.cells.at(x, y + r - 1), -1, Shape::columns);
     unsigned line = 0;
 #pragma unroll
     for (int k = 0; k < Shape::columns + 2; ++k)
-      line |= is_valid(lines[r].cells[k], nodata) ? 0 : 1U << k;
+      line |= is_valid(cells.cells[k], heights.nodata) ? 0 : 1U << k;
     const unsigned spread = (line | line >> 1 | line >> 2) & row_bits;
 #pragma unroll
     for (int row = max(r - 2, 0); row <= min(r, Shape::rows - 1); ++row)
@@ -109,14 +118,14 @@ CLINO_FORMULA Voids voids_in(const Line<Height, Shape::columns>* lines, Height n
 // crowded in a few threads' blocks, so the warp deals them out afresh.
 template <class Shape, class Height, class Outputs>
 CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
-                              Index y, Voids voids) {
-  constexpr int warp_size = 32;
+                              Index y) {
   constexpr int block_cells = Shape::columns * Shape::rows;
   __shared__ std::uint16_t lists[Shape::threads * block_cells];
   const int thread = threadIdx.y * Shape::threads_across + threadIdx.x;
   const int lane = thread % warp_size;
   std::uint16_t* list = lists + (thread - lane) * block_cells;
 
+  const Voids voids = voids_in<Shape>(inputs.heights, x, y);
   for (unsigned left = voids.own; left != 0; left &= left - 1) {
     const unsigned k = __ffs(left) - 1;
     outputs.store_nodata(x + k % Shape::columns, y + k / Shape::columns);
@@ -155,17 +164,19 @@ CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outpu
   }
 }
 
+enum class Done { nothing, at_once, and_mended };
+
 // The usual case, with no branch between its cells: a full block clear of edges and listed patches.
-// Stores nothing and returns false for any other.
+// Stores nothing for any other.
 template <class Shape, bool InPatches, class Height, class Outputs>
-CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
+CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
                                   Index y) {
   const auto& [cells, halo, nodata] = inputs.heights;
   const MetricView& metric = inputs.metric;
   bool ordinary = x + halo.left > 0 &&
                   x + Shape::columns < cells.width + (halo.right > 0 ? 1 : 0) && y + halo.top > 0 &&
                   y + Shape::rows < cells.height + (halo.bottom > 0 ? 1 : 0);
-  if (!whole_warp(ordinary)) return false;
+  if (!whole_warp(ordinary)) return Done::nothing;
 
   Line<Height, Shape::columns> lines[Shape::rows + 2];
   const Height* first = &cells.at(x, y - 1);
@@ -183,16 +194,25 @@ CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     ordinary = patch.listed < 0 && metric.patch_x(x) + Shape::columns <= patch_size &&
                metric.patch_y(y) + Shape::rows <= patch_size;
   }
+  // One sum is quicker than a test of each. If it is too large for no void, mending finds none.
+  Height sizes = 0;
 #pragma unroll
   for (const auto& line : lines) {
-    for (const Height cell : line.cells) ordinary &= is_valid(cell, nodata);
+    for (const Height cell : line.cells) sizes += fabs(cell);
+  }
+  ordinary &= sizes <= height_limit;
+  if (fabs(nodata) <= height_limit) {
+    bool any = false;
+#pragma unroll
+    for (const auto& line : lines) {
+      for (const Height cell : line.cells) any |= cell == nodata;
+    }
+    ordinary &= !any;
   }
   // The other kernels lose more by the registers that mending takes than they would gain.
   constexpr bool mends = Shape::columns > 1 && !InPatches;
   const bool clear = whole_warp(ordinary);
-  if (!clear && (!mends || __activemask() != ~0U)) return false;
-  const Voids voids = clear ? Voids() : voids_in<Shape>(lines, nodata);
-
+  if (!clear && (!mends || __activemask() != ~0U)) return Done::nothing;
 #pragma unroll
   for (int r = 0; r < Shape::rows; ++r) {
     PatchRow<float> row;
@@ -209,9 +229,9 @@ CLINO_FORMULA bool ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     });
   }
   if constexpr (mends) {
-    if (!clear) mend_voids<Shape>(inputs, outputs, x, y, voids);
+    if (!clear) mend_voids<Shape>(inputs, outputs, x, y);
   }
-  return true;
+  return clear ? Done::at_once : Done::and_mended;
 }
 
 // Any block, a row at a time. Each index is reflected into the raster before it is used.

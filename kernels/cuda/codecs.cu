@@ -12,7 +12,6 @@ namespace {
 template <int Members>
 struct DeviceTeam {
   static constexpr int size = Members;
-  static constexpr int warp_size = 32;
 
   template <class Body>
   __device__ __forceinline__ void each(Body body) const {

@@ -14,17 +14,30 @@ class DeviceTally {
     words_.room_for(on_host.words().size());
   }
 
+  // Computes a task, and counts its first plane.
+  void compute_and_count(const Task& task, const MetricView& metric, cudaStream_t stream) {
+    Word* words = cleared(stream);
+    const bool has_whole = compute_with_totals(task, metric, tally_->rules(), words, stream);
+    if (!has_whole) compute(task, metric, stream);
+    const Plane& plane = task.planes.front();
+    tally(plane.out.read_only(), plane.nodata, metric, *tally_, spans_.data(), words, has_whole,
+          stream);
+  }
+
   void count(View<const float> cells, float nodata, const MetricView& metric, cudaStream_t stream) {
-    const std::span<Word> on_host = tally_->words();
-    Word* words = words_.room_for(on_host.size());
-    check(cudaMemsetAsync(words, 0, on_host.size_bytes(), stream), "clearing totals");
-    tally(cells, nodata, metric, *tally_, spans_.data(), words, stream);
+    tally(cells, nodata, metric, *tally_, spans_.data(), cleared(stream), false, stream);
   }
 
   // Waits for the stream.
   void fetch(cudaStream_t stream) { words_.fetch(tally_->words(), stream); }
 
  private:
+  Word* cleared(cudaStream_t stream) {
+    check(cudaMemsetAsync(words_.data(), 0, tally_->words().size_bytes(), stream),
+          "clearing totals");
+    return words_.data();
+  }
+
   Tally* tally_ = nullptr;
   DeviceArray<Span> spans_;
   DeviceArray<Word> words_;

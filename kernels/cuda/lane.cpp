@@ -82,11 +82,14 @@ void Lane::start(const Task& task, const MetricField& metric) {
   on_device.planes = planes_;
   declined_ = !task.encode_only &&
               !std::visit([&](auto& heights) { return send(heights, scratch); }, on_device.heights);
-  if (!task.encode_only && !declined_) compute(on_device, device_metric, stream());
+  const bool computes = !task.encode_only && !declined_;
+  const bool counts_first = computes && planes_.front().tally != nullptr;
+  if (counts_first) own_->tallies.front().compute_and_count(on_device, device_metric, stream());
+  if (computes && !counts_first) compute(on_device, device_metric, stream());
 
   for (std::size_t k = 0; k < planes_.size() && !declined_; ++k) {
     const Plane& plane = planes_[k];
-    if (plane.tally != nullptr)
+    if (plane.tally != nullptr && !(k == 0 && counts_first))
       own_->tallies[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
     if (plane.cells_wanted) copy(plane.out, task.planes[k].out);
     if (plane.encoding != nullptr)

@@ -16,32 +16,17 @@ void require_on_device(const void* cells) {
   if (attributes.devicePointer == nullptr) throw UsageError("An array is not in the GPU's memory.");
 }
 
-// Freed in the stream's order, and so after the work that was queued while it lived.
-class StreamCopy {
- public:
-  template <class T>
-  StreamCopy(const std::vector<T>& values, const T*& on_device, cudaStream_t stream)
-      : memory_(nullptr, {stream}) {
-    if (values.empty()) return;
-    void* memory = nullptr;
-    check(cudaMallocAsync(&memory, values.size() * sizeof(T), stream), "allocating device memory");
-    memory_.reset(memory);
-    // From memory that is not pinned, the values have been taken by the time that this returns.
-    check(cudaMemcpyAsync(memory, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice,
-                          stream),
-          "copying to the GPU");
-    on_device = static_cast<const T*>(memory);
-  }
-
- private:
-  struct Free {
-    cudaStream_t stream;
-    void operator()(void* memory) const {
-      if (cudaFreeAsync(memory, stream) != cudaSuccess) cudaGetLastError();
-    }
-  };
-  std::unique_ptr<void, Free> memory_;
-};
+// Null for no values.
+template <class T>
+cuda::StreamMemory<T> copied(const std::vector<T>& values, cudaStream_t stream) {
+  if (values.empty()) return {nullptr, {stream}};
+  auto memory = cuda::allocate_on<T>(stream, values.size());
+  // From memory that is not pinned, the values have been taken by the time that this returns.
+  check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(T),
+                        cudaMemcpyHostToDevice, stream),
+        "copying to the GPU");
+  return memory;
+}
 
 }  // namespace
 
@@ -49,9 +34,12 @@ void compute_on_device(const Task& task, const MetricField& metric, CUstream_st*
   std::visit([](const auto& heights) { require_on_device(heights.cells.data); }, task.heights);
   for (const Plane& plane : task.planes) require_on_device(plane.out.data);
   MetricView view = metric.view();
-  const StreamCopy rows(metric.rows, view.rows, stream);
-  const StreamCopy patches(metric.patches, view.patches, stream);
-  const StreamCopy listed(metric.listed, view.listed, stream);
+  const auto rows = copied(metric.rows, stream);
+  const auto patches = copied(metric.patches, stream);
+  const auto listed = copied(metric.listed, stream);
+  view.rows = rows.get();
+  view.patches = patches.get();
+  view.listed = listed.get();
   cuda::compute(task, view, stream);
 }
 

@@ -12,6 +12,8 @@
 
 namespace clino::cuda {
 
+inline constexpr int warp_size = 32;
+
 // `doing` completes "CUDA failed while ...".
 inline void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
@@ -56,6 +58,24 @@ DeviceMemory<T> allocate(std::size_t count) {
   void* memory = nullptr;
   check(cudaMalloc(&memory, count * sizeof(T)), "allocating device memory");
   return DeviceMemory<T>(static_cast<T*>(memory));
+}
+
+struct FreeOnStream {
+  cudaStream_t stream;
+  void operator()(void* memory) const {
+    if (cudaFreeAsync(memory, stream) != cudaSuccess) cudaGetLastError();
+  }
+};
+
+// Freed in the stream's order, and so after the work that was queued while it lived.
+template <class T>
+using StreamMemory = std::unique_ptr<T, FreeOnStream>;
+
+template <class T>
+StreamMemory<T> allocate_on(cudaStream_t stream, std::size_t count) {
+  void* memory = nullptr;
+  check(cudaMallocAsync(&memory, count * sizeof(T), stream), "allocating device memory");
+  return {static_cast<T*>(memory), {stream}};
 }
 
 }  // namespace clino::cuda

@@ -2,68 +2,11 @@
 
 #include "kernels/cuda/blocks.cuh"
 #include "kernels/cuda/kernels.hpp"
+#include "kernels/cuda/outputs.cuh"
 #include "kernels/cuda/runtime.hpp"
 
 namespace clino::cuda {
 namespace {
-
-// A product with the place for its results. A `Variant` that is known folds the others away.
-template <class Kind, int Variant = -1>
-struct Output {
-  Kind product;
-  View<float> out;
-  float nodata;
-
-  // Streaming stores: results should not push heights out of cache.
-  template <int Columns, class CellAt>
-  CLINO_FORMULA void store(Index x, Index y, CellAt cell) const {
-    Kind known = product;
-    if constexpr (Variant >= 0) known.variant = Variant;
-    const auto value = [&](int k) { return result_of(known, cell(k), nodata); };
-    if constexpr (Columns == 4) {
-      __stcs(reinterpret_cast<float4*>(&out.at(x, y)),
-             float4{value(0), value(1), value(2), value(3)});
-    } else {
-      __stcs(&out.at(x, y), value(0));
-    }
-  }
-
-  CLINO_FORMULA void store_nodata(Index x, Index y) const { __stcs(&out.at(x, y), nodata); }
-};
-
-// Several Outputs at once. Those that are not wanted have no place. They are members, not base
-// classes, which nvcc lays out differently for the host and the device.
-template <class... Outputs>
-struct Several {
-  template <class Visit>
-  CLINO_FORMULA void for_each(Visit /*visit*/) const {}
-};
-
-template <class First, class... Rest>
-struct Several<First, Rest...> {
-  First first;
-  Several<Rest...> rest;
-
-  template <class Visit>
-  CLINO_FORMULA void for_each(Visit visit) const {
-    if (first.out.data != nullptr) visit(first);
-    rest.for_each(visit);
-  }
-
-  template <int Columns, class CellAt>
-  CLINO_FORMULA void store(Index x, Index y, CellAt cell) const {
-    Cell<float> cells[Columns];
-#pragma unroll
-    for (int k = 0; k < Columns; ++k) cells[k] = cell(k);
-    for_each([&](const auto& output) {
-      output.template store<Columns>(x, y, [&](int k) { return cells[k]; });
-    });
-  }
-
-  CLINO_FORMULA void store_nodata(Index x, Index y) const {
-    for_each([&](const auto& output) { output.store_nodata(x, y); });
-  }
-};
 
 template <class Outputs>
 constexpr bool is_alone = true;
@@ -87,7 +30,7 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Height, InPatc
   if (x >= cells.width || y >= cells.height) return;  // the grid is rounded up
 
   if constexpr (is_alone<Outputs> || std::is_same_v<Shape, Vectorised>) {
-    if (ordinary_block<Shape, InPatches>(inputs, outputs, x, y)) return;
+    if (ordinary_block<Shape, InPatches>(inputs, outputs, x, y) != Done::nothing) return;
   }
   any_block<Shape, InPatches>(inputs, outputs, x, y);
 }
@@ -105,21 +48,6 @@ void launch(const Inputs<Height>& inputs, const Outputs& outputs, cudaStream_t s
                           : stencil_kernel<Shape, false, Height, Outputs>;
   kernel<<<grid, threads, 0, stream>>>(inputs, outputs);
   check(cudaGetLastError(), "launching the stencil kernel");
-}
-
-template <class T>
-bool fits_vectors(const View<T>& view) {
-  return view.width % Vectorised::columns == 0 && view.stride * Index{sizeof(T)} % 16 == 0 &&
-         reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
-}
-
-template <class Kind, int Variant = -1>
-Output<Kind, Variant> output_for(const Task& task) {
-  Output<Kind, Variant> output{Kind(task.stencil, task.step), {}, 0};
-  for (const Plane& plane : task.planes) {
-    if (plane.product->name == Kind::about.name) output = {output.product, plane.out, plane.nodata};
-  }
-  return output;
 }
 
 // A product that is wanted alone has kernels of its own: slope for any heights, and the others,
@@ -178,9 +106,14 @@ void run(const Inputs<Height>& inputs, const Task& task, ProductList<Kinds...> /
 }  // namespace
 
 void compute(const Task& task, const MetricView& metric, cudaStream_t stream) {
+  if (task.planes.front().out.size().cells() == 0) return;
+  if (task.stencil.over) {
+    for (const Fit fit : fits_of(task))
+      fit == Fit::range ? fit_ranges(task, stream) : fit_least_squares(task, fit, metric, stream);
+    return;
+  }
   std::visit(
       [&]<class Height>(const Heights<Height>& heights) {
-        if (heights.cells.size().cells() == 0) return;
         // About as far as the blocks in flight reach.
         const Index rows_ahead = ceil_div(Index{1} << 20, heights.cells.width);
         run(Inputs<Height>{heights, metric, rules_of(task.stencil), rows_ahead}, task, Products(),

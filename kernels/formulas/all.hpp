@@ -20,5 +20,6 @@
 #include "kernels/formulas/elementary.hpp"
 #include "kernels/formulas/gradient.hpp"
 #include "kernels/formulas/cell.hpp"
+#include "kernels/formulas/fitted.hpp"
 #include "kernels/products/list.hpp"
 // clang-format on

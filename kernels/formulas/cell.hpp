@@ -66,7 +66,7 @@ struct Formula {
   static constexpr int variants = 1;
   int variant = 0;
 
-  static Reach reach(const Stencil& /*stencil*/) { return {1, 1}; }
+  static Reach reach(const Stencil& stencil) { return reach_of(stencil); }
 };
 
 template <class Kind, class V>

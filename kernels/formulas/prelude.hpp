@@ -8,5 +8,6 @@
 #include <type_traits>
 
 #include "core/reference.hpp"
+#include "kernels/fits/terms.hpp"
 #include "kernels/neighbourhood.hpp"
 #include "kernels/rules.hpp"

@@ -1,6 +1,6 @@
 struct Roughness : Formula {
   static constexpr Product about{"roughness", "The highest of the nine cells less the lowest",
-                                 Needs::heights};
+                                 Needs::heights, ValueKind::magnitude, Fit::range};
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"", 2048}; }
 

@@ -1,7 +1,7 @@
 // Weiss's topographic position index.
 struct Tpi : Formula {
   static constexpr Product about{"tpi", "The height above the mean of the eight neighbours",
-                                 Needs::heights, ValueKind::deviation};
+                                 Needs::heights, ValueKind::deviation, Fit::mean};
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"", 1024}; }
 

@@ -2,7 +2,7 @@
 struct Tri : Formula {
   static constexpr Product about{
       "tri", "Ruggedness: the root of the summed squares of the rises to the eight neighbours",
-      Needs::heights};
+      Needs::heights, ValueKind::magnitude, Fit::none};
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"", 2048}; }
 

@@ -43,7 +43,7 @@ def derive(
         array = np.asanyarray(array)
     if len(array.shape) != 2:
         raise UsageError(f"Heights need two dimensions, not the shape {tuple(array.shape)}.")
-    if cell_size is _ONE and _native.needs_distances(product):
+    if cell_size is _ONE and _native.needs_distances(product, settings):
         warn_of(["The array's cells are taken to be 1 apart; --cell-size gives their size."])
     settings += settings_of(product, {"cell_size": cell_size}, ARRAY_KEYWORDS)
     job = Job(product, Place(*array.shape), settings)

@@ -41,11 +41,16 @@ def _lazily(job: Job, array: Any) -> Any:
     )
     array = array.rechunk(chunks)
     spans = job.grid.source_columns(columns)
-    if wraps := len(spans) > 1:
+    wraps = len(spans) > 1
+    if wraps:
         array = concatenate([array[:, begin:end] for begin, end in spans], axis=1)
-        array = array.rechunk((chunks[0], (columns, *chunks[1], columns)))
-    padded = overlap(array, depth=dict(enumerate(depths)), boundary="none")
-    return (padded.blocks[:, 1:-1] if wraps else padded).map_blocks(
+    if wraps and len(chunks[1]) == 1:  # it may be narrower than its halo
+        padded = overlap(array.rechunk((chunks[0], -1)), depth={0: depths[0]}, boundary="none")
+    else:
+        array = array.rechunk((chunks[0], (columns, *chunks[1], columns) if wraps else chunks[1]))
+        padded = overlap(array, depth=dict(enumerate(depths)), boundary="none")
+        padded = padded.blocks[:, 1:-1] if wraps else padded
+    return padded.map_blocks(
         _one_chunk,
         job=job,
         starts=tuple([0, *accumulate(axis)] for axis in chunks),

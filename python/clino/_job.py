@@ -43,7 +43,7 @@ class Job:
     @property
     def reach(self) -> tuple[int, int]:
         """The columns and rows that the product looks at, each way."""
-        return _native.reach(self.product, self.settings)
+        return self.grid.reach(self.product, self.settings)
 
     def setting(self, name: str) -> str | None:
         return dict(self.settings).get(name)

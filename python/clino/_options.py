@@ -39,6 +39,7 @@ ARRAY_KEYWORDS = {one.keyword: one for one in OPTIONS if one.scope in ("grid", "
 # These two are for type checkers alone. A test holds them to the table.
 class ArrayOptions(TypedDict, total=False):
     units: Literal["degrees", "percent", "radians"]
+    over: str | tuple[int, int] | None
     method: Literal["horn", "zevenbergen-thorne"]
     edges: Literal["reflect", "extrapolate", "nodata"]
     voids: Literal["estimate", "propagate"]
@@ -98,7 +99,7 @@ def _texts(option: Option, value: object) -> Iterator[str]:
     elif option.repeats:
         yield from map(_text, value)
     else:
-        yield ",".join(map(_text, value))
+        yield ("x" if option.name == "over" else ",").join(map(_text, value))
 
 
 def _keywords_in_words(known: Mapping[str, Option], command: str) -> str:

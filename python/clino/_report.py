@@ -44,6 +44,11 @@ class Tiles(TypedDict):
     incomplete: list[str]
 
 
+class Over(TypedDict):
+    columns: int
+    rows: int
+
+
 class Report(TypedDict):
     product: str
     input: str
@@ -59,6 +64,7 @@ class Report(TypedDict):
     seconds: float
     warnings: list[str]
     statistics: Statistics
+    over: NotRequired[Over]
     tiles: NotRequired[Tiles]
     check: NotRequired[Check]
     classes: NotRequired[list[SlopeClass]]

@@ -12,6 +12,7 @@ namespace {
 std::string another_value(const Option& option, const Country& country) {
   const std::map<std::string_view, std::string> by_name{{"crs", "EPSG:25832"},
                                                         {"z-unit", "ft"},
+                                                        {"over", "50m"},
                                                         {"format", "COG"},
                                                         {"co", "COMPRESS=LZW"},
                                                         {"band", "1"},

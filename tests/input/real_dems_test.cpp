@@ -92,6 +92,21 @@ TEST_P(RealDems, Projected) {
               ::testing::ElementsAre(HasSubstr("--z-unit")));
 }
 
+// GRASS 8.4's r.param.scale, whose means are of whole windows.
+TEST_P(RealDems, OverADistanceAsGrassHasIt) {
+  for (const auto& [cells, slopes] :
+       {std::pair{9, std::array{1.24315, 6.08299, 17.30757, 6.25657}},
+        std::pair{31, std::array{0.41639, 5.67525, 16.87922, 5.67180}}}) {
+    const Slope slope =
+        slope_of(dem("lidar_1m_slovenia.tif"),
+                 on_device({.stencil = {.edges = Edges::nodata, .over = Over{cells, cells}}}));
+    EXPECT_NEAR(slope.cells.at(500, 500), slopes[0], 2e-5);
+    EXPECT_NEAR(slope.cells.at(830, 120), slopes[1], 2e-5);
+    EXPECT_NEAR(slope.cells.at(690, 300), slopes[2], 2e-5);
+    EXPECT_NEAR(slope.report.statistics.mean, slopes[3], 2e-5);
+  }
+}
+
 TEST_P(RealDems, LatLon) {
   for (const char* name : {"N00E010.hgt", "N00E011.hgt.zip", "n43.dt0", "glo30_fairbanks_65N.tif",
                            "glo30_la_ne.tif", "glo30_la_nw.tif", "glo30_la_se.tif",

@@ -29,6 +29,16 @@ def test_each_kind_stays_on_the_gpu_with_the_cpus_bits(gpu_library, terrain, dty
     assert isinstance(clino.slope(torch.from_numpy(heights)), torch.Tensor)
 
 
+@pytest.mark.parametrize("product", ["slope", "hillshade", "curvature", "tpi", "roughness"])
+def test_over_a_distance_round_the_world(gpu_library, terrain, product):
+    cupy, xarray = gpu_library("cupy"), gpu_library("xarray")
+    coords = {"y": 20 - np.arange(130) / 4, "x": np.linspace(-180, 180, 211)}
+    dem = xarray.DataArray(terrain, coords, attrs={"crs": "EPSG:4326"})
+    for over in "900km", "501x11":
+        result = clino.derive(product, dem.copy(data=cupy.asarray(terrain)), over=over)
+        assert_array_equal(result.data.get(), clino.derive(product, dem, over=over))
+
+
 def test_only_the_result_is_allocated(gpu_library):
     torch = gpu_library("torch")
     heights = torch.rand(2048, 2048, device="cuda", requires_grad=True)

@@ -91,6 +91,13 @@ def test_a_cluster_gives_a_local_runs_bytes_and_the_wholes_answers(
         clino.slope_tiles("tiles", tmp_path / "spread", client=client)
 
 
+def test_a_cluster_measures_over_a_distance_without_seams(country, client, tmp_path):
+    spread = clino.slope_tiles(country / "tiles", tmp_path / "out", client=client, over="3km")
+    whole = clino.slope_file(country / "whole.tif", tmp_path / "whole.tif", over="3km")
+    assert spread["over"] == whole["over"]
+    assert_array_equal(cells_of(tmp_path / "out/slope.vrt"), cells_of(tmp_path / "whole.tif"))
+
+
 def test_one_raster_is_shared_out_in_windows(country, client, tmp_path):
     report = clino.slope_tiles(
         country / "whole.tif", tmp_path, client=client, window=500, also={"tri": tmp_path / "tri"}

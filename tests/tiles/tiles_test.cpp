@@ -88,6 +88,34 @@ TEST_P(Tiles, RoundTheWorldOrRotated) {
       on_device());
 }
 
+TEST_P(Tiles, OverADistanceHaveNoSeamsWhereTheHaloIsWiderThanATile) {
+  std::vector<Rect> areas = Country::grid(9, 7, {16, 12});
+  areas.erase(areas.begin() + 31);
+  expect_the_whole(
+      Country({144, 84}, areas, {.options = {"COMPRESS=DEFLATE"}}),
+      on_device({.stencil = {.over = Over{.metres = 500}}, .execution = {.threads = 3}}));
+  expect_the_whole(Country({700, 300}, Country::grid(2, 1, {350, 300})),
+                   on_device({.stencil = {.edges = Edges::nodata, .over = Over{9, 71}}}));
+}
+
+TEST_P(Tiles, OverADistanceWrapRoundTheWorldMoreThanOnce) {
+  const Country world({72, 20}, Country::grid(4, 2, {18, 10}),
+                      {.crs = "EPSG:4326", .transform = {{-180, 5, 0, 50, 0, -5}}});
+  for (const int columns : {11, 201}) {
+    const Options options = on_device({.stencil = {.over = Over{columns, 5}}});
+    expect_the_whole(world, options);
+    // The same world, cut at another meridian.
+    const auto turned = [](const auto& cells) {
+      return [&cells](Index x, Index y) { return cells.at((x + 30) % 72, y); };
+    };
+    const std::string other = write_dem(
+        world.folder / "turned.tif", tabulate<double>({72, 20}, turned(world.heights)), world.file);
+    const Raster<float> slope = read_raster(world.folder / "slope.tif");
+    EXPECT_TRUE(
+        same_bits(slope_of(other, options).cells, tabulate<float>({72, 20}, turned(slope))));
+  }
+}
+
 TEST(TileSet, DistancesAreDecidedOnceForAll) {
   // Mercator's scale is within 0.5% up to 5.7 N, which is half way.
   const Country country({100, 600}, Country::grid(1, 6, {100, 100}),

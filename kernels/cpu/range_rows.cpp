@@ -1,0 +1,86 @@
+#include "kernels/cpu/fit_rows.hpp"
+#include "kernels/fits/range.hpp"
+
+namespace clino::cpu {
+namespace {
+
+template <class Height>
+class RangeFinder {
+  using Ranges = std::vector<Range<Height>>;
+
+ public:
+  RangeFinder(const Heights<Height>& heights, const Stencil& stencil)
+      : heights_(heights),
+        windows_(stencil, heights),
+        size_(heights.cells.size()),
+        width_(size_.width + 2 * windows_.columns),
+        stretch_(2 * windows_.rows + 1),
+        upper_(std::min(stretch_, size_.height) * width_) {}
+
+  void run(const UseFitRow& use) {
+    FitRow row(size_.width);
+    Ranges running;
+    for (Index top = 0; top < size_.height; top += stretch_) {
+      // The windows of a stretch all hold its first one's last row.
+      running.assign(width_, {});
+      for (Index k = stretch_; k-- > 0;) {
+        take_in(top + k - windows_.rows, running);
+        if (top + k < size_.height) std::ranges::copy(running, &upper_[k * width_]);
+      }
+      running.assign(width_, {});
+      for (row.y = top; row.y < std::min(top + stretch_, size_.height); ++row.y) {
+        take_in(row.y + windows_.rows, running);
+        Range<Height>* columns = &upper_[(row.y - top) * width_];
+        merge(columns, running.data(), width_);
+        along_row(columns, row);
+        use(row);
+      }
+    }
+  }
+
+ private:
+  // `others` may lie further on in the same row.
+  static void merge(Range<Height>* ranges, const Range<Height>* others, Index count) {
+#pragma GCC ivdep
+    for (Index x = 0; x < count; ++x) ranges[x] = ranges[x].with(others[x]);
+  }
+
+  void take_in(Index y, Ranges& running) const {
+    const Rect line = intersection({-windows_.columns, y, width_, 1}, windows_.stored);
+    if (line.empty()) return;
+    const Height* cells = &heights_.cells.at(line.x, y);
+    const Height nodata = heights_.nodata;
+    const Windows windows = windows_;
+    Range<Height>* ranges = &running[line.x + windows_.columns];
+    for (Index x = 0; x < line.width; ++x)
+      ranges[x] = ranges[x].with(Range<Height>::of(cells[x], nodata, windows));
+  }
+
+  void along_row(Range<Height>* ranges, FitRow& row) const {
+    const Index columns = 2 * windows_.columns + 1;
+    for (Index span = 1; span < columns;) {
+      const Index step = std::min(span, columns - span);
+      span += step;
+      merge(ranges, ranges + step, width_ - span + 1);
+    }
+    const Height* centres = heights_.cells.row(row.y);
+    for (Index x = 0; x < size_.width; ++x)
+      row.terms[0][x] = ranges[x].term(is_valid(centres[x], heights_.nodata), windows_, x, row.y);
+  }
+
+  const Heights<Height>& heights_;
+  Windows windows_;
+  Size size_;
+  Index width_;  // with the halo
+  Index stretch_;
+  Ranges upper_;  // for each row of a stretch, of its window's columns down to the row they share
+};
+
+}  // namespace
+
+void range_rows(const Task& task, const UseFitRow& use) {
+  std::visit([&](const auto& heights) { RangeFinder(heights, task.stencil).run(use); },
+             task.heights);
+}
+
+}  // namespace clino::cpu

@@ -1,0 +1,106 @@
+#pragma once
+
+// Where a kernel puts its results.
+
+#include "kernels/cuda/lanes.cuh"
+#include "kernels/cuda/runtime.hpp"
+
+namespace clino::cuda {
+
+// A product with the place for its results. A `Variant` that is known folds the others away.
+template <class Kind, int Variant = -1>
+struct Output {
+  Kind product;
+  View<float> out;
+  float nodata;
+
+  // Streaming stores: results should not push heights out of cache. Any `kept` get the results too,
+  // with NaN for nodata.
+  template <int Columns, class CellAt>
+  CLINO_FORMULA void store(Index x, Index y, CellAt cell, float* kept = nullptr) const {
+    Kind known = product;
+    if constexpr (Variant >= 0) known.variant = Variant;
+    const auto value = [&](int k) {
+      if (kept != nullptr) kept[k] = result_of(known, cell(k), NAN);
+      return result_of(known, cell(k), nodata);
+    };
+    if constexpr (Columns == 4) {
+      __stcs(reinterpret_cast<float4*>(&out.at(x, y)),
+             float4{value(0), value(1), value(2), value(3)});
+    } else {
+      __stcs(&out.at(x, y), value(0));
+    }
+  }
+
+  CLINO_FORMULA void store_nodata(Index x, Index y) const { __stcs(&out.at(x, y), nodata); }
+};
+
+// Several Outputs at once. Those that are not wanted have no place. They are members, not base
+// classes, which nvcc lays out differently for the host and the device.
+template <class... Outputs>
+struct Several {
+  template <class Visit>
+  CLINO_FORMULA void for_each(Visit /*visit*/) const {}
+};
+
+template <class First, class... Rest>
+struct Several<First, Rest...> {
+  First first;
+  Several<Rest...> rest;
+
+  template <class Visit>
+  CLINO_FORMULA void for_each(Visit visit) const {
+    if (first.out.data != nullptr) visit(first);
+    rest.for_each(visit);
+  }
+
+  template <int Columns, class CellAt>
+  CLINO_FORMULA void store(Index x, Index y, CellAt cell) const {
+    Cell<float> cells[Columns];
+#pragma unroll
+    for (int k = 0; k < Columns; ++k) cells[k] = cell(k);
+    for_each([&](const auto& output) {
+      output.template store<Columns>(x, y, [&](int k) { return cells[k]; });
+    });
+  }
+
+  CLINO_FORMULA void store_nodata(Index x, Index y) const {
+    for_each([&](const auto& output) { output.store_nodata(x, y); });
+  }
+};
+
+template <class Kind, int Variant = -1>
+Output<Kind, Variant> output_for(const Task& task) {
+  Output<Kind, Variant> output{Kind(task.stencil, task.step), {}, 0};
+  for (const Plane& plane : task.planes) {
+    if (plane.product->name == Kind::about.name) output = {output.product, plane.out, plane.nodata};
+  }
+  return output;
+}
+
+// Whether each row starts on a 16-byte boundary.
+template <class T>
+bool starts_vectors(const View<T>& view) {
+  return view.stride * Index{sizeof(T)} % 16 == 0 &&
+         reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
+}
+
+// The Several of those products that have this fit.
+template <Fit How>
+Several<> outputs_of_fit(const Task& /*task*/, ProductList<> /*left*/) {
+  return {};
+}
+
+template <Fit How, class First, class... Rest>
+auto outputs_of_fit(const Task& task, ProductList<First, Rest...> /*left*/) {
+  const auto rest = outputs_of_fit<How>(task, ProductList<Rest...>());
+  if constexpr (First::about.fit == How) {
+    return [&]<class... Others>(const Several<Others...>& others) {
+      return Several<Output<First>, Others...>{output_for<First>(task), others};
+    }(rest);
+  } else {
+    return rest;
+  }
+}
+
+}  // namespace clino::cuda

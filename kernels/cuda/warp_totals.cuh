@@ -1,0 +1,224 @@
+#pragma once
+
+// A warp gathers totals in its own registers and shared memory. It adds
+// them once to a zone's row, or to its block's, which the block adds once to the whole's. Only sums
+// and maxima meet, and nothing reads them before a barrier or the kernel's end, so relaxed atomics
+// are enough.
+
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+
+#include <cuda/atomic>
+
+#include "core/totals/words.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace clino::cuda {
+
+namespace cg = cooperative_groups;
+
+constexpr auto relaxed = ::cuda::memory_order_relaxed;
+
+using Warp = cg::thread_block_tile<warp_size>;
+
+// Adds to a row that a block shares, or the whole device.
+template <::cuda::thread_scope Scope>
+struct Row {
+  Word* words;
+
+  __device__ void operator()(int at, Word amount) const {
+    const ::cuda::atomic_ref<Word, Scope> target(words[at]);
+    at < word::sum ? target.fetch_max(amount, relaxed) : target.fetch_add(amount, relaxed);
+  }
+};
+
+using BlockRow = Row<::cuda::thread_scope_block>;
+using DeviceRow = Row<::cuda::thread_scope_device>;
+
+__device__ inline float value_of(float cell, float nodata) {
+  return cell == nodata ? NAN : cell;
+}
+
+// All of a warp's threads call each method together.
+class WarpTotals {
+ public:
+  __device__ WarpTotals(const TallyRules& rules, const Warp& warp, Word* shared)
+      : rules_(rules), warp_(warp) {
+    levels_ = reinterpret_cast<Level*>(shared) + warp.meta_group_rank() * slots(rules_);
+    for (int k = warp.thread_rank(); k < slots(rules_); k += warp_size) levels_[k] = {};
+    warp.sync();
+  }
+
+  // A thread's values, with NaN for nodata and for surplus places, which then add nothing.
+  template <int Count, class Area>
+  __device__ void add(float (&values)[Count], Area area_at, Word* row) {
+    if (rules_.rounding_step > 0) {
+      for (float& value : values) value = rounded_to(value, rules_.rounding_step);
+    }
+    for (const float value : values) {
+      lowest_ = fminf(lowest_, value);  // these two ignore NaN
+      highest_ = fmaxf(highest_, value);
+    }
+    const bool all_usual = fmaxf(-lowest_, highest_) * rules_.steps_per_unit <= usual_steps;
+    int sum = 0;
+    const auto add_usual = [&](float value) {
+      const int steps = __float2int_rn(value * rules_.steps_per_unit);  // 0 for NaN
+      sum += steps;
+      squares_ += static_cast<long long>(steps) * steps;
+    };
+    if (all_usual) {
+      for (const float value : values) add_usual(value);
+    } else {
+      for (const float value : values) {
+        const bool large = fabsf(value) * rules_.steps_per_unit > usual_steps;
+        if (large) add_one_large(row, value, rules_.steps_per_unit);
+        add_usual(large ? 0.0F : value);
+      }
+    }
+    sum_ += sum;
+    add_levels(values, area_at);
+    if (rules_.is_direction) add_directions(values);
+  }
+
+  // Adds the totals to the row, and starts afresh.
+  template <class AnyRow>
+  __device__ void flush(AnyRow add_to) {
+#pragma unroll
+    for (int level = 0; level < first_levels; ++level) {
+      if (level < rules_.levels) add_to_level(level, first_counts_[level]);
+      first_counts_[level] = 0;
+    }
+    const bool any = lowest_ <= highest_;
+    const auto largest = [&](std::uint32_t key) {
+      return cg::reduce(warp_, any ? key : 0U, cg::greater<std::uint32_t>());
+    };
+    const std::uint32_t lowest = largest(~ordered(lowest_));
+    const std::uint32_t highest = largest(ordered(highest_));
+    const long long sum = cg::reduce(warp_, sum_, cg::plus<long long>());
+    const Word squares = cg::reduce(warp_, squares_, cg::plus<Word>());
+    if (warp_.thread_rank() == 0) {
+      add_to(word::lowest, lowest);
+      add_to(word::highest, highest);
+      add_sums(add_to, sum, squares);
+      for (int k = 0; k < 2 && rules_.is_direction; ++k) {
+        Word& total = levels_[rules_.levels + k].area;
+        add_signed(add_to, k == 0 ? rules_.sines() : rules_.cosines(),
+                   static_cast<long long>(total));
+        total = 0;
+      }
+    }
+    warp_.sync();
+    for (int k = warp_.thread_rank(); k < rules_.levels; k += warp_size) {
+      if (levels_[k].cells != 0) add_to(word::cells(k), levels_[k].cells);
+      add_wide(add_to, word::area(k), levels_[k].area);
+      levels_[k] = {};
+    }
+    warp_.sync();
+    lowest_ = INFINITY;
+    highest_ = -INFINITY;
+    sum_ = 0;
+    squares_ = 0;
+  }
+
+  struct Level {
+    Word area;
+    std::uint32_t cells;
+  };
+
+  // A warp has one for each level, and then two whose `area` sums the sines and the cosines.
+  __host__ __device__ static int slots(const TallyRules& rules) { return rules.levels + 2; }
+
+ private:
+  template <int Count>
+  __device__ void add_directions(const float (&values)[Count]) {
+    SineAndCosine mine{};
+#pragma unroll  // or else every product's values would live in local memory
+    for (const float value : values) {
+      const SineAndCosine one = direction_in_steps(value);
+      mine = {mine.sine + one.sine, mine.cosine + one.cosine};
+    }
+    const long long sines = cg::reduce(warp_, mine.sine, cg::plus<int>());
+    const long long cosines = cg::reduce(warp_, mine.cosine, cg::plus<int>());
+    if (warp_.thread_rank() != 0) return;
+    levels_[rules_.levels].area += sines;
+    levels_[rules_.levels + 1].area += cosines;
+  }
+
+  __device__ __noinline__ static void add_one_large(Word* row, float value, float steps_per_unit) {
+    add_large(DeviceRow{row}, value, steps_per_unit);
+  }
+
+  __device__ void add_to_level(int level, float count) {
+    const int cells = cg::reduce(warp_, static_cast<int>(count), cg::plus<int>());
+    if (warp_.thread_rank() == 0) levels_[level].cells += cells;
+  }
+
+  // Comparing costs the same whichever classes the cells are in: nothing contends for a bin.
+  template <int Count, class Area>
+  __device__ void add_levels(const float (&values)[Count], Area area_at) {
+    // As floats, counts keep out of the way of the integer units.
+    const auto count_from = [&](int level, float& count) {
+      const float threshold = rules_.thresholds[level];
+      for (const float value : values) count += value >= threshold ? 1.0F : 0.0F;
+    };
+#pragma unroll
+    for (int level = 0; level < first_levels; ++level) {
+      if (level < rules_.levels) count_from(level, first_counts_[level]);
+    }
+#pragma unroll 1
+    for (int level = first_levels; level < rules_.levels; ++level) {
+      float count = 0;
+      count_from(level, count);
+      add_to_level(level, count);
+    }
+    if constexpr (!std::is_null_pointer_v<Area>) {
+      std::uint32_t areas[Count];
+#pragma unroll
+      for (int k = 0; k < Count; ++k) areas[k] = values[k] == values[k] ? area_at(k) : 0;
+      for (int level = 0; level < rules_.levels; ++level) {
+        Word mine = 0;
+#pragma unroll
+        for (int k = 0; k < Count; ++k)
+          mine += values[k] >= rules_.thresholds[level] ? areas[k] : 0;
+        const Word area = cg::reduce(warp_, mine, cg::plus<Word>());
+        if (warp_.thread_rank() == 0) levels_[level].area += area;
+      }
+    }
+  }
+
+  const TallyRules& rules_;
+  const Warp& warp_;
+  Level* levels_;  // only the first thread adds to them
+  float lowest_ = INFINITY;
+  float highest_ = -INFINITY;
+  long long sum_ = 0;
+  Word squares_ = 0;
+  static constexpr int first_levels = 5;  // which each thread counts for itself
+  float first_counts_[first_levels]{};
+};
+
+// Dynamic shared memory, for a block's row and then its warps' levels.
+inline std::size_t shared_for_totals(const TallyRules& rules, int warps) {
+  return rules.row_words() * sizeof(Word) +
+         warps * WarpTotals::slots(rules) * sizeof(WarpTotals::Level);
+}
+
+// All of a block's threads call count(warp, totals), and what that adds goes to `row`.
+template <class Count>
+__device__ __forceinline__ void total_in_block(const TallyRules& rules, Word* row, Count count) {
+  extern __shared__ Word shared[];
+  const cg::thread_block block = cg::this_thread_block();
+  const int row_words = rules.row_words();
+  for (int k = block.thread_rank(); k < row_words; k += block.size()) shared[k] = 0;
+  block.sync();
+  const Warp warp = cg::tiled_partition<warp_size>(block);
+  WarpTotals totals(rules, warp, shared + row_words);
+  count(warp, totals);
+  totals.flush(BlockRow{shared});
+  block.sync();
+  for (int k = block.thread_rank(); k < row_words; k += block.size()) {
+    if (shared[k] != 0) DeviceRow{row}(k, shared[k]);
+  }
+}
+
+}  // namespace clino::cuda

@@ -1,0 +1,171 @@
+#pragma once
+
+// From a window's moments to its Terms, in the same operations on every device.
+
+#include <type_traits>
+
+#include "core/fixed_point.hpp"
+#include "kernels/fits/moments.hpp"
+
+namespace clino {
+
+// As the first term: the window holds a height that is too large for this level of FixedPoint.
+inline constexpr float for_a_coarser_level = std::numeric_limits<float>::infinity();
+
+// Two sets of moments describe a window: those of its heights, and those of the cells that it
+// lacks, which are all 0 in the usual case. `Count` is wide enough for the second.
+template <Fit How, class Count>
+class LeastSquares {
+ public:
+  static constexpr int degree = How == Fit::quadratic ? 2 : How == Fit::plane ? 1 : 0;
+  using Sum = std::uint64_t;
+  using OfHeights = Moments<degree, Sum>;
+  using OfLacking = Moments<2 * degree, Count>;
+
+  // A lacking cell counts 1, or this if it is there but too large, which is more than all the 1s.
+  static constexpr Count too_large = Count{1} << (4 * sizeof(Count));
+
+  static bool can_count(const Windows& windows) {
+    return sizeof(Count) == 8 || (degree <= 1 && std::max(windows.columns, windows.rows) < 128);
+  }
+
+  explicit LeastSquares(const Windows& windows) : windows_(windows) {
+    typename OfLacking::Column column{};
+    for (int y = -windows.rows; y <= windows.rows; ++y) column.slide_down(1, 0, windows.rows);
+    for (int x = -windows.columns; x <= windows.columns; ++x)
+      full_.slide_right(column, {}, windows.columns);
+    const auto full = [&](int i, int j) { return static_cast<double>(full_.of(i, j)); };
+    if constexpr (degree > 0) {
+      per_sum_.of[0] = static_cast<float>(1 / full(2, 0));
+      per_sum_.of[1] = static_cast<float>(1 / full(0, 2));
+    } else {
+      per_sum_.of[0] = static_cast<float>(1 / (full(0, 0) - 1));
+    }
+    if constexpr (degree == 2) {
+      const auto spread = [&](int i, int j) {
+        return 3 * (full(2 * i, 2 * j) - full(i, j) * full(i, j) / full(0, 0));
+      };
+      per_sum_.of[2] = static_cast<float>(1 / spread(2, 0));
+      per_sum_.of[3] = static_cast<float>(1 / full(2, 2));
+      per_sum_.of[4] = static_cast<float>(1 / spread(0, 2));
+    }
+  }
+
+  [[nodiscard]] CLINO_INLINE const Windows& windows() const { return windows_; }
+
+  // Over a whole window the terms are independent, and each is one sum. Only a mean needs `centre`.
+  [[nodiscard]] CLINO_INLINE Terms<How> of_whole(const OfHeights& z, Sum centre,
+                                                 float resolution) const {
+    Sum sums[Terms<How>::count];
+    if constexpr (degree > 0) {
+      sums[0] = z.of(1, 0);
+      sums[1] = z.of(0, 1);
+    } else {
+      sums[0] = z.of(0, 0) - centre * full_.of(0, 0);
+    }
+    if constexpr (degree == 2) {  // x^2 less its mean, which is r (r + 1) / 3
+      sums[2] = 3 * z.of(2, 0) - z.of(0, 0) * (windows_.columns * (windows_.columns + 1));
+      sums[3] = z.of(1, 1);
+      sums[4] = 3 * z.of(0, 2) - z.of(0, 0) * (windows_.rows * (windows_.rows + 1));
+    }
+    Terms<How> terms{};
+    CLINO_UNROLL
+    for (int k = 0; k < Terms<How>::count; ++k)
+      terms.of[k] = static_cast<float>(as_signed(sums[k])) * per_sum_.of[k] * resolution;
+    return terms;
+  }
+
+  // Of the window of the cell at (x, y).
+  [[nodiscard]] CLINO_INLINE Terms<How> of_any(const OfHeights& z, const OfLacking& lacking,
+                                               Sum centre, bool has_centre, Index x, Index y,
+                                               float resolution) const {
+    const Count lack = lacking.of(0, 0);
+    if (lack == 0) return of_whole(z, centre, resolution);
+    if (lack >= too_large) return {{for_a_coarser_level}};
+    if (!has_centre || windows_.is_blank(x, y, static_cast<int>(lack))) return none();
+
+    const auto cells = [&](int i, int j) { return as_signed(full_.of(i, j) - lacking.of(i, j)); };
+    const auto count = [&](int i, int j) { return static_cast<double>(cells(i, j)); };
+    // From the centre, so that level ground has no rise at all.
+    const auto rise = [&](int i, int j) {
+      return static_cast<double>(as_signed(z.of(i, j) - centre * static_cast<Sum>(cells(i, j))));
+    };
+    if constexpr (degree == 0) {
+      return {{static_cast<float>(rise(0, 0) / (count(0, 0) - 1) * resolution)}};  // or 0 / 0
+    } else if constexpr (degree == 1) {
+      return plane(count, rise, resolution);
+    } else {
+      return quadratic(count, rise, resolution);
+    }
+  }
+
+ private:
+  template <class Word>
+  CLINO_INLINE static std::make_signed_t<Word> as_signed(Word word) {
+    return static_cast<std::make_signed_t<Word>>(word);
+  }
+
+  CLINO_INLINE static Terms<How> none() { return {{not_a_number<float>}}; }
+
+  // Cells on one line are few, so their sums are exact, and the determinant is 0.
+  template <class Cells, class Rises>
+  CLINO_INLINE static Terms<How> plane(Cells count, Rises rise, double resolution) {
+    const double n = count(0, 0);
+    const double x = count(1, 0);
+    const double y = count(0, 1);
+    const double z = rise(0, 0);
+    const double xx = n * count(2, 0) - x * x;
+    const double xy = n * count(1, 1) - x * y;
+    const double yy = n * count(0, 2) - y * y;
+    const double xz = n * rise(1, 0) - x * z;
+    const double yz = n * rise(0, 1) - y * z;
+    const double determinant = xx * yy - xy * xy;
+    if (!(determinant > 0)) return none();
+    const double scale = resolution / determinant;
+    return {{static_cast<float>((yy * xz - xy * yz) * scale),
+             static_cast<float>((xx * yz - xy * xz) * scale)}};
+  }
+
+  // The normal equations, by elimination. They are symmetric, so half of them is enough.
+  template <class Cells, class Rises>
+  CLINO_INLINE static Terms<How> quadratic(Cells count, Rises rise, double resolution) {
+    constexpr int size = 6;
+    constexpr int i_of[size] = {0, 1, 0, 2, 1, 0};
+    constexpr int j_of[size] = {0, 0, 1, 0, 1, 2};
+    double rows[size][size + 1];
+    CLINO_UNROLL
+    for (int a = 0; a < size; ++a) {
+      CLINO_UNROLL
+      for (int b = a; b < size; ++b) rows[a][b] = count(i_of[a] + i_of[b], j_of[a] + j_of[b]);
+      rows[a][size] = rise(i_of[a], j_of[a]);
+    }
+    bool determined = true;
+    CLINO_UNROLL
+    for (int a = 0; a < size; ++a) {
+      determined &= rows[a][a] > least_own_share * count(2 * i_of[a], 2 * j_of[a]);
+      rows[a][a] = 1 / rows[a][a];
+      CLINO_UNROLL
+      for (int b = a + 1; b < size; ++b) {
+        const double share = rows[a][b] * rows[a][a];
+        CLINO_UNROLL
+        for (int c = b; c <= size; ++c) rows[b][c] -= share * rows[a][c];
+      }
+    }
+    if (!determined) return none();
+    Terms<How> terms{};
+    CLINO_UNROLL
+    for (int a = size - 1; a > 0; --a) {
+      const double coefficient = rows[a][size] * rows[a][a];
+      CLINO_UNROLL
+      for (int b = 1; b < a; ++b) rows[b][size] -= rows[b][a] * coefficient;
+      terms.of[a - 1] = static_cast<float>(coefficient * resolution);
+    }
+    return terms;
+  }
+
+  Windows windows_;
+  OfLacking full_{};  // as if every cell were lacking
+  Terms<How> per_sum_{};
+};
+
+}  // namespace clino
