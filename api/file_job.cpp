@@ -3,32 +3,43 @@
 #include "api/report.hpp"
 #include "api/tiles/folder_job.hpp"
 #include "clino/errors.hpp"
+#include "core/cut_source.hpp"
 #include "core/progress.hpp"
+#include "core/text.hpp"
+#include "io/area.hpp"
 #include "io/forgotten_output.hpp"
 #include "io/open_dem.hpp"
+#include "io/session.hpp"
+#include "io/tiles/listing.hpp"
 
 namespace clino {
 namespace {
 
-Report run_in_one_pass(const Input& input, const Request& asked, const DevicePolicy& devices) {
+// `open` opens the input.
+Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, const Request& asked,
+                       const DevicePolicy& devices, Warnings& warnings) {
   const ExecutionOptions& execution = asked.options.execution;
-  Warnings warnings;
   // First, so that CUDA starts while the files open.
   std::unique_ptr<Backend> backend = devices.for_files(execution, std::nullopt, warnings);
 
-  const Dem dem = open_dem(input, asked.open_options(warnings));
+  const Dem dem = open();
   const Request request = asked.settled(dem, warnings);
   const Options& options = request.options;
-  const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
+  OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
+  zones.zones = for_area(std::move(zones.zones), dem);
+  const Rect cells = cells_wanted(dem);
+  const auto is_needed = [&](const Rect& area) { return !dem.clip || touches_clip(dem, area); };
+  CutSource part(*dem.source, cells, request.reach(), is_needed);
+  Source& source = dem.area ? part : *dem.source;
   const InputFiles inputs({dem.files, zones.files});
   if (options.output.overwrite && !inputs.contains(request.main().path))
     refuse_forgotten_output(input, dem, request.main().path);
   SummaryFiles summaries(request, dem, inputs);
   if (!backend) {
-    const SourceLayout layout = dem.source->layout();
-    const auto cells =
+    const SourceLayout layout = source.layout();
+    const auto stored =
         static_cast<Index>(static_cast<double>(layout.size.cells()) * layout.stored_fraction);
-    backend = devices.for_files(execution, request.workload(cells, layout, 1), warnings);
+    backend = devices.for_files(execution, request.workload(stored, layout, 1), warnings);
   }
   Checker checker;
   const Job job{options,           dem,
@@ -39,12 +50,12 @@ Report run_in_one_pass(const Input& input, const Request& asked, const DevicePol
   std::vector<PassProduct> products;
   products.reserve(request.products.size());
   for (const ProductRequest& one : request.products)
-    products.push_back(pass_product(one, request, dem, dem.place));
-  Pass pass(job, {*dem.source, whole(dem.place.size), threads_of(execution), execution.memory},
-            std::move(products));
+    products.push_back(pass_product(one, request, dem, place_of(dem, cells)));
+  Pass pass(job, {source, cells, threads_of(execution), execution.memory}, std::move(products));
   pass.run(options.progress);
 
   require_unchanged(inputs.all());
+  require_remote_inputs_unchanged();
   Report report =
       report_of(request, dem,
                 {pass.totals(), job.zones, job.checker, backend->used(), pass.threads()}, warnings);
@@ -58,19 +69,48 @@ Report run_in_one_pass(const Input& input, const Request& asked, const DevicePol
   return report;
 }
 
+Report run_tile_by_tile(std::vector<TileSet> sets, const Request& request,
+                        const DevicePolicy& devices, Warnings& warnings) {
+  FolderJob job(std::move(sets), request, warnings);
+  job.run(devices);
+  return job.finish();
+}
+
+Report run_any(const Input& input, const Request& request, const DevicePolicy& devices) {
+  Warnings warnings;
+  if (writes_a_folder(input, request))
+    return run_tile_by_tile(survey_for_folders(input, request, warnings), request, devices,
+                            warnings);
+  if (request.options.output.resume) {
+    throw UsageError("--resume is for a folder of outputs; end the output's name with a slash.");
+  }
+  const OpenOptions how = request.open_options(warnings);
+  if (!is_tile_set(input))
+    return run_in_one_pass(input, [&] { return open_dem(input, how); }, request, devices, warnings);
+
+  std::vector<TileSet> sets = survey_tiles(input, how);
+  if (sets.size() == 1)
+    return run_in_one_pass(
+        input, [&] { return open_mosaic(std::move(sets.front()), how); }, request, devices,
+        warnings);
+  if (!request.main().path.empty()) {
+    if (std::optional<Dem> dem = open_sole_grid(sets, request, warnings))
+      return run_in_one_pass(input, [&] { return std::move(*dem); }, request, devices, warnings);
+    throw InputError(fmt::format(
+        "{}, so they make no one raster; name a folder as the output, ending with a slash{}.",
+        sets[1].unlike_the_first,
+        sets[1].unlike_the_first.ends_with("CRSs") ? ", or give --crs if they are mislabelled"
+                                                   : ""));
+  }
+  if (!sets.front().unopened.empty()) throw InputError(sets.front().unopened.front());
+  return run_tile_by_tile(std::move(sets), request, devices, warnings);
+}
+
 }  // namespace
 
 Report run_file_job(const Input& input, const Request& request, const DevicePolicy& devices) {
-  return timed(name_of(input), [&] {
-    if (writes_a_folder(input, request)) {
-      FolderJob job(input, request);
-      job.run(devices);
-      return job.finish();
-    }
-    if (request.options.output.resume) {
-      throw UsageError("--resume is for a folder of outputs; end the output's name with a slash.");
-    }
-    return run_in_one_pass(input, request, devices);
+  return JobSession(request.options).report_of([&] {
+    return timed(name_of(input), [&] { return run_any(input, request, devices); });
   });
 }
 

@@ -4,6 +4,7 @@
 #include "api/totals.hpp"
 #include "core/text.hpp"
 #include "core/totals/class_sink.hpp"
+#include "io/area.hpp"
 #include "io/output/late_metadata.hpp"
 #include "kernels/catalogue.hpp"
 
@@ -35,6 +36,16 @@ Plan plan_for(const Job& job, const Region& region, const std::vector<PassProduc
                                  job.dem.name, readable_bytes(plan.resident_bytes)));
   }
   return plan;
+}
+
+CellsOfWindow blanks_of(const Dem& dem, const Region& region) {
+  CellsOfWindow others = region.blank_those ? region.counted_elsewhere : nullptr;
+  if (!dem.clip) return others;
+  return [&dem, others](const Rect& window) {
+    std::vector<Rect> blanks = outside_clip(dem, window);
+    for (const Rect& cells : others ? others(window) : std::vector<Rect>()) blanks.push_back(cells);
+    return blanks;
+  };
 }
 
 std::vector<std::unique_ptr<RasterWriter>> writers_for(const Job& job, const Plan& plan,
@@ -103,7 +114,8 @@ Pass::Pass(const Job& job, const Region& region, std::vector<PassProduct> produc
                 .checker = job.checker,
                 .x = region.cells.x,
                 .y = region.cells.y,
-                .counted_elsewhere = region.counted_elsewhere} {}
+                .counted_elsewhere = region.blank_those ? nullptr : region.counted_elsewhere,
+                .blanks = blanks_of(job.dem, region)} {}
 
 std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {
   std::vector<Target> targets;
@@ -127,13 +139,14 @@ std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {
     target.sinks.push_back(sink);
   }
   if (job.preview == nullptr) return targets;
+  const Rect in_preview = from_areas_corner(job.dem, region.cells);
   for (Target& target : targets) {
     Samples* samples = &target == &targets.front()                      ? &job.preview->values()
                        : target.product->value_kind == ValueKind::shade ? job.preview->shade()
                                                                         : nullptr;
     if (samples == nullptr) continue;
     target.sinks.insert(target.sinks.begin(),
-                        owned(samples->sink(region.cells.x, region.cells.y, target.nodata)));
+                        owned(samples->sink(in_preview.x, in_preview.y, target.nodata)));
   }
   return targets;
 }

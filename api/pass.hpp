@@ -27,7 +27,8 @@ struct Region {
   std::optional<Index> memory;
 
   // For a tile of a set.
-  std::vector<Rect> counted_elsewhere;
+  CellsOfWindow counted_elsewhere;
+  bool blank_those = false;  // if no file needs them; then the histogram lacks them too
   std::function<std::unique_ptr<Sink>(Sink& next, float nodata)> filter;  // before each file
 };
 

@@ -4,6 +4,7 @@
 
 #include "api/describe.hpp"
 #include "core/text.hpp"
+#include "io/area.hpp"
 
 namespace clino {
 
@@ -13,8 +14,8 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
   Report report{.product = std::string(product.name),
                 .input = dem.name,
                 .output = request.main().path,
-                .width = dem.place.size.width,
-                .height = dem.place.size.height,
+                .width = cells_wanted(dem).width,
+                .height = cells_wanted(dem).height,
                 .device = found.device.kind,
                 .device_name = found.device.name,
                 .threads = found.threads,

@@ -12,6 +12,7 @@
 
 #include "api/over.hpp"
 #include "io/file_status.hpp"
+#include "io/output/delivery.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace clino {
@@ -141,6 +142,7 @@ Request array_request(const Product& product, const Options& options) {
 
 bool is_folder(const std::string& path) {
   std::error_code ignored;
+  if (path == standard_output) return false;
   return path.ends_with('/') || (std::filesystem::is_directory(path, ignored) && !is_store(path));
 }
 

@@ -1,6 +1,7 @@
 #include "api/summary_files.hpp"
 
 #include "api/describe.hpp"
+#include "io/area.hpp"
 #include "io/output/csv_report.hpp"
 
 namespace clino {
@@ -14,9 +15,9 @@ SummaryFiles::SummaryFiles(const Request& request, const Dem& dem, const InputFi
   if (options.output.preview.empty()) return;
   png_file_.emplace(options.output.preview, replace, inputs);
   const Product& product = *request.main().product;
-  preview_.emplace(PreviewSubject{std::string(product.name), unit_of(product, options.stencil, dem),
-                                  product.value_kind, request.main().breaks, dem.place.size,
-                                  typical_steps(dem), !dem.place.crs.empty()});
+  preview_.emplace(PreviewSubject{
+      std::string(product.name), unit_of(product, options.stencil, dem), product.value_kind,
+      request.main().breaks, cells_wanted(dem).size(), typical_steps(dem), !dem.place.crs.empty()});
 }
 
 void SummaryFiles::finish(const Report& report, const Totals& totals,

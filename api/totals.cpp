@@ -11,10 +11,12 @@ std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Reques
 
   const bool with_areas = product.product == request.main().product && request.has_questions();
   double cell_area = dem.cell_area.value_or(0);
-  if (with_areas && !dem.cell_area) {
+  if (with_areas && (!dem.cell_area || dem.shared_cell_area)) {
     // A metric's determinant is the square of the height step over the cell's area.
     const double scale = usual_area * dem.step.in_metres * dem.step.in_metres;
-    rules.area_scale = static_cast<float>(scale / std::abs(typical_steps(dem).determinant()));
+    rules.area_scale = static_cast<float>(
+        scale / (dem.shared_cell_area ? *dem.shared_cell_area
+                                      : std::abs(typical_steps(dem).determinant())));
     cell_area = scale / rules.area_scale;
   }
   return std::make_unique<Totals>(rules, product.breaks, cell_area);

@@ -39,8 +39,14 @@ Report compute(const Arguments& arguments) {
 
 ExitStatus run_job(const Arguments& arguments) {
   tune_process(arguments.options.execution, arguments.inputs);
+  const OutputOptions& output = arguments.options.output;
+  const bool pipes =
+      arguments.output == "/vsistdout/" || arguments.options.questions.report == "/vsistdout/" ||
+      std::ranges::any_of(output.also, [](const Also& one) { return one.path == "/vsistdout/"; });
+  if (pipes && arguments.json)
+    throw UsageError("--json needs standard output to itself, so it cannot go with /vsistdout/.");
   // Tiles side by side each want a queue to the GPU. Each queue takes 13 ms to open.
-  if (arguments.output.ends_with('/')) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", 0);
+  if (arguments.output.ends_with('/') && !pipes) setenv("CUDA_DEVICE_MAX_CONNECTIONS", "16", 0);
   const Report report = compute(arguments);
 
   const bool passed = !report.check || report.check->passed();
@@ -49,8 +55,8 @@ ExitStatus run_job(const Arguments& arguments) {
     std::cout << to_json(report) << "\n";
   } else if (passed && (!arguments.quiet ||
                         (report.distribution && arguments.options.questions.report.empty()))) {
-    std::cout << tables(report, arguments.options.questions.report.empty() ? SIZE_MAX : 20)
-              << std::flush;
+    (pipes ? std::cerr : std::cout)
+        << tables(report, arguments.options.questions.report.empty() ? SIZE_MAX : 20) << std::flush;
   }
   if (report.check && !(arguments.quiet && passed)) std::cerr << check_line(report);
   if (passed && !arguments.quiet) std::cerr << summary(report);

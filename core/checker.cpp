@@ -36,9 +36,15 @@ double error_of(const Plane& plane, float result, const std::optional<ReferenceC
 
 void Checker::compare(const Rect& window, const Task& task, const MetricView& metric) {
   CheckResult found{.cells = window.cells()};
+  std::vector<std::uint8_t> is_blank(task.blanks.empty() ? 0 : window.cells());
+  for (const Rect& cells : task.blanks)
+    fill_cells(dense_view(is_blank.data(), window.size()).part(cells), std::uint8_t{1});
   const auto judge = [&](const Plane& plane, Index x, Index y,
                          const std::optional<ReferenceCell>& cell) {
-    const double error = error_of(plane, plane.out.at(x, y), cell, task.stencil);
+    const double error =
+        error_of(plane, plane.out.at(x, y),
+                 !is_blank.empty() && is_blank[y * window.width + x] != 0 ? std::nullopt : cell,
+                 task.stencil);
     if (std::isnan(error)) {
       ++found.nodata_mismatches;
     } else {

@@ -7,18 +7,30 @@ namespace clino {
 // One axis cut into equal pieces, which start afresh at each multiple of the period, as the blocks
 // of a row of tiles do.
 struct Cuts {
-  Index length = 0;
+  Index length = 0;  // or its end, if it does not begin at 0
   Index piece = 1;
-  Index period = 1;  // at least the length, if they never start afresh
+  Index period = 1;  // beyond its end, if they never start afresh
+  Index begin = 0;
+  Index origin = 0;  // where a period starts; not after `begin`
 
+  [[nodiscard]] constexpr bool is_plain() const {
+    return period >= length && begin == 0 && origin == 0;
+  }
   [[nodiscard]] constexpr Index index_of(Index at) const {
-    return at / period * ceil_div(period, piece) + at % period / piece;
+    return from_origin(at) - from_origin(begin);
   }
   [[nodiscard]] constexpr Index start_of(Index index) const {
     const Index in_period = ceil_div(period, piece);
-    return std::min(index / in_period * period + index % in_period * piece, length);
+    index += from_origin(begin);
+    return std::clamp(origin + index / in_period * period + index % in_period * piece, begin,
+                      length);
   }
   [[nodiscard]] constexpr Index count() const { return index_of(length - 1) + 1; }
+
+ private:
+  [[nodiscard]] constexpr Index from_origin(Index at) const {
+    return (at - origin) / period * ceil_div(period, piece) + (at - origin) % period / piece;
+  }
 };
 
 // A raster cut into chunks.

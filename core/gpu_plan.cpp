@@ -25,7 +25,7 @@ Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index 
   const auto decoded = [](Index length, Index of_block, Index raster, Index beyond) {
     return of_block *
            std::min(pieces_spanned(length, of_block) + 1,
-                    ceil_div(raster, of_block) + ceil_div(beyond, of_block) + (beyond > 0 ? 1 : 0));
+                    ceil_div(raster, of_block) + ceil_div(beyond, of_block) + (beyond > 0 ? 2 : 0));
   };
   const Size needed = grown(whole(plan.windows.piece), plan.reach).size();
   const Halo& beyond = source.beyond;

@@ -10,6 +10,16 @@
 
 namespace clino {
 
+namespace {
+
+thread_local const std::stop_token* own_stop = nullptr;
+
+}  // namespace
+
+const std::stop_token* this_threads_stop() {
+  return own_stop;
+}
+
 void run_threads(int threads, const std::function<void(const std::stop_token&)>& work,
                  const std::function<double()>& fraction_done, const Progress& progress) {
   std::stop_source stop;
@@ -25,8 +35,12 @@ void run_threads(int threads, const std::function<void(const std::stop_token&)>&
       if (stop.request_stop()) error = std::current_exception();
     }
   };
-  const auto run_one = [&] {
-    guarded([&] { work(stop.get_token()); });
+  const auto run_one = [&, context = ThreadContext::current, token = stop.get_token()] {
+    own_stop = &token;
+    guarded([&] {
+      const std::shared_ptr<void> entered = context != nullptr ? context->enter() : nullptr;
+      work(token);
+    });
     const std::scoped_lock lock(mutex);
     --running;
     one_ended.notify_one();

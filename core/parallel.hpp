@@ -3,10 +3,25 @@
 #include <functional>
 #include <stop_token>
 
+#include <memory>
 #include "clino/options.hpp"
 #include "core/grid.hpp"
 
 namespace clino {
+
+// What the threads of a job inherit from the one that starts them.
+class ThreadContext {
+ public:
+  virtual ~ThreadContext() = default;
+
+  // It is this thread's for as long as the result lives.
+  [[nodiscard]] virtual std::shared_ptr<void> enter() = 0;
+
+  static inline thread_local ThreadContext* current = nullptr;
+};
+
+// Null unless run_threads() started this thread. For a long wait deep within its work.
+const std::stop_token* this_threads_stop();
 
 // Runs `work` on that many threads, while the calling thread reports `fraction_done`. The first
 // error, or a progress callback that cancels, asks them all to stop, and is thrown from here.

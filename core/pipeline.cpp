@@ -23,7 +23,8 @@ class StepRunner {
         plan_(pipeline.plan),
         chunk_memory_(plan_.chunk_buffers * plan_.chunk_bytes()),
         slot_memory_(plan_.slots * plan_.slot_bytes()),
-        schedule_(plan_) {
+        schedule_(plan_),
+        lookout_(plan_) {
     for (Index k = plan_.chunk_buffers; k-- > 0;) {
       free_buffers_.push_back(&chunk_memory_.bytes()[k * plan_.chunk_bytes()]);
     }
@@ -32,6 +33,7 @@ class StepRunner {
       free_slots_.push_back(&slots_.emplace_back(pipeline, memory));
     }
     look_ahead();
+    if (plan_.source.remote) pipeline.source.expect(areas_to_expect());
   }
 
   void work(const std::stop_token& stop) {
@@ -98,6 +100,18 @@ class StepRunner {
     }
   }
 
+  // The chunks that come next, half a lead at a time, so that their requests can be merged.
+  std::vector<Rect> areas_to_expect() {
+    std::vector<Rect> areas;
+    if (!plan_.source.remote || expected_cells_ > plan_.lead_cells() / 2) return areas;
+    for (std::deque<std::shared_ptr<Chunk>> fresh;
+         expected_cells_ < plan_.lead_cells() && !lookout_.finished(); fresh.clear()) {
+      lookout_.next(fresh);
+      for (const auto& chunk : fresh) expected_cells_ += areas.emplace_back(chunk->area).cells();
+    }
+    return areas;
+  }
+
   void read(Lock& lock) {
     const std::shared_ptr<Chunk> chunk = std::move(unread_.front());
     unread_.pop_front();
@@ -105,7 +119,10 @@ class StepRunner {
     free_buffers_.pop_back();
     ++reading_;
     bool filled = false;
+    expected_cells_ -= chunk->area.cells();
+    const std::vector<Rect> coming = areas_to_expect();
     unlocked(lock, [&] {
+      if (!coming.empty()) pipeline_.source.expect(coming);
       const Rect& area = chunk->area;
       const auto as = [&]<class T>(T* cells) {
         return HeightBuffer(View<T>{cells, area.width, area.height, plan_.chunk_buffer.width});
@@ -170,6 +187,8 @@ class StepRunner {
   std::condition_variable work_possible_;
 
   Schedule schedule_;
+  Schedule lookout_;  // the same, further on
+  Index expected_cells_ = 0;
   std::vector<std::byte*> free_buffers_;
   std::vector<Slot*> free_slots_;
   std::deque<std::shared_ptr<Chunk>> unread_;

@@ -20,6 +20,10 @@ struct Target {
   Zones* zones = nullptr;  // for the totals
 };
 
+// Gives some cells in or around a window, in rectangles that do not overlap. Both are placed in the
+// larger raster, if there is one. It may be empty.
+using CellsOfWindow = std::function<std::vector<Rect>(const Rect& window)>;
+
 // The stages that a pipeline joins.
 struct Pipeline {
   const Plan& plan;
@@ -34,7 +38,8 @@ struct Pipeline {
   // If the source is part of a larger raster, where it starts. Metrics and zones are the larger's.
   Index x = 0;
   Index y = 0;
-  std::vector<Rect> counted_elsewhere;  // by another pass, where two overlap
+  CellsOfWindow counted_elsewhere;  // by another pass, where two overlap
+  CellsOfWindow blanks;             // these may overlap
 };
 
 // Takes every window from the source through the backend to the sinks, on the plan's threads, while

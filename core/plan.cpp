@@ -20,13 +20,14 @@ Size usual_block(Size raster) {
 }
 
 Index chunks_spanned(Index length, const Cuts& cuts) {
-  const Index fresh_starts = cuts.period < cuts.length ? ceil_div(length, cuts.period) : 0;
+  const Index fresh_starts =
+      cuts.origin + cuts.period < cuts.length ? ceil_div(length, cuts.period) : 0;
   return std::min(pieces_spanned(length, cuts.piece) + fresh_starts, length);
 }
 
 // The most chunks along one axis that any window, `span` cells long, touches with its halo.
 Index chunks_touched(Index span, Index reach, const Cuts& cuts) {
-  if (cuts.period >= cuts.length) {
+  if (cuts.is_plain()) {
     const Index step = std::gcd(span, cuts.piece);  // of the places in a chunk where one can start
     const Index latest_start = cuts.piece - step + (round_up(reach, step) - reach);
     return std::min(ceil_div(latest_start + span + 2 * reach, cuts.piece), cuts.count());
@@ -34,7 +35,7 @@ Index chunks_touched(Index span, Index reach, const Cuts& cuts) {
   Index most = 0;
   for (Index start = 0; start < cuts.length; start += span) {
     most = std::max(most, cuts.index_of(std::min(start + span + reach, cuts.length) - 1) -
-                              cuts.index_of(std::max<Index>(start - reach, 0)) + 1);
+                              cuts.index_of(std::max(start - reach, cuts.begin)) + 1);
   }
   return most;
 }
@@ -108,14 +109,17 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Size least_wind
   const Size window = repeated(block, ceil_div(request.window_cells, block.height),
                                request.window_cells, source.size);
   plan.windows = {source.size, at_least(window, least_window, block, source.size)};
-  const Size period = source.period.value_or(source.size);
+  const Rect read = grown(whole(source.size), source.in_chunks().beyond);
+  const Size period =
+      source.period.value_or(Size{source.x + read.right(), source.y + read.bottom()});
   const Size chunk = repeated(source.block, usual_side, usual_cells, period);
-  plan.chunks = {{source.size.width, chunk.width, period.width},
-                 {source.size.height, chunk.height, period.height}};
+  plan.chunks = {{read.right(), chunk.width, period.width, read.x, -source.x},
+                 {read.bottom(), chunk.height, period.height, read.y, -source.y}};
   plan.panel_windows =
       std::min(ceil_div(panel_width, plan.windows.piece.width), plan.windows.columns());
   plan.keep_seams = keep_seams;
-  plan.chunk_buffer = {std::min(chunk.width, period.width), std::min(chunk.height, period.height)};
+  plan.chunk_buffer = {std::min({chunk.width, period.width, read.width}),
+                       std::min({chunk.height, period.height, read.height})};
   if (!keep_seams && source.wrap_columns == 0) {  // only the panel's part of a chunk is kept
     plan.chunk_buffer.width =
         std::min(plan.chunk_buffer.width,

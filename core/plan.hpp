@@ -44,6 +44,9 @@ struct Plan {
 
   [[nodiscard]] bool has_chunks() const { return !source.in_memory && most_decoded_bytes == 0; }
 
+  // How far ahead of the reading a remote source is fetched.
+  [[nodiscard]] Index lead_cells() const { return Index{std::min(threads + 1, 8)} << 22; }
+
   int threads = 0;
   Index planes = 1;
   Index slots = 0;

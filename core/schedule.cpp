@@ -26,10 +26,9 @@ ScheduledWindow Schedule::next(std::deque<std::shared_ptr<Chunk>>& fresh) {
   return window;
 }
 
-// Cells beyond the source are in no chunk.
 std::vector<SourceRect> Schedule::rects_for(const Rect& area) const {
   if (!plan_.has_chunks()) return {};
-  return source_rects(area, plan_.reach, {plan_.source.size, plan_.source.wrap_columns});
+  return source_rects(area, plan_.reach, plan_.source.in_chunks());
 }
 
 Index Schedule::panel_end() const {
@@ -39,7 +38,7 @@ Index Schedule::panel_end() const {
 // The cells that a chunk read now can be of use for.
 Rect Schedule::panel_reach() const {
   const Size raster = plan_.source.size;
-  if (plan_.keep_seams || plan_.source.wrap_columns > 0) return whole(raster);
+  if (plan_.keep_seams || plan_.source.wrap_columns > 0) return grown(whole(raster), plan_.reach);
   const Index width = plan_.windows.piece.width;
   return grown({panel_begin_ * width, 0, (panel_end() - panel_begin_) * width, raster.height},
                plan_.reach);

@@ -65,7 +65,8 @@ void Slot::gather(View<Height> cells, std::span<const std::shared_ptr<Chunk>> ch
         copy_overlap(all, chunk->area, to, from);
       }
     }
-    const Rect within = intersection(from, whole(plan.source.size));
+    const Rect within =
+        intersection(from, grown(whole(plan.source.size), plan.source.in_chunks().beyond));
     std::vector<Rect> unread = without({from}, within);
     if (!plan.has_chunks() && !within.empty()) unread.insert(unread.begin(), within);
     for (const Rect& rest : unread) {
@@ -125,6 +126,13 @@ void Slot::start(const ScheduledWindow& window) {
   order_ = window.order;
   area_ = window.area;
   const Rect in_raster = area_.moved(pipeline_.x, pipeline_.y);
+  const std::vector<Rect> elsewhere =
+      pipeline_.counted_elsewhere ? pipeline_.counted_elsewhere(in_raster) : std::vector<Rect>();
+  if (pipeline_.blanks) blanks_ = pipeline_.blanks(in_raster);
+  for (Rect& cells : blanks_)
+    cells = intersection(cells, in_raster).moved(-in_raster.x, -in_raster.y);
+  std::erase_if(blanks_, [](const Rect& cells) { return cells.empty(); });
+  task_.blanks = blanks_;
   for (std::size_t k = 0; k < planes_.size(); ++k) {
     Plane& plane = planes_[k];
     plane.out.width = area_.width;
@@ -134,12 +142,13 @@ void Slot::start(const ScheduledWindow& window) {
       plane.out = all->part(area_);
     }
     if (plane.tally == nullptr) continue;
-    plane.tally->start(in_raster, pipeline_.counted_elsewhere);
+    plane.tally->start(in_raster, elsewhere);
     if (Zones* zones = pipeline_.targets[k].zones) zones->cover(in_raster, *plane.tally);
     plane.tally->prepare();
   }
   stored_ = stored_heights();
-  all_void_ = stored_ ? decoded_bytes(*stored_) == 0 : is_all_void(window);
+  all_void_ = (stored_ ? decoded_bytes(*stored_) == 0 : is_all_void(window)) ||
+              (blanks_.size() == 1 && blanks_.front() == whole(area_.size()));
   // The check is against heights that the CPU decoded, and so covers the GPU's decoding too.
   if (!all_void_ && (!stored_ || pipeline_.checker != nullptr)) gather(window.chunks);
   choose_encodings(pipeline_.plan.encodes_on_gpu && !all_void_);

@@ -45,6 +45,7 @@ class Slot {
   Index order_ = 0;
   Rect area_;
   bool all_void_ = false;
+  std::vector<Rect> blanks_;
   std::deque<Tally> tallies_;
   std::vector<Plane> planes_;                       // one for each target
   std::optional<StoredLayers> stored_;              // if the backend decodes the window

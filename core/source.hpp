@@ -23,8 +23,18 @@ struct SourceLayout {
   Size stored_block;
   double stored_padding = 1;   // cells in those blocks for each of its own, where files meet
   std::optional<Size> period;  // if the blocks start afresh every so many cells
+  bool remote = false;
+
+  // If it is cut from a larger raster: where its first cell lies in that, whose blocks it has, and
+  // whether the cells beyond it are read as its own are.
+  Index x = 0;
+  Index y = 0;
+  bool beyond_in_chunks = false;
 
   [[nodiscard]] Index cell_bytes() const { return wide ? sizeof(double) : sizeof(float); }
+  [[nodiscard]] Extent in_chunks() const {
+    return {size, wrap_columns, beyond_in_chunks ? beyond : Halo()};
+  }
   [[nodiscard]] Extent extent() const { return {size, wrap_columns, beyond}; }
 };
 
@@ -37,8 +47,11 @@ class Source {
   [[nodiscard]] virtual SourceLayout layout() const = 0;
 
   // Returns false, with `cells` untouched, if the area is known to be void without reading it.
-  // The area lies within the source or, with no regard to `concurrent`, wholly beyond it.
+  // The area lies within what is read in chunks or, with no regard to `concurrent`, wholly beyond.
   virtual bool read(const Rect& area, const HeightBuffer& cells) = 0;
+
+  // For a remote source: these areas will be read next.
+  virtual void expect(const std::vector<Rect>& /*areas*/) {}
 
   // All of its cells, if the backend is to read them where they lie.
   [[nodiscard]] virtual std::optional<AnyHeights> in_place() const { return std::nullopt; }

@@ -55,6 +55,8 @@ struct Task {
   const StoredLayers* stored = nullptr;
   bool encode_only = false;
 
+  std::span<const Rect> blanks;  // cells that a backend makes nodata, before it counts any
+
   [[nodiscard]] bool needs_codecs() const {
     return stored != nullptr || std::any_of(planes.begin(), planes.end(), [](const Plane& plane) {
              return plane.encoding != nullptr;

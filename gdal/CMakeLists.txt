@@ -1,3 +1,3 @@
 add_library(clino_gdal STATIC)
-clino_sources(clino_gdal .)
+clino_sources(clino_gdal . network)
 target_link_libraries(clino_gdal PUBLIC clino_core GDAL::GDAL)

@@ -5,11 +5,15 @@
 #include <filesystem>
 #include <mutex>
 
+#include <utility>
 #include "core/text.hpp"
 #include "gdal/quiet_hdf5.hpp"
+#include "gdal/session.hpp"
 
 namespace clino {
 namespace {
+
+thread_local GdalLog* innermost_log = nullptr;
 
 std::string as_clause(const char* message) {
   std::string clause(trimmed(text_of(message)));
@@ -51,7 +55,7 @@ void register_drivers() {
   });
 }
 
-GdalLog::GdalLog() {
+GdalLog::GdalLog() : outer_(std::exchange(innermost_log, this)) {
   quiet_hdf5_on_this_thread();
   CPLPushErrorHandlerEx(receive, this);
   CPLSetCurrentErrorHandlerCatchDebug(FALSE);
@@ -59,6 +63,17 @@ GdalLog::GdalLog() {
 
 GdalLog::~GdalLog() {
   CPLPopErrorHandler();
+  innermost_log = outer_;
+}
+
+void GdalLog::note_for_all(const std::string& sentence) {
+  for (GdalLog* log = innermost_log; log != nullptr; log = log->outer_) {
+    if (!log->cause_) log->cause_ = sentence;
+  }
+}
+
+std::string GdalLog::reason() const {
+  return failure_.value_or(warnings_.empty() ? "" : warnings_.front());
 }
 
 void CPL_STDCALL GdalLog::receive(CPLErr level, CPLErrorNum /*number*/, const char* message) {
@@ -73,8 +88,8 @@ void CPL_STDCALL GdalLog::receive(CPLErr level, CPLErrorNum /*number*/, const ch
 }
 
 std::string GdalLog::sentence(std::string_view what, std::string_view advice) const {
-  const std::string reason = failure_.value_or(warnings_.empty() ? "" : warnings_.front());
-  return fmt::format("{}{}{}.", what, reason.empty() ? "" : " (" + reason + ")", advice);
+  const std::string why = reason();
+  return cause_.value_or(fmt::format("{}{}{}.", what, why.empty() ? "" : " (" + why + ")", advice));
 }
 
 void GdalLog::pass_warnings_to(Warnings& warnings, const std::string& file) const {
@@ -94,7 +109,8 @@ ThreadSetting::~ThreadSetting() {
 
 std::unique_ptr<ThreadSetting> without_listing_folder(const std::string& path) {
   constexpr const char* key = "GDAL_DISABLE_READDIR_ON_OPEN";
-  if (is_virtual_path(path) || CPLGetConfigOption(key, nullptr) != nullptr) return nullptr;
+  if (is_virtual_path(path) || is_remote(path) || CPLGetConfigOption(key, nullptr) != nullptr)
+    return nullptr;
   return std::make_unique<ThreadSetting>(key, "TRUE");
 }
 
@@ -109,8 +125,9 @@ int CPL_STDCALL ProgressRelay::ask(double done, const char* /*message*/, void* r
 }
 
 Dataset open_raster(const std::string& path) {
-  return Dataset(GDALOpenEx(path.c_str(), GDAL_OF_RASTER | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR,
-                            nullptr, nullptr, nullptr));
+  return Dataset(GDALOpenEx(name_for_gdal(path).c_str(),
+                            GDAL_OF_RASTER | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, nullptr,
+                            nullptr, nullptr));
 }
 
 std::string driver_of(GDALDatasetH dataset) {

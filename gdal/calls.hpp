@@ -46,7 +46,24 @@ class GdalLog {
   GdalLog(const GdalLog&) = delete;
   GdalLog& operator=(const GdalLog&) = delete;
 
-  [[nodiscard]] bool failed() const { return failure_.has_value(); }
+  // For a failure that GDAL may hide or misname. Each of this thread's logs has then failed, and
+  // gives this sentence in place of any other.
+  static void note_for_all(const std::string& sentence);
+
+  // Returns action(), but throws an InputError with any such sentence in place of its own.
+  template <class Action>
+  auto naming_the_cause(Action action) const {
+    try {
+      auto result = action();
+      if (!cause_) return result;
+    } catch (const InputError&) {
+      if (!cause_) throw;
+    }
+    throw InputError(*cause_);
+  }
+
+  [[nodiscard]] std::string reason() const;
+  [[nodiscard]] bool failed() const { return failure_ || cause_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   // Throws "<what> (<GDAL's reason>)<advice>." unless the call succeeded and nothing has failed.
@@ -68,6 +85,8 @@ class GdalLog {
  private:
   static void CPL_STDCALL receive(CPLErr level, CPLErrorNum number, const char* message);
 
+  GdalLog* outer_;
+  std::optional<std::string> cause_;
   std::optional<std::string> failure_;
   std::vector<std::string> warnings_;
 };

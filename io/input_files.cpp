@@ -2,6 +2,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "gdal/session.hpp"
 #include "io/file_status.hpp"
 
 namespace clino {
@@ -34,6 +35,10 @@ InputFiles::InputFiles(std::initializer_list<std::vector<InputFile>> lists) {
   for (const std::vector<InputFile>& files : lists)
     all_.insert(all_.end(), files.begin(), files.end());
   for (const InputFile& file : all_) {
+    if (is_remote(file.path)) {
+      remote_.insert(file.path);
+      continue;
+    }
     const bool store = file.seconds == 0 && is_store(file.path);
     has_store_ |= store;
     std::error_code ignored;
@@ -43,6 +48,16 @@ InputFiles::InputFiles(std::initializer_list<std::vector<InputFile>> lists) {
 }
 
 bool InputFiles::contains(const std::filesystem::path& path) const {
+  if (const auto address = address_of(path)) {
+    // It may be read by its public URL.
+    const auto is_read_by_url = [&] {
+      const GdalLog unheard;
+      return remote_.contains("/vsicurl/" + text_of(VSIGetActualURL(address->for_gdal().c_str())));
+    };
+    const auto web = remote_.lower_bound("/vsicurl/");
+    return remote_.contains(address->root + address->key) ||
+           (web != remote_.end() && web->starts_with("/vsicurl/") && is_read_by_url());
+  }
   const auto is_one = [&](const std::filesystem::path& one) {
     const auto status = status_of(one);
     return status && ids_.contains({status->st_dev, status->st_ino});

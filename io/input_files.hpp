@@ -8,7 +8,8 @@
 
 namespace clino {
 
-// A file or folder on disk, as it was when a job opened it. All zeros if there was none.
+// A file or folder on disk, as it was when a job opened it. All zeros if there was none, or it is
+// remote.
 struct InputFile {
   std::string path;
   std::uint64_t device = 0;
@@ -43,6 +44,7 @@ class InputFiles {
  private:
   std::vector<InputFile> all_;
   std::set<std::pair<std::uint64_t, std::uint64_t>> ids_;
+  std::set<std::string> remote_;
   bool has_store_ = false;  // a raster that is a folder of nameless chunks
 };
 

@@ -2,9 +2,9 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "io/area.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/input/raster_file.hpp"
-#include "io/tiles/listing.hpp"
 #include "io/tiles/mosaic.hpp"
 #include "io/tiles/vrt_tiles.hpp"
 
@@ -25,30 +25,41 @@ void read_corners_if_huge(Source& source) {
   source.read({layout.size.width - 1, layout.size.height - 1, 1, 1}, cell);
 }
 
+void require_area(Dem& dem, const OpenOptions& how) {
+  if (const std::optional<std::string> failure = settle_area(dem, how)) throw InputError(*failure);
+}
+
+}  // namespace
+
 Dem open_mosaic(TileSet set, const OpenOptions& how) {
   if (!set.unopened.empty()) throw InputError(set.unopened.front());
   Dem dem = settle_dem(set, how);
   dem.files = std::move(set.files);
+  require_area(dem, how);
   dem.source =
       std::make_unique<Mosaic>(std::move(set.tiles), set, dem.wrap_columns,
                                how.reach ? how.reach(dem) : Reach(), how.options, how.warnings);
   return dem;
 }
 
-}  // namespace
-
 Dem open_dem(const Input& input, const OpenOptions& how) {
   register_drivers();
-  if (is_tile_set(input)) return open_mosaic(survey_tiles(input, how), how);
   if (std::optional<TileSet> set = tiles_of_vrt(input, how))
     return open_mosaic(std::move(*set), how);
   const GdalLog log;
   RasterFile file = open_raster_file(input, how);
   if (!how.options.crs) file.place.crs = crs_in(file);
-  Dem dem = settle_dem(file.path, file.place, file.heights(), how);
+  Dem dem =
+      log.naming_the_cause([&] { return settle_dem(file.path, file.place, file.heights(), how); });
   dem.files = file.survey.files;
-  dem.source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, how.warnings);
-  read_corners_if_huge(*dem.source);
+  require_area(dem, how);
+  const Rect all = whole(dem.place.size);
+  const auto wanted = dem.area && intersection(*dem.area, all) == *dem.area
+                          ? std::optional(intersection(grown(*dem.area, how.reach(dem)), all))
+                          : std::nullopt;
+  dem.source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, how.warnings,
+                                            std::nullopt, wanted);
+  if (!dem.area) read_corners_if_huge(*dem.source);
   log.require_no_failure<InputError>(fmt::format("{} is damaged", dem.name));
   log.pass_warnings_to(how.warnings, dem.name);
   return dem;

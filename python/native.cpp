@@ -278,35 +278,55 @@ nb::bytes as_python(const std::string& bytes) {
 }
 
 void define_tiles(nb::module_& module) {
-  using OpenJob = std::optional<FolderJob>;
+  // A job that Python runs a step at a time.
   struct Held {
-    OpenJob job;
+    explicit Held(Request asked) : request(std::move(asked)) {}
+
+    Request request;
+    JobSession session{request.options};
+    Warnings warnings;
+    std::optional<FolderJob> job;
   };
-  const auto make = [](Held* self, const std::string& product,
+  struct Owner {
+    std::unique_ptr<Held> held;
+
+    [[nodiscard]] FolderJob& job() const { return held->job.value(); }
+  };
+  const auto make = [](Owner* self, const std::string& product,
                        const std::vector<std::string>& inputs, const std::string& folder,
                        const Settings& settings, Index window) {
     const WithoutGil released;
-    new (self) Held{OpenJob(std::in_place, inputs, request_for(product, folder, settings), window)};
+    auto held = std::make_unique<Held>(request_for(product, folder, settings));
+    held->session.run([&] {
+      held->job.emplace(survey_for_folders(inputs, held->request, held->warnings), held->request,
+                        held->warnings, window);
+    });
+    new (self) Owner{std::move(held)};
   };
-  const auto batches = [](const Held& held, Index fewest) {
+  const auto finish = [](const Owner& owner) {
+    return to_json(owner.held->session.report_of([&] { return owner.job().finish(); }));
+  };
+  const auto batches = [](const Owner& owner, Index fewest) {
     nb::list all;
-    for (const Batch& batch : held.job.value().batches(fewest))
-      all.append(as_python(to_bytes(batch)));
+    for (const Batch& batch : owner.job().batches(fewest)) all.append(as_python(to_bytes(batch)));
     return all;
   };
   const nb::call_guard<WithoutGil> without_gil;
-  nb::class_<Held>(module, "FolderJob")
+  nb::class_<Owner>(module, "FolderJob")
       .def("__init__", make)
       .def(
-          "run", [](Held& held) { held.job.value().run(this_machine()); }, without_gil)
+          "run",
+          [](const Owner& owner) {
+            owner.held->session.run([&] { owner.job().run(this_machine()); });
+          },
+          without_gil)
       .def("batches", batches)
       .def("add",
-           [](Held& held, const nb::bytes& result) {
-             held.job.value().add(batch_result_from({result.c_str(), result.size()}));
+           [](const Owner& owner, const nb::bytes& result) {
+             owner.job().add(batch_result_from({result.c_str(), result.size()}));
            })
-      .def(
-          "finish", [](Held& held) { return to_json(held.job.value().finish()); }, without_gil)
-      .def("close", [](Held& held) { held.job.reset(); });
+      .def("finish", finish, without_gil)
+      .def("close", [](const Owner& owner) { owner.held->job.reset(); });
 
   const auto run = [](const std::string& product, const std::string& folder,
                       const Settings& settings, const nb::bytes& bytes,

@@ -10,6 +10,7 @@
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/gdaldem/as_gdaldem.hpp"
+#include "io/session.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/catalogue.hpp"
 
@@ -133,5 +134,6 @@ Report run(const Flags& flags, const Progress& progress) {
 
 clino::Report clino::gdaldem(const std::vector<std::string>& arguments, const Progress& progress) {
   const like_gdaldem::Flags flags = like_gdaldem::parse_flags(arguments);
-  return timed(flags.input, [&] { return like_gdaldem::run(flags, progress); });
+  const auto job = [&] { return like_gdaldem::run(flags, progress); };
+  return JobSession({.progress = progress}).report_of([&] { return timed(flags.input, job); });
 }

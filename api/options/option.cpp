@@ -22,6 +22,14 @@ void refuse_conflicts(const Options& options) {
   refuse_if(input.band && input.rgb, "--rgb reads bands 1 to 3, so it cannot go with --band.");
   refuse_if(!options.questions.zone_field.empty() && options.questions.zones.empty(),
             "--zone-field needs --zones.");
+  refuse_if(input.bbox_crs && !input.bbox, "--bbox-crs needs --bbox.");
+  refuse_if(input.bbox &&
+                (input.bbox->y_min >= input.bbox->y_max || input.bbox->x_min == input.bbox->x_max),
+            "--bbox is XMIN,YMIN,XMAX,YMAX, with each minimum below its maximum.");
+  for (const std::string& pair :
+       options.execution.config)  // which may be a secret, so is not shown
+    refuse_if(pair.find('=') == std::string::npos || pair.starts_with('='),
+              "--config needs KEY=VALUE.");
   refuse_if(options.execution.gpu < 0, "--device cuda:N counts from 0.");
 }
 
@@ -29,6 +37,7 @@ const char* heading_of(OptionGroup group) {
   switch (group) {
     case OptionGroup::product: return "The product";
     case OptionGroup::input: return "The input (these win over what the file says)";
+    case OptionGroup::area: return "The area";
     case OptionGroup::output: return "The output";
     case OptionGroup::questions: return "Classes and zones";
     default: return "The run";

@@ -12,7 +12,7 @@
 namespace clino {
 
 // Its heading in the help.
-enum class OptionGroup { product, input, output, questions, run };
+enum class OptionGroup { product, input, area, output, questions, run };
 
 // The jobs that take it. Each has those before it too.
 enum class Scope {

@@ -99,6 +99,14 @@ std::vector<Option> rows() {
     {"rgb", "", "How heights are packed in three Byte bands",
      FIELD(input.rgb), input, files},
 
+    // A tile's record says which of its cells it has, so a whole one outlasts a change of area.
+    {"bbox", "XMIN,YMIN,XMAX,YMAX", "Only the cells that this box overlaps",
+     FIELD(input.bbox), area, files, nothing, any_number},
+    {"bbox-crs", "CRS", "The box's CRS, such as EPSG:4326; else it is in the DEM's",
+     FIELD(input.bbox_crs), area, files, nothing},
+    {"clip", "FILE", "Only the cells whose centres are in these polygons",
+     FIELD(input.clip), area, files, nothing},
+
     {"format", "NAME", "A GDAL driver, such as COG; else the extension decides",
      FIELD(output.format), output, rasters, file},
     {"co", "KEY=VALUE", "A creation option of the format",
@@ -130,6 +138,8 @@ std::vector<Option> rows() {
      FIELD(execution.threads), run, arrays, nothing, thread_count},
     {"memory", "SIZE", "The most to hold in memory, such as 500M",
      FIELD(execution.memory, set_memory), run, files, nothing, above_zero},
+    {"config", "KEY=VALUE", "A GDAL setting for this job, such as AWS_NO_SIGN_REQUEST=YES",
+     FIELD(execution.config), run, files, nothing},
     {"check", "", "Compare every cell with the float64 reference",
      FIELD(check), run, arrays, nothing},
   };

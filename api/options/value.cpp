@@ -30,6 +30,13 @@ void OptionValue::into(CellSize& field) const {
   field = {sides.front(), sides.back()};
 }
 
+void OptionValue::into(Bbox& field) const {
+  std::vector<double> sides;
+  into(sides);
+  if (sides.size() != 4) refuse("four numbers, as XMIN,YMIN,XMAX,YMAX");
+  field = {sides[0], sides[1], sides[2], sides[3]};
+}
+
 void OptionValue::into(Over& field) const {
   const std::string lower = lowercase(trimmed(text));
   const char* const end = lower.data() + lower.size();
@@ -121,6 +128,10 @@ std::string value_text(const std::string& value) {
 
 std::string value_text(const CellSize& value) {
   return readable(value.x) + "," + readable(value.y);
+}
+
+std::string value_text(const Bbox& value) {
+  return value_text(numbers_in(value));
 }
 
 std::string value_text(const Over& value) {

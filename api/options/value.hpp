@@ -49,6 +49,7 @@ struct OptionValue {
   void into(std::string& field) const;
   void into(CellSize& field) const;
   void into(Over& field) const;
+  void into(Bbox& field) const;
   void into(std::vector<double>& field) const;
   void into(std::vector<std::string>& field) const;  // these two add to the list
   void into(std::vector<Also>& field) const;
@@ -66,6 +67,7 @@ std::string value_text(bool value);
 std::string value_text(const std::string& value);
 std::string value_text(const CellSize& value);
 std::string value_text(const Over& value);
+std::string value_text(const Bbox& value);
 std::string value_text(const std::vector<double>& values);
 std::string value_text(const std::vector<std::string>& values);
 std::string value_text(const std::vector<Also>& values);
@@ -92,6 +94,8 @@ std::vector<double> numbers_in(const T& value) {
     return {static_cast<double>(value)};
   } else if constexpr (std::is_same_v<T, CellSize>) {
     return {value.x, value.y};
+  } else if constexpr (std::is_same_v<T, Bbox>) {
+    return {value.x_min, value.y_min, value.x_max, value.y_max};
   } else if constexpr (requires { value.has_value(); }) {
     return value ? numbers_in(*value) : std::vector<double>();
   } else {

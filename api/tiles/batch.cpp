@@ -6,15 +6,19 @@
 
 // nlohmann-json has these itself only from 3.12.
 namespace nlohmann {
-template <>
-struct adl_serializer<std::optional<double>> {
-  static void to_json(json& to, const std::optional<double>& value) {
+template <class T>
+struct OptionalAsNull {
+  static void to_json(json& to, const std::optional<T>& value) {
     to = value ? json(*value) : json();
   }
-  static void from_json(const json& from, std::optional<double>& value) {
-    if (!from.is_null()) value = from.get<double>();
+  static void from_json(const json& from, std::optional<T>& value) {
+    if (!from.is_null()) value = from.get<T>();
   }
 };
+template <>
+struct adl_serializer<std::optional<double>> : OptionalAsNull<double> {};
+template <>
+struct adl_serializer<std::optional<clino::GeoTransform>> : OptionalAsNull<clino::GeoTransform> {};
 }  // namespace nlohmann
 
 namespace clino {
@@ -23,13 +27,16 @@ namespace clino {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLayout, size, block, wide, concurrent, reader_bytes,
-                                   stored_fraction, stored_codec, stored_block)
+                                   stored_fraction, stored_codec, stored_block, standing_bytes,
+                                   remote)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedUnit, band, vertical_metres, vertical_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedHeights, units, scale, downward)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, path, size, seconds, nanoseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tile, path, area, transform, layout, scale, offset, stamp, files)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, tiles, heights, wide)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Georeference, size, transform, crs, axis_metres, axes_in_degrees)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, place, tiles, heights, wide, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputTile, name, area, transform, input)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, sets, grid, outputs, unopened)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileCounts, written, kept, failures, incomplete)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, max_difference, column, row, cells,
                                    nodata_mismatches)
@@ -59,17 +66,11 @@ Json unpacked(const std::string& bytes) {
 }  // namespace
 
 std::string to_bytes(const Batch& batch) {
-  const auto& [size, transform, crs, axis_metres, axes_in_degrees] = batch.set.place;
-  return packed(Json::array({batch.set, size, transform.value(), crs, batch.outputs, batch.unopened,
-                             axis_metres, axes_in_degrees}));
+  return packed(batch);
 }
 
 Batch batch_from(const std::string& bytes) {
-  const Json json = unpacked(bytes);
-  Batch batch{json.at(0), json.at(4), json.at(5)};
-  batch.set.place = {json.at(1), json.at(2).get<GeoTransform>(), json.at(3),
-                     json.at(6).get<std::optional<double>>(), json.at(7)};
-  return batch;
+  return unpacked(bytes);
 }
 
 std::string to_bytes(const BatchResult& result) {

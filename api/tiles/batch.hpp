@@ -11,7 +11,8 @@
 namespace clino {
 
 struct Batch {
-  TileSet set;  // with only the inputs that its outputs need
+  std::vector<TileSet> sets;  // of every grid, with only the inputs that its outputs need
+  Index grid = 0;             // of its outputs
   std::vector<OutputTile> outputs;
   UnopenedTiles unopened = UnopenedTiles::none;
 };

@@ -5,46 +5,74 @@
 
 #include "api/describe.hpp"
 #include "api/report.hpp"
-#include "api/tiles/record.hpp"
+#include "api/tiles/output_tiles.hpp"
 #include "api/totals.hpp"
-#include "core/progress.hpp"
 #include "core/text.hpp"
+#include "io/area.hpp"
 #include "io/output/late_metadata.hpp"
 #include "io/output/vrt.hpp"
+#include "io/session.hpp"
 #include "io/tiles/listing.hpp"
-#include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<OutputTile> output_tiles_of(const std::vector<Tile>& tiles,
-                                        std::optional<Index> tile_side) {
-  std::vector<OutputTile> outputs;
-  const Tile& first = tiles.front();
-  if (tiles.size() == 1 && tile_side && first.area.cells() > *tile_side * *tile_side) {
-    const Tiling cuts{first.area.size(), {*tile_side, *tile_side}};
-    cuts.for_each_in(first.area, [&](Index column, Index row) {
-      OutputTile output{fmt::format("{}_{}_{}", stem_of(first.path), row, column),
-                        cuts.at(column, row), first.transform};
-      const MapPoint corner = map_point(first.transform, static_cast<double>(output.area.x),
-                                        static_cast<double>(output.area.y));
-      output.transform[0] = corner.x;
-      output.transform[3] = corner.y;
-      outputs.push_back(output);
-    });
-    return outputs;
-  }
-  for (const Tile& tile : tiles)
-    outputs.push_back({stem_of(tile.path), tile.area, tile.transform, std::ssize(outputs)});
-  std::sort(outputs.begin(), outputs.end(), [](const OutputTile& a, const OutputTile& b) {
-    return std::tie(a.area.y, a.area.x, a.input) < std::tie(b.area.y, b.area.x, b.input);
-  });
+std::vector<std::vector<OutputTile>> outputs_of(const std::deque<TileGrid>& grids,
+                                                std::optional<Index> tile_side) {
+  std::vector<std::vector<OutputTile>> outputs;
+  outputs.reserve(grids.size());
+  for (const TileGrid& grid : grids) outputs.push_back(output_tiles_of(grid, tile_side));
+  if (std::ranges::all_of(outputs, &std::vector<OutputTile>::empty))
+    throw InputError(
+        fmt::format("The area lies in a gap between the tiles of {}.", grids.front().dem.name));
   return outputs;
 }
 
-const Request& checked(const Input& input, const Request& request) {
+// Workers have working folders of their own.
+Tile with_whole_paths(Tile tile) {
+  std::error_code ignored;
+  if (fs::exists(tile.path, ignored)) tile.path = fs::absolute(tile.path, ignored);
+  for (InputFile& file : tile.files) file.path = fs::absolute(file.path, ignored);
+  return tile;
+}
+
+Batch batch_of(const std::deque<TileGrid>& grids, std::size_t own, std::vector<OutputTile> outputs,
+               UnopenedTiles unopened) {
+  const Mosaic& mosaic = grids[own].mosaic;
+  std::vector<std::map<const Tile*, Index>> needed(grids.size());
+  for (const OutputTile& output : outputs) {
+    // Other grids are asked about the whole tile.
+    const Rect& tile = mosaic.tiles()[output.input].area;
+    for (const SourceRect& part : source_rects(tile, mosaic.reach(), mosaic.layout().extent())) {
+      for (const Tile* one : mosaic.tiles_in(part.from)) needed[own][one];
+    }
+    for (const auto& [grid, one] : grids[own].others.tiles_near(grown(tile, mosaic.reach())))
+      needed[grid][one];
+  }
+  Batch batch{{}, static_cast<Index>(own), std::move(outputs), unopened};
+  for (std::size_t k = 0; k < grids.size(); ++k) {
+    TileSet& set = batch.sets.emplace_back(grids[k].set);
+    for (auto& [tile, number] : needed[k]) {
+      number = std::ssize(set.tiles);
+      set.tiles.push_back(with_whole_paths(*tile));
+    }
+  }
+  for (OutputTile& output : batch.outputs)
+    output.input = needed[own].at(&mosaic.tiles()[output.input]);
+  return batch;
+}
+
+}  // namespace
+
+bool writes_a_folder(const Input& input, const Request& request) {
+  const std::string& path = request.main().path;
+  return is_folder(path) && (path.ends_with('/') || is_tile_set(input));
+}
+
+std::vector<TileSet> survey_for_folders(const Input& input, const Request& request,
+                                        Warnings& warnings) {
   if (input.handle() != nullptr)
     throw UsageError("An open dataset needs a file as its output, not a folder.");
   for (const ProductRequest& one : request.products) {
@@ -53,126 +81,119 @@ const Request& checked(const Input& input, const Request& request) {
           "Each tile gets a file, so {} must be a folder; end it with a slash.", one.path));
     }
   }
-  return request;
+  return survey_tiles(input, request.open_options(warnings));
 }
 
-}  // namespace
-
-bool writes_a_folder(const Input& input, const Request& request) {
-  const std::string& path = request.main().path;
-  return path.ends_with('/') || (is_folder(path) && is_tile_set(input));
-}
-
-FolderJob::FolderJob(const Input& input, const Request& request, std::optional<Index> tile_side)
-    : set_(survey_tiles(input, checked(input, request).open_options(warnings_))),
-      dem_(settle_dem(set_, request.open_options(warnings_))),
-      request_(request.settled(dem_, warnings_)),
-      mosaic_(std::move(set_.tiles), set_, dem_.wrap_columns, request_.reach(),
-              request_.options.input, warnings_),
-      outputs_(output_tiles_of(mosaic_.tiles(), tile_side)),
-      zones_(
-          open_zones(request_.options.questions, dem_.place, warnings_, request_.options.progress)),
-      inputs_({std::exchange(set_.files, {}), zones_.files}),
+FolderJob::FolderJob(std::vector<TileSet> sets, const Request& request, Warnings& warnings,
+                     std::optional<Index> tile_side)
+    : warnings_(warnings),
+      all_{.tiles = {.failures = std::exchange(sets.front().unopened, {})}},
+      tile_files_(std::exchange(sets.front().files, {})),
+      grids_(settle_grids(std::move(sets), request, warnings)),
+      outputs_(outputs_of(grids_, tile_side)),
+      zones_(open_zones(request.options.questions, main_grid().dem.place, warnings,
+                        request.options.progress)),
+      inputs_({std::exchange(tile_files_, {}), zones_.files, main_grid().dem.files}),
       vrts_(claim_outputs()),
-      summaries_(request_, dem_, inputs_),
-      totals_(empty_totals(request_.main(), request_, dem_)),
-      all_{.tiles = {.failures = set_.unopened}} {}
+      summaries_(main_grid().request, main_grid().dem, inputs_),
+      totals_(empty_totals(request.main(), request, main_grid().dem)),
+      has_unopened_(!all_.tiles.failures.empty()) {}
+
+// The report gives its size and its window.
+const TileGrid& FolderJob::main_grid() const {
+  return grids_[std::ranges::max_element(outputs_, {}, cells_of) - outputs_.begin()];
+}
+
+Index FolderJob::cells() const {
+  Index cells = 0;
+  for (const std::vector<OutputTile>& outputs : outputs_) cells += cells_of(outputs);
+  return cells;
+}
 
 // Whatever can be refused is, before any tile is written.
 std::deque<StagedFile> FolderJob::claim_outputs() const {
-  const OutputOptions& options = request_.options.output;
-  const bool may_replace = options.overwrite || options.resume;
-  for (const ProductRequest& one : request_.products) {
-    std::map<std::string, Index> makers;
-    bool met_a_file = false;
-    for (const OutputTile& output : outputs_) {
-      const std::string path = path_of(output, one, mosaic_);
-      if (const auto [other, is_new] = makers.emplace(path, output.input); !is_new) {
-        throw InputError(fmt::format(
-            "{} and {} would both be written to {}; rename one, or write a mosaic.",
-            mosaic_.tiles()[other->second].path, mosaic_.tiles()[output.input].path, path));
-      }
-      std::error_code ignored;
-      if (options.resume && !options.overwrite && !met_a_file && fs::exists(path, ignored)) {
-        met_a_file = true;
-        refuse_another_product(path, metadata_in(path).value_or(Metadata()), *one.product);
-      }
-      if (inputs_.contains(path)) {
-        throw OutputError(fmt::format(
-            "Writing {} would destroy a file of the input; name another folder.", path));
-      }
-      if (!may_replace && fs::exists(path, ignored)) {
-        throw OutputError(fmt::format(
-            "{} already exists; --resume keeps what is up to date, and --overwrite replaces all.",
-            path));
-      }
-    }
-  }
+  const Request& request = main_grid().request;
   std::deque<StagedFile> vrts;
-  for (const ProductRequest& one : request_.products) {
+  if (request.main().path.empty()) return vrts;
+  for (const ProductRequest& one : request.products)
+    refuse_taken_paths(one, grids_, outputs_, inputs_);
+  for (const ProductRequest& one : request.products) {
     std::error_code error;
-    if (!one.path.starts_with("/vsi")) fs::create_directories(one.path, error);
+    if (!one.path.starts_with("/vsi") && !is_remote(one.path))
+      fs::create_directories(one.path, error);
     if (error) fail_to_write(one.path, error.value());
-    vrts.emplace_back(fs::path(one.path) / fmt::format("{}.vrt", one.product->name), may_replace,
-                      inputs_);
+    for (std::size_t k = 0; k < grids_.size(); ++k) {
+      if (outputs_[k].empty()) continue;
+      const std::string name = fmt::format("{}{}.vrt", one.product->name,
+                                           grids_.size() > 1 ? fmt::format("_{}", k + 1) : "");
+      vrts.emplace_back(fs::path(one.path) / name, one.options.overwrite || one.options.resume,
+                        inputs_);
+    }
   }
   return vrts;
 }
 
 // A tile that would not open most likely belongs in a gap, if the set has one.
-UnopenedTiles FolderJob::unopened() const {
-  if (set_.unopened.empty()) return UnopenedTiles::none;
-  for (const OutputTile& output : outputs_) {
-    for (const SourceRect& halo : mosaic_.halo_around(output.area)) {
-      if (!mosaic_.gaps_in(halo.from).empty()) return UnopenedTiles::in_a_gap;
+UnopenedTiles FolderJob::unopened(std::size_t grid) const {
+  if (!has_unopened_) return UnopenedTiles::none;
+  if (grids_.size() > 1) return UnopenedTiles::anywhere;
+  const Mosaic& mosaic = grids_[grid].mosaic;
+  for (const Tile& tile : mosaic.tiles()) {
+    for (const SourceRect& halo : mosaic.halo_around(tile.area)) {
+      if (!mosaic.gaps_in(halo.from).empty()) return UnopenedTiles::in_a_gap;
     }
   }
   return UnopenedTiles::anywhere;
 }
 
 void FolderJob::run(const DevicePolicy& devices) {
-  const Options& options = request_.options;
+  const Request& request = main_grid().request;
+  const Options& options = request.options;
+  Index files = 0;
+  for (const std::vector<OutputTile>& outputs : outputs_) files += std::ssize(outputs);
   const auto backend = devices.for_files(
-      options.execution,
-      request_.workload(cells_of(outputs_), mosaic_.layout(), std::ssize(outputs_)), warnings_);
-  add(make_tiles({options, dem_, *backend, inputs_, warnings_, options.check ? &checker_ : nullptr,
-                  zones_.zones.get(), summaries_.preview()},
-                 request_, mosaic_, outputs_, unopened(), *totals_));
+      options.execution, request.workload(cells(), main_grid().mosaic.layout(), files), warnings_);
+  double done = 0;
+  for (std::size_t k = 0; k < grids_.size(); ++k) {
+    TileGrid& grid = grids_[k];
+    if (outputs_[k].empty()) continue;
+    const OpenedZones own = &grid == &main_grid() ? OpenedZones()
+                                                  : open_zones(options.questions, grid.dem.place,
+                                                               warnings_, options.progress);
+    const double share = static_cast<double>(cells_of(outputs_[k])) / static_cast<double>(cells());
+    const Job job{grid.request.options,
+                  grid.dem,
+                  *backend,
+                  inputs_,
+                  warnings_,
+                  options.check ? &checker_ : nullptr,
+                  (own.zones ? own : zones_).zones.get(),
+                  summaries_.preview()};
+    add(make_tiles(job, grid, outputs_[k], unopened(k), *totals_, [&](double fraction) {
+      return !options.progress || options.progress(std::min(1.0, done + share * fraction));
+    }));
+    done += share;
+  }
 }
 
 std::vector<Batch> FolderJob::batches(Index fewest) const {
-  if (!request_.options.output.preview.empty()) {
+  if (!main_grid().request.options.output.preview.empty()) {
     throw UsageError(
         "--preview would send cells from the workers; make it from the VRT, or run on one "
         "machine.");
   }
   constexpr Index most_outputs = 64;
-  const Index enough_cells =
-      std::min(Index{1} << 28, cells_of(outputs_) / std::max<Index>(fewest, 1));
-  const UnopenedTiles unopened_tiles = unopened();
+  const Index enough_cells = std::min(Index{1} << 28, cells() / std::max<Index>(fewest, 1));
   std::vector<Batch> batches;
-  for (auto next = outputs_.begin(); next != outputs_.end();) {
-    Batch& batch = batches.emplace_back(set_, std::vector<OutputTile>(), unopened_tiles);
-    std::map<const Tile*, Index> needed;
-    do {
-      batch.outputs.push_back(*next);
-      for (const Tile* tile : mosaic_.tiles_in(next->area)) needed[tile];
-      for (const SourceRect& halo : mosaic_.halo_around(next->area)) {
-        for (const Tile* tile : mosaic_.tiles_in(halo.from)) needed[tile];
-      }
-      ++next;
-    } while (next != outputs_.end() && std::ssize(batch.outputs) < most_outputs &&
-             cells_of(batch.outputs) + next->area.cells() <= enough_cells);
-    for (auto& [tile, number] : needed) {
-      number = std::ssize(batch.set.tiles);
-      // Workers have working folders of their own.
-      Tile& copy = batch.set.tiles.emplace_back(*tile);
-      std::error_code ignored;
-      if (fs::exists(copy.path, ignored)) copy.path = fs::absolute(copy.path, ignored);
-      for (InputFile& file : copy.files) file.path = fs::absolute(file.path, ignored);
+  for (std::size_t k = 0; k < grids_.size(); ++k) {
+    const UnopenedTiles unopened_tiles = unopened(k);
+    for (auto next = outputs_[k].begin(); next != outputs_[k].end();) {
+      std::vector<OutputTile> outputs{*next++};
+      while (next != outputs_[k].end() && std::ssize(outputs) < most_outputs &&
+             cells_of(outputs) + next->area.cells() <= enough_cells)
+        outputs.push_back(*next++);
+      batches.push_back(batch_of(grids_, k, std::move(outputs), unopened_tiles));
     }
-    for (OutputTile& output : batch.outputs)
-      output.input = needed.at(&mosaic_.tiles()[output.input]);
   }
   return batches;
 }
@@ -192,40 +213,61 @@ void FolderJob::add(const BatchResult& result) {
   for (const std::string& warning : result.warnings) warnings_.add(warning);
 }
 
+std::vector<StagedFile*> FolderJob::write_vrts() {
+  std::vector<StagedFile*> ready;
+  for (std::size_t product = 0; ready.size() < vrts_.size(); ++product) {
+    for (std::size_t k = 0; k < grids_.size(); ++k) {
+      if (outputs_[k].empty()) continue;
+      const TileGrid& grid = grids_[k];
+      const ProductRequest& one = grid.request.products[product];
+      const Georeference place = place_of(grid.dem, cells_wanted(grid.dem));
+      std::vector<VrtSource> sources;
+      sources.reserve(outputs_[k].size());
+      for (const OutputTile& output : outputs_[k])
+        sources.push_back({fs::path(path_of(output, one, grid.mosaic)).filename(),
+                           from_areas_corner(grid.dem, output.area)});
+      // The totals are of the first product, and of all grids together.
+      const Metadata statistics =
+          product == 0 && grids_.size() == 1
+              ? statistics_items(stored_statistics(*totals_), place.size.cells())
+              : Metadata();
+      StagedFile& vrt = vrts_[ready.size()];
+      vrt.write(vrt_over(sources, describe(one, grid.request.options, grid.dem, place), one.cells,
+                         statistics));
+      ready.push_back(&vrt);
+    }
+  }
+  return ready;
+}
+
 Report FolderJob::finish() {
-  for (const ProductRequest& one : request_.products) remove_abandoned_scratch(one.path, inputs_);
-  const Checker* checker = request_.options.check ? &checker_ : nullptr;
+  const Request& request = main_grid().request;
+  const Dem& dem = main_grid().dem;
+  const bool writes = !request.main().path.empty();
+  for (const ProductRequest& one : request.products) {
+    if (writes) remove_abandoned_scratch(one.path, inputs_);
+  }
+  const Checker* checker = request.options.check ? &checker_ : nullptr;
   Report report =
-      report_of(request_, dem_,
+      report_of(request, dem,
                 {totals_.get(), zones_.zones.get(), checker, all_.device, all_.threads}, warnings_);
-  report.tiles = all_.tiles;
   report.warnings = warnings_.all();
-  TileCounts& tiles = *report.tiles;
+  TileCounts& tiles = all_.tiles;
   std::sort(tiles.failures.begin(), tiles.failures.end());
   std::sort(tiles.incomplete.begin(), tiles.incomplete.end());
+  if (writes) report.tiles = tiles;
+  if (!writes && !tiles.failures.empty()) throw InputError(tiles.failures.front());
   if (!tiles.failures.empty() || !tiles.incomplete.empty()) {
     throw TilesError(fmt::format("Of the tiles of {}, {} could not be read, and {} beside those "
                                  "lack an edge; mend them and run again with --resume.",
-                                 dem_.name, tiles.failures.size(), tiles.incomplete.size()),
+                                 dem.name, tiles.failures.size(), tiles.incomplete.size()),
                      report);
   }
   if (!checker_.result().passed()) return report;
 
   std::vector<StagedFile*> ready;
-  for (const ProductRequest& one : request_.products) {
-    std::vector<VrtSource> sources;
-    sources.reserve(outputs_.size());
-    for (const OutputTile& output : outputs_)
-      sources.push_back({fs::path(path_of(output, one, mosaic_)).filename(), output.area});
-    const Metadata statistics =
-        ready.empty() ? statistics_items(stored_statistics(*totals_), dem_.place.size.cells())
-                      : Metadata();
-    StagedFile& vrt = vrts_[ready.size()];
-    vrt.write(vrt_over(sources, describe(one, request_.options, dem_, dem_.place), one.cells,
-                       statistics));
-    ready.push_back(&vrt);
-  }
   summaries_.finish(report, *totals_, ready);
+  for (StagedFile* vrt : write_vrts()) ready.push_back(vrt);  // last, to say that all is there
   require_unchanged(inputs_.all());
   publish(ready);
   vrts_.clear();

@@ -4,17 +4,18 @@
 
 #include "api/summary_files.hpp"
 #include "api/tiles/tile_runner.hpp"
+#include "io/session.hpp"
 #include "io/zones/open_zones.hpp"
 
 namespace clino {
 
-// A job that writes a file for each tile, and a VRT over them. Its tiles are made here, or in
-// batches on other machines.
+// A job that goes tile by tile: it writes a file for each and a VRT over each grid, or only adds up
+// their totals. Its tiles are made here, or in batches on other machines.
 class FolderJob {
  public:
-  // Surveys the tiles, and refuses outputs that could not be written. A single raster is cut into
-  // tiles of `tile_side` cells, if that is given.
-  FolderJob(const Input& input, const Request& request,
+  // Refuses outputs that could not be written. See output_tiles_of() for `tile_side`. `warnings`
+  // must outlive it.
+  FolderJob(std::vector<TileSet> sets, const Request& request, Warnings& warnings,
             std::optional<Index> tile_side = std::nullopt);
 
   void run(const DevicePolicy& devices);
@@ -29,25 +30,31 @@ class FolderJob {
   Report finish();
 
  private:
-  [[nodiscard]] UnopenedTiles unopened() const;
+  [[nodiscard]] const TileGrid& main_grid() const;
+  [[nodiscard]] Index cells() const;
+  [[nodiscard]] UnopenedTiles unopened(std::size_t grid) const;
   [[nodiscard]] std::deque<StagedFile> claim_outputs() const;
+  [[nodiscard]] std::vector<StagedFile*> write_vrts();
 
-  Warnings warnings_;
-  TileSet set_;
-  Dem dem_;
-  Request request_;
-  Mosaic mosaic_;
-  std::vector<OutputTile> outputs_;  // row by row
-  OpenedZones zones_;
+  Warnings& warnings_;
+  BatchResult all_;
+  std::vector<InputFile> tile_files_;
+  std::deque<TileGrid> grids_;
+  std::vector<std::vector<OutputTile>> outputs_;  // of each grid
+  OpenedZones zones_;                             // on the main grid
   InputFiles inputs_;
-  std::deque<StagedFile> vrts_;  // for each product
+  std::deque<StagedFile> vrts_;  // for each product, and within that each grid that has outputs
   SummaryFiles summaries_;
   std::unique_ptr<Totals> totals_;
   Checker checker_;
-  BatchResult all_;
+  bool has_unopened_;
 };
 
 // Whether the request's output names a folder.
 bool writes_a_folder(const Input& input, const Request& request);
+
+// The tiles for such a job, once its outputs have been seen to be folders.
+std::vector<TileSet> survey_for_folders(const Input& input, const Request& request,
+                                        Warnings& warnings);
 
 }  // namespace clino

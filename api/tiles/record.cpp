@@ -7,8 +7,10 @@
 #include "api/describe.hpp"
 #include "api/options/option.hpp"
 #include "core/text.hpp"
+#include "io/area.hpp"
 #include "io/output/lossless.hpp"
 #include "io/output/skeleton.hpp"
+#include "io/session.hpp"
 #include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
@@ -41,8 +43,9 @@ std::string totals_head(const TallyRules& rules) {
 
 }  // namespace
 
-Record record_of(const ProductRequest& product, const Options& options, const Dem& dem,
-                 const Mosaic& mosaic, const OutputTile& output) {
+Record record_of(const ProductRequest& product, const TileGrid& grid, const OutputTile& output) {
+  const Options& options = grid.request.options;
+  const Dem& dem = grid.dem;
   Metadata settings = describe(product, options, dem, {}).metadata;
   settings.erase(version_key);
 
@@ -65,15 +68,21 @@ Record record_of(const ProductRequest& product, const Options& options, const De
   const auto place = [&](const Rect& rect) {
     return fmt::format("{} {} {} {}\n", rect.x - area.x, rect.y - area.y, rect.width, rect.height);
   };
-  std::vector<SourceRect> parts = mosaic.halo_around(area);
+  const auto named = [](const Tile& tile) {
+    return fmt::format(
+        "{} {}", std::filesystem::path(without_secrets(tile.path)).filename().string(), tile.stamp);
+  };
+  std::vector<SourceRect> parts = grid.mosaic.halo_around(area);
   parts.push_back({area, area});
   for (const auto& [around, cells] : parts) {
     text += place(around);
-    for (const Tile* tile : mosaic.tiles_in(cells)) {
-      text += fmt::format("{} {} {}", std::filesystem::path(tile->path).filename().string(),
-                          tile->stamp, place(tile->area));
-    }
+    for (const Tile* tile : grid.mosaic.tiles_in(cells))
+      text += named(*tile) + " " + place(tile->area);
   }
+  for (const auto& [number, tile] : grid.others.tiles_near(grown(area, grid.mosaic.reach())))
+    text += fmt::format("near {}\n", named(*tile));
+  for (const Rect& cells : dem.clip ? outside_clip(dem, area) : std::vector<Rect>())
+    text += "clipped " + place(cells);
   const auto with_crs = [&](const std::string& spelling) {
     return fmt::format("{} {:x}", record_version, digest(spelling + text));
   };

@@ -3,7 +3,7 @@
 // What an output says of how it was made, so that --resume can tell whether to make it again.
 // docs/scale.md gives the format.
 
-#include "api/request.hpp"
+#include "api/tiles/grids.hpp"
 #include "core/totals/totals.hpp"
 #include "io/tiles/output_tile.hpp"
 
@@ -21,8 +21,7 @@ struct Record {
   std::string by_crs_name;
 };
 
-Record record_of(const ProductRequest& product, const Options& options, const Dem& dem,
-                 const Mosaic& mosaic, const OutputTile& output);
+Record record_of(const ProductRequest& product, const TileGrid& grid, const OutputTile& output);
 
 // Whether the file at `path`, whose metadata is `found`, is what would be made again.
 bool is_up_to_date(const std::string& path, const Metadata& found, const Record& record,

@@ -2,20 +2,18 @@
 
 #include <sys/resource.h>
 
-#include <filesystem>
-
+#include "api/tiles/output_tiles.hpp"
 #include "api/tiles/record.hpp"
 #include "api/totals.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "io/output/read_back.hpp"
+#include "io/session.hpp"
 #include "io/tiles/tile_outputs.hpp"
 #include "io/zones/open_zones.hpp"
 
 namespace clino {
 namespace {
-
-namespace fs = std::filesystem;
 
 // How many tiles are worked on at once, and what each gets.
 struct Allowance {
@@ -54,8 +52,12 @@ Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
       (static_cast<Index>(std::min<rlim_t>(files.rlim_cur, 1 << 20)) - 100) / files_each;
 
   // A large one keeps all the threads busy by itself. A GPU's threads spend half their time asleep.
-  const Index workers =
-      each.gpu_memory > 0 ? std::min(execution.threads ? threads : 2 * threads, 16) : threads;
+  // So do those that wait for a network.
+  const bool waits = each.source.remote || is_remote(request.main().path);
+  const Index workers = waits && !execution.threads ? std::max(threads, std::min(4 * threads, 16))
+                        : each.gpu_memory > 0
+                            ? std::min(execution.threads ? threads : 2 * threads, 16)
+                            : threads;
   const Index by_size = largest.area.cells() > Index{1} << 26 ? 1 : workers;
   Index at_once = std::max<Index>(1, std::min({by_size, by_files, std::ssize(outputs)}));
   for (;; --at_once) {
@@ -67,24 +69,30 @@ Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
   }
 }
 
-// The cells that a later tile has too, and counts. In rectangles that do not overlap.
-std::vector<Rect> counted_elsewhere(const OutputTile& output, const Mosaic& mosaic) {
-  std::vector<Rect> cells;
-  for (const Tile* tile : mosaic.tiles_in(output.area)) {
-    if (tile <= &mosaic.tiles()[output.input]) continue;
-    cells = without(cells, tile->area);
-    cells.push_back(intersection(tile->area, output.area));
+// The cells that a later tile or a finer grid has too, and counts.
+CellsOfWindow counted_elsewhere(const OutputTile& output, const TileGrid& grid) {
+  std::vector<Rect> of_tiles;
+  for (const Tile* tile : grid.mosaic.tiles_in(output.area)) {
+    if (tile <= &grid.mosaic.tiles()[output.input]) continue;
+    of_tiles = without(of_tiles, tile->area);
+    of_tiles.push_back(intersection(tile->area, output.area));
   }
-  return cells;
+  return [of_tiles, &grid](const Rect& window) {
+    std::vector<Rect> cells = grid.others.counted_by_later_grids(window);
+    for (const Rect& shared : of_tiles) cells = without(cells, shared);
+    cells.insert(cells.end(), of_tiles.begin(), of_tiles.end());
+    return cells;
+  };
 }
 
 class TileRunner {
  public:
-  TileRunner(const Job& job, const Request& request, Mosaic& mosaic, UnopenedTiles unopened,
-             Allowance allowance, Totals& totals)
+  TileRunner(const Job& job, TileGrid& grid, UnopenedTiles unopened, Allowance allowance,
+             Totals& totals)
       : job_(job),
-        request_(request),
-        mosaic_(mosaic),
+        grid_(grid),
+        request_(grid.request),
+        mosaic_(grid.mosaic),
         unopened_(unopened),
         allowance_(allowance),
         totals_(totals) {}
@@ -92,8 +100,10 @@ class TileRunner {
   void run(const OutputTile& output, const Progress& keep_going) try {
     std::vector<ProductRequest> products = request_.products;
     std::vector<Record> records;
+    if (request_.main().path.empty())
+      return make(output, products, records, Files::none, keep_going);
     for (ProductRequest& one : products) {
-      records.push_back(record_of(one, job_.options, job_.dem, mosaic_, output));
+      records.push_back(record_of(one, grid_, output));
       one.path = path_of(output, one, mosaic_);
     }
     const std::optional<std::string> totals =
@@ -161,13 +171,14 @@ class TileRunner {
       made.file->description.late_bytes += record_bytes(request_.main());
       made.file->if_busy = IfBusy::write_too;  // the lock on the VRT keeps other jobs out
     }
-    OutputTileSource source(mosaic_, output, unopened_);
+    OutputTileSource source(mosaic_, output, unopened_, grid_.others);
     Pass pass(job_,
               {.source = source,
                .cells = output.area,
                .threads = allowance_.threads,
                .memory = allowance_.memory,
-               .counted_elsewhere = counted_elsewhere(output, mosaic_),
+               .counted_elsewhere = counted_elsewhere(output, grid_),
+               .blank_those = request_.with_distribution,
                .filter = [&](Sink& next, float nodata) { return source.blanking(next, nodata); }},
               std::move(of_pass));
     pass.run(keep_going);
@@ -193,6 +204,7 @@ class TileRunner {
   }
 
   const Job& job_;
+  const TileGrid& grid_;
   const Request& request_;
   Mosaic& mosaic_;
   UnopenedTiles unopened_;
@@ -203,18 +215,10 @@ class TileRunner {
 
 }  // namespace
 
-std::string path_of(const OutputTile& output, const ProductRequest& product, const Mosaic& mosaic) {
-  const std::string own = fs::path(mosaic.tiles()[output.input].path).extension();
-  const std::string usual = extension_for(product.format.driver);
-  const bool keeps_own = usual == ".tif" && is_one_of(lowercase(own), {".tif", ".tiff"});
-  return fs::path(product.path) / (output.name + (keeps_own ? own : usual));
-}
-
-BatchResult make_tiles(const Job& job, const Request& request, Mosaic& mosaic,
-                       const std::vector<OutputTile>& outputs, UnopenedTiles unopened,
-                       Totals& totals) {
-  const Allowance allowance = allowance_for(job, request, mosaic, outputs);
-  TileRunner runner(job, request, mosaic, unopened, allowance, totals);
+BatchResult make_tiles(const Job& job, TileGrid& grid, const std::vector<OutputTile>& outputs,
+                       UnopenedTiles unopened, Totals& totals, const Progress& progress) {
+  const Allowance allowance = allowance_for(job, grid.request, grid.mosaic, outputs);
+  TileRunner runner(job, grid, unopened, allowance, totals);
   // From the last, so that a tile finds its right and bottom halos in the EdgeCache. The others it
   // decodes from its neighbours' last blocks, which are seldom full.
   for_each_item(
@@ -224,13 +228,15 @@ BatchResult make_tiles(const Job& job, const Request& request, Mosaic& mosaic,
           runner.run(outputs.rbegin()[k], keep_going);
         };
       },
-      job.options.progress);
+      progress);
   return {.tiles = std::move(runner.counts),
           .device = job.backend.used(),
           .threads = allowance.side_by_side * allowance.threads};
 }
 
-BatchResult run_batch(Batch batch, Request request, const std::function<int()>& rank) {
+namespace {
+
+BatchResult run_in_session(Batch batch, Request request, const std::function<int()>& rank) {
   Options& options = request.options;
   options.execution = as_one_task(options.execution);
   // The client has checked the outputs' places.
@@ -238,25 +244,37 @@ BatchResult run_batch(Batch batch, Request request, const std::function<int()>& 
     one.options.overwrite = one.options.overwrite || !options.output.resume;
 
   Warnings warnings;
-  const Dem dem = settle_dem(batch.set, request.open_options(warnings));
-  request = request.settled(dem, warnings);
-  Mosaic mosaic(std::move(batch.set.tiles), batch.set, dem.wrap_columns, request.reach(),
-                options.input, warnings);
+  std::deque<TileGrid> grids = settle_grids(std::move(batch.sets), request, warnings);
+  TileGrid& grid = grids.at(batch.grid);
+  const Dem& dem = grid.dem;
   const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
   std::vector<InputFile> files;
-  for (const Tile& tile : mosaic.tiles()) {
-    for (const InputFile& file : tile.files) files.push_back(input_file(file.path));
+  for (const TileGrid& one : grids) {
+    for (const Tile& tile : one.mosaic.tiles()) {
+      for (const InputFile& file : tile.files) files.push_back(input_file(file.path));
+    }
   }
-  const InputFiles inputs({files, zones.files});
+  const InputFiles inputs({files, zones.files, dem.files});
   const auto backend = this_machine().for_worker(options.execution, rank, warnings);
   const auto totals = empty_totals(request.main(), request, dem);
   Checker checker;
-  BatchResult result = make_tiles({options, dem, *backend, inputs, warnings,
+  BatchResult result = make_tiles({grid.request.options, dem, *backend, inputs, warnings,
                                    options.check ? &checker : nullptr, zones.zones.get()},
-                                  request, mosaic, batch.outputs, batch.unopened, *totals);
+                                  grid, batch.outputs, batch.unopened, *totals, options.progress);
   result.totals = totals->to_words();
   result.check = checker.result();
   result.warnings = warnings.all();
+  return result;
+}
+
+}  // namespace
+
+BatchResult run_batch(Batch batch, Request request, const std::function<int()>& rank) {
+  JobSession session(request.options);
+  BatchResult result;
+  session.run([&] { result = run_in_session(std::move(batch), std::move(request), rank); });
+  session.take_secrets_from(result.warnings);
+  session.take_secrets_from(result.tiles.failures);
   return result;
 }
 

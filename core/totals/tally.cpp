@@ -5,6 +5,7 @@
 namespace clino {
 
 void Tally::start(const Rect& window, const std::vector<Rect>& counted_elsewhere) {
+  first_column_ = 0;
   spans_.clear();
   zones_.clear();
   rows_.clear();
@@ -27,10 +28,12 @@ void Tally::add_spans(const Rect& cells, std::int32_t row) {
 void Tally::cover(ZoneId zone, Index y, Index begin, Index end) {
   const auto [entry, is_new] = rows_.try_emplace(zone, first_zone + zones_.size());
   if (is_new) zones_.push_back(zone);
-  const Rect run{begin, y, end - begin, 1};
+  const Rect run{first_column_ + begin, y, end - begin, 1};
   if (elsewhere_.empty()) return add_spans(run, entry->second);
   std::vector<Rect> own{run};
-  for (const Rect& cells : elsewhere_) own = without(own, cells);
+  for (const Rect& cells : elsewhere_) {
+    if (!intersection(cells, run).empty()) own = without(own, cells);
+  }
   for (const Rect& cells : own) add_spans(cells, entry->second);
 }
 

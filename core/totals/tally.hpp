@@ -37,6 +37,9 @@ class Tally {
   // Gives the zone the cells [begin, end) of the window's row y.
   void cover(ZoneId zone, Index y, Index begin, Index end);
 
+  // For the calls of cover() that follow, until the next window.
+  void count_columns_from(Index x) { first_column_ = x; }
+
   // Puts each zone's spans together and zeroes the words.
   void prepare();
 
@@ -57,6 +60,7 @@ class Tally {
   void add_spans(const Rect& cells, std::int32_t row);
 
   const TallyRules& rules_;
+  Index first_column_ = 0;
   std::vector<Rect> elsewhere_;
   std::vector<Span> spans_;
   std::vector<ZoneId> zones_;

@@ -62,7 +62,7 @@ void Outlines::scan(const PolygonPart& part, const Rect& area, std::vector<Run>&
   }
 }
 
-void Outlines::cover(const Rect& window, Tally& tally) const {
+void Outlines::for_each_run(const Rect& window, const UseRun& use) const {
   std::vector<Run> runs;
   for (Index band = window.y / band_rows; band * band_rows < window.bottom(); ++band) {
     const auto found = bands_.find(band);
@@ -83,7 +83,7 @@ void Outlines::cover(const Rect& window, Tally& tally) const {
       for (Run run : runs) {
         if (run.y == done.y) run.begin = std::max(run.begin, done.end);
         if (run.begin >= run.end) continue;
-        tally.cover(part.zone, run.y - window.y, run.begin - window.x, run.end - window.x);
+        use(part.zone, run.y - window.y, run.begin - window.x, run.end - window.x);
         done = run;
       }
       runs.clear();

@@ -23,7 +23,9 @@ class Outlines {
   // After the last add().
   void finish();
 
-  void cover(const Rect& window, Tally& tally) const;
+  // The cells [begin, end) of row y, counted from the window's corner, are in the zone.
+  using UseRun = std::function<void(ZoneId zone, Index y, Index begin, Index end)>;
+  void for_each_run(const Rect& window, const UseRun& use) const;
 
  private:
   static constexpr Index band_rows = 128;

@@ -84,6 +84,14 @@ struct CellSize {
   double y = 0;
 };
 
+/// West, south, east and north. In longitudes, an `x_min` above `x_max` crosses 180 degrees.
+struct Bbox {
+  double x_min = 0;
+  double y_min = 0;
+  double x_max = 0;
+  double y_max = 0;
+};
+
 /// How to read the DEM. Whatever is set here wins over what the file says.
 struct InputOptions {
   Distance distance = Distance::automatic;
@@ -94,6 +102,9 @@ struct InputOptions {
   std::optional<std::string> z_unit;  ///< "m", "ft", "us-ft", "cm"...
   std::optional<double> z_factor;     ///< multiplies heights, on top of their scale and unit
   std::optional<Rgb> rgb;
+  std::optional<Bbox> bbox;             ///< only the cells that this overlaps
+  std::optional<std::string> bbox_crs;  ///< else it is in the DEM's
+  std::string clip;                     ///< the path of polygons, outside which is nodata
 };
 
 /// One more product from the same read.
@@ -127,6 +138,7 @@ struct ExecutionOptions {
   int gpu = 0;                         ///< CUDA's index of the GPU
   std::optional<int> threads;          ///< default: the cores that this process may use
   std::optional<std::int64_t> memory;  ///< resident bytes
+  std::vector<std::string> config;     ///< GDAL's settings as "KEY=VALUE", for this job alone
 };
 
 /// Told the fraction done, on the calling thread, many times a second. False cancels the job.

@@ -2,7 +2,9 @@
 
 #include <limits>
 
+#include <cpl_conv.h>
 #include "core/task.hpp"
+#include "core/text.hpp"
 
 namespace clino {
 namespace {
@@ -49,6 +51,23 @@ double BandReader::stored_fraction(const Rect& area) {
       stored += intersection(blocks.at(column, row), area).cells();
   });
   return static_cast<double>(stored) / static_cast<double>(area.cells());
+}
+
+std::vector<ByteRange> BandReader::bytes_of(const std::vector<Rect>& areas) {
+  std::vector<ByteRange> ranges;
+  if (!lists_its_blocks()) return ranges;
+  const Tiling blocks{raster_size(dataset()), block_size(band_)};
+  for (const Rect& area : areas) {
+    blocks.for_each_in(area, [&](Index column, Index row) {
+      const auto number = [&](const char* what) {
+        const std::string key = fmt::format("BLOCK_{}_{}_{}", what, column, row);
+        return static_cast<std::uint64_t>(
+            CPLAtoGIntBig(text_of(GDALGetMetadataItem(band_, key.c_str(), "TIFF")).c_str()));
+      };
+      ranges.push_back({number("OFFSET"), number("SIZE")});
+    });
+  }
+  return ranges;
 }
 
 bool BandReader::read_cached(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,

@@ -26,6 +26,9 @@ class BandReader {
   bool lists_its_blocks();
   double stored_fraction(const Rect& area);
 
+  // Where a GeoTIFF stores the blocks of these areas; nothing for another format.
+  std::vector<ByteRange> bytes_of(const std::vector<Rect>& areas);
+
   // The memory that a reader takes, at most.
   [[nodiscard]] Index working_bytes(Size block) const;
 

@@ -21,6 +21,8 @@ namespace clino {
 // Several times a 1 m mosaic of Europe. A header that claims more is taken to be damaged.
 inline constexpr Index max_raster_cells = Index{1} << 46;
 
+class Outlines;
+
 // An input with everything settled that the file and the options have to say about it.
 struct Dem {
   std::string name;  // for messages
@@ -33,6 +35,13 @@ struct Dem {
   HeightStep step;
   std::string height_unit;
   std::vector<InputFile> files;  // all that it is read from, through any VRT or archive
+
+  // See io/area.hpp.
+  std::optional<Rect> area;
+  std::shared_ptr<const Outlines> clip;
+
+  // In square metres, if its areas are to be added to those of other grids: what they count in.
+  std::optional<double> shared_cell_area;
 };
 
 struct OpenOptions {

@@ -5,6 +5,7 @@
 #include "clino/errors.hpp"
 #include "core/task.hpp"
 #include "core/text.hpp"
+#include "gdal/session.hpp"
 #include "io/input/voids.hpp"
 
 namespace clino {
@@ -54,7 +55,7 @@ bool absent_is_void(const Bands& bands) {
 }  // namespace
 
 GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
-                       std::optional<double> stored_fraction)
+                       std::optional<double> stored_fraction, const std::optional<Rect>& wanted)
     : path_(std::move(file.path)),
       gdal_path_(std::move(file.input.gdal_path)),
       bands_(file.bands),
@@ -73,7 +74,10 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
   if (!repays_reopening(dataset)) one_reader_.emplace();
   layout_.reader_bytes = reader->working_bytes(layout_.block);
   layout_.wrap_columns = wrap_columns;
-  if (reader->tiff_blocks() != nullptr && layout_.concurrent && is_plain(bands) && !turn_.any()) {
+  layout_.remote = mounted_at(gdal_path_).has_value();
+  if (layout_.remote) layout_.standing_bytes = RemoteFiles::usual_bytes;
+  if (reader->tiff_blocks() != nullptr && !layout_.remote && layout_.concurrent &&
+      is_plain(bands) && !turn_.any()) {
     layout_.stored_codec = reader->tiff_blocks()->gpu_codec();
     layout_.stored_block = layout_.block;
   }
@@ -81,7 +85,8 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
   if (stored_fraction) {
     layout_.stored_fraction = *stored_fraction;
   } else if (absent_is_void(bands) && reader->lists_its_blocks()) {
-    layout_.stored_fraction = reader->stored_fraction(whole(layout_.size));
+    layout_.stored_fraction =
+        reader->stored_fraction(wanted && !turn_.any() ? *wanted : whole(layout_.size));
   }
   if (bands.type == GDT_Int64 || bands.type == GDT_UInt64) base_ = first_height(*reader);
   readers_.add(std::move(reader));
@@ -133,7 +138,7 @@ bool GdalSource::read_stored(const Rect& area, View<Height> cells) {
   const bool stored = readers_.with([&](BandReader& reader) {
     const GdalLog log;
     if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) return false;
-    const bool good = reader.read(area, cells, base_);
+    const bool good = log.naming_the_cause([&] { return reader.read(area, cells, base_); });
     if (!good || log.failed() || !log.warnings().empty()) {
       const bool damaged =
           std::any_of(log.warnings().begin(), log.warnings().end(), tells_of_damage);
@@ -200,6 +205,13 @@ std::optional<StoredLayers> GdalSource::stored(const Rect& area) {
   });
   if (!stored_file_) return std::nullopt;
   return StoredLayers{{{.file = stored_file_, .cells = area, .watch_for_fills = !warned_of_fill_}}};
+}
+
+void GdalSource::expect(const std::vector<Rect>& areas) {
+  if (!layout_.remote || turn_.any()) return;
+  const GdalLog unheard;  // reading will meet any failure again
+  prefetch_ranges(gdal_path_,
+                  readers_.with([&](BandReader& reader) { return reader.bytes_of(areas); }));
 }
 
 bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {

@@ -13,12 +13,15 @@ namespace clino {
 // Heights from a GDAL dataset, which is opened once more for each thread that reads at once.
 class GdalSource final : public Source {
  public:
-  // `stored_fraction` is asked of GDAL unless the caller has learnt it already.
+  // `stored_fraction` is asked of GDAL unless the caller has learnt it already; it is then of the
+  // cells that are `wanted`, if not all are.
   GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
-             std::optional<double> stored_fraction = std::nullopt);
+             std::optional<double> stored_fraction = std::nullopt,
+             const std::optional<Rect>& wanted = std::nullopt);
 
   [[nodiscard]] SourceLayout layout() const override;
   bool read(const Rect& area, const HeightBuffer& cells) override;
+  void expect(const std::vector<Rect>& areas) override;
   std::optional<StoredLayers> stored(const Rect& area) override;
 
   // What is taken from every stored value.

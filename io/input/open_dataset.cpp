@@ -6,6 +6,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "gdal/session.hpp"
 #include "io/input/text_dataset.hpp"
 
 namespace clino {
@@ -63,13 +64,17 @@ std::string unpacked(const std::string& path) {
 
 OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
                            const Progress& keep_going) {
-  std::string gdal_path = path;
-  std::string driver = identified_driver(path);
+  std::string gdal_path = name_for_gdal(path);
+  if (const auto remote = mounted_at(gdal_path); remote && !contains(lowercase(path), ".zarr")) {
+    const Reply reply = remote->files.status_of(*remote->files.find(remote->address)).reply;
+    if (!reply.done()) throw InputError(network_failure(remote->address, reply));
+  }
+  std::string driver = identified_driver(gdal_path);
   std::error_code ignored;
-  const bool exists = is_virtual_path(path) || std::filesystem::exists(path, ignored);
+  const bool exists = is_virtual_path(gdal_path) || std::filesystem::exists(path, ignored);
   if (exists && (driver.empty() || is_text_driver(driver))) {
-    gdal_path = unpacked(path);
-    if (gdal_path != path) driver = identified_driver(gdal_path);
+    const std::string packed = std::exchange(gdal_path, unpacked(gdal_path));
+    if (gdal_path != packed) driver = identified_driver(gdal_path);
   }
   if (is_text_grid(gdal_path, driver)) return open_text_grid(gdal_path, keep_going);
 

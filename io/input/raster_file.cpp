@@ -6,7 +6,9 @@
 
 namespace clino {
 
-RasterFile open_raster_file(const Input& input, const OpenOptions& how) {
+namespace {
+
+RasterFile opened_and_surveyed(const Input& input, const OpenOptions& how) {
   const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
   RasterFile file{name_of(input)};
   file.input = input.handle() != nullptr ? borrow(input.handle())
@@ -30,6 +32,16 @@ RasterFile open_raster_file(const Input& input, const OpenOptions& how) {
     throw InputError(placement.uneven);
   file.place = placement.place;
   if (placement.corrected) file.turn = turn_north_up(file.place);
+  return file;
+}
+
+}  // namespace
+
+RasterFile open_raster_file(const Input& input, const OpenOptions& how) {
+  const GdalLog log;
+  RasterFile file = log.naming_the_cause([&] { return opened_and_surveyed(input, how); });
+  log.require_no_failure<InputError>(fmt::format("{} is damaged", file.path));
+  log.pass_warnings_to(how.warnings, file.path);
   return file;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "gdal/network/mounts.hpp"
 
 namespace clino {
 
@@ -35,9 +36,19 @@ DatasetName split_dataset_name(const std::string& name, const std::string& folde
   return plain;
 }
 
+std::string remote_file_in(const std::string& name) {
+  std::string path = split_dataset_name(name).path;
+  const std::size_t inner = path.find("/vsi", 1);
+  if (const auto mounted = mounted_at(path)) return mounted->address.root + mounted->address.key;
+  if (const auto address = address_of(path)) return address->root + address->key;
+  return is_virtual_path(path) && inner != std::string::npos ? remote_file_in(path.substr(inner))
+                                                             : "";
+}
+
 std::string file_on_disk(const std::string& name) {
   std::string path = split_dataset_name(name).path;
   if (!is_virtual_path(path)) return contains(path, "://") ? "" : path;
+  if (!remote_file_in(path).empty()) return "";
   while (is_virtual_path(path)) {
     const bool part_of_file = path.starts_with("/vsisubfile/");
     const std::size_t end = part_of_file ? path.find(',') : path.find('/', 1);

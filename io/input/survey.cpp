@@ -65,6 +65,9 @@ class Surveyor {
 
   void add_file(const std::string& name) {
     const std::string file = file_on_disk(name);
+    if (const std::string remote = remote_file_in(name);
+        !remote.empty() && listed_.insert(remote).second)
+      survey.files.push_back({remote});
     if (!file.empty() && listed_.insert(file).second) survey.files.push_back(input_file(file));
   }
 

@@ -45,7 +45,8 @@ Destination::Destination(std::string output, bool overwrite, const InputFiles& i
     : output_(std::move(output)), overwrite_(overwrite), inputs_(inputs) {
   if (output_.empty() || is_virtual_path(output_)) {
     throw OutputError(fmt::format(
-        "Cannot write \"{}\" whole or not at all; name a file on a mounted disk.", output_));
+        "Cannot write \"{}\" whole or not at all; name a file on a disk, or in object storage.",
+        output_));
   }
   target_ = followed(output_, output_);
   refuse_if_taken(output_);

@@ -46,7 +46,7 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, const Input
   write_skeleton(tiff_path(), spec.path, spec.description, format_.cells, layout,
                  plan.output_block);
   writer_ = std::make_unique<TiffWriter>(tiff_path(), spec.path, layout.cloud_optimised);
-  if (format_.own && staged_.destination().replaces()) writer_->file().write_behind();
+  if (format_.own && staged_.replaces()) writer_->file().write_behind();
 
   BlockRules rules{{size, plan.output_block}, layout.compression, layout.sparse, format_.cells};
   if (layout.cloud_optimised) {

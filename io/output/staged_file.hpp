@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "io/output/delivery.hpp"
 #include "io/output/destination.hpp"
 #include "io/output/scratch_folder.hpp"
 
@@ -16,28 +17,35 @@ class StagedFile {
              IfBusy if_busy = IfBusy::refuse);
 
   // Where to build the output. It has its final name, so a driver's side files get theirs.
-  [[nodiscard]] std::filesystem::path file() const {
-    return ready() / destination_.target().filename();
-  }
+  [[nodiscard]] std::filesystem::path file() const { return ready() / target().filename(); }
 
   // Makes file() with these contents.
   void write(std::string_view contents) const;
 
-  [[nodiscard]] const std::string& output() const { return destination_.output(); }
-  [[nodiscard]] const Destination& destination() const { return destination_; }
+  [[nodiscard]] const std::string& output() const { return output_; }
+
+  // Whether it will take the place of a file on a disk.
+  [[nodiscard]] bool replaces() const { return destination_ && destination_->replaces(); }
   [[nodiscard]] const ScratchFolder& scratch() const { return scratch_; }
 
  private:
-  friend void publish(std::span<StagedFile* const> files);
+  friend void publish(std::span<StagedFile* const> all);
 
   [[nodiscard]] std::filesystem::path ready() const { return scratch_ / "ready"; }
 
-  Destination destination_;
+  [[nodiscard]] std::filesystem::path target() const {
+    return destination_ ? destination_->target() : delivery_->stand_in();
+  }
+
+  std::string output_;
+  std::unique_ptr<Destination> destination_;  // one of these two is null
+  std::unique_ptr<Delivery> delivery_;
   ScratchFolder scratch_;
 };
 
 // Moves each file to its place with whatever lies beside it, and removes side files of the old
-// outputs. If one cannot be moved, those before it are put back as they were.
-void publish(std::span<StagedFile* const> files);
+// outputs. If one cannot be moved, those before it are put back as they were. Deliveries come
+// first, since they are likelier to fail, and cannot be put back.
+void publish(std::span<StagedFile* const> all);
 
 }  // namespace clino

@@ -9,6 +9,7 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "gdal/session.hpp"
 
 namespace clino {
 namespace {
@@ -24,6 +25,7 @@ bool is_list(const std::string& path) {
 // folder is known by its last slash.
 bool is_folder_of_tiles(const std::string& path) {
   std::error_code ignored;
+  if (is_remote(path)) return path.ends_with('/') && !lowercase(path).ends_with(".zarr/");
   if (!(is_virtual_path(path) ? path.ends_with('/') : fs::is_directory(path, ignored)))
     return false;
   register_drivers();
@@ -48,18 +50,18 @@ bool looks_like_a_tile(std::string name, const InputOptions& options) {
 
 void add_folder(const std::string& folder, const InputOptions& options,
                 std::vector<std::string>& paths) {
-  if (!is_virtual_path(folder) &&
+  if (!is_virtual_path(folder) && !is_remote(folder) &&
       faccessat(AT_FDCWD, folder.c_str(), R_OK | X_OK, AT_EACCESS) != 0) {
     throw InputError(fmt::format("Cannot read the folder {}: {}.", folder,
                                  lowercase(std::generic_category().message(errno))));
   }
   const GdalLog unheard;
-  std::vector<std::string> names = take_strings(VSIReadDir(folder.c_str()));
+  std::vector<std::string> names = take_strings(VSIReadDir(name_for_gdal(folder).c_str()));
   std::erase_if(names, [&](const std::string& name) { return !looks_like_a_tile(name, options); });
   if (names.empty()) {
     throw InputError(fmt::format(
-        "{} holds no file with a DEM's extension; name the tiles, or give @ and a list of them.",
-        folder));
+        "{} {}holds no file with a DEM's extension; name the tiles, or give @ and a list of them.",
+        folder, is_remote(folder) ? "cannot be listed, or " : ""));
   }
   std::sort(names.begin(), names.end());
   for (const std::string& name : names)

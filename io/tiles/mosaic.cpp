@@ -61,6 +61,9 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, 
       warnings_(warnings),
       reach_(reach),
       edges_(reach) {
+  layout_ = {.size = set.place.size, .wide = set.wide, .wrap_columns = wrap_columns};
+  buckets_ = {set.place.size, set.place.size};
+  if (tiles_.empty()) return;  // a batch needs none of this grid's
   std::vector<const Tile*> by_size(tiles_.size());
   for (std::size_t k = 0; k < tiles_.size(); ++k) by_size[k] = &tiles_[k];
   std::sort(by_size.begin(), by_size.end(),
@@ -81,18 +84,19 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, 
   }
   const Size block = unit_of_reading(usual);
   const Index idle = static_cast<Index>(std::min(most_idle, tiles_.size())) * open_bytes(usual);
-  layout_ = {
-      .size = set.place.size,
-      .block = block,
-      .wide = set.wide,
-      .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
-      .wrap_columns = wrap_columns,
-      .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
-      .standing_bytes = std::min(idle, idle_bytes) + std::min(edge_bytes, EdgeCache::most_bytes),
-      .stored_codec = usual.layout.stored_codec,
-      .stored_block = usual.layout.stored_block,
-      .stored_padding = padding_of(usual),
-      .period = period_of(tiles_, usual.area.size(), set.place.size)};
+  layout_ = {.size = set.place.size,
+             .block = block,
+             .wide = set.wide,
+             .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
+             .wrap_columns = wrap_columns,
+             .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
+             .standing_bytes = usual.layout.standing_bytes + std::min(idle, idle_bytes) +
+                               std::min(edge_bytes, EdgeCache::most_bytes),
+             .stored_codec = usual.layout.stored_codec,
+             .stored_block = usual.layout.stored_block,
+             .stored_padding = padding_of(usual),
+             .period = period_of(tiles_, usual.area.size(), set.place.size),
+             .remote = usual.layout.remote};
 }
 
 std::vector<const Tile*> Mosaic::tiles_in(const Rect& area) const {
@@ -158,6 +162,23 @@ auto Mosaic::with_file(const Tile& tile, Use use) {
       mine.splice(mine.begin(), idle_, one);  // closed once the lock is gone
   }
   return result;
+}
+
+void Mosaic::expect(const std::vector<Rect>& areas) {
+  std::map<const Tile*, std::vector<Rect>> by_tile;
+  for (const Rect& area : areas) {
+    for (const Tile* tile : tiles_in(area)) {
+      if (tile->layout.remote && tile->layout.concurrent)
+        by_tile[tile].push_back(intersection(tile->area, area).moved(-tile->area.x, -tile->area.y));
+    }
+  }
+  for (const auto& [tile, own] : by_tile) {
+    try {
+      with_file(*tile, [&own = own](Source& file) { return file.expect(own), true; });
+    } catch (const InputError&) {
+      continue;  // reading it will fail too, where that is dealt with
+    }
+  }
 }
 
 std::shared_ptr<const Tile> Mosaic::hold(const Tile& tile) {

@@ -27,6 +27,7 @@ class Mosaic final : public Source {
   using OnFailure = std::function<void(const Tile&, const InputError&)>;
   bool read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure);
 
+  void expect(const std::vector<Rect>& areas) override;
   std::optional<StoredLayers> stored(const Rect& area) override;
 
   // Keeps a tile's file open for as long as the result lives.

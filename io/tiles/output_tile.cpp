@@ -45,7 +45,17 @@ class OutputTileSource::Blanker final : public Sink, public SinkLane {
   std::unique_ptr<SinkLane> lane_;
 };
 
-OutputTileSource::OutputTileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles unopened)
+std::vector<Rect> halo_gaps(const Mosaic& mosaic, const Rect& area) {
+  std::vector<Rect> gaps = without({grown(area, mosaic.reach())}, area);
+  for (const auto& [at, from] : mosaic.halo_around(area)) {
+    for (const Tile* tile : mosaic.tiles_in(from))
+      gaps = without(gaps, intersection(tile->area, from).moved(at.x - from.x, 0));
+  }
+  return gaps;
+}
+
+OutputTileSource::OutputTileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles unopened,
+                                   const Surroundings& other_grids)
     : mosaic_(mosaic),
       area_(output.area),
       own_(mosaic.hold(mosaic.tiles().at(output.input))),
@@ -55,7 +65,10 @@ OutputTileSource::OutputTileSource(Mosaic& mosaic, const OutputTile& output, Uno
   layout_.size = area_.size();
   layout_.wide = set.wide;
   layout_.standing_bytes = set.standing_bytes;
-  layout_.beyond = halo_of(area_, mosaic.reach(), set.extent());
+  layout_.beyond =
+      halo_of(area_, mosaic.reach(), other_grids.empty() ? set.extent() : borrow_from(other_grids));
+  layout_.x = area_.x - own_->area.x;
+  layout_.y = area_.y - own_->area.y;
 
   if (unopened == UnopenedTiles::none) return;
   std::vector<Rect> beyond_the_set = without({grown(area_, mosaic.reach())}, area_);
@@ -65,6 +78,46 @@ OutputTileSource::OutputTileSource(Mosaic& mosaic, const OutputTile& output, Uno
   }
   if (unopened != UnopenedTiles::anywhere) return;
   for (const Rect& line : beyond_the_set) mark_missing(line);
+}
+
+// Returns the set's extent, with no edge on those sides where another grid goes on. That is decided
+// for the whole input tile, so that a part of it has the same results.
+Extent OutputTileSource::borrow_from(const Surroundings& other_grids) {
+  Extent extent = mosaic_.layout().extent();
+  const Rect& tile = own_->area;
+  const Reach reach = mosaic_.reach();
+  const Rect needed = grown(area_, reach);
+  if (intersection(needed, tile) == needed) return extent;
+  const std::array<std::pair<Rect, Index*>, 4> sides{
+      {{{-reach.columns, tile.y, reach.columns, tile.height}, &extent.beyond.left},
+       {{extent.size.width, tile.y, reach.columns, tile.height}, &extent.beyond.right},
+       {{tile.x, -reach.rows, tile.width, reach.rows}, &extent.beyond.top},
+       {{tile.x, extent.size.height, tile.width, reach.rows}, &extent.beyond.bottom}}};
+  for (const Rect& gap : halo_gaps(mosaic_, tile)) {
+    std::vector<double> heights =
+        other_grids.interpolated(gap, [&](const Tile&, const InputError&) {
+          if (!intersection(gap, needed).empty()) mark_missing(gap);
+        });
+    bool any = false;
+    for (Index k = 0; k < gap.cells(); ++k) {
+      if (std::isnan(heights[k])) continue;
+      any = true;
+      for (const auto& [side, lines] : sides) {
+        const bool is_wrapped = extent.wrap_columns > 0 && side.y == tile.y;
+        if (!is_wrapped &&
+            !intersection(side, {gap.x + k % gap.width, gap.y + k / gap.width, 1, 1}).empty())
+          *lines = side.y == tile.y ? reach.columns : reach.rows;
+      }
+    }
+    if (any) borrowed_.emplace_back(gap, std::move(heights));
+  }
+  return extent;
+}
+
+void OutputTileSource::expect(const std::vector<Rect>& areas) {
+  std::vector<Rect> in_set = areas;
+  for (Rect& area : in_set) area = area.moved(area_.x, area_.y);
+  mosaic_.expect(in_set);
 }
 
 void OutputTileSource::mark_missing(const Rect& heights) {
@@ -100,6 +153,9 @@ bool OutputTileSource::read(const Rect& area, const HeightBuffer& cells) {
         fill_cells(all, not_a_number<Height>);
         for (const auto& [at, from] : parts_of(area))
           read_mosaic(from, all.part(at), area_.x + area.x + at.x - from.x);
+        for (const auto& [gap, heights] : borrowed_)
+          copy_overlap(dense_view(heights.data(), gap.size()), gap, all,
+                       area.moved(area_.x, area_.y));
       },
       cells);
   return true;
@@ -108,6 +164,9 @@ bool OutputTileSource::read(const Rect& area, const HeightBuffer& cells) {
 std::optional<StoredLayers> OutputTileSource::stored(const Rect& area) {
   // One call where no halo wraps, so that no block is listed both for the tile and for its halo.
   const Rect in_set = area.moved(area_.x, area_.y);
+  for (const auto& [gap, heights] : borrowed_) {
+    if (!intersection(gap, in_set).empty()) return std::nullopt;
+  }
   StoredLayers layers;
   for (const auto& [at, from] : source_rects(in_set, {0, 0}, mosaic_.layout().extent())) {
     const std::optional<StoredLayers> more = mosaic_.stored(from);

@@ -4,6 +4,7 @@
 
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "gdal/session.hpp"
 #include "geo/crs.hpp"
 
 namespace clino {
@@ -18,7 +19,9 @@ std::string extension_for(const std::string& driver) {
 
 std::string stem_of(const std::string& path) {
   std::filesystem::path name =
-      std::filesystem::path(path.substr(0, path.starts_with("/vsi") ? path.rfind('?') : path.npos))
+      std::filesystem::path(path.substr(0, is_remote(path)            ? path.find('?')
+                                           : path.starts_with("/vsi") ? path.rfind('?')
+                                                                      : path.npos))
           .filename();
   if (is_one_of(lowercase(name.extension().string()), {".zip", ".gz"})) name = name.stem();
   std::string stem = name.stem();
@@ -43,7 +46,8 @@ bool has_crs(const std::string& path, const std::string& wkt) {
 std::optional<Metadata> metadata_in(const std::string& path) {
   const GdalLog log;
   const auto quick = without_listing_folder(path);
-  const Dataset dataset = open_raster(path);
+  // If the network fails, nothing is known of the file, which must then not be replaced.
+  const Dataset dataset = log.naming_the_cause([&] { return open_raster(path); });
   if (!dataset || GDALGetRasterCount(dataset.get()) == 0) return std::nullopt;
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
   const auto [width, height] = raster_size(dataset.get());

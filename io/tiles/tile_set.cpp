@@ -6,6 +6,7 @@
 #include "clino/errors.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "gdal/session.hpp"
 #include "geo/crs.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/input/raster_file.hpp"
@@ -35,7 +36,8 @@ std::string stamp_of(const RasterFile& file) {
   for (const InputFile& one : files) {
     if (one.inode != 0) stamp += fmt::format("{} {}.{} ", one.size, one.seconds, one.nanoseconds);
   }
-  if (VSIStatBufL status; stamp.empty() && VSIStatL(file.path.c_str(), &status) == 0) {
+  if (VSIStatBufL status;
+      stamp.empty() && VSIStatL(name_for_gdal(file.path).c_str(), &status) == 0) {
     stamp = fmt::format("{} {}", status.st_size, status.st_mtime);
   }
   // Version 0.1 misread such files, so what it made of them is not kept.
@@ -99,7 +101,9 @@ class Survey {
     log.pass_warnings_to(how_.warnings, path);
     return found;
   } catch (const InputError& error) {
-    return {.tile = {.files = {input_file(file_on_disk(path))}}, .failure = error.what()};
+    return {.tile = {.files = {is_remote(path) ? InputFile{remote_file_in(path)}
+                                               : input_file(file_on_disk(path))}},
+            .failure = error.what()};
   }
 
  private:
@@ -120,46 +124,78 @@ std::optional<double> metres_of(const std::vector<StatedUnit>& units) {
   return named ? named->metres * named->per_value : units.front().vertical_metres;
 }
 
+[[noreturn]] void refuse_pair(const std::string& one, const Tile& other, const char* reason) {
+  throw InputError(fmt::format("{} and {} {}.", one, other.path, reason));
+}
+
+// What the tiles of all grids must have in common.
+class Agreement {
+ public:
+  Agreement(const Surveyed& first, const InputOptions& options)
+      : first_(first.tile.path),
+        has_crs_(!first.crs->empty()),
+        downward_(first.downward),
+        axis_metres_(first.place.axis_metres),
+        options_(options) {}
+
+  void require(const Surveyed& found) {
+    const Tile& tile = found.tile;
+    if (found.crs->empty() == has_crs_)
+      refuse_pair(first_, tile, "do not both have a CRS; give --crs");
+    if (found.downward != downward_)
+      refuse_pair(first_, tile, "hold heights and depths; convert them to one");
+    if (!has_crs_ && !same_length(found.place.axis_metres.value_or(1), axis_metres_.value_or(1)))
+      refuse_pair(first_, tile, "have axes in different units; give --crs");
+
+    const auto metres = metres_of(found.units);
+    if (units.empty() || (metres && !metres_of(units))) {
+      units = found.units;
+      unit_giver_ = tile.path;
+    } else if (metres && !options_.z_unit && std::abs(*metres / *metres_of(units) - 1) > 1e-5) {
+      refuse_pair(unit_giver_, tile,
+                  "have heights in different units; convert them, or give --z-unit if they are "
+                  "mislabelled");
+    }
+  }
+
+  std::vector<StatedUnit> units;
+
+ private:
+  std::string first_;
+  bool has_crs_;
+  bool downward_;
+  std::optional<double> axis_metres_;
+  const InputOptions& options_;
+  std::string unit_giver_;
+};
+
 // Places tiles on the grid of the first.
 class Fitting {
  public:
-  Fitting(const Surveyed& first, const InputOptions& options)
-      : first_(first.tile),
-        crs_(*first.crs),
-        downward_(first.downward),
-        axis_metres_(first.place.axis_metres),
-        options_(options),
-        same_crs_{first.crs} {}
+  explicit Fitting(const Surveyed& first)
+      : first_(first.tile), crs_(*first.crs), same_crs_{{first.crs, true}} {}
 
-  Tile fitted(Surveyed& found) {
-    Tile tile = std::move(found.tile);
-    if (!same_crs_.contains(found.crs) && !same_crs(*found.crs, crs_)) {
-      refuse(first_.path, tile,
-             "are in different CRSs; warp them to one, or give --crs if they are mislabelled");
-    }
-    same_crs_.insert(found.crs);
-    check_unit(found, tile);
-    if (found.downward != downward_)
-      refuse(first_.path, tile, "hold heights and depths; convert them to one");
-    if (crs_.empty() &&
-        !same_length(found.place.axis_metres.value_or(1), axis_metres_.value_or(1))) {
-      refuse(first_.path, tile, "have axes in different units; give --crs");
-    }
-
-    const Matrix to_cells = steps_of(first_.transform).inverse();
-    const double drift = (to_cells * steps_of(tile.transform) - Matrix{1, 0, 0, 1}).norm() *
+  // Empty if it has this grid's CRS and cells.
+  std::string difference(const Surveyed& found) {
+    const Tile& tile = found.tile;
+    if (!same_crs_.contains(found.crs)) same_crs_[found.crs] = same_crs(*found.crs, crs_);
+    const double drift = (to_cells() * steps_of(tile.transform) - Matrix{1, 0, 0, 1}).norm() *
                          static_cast<double>(std::max(tile.area.width, tile.area.height));
-    if (!(drift <= grid_tolerance))
-      refuse(first_.path, tile,
-             "have different cell sizes; resample them to one, or run each kind apart");
-    const Matrix corner = to_cells * Matrix{tile.transform[0] - first_.transform[0], 0,
-                                            tile.transform[3] - first_.transform[3], 0};
+    if (same_crs_[found.crs] && drift <= grid_tolerance) return "";
+    return fmt::format(
+        "{} and {} {}", first_.path, tile.path,
+        same_crs_[found.crs] ? "have different cell sizes" : "are in different CRSs");
+  }
+
+  [[nodiscard]] Tile fitted(Tile tile) const {
+    const Matrix corner = to_cells() * Matrix{tile.transform[0] - first_.transform[0], 0,
+                                              tile.transform[3] - first_.transform[3], 0};
     for (const double cells : {corner.a, corner.c}) {
       if (!(std::abs(cells - std::round(cells)) <= grid_tolerance)) {
-        refuse(first_.path, tile,
-               "are not on one grid, but part of a cell apart; align them with gdalwarp -tap");
+        refuse_pair(first_.path, tile,
+                    "are not on one grid, but part of a cell apart; align them with gdalwarp -tap");
       }
-      if (std::abs(cells) > 1e9) refuse(first_.path, tile, "are over a billion cells apart");
+      if (std::abs(cells) > 1e9) refuse_pair(first_.path, tile, "are over a billion cells apart");
     }
     tile.area = tile.area.moved(std::llround(corner.a), std::llround(corner.c));
     tile.offset = (tile.offset - first_.offset) / first_.scale;
@@ -167,32 +203,12 @@ class Fitting {
     return tile;
   }
 
-  std::vector<StatedUnit> units;
-
  private:
-  [[noreturn]] static void refuse(const std::string& one, const Tile& other, const char* reason) {
-    throw InputError(fmt::format("{} and {} {}.", one, other.path, reason));
-  }
-
-  void check_unit(const Surveyed& found, const Tile& tile) {
-    const auto metres = metres_of(found.units);
-    if (units.empty() || (metres && !metres_of(units))) {
-      units = found.units;
-      unit_giver_ = tile.path;
-    } else if (metres && !options_.z_unit && std::abs(*metres / *metres_of(units) - 1) > 1e-5) {
-      refuse(unit_giver_, tile,
-             "have heights in different units; convert them, or give --z-unit if they are "
-             "mislabelled");
-    }
-  }
+  [[nodiscard]] Matrix to_cells() const { return steps_of(first_.transform).inverse(); }
 
   Tile first_;
   const std::string& crs_;
-  bool downward_;
-  std::optional<double> axis_metres_;
-  const InputOptions& options_;
-  std::set<const std::string*> same_crs_;
-  std::string unit_giver_;
+  std::map<const std::string*, bool> same_crs_;
 };
 
 // An earlier result that lies among the tiles is not one of them, unless they are all results.
@@ -233,7 +249,7 @@ Georeference bound(std::vector<Tile>& tiles) {
 
 }  // namespace
 
-TileSet survey_tiles(const Input& input, const OpenOptions& how) {
+std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
   register_drivers();
   const std::vector<std::string> paths = tile_paths(input, how.options);
   std::vector<Surveyed> all(paths.size());
@@ -246,33 +262,48 @@ TileSet survey_tiles(const Input& input, const OpenOptions& how) {
       },
       [&](double /*of_survey*/) { return !how.keep_going || how.keep_going(0); });
 
-  TileSet set{.name = name_of(input)};
+  std::vector<InputFile> files;
+  std::vector<std::string> unopened;
   for (const std::string& path : input.paths()) {
-    if (path.starts_with('@')) set.files.push_back(input_file(path.substr(1)));
+    if (path.starts_with('@')) files.push_back(input_file(path.substr(1)));
   }
-  std::optional<Fitting> fitting;
-  Georeference said;
+  std::optional<Agreement> agreement;
+  std::vector<Fitting> fittings;
+  std::vector<TileSet> sets;
   leave_out_results(all, input, how.warnings);
   for (Surveyed& found : all) {
-    set.files.insert(set.files.end(), found.tile.files.begin(), found.tile.files.end());
+    files.insert(files.end(), found.tile.files.begin(), found.tile.files.end());
     if (!found.failure.empty()) {
-      set.unopened.push_back(found.failure);
+      unopened.push_back(found.failure);
       continue;
     }
-    if (!fitting) {
-      fitting.emplace(found, how.options);
-      set.heights = {.scale = found.tile.scale, .downward = found.downward};
-      said = found.place;
-      said.crs = *found.crs;
+    if (!agreement) agreement.emplace(found, how.options);
+    agreement->require(found);
+    std::size_t grid = 0;
+    while (grid < sets.size() && !fittings[grid].difference(found).empty()) ++grid;
+    if (grid == sets.size()) {
+      sets.push_back({.name = name_of(input),
+                      .place = found.place,
+                      .heights = {.scale = found.tile.scale, .downward = found.downward},
+                      .offset = found.tile.offset,
+                      .unlike_the_first = grid > 0 ? fittings.front().difference(found) : ""});
+      sets.back().place.crs = *found.crs;
+      fittings.emplace_back(found);
     }
-    const Tile& tile = set.tiles.emplace_back(fitting->fitted(found));
+    TileSet& set = sets[grid];
+    const Tile& tile = set.tiles.emplace_back(fittings[grid].fitted(std::move(found.tile)));
     set.wide = set.wide || tile.layout.wide || tile.scale != 1 || tile.offset != 0;
   }
-  if (!fitting) throw InputError(set.unopened.front());
-  set.heights.units = fitting->units;
-  const Georeference box = bound(set.tiles);
-  set.place = {box.size, box.transform, said.crs, said.axis_metres, said.axes_in_degrees};
-  return set;
+  if (!agreement) throw InputError(unopened.front());
+  for (TileSet& set : sets) {
+    set.heights.units = agreement->units;
+    const Georeference box = bound(set.tiles);
+    set.place.size = box.size;
+    set.place.transform = box.transform;
+  }
+  sets.front().files = std::move(files);
+  sets.front().unopened = std::move(unopened);
+  return sets;
 }
 
 Dem settle_dem(const TileSet& set, const OpenOptions& how) {

@@ -33,13 +33,16 @@ struct TileSet {
   std::vector<Tile> tiles;  // where they overlap, the last that has a height wins
   StatedHeights heights;
   bool wide = false;
+  double offset = 0;  // of its stored values, which with heights.scale makes heights of them
+  std::string unlike_the_first;  // for a later grid of a mixed set: how two of their tiles differ
 
   std::vector<InputFile> files;
   std::vector<std::string> unopened;  // for each tile that would not open, the reason
 };
 
-// Opens each tile once. Throws InputError if two do not fit together, or if none opens.
-TileSet survey_tiles(const Input& input, const OpenOptions& how);
+// Opens each tile once, and gives a set for each CRS and cell size. The first has all the files and
+// the unopened tiles. Throws InputError if two tiles cannot go together, or if none opens.
+std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how);
 
 // Everything but the source, settled once for the whole set.
 Dem settle_dem(const TileSet& set, const OpenOptions& how);

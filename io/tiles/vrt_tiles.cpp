@@ -73,8 +73,9 @@ std::optional<TileSet> tiles_of_vrt(const Input& input, const OpenOptions& how) 
   }
 
   Warnings warnings;
-  TileSet set = survey_tiles(
+  std::vector<TileSet> sets = survey_tiles(
       names, {options, how.north, how.needs_distances, warnings, how.keep_going, how.threads});
+  TileSet& set = sets.front();
   if (!fit_to(vrt.get(), contents.inputs, set)) return std::nullopt;
   OGRSpatialReferenceH crs = crs_of(vrt.get());
   set.name = path;
@@ -85,7 +86,7 @@ std::optional<TileSet> tiles_of_vrt(const Input& input, const OpenOptions& how) 
   set.files.push_back(input_file(path));
   if (unheard.failed() || !unheard.warnings().empty()) return std::nullopt;
   for (const std::string& warning : warnings.all()) how.warnings.add(warning);
-  return set;
+  return std::move(set);
 } catch (const InputError&) {
   return std::nullopt;
 }

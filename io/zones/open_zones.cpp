@@ -2,9 +2,9 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/input/subdataset.hpp"
 #include "io/input/survey.hpp"
 #include "io/zones/kinds.hpp"
+#include "io/zones/layers.hpp"
 
 namespace clino {
 
@@ -12,23 +12,11 @@ OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warn
                        const Progress& keep_going) {
   const std::string& path = questions.zones;
   if (path.empty()) return {};
-  Dataset polygons;
-  {
-    const GdalLog unheard;  // it may be a raster
-    polygons.reset(GDALOpenEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
-    // A grid in text opens as a table, but one without shapes.
-    bool has_shapes = false;
-    for (int k = 0; polygons && k < GDALDatasetGetLayerCount(polygons.get()); ++k) {
-      has_shapes |= OGR_L_GetGeomType(GDALDatasetGetLayer(polygons.get(), k)) != wkbNone;
-    }
-    if (!has_shapes) polygons.reset();
-  }
   const GdalLog log;
+  const Dataset polygons = open_shapes(path);
   OpenedZones opened;
   if (polygons) {
-    opened.files = {input_file(file_on_disk(path))};
-    for (const std::string& file : take_strings(GDALGetFileList(polygons.get())))
-      opened.files.push_back(input_file(file_on_disk(file)));
+    opened.files = files_of_shapes(polygons.get(), path);
     opened.zones = read_polygon_zones(polygons.get(), questions, dem, warnings, keep_going);
   } else {
     const OpenedDataset raster{open_raster(path), path, {}};

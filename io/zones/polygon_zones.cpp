@@ -7,17 +7,19 @@
 #include "geo/zones/outlines.hpp"
 #include "geo/zones/placer.hpp"
 #include "io/zones/kinds.hpp"
+#include "io/zones/layers.hpp"
 
 namespace clino {
 namespace {
 
-using Feature = std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, Closer<OGR_F_Destroy>>;
-using Shape = std::unique_ptr<std::remove_pointer_t<OGRGeometryH>, Closer<OGR_G_DestroyGeometry>>;
-
 struct PolygonZones final : Zones {
   explicit PolygonZones(Size raster) : outlines(raster) {}
 
-  void cover(const Rect& window, Tally& tally) override { outlines.cover(window, tally); }
+  void cover(const Rect& window, Tally& tally) override {
+    outlines.for_each_run(window, [&](ZoneId zone, Index y, Index begin, Index end) {
+      tally.cover(zone, y, begin, end);
+    });
+  }
   [[nodiscard]] std::vector<ZoneName> list(std::vector<ZoneId> /*met*/) const override {
     return names;
   }
@@ -25,81 +27,6 @@ struct PolygonZones final : Zones {
   Outlines outlines;
   std::vector<ZoneName> names;
 };
-
-// Appends the polygons of any shape, curved or nested.
-void add_polygons(OGRGeometryH shape, std::vector<Polygon>& polygons) {
-  if (shape == nullptr) return;
-  if (OGR_G_HasCurveGeometry(shape, FALSE) != 0) {
-    return add_polygons(Shape(OGR_G_GetLinearGeometry(shape, 0, nullptr)).get(), polygons);
-  }
-  const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(shape));
-  if (type == wkbMultiPolygon || type == wkbGeometryCollection) {
-    for (int k = 0; k < OGR_G_GetGeometryCount(shape); ++k)
-      add_polygons(OGR_G_GetGeometryRef(shape, k), polygons);
-  }
-  if (type != wkbPolygon) return;
-  Polygon& polygon = polygons.emplace_back(OGR_G_GetGeometryCount(shape));
-  for (int k = 0; k < std::ssize(polygon); ++k) {
-    OGRGeometryH ring = OGR_G_GetGeometryRef(shape, k);
-    for (int point = 0; point < OGR_G_GetPointCount(ring); ++point) {
-      polygon[k].push_back({OGR_G_GetX(ring, point), OGR_G_GetY(ring, point)});
-    }
-  }
-}
-
-std::vector<Polygon> polygons_of(OGRFeatureH feature) {
-  std::vector<Polygon> polygons;
-  add_polygons(OGR_F_GetGeometryRef(feature), polygons);
-  return polygons;
-}
-
-// A layer of any kind of shape may hold none.
-bool has_polygons(OGRLayerH layer) {
-  const OGRwkbGeometryType type = wkbFlatten(OGR_GT_GetLinear(OGR_L_GetGeomType(layer)));
-  if (type != wkbPolygon && type != wkbMultiPolygon && type != wkbGeometryCollection &&
-      type != wkbUnknown)
-    return false;
-  bool found = false;
-  for (Feature feature; !found && (feature = Feature(OGR_L_GetNextFeature(layer)));)
-    found = !polygons_of(feature.get()).empty();
-  OGR_L_ResetReading(layer);
-  return found;
-}
-
-OGRLayerH polygon_layer(GDALDatasetH dataset, const std::string& path, Warnings& warnings) {
-  std::vector<OGRLayerH> layers;
-  for (int k = 0; k < GDALDatasetGetLayerCount(dataset) && layers.size() < 2; ++k) {
-    if (OGRLayerH layer = GDALDatasetGetLayer(dataset, k); has_polygons(layer))
-      layers.push_back(layer);
-  }
-  if (layers.empty())
-    throw InputError(fmt::format("{} has no polygons, which --zones needs.", path));
-  if (layers.size() > 1) {
-    warnings.add(
-        fmt::format("{} has several layers of polygons; the zones are those of the first, {}.",
-                    path, text_of(OGR_L_GetName(layers.front()))));
-  }
-  return layers.front();
-}
-
-// Null if the layer is to be taken as the DEM's.
-OGRSpatialReferenceH crs_of_layer(OGRLayerH layer, const Georeference& dem, const std::string& path,
-                                  Warnings& warnings) {
-  OGRSpatialReferenceH crs = unless_stand_in(OGR_L_GetSpatialRef(layer));
-  if (crs != nullptr && OSRIsLocal(crs) != 0) crs = nullptr;
-  // GDAL calls a GeoJSON file with no CRS WGS 84, whatever its coordinates are.
-  if (OGREnvelope bounds;
-      crs != nullptr && OSRIsGeographic(crs) != 0 &&
-      OGR_L_GetExtent(layer, &bounds, TRUE) == OGRERR_NONE &&
-      std::max({-bounds.MinX, bounds.MaxX, -4 * bounds.MinY, 4 * bounds.MaxY}) > 1000) {
-    crs = nullptr;
-  }
-  if ((crs == nullptr) != dem.crs.empty()) {
-    warnings.add(
-        fmt::format("Only one of {} and the DEM has a CRS, so both are taken to be in it.", path));
-  }
-  return crs;
-}
 
 // -1 for the feature ID.
 int field_index(OGRLayerH layer, const Questions& questions) {

@@ -10,6 +10,7 @@ class CpuLane final : public BackendLane {
   void start(const Task& task, const MetricField& metric) override {
     cpu::compute(task, metric.view());
     for (const Plane& plane : task.planes) {
+      for (const Rect& cells : task.blanks) fill_cells(plane.out.part(cells), plane.nodata);
       if (plane.tally != nullptr)
         cpu::tally(plane.out.read_only(), plane.nodata, metric.view(), *plane.tally);
     }

@@ -24,6 +24,9 @@ void fit_ranges(const Task& task, cudaStream_t stream);
 bool compute_with_totals(const Task& task, const MetricView& metric, const TallyRules& rules,
                          Word* row, cudaStream_t stream);
 
+// Makes those cells of the plane nodata.
+void blank(const Plane& plane, const Rect* blanks, Index count, cudaStream_t stream);
+
 // Adds the cells to `words`, which are laid out as those of `shape`, a Tally on the host. The
 // first row is left alone if it `has_whole`.
 void tally(View<const float> cells, float nodata, const MetricView& metric, const Tally& shape,

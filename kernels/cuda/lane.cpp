@@ -65,6 +65,8 @@ void Lane::start(const Task& task, const MetricField& metric) {
 
   // The small copies go first, since one from unpinned memory may wait for the stream.
   const MetricView device_metric = own_->metric.upload(metric, stream());
+  blanks_.assign(task.blanks.begin(), task.blanks.end());
+  const Rect* blanks = own_->blanks.upload(blanks_, stream());
   Index scratch_bytes = decoding_ ? decoding_->scratch_bytes() : 0;
   for (std::size_t k = 0; k < planes_.size(); ++k) {
     Plane& plane = planes_[k];
@@ -83,12 +85,13 @@ void Lane::start(const Task& task, const MetricField& metric) {
   declined_ = !task.encode_only &&
               !std::visit([&](auto& heights) { return send(heights, scratch); }, on_device.heights);
   const bool computes = !task.encode_only && !declined_;
-  const bool counts_first = computes && planes_.front().tally != nullptr;
+  const bool counts_first = computes && planes_.front().tally != nullptr && blanks_.empty();
   if (counts_first) own_->tallies.front().compute_and_count(on_device, device_metric, stream());
   if (computes && !counts_first) compute(on_device, device_metric, stream());
 
   for (std::size_t k = 0; k < planes_.size() && !declined_; ++k) {
     const Plane& plane = planes_[k];
+    blank(plane, blanks, std::ssize(blanks_), stream());
     if (plane.tally != nullptr && !(k == 0 && counts_first))
       own_->tallies[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
     if (plane.cells_wanted) copy(plane.out, task.planes[k].out);

@@ -15,6 +15,7 @@ struct Workspace {
   DeviceArray<std::byte> scratch;  // for the decoder, and then for each encoder
   Staging staging;
   DeviceMetric metric;
+  DeviceArray<Rect> blanks;
   DeviceDecoder decoder;
   std::vector<DeviceTally> tallies;  // these two for each plane
   std::vector<DeviceEncoder> encoders;
@@ -58,6 +59,7 @@ class Lane final : public BackendLane {
 
   // Of the task in hand.
   std::vector<Plane> planes_;
+  std::vector<Rect> blanks_;
   std::unique_ptr<codecs::Decoding> decoding_;
   bool declined_ = false;
 };

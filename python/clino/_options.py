@@ -63,6 +63,10 @@ class FileOptions(ArrayOptions, total=False):
     cell_size: CellSize | None
     band: int | None
     rgb: Literal["terrarium", "mapbox"] | None
+    bbox: Sequence[float] | None
+    bbox_crs: object
+    clip: AnyPath | None
+    config: Mapping[str, object] | Sequence[str]
     memory: str | int | None
     format: str | None
     co: Mapping[str, object] | Sequence[str]
@@ -91,7 +95,7 @@ def _text(value: object) -> str:
 def _texts(option: Option, value: object) -> Iterator[str]:
     if isinstance(value, Mapping):
         yield from (f"{key}={_text(item)}" for key, item in value.items())
-    elif option.name == "crs":
+    elif option.name in ("crs", "bbox-crs"):
         wkt = getattr(value, "to_wkt", None)
         yield wkt() if wkt else f"EPSG:{value}" if isinstance(value, Integral) else str(value)
     elif isinstance(value, str) or not isinstance(value, Iterable) or not getattr(value, "ndim", 1):

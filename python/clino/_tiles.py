@@ -16,6 +16,8 @@ _RETRIES = 3
 
 def _folder(path: AnyPath) -> str:
     """In full, for workers have working folders of their own."""
+    if "://" in str(path):
+        return str(path).rstrip("/") + "/"
     return f"{Path(path).absolute()}/"
 
 
@@ -31,7 +33,7 @@ def _rank() -> int:
 
 
 def _run_batch(product: str, folder: str, settings: Settings, batch: bytes) -> bytes:
-    """On a worker. It reads and writes the shared storage itself, and returns only totals."""
+    """On a worker. It reads and writes the storage itself, and returns only totals."""
     names_a_gpu = ":" in dict(settings).get("device", "")
     return _native.run_batch(product, folder, settings, batch, None if names_a_gpu else _rank)
 
@@ -53,6 +55,8 @@ def derive_tiles(
     options["also"] = {name: _folder(path) for name, path in options.get("also", {}).items()}
     if (zones := options.get("zones")) and Path(zones).exists():
         options["zones"] = Path(zones).absolute()
+    if (clip := options.get("clip")) and Path(clip).exists():
+        options["clip"] = Path(clip).absolute()
     settings = settings_of(product, options, FILE_KEYWORDS)
     job = _native.FolderJob(product, paths_of(inputs), folder, settings, window)
     try:

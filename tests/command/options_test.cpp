@@ -13,6 +13,8 @@ std::string another_value(const Option& option, const Country& country) {
   const std::map<std::string_view, std::string> by_name{{"crs", "EPSG:25832"},
                                                         {"z-unit", "ft"},
                                                         {"over", "50m"},
+                                                        {"bbox", "0,0,1e7,1e7"},
+                                                        {"config", "GDAL_CACHEMAX=64"},
                                                         {"format", "COG"},
                                                         {"co", "COMPRESS=LZW"},
                                                         {"band", "1"},
@@ -32,7 +34,7 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
   write_dem(country.folder / "zones.tif", Raster<double>({20, 10}, 1));
   for (const Option& option : option_table()) {
     // These need another input, or make more files.
-    if (is_one_of(option.name, {"rgb", "zone-field", "also"})) continue;
+    if (is_one_of(option.name, {"rgb", "zone-field", "also", "bbox-crs", "clip"})) continue;
     const auto products = all_products();
     const std::string_view product = std::ranges::find_if(products, [&](const Product& one) {
                                        return option.concerns(one);
@@ -52,7 +54,7 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
 TEST(OptionTable, LimitsHoldInTheLibraryToo) {
   int limited = 0;
   for (const Option& option : option_table()) {
-    if (option.limits.allow == nullptr || option.name == "memory") continue;
+    if (option.limits.allow == nullptr || is_one_of(option.name, {"memory", "bbox"})) continue;
     ++limited;
     Options options;
     set_option(options, option.name, option.limits.allow(0) ? "inf" : "0");

@@ -124,7 +124,7 @@ TEST(Halos, MayBeWiderThanATileAndWrapRoundTheWorld) {
   for (std::size_t k = 0; k < world.areas.size(); ++k) world.write_tile(k, world.file);
 
   Warnings warnings;
-  const TileSet set = survey_tiles(world.tiles, {{}, North::grid, true, warnings, {}});
+  const TileSet set = survey_tiles(world.tiles, {{}, North::grid, true, warnings, {}}).front();
   for (const Reach reach : {Reach{3, 2}, {29, 13}, {100, 40}}) {
     Mosaic mosaic(set.tiles, set, 72, reach, {}, warnings);
     const Raster<float> expected = expected_corners(heights, 72, reach);

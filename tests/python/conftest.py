@@ -14,6 +14,9 @@ ROOT = Path(__file__).resolve().parents[2]
 # A process that starts in the background ignores it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# The tests' servers are reached directly.
+os.environ["no_proxy"] = "127.0.0.1"
+
 
 @pytest.fixture
 def root():
@@ -35,6 +38,18 @@ def command():
     return lambda *words: subprocess.run(
         ["clino", *map(str, words)], check=True, capture_output=True
     )
+
+
+@pytest.fixture(scope="module")
+def client():
+    from distributed import Client, LocalCluster
+
+    on_loopback = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **on_loopback) as cluster,
+        Client(cluster) as ours,
+    ):
+        yield ours
 
 
 @pytest.fixture

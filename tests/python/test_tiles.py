@@ -1,17 +1,14 @@
-import contextlib
-import http.server
 import os
 import signal
-import subprocess
 import threading
 import time
 
 import numpy as np
 import pytest
-import rasterio
-from distributed import Client, LocalCluster
+import rasters
 from numpy.testing import assert_array_equal
 from rasterio.transform import Affine
+from rasters import cells_of, files_in
 
 import clino
 
@@ -20,16 +17,7 @@ SIDE, ACROSS = 150, 8
 
 def write(path, heights, column=0, row=0):
     place = Affine(2**-12, 0, 7 + column * 2**-12, 0, -(2**-12), 46 - row * 2**-12)
-    height, width = heights.shape
-    with rasterio.open(
-        path, "w", "GTiff", width, height, 1, "EPSG:4326", place, heights.dtype
-    ) as file:
-        file.write(heights, 1)
-
-
-def cells_of(path):
-    with rasterio.open(path) as file:
-        return file.read(1)
+    rasters.write(path, heights, place, "EPSG:4326")
 
 
 @pytest.fixture(scope="module")
@@ -50,22 +38,8 @@ def country(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def client():
-    on_loopback = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **on_loopback) as cluster,
-        Client(cluster) as ours,
-    ):
-        yield ours
-
-
 def answers(report):
     return [report.get(key) for key in ("statistics", "classes", "zones", "distance")]
-
-
-def files_in(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 def test_a_cluster_gives_a_local_runs_bytes_and_the_wholes_answers(
@@ -139,69 +113,3 @@ def test_a_bad_tile_is_raised_once_the_rest_are_done(country, client, tmp_path):
         clino.slope_tiles([tmp_path / "0_0.tif", *tiles[1:]], tmp_path / "out", client=client)
     counts = raised.value.report["tiles"]
     assert (counts["written"], len(counts["failures"]), len(counts["incomplete"])) == (12, 1, 3)
-
-
-class Ranges(http.server.BaseHTTPRequestHandler):
-    """Serves its server's `folder`. Past the start of a file in `faults`, it fails that way."""
-
-    def do_HEAD(self):
-        self.do_GET(body=False)
-
-    def do_GET(self, body=True):
-        path = self.server.folder / self.path.lstrip("/")
-        if not path.is_file():
-            return self.send_error(404)
-        data = path.read_bytes()
-        first, _, last = self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
-        part = data[int(first) : int(last or len(data)) + 1]
-        fault = self.server.faults.get(path.name) if int(first) > 0 else None
-        if fault == "error":
-            return self.send_error(500)
-        self.send_response(206 if "Range" in self.headers else 200)
-        self.send_header("Content-Length", str(len(part)))
-        if "Range" in self.headers:
-            self.send_header(
-                "Content-Range", f"bytes {first}-{int(first) + len(part) - 1}/{len(data)}"
-            )
-        self.end_headers()
-        if body:
-            self.wfile.write(part[: len(part) // 2] if fault == "hang up" else part)
-        return None
-
-    def log_message(self, *_):
-        pass
-
-
-@contextlib.contextmanager
-def serving(folder):
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Ranges) as server:
-        server.folder, server.faults = folder, {}
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.mark.parametrize("fault", ["error", "hang up", "absent"])
-def test_tiles_over_http(country, tmp_path, command, monkeypatch, fault):
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    names = [f"{row}_{column}.tif" for row in range(2) for column in range(3)]
-    clino.slope_file([country / "tiles" / name for name in names], tmp_path / "local.tif")
-    with serving(country / "tiles") as server:
-        urls = [f"/vsicurl/http://127.0.0.1:{server.server_port}/{name}" for name in names]
-        server.faults["0_0.tif"] = fault
-        faulty = [urls[0].replace("0_0", "0_0x") if fault == "absent" else urls[0], *urls[1:]]
-        for output in f"{tmp_path}/out/", tmp_path / "mosaic.tif":
-            with pytest.raises(subprocess.CalledProcessError) as failed:
-                command("slope", *faulty, output)
-            assert failed.value.returncode == 1
-            assert faulty[0].encode() in failed.value.stderr
-        assert sorted(path.name for path in (tmp_path / "out").iterdir()) == names[1:]
-
-        server.faults.clear()
-        assert (
-            b"4 tiles written and 2 kept"
-            in command("slope", *urls, f"{tmp_path}/out/", "--resume").stderr
-        )
-        command("slope", *urls, tmp_path / "mosaic.tif")
-    for output in "out/slope.vrt", "mosaic.tif":
-        assert_array_equal(cells_of(tmp_path / output), cells_of(tmp_path / "local.tif"))

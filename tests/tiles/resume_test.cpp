@@ -153,10 +153,11 @@ TEST_F(Resume, WithNoGapForItATileThatDoesNotOpenMayLieAnywhere) {
 TEST_F(Resume, BatchesGiveTheSameInAnyOrderAndIfRunTwice) {
   options.questions.classes = {1, 2};
   const Request request = raster_request(product_named("slope"), country.out, options);
-  FolderJob job(country.tiles, request);
+  Warnings warnings;
+  FolderJob job(survey_for_folders(country.tiles, request, warnings), request, warnings);
   std::vector<Batch> batches = job.batches(6);
   EXPECT_GE(batches.size(), 6U);
-  EXPECT_LT(batches[0].set.tiles.size(), 10U);
+  EXPECT_LT(batches[0].sets[0].tiles.size(), 10U);
   std::reverse(batches.begin(), batches.end());
   for (const Batch& batch : batches) {
     run_batch(batch_from(to_bytes(batch)), request);
@@ -216,7 +217,8 @@ TEST_F(Resume, OddNamesGiveAValidVrt) {
 
 TEST_F(Resume, AStalledWorkersLockDoesNotFailItsSuccessor) {
   const Request request = raster_request(product_named("slope"), country.out, options);
-  FolderJob job(country.tiles, request);
+  Warnings warnings;
+  FolderJob job(survey_for_folders(country.tiles, request, warnings), request, warnings);
   const InputFiles none;
   const StagedFile stalled(output(3), true, none);
   for (const Batch& batch : job.batches(2)) job.add(run_batch(batch, request));

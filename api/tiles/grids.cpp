@@ -1,0 +1,109 @@
+#include "api/tiles/grids.hpp"
+
+#include <numeric>
+
+#include "core/text.hpp"
+#include "io/area.hpp"
+#include "io/open_dem.hpp"
+
+namespace clino {
+namespace {
+
+// Distances are decided once for them all.
+std::vector<Dem> dems_of(const std::vector<TileSet>& sets, Request request, Warnings& warnings) {
+  std::vector<Dem> dems;
+  dems.reserve(sets.size());
+  for (const TileSet& set : sets) dems.push_back(settle_dem(set, request.open_options(warnings)));
+  if (std::ranges::count(dems, Distance::ground, &Dem::distance) == 0) return dems;
+  request.options.input.distance = Distance::ground;
+  for (std::size_t k = 0; k < sets.size(); ++k) {
+    if (dems[k].distance != Distance::ground)
+      dems[k] = settle_dem(sets[k], request.open_options(warnings));
+  }
+  return dems;
+}
+
+void refuse_for_mixed_grids(const std::vector<TileSet>& sets, const Options& options) {
+  const auto refuse = [](const TileSet& set, const char* reason) {
+    throw UsageError(fmt::format("{}, so {}.", set.unlike_the_first, reason));
+  };
+  for (const TileSet& set : sets) {
+    if (set.unlike_the_first.empty()) continue;
+    if (!options.output.preview.empty())
+      refuse(set, "--preview cannot draw them as one; draw each grid's VRT");
+    if (options.input.cell_size) refuse(set, "one --cell-size cannot be right for both");
+    if (options.input.bbox && !options.input.bbox_crs && set.unlike_the_first.ends_with("CRSs"))
+      refuse(set, "--bbox needs --bbox-crs");
+  }
+}
+
+}  // namespace
+
+TileGrid::TileGrid(TileSet surveyed, Dem settled, const Request& asked, Warnings& warnings)
+    : set(std::move(surveyed)),
+      dem(std::move(settled)),
+      request(asked.settled(dem, warnings)),
+      mosaic(std::move(set.tiles), set, dem.wrap_columns, request.reach(), request.options.input,
+             warnings) {}
+
+std::deque<TileGrid> settle_grids(std::vector<TileSet> sets, const Request& request,
+                                  Warnings& warnings) {
+  refuse_for_mixed_grids(sets, request.options);
+  std::vector<Dem> dems = dems_of(sets, request, warnings);
+  std::vector<std::string> misses;
+  for (Dem& dem : dems) {
+    if (const auto failure = settle_area(dem, request.open_options(warnings)))
+      misses.push_back(*failure);
+  }
+  if (misses.size() == dems.size()) throw InputError(misses.front());
+
+  std::vector<double> cell_areas(dems.size());
+  for (std::size_t k = 0; dems.size() > 1 && k < dems.size(); ++k)
+    cell_areas[k] = std::abs(typical_steps(dems[k]).determinant());
+  std::vector<std::size_t> order(dems.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](std::size_t k) { return static_cast<float>(cell_areas[k]); });
+
+  std::deque<TileGrid> grids;
+  std::vector<Surroundings::Grid> all;
+  for (const std::size_t k : order) {
+    // A cell can count for 512 times this, and the smaller it is, the closer the finer grids'
+    // areas.
+    if (dems.size() > 1) dems[k].shared_cell_area = cell_areas[order.front()] / 16;
+    TileGrid& grid = grids.emplace_back(std::move(sets[k]), std::move(dems[k]), request, warnings);
+    all.push_back({grid.set, grid.dem, grid.mosaic});
+  }
+  for (std::size_t k = 0; grids.size() > 1 && k < grids.size(); ++k)
+    grids[k].others = Surroundings(all, k);
+  return grids;
+}
+
+std::optional<Dem> open_sole_grid(const std::vector<TileSet>& sets, Request request,
+                                  Warnings& warnings) {
+  if (!request.options.input.bbox && request.options.input.clip.empty()) return std::nullopt;
+  if (!sets.front().unopened.empty()) return std::nullopt;
+  request.options.output.preview.clear();  // which one grid can have
+  const std::deque<TileGrid> grids = settle_grids(sets, request, warnings);
+  const TileGrid* sole = nullptr;
+  for (const TileGrid& grid : grids) {
+    const auto has_tiles = [&](const SourceRect& part) {
+      return !grid.mosaic.tiles_in(part.from).empty();
+    };
+    const Rect area = cells_wanted(grid.dem);
+    if (area.empty() ||
+        std::ranges::none_of(source_rects(area, {0, 0}, grid.mosaic.layout().extent()), has_tiles))
+      continue;
+    if (sole != nullptr || !grid.others.tiles_near(grown(area, grid.mosaic.reach())).empty())
+      return std::nullopt;
+    sole = &grid;
+  }
+  if (sole == nullptr) return std::nullopt;
+  TileSet set = sole->set;
+  set.tiles = sole->mosaic.tiles();
+  set.files = sets.front().files;
+  request.options.input.distance = sole->dem.distance;
+  return open_mosaic(std::move(set), request.open_options(warnings));
+}
+
+}  // namespace clino

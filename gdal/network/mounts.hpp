@@ -1,0 +1,39 @@
+#pragma once
+
+// GDAL's drivers reach a job's RemoteFiles through a virtual file system of clino's own, so that a
+// raster's side files do too. A name in it is "/vsiclino/7/a/dem.tif", where the number stands for
+// a job, a server, and any password and query.
+
+#include "gdal/network/remote_files.hpp"
+
+namespace clino {
+
+class Mounts {
+ public:
+  explicit Mounts(RemoteFiles& files) : files_(files) {}
+  ~Mounts();
+  Mounts(const Mounts&) = delete;
+  Mounts& operator=(const Mounts&) = delete;
+
+  std::string name_for(const Address& address);
+
+ private:
+  RemoteFiles& files_;
+  std::map<std::pair<std::string, std::string>, Index> numbers_;
+};
+
+// What such a name stands for.
+struct Mounted {
+  RemoteFiles& files;
+  Address address;
+};
+
+std::optional<Mounted> mounted_at(const std::string& name);
+
+// With those names as the user would have spelt them.
+std::string without_mounts(std::string text);
+
+// The sentence for a request that has failed for good.
+std::string network_failure(const Address& address, const Reply& reply, bool writing = false);
+
+}  // namespace clino

@@ -1,0 +1,182 @@
+#include "gdal/network/requests.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_vsi_error.h>
+
+#include <charconv>
+#include <condition_variable>
+#include <thread>
+
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// GDAL gives it only in words: "HTTP response code: 503", "failed with response_code=503".
+int status_in(std::string_view reason) {
+  const std::size_t named = std::min(reason.find("response code"), reason.find("response_code"));
+  if (named == std::string_view::npos) return 0;
+  const std::size_t digits = reason[named + 8] == '_' ? named + 14 : reason.find(": ", named) + 2;
+  int status = 0;
+  if (digits > named && digits < reason.size())
+    std::from_chars(&reason[digits], reason.data() + reason.size(), status);
+  return status;
+}
+
+Reply reply_to(const Attempt& attempt) {
+  const GdalLog log;
+  VSIErrorReset();
+  if (attempt(log)) return {};
+  const std::string of_file_system = text_of(VSIGetLastErrorMsg());
+  const std::string reason = of_file_system.empty() ? log.reason() : of_file_system;
+  const int status = status_in(reason);
+  constexpr int first_refusal = 7;  // of cpl_vsi_error.h's numbers: denied, not found, no keys...
+  const bool refused = VSIGetLastErrorNo() >= first_refusal ||
+                       (status >= 400 && status < 500 && status != 408 && status != 429);
+  return {refused ? Reply::Kind::refused : Reply::Kind::failed,
+          status >= 300 ? fmt::format("HTTP {}", status)
+          : reason.empty() || contains(reason, "response")
+              ? "the connection was dropped, or stalled"
+              : reason};
+}
+
+double setting(const char* key, const char* usual) {
+  return CPLAtof(CPLGetConfigOption(key, usual));
+}
+
+}  // namespace
+
+ThreadSettings::ThreadSettings(GdalSettings settings) : settings_(std::move(settings)) {
+  for (const auto& [key, value] : settings_) set_.emplace_back(key.c_str(), value.c_str());
+}
+
+ThreadSettings::~ThreadSettings() {
+  while (!set_.empty()) set_.pop_back();  // in case a key was set twice
+}
+
+struct Requests::Shared {
+  static constexpr int most_threads = 24;
+  static constexpr int failures_of_a_dead_server = 3 * most_threads;
+  static constexpr std::chrono::seconds patience{45};
+
+  GdalSettings settings;
+  int retries = 0;
+  double first_delay = 0;
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<std::packaged_task<Reply()>> queue;
+  int threads = 0;
+  int idle = 0;
+  int failures_in_a_row = 0;
+  Reply last_failure;
+  std::atomic<bool> abandoned = false;
+
+  void serve() {
+    const ThreadSettings own(settings);
+    std::unique_lock lock(mutex);
+    for (;;) {
+      ++idle;
+      changed.wait(lock, [&] { return abandoned || !queue.empty(); });
+      --idle;
+      if (abandoned) return;
+      std::packaged_task<Reply()> next = std::move(queue.front());
+      queue.pop_front();
+      lock.unlock();
+      next();
+      next = {};
+      lock.lock();
+    }
+  }
+
+  // The delay doubles each time, and is longer on some threads, so that they do not return at once.
+  Reply with_retries(const Attempt& attempt) {
+    const auto start = Clock::now();
+    const auto spread = std::hash<std::thread::id>()(std::this_thread::get_id()) % 64;
+    std::chrono::duration<double> delay(first_delay * (1 + static_cast<double>(spread) / 256));
+    for (int tries = 1;; ++tries, delay *= 2) {
+      if (const std::scoped_lock lock(mutex); failures_in_a_row > failures_of_a_dead_server)
+        return last_failure;
+      Reply reply = reply_to(attempt);
+      std::unique_lock lock(mutex);
+      if (reply.is_final()) {
+        failures_in_a_row = 0;
+        return reply;
+      }
+      if (tries > retries || Clock::now() - start > patience ||
+          changed.wait_for(lock, delay, [&] { return abandoned.load(); })) {
+        ++failures_in_a_row;
+        reply.reason += tries > 1 ? fmt::format(", {} times", tries) : "";
+        return last_failure = reply;
+      }
+    }
+  }
+};
+
+Requests::Requests(const GdalSettings& settings, Progress progress)
+    : shared_(std::make_shared<Shared>()), progress_(std::move(progress)) {
+  const ThreadSettings given(settings);
+  shared_->retries = static_cast<int>(setting("GDAL_HTTP_MAX_RETRY", "5"));
+  shared_->first_delay = setting("GDAL_HTTP_RETRY_DELAY", "0.25");
+  shared_->settings = settings;
+  shared_->settings.insert(shared_->settings.end(), {{"GDAL_HTTP_MAX_RETRY", "0"},
+                                                     {"GDAL_DISABLE_READDIR_ON_OPEN", "TRUE"}});
+}
+
+Requests::~Requests() {
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->abandoned = true;
+  shared_->queue.clear();
+  shared_->changed.notify_all();
+}
+
+PendingReply Requests::start(Attempt attempt, bool urgent) {
+  std::packaged_task<Reply()> task([shared = shared_.get(), attempt = std::move(attempt)] {
+    return shared->with_retries(attempt);
+  });
+  PendingReply reply = task.get_future().share();
+  Shared& shared = *shared_;
+  const std::scoped_lock lock(shared.mutex);
+  shared.queue.insert(urgent ? shared.queue.begin() : shared.queue.end(), std::move(task));
+  if (std::ssize(shared.queue) > shared.idle && shared.threads < Shared::most_threads) {
+    std::thread([own = shared_] { own->serve(); }).detach();
+    ++shared.threads;
+  }
+  shared.changed.notify_all();
+  return reply;
+}
+
+Reply Requests::wait(const PendingReply& reply) {
+  const std::stop_token* stop = this_threads_stop();
+  const auto goes_on = [&] {
+    if (stop != nullptr) return !stop->stop_requested();
+    try {
+      if (!stopped_ && ThreadContext::current != nullptr) report(progress_, fraction_);
+    } catch (...) {
+      stopped_ = std::current_exception();
+    }
+    return !stopped_;
+  };
+  while (reply.wait_for(std::chrono::milliseconds(40)) != std::future_status::ready) {
+    if (!goes_on()) return {Reply::Kind::stopped, "the job was stopped"};
+  }
+  return reply.get();
+}
+
+void Requests::rethrow_if_stopped() const {
+  if (stopped_) std::rethrow_exception(stopped_);
+}
+
+std::function<bool()> Requests::abandoned() const {
+  return [shared = shared_.get()] { return shared->abandoned.load(); };
+}
+
+GdalSettings Requests::retry_settings() const {
+  return {{"GDAL_HTTP_MAX_RETRY", std::to_string(shared_->retries)},
+          {"GDAL_HTTP_RETRY_DELAY", shortest(shared_->first_delay)}};
+}
+
+}  // namespace clino

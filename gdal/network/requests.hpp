@@ -1,0 +1,83 @@
+#pragma once
+
+// GDAL cannot be stopped within a request, and takes some failed ones for absent files. So a job's
+// requests run on threads of their own, which it may abandon, and are judged and repeated here.
+
+#include <deque>
+#include <future>
+
+#include "gdal/calls.hpp"
+
+namespace clino {
+
+using GdalSettings = std::vector<std::pair<std::string, std::string>>;
+
+struct Reply {
+  enum class Kind {
+    done,
+    refused,  // there is no such file, or not for us
+    failed,   // for now, at least
+    stopped,  // by the job
+  };
+  Kind kind = Kind::done;
+  std::string reason;
+
+  [[nodiscard]] bool done() const { return kind == Kind::done; }
+  [[nodiscard]] bool is_final() const { return kind == Kind::done || kind == Kind::refused; }
+};
+
+using PendingReply = std::shared_future<Reply>;
+
+// Returns whether it succeeded. It must own all that it uses, for it may outlive the job.
+using Attempt = std::function<bool(const GdalLog&)>;
+
+class Requests {
+ public:
+  // `progress` is asked while the thread that made this waits.
+  Requests(const GdalSettings& settings, Progress progress);
+  ~Requests();
+  Requests(const Requests&) = delete;
+  Requests& operator=(const Requests&) = delete;
+
+  // Those that are not `urgent` go to the back of the queue.
+  PendingReply start(Attempt attempt, bool urgent = true);
+
+  // Returns within a moment of the job's being stopped.
+  Reply wait(const PendingReply& reply);
+  Reply run(Attempt attempt) { return wait(start(std::move(attempt))); }
+
+  // What the progress callback is told from now on.
+  void set_fraction_done(double fraction) { fraction_ = fraction; }
+
+  // Throws what the progress callback threw, or Cancelled, if it stopped a wait.
+  void rethrow_if_stopped() const;
+
+  // True once this is gone. For an attempt that takes many requests.
+  [[nodiscard]] std::function<bool()> abandoned() const;
+
+  // The settings with which GDAL itself repeats a request, as an upload needs for its parts.
+  [[nodiscard]] GdalSettings retry_settings() const;
+
+ private:
+  struct Shared;
+
+  std::shared_ptr<Shared> shared_;
+  Progress progress_;
+  std::atomic<double> fraction_ = 0;
+  std::exception_ptr stopped_;
+};
+
+// GDAL's settings for this thread, while it lives.
+class ThreadSettings {
+ public:
+  explicit ThreadSettings(GdalSettings settings);
+  ~ThreadSettings();
+  ThreadSettings(const ThreadSettings&) = delete;
+  ThreadSettings& operator=(const ThreadSettings&) = delete;
+
+ private:
+  GdalSettings settings_;
+  std::deque<ThreadSetting> set_;
+};
+
+}  // namespace clino

@@ -1,0 +1,173 @@
+#include "gdal/session.hpp"
+
+#include <cpl_conv.h>
+#include <cpl_minixml.h>
+
+#include <filesystem>
+
+#include <utility>
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+GdalSettings settings_for(const std::vector<std::string>& config) {
+  GdalSettings settings;
+  // GDAL would wait for ever.
+  for (const auto& [key, value] : {std::pair{"GDAL_HTTP_CONNECTTIMEOUT", "15"},
+                                   {"GDAL_HTTP_LOW_SPEED_TIME", "20"},
+                                   {"GDAL_HTTP_LOW_SPEED_LIMIT", "1"}}) {
+    if (CPLGetConfigOption(key, nullptr) == nullptr) settings.emplace_back(key, value);
+  }
+  for (const std::string& pair : config) {
+    const std::size_t equals = pair.find('=');
+    settings.emplace_back(uppercase(pair.substr(0, equals)), pair.substr(equals + 1));
+  }
+  return settings;
+}
+
+bool is_secret(const std::string& key) {
+  const auto marks = {"KEY",    "SECRET", "TOKEN", "PWD", "PASSW", "BEARER", "CONNECTION_STRING",
+                      "HEADERS"};
+  return std::ranges::any_of(marks, [&](const char* mark) { return contains(key, mark); });
+}
+
+template <class Kind>
+void rethrow_if(const Error& error, const std::string& sentence) {
+  if (dynamic_cast<const Kind*>(&error) != nullptr) throw Kind(sentence);
+}
+
+// Returns whether any source is remote. Relative names are made whole, for a copy elsewhere.
+bool mount_sources(CPLXMLNode* node, const std::string& folder, Session& session) {
+  bool any = false;
+  for (; node != nullptr; node = node->psNext) {
+    if (node->eType != CXT_Element) continue;
+    if (!is_one_of(node->pszValue, {"SourceFilename", "SourceDataset"})) {
+      any |= mount_sources(node->psChild, folder, session);
+      continue;
+    }
+    std::string name = CPLGetXMLValue(node, "", "");
+    if (text_of(CPLGetXMLValue(node, "relativeToVRT", "")) == "1" && !is_remote(name)) {
+      const std::size_t quote = name.find('"');
+      const std::size_t file = quote == std::string::npos ? 0 : quote + 1;
+      if (name[file] != '/') name.insert(file, folder + "/");
+    }
+    const std::string mounted = session.mounted(name);
+    any |= mounted != name;
+    CPLSetXMLValue(node, "", mounted.c_str());
+    CPLSetXMLValue(node, "#relativeToVRT", "0");
+  }
+  return any;
+}
+
+}  // namespace
+
+Session::Session(const std::vector<std::string>& config, const Progress& progress)
+    : settings_(settings_for(config)), requests_(settings_, progress) {}
+
+Session::~Session() {
+  for (const auto& [name, copy] : vrts_) {
+    if (copy != name) VSIUnlink(copy.c_str());
+  }
+}
+
+std::shared_ptr<void> Session::enter() {
+  return {new ThreadSettings(settings_),
+          [before = std::exchange(current, this)](const ThreadSettings* settings) {
+            delete settings;
+            current = before;
+          }};
+}
+
+void Session::run(const std::function<void()>& job) {
+  const std::shared_ptr<void> entered = enter();
+  try {
+    job();
+  } catch (const Error& error) {
+    requests_.rethrow_if_stopped();
+    std::string sentence = error.what();
+    clean(sentence);
+    if (const auto* of_tiles = dynamic_cast<const TilesError*>(&error)) {
+      Report report = of_tiles->report();
+      clean(report);
+      throw TilesError(sentence, report);
+    }
+    if (sentence == error.what()) throw;
+    rethrow_if<UsageError>(error, sentence);
+    rethrow_if<InputError>(error, sentence);
+    rethrow_if<OutputError>(error, sentence);
+    throw Error(sentence);
+  }
+}
+
+void Session::clean(std::string& text) const {
+  constexpr std::size_t shortest_secret = 6;  // "YES" is none
+  text = without_secrets(without_mounts(std::move(text)));
+  for (const auto& [key, value] : settings_) {
+    if (value.size() < shortest_secret || !is_secret(key)) continue;
+    for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos; at += 3)
+      text.replace(at, value.size(), "...");
+  }
+}
+
+void Session::clean(std::vector<std::string>& texts) const {
+  for (std::string& text : texts) clean(text);
+}
+
+void Session::clean(Report& report) const {
+  report.input = without_secrets(report.input);
+  clean(report.warnings);
+  if (report.tiles) clean(report.tiles->failures);
+}
+
+// It may be within an archive's name, or a subdataset's.
+std::string Session::mounted(const std::string& path) {
+  for (std::size_t begin = 0; begin != std::string::npos; begin = path.find("/vsi", begin + 1)) {
+    const std::size_t end =
+        begin == 0 ? path.size() : std::min(path.find_first_of("\"}", begin), path.size());
+    if (const auto address = address_of(path.substr(begin, end - begin)))
+      return path.substr(0, begin) + mounts_.name_for(*address) + path.substr(end);
+  }
+  return path;
+}
+
+std::string Session::vrt_to_open(const std::string& name) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = vrts_.try_emplace(name, name);
+  if (!is_new) return entry->second;
+
+  const GdalLog unheard;  // opening it will name whatever is wrong
+  GByte* bytes = nullptr;
+  if (VSIIngestFile(nullptr, name.c_str(), &bytes, nullptr, -1) == 0) return name;
+  const std::unique_ptr<char, Closer<VSIFree>> xml(reinterpret_cast<char*>(bytes));
+  if (!contains(xml.get(), "/vsi") && !contains(xml.get(), "://")) return name;
+
+  std::error_code error;
+  const std::filesystem::path path =
+      is_virtual_path(name) ? std::filesystem::path(name) : std::filesystem::canonical(name, error);
+  const std::unique_ptr<CPLXMLNode, Closer<CPLDestroyXMLNode>> tree(CPLParseXMLString(xml.get()));
+  const std::string copy = fmt::format("/vsimem/clino-{}/{}.vrt", fmt::ptr(this), vrts_.size());
+  if (mount_sources(tree.get(), path.parent_path(), *this) &&
+      CPLSerializeXMLTreeToFile(tree.get(), copy.c_str()) != 0)
+    entry->second = copy;
+  return entry->second;
+}
+
+std::string name_for_gdal(const std::string& path) {
+  Session* session = Session::of_this_thread();
+  if (session == nullptr) return path;
+  const std::string name = session->mounted(path);
+  return extension_of(name) == "vrt" && !name.starts_with("/vsimem/clino-")
+             ? session->vrt_to_open(name)
+             : name;
+}
+
+void prefetch_ranges(const std::string& gdal_name, std::vector<ByteRange> ranges) {
+  const std::optional<Mounted> mounted = mounted_at(gdal_name);
+  if (!mounted) return;
+  const auto file = mounted->files.find(mounted->address);
+  if (mounted->files.status_of(*file).reply.done())
+    mounted->files.prefetch(file, std::move(ranges));
+}
+
+}  // namespace clino

@@ -1,0 +1,222 @@
+#include "io/area.hpp"
+
+#include <numbers>
+
+#include "core/text.hpp"
+#include "core/wrapped.hpp"
+#include "geo/crs.hpp"
+#include "geo/zones/outlines.hpp"
+#include "io/zones/layers.hpp"
+
+namespace clino {
+namespace {
+
+Extent extent_of(const Dem& dem) {
+  return {dem.place.size, dem.wrap_columns};
+}
+
+bool runs_over_an_edge(const Dem& dem) {
+  return dem.area && (dem.area->x < 0 || dem.area->right() > dem.place.size.width);
+}
+
+// The cells of `within` that each polygon overlaps. A side that lies along a cell's edge but for
+// rounding takes no more cells.
+std::vector<Rect> cells_under(const std::vector<Polygon>& polygons, const Rect& within,
+                              const Dem& dem) {
+  constexpr double slack = 1e-6;
+  std::vector<Rect> all;
+  for (const auto& [at, from] : source_rects(within, {0, 0}, extent_of(dem))) {
+    const Box limits{static_cast<double>(from.x), static_cast<double>(from.y),
+                     static_cast<double>(from.right()), static_cast<double>(from.bottom())};
+    for (const Polygon& polygon : polygons) {
+      Box box;
+      for (const Ring& ring : polygon) {
+        for (const MapPoint point : clipped(ring, limits)) box.include(point);
+      }
+      if (!(box.west < box.east && box.south < box.north)) continue;
+      const auto x = static_cast<Index>(std::floor(box.west + slack));
+      const auto y = static_cast<Index>(std::floor(box.south + slack));
+      const Rect cells{x, y, static_cast<Index>(std::ceil(box.east - slack)) - x,
+                       static_cast<Index>(std::ceil(box.north - slack)) - y};
+      if (!cells.empty()) all.push_back(cells);
+    }
+  }
+  return all;
+}
+
+// Round a raster that wraps, it leaves out the widest gap between them.
+Rect bounding(std::vector<Rect> parts, Index period) {
+  if (parts.empty()) return {};
+  std::ranges::sort(parts, {}, &Rect::x);
+  const Index top = std::ranges::min(parts, {}, &Rect::y).y;
+  const Index height = std::ranges::max(parts, {}, &Rect::bottom).bottom() - top;
+  Rect best{parts.front().x, top,
+            std::ranges::max(parts, {}, &Rect::right).right() - parts.front().x, height};
+  Index end = parts.front().right();
+  for (const Rect& part : parts) {
+    if (period > 0 && part.x > end && end + period - part.x < best.width)
+      best = {part.x, top, end + period - part.x, height};
+    end = std::max(end, part.right());
+  }
+  return best;
+}
+
+std::string bounds_text(const Box& box) {
+  return fmt::format("{:.9g},{:.9g},{:.9g},{:.9g}", box.west, box.south, box.east, box.north);
+}
+
+// `crs` is the area's, or null for the DEM's own.
+std::string missed(const Dem& dem, const std::string& what, const Box& area,
+                   OGRSpatialReferenceH crs) {
+  std::vector<MapPoint> points = net_over(dem.place);
+  if (crs != nullptr && !dem.place.crs.empty())
+    points = Reprojection(parse_crs(dem.place.crs).get(), crs).of(points);
+  std::erase_if(points, [](MapPoint point) { return std::isnan(point.x); });
+  return fmt::format("{} covers {}, which misses {}, at {}; check the area's CRS{}.", what,
+                     bounds_text(area), dem.name, bounds_text(bounds_of(points)),
+                     crs == nullptr && what == "--bbox" ? ", which --bbox-crs gives" : "");
+}
+
+std::optional<std::string> cut_to_box(Dem& dem, const InputOptions& options) {
+  const Crs given = options.bbox_crs ? parse_crs(*options.bbox_crs) : nullptr;
+  if (options.bbox_crs && !given)
+    throw UsageError(fmt::format(
+        "--bbox-crs {} is not a CRS that GDAL knows; try one like EPSG:4326.", *options.bbox_crs));
+  if (given && dem.place.crs.empty())
+    throw InputError(fmt::format("{} has no CRS, which --bbox-crs needs; give --crs.", dem.name));
+  const Crs own = dem.place.crs.empty() ? nullptr : parse_crs(dem.place.crs);
+  OGRSpatialReferenceH crs = given ? given.get() : own.get();
+
+  auto [west, south, east, north] = options.bbox.value();
+  const Box as_given{west, south, east, north};
+  if (west > east) {
+    if (crs == nullptr || OSRIsGeographic(crs) == 0)
+      throw UsageError(
+          "--bbox has its XMIN above its XMAX, which only longitudes may, across 180 degrees.");
+    east += 2 * std::numbers::pi / OSRGetAngularUnits(crs, nullptr);
+  }
+  const auto parts = Placer(given.get(), dem.place, "--bbox")
+                         .place({{{west, south}, {east, south}, {east, north}, {west, north}}});
+  dem.area = bounding(cells_under(parts.value_or(std::vector<Polygon>()), cells_wanted(dem), dem),
+                      dem.wrap_columns);
+  return dem.area->empty() ? std::optional(missed(dem, "--bbox", as_given, given.get()))
+                           : std::nullopt;
+}
+
+std::optional<std::string> cut_to_polygons(Dem& dem, const OpenOptions& how) {
+  const std::string& path = how.options.clip;
+  const GdalLog log;
+  const Dataset dataset = open_shapes(path);
+  log.require<InputError>(dataset != nullptr,
+                          fmt::format("Cannot open --clip {} as polygons", path));
+  OGRLayerH layer = polygon_layer(dataset.get(), path, how.warnings);
+  OGRSpatialReferenceH crs = crs_of_layer(layer, dem.place, path, how.warnings);
+  const Placer placer(crs, dem.place, path);
+  OGR_L_ResetReading(layer);
+
+  const auto clip = std::make_shared<Outlines>(dem.place.size);
+  std::vector<Rect> parts;
+  Box bounds;
+  while (const Feature feature{OGR_L_GetNextFeature(layer)}) {
+    report(how.keep_going, 0);
+    for (const Polygon& polygon : polygons_of(feature.get())) {
+      for (const Ring& ring : polygon)
+        std::ranges::for_each(ring, [&](MapPoint point) { bounds.include(point); });
+      const std::vector<Polygon> placed = placer.place(polygon).value_or(std::vector<Polygon>());
+      for (const Polygon& part : placed) clip->add(0, part);
+      for (const Rect& cells : cells_under(placed, cells_wanted(dem), dem)) parts.push_back(cells);
+    }
+  }
+  log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
+  clip->finish();
+  for (const InputFile& file : files_of_shapes(dataset.get(), path)) dem.files.push_back(file);
+  dem.clip = clip;
+  dem.area = bounding(std::move(parts), dem.wrap_columns);
+  if (!dem.area->empty()) return std::nullopt;
+  return how.options.bbox
+             ? fmt::format("--clip {} misses the part of {} that is in --bbox.", path, dem.name)
+             : missed(dem, "--clip " + path, bounds, crs);
+}
+
+void for_each_run_in_clip(const Dem& dem, const Rect& window,
+                          const std::function<void(const Rect&)>& use) {
+  for (const SourceRect& part : source_rects(window, {0, 0}, extent_of(dem))) {
+    dem.clip->for_each_run(part.from, [&](ZoneId /*zone*/, Index y, Index begin, Index end) {
+      use({part.at.x + begin, part.at.y + y, end - begin, 1});
+    });
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> settle_area(Dem& dem, const OpenOptions& how) {
+  if (!how.options.bbox && how.options.clip.empty()) return std::nullopt;
+  if (!dem.place.transform || !(std::abs(steps_of(*dem.place.transform).determinant()) > 0))
+    throw InputError(
+        fmt::format("{} does not say where it lies, which --bbox and --clip need.", dem.name));
+  std::optional<std::string> failure =
+      how.options.bbox ? cut_to_box(dem, how.options) : std::nullopt;
+  if (!failure && !how.options.clip.empty()) failure = cut_to_polygons(dem, how);
+  if (!runs_over_an_edge(dem)) return failure;
+
+  // In a raster from 0 to 360 degrees, Europe is to lie about 0.
+  if (std::abs(dem.place.transform->at(0)) <= std::abs(dem.place.transform->at(1)))
+    dem.area->x -= dem.wrap_columns;
+  dem.metric_source = wrapped(std::move(dem.metric_source), extent_of(dem));
+  return failure;
+}
+
+Georeference place_of(const Dem& dem, const Rect& cells) {
+  Georeference place = dem.place;
+  place.size = cells.size();
+  if (place.transform && (cells.x != 0 || cells.y != 0))
+    place.transform = through(
+        *place.transform, {static_cast<double>(cells.x), 1, 0, static_cast<double>(cells.y), 0, 1});
+  return place;
+}
+
+Rect from_areas_corner(const Dem& dem, const Rect& cells) {
+  const Rect area = cells_wanted(dem);
+  const Rect moved = cells.moved(-area.x, -area.y);
+  if (!runs_over_an_edge(dem)) return moved;
+  return moved.moved(moved.x < 0                  ? dem.wrap_columns
+                     : moved.right() > area.width ? -dem.wrap_columns
+                                                  : 0,
+                     0);
+}
+
+std::vector<Rect> outside_clip(const Dem& dem, const Rect& window) {
+  std::vector<Rect> inside;
+  for_each_run_in_clip(dem, window, [&](const Rect& run) { inside.push_back(run); });
+  std::ranges::sort(inside, {}, [](const Rect& run) { return std::pair(run.y, run.x); });
+  std::vector<Rect> outside;
+  Rect last{window.x, window.y, 0, 1};
+  const auto add_until = [&](Index x, Index y) {
+    if (y > last.y) {
+      outside.push_back({last.right(), last.y, window.right() - last.right(), 1});
+      outside.push_back({window.x, last.y + 1, window.width, y - last.y - 1});
+      last = {window.x, y, 0, 1};
+    }
+    outside.push_back({last.right(), y, x - last.right(), 1});
+  };
+  for (const Rect& run : inside) {
+    add_until(run.x, run.y);
+    last = run;
+  }
+  add_until(window.x, window.bottom());
+  std::erase_if(outside, [](const Rect& cells) { return cells.empty(); });
+  return inside.empty() ? std::vector{window} : outside;
+}
+
+bool touches_clip(const Dem& dem, const Rect& window) {
+  bool any = false;
+  for_each_run_in_clip(dem, window, [&](const Rect& /*run*/) { any = true; });
+  return any;
+}
+
+std::unique_ptr<Zones> for_area(std::unique_ptr<Zones> zones, const Dem& dem) {
+  return zones && runs_over_an_edge(dem) ? wrapped(std::move(zones), extent_of(dem))
+                                         : std::move(zones);
+}
+
+}  // namespace clino

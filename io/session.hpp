@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "clino/options.hpp"
+#include "clino/report.hpp"
+#include "gdal/network/address.hpp"
+
+namespace clino {
+
+class Session;
+
+// A job's settings for GDAL, and its use of the network. See gdal/session.hpp.
+class JobSession {
+ public:
+  explicit JobSession(const Options& options);
+  ~JobSession();
+  JobSession(const JobSession&) = delete;
+  JobSession& operator=(const JobSession&) = delete;
+
+  // Calls job() within it. No Error that comes out holds a secret.
+  void run(const std::function<void()>& job);
+
+  // The same, and nor does the report.
+  Report report_of(const std::function<Report()>& job);
+
+  void take_secrets_from(std::vector<std::string>& texts) const;
+
+ private:
+  std::unique_ptr<Session> session_;
+};
+
+// Throws InputError if a remote file that this thread's job has read now has another size or time.
+void require_remote_inputs_unchanged();
+
+}  // namespace clino

@@ -1,0 +1,31 @@
+#pragma once
+
+// The shapes in a vector file.
+
+#include <ogr_api.h>
+
+#include "gdal/calls.hpp"
+#include "geo/zones/placer.hpp"
+#include "io/input_files.hpp"
+
+namespace clino {
+
+using Feature = std::unique_ptr<std::remove_pointer_t<OGRFeatureH>, Closer<OGR_F_Destroy>>;
+using Shape = std::unique_ptr<std::remove_pointer_t<OGRGeometryH>, Closer<OGR_G_DestroyGeometry>>;
+
+// Null, with no complaint, unless it has shapes: a grid in text opens as a table, but one without.
+Dataset open_shapes(const std::string& path);
+
+// All that are behind it.
+std::vector<InputFile> files_of_shapes(GDALDatasetH dataset, const std::string& path);
+
+// The first that has polygons. Throws InputError if there is none.
+OGRLayerH polygon_layer(GDALDatasetH dataset, const std::string& path, Warnings& warnings);
+
+// Null if the layer is to be taken as the DEM's.
+OGRSpatialReferenceH crs_of_layer(OGRLayerH layer, const Georeference& dem, const std::string& path,
+                                  Warnings& warnings);
+
+std::vector<Polygon> polygons_of(OGRFeatureH feature);
+
+}  // namespace clino
