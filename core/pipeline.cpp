@@ -100,10 +100,10 @@ class StepRunner {
     }
   }
 
-  // The chunks that come next, half a lead at a time, so that their requests can be merged.
+  // The chunks that come next, a sixth of the lead at a time, so that their requests can be merged.
   std::vector<Rect> areas_to_expect() {
     std::vector<Rect> areas;
-    if (!plan_.source.remote || expected_cells_ > plan_.lead_cells() / 2) return areas;
+    if (!plan_.source.remote || expected_cells_ > plan_.lead_cells() / 6 * 5) return areas;
     for (std::deque<std::shared_ptr<Chunk>> fresh;
          expected_cells_ < plan_.lead_cells() && !lookout_.finished(); fresh.clear()) {
       lookout_.next(fresh);

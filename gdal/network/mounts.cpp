@@ -49,6 +49,28 @@ struct OpenFile {
   bool ended = false;
 };
 
+bool is_tiff(const Address& address) {
+  return is_one_of(extension_of(address.key), {"tif", "tiff"});
+}
+
+// Left to itself, GDAL would list the folder, or try some forty names in turn.
+auto ask_for_side_files(const Mounted& tiff) {
+  const std::filesystem::path path = tiff.address.key;
+  const std::string own = path.filename();
+  const bool in_capitals = own == uppercase(own);
+  std::vector<std::string> names{own + ".aux.xml", own + ".msk"};
+  for (const char* extension : {".tfw", ".wld", ".aux"})
+    names.push_back(path.stem().string() + (in_capitals ? uppercase(extension) : extension));
+
+  std::vector<std::pair<Address, std::shared_ptr<RemoteFiles::File>>> asked;
+  for (const std::string& side : names) {
+    Address address = tiff.address;
+    address.key.replace(address.key.size() - own.size(), own.size(), side);
+    if (!tiff.files.is_known_absent(address)) asked.emplace_back(address, tiff.files.find(address));
+  }
+  return asked;
+}
+
 std::unique_ptr<OpenFile> open_mounted(const char* name) {
   const std::optional<Mounted> mounted = mounted_under(name);
   if (!mounted || mounted->address.key.ends_with('/')) return nullptr;
@@ -58,26 +80,11 @@ std::unique_ptr<OpenFile> open_mounted(const char* name) {
   return std::make_unique<OpenFile>(OpenFile{*mounted, file, status});
 }
 
-// Left to itself, GDAL would list the folder, or try some forty names in turn.
 char** side_files_of(void* /*data*/, const char* name) {
   const std::optional<Mounted> mounted = mounted_under(name);
-  const std::filesystem::path path = name;
-  if (!mounted || !is_one_of(extension_of(name), {"tif", "tiff"})) return nullptr;
-  const std::string own = path.filename();
-  const bool in_capitals = own == uppercase(own);
-  std::vector<std::string> names{own + ".aux.xml", own + ".msk"};
-  for (const char* extension : {".tfw", ".wld", ".aux"})
-    names.push_back(path.stem().string() + (in_capitals ? uppercase(extension) : extension));
-
-  std::vector<std::pair<Address, std::shared_ptr<RemoteFiles::File>>> asked;
-  for (const std::string& side : names) {
-    Address address = mounted->address;
-    address.key.replace(address.key.size() - own.size(), own.size(), side);
-    if (!mounted->files.is_known_absent(address))
-      asked.emplace_back(address, mounted->files.find(address));
-  }
-  std::vector<std::string> found{own};
-  for (const auto& [address, file] : asked) {
+  if (!mounted || !is_tiff(mounted->address)) return nullptr;
+  std::vector<std::string> found{std::filesystem::path(name).filename()};
+  for (const auto& [address, file] : ask_for_side_files(*mounted)) {
     if (is_there(address, mounted->files.status_of(*file).reply))
       found.push_back(std::filesystem::path(address.key).filename());
   }
@@ -175,6 +182,13 @@ std::string Mounts::name_for(const Address& address) {
 std::optional<Mounted> mounted_at(const std::string& name) {
   return name.starts_with(mount_prefix) ? mounted_under(name.substr(mount_prefix.size()))
                                         : std::nullopt;
+}
+
+void require_remote_raster(const Mounted& raster) {
+  const auto file = raster.files.find(raster.address);
+  if (is_tiff(raster.address)) ask_for_side_files(raster);  // in the same round trip
+  const Reply reply = raster.files.status_of(*file).reply;
+  if (!reply.done()) throw InputError(network_failure(raster.address, reply));
 }
 
 std::string without_mounts(std::string text) {

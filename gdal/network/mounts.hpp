@@ -30,6 +30,9 @@ struct Mounted {
 
 std::optional<Mounted> mounted_at(const std::string& name);
 
+// Throws InputError, with the server's answer, unless it is there.
+void require_remote_raster(const Mounted& raster);
+
 // With those names as the user would have spelt them.
 std::string without_mounts(std::string text);
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint64_t least_request = 16 << 10;
 constexpr std::uint64_t most_request = 4 << 20;
-constexpr std::uint64_t most_read_bytes = 32 << 20;    // kept, in case they are wanted again
+constexpr std::uint64_t most_read_bytes = 16 << 20;    // kept, in case they are wanted again
 constexpr std::uint64_t most_ahead_bytes = 512 << 20;  // only if prefetches go unread
 
 using Bytes = std::vector<std::byte>;

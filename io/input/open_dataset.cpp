@@ -65,10 +65,8 @@ std::string unpacked(const std::string& path) {
 OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
                            const Progress& keep_going) {
   std::string gdal_path = name_for_gdal(path);
-  if (const auto remote = mounted_at(gdal_path); remote && !contains(lowercase(path), ".zarr")) {
-    const Reply reply = remote->files.status_of(*remote->files.find(remote->address)).reply;
-    if (!reply.done()) throw InputError(network_failure(remote->address, reply));
-  }
+  if (const auto remote = mounted_at(gdal_path); remote && !contains(lowercase(path), ".zarr"))
+    require_remote_raster(*remote);
   std::string driver = identified_driver(gdal_path);
   std::error_code ignored;
   const bool exists = is_virtual_path(gdal_path) || std::filesystem::exists(path, ignored);
