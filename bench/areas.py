@@ -57,10 +57,11 @@ def box(options: Namespace, folder: Path) -> None:
 
 
 def web(options: Namespace, folder: Path) -> None:
+    import numpy as np
     import tifffile
 
     cog, out = folder / "cog.tif", folder / "out.tif"
-    dem = made(options, folder / "dem.tif", 8192, "Float32")
+    dem = made(options, folder / "dem.tif", options.side, "Float32")
     layout = [
         "-of",
         "COG",
@@ -73,17 +74,17 @@ def web(options: Namespace, folder: Path) -> None:
     ]
     output_of(options.gdal / "gdal_translate", "-q", *layout, dem, cog)
     with tifffile.TiffFile(cog) as file:
-        blocks = file.pages[0].databytecounts
+        blocks = np.reshape(file.pages[0].databytecounts, (options.side // 512, -1))
     with WebServer(folder) as server:
         url = f"{server.url}/cog.tif"
-        table = Table("8192² as a COG", "requests", "bytes", "of the blocks needed")
+        table = Table(f"{options.side}² as a COG", "requests", "bytes", "of the blocks needed")
         for name, more, needed in [
-            ("all", [], sum(blocks)),
-            ("300², in one block", [box_in(cog, 4200, 300)], blocks[8 * 16 + 8]),
+            ("all", [], blocks.sum()),
+            ("300², in one block", [box_in(cog, 4200, 300)], blocks[8, 8]),
             (
                 "300², in four",
                 [box_in(cog, 4000, 300)],
-                sum(blocks[k] for k in (119, 120, 135, 136)),
+                blocks[7:9, 7:9].sum(),
             ),
         ]:
             server.asked.clear()
@@ -116,6 +117,7 @@ def main() -> None:
     parts = {part.__name__: part for part in (box, web)}
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
+    arguments.add_argument("--side", type=int, default=16384, help="of the COG")
     arguments.add_argument("--runs", type=int, default=3)
     options = arguments.parse_args()
     for name in options.parts:
