@@ -63,7 +63,7 @@ struct Diamond {
         const MapPoint point = map_point(usual_place, x + corners[k % 4].x, y + corners[k % 4].y);
         points.push_back(fmt::format("[{},{}]", point.x, point.y));
       }
-      return fmt::format("[{}]", fmt::join(points, ","));
+      return fmt::format("[{}]", joined(points));
     };
     return write_text(
         path, fmt::format(R"({{"type":"Polygon","coordinates":[{},{}],)"
