@@ -8,14 +8,17 @@
 namespace clino {
 namespace {
 
-std::vector<Category> categories_of(const std::vector<double>& breaks, const std::string& unit) {
+std::vector<Category> categories_of(const ProductRequest& product, const std::string& unit) {
+  const std::vector<double>& breaks = product.breaks;
   std::vector<Category> categories;
   for (std::size_t k = 0; k <= breaks.size(); ++k) {
     const double from = k == 0 ? 0 : breaks[k - 1];
+    const bool has_no_start = k == 0 && product.product->value_kind == ValueKind::deviation;
     categories.push_back(
-        {k < breaks.size() ? fmt::format("{} to {} {}", readable(from), readable(breaks[k]), unit)
-                           : fmt::format("{} {} and over", readable(from), unit),
-         class_colour(k, breaks.size() + 1)});
+        {has_no_start        ? fmt::format("under {} {}", readable(breaks[k]), unit)
+         : k < breaks.size() ? fmt::format("{} to {} {}", readable(from), readable(breaks[k]), unit)
+                             : fmt::format("{} {} and over", readable(from), unit),
+         product.colours[k].value_or(Colour())});
   }
   return categories;
 }
@@ -29,11 +32,13 @@ std::string unit_of(const Product& product, const Stencil& stencil, const Dem& d
 
 Options options_used(const ProductRequest& product, Options options, const Dem& dem) {
   options.output = product.options;
-  if (product.cells.bytes) options.output.precision.reset();
+  if (product.cells.is_integer()) options.output.precision.reset();
   options.questions.classes = product.breaks;
   options.input.z_unit = dem.height_unit;
   options.input.distance =
-      product.product->needs != Needs::heights ? dem.distance : Distance::automatic;
+      product.product->needs != Needs::heights || !options.questions.where.empty()
+          ? dem.distance
+          : Distance::automatic;
   return options;
 }
 
@@ -52,7 +57,7 @@ Description describe(const ProductRequest& product, const Options& options, cons
     description.metadata[key] = value;
   }
   if (!product.breaks.empty()) {
-    description.categories = categories_of(product.breaks, description.unit);
+    description.categories = categories_of(product, description.unit);
     description.band_name += " class";
     description.unit.clear();
   }

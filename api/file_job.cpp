@@ -25,7 +25,7 @@ Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, con
   const Dem dem = open();
   const Request request = asked.settled(dem, warnings);
   const Options& options = request.options;
-  OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
+  OpenedZones zones = open_zones(options.questions, dem, warnings, options.progress);
   zones.zones = for_area(std::move(zones.zones), dem);
   const Rect cells = cells_wanted(dem);
   const auto is_needed = [&](const Rect& area) { return !dem.clip || touches_clip(dem, area); };
@@ -61,7 +61,7 @@ Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, con
                 {pass.totals(), job.zones, job.checker, backend->used(), pass.threads()}, warnings);
   if (checker.result().passed()) {
     std::vector<StagedFile*> ready = pass.finish(options.progress);
-    summaries.finish(report, *pass.totals(), ready);
+    summaries.finish(report, warnings, ready);
     clino::report(options.progress, 1);  // the last chance to keep the old files
     publish(ready);
   }

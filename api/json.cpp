@@ -2,6 +2,7 @@
 
 #include "clino/names.hpp"
 #include "clino/report.hpp"
+#include "io/output/table.hpp"
 
 namespace clino {
 namespace {
@@ -27,8 +28,28 @@ Json json_of(const std::vector<SlopeClass>& classes) {
   for (const SlopeClass& one : classes) {
     list.push_back(
         {{"from", one.from}, {"to", one.to}, {"cells", one.cells}, {"area_m2", one.area_m2}});
+    if (one.length_m) list.back()["length_m"] = *one.length_m;
   }
   return list;
+}
+
+Json json_of(const std::vector<Percentile>& percentiles) {
+  Json json = Json::object();
+  for (const Percentile& one : percentiles) json[name_of(one)] = one.value;
+  return json;
+}
+
+// A zone's leave out what is the same for all.
+Json json_of(const std::vector<Measure>& measures, bool of_a_zone) {
+  Json json = Json::object();
+  for (const Measure& one : measures) {
+    Json& own = json[one.name] = json_of(one.statistics);
+    own["percentiles"] = json_of(one.percentiles);
+    if (of_a_zone) continue;
+    if (!one.percentiles.empty()) own["percentiles"]["resolution"] = one.resolution;
+    own["units"] = one.unit;
+  }
+  return json;
 }
 
 Json json_of(const ZoneReport& zone) {
@@ -36,6 +57,10 @@ Json json_of(const ZoneReport& zone) {
   json.update(json_of(zone.statistics));
   json["area_m2"] = zone.area_m2;
   json["classes"] = json_of(zone.classes);
+  json["share"] = zone.share;
+  if (zone.length_m) json["length_m"] = *zone.length_m;
+  if (!zone.percentiles.empty()) json["percentiles"] = json_of(zone.percentiles);
+  if (!zone.measures.empty()) json["measures"] = json_of(zone.measures, true);
   return json;
 }
 
@@ -80,6 +105,12 @@ std::string to_json(const Report& report) {
   }
   if (!report.classes.empty()) json["classes"] = json_of(report.classes);
   if (report.distribution) add_distribution(json, *report.distribution);
+  if (!report.percentiles.empty()) {
+    if (!report.distribution) json["percentiles"]["resolution"] = report.resolution;
+    json["percentiles"].update(json_of(report.percentiles));
+  }
+  if (report.area_m2) json["area_m2"] = *report.area_m2;
+  if (!report.measures.empty()) json["measures"] = json_of(report.measures, false);
   std::string text = dumped(json, 2);
   if (report.zones.empty()) return text;
 

@@ -2,6 +2,7 @@
 
 #include "api/describe.hpp"
 #include "api/totals.hpp"
+#include "api/where.hpp"
 #include "core/text.hpp"
 #include "core/totals/class_sink.hpp"
 #include "io/area.hpp"
@@ -12,19 +13,13 @@ namespace clino {
 namespace {
 
 // A preview is drawn over a hillshade, which is computed for it if no product is one.
-std::vector<const Product*> with_any_hillshade(const Job& job,
-                                               std::vector<const Product*> products) {
-  const Product* hillshade = &product_named("hillshade");
-  if (job.preview != nullptr && std::count(products.begin(), products.end(), hillshade) == 0) {
-    products.push_back(hillshade);
-  }
-  return products;
-}
-
-std::vector<const Product*> products_in(const std::vector<PassProduct>& all) {
+std::vector<const Product*> planes_of(const Job& job, const std::vector<PassProduct>& all) {
   std::vector<const Product*> products(all.size());
-  std::transform(all.begin(), all.end(), products.begin(), std::mem_fn(&PassProduct::product));
-  return products;
+  std::ranges::transform(all, products.begin(), &PassProduct::product);
+  const Product* hillshade = &product_named("hillshade");
+  if (job.preview != nullptr && std::ranges::count(products, hillshade) == 0)
+    products.push_back(hillshade);
+  return with_helpers(products, job.options.questions);
 }
 
 Plan plan_for(const Job& job, const Region& region, const std::vector<PassProduct>& products) {
@@ -80,8 +75,10 @@ PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& product
                       .other_bytes = job.preview != nullptr ? job.preview->bytes() : 0,
                       .writes_in_order = false,
                       .cells_come_back = job.preview != nullptr || job.checker != nullptr ||
-                                         job.options.execution.memory.has_value()};
-  for (const Product* product : with_any_hillshade(job, products_in(products))) {
+                                         job.options.execution.memory.has_value() ||
+                                         job.zones != nullptr ||
+                                         !job.options.questions.percentiles.empty()};
+  for (const Product* product : planes_of(job, products)) {
     ++request.planes;
     if (job.options.stencil.over && product->fit == Fit::range) request.sink_copies += 2;
     request.reach = longer(request.reach, product->reach(job.options.stencil));
@@ -115,11 +112,12 @@ Pass::Pass(const Job& job, const Region& region, std::vector<PassProduct> produc
                 .x = region.cells.x,
                 .y = region.cells.y,
                 .counted_elsewhere = region.blank_those ? nullptr : region.counted_elsewhere,
-                .blanks = blanks_of(job.dem, region)} {}
+                .blanks = blanks_of(job.dem, region),
+                .conditions = conditions_on(planes_of(job, products_), job.options.questions)} {}
 
 std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {
   std::vector<Target> targets;
-  for (const Product* product : with_any_hillshade(job, products_in(products_))) {
+  for (const Product* product : planes_of(job, products_)) {
     targets.push_back({product});
   }
   targets.front().zones = job.zones;
@@ -137,6 +135,12 @@ std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {
       target.nodata = nodata;
     }
     target.sinks.push_back(sink);
+  }
+  for (std::size_t k = 0; totals() != nullptr && k < totals()->measures.size(); ++k) {
+    const auto& [product, own] = totals()->measures[k];
+    Target& target = *std::ranges::find(targets, product, &Target::product);
+    target.totals = own.get();
+    target.zones = job.zones;
   }
   if (job.preview == nullptr) return targets;
   const Rect in_preview = from_areas_corner(job.dem, region.cells);
@@ -157,8 +161,10 @@ std::vector<StagedFile*> Pass::finish(const Progress& keep_going,
   for (std::size_t k = 0; k < products_.size(); ++k) {
     if (!writers_[k]) continue;
     Metadata items = records.empty() ? Metadata() : records[k];
-    if (const Totals* totals = products_[k].totals.get(); totals != nullptr && with_statistics) {
-      items.merge(statistics_items(stored_statistics(*totals), plan_.source.size.cells()));
+    if (const Totals* totals = pipeline_.targets[k].totals; totals != nullptr && with_statistics) {
+      items.merge(
+          statistics_items(stored_statistics(*totals, products_[k].file.value().format.cells),
+                           plan_.source.size.cells()));
     }
     ready.push_back(&writers_[k]->finish(items, keep_going,
                                          plan_.encodes_on_gpu ? &pipeline_.backend : nullptr));

@@ -3,10 +3,45 @@
 #include <chrono>
 
 #include "api/describe.hpp"
+#include "api/where.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
 
 namespace clino {
+namespace {
+
+void add_zones(Report& report, const Questions& questions, const Findings& found,
+               const std::vector<const Totals*>& of_measures, Warnings& warnings) {
+  Index too_small = 0;
+  bool any_met = false;
+  const std::vector<ZoneName> names = found.totals->names_of(*found.zones);
+  report.zones.reserve(names.size());
+  for (const ZoneName& name : names) {
+    ZoneReport& zone = report.zones.emplace_back(found.totals->report_on(name));
+    zone.measures = report.measures;
+    for (std::size_t k = 0; k < of_measures.size(); ++k) {
+      ZoneReport own = of_measures[k]->report_on(name);
+      zone.measures[k].statistics = own.statistics;
+      zone.measures[k].percentiles = std::move(own.percentiles);
+    }
+    const bool met = found.totals->has_met(name.id);
+    too_small += !met && name.is_on_dem && questions.coverage == Coverage::center ? 1 : 0;
+    any_met |= zone.statistics.count > 0 || (met && !questions.where.empty());
+  }
+  if (too_small > 0) {
+    warnings.add(
+        fmt::format("{} of the zones of {} {} on the DEM but {} no cell's centre; --coverage exact "
+                    "or --coverage touched gives them cells.",
+                    too_small, questions.zones, too_small == 1 ? "lies" : "lie",
+                    too_small == 1 ? "holds" : "hold"));
+  } else if (!any_met) {
+    warnings.add(
+        fmt::format("No zone of {} has a valid cell of the DEM in it; check that its CRS is right.",
+                    questions.zones));
+  }
+}
+
+}  // namespace
 
 Report report_of(const Request& request, const Dem& dem, const Findings& found,
                  Warnings& warnings) {
@@ -29,15 +64,23 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
   report.statistics = found.totals->statistics();
   report.classes = found.totals->classes();
   if (request.with_distribution) report.distribution = found.totals->distribution();
-  if (found.zones == nullptr) return report;
+  if (request.has_questions()) report.area_m2 = found.totals->area();
+  report.percentiles = found.totals->percentiles();
+  report.resolution = found.totals->rules().percentile_step;
 
-  report.zones = found.totals->zones(*found.zones);
-  if (std::all_of(report.zones.begin(), report.zones.end(),
-                  [](const ZoneReport& zone) { return zone.statistics.count == 0; })) {
-    warnings.add(
-        fmt::format("No zone of {} has a valid cell of the DEM in it; check that its CRS is right.",
-                    request.options.questions.zones));
+  std::vector<const Totals*> of_measures;
+  for (const Product* measured : with_helpers({}, {.measure = request.options.questions.measure})) {
+    const auto& measures = found.totals->measures;
+    const auto own =
+        std::ranges::find(measures, measured, [](const auto& pair) { return pair.first; });
+    const Totals& totals =
+        *of_measures.emplace_back(own != measures.end() ? own->second.get() : found.totals);
+    report.measures.push_back({std::string(measured->name), totals.statistics(),
+                               totals.percentiles(), totals.rules().percentile_step,
+                               unit_of(*measured, request.options.stencil, dem)});
   }
+  if (found.zones != nullptr)
+    add_zones(report, request.options.questions, found, of_measures, warnings);
   return report;
 }
 

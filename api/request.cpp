@@ -11,8 +11,11 @@
 #include "core/totals/words.hpp"
 
 #include "api/over.hpp"
+#include "api/stored_cells.hpp"
+#include "api/where.hpp"
 #include "io/file_status.hpp"
 #include "io/output/delivery.hpp"
+#include "io/output/description.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace clino {
@@ -22,44 +25,54 @@ void require(bool condition, const std::string& otherwise) {
   if (!condition) throw UsageError(otherwise);
 }
 
-bool is_positive(double value) {
-  return std::isfinite(value) && value > 0;
-}
-
-// The first class starts at 0 whether or not that is said.
-std::vector<double> checked_breaks(std::vector<double> breaks) {
-  if (breaks.size() > 1 && breaks.front() == 0) breaks.erase(breaks.begin());
+// Unless values have a sign, the first class starts at 0 whether or not that is said.
+std::vector<double> checked_breaks(std::vector<double> breaks, const Product& product) {
+  const bool is_signed = product.value_kind == ValueKind::deviation;
+  if (!is_signed && breaks.size() > 1 && breaks.front() == 0) breaks.erase(breaks.begin());
   require(
-      std::all_of(breaks.begin(), breaks.end(), is_positive) &&
-          std::adjacent_find(breaks.begin(), breaks.end(), std::greater_equal()) == breaks.end(),
-      "--classes needs numbers above 0, each larger than the one before.");
+      std::ranges::all_of(
+          breaks, [&](double value) { return std::isfinite(value) && (is_signed || value > 0); }) &&
+          std::ranges::adjacent_find(breaks, std::greater_equal()) == breaks.end(),
+      fmt::format("--classes needs numbers{}, each larger than the one before.",
+                  is_signed ? "" : " above 0"));
   require(breaks.size() <= max_breaks,
           fmt::format("--classes takes {} breaks at most.", max_breaks));
   return breaks;
 }
 
-CellFormat cells_for(const Product& product, bool classes, std::optional<double> precision) {
-  if (classes) return {.bytes = true, .nodata = 0, .reduction = Reduction::nearest};
-  if (product.value_kind == ValueKind::shade) return byte_cells;
-  return {.rounding_step =
-              precision ? std::ldexp(1.0F, std::clamp(std::ilogb(*precision), -126, 100)) : 0,
-          .reduction = product.value_kind == ValueKind::direction ? Reduction::average_direction
-                                                                  : Reduction::average};
+std::vector<std::optional<Colour>> colours_for(const std::vector<double>& breaks,
+                                               const std::vector<std::string>& names) {
+  const std::size_t classes = breaks.empty() ? 0 : breaks.size() + 1;
+  require(names.empty() || classes > 0, "--colors needs --classes.");
+  require(names.empty() || names.size() == classes,
+          fmt::format("--colors needs one for each class, which is {}: one more than the breaks.",
+                      classes));
+  std::vector<std::optional<Colour>> colours(classes);
+  for (std::size_t k = 0; k < classes; ++k)
+    colours[k] = names.empty() ? class_colour(k, classes) : colour_named(names[k]);
+  return colours;
 }
 
 // One list of creation options serves files of two types, and perhaps of several formats.
 void choose_formats(std::vector<ProductRequest>& all, const OutputOptions& given) {
-  const bool any_floats = std::any_of(all.begin(), all.end(),
-                                      [](const ProductRequest& one) { return !one.cells.bytes; });
-  require(any_floats || !given.precision, "--precision has no effect on a Byte result.");
+  const bool any_floats =
+      std::ranges::any_of(all, [](const ProductRequest& one) { return !one.cells.is_integer(); });
+  require(any_floats || !given.precision,
+          fmt::format("--precision has no effect on a {} result.", type_name(all.front().cells)));
   const auto as_named = [](const std::string& path) { return is_folder(path) ? path + "/" : path; };
   for (ProductRequest& one : all) {
     one.options = given;
+    if (one.breaks.empty()) one.options.colors.clear();
+    if (&one != all.data() && one.cells.bytes) {
+      one.options.type.reset();
+      one.options.scale.reset();
+      one.options.nodata.reset();
+    }
     if (driver_for(as_named(one.path), given) != driver_for(as_named(all.front().path), given)) {
       one.options.creation_options.clear();
     }
     for (std::string& pair : one.options.creation_options) {
-      if (!any_floats || !one.cells.bytes) break;
+      if (!any_floats || !one.cells.is_integer()) break;
       if (uppercase(pair) == "PREDICTOR=3") pair = "PREDICTOR=2";
       if (uppercase(pair) == "PREDICTOR=FLOATING_POINT") pair = "PREDICTOR=YES";
     }
@@ -90,23 +103,22 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
 
 void require_fit(const Product& product, const Options& options) {
   require(
-      !options.stencil.over || product.fit != Fit::none,
+      !options.stencil.over || product.fit != Fit::none || product.is_elevation(),
       fmt::format("{} is defined for 3x3 cells alone, so it cannot go with --over.", product.name));
 }
 
 Request checked_request(const Product& product, const Options& options, Scope scope) {
   validate(options, scope);
-  require_fit(product, options);
-  for (const Option& option : option_table()) {
-    if (option.group != OptionGroup::questions || option.concerns(product)) continue;
-    require(option.is_default(options), fmt::format("--{} is for slope.", option.name));
-  }
+  for (const Product* one : with_helpers({&product}, options.questions)) require_fit(*one, options);
   const std::string& preview = options.output.preview;
   require(preview.empty() || lowercase(preview).ends_with(".png"),
           "--preview must name a .png file.");
-  const std::vector<double> breaks = checked_breaks(options.questions.classes);
+  const std::vector<double> breaks = checked_breaks(options.questions.classes, product);
   return {options,
-          {{&product, breaks, cells_for(product, !breaks.empty(), options.output.precision)}}};
+          {{.product = &product,
+            .breaks = breaks,
+            .cells = main_cells(product, !breaks.empty(), options.output),
+            .colours = colours_for(breaks, options.output.colors)}}};
 }
 
 }  // namespace
@@ -119,8 +131,7 @@ Request raster_request(const Product& product, const std::string& output, const 
     require(!also.path.empty(), "--also needs PRODUCT=FILE.");
     const Product& other = product_named(also.product);
     require_fit(other, options);
-    request.products.push_back(
-        {&other, {}, cells_for(other, false, options.output.precision), also.path});
+    request.products.push_back({&other, {}, other_cells(other, options.output), also.path});
   }
   require_distinct(request.products, options);
   choose_formats(request.products, options.output);
@@ -134,9 +145,16 @@ Request stats_request(const Options& options) {
   return request;
 }
 
-Request array_request(const Product& product, const Options& options) {
-  Request request = checked_request(product, options, Scope::files);
+Request array_request(const std::vector<std::string>& products, const Options& options) {
+  require(!products.empty(), "Name a product.");
+  Request request = checked_request(product_named(products.front()), options, Scope::files);
   request.products.front().cells.rounding_step = 0;  // only a file makes Bytes of a hillshade
+  for (std::size_t k = 1; k < products.size(); ++k) {
+    require(std::ranges::count(products, products[k]) == 1,
+            fmt::format("{} is asked for twice.", products[k]));
+    require_fit(*request.products.emplace_back(ProductRequest{&product_named(products[k])}).product,
+                options);
+  }
   return request;
 }
 
@@ -146,9 +164,16 @@ bool is_folder(const std::string& path) {
   return path.ends_with('/') || (std::filesystem::is_directory(path, ignored) && !is_store(path));
 }
 
+std::vector<const Product*> Request::planes() const {
+  std::vector<const Product*> made(products.size());
+  std::ranges::transform(products, made.begin(), &ProductRequest::product);
+  return with_helpers(made, options.questions);
+}
+
 bool Request::has_questions() const {
   const Questions& questions = options.questions;
-  return !questions.classes.empty() || !questions.zones.empty() || !questions.report.empty();
+  return !questions.classes.empty() || !questions.zones.empty() || !questions.report.empty() ||
+         !questions.where.empty() || !questions.measure.empty() || !questions.percentiles.empty();
 }
 
 Request Request::settled(const Dem& dem, Warnings& warnings) const {
@@ -159,8 +184,8 @@ Request Request::settled(const Dem& dem, Warnings& warnings) const {
 
 Reach Request::reach() const {
   Reach longest{0, 0};
-  for (const ProductRequest& one : products)
-    longest = longer(longest, one.product->reach(options.stencil));
+  for (const Product* product : planes())
+    longest = longer(longest, product->reach(options.stencil));
   return longest;
 }
 
@@ -173,19 +198,17 @@ Workload Request::workload(Index cells, const SourceLayout& source, Index files)
 }
 
 OpenOptions Request::open_options(Warnings& warnings) const {
-  const bool needs_distances =
-      !options.output.preview.empty() || is_over_a_distance(options.stencil) ||
-      std::any_of(products.begin(), products.end(),
-                  [](const ProductRequest& one) { return one.product->needs != Needs::heights; });
+  const bool measures_ground = !options.output.preview.empty() ||
+                               is_over_a_distance(options.stencil) || has_questions() ||
+                               needs_distances(planes());
   return {.options = options.input,
           .north = options.stencil.north,
-          .needs_distances = needs_distances,
+          .needs_distances = measures_ground,
           .warnings = warnings,
           .keep_going = options.progress,
           .threads = threads_of(options.execution),
           .reach = [this, &warnings](const Dem& dem) { return settled(dem, warnings).reach(); },
-          .with_azimuths = std::ranges::any_of(
-              products, [](const ProductRequest& one) { return one.product->has_azimuths(); })};
+          .with_azimuths = std::ranges::any_of(planes(), &Product::has_azimuths)};
 }
 
 }  // namespace clino

@@ -7,6 +7,7 @@
 #include "api/workload.hpp"
 #include "clino/options.hpp"
 #include "core/product.hpp"
+#include "io/colour.hpp"
 #include "io/input/dem.hpp"
 #include "io/output/format.hpp"
 
@@ -22,6 +23,8 @@ struct ProductRequest {
   std::string path;       // of its file, or of its folder of tiles
   OutputOptions options;  // as they apply to this file
   Format format;
+
+  std::vector<std::optional<Colour>> colours;  // of its classes; none for a transparent one
 };
 
 // A job's options, checked and sorted out.
@@ -31,6 +34,7 @@ struct Request {
   bool with_distribution = false;
 
   [[nodiscard]] const ProductRequest& main() const { return products.front(); }
+  [[nodiscard]] std::vector<const Product*> planes() const;  // all that it computes
   [[nodiscard]] bool has_questions() const;
   [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
 
@@ -43,7 +47,7 @@ struct Request {
 // These throw UsageError for whatever is wrong before any file is opened.
 Request raster_request(const Product& product, const std::string& output, const Options& options);
 Request stats_request(const Options& options);
-Request array_request(const Product& product, const Options& options);
+Request array_request(const std::vector<std::string>& products, const Options& options);
 
 // Whether the path names a folder, by its last slash or by being one.
 bool is_folder(const std::string& path);

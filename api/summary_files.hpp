@@ -2,12 +2,13 @@
 
 #include "api/request.hpp"
 #include "core/totals/totals.hpp"
+#include "io/output/table.hpp"
 #include "io/preview/preview.hpp"
 
 namespace clino {
 
-// The files that sum up a job's whole raster, in however many passes that is computed: the CSV
-// file and the preview.
+// The files that sum up a job's whole raster, in however many passes that is computed: the report
+// and the preview.
 class SummaryFiles {
  public:
   // Refuses at once a file that could not be written.
@@ -17,11 +18,11 @@ class SummaryFiles {
   Preview* preview() { return preview_ ? &*preview_ : nullptr; }
 
   // Writes the files, and adds them to those to publish.
-  void finish(const Report& report, const Totals& totals, std::vector<StagedFile*>& ready);
+  void finish(const Report& report, Warnings& warnings, std::vector<StagedFile*>& ready);
 
  private:
-  bool by_zone_;
-  std::optional<StagedFile> csv_file_;
+  Questions questions_;
+  std::optional<StagedFile> report_file_;
   std::optional<StagedFile> png_file_;
   std::optional<Preview> preview_;
 };

@@ -10,6 +10,6 @@ std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Reques
                                      const Dem& dem);
 
 // Of the cells as they are stored, which may be the numbers of classes.
-Statistics stored_statistics(const Totals& totals);
+Statistics stored_statistics(const Totals& totals, const CellFormat& cells);
 
 }  // namespace clino

@@ -19,6 +19,7 @@ constexpr const char* examples = R"(Examples:
   clino slope dem.tif classes.tif --classes avalanche --preview map.png
   clino slope dem.tif slope.tif --also aspect=aspect.tif --also hillshade=shade.tif
   clino stats dem.tif --classes 30 --zones parcels.gpkg --zone-field name --report steep.csv
+  clino stats dem.tif --where 'slope<10' --zones parcels.gpkg --coverage exact --report sites.gpkg
   clino slope tiles/ slope_tiles/ --resume
   clino slope dem.tif slope.tif --device cuda --check --json
 
@@ -153,6 +154,14 @@ class Parser {
     std::set<std::string> made{arguments_.product};
     for (const Also& also : options.output.also) made.insert(also.product);
     if (!options.output.preview.empty()) made.insert("hillshade");
+    for (const ProductName& product : products_) {
+      const auto names_it = [&](const std::string& text) {
+        return text.find(product.name) != std::string::npos;
+      };
+      if (std::ranges::any_of(options.questions.where, names_it) ||
+          std::ranges::any_of(options.questions.measure, names_it))
+        made.insert(product.name);
+    }
     for (const ProductName& owner : products_) {
       for (const std::string& option : owner.options) {
         const bool used = std::any_of(products_.begin(), products_.end(), [&](const auto& one) {

@@ -56,7 +56,9 @@ ExitStatus run_job(const Arguments& arguments) {
   } else if (passed && (!arguments.quiet ||
                         (report.distribution && arguments.options.questions.report.empty()))) {
     (pipes ? std::cerr : std::cout)
-        << tables(report, arguments.options.questions.report.empty() ? SIZE_MAX : 20) << std::flush;
+        << tables(report, arguments.options.questions.area_unit,
+                  arguments.options.questions.report.empty() ? SIZE_MAX : 20)
+        << std::flush;
   }
   if (report.check && !(arguments.quiet && passed)) std::cerr << check_line(report);
   if (passed && !arguments.quiet) std::cerr << summary(report);

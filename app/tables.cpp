@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include "clino/names.hpp"
 
 namespace clino::app {
 namespace {
@@ -23,6 +24,7 @@ std::string share(double part, double whole) {
 }
 
 std::string range(double from, double to) {
+  if (std::isinf(from)) return "under " + number(to);
   return number(from) + (std::isinf(to) ? " and over" : " to " + number(to));
 }
 
@@ -50,11 +52,17 @@ std::string laid_out(const std::vector<Row>& rows) {
 
 class Tables {
  public:
-  explicit Tables(const Report& report)
-      : report_(report), decimals_(report.unit == "radians" ? 4 : 2) {}
+  Tables(const Report& report, AreaUnit unit)
+      : report_(report), unit_(unit), decimals_(report.unit == "radians" ? 4 : 2) {}
 
   [[nodiscard]] std::string overall() const {
-    return laid_out({headings(report_.unit), row_of("slope", report_.statistics)});
+    std::vector<Row> rows{
+        headings(report_.measures.empty() ? report_.unit : "", report_.percentiles),
+        row_of(report_.product, report_.statistics, report_.percentiles)};
+    for (const Measure& one : report_.measures)
+      rows.push_back(row_of(one.name + ", " + one.unit, one.statistics, one.percentiles));
+    if (rows.size() > 2) rows[1][0] += ", " + report_.unit;
+    return laid_out(rows);
   }
 
   [[nodiscard]] std::string percentiles() const {
@@ -93,55 +101,81 @@ class Tables {
   [[nodiscard]] std::string classes() const {
     double area = 0;
     for (const SlopeClass& one : report_.classes) area += one.area_m2;
-    std::vector<Row> rows{{"class, " + report_.unit, "cells", "area, m²", "of the area"}};
+    std::vector<Row> rows{{"class, " + report_.unit, "cells", area_heading(), "of the area"}};
     for (const SlopeClass& one : report_.classes) {
-      rows.push_back({range(one.from, one.to), std::to_string(one.cells), number(one.area_m2, 0),
+      rows.push_back({range(one.from, one.to), std::to_string(one.cells), area_of(one.area_m2),
                       share(one.area_m2, area)});
     }
     return laid_out(rows);
   }
 
   [[nodiscard]] std::string zones(std::size_t most) const {
-    std::vector<Row> rows{headings("zone")};
-    rows[0].emplace_back("area, m²");
+    const bool any_lines = std::ranges::any_of(
+        report_.zones, [](const ZoneReport& zone) { return zone.length_m.has_value(); });
+    std::vector<Row> rows{headings("zone", report_.percentiles)};
+    rows[0].insert(rows[0].end(), {area_heading(), "share"});
+    if (any_lines) rows[0].emplace_back("length, m");
     for (const SlopeClass& one : report_.classes) rows[0].push_back(range(one.from, one.to));
+    for (const Measure& one : report_.measures) rows[0].push_back("mean " + one.name);
     for (const ZoneReport& zone : report_.zones) {
       if (rows.size() > most) {
         return laid_out(rows) + "and " + std::to_string(report_.zones.size() - most) + " more\n";
       }
-      Row& row = rows.emplace_back(row_of(printable(zone.zone), zone.statistics));
-      row.push_back(number(zone.area_m2, 0));
-      for (const SlopeClass& one : zone.classes) row.push_back(share(one.area_m2, zone.area_m2));
+      Row& row = rows.emplace_back(row_of(printable(zone.zone), zone.statistics, zone.percentiles));
+      row.insert(row.end(),
+                 {area_of(zone.area_m2), std::isnan(zone.share) ? "-" : share(zone.share, 1)});
+      if (any_lines) row.push_back(number(zone.length_m.value_or(NAN), 1));
+      for (const SlopeClass& one : zone.classes)
+        row.push_back(
+            share(one.length_m.value_or(one.area_m2), zone.length_m.value_or(zone.area_m2)));
+      for (const Measure& one : zone.measures)
+        row.push_back(number(one.statistics.mean, decimals_));
     }
     return laid_out(rows);
   }
 
  private:
-  static Row headings(const std::string& first) {
-    return {first, "cells", "min", "max", "mean", "stddev"};
+  static Row headings(const std::string& first, const std::vector<Percentile>& percentiles) {
+    Row row{first, "cells", "min", "max", "mean", "stddev"};
+    for (const Percentile& one : percentiles) row.push_back("p" + number(one.percent));
+    return row;
   }
 
-  [[nodiscard]] Row row_of(const std::string& name, const Statistics& found) const {
+  [[nodiscard]] Row row_of(const std::string& name, const Statistics& found,
+                           const std::vector<Percentile>& percentiles) const {
     Row row{name, std::to_string(found.count)};
     for (const double value : {found.min, found.max, found.mean, found.stddev}) {
       row.push_back(number(value, decimals_));
     }
+    for (const Percentile& one : percentiles) row.push_back(number(one.value, decimals_));
     return row;
   }
 
+  [[nodiscard]] std::string area_heading() const {
+    std::string unit(name_of(unit_));
+    if (unit.ends_with('2')) unit.replace(unit.size() - 1, 1, "²");
+    return "area, " + unit;
+  }
+
+  [[nodiscard]] std::string area_of(double square_metres) const {
+    return number(square_metres / square_metres_in(unit_), square_metres_in(unit_) > 1 ? 3 : 0);
+  }
+
   const Report& report_;
+  AreaUnit unit_;
   int decimals_;
 };
 
 }  // namespace
 
-std::string tables(const Report& report, std::size_t most_zones) {
-  const Tables all(report);
+std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones) {
+  const Tables all(report, unit);
   std::string text;
   const auto add = [&](const std::string& table) {
     text.append(text.empty() ? "" : "\n").append(table);
   };
-  if (report.distribution) add(all.overall());
+  if (report.distribution || !report.measures.empty() || !report.percentiles.empty())
+    add(all.overall());
   if (report.distribution && report.statistics.count > 0) {
     add(all.percentiles());
     add(all.histogram());

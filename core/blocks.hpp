@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 
+#include "clino/options.hpp"
 #include "core/grid.hpp"
 
 namespace clino {
@@ -14,15 +15,50 @@ namespace clino {
 // How two by two cells become one of an overview.
 enum class Reduction { none, average, average_direction, nearest };
 
+// How values become stored numbers, as a block's last step before its predictor. So overviews are
+// made of the values.
+struct Packing {
+  CellType type = CellType::float32;
+  double scale = 1;
+  float nodata = 0;
+
+  [[nodiscard]] constexpr float lowest() const { return type == CellType::int16 ? -32768 : 0; }
+  [[nodiscard]] constexpr float highest() const {
+    return type == CellType::int16 ? 32767 : type == CellType::uint16 ? 65535 : 255;
+  }
+
+  // The nearest; adding 2^52 + 2^51 pushes the fraction off the end.
+  [[nodiscard]] constexpr float stored(float value) const {
+    const double scaled = value / scale;
+    return static_cast<float>(type == CellType::float32 ? scaled : (scaled + 0x1.8p52) - 0x1.8p52);
+  }
+
+  [[nodiscard]] constexpr bool holds(float number) const {
+    const bool in_range = (number >= lowest()) & (number <= highest());
+    return (number != nodata) & ((type == CellType::float32) | in_range);
+  }
+};
+
 // How an output stores its cells.
 struct CellFormat {
-  bool bytes = false;  // else Float32
+  bool bytes = false;  // whether they are whole numbers up to 255; else Float32
   float nodata = -9999;
   bool nodata_tagged = true;
   float rounding_step = 0;  // a power of two, or 0
   Reduction reduction = Reduction::average;
+  bool is_packed = false;  // then the file has the packing's type and nodata, and not those above
+  Packing packing;
 
-  [[nodiscard]] constexpr Index cell_bytes() const { return bytes ? 1 : sizeof(float); }
+  [[nodiscard]] constexpr CellType type() const {
+    return is_packed ? packing.type : bytes ? CellType::byte : CellType::float32;
+  }
+  [[nodiscard]] constexpr bool is_integer() const { return type() != CellType::float32; }
+  [[nodiscard]] constexpr Index cell_bytes() const {
+    return type() == CellType::byte ? 1 : is_integer() ? 2 : 4;
+  }
+  [[nodiscard]] constexpr float stored_nodata() const {
+    return is_packed ? packing.nodata : nodata;
+  }
 };
 
 enum class Codec { none, deflate, zstd, lzw };

@@ -70,6 +70,40 @@ void Checker::compare(const Rect& window, const Task& task, const MetricView& me
   add(found);
 }
 
+std::vector<float> Checker::after_conditions(const Task& task) {
+  const Size size = task.planes.front().out.size();
+  std::vector<float> expected;
+  for (const Plane& plane : task.planes) {
+    const std::size_t first = expected.size();
+    for (Index k = 0; k < size.cells(); ++k) {
+      const auto [y, x] = std::div(k, size.width);
+      bool passes = true;
+      for (const Condition& one : task.conditions)
+        passes =
+            passes && one.holds(task.planes[one.plane].out.at(x, y), task.planes[one.plane].nodata);
+      expected.push_back(passes ? plane.out.at(x, y) : plane.nodata);
+    }
+    for (const Rect& cells : task.blanks)
+      fill_cells(dense_view(&expected[first], size).part(cells), plane.nodata);
+  }
+  return expected;
+}
+
+void Checker::compare(const Task& task, const std::vector<float>& expected) {
+  CheckResult found;
+  auto next = expected.begin();
+  for (const Plane& plane : task.planes) {
+    for (Index y = 0; y < plane.out.height; ++y) {
+      for (const float cell : std::span(plane.out.row(y), plane.out.width)) {
+        const float wanted = *next++;
+        found.nodata_mismatches +=
+            cell == wanted || (std::isnan(cell) && std::isnan(wanted)) ? 0 : 1;
+      }
+    }
+  }
+  add(found);
+}
+
 void Checker::add(const CheckResult& found) {
   const std::scoped_lock lock(mutex_);
   total_.cells += found.cells;

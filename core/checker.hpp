@@ -12,6 +12,11 @@ class Checker {
  public:
   void compare(const Rect& window, const Task& task, const MetricView& metric);
   void add(const CheckResult& found);
+  // For a task with conditions. The first takes planes that were computed without those, and gives
+  // what they should become, which the second compares them with.
+  static std::vector<float> after_conditions(const Task& task);
+  void compare(const Task& task, const std::vector<float>& expected);
+
   [[nodiscard]] CheckResult result() const;
 
  private:

@@ -17,7 +17,7 @@ struct Target {
   float nodata = not_a_number<float>;
   std::vector<Sink*> sinks;  // only the last may change the cells
   Totals* totals = nullptr;
-  Zones* zones = nullptr;  // for the totals
+  Zones* zones = nullptr;  // for the totals; any other target that has them has the first one's
 };
 
 // Gives some cells in or around a window, in rectangles that do not overlap. Both are placed in the
@@ -38,8 +38,9 @@ struct Pipeline {
   // If the source is part of a larger raster, where it starts. Metrics and zones are the larger's.
   Index x = 0;
   Index y = 0;
-  CellsOfWindow counted_elsewhere;  // by another pass, where two overlap
-  CellsOfWindow blanks;             // these may overlap
+  CellsOfWindow counted_elsewhere;    // by another pass, where two overlap
+  CellsOfWindow blanks;               // these may overlap
+  std::vector<Condition> conditions;  // whose planes are the targets, in order
 };
 
 // Takes every window from the source through the backend to the sinks, on the plan's threads, while

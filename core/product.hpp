@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include <algorithm>
+#include <vector>
 #include "clino/options.hpp"
 #include "core/halo.hpp"
 
@@ -39,6 +41,7 @@ struct ValueRange {
   float usual_limit;                    // statistics are slower beyond it
   float histogram_limit = usual_limit;  // what lies beyond it goes in the last bin
   int bins_per_bar = 64;                // of the histogram that is reported
+  float percentile_step = 0x1p-8F;      // a power of two
 };
 
 // What one stored step of height is.
@@ -46,6 +49,7 @@ struct HeightStep {
   double in_unit = 1;
   double in_metres = 1;
   int usual_bits = 14;  // real ground is within 2^this of them from 0; see FixedPoint
+  double zero = 0;      // the elevation of a stored 0, in the unit
 };
 
 // Of a stencil whose `over`, if it has one, is in cells.
@@ -69,9 +73,17 @@ struct Product {
   // keeps within CheckResult::tolerance. NaN if only one of the two has a value.
   double (*error)(double result, const ReferenceCell&, const Stencil&) = nullptr;
 
+  // The heights themselves, which have no formula and are never a job's result.
+  [[nodiscard]] constexpr bool is_elevation() const { return name == "elevation"; }
+
   [[nodiscard]] constexpr bool has_azimuths() const {
     return value_kind == ValueKind::direction || value_kind == ValueKind::shade;
   }
 };
+
+inline bool needs_distances(const std::vector<const Product*>& products) {
+  return std::ranges::any_of(products,
+                             [](const Product* one) { return one->needs != Needs::heights; });
+}
 
 }  // namespace clino

@@ -37,7 +37,10 @@ Slot::Slot(const Pipeline& pipeline, std::span<std::byte> memory)
     sinks_.resize(sinks_.size() + target.sinks.size());
     next += plan.plane_bytes();
   }
-  task_ = {.stencil = pipeline.stencil, .planes = planes_, .step = pipeline.step};
+  task_ = {.stencil = pipeline.stencil,
+           .planes = planes_,
+           .step = pipeline.step,
+           .conditions = pipeline.conditions};
 }
 
 template <class Height>
@@ -118,7 +121,8 @@ void Slot::choose_encodings(bool on_gpu) {
     if (encoding && !encoding->rules.sparse)
       encoding->rules.sparse = pipeline_.plan.source.stored_fraction < 1;
     planes_[k].encoding = encoding ? &*encoding : nullptr;
-    planes_[k].cells_wanted = sinks.size() > (encoding ? 1 : 0) || pipeline_.checker != nullptr;
+    planes_[k].cells_wanted = sinks.size() > (encoding ? 1 : 0) || pipeline_.checker != nullptr ||
+                              (planes_[k].tally != nullptr && planes_[k].tally->needs_cells());
   }
 }
 
@@ -143,7 +147,9 @@ void Slot::start(const ScheduledWindow& window) {
     }
     if (plane.tally == nullptr) continue;
     plane.tally->start(in_raster, elsewhere);
-    if (Zones* zones = pipeline_.targets[k].zones) zones->cover(in_raster, *plane.tally);
+    if (Zones* zones = pipeline_.targets[k].zones)
+      k == 0 ? zones->cover(in_raster, *plane.tally)
+             : plane.tally->cover_as(*planes_.front().tally);
     plane.tally->prepare();
   }
   stored_ = stored_heights();
@@ -152,13 +158,32 @@ void Slot::start(const ScheduledWindow& window) {
   // The check is against heights that the CPU decoded, and so covers the GPU's decoding too.
   if (!all_void_ && (!stored_ || pipeline_.checker != nullptr)) gather(window.chunks);
   choose_encodings(pipeline_.plan.encodes_on_gpu && !all_void_);
+  if (!all_void_ || wants_own_areas()) metric_ = pipeline_.metric_source.over(in_raster);
   if (all_void_) return;
 
   if (!backend_) backend_ = pipeline_.backend.open_lane(memory_);
   task_.heights = place_of_heights();
   task_.stored = stored_ ? &*stored_ : nullptr;
-  metric_ = pipeline_.metric_source.over(in_raster);
+  if (pipeline_.checker != nullptr && !task_.conditions.empty()) check_without_conditions();
   backend_->start(task_, metric_);
+}
+
+bool Slot::wants_own_areas() const {
+  const Zones* zones = pipeline_.targets.front().zones;
+  return zones != nullptr && zones->are_cells();
+}
+
+// A cell that a condition empties cannot be judged, so the window is first computed without them.
+void Slot::check_without_conditions() {
+  std::vector<Plane> planes;
+  planes.reserve(planes_.size());
+  for (const Plane& plane : planes_) planes.push_back({plane.product, plane.out, plane.nodata});
+  const Task plain{task_.heights, task_.stencil, planes, task_.step};
+  backend_->start(plain, metric_);
+  backend_->wait();
+  pipeline_.checker->compare(area_.moved(pipeline_.x, pipeline_.y), plain.without_elevation(),
+                             metric_.view());
+  expected_ = Checker::after_conditions(task_);
 }
 
 void Slot::compute_without_codecs() {
@@ -191,12 +216,18 @@ void Slot::finish() {
   if (!all_void_) {
     backend_->wait();  // until now, the results may not have arrived
     if (backend_->declined()) compute_without_codecs();
-    if (pipeline_.checker != nullptr) {
-      pipeline_.checker->compare(area_.moved(pipeline_.x, pipeline_.y), task_, metric_.view());
+    if (Checker* checker = pipeline_.checker) {
+      task_.conditions.empty() ? checker->compare(area_.moved(pipeline_.x, pipeline_.y),
+                                                  task_.without_elevation(), metric_.view())
+                               : checker->compare(task_, expected_);
     }
   }
   for (std::size_t k = 0; k < planes_.size(); ++k) {
-    if (Totals* totals = pipeline_.targets[k].totals) totals->add(*planes_[k].tally);
+    const Plane& plane = planes_[k];
+    if (plane.tally == nullptr) continue;
+    const Counted counted{all_void_ ? View<const float>() : plane.out.read_only(), plane.nodata,
+                          metric_.view(), pipeline_.step.in_metres, k == 0 && wants_own_areas()};
+    pipeline_.targets[k].totals->add(*plane.tally, details_of(*plane.tally, counted));
   }
   encode_on_host();
 }

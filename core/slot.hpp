@@ -37,6 +37,8 @@ class Slot {
   [[nodiscard]] AnyHeights place_of_heights() const;
   [[nodiscard]] std::optional<StoredLayers> stored_heights() const;
   void choose_encodings(bool on_gpu);
+  [[nodiscard]] bool wants_own_areas() const;
+  void check_without_conditions();
   void compute_without_codecs();
   void encode_on_host();
 
@@ -52,6 +54,7 @@ class Slot {
   std::vector<std::optional<Encoding>> encodings_;  // for each target, if the backend encodes it
   Task task_;
   MetricField metric_;
+  std::vector<float> expected_;                   // by the check, if there are conditions
   std::vector<std::unique_ptr<SinkLane>> sinks_;  // target by target; null until needed
   std::vector<SinkLane*> encoded_;                // those of them that have this window
   std::unique_ptr<BackendLane> backend_;          // last, so that it waits before the rest is freed

@@ -43,11 +43,35 @@ struct Plane {
   const Encoding* encoding = nullptr;  // if a GPU is to encode them too
 };
 
+// What one plane's value must be for a cell to have a value in any.
+struct Condition {
+  int plane = 0;
+  float lowest = -INFINITY;
+  float highest = INFINITY;
+  bool outside = false;  // then it must not be between them
+
+  [[nodiscard]] CLINO_PORTABLE bool holds(float value, float nodata) const {
+    const bool within = (value >= lowest) & (value <= highest);
+    return (value == value) & (value != nodata) & (within != outside);
+  }
+};
+
+inline constexpr int most_conditions = 16;
+inline constexpr int most_planes = 12;
+
+template <class Height>
+CLINO_PORTABLE float elevation_of(Height height, Height void_height, const HeightStep& step,
+                                  float nodata) {
+  const bool valid = (height >= -height_limit) & (height <= height_limit) & (height != void_height);
+  const auto elevation = static_cast<float>(height * step.in_unit + step.zero);
+  return valid ? elevation : nodata;
+}
+
 // One call of a kernel: a window, or a whole array on a GPU.
 struct Task {
   AnyHeights heights;
   Stencil stencil;
-  std::span<const Plane> planes;  // each of a different product
+  std::span<const Plane> planes;  // each of a different product, with any elevation last
   HeightStep step;
 
   // For a backend with codecs. It decodes the heights from these, or else is given the planes'
@@ -56,6 +80,15 @@ struct Task {
   bool encode_only = false;
 
   std::span<const Rect> blanks;  // cells that a backend makes nodata, before it counts any
+
+  std::span<const Condition> conditions;
+
+  // The part that formulas compute.
+  [[nodiscard]] Task without_elevation() const {
+    Task rest = *this;
+    if (planes.back().product->is_elevation()) rest.planes = planes.first(planes.size() - 1);
+    return rest;
+  }
 
   [[nodiscard]] bool needs_codecs() const {
     return stored != nullptr || std::any_of(planes.begin(), planes.end(), [](const Plane& plane) {

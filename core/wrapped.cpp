@@ -53,6 +53,8 @@ class WrappedZones final : public Zones {
       own_->cover(from, tally);
     }
   }
+  [[nodiscard]] bool are_cells() const override { return own_->are_cells(); }
+
   [[nodiscard]] std::vector<ZoneName> list(std::vector<ZoneId> met) const override {
     return own_->list(std::move(met));
   }

@@ -109,7 +109,7 @@ std::optional<std::string> cut_to_polygons(Dem& dem, const OpenOptions& how) {
   const Dataset dataset = open_shapes(path);
   log.require<InputError>(dataset != nullptr,
                           fmt::format("Cannot open --clip {} as polygons", path));
-  OGRLayerH layer = polygon_layer(dataset.get(), path, how.warnings);
+  OGRLayerH layer = chosen_layer(dataset.get(), path, "", false, how.warnings);
   OGRSpatialReferenceH crs = crs_of_layer(layer, dem.place, path, how.warnings);
   const Placer placer(crs, dem.place, path);
   OGR_L_ResetReading(layer);
@@ -119,7 +119,8 @@ std::optional<std::string> cut_to_polygons(Dem& dem, const OpenOptions& how) {
   Box bounds;
   while (const Feature feature{OGR_L_GetNextFeature(layer)}) {
     report(how.keep_going, 0);
-    for (const Polygon& polygon : polygons_of(feature.get())) {
+    const Shapes shapes = shapes_of(feature.get());
+    for (const Polygon& polygon : shapes.polygons) {
       for (const Ring& ring : polygon)
         std::ranges::for_each(ring, [&](MapPoint point) { bounds.include(point); });
       const std::vector<Polygon> placed = placer.place(polygon).value_or(std::vector<Polygon>());

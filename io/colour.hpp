@@ -4,7 +4,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 
 namespace clino {
 
@@ -28,5 +30,8 @@ inline Colour class_colour(std::size_t index, std::size_t classes) {
       {{244, 244, 238}, {250, 222, 60}, {244, 140, 40}, {214, 36, 64}, {112, 48, 140}}};
   return along(stops, static_cast<double>(index) / static_cast<double>(classes - 1));
 }
+
+// "#f08c28" or "yellow"; nothing for "none". Throws UsageError.
+std::optional<Colour> colour_named(const std::string& name);
 
 }  // namespace clino

@@ -57,8 +57,10 @@ Dem open_dem(const Input& input, const OpenOptions& how) {
   const auto wanted = dem.area && intersection(*dem.area, all) == *dem.area
                           ? std::optional(intersection(grown(*dem.area, how.reach(dem)), all))
                           : std::nullopt;
-  dem.source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, how.warnings,
-                                            std::nullopt, wanted);
+  auto source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, how.warnings,
+                                             std::nullopt, wanted);
+  dem.step.zero += source->base() * dem.step.in_unit;
+  dem.source = std::move(source);
   if (!dem.area) read_corners_if_huge(*dem.source);
   log.require_no_failure<InputError>(fmt::format("{} is damaged", dem.name));
   log.pass_warnings_to(how.warnings, dem.name);

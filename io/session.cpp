@@ -28,4 +28,8 @@ void require_remote_inputs_unchanged() {
   if (Session* session = Session::of_this_thread()) session->files().require_unchanged();
 }
 
+void take_secrets_from(Report& report) {
+  if (const Session* session = Session::of_this_thread()) session->clean(report);
+}
+
 }  // namespace clino

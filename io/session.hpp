@@ -34,4 +34,7 @@ class JobSession {
 // Throws InputError if a remote file that this thread's job has read now has another size or time.
 void require_remote_inputs_unchanged();
 
+// Those of this thread's job.
+void take_secrets_from(Report& report);
+
 }  // namespace clino

@@ -46,6 +46,26 @@ const Product& product_named(std::string_view name) {
   throw UsageError(fmt::format("\"{}\" is not a product; name one of {}.", name, joined(offered)));
 }
 
+const Product& measure_named(std::string_view name) {
+  static constexpr Product elevation{.name = "elevation",
+                                     .needs = Needs::heights,
+                                     .value_kind = ValueKind::deviation,
+                                     .range =
+                                         [](const Stencil&) {
+                                           return ValueRange{.usual_limit = 16384,
+                                                             .percentile_step = 0x1p-4F};
+                                         },
+                                     .reach = [](const Stencil&) { return Reach{0, 0}; }};
+  std::vector<std::string> offered;
+  for (const Product& product : all_products()) {
+    if (product.name == name) return product;
+    offered.emplace_back(product.name);
+  }
+  if (name == elevation.name) return elevation;
+  throw UsageError(fmt::format("\"{}\" cannot be measured; name elevation, or one of {}.", name,
+                               joined(offered)));
+}
+
 const Product& formula_named(std::string_view name) {
   static const std::vector<Product> of_gdaldem = described(GdaldemProducts());
   for (const Product& product : of_gdaldem) {

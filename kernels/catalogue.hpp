@@ -16,4 +16,7 @@ const Product& product_named(std::string_view name);
 // One of those, or one that only gdaldem has.
 const Product& formula_named(std::string_view name);
 
+// A product, or "elevation". Throws UsageError.
+const Product& measure_named(std::string_view name);
+
 }  // namespace clino

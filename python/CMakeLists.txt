@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS native.cpp interpreter.cpp)
+nanobind_add_module(_native NB_STATIC NB_SUPPRESS_WARNINGS arrays.cpp native.cpp interpreter.cpp)
 target_compile_options(nanobind-static PRIVATE -w) # not ours to mend
 target_link_libraries(_native PRIVATE clino_api)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

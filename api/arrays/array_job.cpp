@@ -1,5 +1,6 @@
 #include "api/arrays/array_job.hpp"
 
+#include <deque>
 #include "api/arrays/array_sink.hpp"
 #include "api/arrays/array_source.hpp"
 #include "api/device_policy.hpp"
@@ -7,7 +8,9 @@
 #include "api/over.hpp"
 #include "api/pass.hpp"
 #include "api/report.hpp"
+#include "api/summary_files.hpp"
 #include "api/totals.hpp"
+#include "api/where.hpp"
 #include "core/text.hpp"
 #include "io/zones/open_zones.hpp"
 #include "kernels/backends.hpp"
@@ -25,17 +28,22 @@ std::pair<std::intptr_t, std::intptr_t> addresses_of(const HeightView& view) {
           first + std::max<Index>(across, 0) + std::max<Index>(down, 0) + view.cell_bytes};
 }
 
-View<float> checked_results(const HeightView& heights, const ResultView& out, const Dem& dem,
-                            bool is_part) {
+Size checked_size(const HeightView& heights, const Dem& dem, bool is_part) {
   const Size size{heights.width, heights.height};
   if (size.width < 0 || size.height < 0) throw UsageError("An array's size cannot be negative.");
   if (!is_part && dem.place.size.cells() > 0 && size != dem.place.size) {
     throw UsageError(fmt::format("The array has {} x {} cells and its grid {} x {}.", size.width,
                                  size.height, dem.place.size.width, dem.place.size.height));
   }
+  if (size.cells() > 0 && heights.data == nullptr) throw UsageError("An array has no data.");
+  return size;
+}
+
+View<float> checked_results(const HeightView& heights, const ResultView& out) {
+  const Size size{heights.width, heights.height};
   const HeightView results(out.data, size.width, size.height, out.row_stride);
   if (size.cells() > 0) {
-    if (heights.data == nullptr || out.data == nullptr) throw UsageError("An array has no data.");
+    if (out.data == nullptr) throw UsageError("An array has no data.");
     const auto [begin, end] = addresses_of(heights);
     const auto [results_begin, results_end] = addresses_of(results);
     if ((begin < results_end && results_begin < end) || std::abs(results.row_stride) < size.width) {
@@ -43,6 +51,27 @@ View<float> checked_results(const HeightView& heights, const ResultView& out, co
     }
   }
   return {out.data, size.width, size.height, results.row_stride};
+}
+
+// A grid may have no size of its own.
+OpenedZones zones_over(const Options& options, const Dem& dem, Size size, Warnings& warnings) {
+  if (options.questions.zones.empty()) return {};
+  ZoneGrid grid(dem);
+  grid.place.size = size;
+  grid.wanted = whole(size);
+  return open_zones(options.questions, grid, warnings, options.progress);
+}
+
+bool has_totals(const Request& request) {
+  return request.has_questions() || request.with_distribution;
+}
+
+Options all_of(const ArrayOptions& options) {
+  return {.stencil = options.stencil,
+          .execution = options.execution,
+          .questions = options.questions,
+          .check = options.check,
+          .progress = options.progress};
 }
 
 }  // namespace
@@ -63,81 +92,118 @@ Grid::Grid(const GridDescription& description) {
   state_ = std::make_shared<State>(State{std::move(dem), warnings.all()});
 }
 
-Report run_array_job(const Request& asked, const HeightView& heights, const ResultView& out,
-                     const Grid& grid, const std::optional<Placement>& placement) {
-  const Dem& dem = grid.state().dem;
-  return timed(dem.name, [&] {
-    Warnings warnings;
-    for (const std::string& warning : grid.state().warnings) warnings.add(warning);
-    const Request request = asked.settled(dem, warnings);
-    const Options& options = request.options;
-    const View<float> results = checked_results(heights, out, dem, placement.has_value());
-    const Placement at = placement.value_or(Placement());
-    const auto backend = this_machine().for_host_arrays(options.execution);
-    const bool on_cpu = backend->used().kind == Device::cpu;
-    ArraySource source(heights, {results.size(), placement ? 0 : dem.wrap_columns, at.halo},
-                       on_cpu);
-    ArraySink sink(results, on_cpu);
+ArrayJob::ArrayJob(const Request& request, Grid grid, Size size)
+    : grid_(std::move(grid)),
+      size_(size),
+      request_(request.settled(grid_.state().dem, warnings_)),
+      zones_(zones_over(request_.options, grid_.state().dem, size, warnings_)),
+      inputs_({zones_.files}),
+      backend_(this_machine().for_host_arrays(request_.options.execution)) {
+  for (const std::string& warning : grid_.state().warnings) warnings_.add(warning);
+}
 
-    Georeference place = dem.place;
-    if (!placement) place.size = results.size();
-    const OpenedZones zones = open_zones(options.questions, place, warnings, options.progress);
-    const InputFiles no_files;
-    Checker checker;
-    const Job job{options,          dem,      *backend,
-                  no_files,         warnings, options.check ? &checker : nullptr,
-                  zones.zones.get()};
+std::vector<Word> ArrayJob::run(const HeightView& heights, std::span<const ResultView> out,
+                                const std::optional<Placement>& placement,
+                                const Progress& progress) {
+  const Dem& dem = grid_.state().dem;
+  const Options& options = request_.options;
+  const Size size = checked_size(heights, dem, placement.has_value());
+  const Placement at = placement.value_or(Placement());
+  const bool on_cpu = backend_->used().kind == Device::cpu;
+  ArraySource source(heights, {size, placement ? 0 : dem.wrap_columns, at.halo}, on_cpu);
+  std::deque<ArraySink> sinks;
+  std::vector<PassProduct> products;
+  for (const ProductRequest& one : request_.products) {
+    PassProduct& made = products.emplace_back(PassProduct{one.product});
+    if (!out.empty())
+      made.array = &sinks.emplace_back(checked_results(heights, out[sinks.size()]), on_cpu);
+  }
+  if (has_totals(request_)) products.front().totals = empty_totals(request_.main(), request_, dem);
+  const Job job{options,           dem,       *backend_,
+                inputs_,           warnings_, options.check ? &checker_ : nullptr,
+                zones_.zones.get()};
+  Pass pass(job, {source, whole(size).moved(at.x, at.y), threads_of(options.execution)},
+            std::move(products));
+  pass.run(progress);
+  threads_ = pass.threads();
+  return pass.totals() != nullptr ? pass.totals()->to_words() : std::vector<Word>();
+}
 
-    std::vector<PassProduct> products;
-    products.push_back(
-        {.product = request.main().product,
-         .array = &sink,
-         .totals = request.has_questions() ? empty_totals(request.main(), request, dem) : nullptr});
-    Pass pass(job, {source, whole(results.size()).moved(at.x, at.y), threads_of(options.execution)},
-              std::move(products));
-    pass.run(options.progress);
+Report ArrayJob::finish(const std::vector<std::vector<Word>>& parts) {
+  const Dem& dem = grid_.state().dem;
+  const auto totals = has_totals(request_) ? empty_totals(request_.main(), request_, dem) : nullptr;
+  for (const std::vector<Word>& words : parts) {
+    if (totals) totals->add(words);
+  }
+  Report report =
+      report_of(request_, dem,
+                {totals.get(), zones_.zones.get(), request_.options.check ? &checker_ : nullptr,
+                 backend_->used(), threads_},
+                warnings_);
+  report.input.clear();
+  report.width = size_.width;
+  report.height = size_.height;
+  if (!request_.options.questions.report.empty() && checker_.result().passed()) {
+    std::vector<StagedFile*> ready;
+    SummaryFiles summaries(request_, dem, inputs_);
+    summaries.finish(report, warnings_, ready);
+    publish(ready);
+  }
+  report.warnings = warnings_.all();
+  return report;
+}
 
-    Report report = report_of(
-        request, dem, {pass.totals(), job.zones, job.checker, backend->used(), pass.threads()},
-        warnings);
-    report.input.clear();
-    report.width = results.width;
-    report.height = results.height;
-    report.warnings = warnings.all();
-    return report;
+Report run_array_job(const Request& request, const HeightView& heights,
+                     std::span<const ResultView> out, const Grid& grid,
+                     const std::optional<Placement>& placement) {
+  return timed(grid.state().dem.name, [&] {
+    ArrayJob job(request, grid, checked_size(heights, grid.state().dem, placement.has_value()));
+    return job.finish({job.run(heights, out, placement, request.options.progress)});
   });
 }
 
-void queue_array_job(const Request& request, const HeightView& heights, const ResultView& out,
-                     const Grid& grid, const std::optional<Placement>& placement,
-                     CUstream_st* stream) {
+void queue_array_job(const Request& request, const HeightView& heights,
+                     std::span<const ResultView> out, const Grid& grid,
+                     const std::optional<Placement>& placement, CUstream_st* stream) {
   const Dem& dem = grid.state().dem;
-  const Plane plane{request.main().product,
-                    checked_results(heights, out, dem, placement.has_value())};
+  const Size size = checked_size(heights, dem, placement.has_value());
+  std::vector<Plane> planes;
+  for (const Product* product : request.planes()) {
+    const std::size_t k = planes.size();
+    planes.push_back({product, k < out.size() ? checked_results(heights, out[k])
+                                              : dense_view<float>(nullptr, size)});
+  }
   std::optional<AnyHeights> cells = as_kernel_heights(heights);
   if (!cells)
     throw UsageError("Heights on a GPU must be float or double, with a column stride of 1.");
   if (!placement && dem.wrap_columns > 0) {
     throw UsageError("A grid that wraps round the world needs its heights on the host.");
   }
-  if (plane.out.size().cells() == 0) return;
+  if (size.cells() == 0) return;
   const Placement at = placement.value_or(Placement());
   std::visit([&](auto& all) { all.halo = at.halo; }, *cells);
   Warnings unheard;
-  compute_on_device(
-      {*cells, in_cells(request.options.stencil, dem, unheard), {&plane, 1}, dem.step},
-      dem.metric_source->over({at.x, at.y, heights.width, heights.height}), stream);
+  const std::vector<Condition> conditions =
+      conditions_on(request.planes(), request.options.questions);
+  TallyRules classes;
+  set_breaks(classes, request.main().breaks);
+  compute_on_device({.heights = *cells,
+                     .stencil = in_cells(request.options.stencil, dem, unheard),
+                     .planes = planes,
+                     .step = dem.step,
+                     .conditions = conditions},
+                    dem.metric_source->over({at.x, at.y, heights.width, heights.height}), classes,
+                    stream);
 }
 
 Report derive(std::string_view product, const HeightView& heights, const ResultView& out,
               const Grid& grid, const ArrayOptions& options) {
-  Options all;
-  all.stencil = options.stencil;
-  all.execution = options.execution;
-  all.check = options.check;
-  all.progress = options.progress;
-  return run_array_job(array_request(product_named(product), all), heights, out, grid,
-                       std::nullopt);
+  return run_array_job(array_request({std::string(product)}, all_of(options)), heights, {&out, 1},
+                       grid, std::nullopt);
+}
+
+Report stats(const HeightView& heights, const Grid& grid, const ArrayOptions& options) {
+  return run_array_job(stats_request(all_of(options)), heights, {}, grid, std::nullopt);
 }
 
 Report slope(const HeightView& heights, const ResultView& out, const Grid& grid,
@@ -147,7 +213,7 @@ Report slope(const HeightView& heights, const ResultView& out, const Grid& grid,
 
 void derive_on_device(std::string_view product, const HeightView& heights, const ResultView& out,
                       const Grid& grid, CUstream_st* stream, const Stencil& stencil) {
-  queue_array_job(array_request(product_named(product), {stencil}), heights, out, grid,
+  queue_array_job(array_request({std::string(product)}, {stencil}), heights, {&out, 1}, grid,
                   std::nullopt, stream);
 }
 

@@ -1,7 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include "api/request.hpp"
 #include "clino/arrays.hpp"
+#include "core/backend.hpp"
+#include "core/checker.hpp"
+#include "io/zones/open_zones.hpp"
 
 namespace clino {
 
@@ -18,13 +22,41 @@ struct Placement {
   Halo halo;
 };
 
-// From host memory to host memory. The report has statistics if the request has questions.
-Report run_array_job(const Request& request, const HeightView& heights, const ResultView& out,
-                     const Grid& grid, const std::optional<Placement>& placement);
+// A job on an array in the host's memory, or on all of its parts in turn, here or elsewhere. Any
+// number of threads may run parts at once.
+class ArrayJob {
+ public:
+  // `size` is of the whole array.
+  ArrayJob(const Request& request, Grid grid, Size size);
+
+  // `out` has room for each product's results, or for none. Returns the totals as words, if there
+  // are any.
+  std::vector<Word> run(const HeightView& heights, std::span<const ResultView> out,
+                        const std::optional<Placement>& placement, const Progress& progress);
+
+  // Writes any file that the questions ask for. `parts` are the totals of each.
+  Report finish(const std::vector<std::vector<Word>>& parts);
+
+ private:
+  Grid grid_;
+  Size size_;
+  Warnings warnings_;
+  Request request_;
+  OpenedZones zones_;
+  InputFiles inputs_;
+  std::unique_ptr<Backend> backend_;
+  Checker checker_;
+  std::atomic<int> threads_ = 0;
+};
+
+// All of that, for a whole array. The report has statistics if the request has questions.
+Report run_array_job(const Request& request, const HeightView& heights,
+                     std::span<const ResultView> out, const Grid& grid,
+                     const std::optional<Placement>& placement);
 
 // From device memory to device memory: queues the kernels, and returns.
-void queue_array_job(const Request& request, const HeightView& heights, const ResultView& out,
-                     const Grid& grid, const std::optional<Placement>& placement,
-                     CUstream_st* stream);
+void queue_array_job(const Request& request, const HeightView& heights,
+                     std::span<const ResultView> out, const Grid& grid,
+                     const std::optional<Placement>& placement, CUstream_st* stream);
 
 }  // namespace clino

@@ -6,18 +6,18 @@
 
 namespace clino {
 
-Grid grid_for_product(const Product& product, Size size, const std::optional<CfVariable>& variable,
-                      const Options& options) {
+Grid grid_for_products(const std::vector<const Product*>& products, Size size,
+                       const std::optional<CfVariable>& variable, const Options& options) {
   validate(options, Scope::grid);
 
   Warnings warnings;
   const OpenOptions how{
       .options = options.input,
       .north = options.stencil.north,
-      .needs_distances = product.needs != Needs::heights || is_over_a_distance(options.stencil),
+      .needs_distances = needs_distances(products) || is_over_a_distance(options.stencil),
       .warnings = warnings,
       .keep_going = options.progress,
-      .with_azimuths = product.has_azimuths()};
+      .with_azimuths = std::ranges::any_of(products, &Product::has_azimuths)};
   Dem dem = dem_of_variable(variable.value_or(CfVariable{"The array", size}), how);
   in_cells(options.stencil, dem, warnings);  // for its warnings
   return Grid::of({std::move(dem), warnings.all()});

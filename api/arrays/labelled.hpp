@@ -13,7 +13,7 @@ namespace clino {
 
 // The grid of a variable, or of a bare array of that size, with the warnings that concern a
 // product.
-Grid grid_for_product(const Product& product, Size size, const std::optional<CfVariable>& variable,
-                      const Options& options);
+Grid grid_for_products(const std::vector<const Product*>& products, Size size,
+                       const std::optional<CfVariable>& variable, const Options& options);
 
 }  // namespace clino

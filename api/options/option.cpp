@@ -1,6 +1,7 @@
 #include "api/options/option.hpp"
 
 #include "api/over.hpp"
+#include "api/where.hpp"
 #include "clino/errors.hpp"
 #include "kernels/catalogue.hpp"
 
@@ -22,6 +23,12 @@ void refuse_conflicts(const Options& options) {
   refuse_if(input.band && input.rgb, "--rgb reads bands 1 to 3, so it cannot go with --band.");
   refuse_if(!options.questions.zone_field.empty() && options.questions.zones.empty(),
             "--zone-field needs --zones.");
+  refuse_if(!options.questions.zone_layer.empty() && options.questions.zones.empty(),
+            "--zone-layer needs --zones.");
+  refuse_if(options.questions.coverage != Coverage::center && options.questions.zones.empty(),
+            "--coverage needs --zones.");
+  refuse_if(options.output.scale && options.output.precision,
+            "--scale sets the step, so it cannot go with --precision.");
   refuse_if(input.bbox_crs && !input.bbox, "--bbox-crs needs --bbox.");
   refuse_if(input.bbox &&
                 (input.bbox->y_min >= input.bbox->y_max || input.bbox->x_min == input.bbox->x_max),
@@ -39,7 +46,7 @@ const char* heading_of(OptionGroup group) {
     case OptionGroup::input: return "The input (these win over what the file says)";
     case OptionGroup::area: return "The area";
     case OptionGroup::output: return "The output";
-    case OptionGroup::questions: return "Classes and zones";
+    case OptionGroup::questions: return "Classes, conditions and zones";
     default: return "The run";
   }
 }
@@ -100,13 +107,20 @@ void validate(const Options& options, Scope scope) {
 
 std::map<std::string, std::string> cell_settings(const Options& options, const Product& product) {
   std::map<std::string, std::string> settings;
+  const std::vector<Where> conditions = conditions_in(options.questions);
   for (const Option& option : option_table()) {
+    const bool sways_a_condition = std::ranges::any_of(
+        conditions, [&](const Where& one) { return option.concerns(*one.product); });
     if (option.changes != Changes::cells && option.changes != Changes::cells_always) continue;
     // A change to the grid touches every product, whichever it was made for.
-    const bool matters = option.is_default(options)
-                             ? option.concerns(product) && option.changes == Changes::cells_always
-                             : option.concerns(product) || option.scope == Scope::grid;
-    if (matters) settings.emplace(option.name, option.field.text(options));
+    const bool matters =
+        option.is_default(options)
+            ? option.concerns(product) && option.changes == Changes::cells_always
+            : option.concerns(product) || option.scope == Scope::grid || sways_a_condition;
+    if (!matters) continue;
+    std::string text(trimmed(option.field.text(options)));
+    if (option.field.repeats) std::ranges::replace(text, '\n', ',');
+    settings.emplace(option.name, text);
   }
   if (options.stencil.light.multidirectional) settings.erase("azimuth");
   if (options.stencil.over) settings.erase("method");

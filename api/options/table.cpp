@@ -43,6 +43,7 @@ constexpr Limits not_zero{[](double x) { return std::isfinite(x) && x != 0; },
                           "a number other than 0"};
 constexpr Limits up_to_90{[](double x) { return x >= 0 && x <= 90; }, "from 0 to 90"};
 constexpr Limits thread_count{[](double x) { return x >= 1 && x <= 4096; }, "from 1 to 4096"};
+constexpr Limits percent{[](double x) { return x >= 0 && x <= 100; }, "from 0 to 100"};
 constexpr Limits no_limits;
 
 constexpr auto slope = [](const Product& one) { return one.name == "slope"; };
@@ -113,6 +114,14 @@ std::vector<Option> rows() {
      FIELD(output.creation_options), output, rasters, file},
     {"precision", "STEP", "Round to a power of two up to STEP, to compress better",
      FIELD(output.precision), output, rasters, cells, above_zero},
+    {"type", "", "How cells are stored; a value that does not fit is an error",
+     FIELD(output.type), output, rasters},
+    {"scale", "STEP", "What a stored 1 stands for, such as 0.01 with Int16",
+     FIELD(output.scale), output, rasters, cells, above_zero},
+    {"nodata", "V", "The stored value of a cell that has none",
+     FIELD(output.nodata), output, rasters},
+    {"colors", "C1,C2,...", "For each class: a name, #rrggbb, or none for transparent",
+     FIELD(output.colors, set_colors), output, files},
     {"also", "PRODUCT=FILE", "One more product from the same read",
      FIELD(output.also), output, rasters, nothing},
     {"resume", "", "In a folder of outputs, redo only the tiles that are out of date",
@@ -124,13 +133,25 @@ std::vector<Option> rows() {
 
     // After the units, which the breaks are in.
     {"classes", "B1,B2,...|avalanche", "Class breaks in the result's unit; a class is [from, to)",
-     FIELD(questions.classes, set_classes), questions, files, cells, no_limits, slope},
-    {"zones", "FILE", "Polygons, or an integer raster on the same grid",
-     FIELD(questions.zones), questions, files, nothing, no_limits, slope},
+     FIELD(questions.classes, set_classes), questions, arrays},
+    {"where", "CONDITION", "Only the cells that meet it: 'slope<10', aspect=135..225, 'elevation>=800'",
+     FIELD(questions.where), questions, arrays},
+    {"measure", "NAME,...", "Statistics of other products too, or of elevation",
+     FIELD(questions.measure, set_measure), questions, files, nothing},
+    {"percentiles", "P1,P2,...", "Such as 50,90; overall and for each zone",
+     FIELD(questions.percentiles), questions, files, nothing, percent},
+    {"zones", "FILE", "Polygons, lines or points, or an integer raster on the same grid",
+     FIELD(questions.zones), questions, files, nothing},
+    {"zone-layer", "NAME", "Which of its layers; else the first with polygons",
+     FIELD(questions.zone_layer), questions, files, nothing},
     {"zone-field", "NAME", "The attribute that names a zone; else the feature ID",
-     FIELD(questions.zone_field), questions, files, nothing, no_limits, slope},
-    {"report", "FILE.csv", "Write a table with a row for each zone",
-     FIELD(questions.report), questions, files, nothing, no_limits, slope},
+     FIELD(questions.zone_field), questions, files, nothing},
+    {"coverage", "", "A polygon's cells: by their centres, all that it overlaps, or weighted",
+     FIELD(questions.coverage), questions, files, nothing},
+    {"report", "FILE", "Write a row for each zone: .csv, .json, .gpkg or another vector format",
+     FIELD(questions.report), questions, files, nothing},
+    {"area-unit", "", "In tables and reports; JSON stays in square metres",
+     FIELD(questions.area_unit), questions, files, nothing},
 
     {"device", "auto|cpu|cuda|cuda:N", "Where to compute; every device gives the same bits",
      FIELD(execution.device, set_device), run, arrays, nothing},

@@ -101,6 +101,22 @@ void set_classes(Options& options, const OptionValue& value) {
   }
 }
 
+static void add_items(const std::string& list, std::vector<std::string>& items) {
+  for (std::size_t at = 0; at <= list.size();) {
+    const std::size_t end = std::min(list.find(',', at), list.size());
+    items.emplace_back(trimmed(std::string_view(list).substr(at, end - at)));
+    at = end + 1;
+  }
+}
+
+void set_measure(Options& options, const OptionValue& value) {
+  add_items(value.text, options.questions.measure);
+}
+
+void set_colors(Options& options, const OptionValue& value) {
+  add_items(value.text, options.output.colors);
+}
+
 // Even the default is refused with --over, where it would not be what is done.
 void set_method(Options& options, const OptionValue& value) {
   value.into(options.stencil.method);

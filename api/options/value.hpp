@@ -38,7 +38,7 @@ struct OptionValue {
     requires std::is_enum_v<Enum>
   void into(Enum& field) const {
     for (const auto& named : names(field)) {
-      if (named.name != lowercase(text)) continue;
+      if (lowercase(named.name) != lowercase(text)) continue;
       field = named.value;
       return;
     }
@@ -58,6 +58,8 @@ struct OptionValue {
 // For the options whose text says more than their field's type does.
 void set_memory(Options& options, const OptionValue& value);
 void set_classes(Options& options, const OptionValue& value);
+void set_measure(Options& options, const OptionValue& value);
+void set_colors(Options& options, const OptionValue& value);
 void set_method(Options& options, const OptionValue& value);
 void set_edges(Options& options, const OptionValue& value);
 void set_device(Options& options, const OptionValue& value);
@@ -92,6 +94,8 @@ template <class T>
 std::vector<double> numbers_in(const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
     return {static_cast<double>(value)};
+  } else if constexpr (std::is_same_v<T, std::vector<double>>) {
+    return value;
   } else if constexpr (std::is_same_v<T, CellSize>) {
     return {value.x, value.y};
   } else if constexpr (std::is_same_v<T, Bbox>) {

@@ -30,11 +30,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLayout, size, block, wide, concurrent, 
                                    stored_fraction, stored_codec, stored_block, standing_bytes,
                                    remote)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedUnit, band, vertical_metres, vertical_name)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedHeights, units, scale, downward)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedHeights, units, scale, downward, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, path, size, seconds, nanoseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tile, path, area, transform, layout, scale, offset, stamp, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Georeference, size, transform, crs, axis_metres, axes_in_degrees)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, place, tiles, heights, wide, offset)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, place, tiles, heights, wide)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputTile, name, area, transform, input)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, sets, grid, outputs, unopened)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileCounts, written, kept, failures, incomplete)

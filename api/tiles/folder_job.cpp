@@ -7,6 +7,7 @@
 #include "api/report.hpp"
 #include "api/tiles/output_tiles.hpp"
 #include "api/totals.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
 #include "io/output/late_metadata.hpp"
@@ -91,7 +92,7 @@ FolderJob::FolderJob(std::vector<TileSet> sets, const Request& request, Warnings
       tile_files_(std::exchange(sets.front().files, {})),
       grids_(settle_grids(std::move(sets), request, warnings)),
       outputs_(outputs_of(grids_, tile_side)),
-      zones_(open_zones(request.options.questions, main_grid().dem.place, warnings,
+      zones_(open_zones(request.options.questions, main_grid().dem, warnings,
                         request.options.progress)),
       inputs_({std::exchange(tile_files_, {}), zones_.files, main_grid().dem.files}),
       vrts_(claim_outputs()),
@@ -158,7 +159,7 @@ void FolderJob::run(const DevicePolicy& devices) {
     TileGrid& grid = grids_[k];
     if (outputs_[k].empty()) continue;
     const OpenedZones own = &grid == &main_grid() ? OpenedZones()
-                                                  : open_zones(options.questions, grid.dem.place,
+                                                  : open_zones(options.questions, grid.dem,
                                                                warnings_, options.progress);
     const double share = static_cast<double>(cells_of(outputs_[k])) / static_cast<double>(cells());
     const Job job{grid.request.options,
@@ -229,7 +230,7 @@ std::vector<StagedFile*> FolderJob::write_vrts() {
       // The totals are of the first product, and of all grids together.
       const Metadata statistics =
           product == 0 && grids_.size() == 1
-              ? statistics_items(stored_statistics(*totals_), place.size.cells())
+              ? statistics_items(stored_statistics(*totals_, one.cells), place.size.cells())
               : Metadata();
       StagedFile& vrt = vrts_[ready.size()];
       vrt.write(vrt_over(sources, describe(one, grid.request.options, grid.dem, place), one.cells,
@@ -240,7 +241,30 @@ std::vector<StagedFile*> FolderJob::write_vrts() {
   return ready;
 }
 
+// Zones of cells are as large as all of those, and no tile has seen the ones in the set's gaps.
+void FolderJob::measure_zones_in_gaps() {
+  if (!zones_.zones || !zones_.zones->are_cells()) return;
+  const TileGrid& grid = main_grid();
+  Tally tally(totals_->rules());
+  for (const SourceRect& part :
+       source_rects(cells_wanted(grid.dem), {0, 0}, grid.mosaic.layout().extent())) {
+    for (const Rect& gap : grid.mosaic.gaps_in(part.from)) {
+      const Tiling windows{gap.size(), {2048, 512}};
+      windows.for_each_in(whole(gap.size()), [&](Index column, Index row) {
+        report(grid.request.options.progress, 1);
+        const Rect window = windows.at(column, row).moved(gap.x, gap.y);
+        tally.start(window, {});
+        zones_.zones->cover(window, tally);
+        tally.prepare();
+        const MetricField metric = grid.dem.metric_source->over(window);
+        totals_->add(tally, details_of(tally, {.metric = metric.view(), .with_own_areas = true}));
+      });
+    }
+  }
+}
+
 Report FolderJob::finish() {
+  measure_zones_in_gaps();
   const Request& request = main_grid().request;
   const Dem& dem = main_grid().dem;
   const bool writes = !request.main().path.empty();
@@ -266,7 +290,8 @@ Report FolderJob::finish() {
   if (!checker_.result().passed()) return report;
 
   std::vector<StagedFile*> ready;
-  summaries_.finish(report, *totals_, ready);
+  summaries_.finish(report, warnings_, ready);
+  report.warnings = warnings_.all();
   for (StagedFile* vrt : write_vrts()) ready.push_back(vrt);  // last, to say that all is there
   require_unchanged(inputs_.all());
   publish(ready);

@@ -35,6 +35,7 @@ class FolderJob {
   [[nodiscard]] UnopenedTiles unopened(std::size_t grid) const;
   [[nodiscard]] std::deque<StagedFile> claim_outputs() const;
   [[nodiscard]] std::vector<StagedFile*> write_vrts();
+  void measure_zones_in_gaps();
 
   Warnings& warnings_;
   BatchResult all_;

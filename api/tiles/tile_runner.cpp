@@ -110,10 +110,12 @@ class TileRunner {
         job_.options.output.resume ? totals_if_up_to_date(products, records) : std::nullopt;
     if (!totals) return make(output, products, records, Files::publish, keep_going);
 
-    // Its files stay. The check, zones and a preview need its cells again, and so may its totals.
+    // Its files stay. The check, a preview and most questions need its cells again, and so may its
+    // totals.
     if (job_.checker != nullptr) {
       make(output, products, records, Files::compare, keep_going);
-    } else if (job_.zones != nullptr || job_.preview != nullptr || !add_totals(*totals, totals_)) {
+    } else if (job_.zones != nullptr || job_.preview != nullptr || !totals_.measures.empty() ||
+               totals_.rules().percentile_step > 0 || !add_totals(*totals, totals_)) {
       products.resize(1);
       products.front().path.clear();
       make(output, products, records, Files::none, keep_going);
@@ -247,7 +249,7 @@ BatchResult run_in_session(Batch batch, Request request, const std::function<int
   std::deque<TileGrid> grids = settle_grids(std::move(batch.sets), request, warnings);
   TileGrid& grid = grids.at(batch.grid);
   const Dem& dem = grid.dem;
-  const OpenedZones zones = open_zones(options.questions, dem.place, warnings, options.progress);
+  const OpenedZones zones = open_zones(options.questions, dem, warnings, options.progress);
   std::vector<InputFile> files;
   for (const TileGrid& one : grids) {
     for (const Tile& tile : one.mosaic.tiles()) {

@@ -18,6 +18,18 @@ struct Span {
   std::int32_t row;  // of the tally
 };
 
+// A cell that counts for its zone by a weight.
+struct Share {
+  enum class Kind : std::int32_t { part, line, point };
+
+  std::int32_t x;
+  std::int32_t y;
+  Kind kind;
+  std::int32_t row = 0;
+  double amount = 1;  // the part of the cell that is covered; or how far a line goes across it,
+  double down = 0;    // and down, in cells
+};
+
 // One window's totals for one product: row 0 for all of it, row 1 for the cells that another pass
 // of the job counts too, a row for each zone that it meets, and then the histogram.
 //
@@ -37,15 +49,25 @@ class Tally {
   // Gives the zone the cells [begin, end) of the window's row y.
   void cover(ZoneId zone, Index y, Index begin, Index end);
 
+  // Several lines or points of one zone may share a cell.
+  void cover(ZoneId zone, Share share);
+
+  // Instead of any of those, for another product of the same window.
+  void cover_as(const Tally& other);
+
   // For the calls of cover() that follow, until the next window.
   void count_columns_from(Index x) { first_column_ = x; }
 
-  // Puts each zone's spans together and zeroes the words.
+  // Puts each zone's spans together, and its shares, and zeroes the words.
   void prepare();
 
   [[nodiscard]] const TallyRules& rules() const { return rules_; }
   [[nodiscard]] const std::vector<Span>& spans() const { return spans_; }
+  [[nodiscard]] const std::vector<Share>& shares() const { return shares_; }
   [[nodiscard]] const std::vector<ZoneId>& zones() const { return zones_; }
+
+  // A device leaves shares and percentiles to the host.
+  [[nodiscard]] bool needs_cells() const { return !shares_.empty() || rules_.percentile_step > 0; }
 
   [[nodiscard]] std::span<Word> words() { return words_; }
   [[nodiscard]] std::span<Word> row(Index number) {
@@ -57,12 +79,14 @@ class Tally {
   [[nodiscard]] std::span<Word> histogram() { return words().subspan(histogram_start()); }
 
  private:
+  std::int32_t row_of(ZoneId zone);
   void add_spans(const Rect& cells, std::int32_t row);
 
   const TallyRules& rules_;
   Index first_column_ = 0;
   std::vector<Rect> elsewhere_;
   std::vector<Span> spans_;
+  std::vector<Share> shares_;
   std::vector<ZoneId> zones_;
   std::unordered_map<ZoneId, std::int32_t> rows_;
   std::vector<Word> words_;

@@ -1,10 +1,6 @@
 #include "core/totals/totals.hpp"
 
-#include <bit>
-#include <numeric>
-
 #include "clino/errors.hpp"
-#include "core/reference.hpp"
 
 namespace clino {
 namespace {
@@ -16,23 +12,9 @@ void carry(std::span<Word> wide) {
   }
 }
 
-// The extra digits of a long double, where it has any, only make the deviation a little closer.
-long double value_of(std::span<const Word> wide) {
-  long double value = 0;
-  for (std::size_t k = wide.size(); k-- > 0;) {
-    value = value * 0x1p32L + static_cast<long long>(wide[k]);
-  }
-  return value;
-}
-
 template <class T>
 std::span<T> words_between(std::span<T> row, int begin, int end) {
   return row.subspan(begin, end - begin);
-}
-
-double unordered(Word key) {
-  const auto bits = static_cast<std::uint32_t>(key);
-  return std::bit_cast<float>((bits >> 31) != 0 ? bits & 0x7FFFFFFFU : ~bits);
 }
 
 }  // namespace
@@ -65,7 +47,7 @@ Totals::Totals(const TallyRules& rules, std::vector<double> breaks, double cell_
       cell_area_(cell_area),
       histogram_(rules.bins_per_unit > 0 ? histogram_bins : 0) {
   set_breaks(rules_, breaks_);
-  whole_.resize(rules_.row_words());
+  whole_.row.resize(rules_.row_words());
   elsewhere_.resize(rules_.row_words());
 }
 
@@ -83,7 +65,7 @@ void Totals::add_row(Row& to, std::span<const Word> from) const {
 
 // A minimum or a maximum is none the worse for being met twice.
 Totals::Row Totals::own_row() const {
-  Row row = whole_;
+  Row row = whole_.row;
   for (int k = word::sum; k < rules_.row_words(); ++k) row[k] -= elsewhere_[k];
   return row;
 }
@@ -92,142 +74,79 @@ void Totals::add_histogram(std::span<const Word> bins) {
   std::transform(bins.begin(), bins.end(), histogram_.begin(), histogram_.begin(), std::plus());
 }
 
-void Totals::add(Tally& tally) {
+void Totals::set_percentiles(std::vector<double> percents, float step) {
+  percents_ = std::move(percents);
+  rules_.percentile_step = percents_.empty() ? 0 : step;
+}
+
+void Totals::add(Tally& tally, const std::vector<Details>& details) {
   const std::scoped_lock lock(mutex_);
-  add_row(whole_, tally.row(0));
+  const auto add_to = [&](Entry& entry, Index row) {
+    add_row(entry.row, tally.row(row));
+    if (!details.empty()) entry.details.add(details[row]);
+  };
+  add_to(whole_, 0);
   add_row(elsewhere_, tally.row(1));
   Index row = Tally::first_zone;
-  for (const ZoneId zone : tally.zones()) add_row(by_zone_[zone], tally.row(row++));
+  for (const ZoneId zone : tally.zones()) add_to(by_zone_[zone], row++);
   add_histogram(tally.histogram());
 }
 
 void Totals::add(const Totals& other) {
   const std::scoped_lock lock(mutex_);
-  add_row(whole_, other.own_row());
-  for (const auto& [zone, row] : other.by_zone_) add_row(by_zone_[zone], row);
+  add_row(whole_.row, other.own_row());
+  whole_.details.add(other.whole_.details);
+  for (const auto& [zone, theirs] : other.by_zone_) {
+    Entry& ours = by_zone_[zone];
+    add_row(ours.row, theirs.row);
+    ours.details.add(theirs.details);
+  }
   add_histogram(other.histogram_);
+  for (std::size_t k = 0; k < measures.size(); ++k)
+    measures[k].second->add(*other.measures[k].second);
 }
 
 std::vector<Word> Totals::to_words() const {
   std::vector<Word> words = own_row();
-  words.insert(words.end(), histogram_.begin(), histogram_.end());
-  for (const auto& [zone, row] : by_zone_) {
+  const auto append = [&](const std::vector<Word>& more) {
+    words.insert(words.end(), more.begin(), more.end());
+  };
+  append(histogram_);
+  whole_.details.append_to(words);
+  words.push_back(by_zone_.size());
+  for (const auto& [zone, entry] : by_zone_) {
     words.push_back(zone);
-    words.insert(words.end(), row.begin(), row.end());
+    append(entry.row);
+    entry.details.append_to(words);
   }
+  for (const auto& [product, totals] : measures) append(totals->to_words());
   return words;
 }
 
-void Totals::add(std::span<const Word> words) {
-  const std::size_t row = rules_.row_words();
-  const std::size_t head = row + histogram_.size();
-  if (words.size() < head || (words.size() - head) % (row + 1) != 0) {
-    throw UsageError("These totals are from a job with other settings.");
-  }
+void Totals::take_from(std::span<const Word>& words) {
   const std::scoped_lock lock(mutex_);
-  add_row(whole_, words.first(row));
-  add_histogram(words.subspan(row, histogram_.size()));
-  for (std::size_t at = head; at < words.size(); at += row + 1) {
-    add_row(by_zone_[static_cast<ZoneId>(words[at])], words.subspan(at + 1, row));
+  add_row(whole_.row, take_words(words, rules_.row_words()));
+  add_histogram(take_words(words, histogram_.size()));
+  if (words.empty()) return;
+  whole_.details.add(Details::taken_from(words));
+  for (Word zones = take_words(words, 1)[0]; zones > 0; --zones) {
+    Entry& entry = by_zone_[static_cast<ZoneId>(take_words(words, 1)[0])];
+    add_row(entry.row, take_words(words, rules_.row_words()));
+    entry.details.add(Details::taken_from(words));
   }
+  for (const auto& [product, totals] : measures) totals->take_from(words);
 }
 
-// In cells of the raster's centre.
-double Totals::area_at_or_above(const Row& row, int level) const {
-  if (level == rules_.levels) return 0;
-  if (rules_.area_scale == 0) return static_cast<double>(row[word::cells(level)]);
-  return static_cast<double>(value_of(std::span(row).subspan(word::area(level), 2)) / usual_area);
+void Totals::add(std::span<const Word> words) {
+  take_from(words);
+  if (!words.empty()) throw UsageError("These totals are from a job with other settings.");
 }
 
-Statistics Totals::plain_statistics_of(const Row& row) const {
-  Statistics result{.count = static_cast<std::int64_t>(row[word::cells(0)])};
-  if (result.count == 0) return result;
-  const auto mean_of = [&](int begin, int end) {
-    return value_of(words_between(std::span(row), begin, end)) / result.count;
-  };
-  const long double mean = mean_of(word::sum, word::squares);
-  const long double variance = mean_of(word::squares, word::classes) - mean * mean;
-  result.min = unordered(~row[word::lowest]);
-  result.max = unordered(row[word::highest]);
-  // Rounding to steps must not put the mean of like values outside them.
-  result.mean =
-      std::clamp(static_cast<double>(mean / rules_.steps_per_unit), result.min, result.max);
-  result.stddev =
-      result.min == result.max
-          ? 0
-          : static_cast<double>(std::sqrt(std::max(variance, 0.0L))) / rules_.steps_per_unit;
-  return result;
-}
-
-Statistics Totals::statistics_of(const Row& row) const {
-  Statistics result = plain_statistics_of(row);
-  // Within a degree, the two kinds agree, and the plain one has more digits.
-  if (!rules_.is_direction || !(result.max - result.min > 1)) return result;
-  const auto mean_at = [&](int first) {
-    return static_cast<double>(value_of(std::span(row).subspan(first, 2)) / result.count) /
-           sine_steps;
-  };
-  const double sine = mean_at(rules_.sines());
-  const double cosine = mean_at(rules_.cosines());
-  const double mean = std::atan2(sine, cosine) * degrees_per_radian;
-  result.mean = mean < -1e-4 ? mean + 360 : std::max(mean, 0.0);
-  result.stddev =
-      std::sqrt(std::max(0.0, -2 * std::log(std::hypot(sine, cosine)))) * degrees_per_radian;
-  return result;
-}
-
-std::vector<SlopeClass> Totals::classes_of(const Row& row) const {
-  std::vector<SlopeClass> classes;
-  for (int level = 0; !breaks_.empty() && level < rules_.levels; ++level) {
-    const bool last = level + 1 == rules_.levels;
-    const Word above = last ? 0 : row[word::cells(level + 1)];
-    classes.push_back({.from = level > 0          ? breaks_[level - 1]
-                               : rules_.is_signed ? -INFINITY
-                                                  : 0,
-                       .to = last ? INFINITY : breaks_[level],
-                       .cells = static_cast<std::int64_t>(row[word::cells(level)] - above),
-                       .area_m2 = cell_area_ * (area_at_or_above(row, level) -
-                                                area_at_or_above(row, level + 1))});
-  }
-  return classes;
-}
-
-std::vector<ZoneReport> Totals::zones(const Zones& zones) const {
+std::vector<ZoneName> Totals::names_of(const Zones& zones) const {
   std::vector<ZoneId> met;
   met.reserve(by_zone_.size());
-  for (const auto& [zone, row] : by_zone_) met.push_back(zone);
-  const Row nothing(rules_.row_words());
-  std::vector<ZoneReport> reports;
-  for (ZoneName& name : zones.list(std::move(met))) {
-    const auto found = by_zone_.find(name.id);
-    const Row& row = found != by_zone_.end() ? found->second : nothing;
-    reports.push_back({std::move(name.text), name.is_number, statistics_of(row),
-                       cell_area_ * area_at_or_above(row, 0), classes_of(row)});
-  }
-  return reports;
-}
-
-Distribution Totals::distribution() const {
-  const int bins_per_bar = rules_.bins_per_bar;
-  const double bin = 1.0 / rules_.bins_per_unit;
-  const Statistics all = statistics();
-  Distribution result{.bin_width = bin * bins_per_bar, .resolution = bin};
-  for (int k = 0; k < histogram_bins; ++k) {
-    if (histogram_[k] == 0) continue;
-    result.counts.resize(k / bins_per_bar + 1);
-    result.counts.back() += static_cast<std::int64_t>(histogram_[k]);
-  }
-  std::vector<Word> up_to(histogram_bins);
-  std::partial_sum(histogram_.begin(), histogram_.end(), up_to.begin());
-  for (const int percent : {1, 5, 10, 25, 50, 75, 90, 95, 99}) {
-    const Word rank = ceil_div(all.count * percent, 100);
-    const Index at = std::lower_bound(up_to.begin(), up_to.end(), rank) - up_to.begin();
-    const bool in_open_bin = at >= histogram_bins - 1 || (at == 0 && rules_.is_signed);
-    if (all.count == 0 || in_open_bin) continue;
-    result.percentiles[percent] =
-        std::clamp((static_cast<double>(at - rules_.zero_bin()) + 0.5) * bin, all.min, all.max);
-  }
-  return result;
+  for (const auto& [zone, entry] : by_zone_) met.push_back(zone);
+  return zones.list(std::move(met));
 }
 
 }  // namespace clino

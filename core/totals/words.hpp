@@ -54,7 +54,12 @@ struct TallyRules {
   bool is_direction = false;  // then each row ends with the sums of the values' sines and cosines
   int levels = 1;
   float thresholds[max_breaks + 1] = {-INFINITY};
+  float percentile_step = 0;  // a power of two; 0 for no percentiles by zone
+  Word hidden[4] = {};        // a bit for each class number that a raster has as nodata
 
+  [[nodiscard]] constexpr CLINO_PORTABLE bool hides(int number) const {
+    return (hidden[number / 64] >> (number % 64) & 1) != 0;
+  }
   [[nodiscard]] constexpr CLINO_PORTABLE int zero_bin() const {
     return is_signed ? histogram_bins / 2 : 0;
   }
@@ -71,6 +76,14 @@ CLINO_PORTABLE inline float rounded_to(float value, float step) {
   const float shift = copysignf(step * 0x1p23F, value);
   const float rounded = (value + shift) - shift;
   return fabsf(value) < fabsf(shift) ? rounded : value;
+}
+
+// From 1, and 0 for NaN or a hidden class.
+CLINO_PORTABLE inline float class_number(float value, const TallyRules& rules) {
+  int number = 0;
+  for (int level = 0; level < rules.levels; ++level)
+    number += value >= rules.thresholds[level] ? 1 : 0;
+  return rules.hides(number) ? 0 : static_cast<float>(number);
 }
 
 // An integer that sorts as the float does, negatives too, with -0 taken for 0. Not for NaN.

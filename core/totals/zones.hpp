@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "core/totals/tally.hpp"
 
 namespace clino {
@@ -11,6 +12,9 @@ struct ZoneName {
   ZoneId id;
   std::string text;
   bool is_number;
+  int dimension = 2;           // of polygons; 1 for lines and 0 for points
+  std::optional<double> size;  // in square metres, metres or points; else it is that of its cells
+  bool is_on_dem = false;      // if that is known
 };
 
 // Which cells belong to which zones. A cell may be in several.
@@ -20,6 +24,9 @@ class Zones {
 
   // Has each zone cover its cells of the window. Safe to call from many threads.
   virtual void cover(const Rect& window, Tally& tally) = 0;
+
+  // Whether they are made of cells, and so have no sizes of their own.
+  [[nodiscard]] virtual bool are_cells() const { return false; }
 
   // All the zones, in the order of a report, given those that some window met.
   [[nodiscard]] virtual std::vector<ZoneName> list(std::vector<ZoneId> met) const = 0;

@@ -5,6 +5,7 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
+#include "geo/zones/line_placer.hpp"
 
 namespace clino {
 namespace {
@@ -42,9 +43,7 @@ Placer::Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::st
     their_turn_ = turn_of(from);
     return;
   }
-  // About a kilometre: over that, a straight edge bends by a few centimetres.
-  const auto unit = linear_unit(from);
-  longest_edge_ = unit ? 1000 / unit->metres : 0.01;
+  longest_edge_ = kilometre_in(from);
   their_north_pole_ = Reprojection(lon_lat.get(), from).of_one({0, turn_ / 4});
   for (const MapPoint point : Reprojection(to.get(), from).of(net_over(dem))) {
     if (!std::isnan(point.x)) dem_in_theirs_.include(point);
@@ -71,9 +70,7 @@ std::optional<Ring> Placer::from_other_lon_lat(const Ring& ring) const {
 
 std::optional<Ring> Placer::from_other_map(Ring ring) const {
   const auto in_lon_lat = [&] {
-    const double step = std::max(longest_edge_, bounds_of(ring).longer_side() / 2000);
-    return to_lon_lat_->of(densified(
-        ring, [&](MapPoint a, MapPoint b) { return std::hypot(a.x - b.x, a.y - b.y) / step; }));
+    return to_lon_lat_->of(densified(ring, short_edges(ring, longest_edge_)));
   };
   Ring moved = in_lon_lat();
   if (has_gaps(moved)) {  // it reaches beyond its own map

@@ -90,4 +90,26 @@ bool encloses(const Ring& ring, MapPoint point) {
   return inside;
 }
 
+double signed_area(const Ring& ring) {
+  double twice = 0;
+  for (std::size_t k = 2; k < ring.size(); ++k) {
+    twice += (ring[k - 1].x - ring[0].x) * (ring[k].y - ring[0].y) -
+             (ring[k].x - ring[0].x) * (ring[k - 1].y - ring[0].y);
+  }
+  return twice / 2;
+}
+
+Ring densified_line(const Ring& line,
+                    const std::function<double(MapPoint, MapPoint)>& parts_of_edge) {
+  if (line.size() < 2) return line;
+  Ring all;
+  for (std::size_t k = 1; k < line.size(); ++k) {
+    const Ring there_and_back = densified({line[k - 1], line[k]}, parts_of_edge);
+    all.insert(all.end(), there_and_back.begin(),
+               there_and_back.begin() + std::ssize(there_and_back) / 2);
+  }
+  all.push_back(line.back());
+  return all;
+}
+
 }  // namespace clino

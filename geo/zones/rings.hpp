@@ -33,4 +33,11 @@ Ring densified(const Ring& ring, const std::function<double(MapPoint, MapPoint)>
 
 bool encloses(const Ring& ring, MapPoint point);
 
+// Above 0 if it runs anticlockwise, with y upwards.
+double signed_area(const Ring& ring);
+
+// As densified(), but its last point does not join its first.
+Ring densified_line(const Ring& line,
+                    const std::function<double(MapPoint, MapPoint)>& parts_of_edge);
+
 }  // namespace clino

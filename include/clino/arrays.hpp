@@ -66,6 +66,7 @@ struct GridDescription {
   double height_scale = 1;
   InputOptions overrides;  ///< those of distances and units
   North north = North::grid;
+  double height_offset = 0;  ///< added after `height_scale`
 };
 
 /// How far apart cells are. Make one for many calls; copies are cheap.
@@ -92,13 +93,17 @@ struct ArrayOptions {
   ExecutionOptions execution;  ///< Device::automatic is the CPU, where the cells are
   bool check = false;
   Progress progress;
+  Questions questions;  ///< with classes, the results are their numbers from 1, and 0 for nodata
 };
 
-/// From host memory to host memory. The report has no statistics.
+/// From host memory to host memory. The report has statistics only if there are questions.
 Report slope(const HeightView& heights, const ResultView& out, const Grid& grid,
              const ArrayOptions& options = {});
 Report derive(std::string_view product, const HeightView& heights, const ResultView& out,
               const Grid& grid, const ArrayOptions& options = {});
+
+/// The slope's statistics, classes and zones, as stats() gives them for a file.
+Report stats(const HeightView& heights, const Grid& grid, const ArrayOptions& options = {});
 
 /// From device memory to device memory, on the current GPU. Heights are float or double, with a
 /// column stride of 1. These queue one kernel on `stream` and return: they wait for nothing, and

@@ -55,6 +55,26 @@ constexpr std::array<Named<Device>, 3> names(Device /*kind*/) {
   return {{{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}}};
 }
 
+constexpr std::array<Named<CellType>, 4> names(CellType /*kind*/) {
+  return {{{"Float32", CellType::float32},
+           {"Int16", CellType::int16},
+           {"UInt16", CellType::uint16},
+           {"Byte", CellType::byte}}};
+}
+
+constexpr std::array<Named<Coverage>, 3> names(Coverage /*kind*/) {
+  return {
+      {{"center", Coverage::center}, {"touched", Coverage::touched}, {"exact", Coverage::exact}}};
+}
+
+constexpr std::array<Named<AreaUnit>, 5> names(AreaUnit /*kind*/) {
+  return {{{"m2", AreaUnit::m2},
+           {"ha", AreaUnit::ha},
+           {"km2", AreaUnit::km2},
+           {"acre", AreaUnit::acre},
+           {"ft2", AreaUnit::ft2}}};
+}
+
 template <class Enum>
 constexpr std::string_view name_of(Enum value) {
   for (const auto& named : names(value)) {

@@ -113,6 +113,8 @@ struct Also {
   std::string path;
 };
 
+enum class CellType { float32, int16, uint16, byte };
+
 struct OutputOptions {
   std::string format;                         ///< a GDAL driver; empty: by extension, else GTiff
   std::vector<std::string> creation_options;  ///< "KEY=VALUE"; each is honoured or refused
@@ -121,15 +123,46 @@ struct OutputOptions {
   bool resume = false;  ///< for a folder of tiles: redo only those that are out of date
   std::vector<Also> also;
   std::string preview;  ///< the path of a PNG map of the result
+
+  /// How cells are stored. A value that does not fit, or is stored as `nodata`, fails the job.
+  std::optional<CellType> type;
+  std::optional<double> scale;  ///< what a stored 1 stands for
+  std::optional<double> nodata;
+
+  std::vector<std::string> colors;  ///< for each class: "#f08c28", "yellow"..., or "none"
 };
 
-/// What to find out about slope, beyond its statistics.
+/// Which cells a polygon has: those whose centres it holds, all that it overlaps, or each of those
+/// weighted by the share covered.
+enum class Coverage { center, touched, exact };
+
+enum class AreaUnit { m2, ha, km2, acre, ft2 };
+
+constexpr double square_metres_in(AreaUnit unit) {
+  constexpr double square_foot = 0.3048 * 0.3048;
+  return unit == AreaUnit::ha     ? 1e4
+         : unit == AreaUnit::km2  ? 1e6
+         : unit == AreaUnit::acre ? 43560 * square_foot
+         : unit == AreaUnit::ft2  ? square_foot
+                                  : 1;
+}
+
+/// What to find out about the result, beyond its statistics.
 struct Questions {
   std::vector<double>
-      classes;             ///< rising breaks in the slope's units; the raster then holds classes
-  std::string zones;       ///< the path of polygons, or of an integer raster on the same grid
-  std::string zone_field;  ///< the attribute that names a polygon's zone; else its feature ID
-  std::string report;      ///< the path of a CSV file, with a row for each zone
+      classes;  ///< rising breaks in the result's unit; the raster then holds classes
+  std::string
+      zones;  ///< the path of polygons, lines or points, or of an integer raster on the grid
+  std::string zone_field;  ///< the attribute that names a feature's zone; else its ID
+  std::string report;      ///< the path of a table with a row for each zone: CSV, JSON or vector
+
+  /// Such as "slope<10", "aspect=135..225" or "elevation>=800". A cell that fails one is nodata.
+  std::vector<std::string> where;
+  std::vector<std::string> measure;  ///< other products, or "elevation", to report on too
+  std::vector<double> percentiles;   ///< from 0 to 100
+  Coverage coverage = Coverage::center;
+  std::string zone_layer;
+  AreaUnit area_unit = AreaUnit::m2;  ///< in the `report`, unless that is JSON
 };
 
 /// Where and with what the job runs. None of it changes a result.

@@ -25,12 +25,27 @@ struct Statistics {
   double stddev = none;  ///< of the population
 };
 
-/// The cells whose slope is in [from, to).
+/// The cells whose value is in [from, to).
 struct SlopeClass {
-  double from = 0;
-  double to = 0;  ///< infinite for the last
+  double from = 0;  ///< minus infinity for the first, if values have a sign
+  double to = 0;    ///< infinite for the last
   std::int64_t cells = 0;
   double area_m2 = 0;
+  std::optional<double> length_m;  ///< in a zone of lines
+};
+
+struct Percentile {
+  double percent = 0;
+  double value = Statistics::none;
+};
+
+/// Of one of Questions::measure.
+struct Measure {
+  std::string name;
+  Statistics statistics;
+  std::vector<Percentile> percentiles;
+  double resolution = 0;  ///< each percentile is within half of this
+  std::string unit;
 };
 
 struct ZoneReport {
@@ -39,6 +54,10 @@ struct ZoneReport {
   Statistics statistics;
   double area_m2 = 0;  ///< of the cells counted
   std::vector<SlopeClass> classes;
+  double share = Statistics::none;  ///< what is counted, over the zone's own area, length or points
+  std::optional<double> length_m;   ///< that is counted, of a zone of lines
+  std::vector<Percentile> percentiles;
+  std::vector<Measure> measures;
 };
 
 struct Distribution {
@@ -85,7 +104,7 @@ struct Report {
   Distance distance = Distance::map;
   std::string height_unit;
   std::string unit;                          ///< of the result
-  Statistics statistics;                     ///< of the result; of slope itself, with classes
+  Statistics statistics;                     ///< of the result; with classes, of its values
   std::vector<SlopeClass> classes;           ///< if asked for
   std::vector<ZoneReport> zones;             ///< if asked for
   std::optional<Distribution> distribution;  ///< from stats()
@@ -93,7 +112,11 @@ struct Report {
   std::optional<CheckResult> check;          ///< if it did not pass, no output was written
   std::vector<std::string> warnings;
   double seconds = 0;
-  std::optional<Over> over;  ///< in cells, if a wider window was asked for
+  std::optional<Over> over;             ///< in cells, if a wider window was asked for
+  std::optional<double> area_m2;        ///< of the cells counted, if there are any Questions
+  std::vector<Percentile> percentiles;  ///< those asked for
+  double resolution = 0;  ///< each of those, and of the zones', is within half of this
+  std::vector<Measure> measures;
 };
 
 /// Some tiles of a set were bad. The rest are written, and the report's totals are of those that

@@ -88,6 +88,7 @@ Dem settle_dem(const std::string& name, Georeference place, const StatedHeights&
           .cell_area = measure.cell_area,
           .step = scale.step,
           .height_unit = scale.unit};
+  dem.step.zero = heights.offset / heights.scale * dem.step.in_unit;
   dem.step.usual_bits = usual_bits(dem.step, dem.cell_area);
   if (how.with_azimuths && how.north == North::grid && !options.cell_size)
     warn_of_grid_north(dem, how.warnings);
@@ -118,7 +119,7 @@ Dem dem_of_array(const GridDescription& grid, Warnings& warnings) {
   return settle_dem(
       "The array",
       {{grid.width, grid.height}, grid.transform, real != nullptr ? horizontal_wkt(real) : ""},
-      {units_in(grid.height_unit, real), grid.height_scale, points_down(real)},
+      {units_in(grid.height_unit, real), grid.height_scale, points_down(real), grid.height_offset},
       {grid.overrides, grid.north, true, warnings, {}});
 }
 
@@ -138,7 +139,8 @@ Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how) {
   require_usable_scale(variable.name, scale);
   return settle_dem(variable.name, place,
                     {units_in(attributes.text({"units", "unit"}), own.get()), scale,
-                     downward_in(attributes).value_or(points_down(own.get()))},
+                     downward_in(attributes).value_or(points_down(own.get())),
+                     attributes.number("add_offset").value_or(0)},
                     {.options = options,
                      .north = how.north,
                      .needs_distances = how.needs_distances,
@@ -174,6 +176,11 @@ Matrix typical_steps(const Dem& dem) {
   }
   throw InputError(
       fmt::format("{} lies outside its projection's domain; give --cell-size.", dem.name));
+}
+
+std::optional<LengthUnit> map_unit_of(const Dem& dem) {
+  if (dem.place.crs.empty()) return std::nullopt;
+  return linear_unit(parse_crs(dem.place.crs).get()).value_or(LengthUnit{"m"});
 }
 
 }  // namespace clino

@@ -12,6 +12,7 @@
 #include "core/source.hpp"
 #include "core/warnings.hpp"
 #include "geo/cf/placement.hpp"
+#include "geo/length_unit.hpp"
 #include "geo/matrix.hpp"
 #include "io/input/stated_heights.hpp"
 #include "io/input_files.hpp"
@@ -75,5 +76,8 @@ Matrix metric_at(const Dem& dem, Index x, Index y);
 
 // One column step and one row step, in metres east and north, at or near the raster's centre.
 Matrix typical_steps(const Dem& dem);
+
+// The unit of its CRS's axes, or metres for lat/lon. Nothing if it has no CRS.
+std::optional<LengthUnit> map_unit_of(const Dem& dem);
 
 }  // namespace clino

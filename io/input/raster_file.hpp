@@ -17,7 +17,12 @@ struct RasterFile {
   Turn turn;
 
   [[nodiscard]] StatedHeights heights() const {
-    return {survey.units, bands.scale, survey.downward};
+    const double offset =
+        bands.rgb ? 0
+        : survey.scale
+            ? survey.offset
+            : GDALGetRasterOffset(GDALGetRasterBand(input.dataset.get(), bands.heights), nullptr);
+    return {survey.units, bands.scale, survey.downward, offset};
   }
 };
 

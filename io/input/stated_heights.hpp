@@ -21,6 +21,7 @@ struct StatedHeights {
   std::vector<StatedUnit> units;  // its own; or, if it is a VRT that states none, its sources'
   double scale = 1;
   bool downward = false;  // they are depths
+  double offset = 0;      // added after the scale
 };
 
 }  // namespace clino

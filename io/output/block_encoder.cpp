@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <cstring>
 
+#include "clino/errors.hpp"
+#include "clino/names.hpp"
+#include "core/text.hpp"
 #include "io/output/compressor.hpp"
 
 namespace clino {
@@ -25,12 +28,43 @@ void integer_differences(const float* __restrict row, Index width, std::byte* __
 }
 
 // The values are whole already.
-void narrow_to_bytes(const float* __restrict row, Index width, bool differences,
-                     std::byte* __restrict out) {
+template <class Unsigned>
+void narrow_to(const float* __restrict row, Index width, bool differences,
+               std::byte* __restrict out) {
   const float before = differences ? 1 : 0;
-  out[0] = static_cast<std::byte>(static_cast<int>(row[0]));
-  for (Index x = 1; x < width; ++x) {
-    out[x] = static_cast<std::byte>(static_cast<int>(row[x] - before * row[x - 1]));
+  const auto put = [&](Index x, float number) {
+    const auto narrow = static_cast<Unsigned>(static_cast<int>(number));
+    std::memcpy(out + x * sizeof narrow, &narrow, sizeof narrow);
+  };
+  put(0, row[0]);
+  for (Index x = 1; x < width; ++x) put(x, row[x] - before * row[x - 1]);
+}
+
+[[noreturn]] void refuse_to_store(float value, const Packing& packing) {
+  if (packing.stored(value) == packing.nodata) {
+    throw OutputError(
+        fmt::format("A cell's value, {}, would be stored as the nodata, {}; give another --nodata.",
+                    value, packing.nodata));
+  }
+  throw OutputError(
+      fmt::format("A cell's value, {}, does not fit {}, which holds {} to {} at this --scale; give "
+                  "a larger one, or another --type.",
+                  value, name_of(packing.type), readable(packing.lowest() * packing.scale),
+                  readable(packing.highest() * packing.scale)));
+}
+
+void pack_row(const float* __restrict row, Index width, const CellFormat& format,
+              float* __restrict out) {
+  const Packing packing = format.packing;
+  const float nodata = format.nodata;
+  int unfit = 0;
+  for (Index x = 0; x < width; ++x) {
+    const float number = packing.stored(row[x]);
+    unfit |= static_cast<int>(row[x] != nodata) & static_cast<int>(!packing.holds(number));
+    out[x] = row[x] == nodata ? packing.nodata : number;
+  }
+  for (Index x = 0; unfit != 0 && x < width; ++x) {
+    if (row[x] != nodata && !packing.holds(out[x])) refuse_to_store(row[x], packing);
   }
 }
 
@@ -62,14 +96,16 @@ BlockEncoder::BlockEncoder(Size block, const Compression& compression, const Cel
       predictor_(compression.predictor),
       format_(format),
       compressor_(make_compressor(compression)),
-      row_(block.width) {}
+      row_(block.width),
+      packed_(format.is_packed ? block.width : 0) {}
 
 BlockEncoder::~BlockEncoder() = default;
 
 std::span<const std::byte> BlockEncoder::encode(View<const float> cells,
                                                 std::vector<std::byte>& storage) {
   std::span<const std::byte> bytes;
-  if (predictor_ == 1 && !format_.bytes && cells.size() == block_ && cells.stride == block_.width) {
+  if (predictor_ == 1 && !format_.bytes && !format_.is_packed && cells.size() == block_ &&
+      cells.stride == block_.width) {
     bytes = std::as_bytes(std::span(cells.data, block_.cells()));
   } else {
     std::vector<std::byte>& plain = compressor_ ? predicted_ : storage;
@@ -83,8 +119,14 @@ std::span<const std::byte> BlockEncoder::encode(View<const float> cells,
         std::fill(row_.begin() + filled, row_.end(), format_.nodata);
       }
       std::byte* out = &plain[y * row_bytes];
-      if (format_.bytes) {
-        narrow_to_bytes(row, block_.width, predictor_ == 2, out);
+      if (format_.is_packed) {
+        pack_row(row, block_.width, format_, packed_.data());
+        row = packed_.data();
+      }
+      if (format_.is_integer()) {
+        (format_.cell_bytes() == 1
+             ? narrow_to<std::uint8_t>
+             : narrow_to<std::uint16_t>)(row, block_.width, predictor_ == 2, out);
         continue;
       }
       switch (predictor_) {

@@ -27,6 +27,7 @@ class BlockEncoder {
   CellFormat format_;
   std::unique_ptr<Compressor> compressor_;
   std::vector<float> row_;
+  std::vector<float> packed_;
   std::vector<std::byte> predicted_;
 };
 

@@ -20,29 +20,17 @@ std::string as_text(const ZoneReport& zone) {
 
 }  // namespace
 
-std::string csv_report(const std::vector<ZoneReport>& zones,
-                       const std::vector<SlopeClass>& classes) {
-  std::string csv = "zone,count,min,max,mean,stddev,area_m2";
-  for (const SlopeClass& one : classes) {
-    const std::string range =
-        fmt::format("{}_{}", readable(one.from), std::isinf(one.to) ? "up" : readable(one.to));
-    csv += fmt::format(",cells_{},area_m2_{}", range, range);
-  }
+std::string csv_report(const std::vector<ZoneReport>& zones, const std::vector<Column>& columns) {
+  std::string csv = "zone";
+  for (const Column& column : columns) csv.append(",").append(column.name);
   csv += "\r\n";
-  const auto count = [&](Index value) { csv.append(",").append(std::to_string(value)); };
-  const auto number = [&](double value) {
-    csv.append(",").append(std::isnan(value) ? "" : shortest(value));
-  };
   for (const ZoneReport& zone : zones) {
-    const Statistics& found = zone.statistics;
     csv += as_text(zone);
-    count(found.count);
-    for (const double value : {found.min, found.max, found.mean, found.stddev, zone.area_m2}) {
-      number(value);
-    }
-    for (const SlopeClass& one : zone.classes) {
-      count(one.cells);
-      number(one.area_m2);
+    for (const Column& column : columns) {
+      const double value = column.value(zone);
+      csv.append(",").append(std::isnan(value) ? ""
+                             : column.is_count ? std::to_string(static_cast<Index>(value))
+                                               : shortest(value));
     }
     csv += "\r\n";
   }

@@ -2,12 +2,11 @@
 
 #include <string>
 
-#include "clino/report.hpp"
+#include "io/output/table.hpp"
 
 namespace clino {
 
-// A row for each zone, under a row of headings. Each zone has the same classes as `classes`.
-std::string csv_report(const std::vector<ZoneReport>& zones,
-                       const std::vector<SlopeClass>& classes);
+// A row for each zone, under a row of headings.
+std::string csv_report(const std::vector<ZoneReport>& zones, const std::vector<Column>& columns);
 
 }  // namespace clino

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "clino/names.hpp"
 #include "core/blocks.hpp"
 #include "geo/georeference.hpp"
 #include "io/colour.hpp"
@@ -11,6 +12,11 @@
 namespace clino {
 
 inline constexpr CellFormat byte_cells{.bytes = true, .nodata = 0, .rounding_step = 1};
+
+// As GDAL has it.
+inline std::string type_name(const CellFormat& cells) {
+  return std::string(name_of(cells.type()));
+}
 
 using Metadata = std::map<std::string, std::string>;
 

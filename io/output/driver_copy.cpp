@@ -27,6 +27,18 @@ Dataset with_variable_names(GDALDatasetH plain) {
              : nullptr;
 }
 
+// Down to one that fits a tile.
+bool add_zoom_levels(GDALDatasetH tiles, const Format& format, ProgressRelay& relay) {
+  const auto [width, height] = raster_size(tiles);
+  std::vector<int> factors;
+  for (int factor = 2; std::max(width, height) / (factor / 2) > 256; factor *= 2)
+    factors.push_back(factor);
+  const char* resampling = format.cells.reduction == Reduction::average ? "AVERAGE" : "NEAREST";
+  return factors.empty() ||
+         GDALBuildOverviews(tiles, resampling, static_cast<int>(factors.size()), factors.data(), 0,
+                            nullptr, ProgressRelay::ask, &relay) == CE_None;
+}
+
 }  // namespace
 
 void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
@@ -45,7 +57,8 @@ void copy_with_driver(const std::filesystem::path& geotiff, const Format& format
                                 named ? named.get() : original.get(), format.driver != "Zarr",
                                 list_of(as_pairs(format.options)).List(), ProgressRelay::ask,
                                 &relay));
-    const bool created = copy != nullptr;
+    const bool created =
+        copy && (format.driver != "MBTiles" || add_zoom_levels(copy.get(), format, relay));
     copy.reset();
     relay.rethrow();
     log.require<OutputError>(created, failure);

@@ -3,6 +3,7 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "io/output/description.hpp"
 #include "io/output/lossless.hpp"
 #include "io/output/tiff_options.hpp"
 
@@ -98,7 +99,7 @@ std::string driver_for(const std::string& path, const OutputOptions& options) {
 
 Format choose_format(const std::string& output, const std::string& driver_name,
                      const std::vector<std::string>& creation_options, const CellFormat& cells) {
-  GDALDriverH driver = usable_driver(driver_name, output, cells.bytes ? "Byte" : "Float32");
+  GDALDriverH driver = usable_driver(driver_name, output, type_name(cells).c_str());
   Format format{.driver = GDALGetDriverShortName(driver),
                 .options = parsed(creation_options),
                 .cells = cells};

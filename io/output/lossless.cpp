@@ -30,7 +30,7 @@ bool asks_for_another_grid(const Format& format) {
 }
 
 bool has_half_floats(const Format& format) {
-  return !format.cells.bytes && format.options.contains("NBITS");
+  return !format.cells.is_integer() && format.options.contains("NBITS");
 }
 
 }  // namespace
@@ -42,7 +42,7 @@ void keep_lossless(Format& format) {
   CreationOptions& options = format.options;
   const bool has_pictures = is_one_of(format.driver, {"GPKG", "MBTiles"});
   if (!format.lossy) {
-    if (has_pictures && format.cells.bytes) options.emplace("TILE_FORMAT", "PNG");
+    if (has_pictures && format.cells.is_integer()) options.emplace("TILE_FORMAT", "PNG");
     if (format.driver == "JP2OpenJPEG") options.insert({{"REVERSIBLE", "YES"}, {"QUALITY", "100"}});
     if (format.driver == "GRIB") options.emplace("DATA_ENCODING", "IEEE_FLOATING_POINT");
   }

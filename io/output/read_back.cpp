@@ -204,7 +204,8 @@ class CopyCheck {
   void check_cell(float found, float wanted) const {
     if (found == wanted || (std::isnan(found) && std::isnan(wanted))) return;
     // An image's voids are only a shade, which a lossy codec blurs like any other.
-    if (format_.lossy && (format_.cells.bytes || (std::isfinite(found) && !std::isnan(wanted))))
+    if (format_.lossy &&
+        (format_.cells.is_integer() || (std::isfinite(found) && !std::isnan(wanted))))
       return;
     const auto shown = [](float value) {
       return std::isnan(value) ? "nodata" : fmt::to_string(value);

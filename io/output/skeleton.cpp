@@ -58,7 +58,8 @@ bool describe_categories(GDALRasterBandH band, const std::vector<Category>& cate
 bool describe(GDALDatasetH dataset, const Description& description, const CellFormat& cells) {
   GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
   bool good =
-      (!cells.nodata_tagged || GDALSetRasterNoDataValue(band, cells.nodata) == CE_None) &&
+      (!cells.nodata_tagged || GDALSetRasterNoDataValue(band, cells.stored_nodata()) == CE_None) &&
+      (cells.packing.scale == 1 || GDALSetRasterScale(band, cells.packing.scale) == CE_None) &&
       GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None &&
       (description.categories.empty() || describe_categories(band, description.categories)) &&
       (description.late_bytes == 0 ||
@@ -107,7 +108,7 @@ void write_skeleton(const std::filesystem::path& path, const std::string& output
   const ThreadSetting byte_order("GDAL_TIFF_ENDIANNESS", "LITTLE");
   Dataset dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
                              static_cast<int>(size.width), static_cast<int>(size.height), 1,
-                             cells.bytes ? GDT_Byte : GDT_Float32, options.List()));
+                             GDALGetDataTypeByName(type_name(cells).c_str()), options.List()));
   log.require<OutputError>(dataset && describe(dataset.get(), description, cells), failure);
   dataset.reset();
   log.require_no_failure<OutputError>(failure);

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "clino/errors.hpp"
+#include "clino/names.hpp"
 #include "core/text.hpp"
 
 namespace clino {
@@ -53,7 +54,8 @@ class OptionReader {
   CreationOptions left_;
 };
 
-void refuse_idle_options(const CreationOptions& options, const std::string& codec, bool bytes) {
+void refuse_idle_options(const CreationOptions& options, const std::string& codec,
+                         const CellFormat& cells) {
   const std::map<std::string, std::string_view> needs{
       {"PREDICTOR", " DEFLATE LZW ZSTD "}, {"ZLEVEL", " DEFLATE LERC_DEFLATE "},
       {"ZSTD_LEVEL", " ZSTD LERC_ZSTD "},  {"LEVEL", " DEFLATE ZSTD LZMA LERC_DEFLATE LERC_ZSTD "},
@@ -68,18 +70,19 @@ void refuse_idle_options(const CreationOptions& options, const std::string& code
                                                  trimmed(need->second)));
     }
     const bool of_lossy_codec = key.starts_with("JPEG") || key.ends_with("QUALITY");
-    if ((of_lossy_codec && !(bytes && codec == "JPEG")) || key.starts_with("WEBP") ||
-        key.ends_with("_ICC_PROFILE") || key.starts_with("SOURCE_") ||
+    if ((of_lossy_codec && !(cells.type() == CellType::byte && codec == "JPEG")) ||
+        key.starts_with("WEBP") || key.ends_with("_ICC_PROFILE") || key.starts_with("SOURCE_") ||
         key.starts_with("TIFFTAG_TRANSFER") || (key.starts_with("JXL") && codec != "JXL") ||
         is_one_of(key, {"PIXELTYPE", "ALPHA", "RPB", "RPCTXT", "COPY_SRC_OVERVIEWS",
                         "COLOR_TABLE_MULTIPLIER"})) {
-      throw CreationOptionError(key, fmt::format("has no effect on this one-band {} result.",
-                                                 bytes ? "Byte" : "Float32"));
-    }
-    if (bytes && key == "PREDICTOR" && is_one_of(uppercase(value), {"3", "FLOATING_POINT"})) {
       throw CreationOptionError(
-          "PREDICTOR=" + value,
-          fmt::format("is for floats; this Byte result takes {}", value == "3" ? "2." : "YES."));
+          key, fmt::format("has no effect on this one-band {} result.", name_of(cells.type())));
+    }
+    if (cells.is_integer() && key == "PREDICTOR" &&
+        is_one_of(uppercase(value), {"3", "FLOATING_POINT"})) {
+      throw CreationOptionError("PREDICTOR=" + value,
+                                fmt::format("is for floats; this {} result takes {}",
+                                            name_of(cells.type()), value == "3" ? "2." : "YES."));
     }
   }
 }
@@ -113,7 +116,7 @@ bool read_cog(OptionReader& options, TiffLayout& layout, CellFormat& cells) {
   if (is_one_of(predictor, {"STANDARD", "2"})) {
     layout.compression.predictor = 2;
   } else if (!is_one_of(predictor, {"NO", "FALSE", "1"})) {
-    layout.compression.predictor = cells.bytes ? 2 : 3;
+    layout.compression.predictor = cells.is_integer() ? 2 : 3;
   }
   layout.compression.level =
       options.number("LEVEL", 1, layout.compression.codec == Codec::deflate ? 12 : 22);
@@ -155,7 +158,7 @@ void settle_tiff_options(Format& format) {
 
   OptionReader options(format.options);
   const std::string codec = options.word("COMPRESS").value_or("NONE");
-  refuse_idle_options(format.options, codec, format.cells.bytes);
+  refuse_idle_options(format.options, codec, format.cells);
   if (options.says("NUM_THREADS", "ALL_CPUS")) options.word("NUM_THREADS");
   format.threads = options.number("NUM_THREADS", 1, 1024);
 

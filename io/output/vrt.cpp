@@ -85,7 +85,7 @@ std::string source_xml(const VrtSource& source, const char* type) {
 std::string vrt_over(const std::vector<VrtSource>& sources, const Description& description,
                      const CellFormat& cells, const Metadata& band_metadata) {
   const Georeference& place = description.place;
-  const char* type = cells.bytes ? "Byte" : "Float32";
+  const std::string type = type_name(cells);
   const XmlTree tree(add_element(nullptr, "VRTDataset",
                                  {{"rasterXSize", std::to_string(place.size.width)},
                                   {"rasterYSize", std::to_string(place.size.height)}}));
@@ -95,14 +95,15 @@ std::string vrt_over(const std::vector<VrtSource>& sources, const Description& d
 
   CPLXMLNode* band = add_element(tree.get(), "VRTRasterBand", {{"dataType", type}, {"band", "1"}});
   add_text(band, "Description", description.band_name);
-  add_text(band, "NoDataValue", shortest(cells.nodata));
+  add_text(band, "NoDataValue", shortest(cells.stored_nodata()));
+  if (cells.packing.scale != 1) add_text(band, "Scale", shortest(cells.packing.scale));
   add_text(band, "UnitType", description.unit);
   add_metadata(band, band_metadata);
   if (!description.categories.empty()) add_categories(band, description.categories);
 
   // Each is serialised by itself: a tree of them all would take ten times the memory.
   std::string all;
-  for (const VrtSource& source : sources) all += source_xml(source, type);
+  for (const VrtSource& source : sources) all += source_xml(source, type.c_str());
   CPLCreateXMLNode(band, CXT_Literal, all.c_str());
   return serialised(tree);
 }

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "core/product.hpp"
+#include "geo/length_unit.hpp"
 #include "geo/matrix.hpp"
+#include "io/colour.hpp"
 #include "io/preview/samples.hpp"
 
 namespace clino {
@@ -23,7 +25,8 @@ struct PreviewSubject {
   std::vector<double> breaks;  // if any, classes are drawn
   Size raster;
   Matrix steps;  // of a column and of a row: east and north on the ground, at the centre
-  bool in_metres;
+  std::optional<LengthUnit> map_unit;          // if it is known
+  std::vector<std::optional<Colour>> colours;  // of the classes, if they are not transparent
 };
 
 // All that a preview is drawn from.

@@ -116,7 +116,7 @@ class Surroundings::Patch {
 Surroundings::Surroundings(const std::vector<Grid>& all, std::size_t own)
     : transform_(all[own].dem.place.transform.value()) {
   const auto zero_of = [](const Grid& grid) {  // the height of a stored 0, in metres
-    return grid.set.offset / grid.set.heights.scale * grid.dem.step.in_metres;
+    return grid.dem.step.zero / grid.dem.step.in_unit * grid.dem.step.in_metres;
   };
   const Dem& ours = all[own].dem;
   for (std::size_t k = 0; k < all.size(); ++k) {

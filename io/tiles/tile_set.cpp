@@ -76,11 +76,7 @@ class Survey {
       throw InputError(fmt::format("{} does not say where it lies, which a tile must.", path));
     }
     GDALDatasetH dataset = file.input.dataset.get();
-    const double offset =
-        file.bands.rgb ? 0
-        : file.survey.scale
-            ? file.survey.offset
-            : GDALGetRasterOffset(GDALGetRasterBand(dataset, file.bands.heights), nullptr);
+    const double offset = file.heights().offset;
     Surveyed found{.tile = {.path = path,
                             .area = whole(file.place.size),
                             .transform = *file.place.transform,
@@ -284,8 +280,9 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
     if (grid == sets.size()) {
       sets.push_back({.name = name_of(input),
                       .place = found.place,
-                      .heights = {.scale = found.tile.scale, .downward = found.downward},
-                      .offset = found.tile.offset,
+                      .heights = {.scale = found.tile.scale,
+                                  .downward = found.downward,
+                                  .offset = found.tile.offset},
                       .unlike_the_first = grid > 0 ? fittings.front().difference(found) : ""});
       sets.back().place.crs = *found.crs;
       fittings.emplace_back(found);

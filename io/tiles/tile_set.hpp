@@ -33,7 +33,6 @@ struct TileSet {
   std::vector<Tile> tiles;  // where they overlap, the last that has a height wins
   StatedHeights heights;
   bool wide = false;
-  double offset = 0;  // of its stored values, which with heights.scale makes heights of them
   std::string unlike_the_first;  // for a later grid of a mixed set: how two of their tiles differ
 
   std::vector<InputFile> files;

@@ -1,5 +1,6 @@
 #include "io/zones/layers.hpp"
 
+#include <array>
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
@@ -8,38 +9,47 @@
 namespace clino {
 namespace {
 
-// Appends the polygons of any shape, curved or nested.
-void add_polygons(OGRGeometryH shape, std::vector<Polygon>& polygons) {
-  if (shape == nullptr) return;
+Ring points_of(OGRGeometryH shape) {
+  Ring points(OGR_G_GetPointCount(shape));
+  if (!points.empty())
+    OGR_G_GetPoints(shape, &points[0].x, sizeof(MapPoint), &points[0].y, sizeof(MapPoint), nullptr,
+                    0);
+  return points;
+}
+
+// It may be curved or nested.
+void add_shape(OGRGeometryH shape, Shapes& shapes) {
+  if (shape == nullptr || OGR_G_IsEmpty(shape) != 0) return;
   if (OGR_G_HasCurveGeometry(shape, FALSE) != 0) {
-    return add_polygons(Shape(OGR_G_GetLinearGeometry(shape, 0, nullptr)).get(), polygons);
+    return add_shape(Shape(OGR_G_GetLinearGeometry(shape, 0, nullptr)).get(), shapes);
   }
   const OGRwkbGeometryType type = wkbFlatten(OGR_G_GetGeometryType(shape));
-  if (type == wkbMultiPolygon || type == wkbGeometryCollection) {
-    for (int k = 0; k < OGR_G_GetGeometryCount(shape); ++k)
-      add_polygons(OGR_G_GetGeometryRef(shape, k), polygons);
-  }
-  if (type != wkbPolygon) return;
-  Polygon& polygon = polygons.emplace_back(OGR_G_GetGeometryCount(shape));
-  for (int k = 0; k < std::ssize(polygon); ++k) {
-    OGRGeometryH ring = OGR_G_GetGeometryRef(shape, k);
-    for (int point = 0; point < OGR_G_GetPointCount(ring); ++point) {
-      polygon[k].push_back({OGR_G_GetX(ring, point), OGR_G_GetY(ring, point)});
+  if (type == wkbPoint) return shapes.points.push_back(points_of(shape).at(0));
+  if (type == wkbLineString) return shapes.lines.push_back(points_of(shape));
+  const bool is_polygon = type == wkbPolygon || type == wkbTriangle;
+  if (is_polygon) shapes.polygons.emplace_back();
+  for (int k = 0; k < OGR_G_GetGeometryCount(shape); ++k) {
+    OGRGeometryH part = OGR_G_GetGeometryRef(shape, k);
+    if (!is_polygon) {
+      add_shape(part, shapes);
+      continue;
     }
+    Ring& ring = shapes.polygons.back().emplace_back(points_of(part));
+    if ((signed_area(ring) > 0) != (k == 0)) std::ranges::reverse(ring);
   }
 }
 
-// A layer of any kind of shape may hold none.
-bool has_polygons(OGRLayerH layer) {
-  const OGRwkbGeometryType type = wkbFlatten(OGR_GT_GetLinear(OGR_L_GetGeomType(layer)));
-  if (type != wkbPolygon && type != wkbMultiPolygon && type != wkbGeometryCollection &&
-      type != wkbUnknown)
-    return false;
-  bool found = false;
-  for (Feature feature; !found && (feature = Feature(OGR_L_GetNextFeature(layer)));)
-    found = !polygons_of(feature.get()).empty();
+// A layer of any kind of shape may hold none, and one of no stated kind may hold any.
+int dimension_of(OGRLayerH layer) {
+  const OGRwkbGeometryType type = wkbFlatten(OGR_L_GetGeomType(layer));
+  const int enough = type == wkbNone                                       ? -1
+                     : type == wkbUnknown || type == wkbGeometryCollection ? 2
+                                                                           : 0;
+  int highest = -1;
+  for (Feature feature; highest < enough && (feature = Feature(OGR_L_GetNextFeature(layer)));)
+    highest = std::max(highest, shapes_of(feature.get()).dimension());
   OGR_L_ResetReading(layer);
-  return found;
+  return highest;
 }
 
 }  // namespace
@@ -65,24 +75,37 @@ std::vector<InputFile> files_of_shapes(GDALDatasetH dataset, const std::string& 
   return files;
 }
 
-std::vector<Polygon> polygons_of(OGRFeatureH feature) {
-  std::vector<Polygon> polygons;
-  add_polygons(OGR_F_GetGeometryRef(feature), polygons);
-  return polygons;
+Shapes shapes_of(OGRFeatureH feature) {
+  Shapes shapes;
+  add_shape(OGR_F_GetGeometryRef(feature), shapes);
+  return shapes;
 }
 
-OGRLayerH polygon_layer(GDALDatasetH dataset, const std::string& path, Warnings& warnings) {
-  std::vector<OGRLayerH> layers;
-  for (int k = 0; k < GDALDatasetGetLayerCount(dataset) && layers.size() < 2; ++k) {
-    if (OGRLayerH layer = GDALDatasetGetLayer(dataset, k); has_polygons(layer))
-      layers.push_back(layer);
+OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std::string& name,
+                       bool any_shape, Warnings& warnings) {
+  std::vector<std::string> names;
+  std::array<std::vector<OGRLayerH>, 3> by_dimension;
+  for (int k = 0; k < GDALDatasetGetLayerCount(dataset); ++k) {
+    OGRLayerH layer = GDALDatasetGetLayer(dataset, k);
+    if (names.emplace_back(text_of(OGR_L_GetName(layer))) != name && !name.empty()) continue;
+    if (const int dimension = dimension_of(layer); dimension >= 0)
+      by_dimension.at(dimension).push_back(layer);
   }
-  if (layers.empty()) throw InputError(fmt::format("{} has no polygons.", path));
-  if (layers.size() > 1) {
-    warnings.add(fmt::format("{} has several layers of polygons; the first, {}, is used.", path,
-                             text_of(OGR_L_GetName(layers.front()))));
+  if (!name.empty() && std::ranges::count(names, name) == 0)
+    throw InputError(
+        fmt::format("{} has no layer {}; give --zone-layer one of {}.", path, name, joined(names)));
+  constexpr std::array kinds{"points", "lines", "polygons"};
+  for (int dimension = 2; dimension >= (any_shape ? 0 : 2); --dimension) {
+    const std::vector<OGRLayerH>& layers = by_dimension.at(dimension);
+    if (layers.size() > 1) {
+      warnings.add(fmt::format("{} has several layers of {}; the first, {}, is used{}.", path,
+                               kinds.at(dimension), text_of(OGR_L_GetName(layers.front())),
+                               any_shape ? ", unless --zone-layer names another" : ""));
+    }
+    if (!layers.empty()) return layers.front();
   }
-  return layers.front();
+  throw InputError(
+      fmt::format("{} has no polygons{}.", path, any_shape ? ", lines or points" : ""));
 }
 
 OGRSpatialReferenceH crs_of_layer(OGRLayerH layer, const Georeference& dem, const std::string& path,

@@ -19,13 +19,27 @@ Dataset open_shapes(const std::string& path);
 // All that are behind it.
 std::vector<InputFile> files_of_shapes(GDALDatasetH dataset, const std::string& path);
 
-// The first that has polygons. Throws InputError if there is none.
-OGRLayerH polygon_layer(GDALDatasetH dataset, const std::string& path, Warnings& warnings);
+// The one of that name, if there is a name. Else the first with polygons; or failing those, if
+// `any_shape`, the first with lines, or with points. Throws InputError if there is none.
+OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std::string& name,
+                       bool any_shape, Warnings& warnings);
 
 // Null if the layer is to be taken as the DEM's.
 OGRSpatialReferenceH crs_of_layer(OGRLayerH layer, const Georeference& dem, const std::string& path,
                                   Warnings& warnings);
 
-std::vector<Polygon> polygons_of(OGRFeatureH feature);
+// A feature's. Outer rings run anticlockwise, and holes clockwise.
+struct Shapes {
+  std::vector<Polygon> polygons;
+  std::vector<Ring> lines;
+  std::vector<MapPoint> points;
+
+  // The highest; -1 if there are none.
+  [[nodiscard]] int dimension() const {
+    return !polygons.empty() ? 2 : !lines.empty() ? 1 : !points.empty() ? 0 : -1;
+  }
+};
+
+Shapes shapes_of(OGRFeatureH feature);
 
 }  // namespace clino

@@ -8,16 +8,29 @@
 
 namespace clino {
 
-OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warnings& warnings,
+ZoneGrid::ZoneGrid(const Dem& dem)
+    : place(dem.place),
+      wanted(dem.area.value_or(whole(dem.place.size))),
+      steps(dem.cell_area ? std::optional(typical_steps(dem)) : std::nullopt),
+      cell_area(dem.cell_area.value_or(0)) {}
+
+OpenedZones open_zones(const Questions& questions, const Dem& dem, Warnings& warnings,
+                       const Progress& keep_going) {
+  return questions.zones.empty() ? OpenedZones()
+                                 : open_zones(questions, ZoneGrid(dem), warnings, keep_going);
+}
+
+OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warnings& warnings,
                        const Progress& keep_going) {
   const std::string& path = questions.zones;
   if (path.empty()) return {};
+  register_drivers();
   const GdalLog log;
-  const Dataset polygons = open_shapes(path);
+  const Dataset shapes = open_shapes(path);
   OpenedZones opened;
-  if (polygons) {
-    opened.files = files_of_shapes(polygons.get(), path);
-    opened.zones = read_polygon_zones(polygons.get(), questions, dem, warnings, keep_going);
+  if (shapes) {
+    opened.files = files_of_shapes(shapes.get(), path);
+    opened.zones = read_vector_zones(shapes.get(), questions, grid, warnings, keep_going);
   } else {
     const OpenedDataset raster{open_raster(path), path, {}};
     log.require<InputError>(raster.dataset && GDALGetRasterCount(raster.dataset.get()) > 0,
@@ -26,9 +39,12 @@ OpenedZones open_zones(const Questions& questions, const Georeference& dem, Warn
       throw UsageError(
           fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path));
     }
+    if (!questions.zone_layer.empty())
+      throw UsageError(
+          fmt::format("{} is a raster, which has no layers; leave out --zone-layer.", path));
     opened.files =
         survey_dataset(path, raster, 1, {{}, North::grid, false, warnings, keep_going}).files;
-    opened.zones = make_raster_zones(raster.dataset.get(), path, dem);
+    opened.zones = make_raster_zones(raster.dataset.get(), path, grid.place);
   }
   log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
   log.pass_warnings_to(warnings, path);

@@ -46,6 +46,8 @@ class RasterZones final : public Zones {
     }
   }
 
+  [[nodiscard]] bool are_cells() const override { return true; }
+
   [[nodiscard]] std::vector<ZoneName> list(std::vector<ZoneId> met) const override {
     const bool is_unsigned = type_ == GDT_UInt64;
     std::sort(met.begin(), met.end(), [&](ZoneId a, ZoneId b) {

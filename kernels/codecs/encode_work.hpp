@@ -57,7 +57,7 @@ struct PredictWork {
   TallyRules classes;
   Byte* bytes;
   float* reduced;
-  int* sizes;  // 0 for a block that is left out
+  int* sizes;  // 0 for a block that is left out, or `declined`
 
   PredictWork(const Encoding& encoding, View<float> results, Byte* byte_array, float* float_array,
               int* size_array)
@@ -86,9 +86,23 @@ struct PredictWork {
                              }
                              return valid;
                            });
-    one(team,
-        [&] { sizes[item] = sparse && !any_valid ? 0 : static_cast<int>(layout.plain_bytes()); });
-    if (sparse && !any_valid) return;
+    // The CPU will say which value it is.
+    const bool any_unfit =
+        layout.format.is_packed &&
+        0 < total(team, [&](int member) {
+          const Packing& packing = layout.format.packing;
+          bool unfit = false;
+          for (int k = member; k < area.cells(); k += team_size) {
+            const float cell = own.at(k % width, k / width);
+            unfit = unfit || (cell != nodata && !packing.holds(packing.stored(cell)));
+          }
+          return unfit;
+        });
+    const int size = any_unfit              ? declined
+                     : sparse && !any_valid ? 0
+                                            : static_cast<int>(layout.plain_bytes());
+    one(team, [&] { sizes[item] = size; });
+    if (size <= 0) return;
 
     const auto cell_at = [&](int x, int y) {
       return x >= 0 && y >= 0 && x < width && y < area.height ? own.at(x, y) : nodata;
@@ -99,12 +113,7 @@ struct PredictWork {
 
  private:
   [[nodiscard]] CLINO_TEAMWORK float as_stored(float value) const {
-    if (makes_classes) {
-      float number = 0;
-      for (int level = 0; level < classes.levels; ++level)
-        number += value >= classes.thresholds[level] ? 1 : 0;
-      return number;
-    }
+    if (makes_classes) return class_number(value, classes);
     const CellFormat& format = layout.format;
     return format.rounding_step > 0 && value != format.nodata
                ? rounded_to(value, format.rounding_step)
@@ -165,18 +174,24 @@ struct PredictWork {
   CLINO_TEAMWORK void predict(Team team, CellAt cell_at, Byte* out) const {
     const auto width = static_cast<int>(layout.blocks.piece.width);
     const auto bits_at = [&](int x, int y) {
-      const float cell = cell_at(x, y);
+      const CellFormat& format = layout.format;
+      float cell = cell_at(x, y);
+      if (format.is_packed)
+        cell = cell == format.nodata ? format.packing.nodata : format.packing.stored(cell);
       std::uint32_t bits = 0;
       memcpy(&bits, &cell, sizeof bits);
-      return layout.format.bytes ? static_cast<std::uint32_t>(cell) : bits;
+      return format.is_integer() ? static_cast<std::uint32_t>(static_cast<int>(cell)) : bits;
     };
     spread(team, static_cast<int>(layout.blocks.piece.cells()), [&](int k) {
       const int x = k % width;
       const int y = k / width;
       const std::uint32_t own = bits_at(x, y);
       std::uint32_t before = layout.predictor > 1 && x > 0 ? bits_at(x - 1, y) : 0;
-      if (layout.format.bytes) {
+      if (layout.format.cell_bytes() == 1) {
         out[k] = own - before;
+      } else if (layout.format.cell_bytes() == 2) {
+        out[2 * k] = own - before;
+        out[2 * k + 1] = (own - before) >> 8U;
       } else if (layout.predictor < 3) {
         reinterpret_cast<Word32*>(out)[k] = own - before;
       } else {  // four planes of bytes, each of which carries on from the end of the one before
@@ -202,7 +217,7 @@ struct DeflateWork {
 
   template <class Team>
   CLINO_TEAMWORK void run(Team team, TeamDeflater& deflater, Index item) const {
-    if (sizes[item] == 0) return;
+    if (sizes[item] <= 0) return;
     Byte* own = bytes + item * layout.byte_room();
     const auto cell_bytes = static_cast<int>(layout.format.cell_bytes());
     const PlainText text{own, static_cast<int>(layout.plain_bytes()),

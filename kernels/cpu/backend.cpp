@@ -8,7 +8,9 @@ namespace {
 class CpuLane final : public BackendLane {
  public:
   void start(const Task& task, const MetricField& metric) override {
-    cpu::compute(task, metric.view());
+    cpu::compute(task.without_elevation(), metric.view());
+    cpu::fill_elevation(task);
+    cpu::apply_conditions(task);
     for (const Plane& plane : task.planes) {
       for (const Rect& cells : task.blanks) fill_cells(plane.out.part(cells), plane.nodata);
       if (plane.tally != nullptr)

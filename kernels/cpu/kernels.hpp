@@ -20,4 +20,8 @@ void tally(View<const float> cells, float nodata, const MetricView& metric, Tall
 // The name of the instructions.
 std::string target_name();
 
+// These two follow compute(), and do nothing unless the task asks for them.
+void fill_elevation(const Task& task);
+void apply_conditions(const Task& task);
+
 }  // namespace clino::cpu

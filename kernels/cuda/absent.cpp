@@ -20,7 +20,7 @@ std::unique_ptr<Backend> make_cuda_backend(int /*gpu*/) {
   refuse();
 }
 
-void compute_on_device(const Task& /*task*/, const MetricField& /*metric*/,
+void compute_on_device(Task /*task*/, const MetricField& /*metric*/, const TallyRules& /*classes*/,
                        CUstream_st* /*stream*/) {
   refuse();
 }

@@ -15,7 +15,11 @@ namespace clino::cuda {
 // Fills the task's planes. The list of them is on the host.
 void compute(const Task& task, const MetricView& metric, cudaStream_t stream);
 
-// The same with --over, for the planes of one fit.
+// Steps of that, which do nothing unless the task asks for them.
+void fill_elevation(const Task& task, cudaStream_t stream);
+void apply_conditions(const Task& task, cudaStream_t stream);
+
+// Its steps with --over, each for the planes of one fit.
 void fit_least_squares(const Task& task, Fit fit, const MetricView& metric, cudaStream_t stream);
 void fit_ranges(const Task& task, cudaStream_t stream);
 
@@ -23,6 +27,9 @@ void fit_ranges(const Task& task, cudaStream_t stream);
 // and returns false unless the task is the usual one, which alone has such a kernel.
 bool compute_with_totals(const Task& task, const MetricView& metric, const TallyRules& rules,
                          Word* row, cudaStream_t stream);
+
+// As ClassSink does.
+void number_classes(View<float> cells, const TallyRules& rules, cudaStream_t stream);
 
 // Makes those cells of the plane nodata.
 void blank(const Plane& plane, const Rect* blanks, Index count, cudaStream_t stream);

@@ -30,9 +30,20 @@ cuda::StreamMemory<T> copied(const std::vector<T>& values, cudaStream_t stream) 
 
 }  // namespace
 
-void compute_on_device(const Task& task, const MetricField& metric, CUstream_st* stream) {
+void compute_on_device(Task task, const MetricField& metric, const TallyRules& classes,
+                       CUstream_st* stream) {
   std::visit([](const auto& heights) { require_on_device(heights.cells.data); }, task.heights);
-  for (const Plane& plane : task.planes) require_on_device(plane.out.data);
+  std::vector<Plane> planes(task.planes.begin(), task.planes.end());
+  std::vector<cuda::StreamMemory<float>> scratch;
+  for (Plane& plane : planes) {
+    if (plane.out.data == nullptr) {
+      plane.out.data =
+          scratch.emplace_back(cuda::allocate_on<float>(stream, plane.out.size().cells())).get();
+    } else {
+      require_on_device(plane.out.data);
+    }
+  }
+  task.planes = planes;
   MetricView view = metric.view();
   const auto rows = copied(metric.rows, stream);
   const auto patches = copied(metric.patches, stream);
@@ -41,6 +52,7 @@ void compute_on_device(const Task& task, const MetricField& metric, CUstream_st*
   view.patches = patches.get();
   view.listed = listed.get();
   cuda::compute(task, view, stream);
+  if (classes.levels > 1) cuda::number_classes(planes.front().out, classes, stream);
 }
 
 std::shared_ptr<float> fill_on_gpu(int gpu, Index cells, const std::function<void(float*)>& fill) {

@@ -103,10 +103,7 @@ void run(const Inputs<Height>& inputs, const Task& task, ProductList<Kinds...> /
   launch<AnyAlignment>(inputs, outputs, stream);
 }
 
-}  // namespace
-
-void compute(const Task& task, const MetricView& metric, cudaStream_t stream) {
-  if (task.planes.front().out.size().cells() == 0) return;
+void compute_products(const Task& task, const MetricView& metric, cudaStream_t stream) {
   if (task.stencil.over) {
     for (const Fit fit : fits_of(task))
       fit == Fit::range ? fit_ranges(task, stream) : fit_least_squares(task, fit, metric, stream);
@@ -120,6 +117,15 @@ void compute(const Task& task, const MetricView& metric, cudaStream_t stream) {
             stream);
       },
       task.heights);
+}
+
+}  // namespace
+
+void compute(const Task& task, const MetricView& metric, cudaStream_t stream) {
+  if (task.planes.front().out.size().cells() == 0) return;
+  compute_products(task.without_elevation(), metric, stream);
+  fill_elevation(task, stream);
+  apply_conditions(task, stream);
 }
 
 }  // namespace clino::cuda

@@ -83,9 +83,10 @@ bool compute_with_totals(const Task& task, const MetricView& metric, const Tally
       static_cast<int>(std::clamp<Index>(blocks / 8192, 1, run_cells / warp_size / thread_cells));
   const dim3 grid(ceil_div(size.width, Shape::block_width),
                   ceil_div(size.height, turns * Shape::block_height));
-  if (heights == nullptr || task.planes.size() > 1 || blocks == 0 || grid.y > 65535 ||
-      output.product.variant != 0 || task.stencil.over || metric.patches != nullptr ||
-      rules.area_scale != 0 || !fits_vectors(heights->cells) || !fits_vectors(output.out))
+  if (heights == nullptr || task.planes.size() > 1 || !task.conditions.empty() || blocks == 0 ||
+      grid.y > 65535 || output.product.variant != 0 || task.stencil.over ||
+      metric.patches != nullptr || rules.area_scale != 0 || !fits_vectors(heights->cells) ||
+      !fits_vectors(output.out))
     return false;
   totalled_kernel<<<grid, dim3(Shape::threads_across, Shape::threads_down),
                     shared_for_totals(rules, Shape::threads / warp_size), stream>>>(

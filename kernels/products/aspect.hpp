@@ -2,7 +2,9 @@ struct Aspect : Formula {
   static constexpr Product about{"aspect", "The way that the ground faces, clockwise from north",
                                  Needs::gradient, ValueKind::direction};
 
-  static ValueRange range(const Stencil& /*stencil*/) { return {"degrees", 512}; }
+  static ValueRange range(const Stencil& /*stencil*/) {
+    return {.unit = "degrees", .usual_limit = 512, .percentile_step = 0x1p-4F};
+  }
 
   Aspect(const Stencil& /*stencil*/, HeightStep /*step*/) {}
 

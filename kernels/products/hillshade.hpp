@@ -4,7 +4,9 @@ struct Hillshade : Formula {
                                  Needs::gradient, ValueKind::shade};
   static constexpr int variants = 2;  // one sun, four
 
-  static ValueRange range(const Stencil& /*stencil*/) { return {"1", 256}; }
+  static ValueRange range(const Stencil& /*stencil*/) {
+    return {.unit = "1", .usual_limit = 256, .percentile_step = 0x1p-4F};
+  }
 
   float exaggeration;
   float up;     // the way to the sun

@@ -3,8 +3,9 @@ struct Slope : Formula {
   static constexpr int variants = 2;  // an angle, percent
 
   static ValueRange range(const Stencil& stencil) {
-    if (stencil.units == Units::percent) return {"percent", 8192, 1024, 16};
-    return stencil.units == Units::radians ? ValueRange{"radians", 2} : ValueRange{"degrees", 128};
+    if (stencil.units == Units::percent) return {"percent", 8192, 1024, 16, 0x1p-5F};
+    return stencil.units == Units::radians ? ValueRange{"radians", 2, 2, 64, 0x1p-12F}
+                                           : ValueRange{"degrees", 128, 128, 64, 0x1p-6F};
   }
 
   float unit_per_degree;

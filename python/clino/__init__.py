@@ -21,8 +21,9 @@ from clino._errors import (
     TilesError,
     UsageError,
 )
-from clino._files import derive_file, file_function, slope_file, stats
+from clino._files import derive_file, file_function, slope_file
 from clino._report import Report
+from clino._stats import stats
 from clino._tiles import derive_tiles, slope_tiles
 
 __version__ = _native.version()

@@ -9,29 +9,32 @@ from clino import _dlpack, _host
 from clino._job import Job, Placement
 
 
-def _in_memory(job: Job, array: Any, at: Placement = None) -> Any:
+def _in_memory(job: Job, array: Any, at: Placement = None) -> list[Any]:
     if isinstance(array, np.ndarray):
         return _host.compute(job, array, at)
     return _dlpack.compute(job, array, at)
 
 
-def _one_chunk(
-    chunk: Any, job: Job, starts: tuple[list[int], list[int]], block_id: tuple[int, int]
-) -> Any:
-    (tops, lefts), (row, column) = starts, block_id
+Starts = tuple[list[int], list[int]]
+
+
+def placement_of(job: Job, starts: Starts, row: int, column: int) -> Placement:
+    tops, lefts = starts
     x, y = lefts[column], tops[row]
-    halo = job.grid.halo_of((x, y, lefts[column + 1] - x, tops[row + 1] - y), job.reach)
-    return _in_memory(job, chunk, (x, y, halo))
+    return x, y, job.grid.halo_of((x, y, lefts[column + 1] - x, tops[row + 1] - y), job.reach)
 
 
-def _lazily(job: Job, array: Any) -> Any:
-    """Each chunk comes with its halo, and is measured as part of the whole."""
+def _one_chunk(chunk: Any, job: Job, starts: Starts, block_id: tuple[int, ...]) -> Any:
+    results = _in_memory(job, chunk, placement_of(job, starts, *block_id[-2:]))
+    stack = np.ma.stack if isinstance(chunk, np.ma.MaskedArray) else np.stack
+    return results[0] if len(results) == 1 else stack(results)
+
+
+def with_halos(job: Job, array: Any) -> tuple[Any, Starts]:
+    """Each chunk with its halo, and where the chunks start without them."""
     from dask.array import concatenate
     from dask.array.overlap import ensure_minimum_chunksize, overlap
 
-    job.grid.unit_of(job.product, job.settings)  # wrong options fail now, not at compute()
-    if not array.size:
-        return array.astype(np.float32)
     columns, rows = job.reach
     # Dask takes a chunk's halo from the next chunk only.
     depths = min(rows, array.shape[0]), min(columns, array.shape[1])
@@ -50,14 +53,29 @@ def _lazily(job: Job, array: Any) -> Any:
         array = array.rechunk((chunks[0], (columns, *chunks[1], columns) if wraps else chunks[1]))
         padded = overlap(array, depth=dict(enumerate(depths)), boundary="none")
         padded = padded.blocks[:, 1:-1] if wraps else padded
-    return padded.map_blocks(
-        _one_chunk,
-        job=job,
-        starts=tuple([0, *accumulate(axis)] for axis in chunks),
-        chunks=chunks,
-        meta=array._meta.astype(np.float32),
+    return padded, ([0, *accumulate(chunks[0])], [0, *accumulate(chunks[1])])
+
+
+def _lazily(job: Job, array: Any) -> list[Any]:
+    count = len(job.grid.units_of(job.products, job.settings))  # wrong options fail now
+    if not array.size:
+        return [array.astype(np.float32)] * count
+    padded, starts = with_halos(job, array)
+    chunks = tuple(tuple(np.diff(axis).tolist()) for axis in starts)
+    meta = array._meta.astype(np.float32)
+    if count == 1:
+        return [padded.map_blocks(_one_chunk, job=job, starts=starts, chunks=chunks, meta=meta)]
+    stacked = padded.map_blocks(
+        _one_chunk, job=job, starts=starts, chunks=((count,), *chunks), meta=meta[None], new_axis=0
     )
+    return [stacked[k] for k in range(count)]
 
 
-def compute(job: Job, array: Any) -> Any:
-    return _lazily(job, array) if hasattr(array, "__dask_graph__") else _in_memory(job, array)
+def is_lazy(array: Any) -> bool:
+    return hasattr(array, "__dask_graph__")
+
+
+def compute(job: Job, array: Any) -> list[Any]:
+    """A result for each product."""
+    first, *rest = _lazily(job, array) if is_lazy(array) else _in_memory(job, array)
+    return [_dlpack.as_bytes(first) if job.setting("classes") else first, *rest]

@@ -9,6 +9,7 @@ import sys
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clino import _host, _native
 from clino._errors import UsageError
@@ -59,7 +60,7 @@ def _as_floats(library: Any, array: Any) -> Any:
     return array if name in ("float32", "float64") else library.astype(array, wanted)
 
 
-def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> Any:
+def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> list[Any]:
     if (
         job.setting("device") not in (None, "auto", "cuda", f"cuda:{gpu}")
         or job.setting("check") == "True"
@@ -73,30 +74,58 @@ def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> Any:
         join = getattr(library, "concatenate", None) or library.concat
         array = join([array[:, begin:end] for begin, end in spans], axis=1)
 
-    def queue(out: Any, stream: int) -> Any:
+    def queue(out: list[Any], stream: int) -> list[Any]:
         stream = stream or _DEFAULT_STREAM
-        heights, results = (one.__dlpack__(stream=stream) for one in (array, out))
-        _native.on_stream(job.product, heights, results, job.grid, at, job.settings, stream)
+        heights, *results = (one.__dlpack__(stream=stream) for one in (array, *out))
+        _native.on_stream(job.products, heights, results, job.grid, at, job.settings, stream)
         return out
 
     shape = result_shape(array.shape, at)
     if library.__name__ == "torch":
         with library.cuda.device(gpu):
-            out = library.empty(shape, dtype=library.float32, device=array.device)
+            out = [
+                library.empty(shape, dtype=library.float32, device=array.device)
+                for _ in job.products
+            ]
             return queue(out, library.cuda.current_stream().cuda_stream)
     if library.__name__ == "cupy":
         with array.device:
-            return queue(library.empty(shape, np.float32), library.cuda.get_current_stream().ptr)
-    heights = array.__dlpack__(stream=_DEFAULT_STREAM)
-    result = _Finished(_native.in_new_memory(job.product, heights, job.grid, at, job.settings), gpu)
-    return result if library is np else library.from_dlpack(result)
+            out = [library.empty(shape, np.float32) for _ in job.products]
+            return queue(out, library.cuda.get_current_stream().ptr)
+
+    def alone(product: str) -> Any:
+        settings = [
+            one for one in job.settings if one[0] != "classes" or product == job.products[0]
+        ]
+        heights = array.__dlpack__(stream=_DEFAULT_STREAM)
+        result = _Finished(_native.in_new_memory(product, heights, job.grid, at, settings), gpu)
+        return result if library is np else library.from_dlpack(result)
+
+    return [alone(product) for product in job.products]
 
 
-def compute(job: Job, array: Any, at: Placement = None) -> Any:
+def compute(job: Job, array: Any, at: Placement = None) -> list[Any]:
     library = _library(array)
     if library.__name__ == "torch":
         array = array.detach()
     kind, number = array.__dlpack_device__()
     if kind in _CUDA:
         return _on_gpu(job, library, array, at, number)
-    return library.from_dlpack(_host.compute(job, np.from_dlpack(array), at))
+    return [library.from_dlpack(one) for one in _host.compute(job, np.from_dlpack(array), at)]
+
+
+def on_host(array: Any) -> NDArray[Any]:
+    """A copy, if it is on a GPU."""
+    if isinstance(array, np.ndarray):
+        return array
+    if hasattr(array, "detach"):
+        array = array.detach().cpu()
+    return np.asarray(array.get() if _library(array).__name__ == "cupy" else array)
+
+
+def as_bytes(classes: Any) -> Any:
+    if isinstance(classes, np.ma.MaskedArray):
+        return np.ma.masked_equal(classes.data.astype(np.uint8), 0)
+    if hasattr(classes, "astype"):
+        return classes.astype(np.uint8)
+    return classes.to(_library(classes).uint8) if hasattr(classes, "to") else classes

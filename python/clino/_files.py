@@ -8,6 +8,7 @@ from clino import _native
 from clino._errors import warn_of
 from clino._options import FILE_KEYWORDS, AnyPath, FileOptions, documented, settings_of
 from clino._report import Report, parsed
+from clino._zones import relabel, take_shapes
 
 Inputs = AnyPath | Iterable[AnyPath]
 Progress = Callable[[float], object]
@@ -15,15 +16,6 @@ Progress = Callable[[float], object]
 
 def paths_of(src: Inputs) -> list[str]:
     return [os.fspath(path) for path in ([src] if isinstance(src, str | os.PathLike) else src)]
-
-
-def _run(
-    product: str, src: Inputs, dst: str | None, progress: Progress | None, options: FileOptions
-) -> Report:
-    settings = settings_of(product, options, FILE_KEYWORDS)
-    report = parsed(_native.on_files(product, paths_of(src), dst, settings, progress))
-    warn_of(report["warnings"])
-    return report
 
 
 def derive_file(
@@ -35,7 +27,13 @@ def derive_file(
     **options: Unpack[FileOptions],
 ) -> Report:
     """As `slope_file`, for the product of that name."""
-    return _run(product, src, os.fspath(dst), progress, options)
+    shapes, labels = take_shapes(options)
+    _file, zones = shapes.as_file()
+    settings = settings_of((product,), options, FILE_KEYWORDS) + zones
+    report = parsed(_native.on_files(product, paths_of(src), os.fspath(dst), settings, progress))
+    relabel(report, labels)
+    warn_of(report["warnings"])
+    return report
 
 
 @documented(FILE_KEYWORDS, "slope")
@@ -47,14 +45,6 @@ def slope_file(
     `progress` is told the fraction done, and cancels the job if it returns False.
     """
     return derive_file("slope", src, dst, progress=progress, **options)
-
-
-@documented(FILE_KEYWORDS, "stats")
-def stats(
-    src: Inputs, *, progress: Progress | None = None, **options: Unpack[FileOptions]
-) -> Report:
-    """The statistics, classes and zones of a DEM's slope, as `clino stats` gives them."""
-    return _run("slope", src, None, progress, options)
 
 
 def file_function(product: str, summary: str) -> Callable[..., Report]:

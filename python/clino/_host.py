@@ -1,6 +1,6 @@
 """NumPy arrays."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,9 +34,14 @@ def _unmasked(job: Job, array: "np.ma.MaskedArray[Any, Any]") -> NDArray[Any]:
     return np.where(void, np.nan, heights.astype(np.result_type(heights.dtype, np.float32)))
 
 
-def compute(job: Job, array: NDArray[Any], at: Placement = None) -> NDArray[np.float32]:
+def heights_in(job: Job, array: NDArray[Any]) -> NDArray[Any]:
     masked = isinstance(array, np.ma.MaskedArray)
-    heights = _unmasked(job, array) if isinstance(array, np.ma.MaskedArray) else _readable(array)
-    out = np.empty(result_shape(array.shape, at), np.float32)
-    parsed(_native.on_host(job.product, np.asarray(heights), out, job.grid, at, job.settings))
-    return np.ma.masked_array(out, np.isnan(out), fill_value=np.nan) if masked else out
+    return np.asarray(_unmasked(job, cast(Any, array)) if masked else _readable(array))
+
+
+def compute(job: Job, array: NDArray[Any], at: Placement = None) -> list[NDArray[np.float32]]:
+    out = [np.empty(result_shape(array.shape, at), np.float32) for _ in job.products]
+    parsed(_native.on_host(job.products, heights_in(job, array), out, job.grid, at, job.settings))
+    if not isinstance(array, np.ma.MaskedArray):
+        return out
+    return [np.ma.masked_array(one, np.isnan(one), fill_value=np.nan) for one in out]

@@ -23,27 +23,28 @@ class Place:
 
 
 @lru_cache(maxsize=16)
-def _grid(place: Place, product: str, settings: Settings) -> _native.Grid:
+def _grid(place: Place, planes: tuple[str, ...], settings: Settings) -> _native.Grid:
     labels = marshal.loads(place.labels) if place.labels else None
-    return _native.Grid(place.width, place.height, product, labels, settings)
+    return _native.Grid(place.width, place.height, planes, labels, settings)
 
 
 @dataclass(frozen=True)
 class Job:
-    product: str
+    products: tuple[str, ...]
     place: Place
     settings: Settings
 
     @property
     def grid(self) -> _native.Grid:
+        planes = tuple(_native.planes_of(self.products, self.settings))
         return _grid(
-            self.place, self.product, tuple(one for one in self.settings if one[0] in _OF_THE_GRID)
+            self.place, planes, tuple(one for one in self.settings if one[0] in _OF_THE_GRID)
         )
 
     @property
     def reach(self) -> tuple[int, int]:
         """The columns and rows that the product looks at, each way."""
-        return self.grid.reach(self.product, self.settings)
+        return self.grid.reach(self.products, self.settings)
 
     def setting(self, name: str) -> str | None:
         return dict(self.settings).get(name)

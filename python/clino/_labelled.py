@@ -6,15 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from clino import _chunks, _native
-from clino._errors import InputError, UsageError, warn_of
+from clino import _native
+from clino._errors import InputError, UsageError
 from clino._job import Job, Place
 from clino._options import Settings
 
 _KEPT = ("res", "crs", "transform", "grid_mapping", "AREA_OR_POINT")
 
 # What rasterio calls them, with a value for each band.
-_BY_BAND = {"scales": "scale_factor", "nodatavals": "_FillValue", "nodata": "_FillValue"}
+_BY_BAND = {
+    "scales": "scale_factor",
+    "offsets": "add_offset",
+    "nodatavals": "_FillValue",
+    "nodata": "_FillValue",
+}
 
 
 def _as_text(value: Any) -> str:
@@ -49,7 +54,7 @@ def _map_dimensions(array: Any) -> tuple[Hashable, Hashable]:
 
 def _attributes(array: Any) -> dict[str, str]:
     found = _texts(array.attrs)
-    for name in ("scale_factor", "units", *_BY_BAND):
+    for name in ("scale_factor", "add_offset", "units", *_BY_BAND):
         if name not in found or isinstance(array.attrs[name], str | bytes):
             continue
         values = {_as_text(one) for one in np.ravel(array.attrs[name])}
@@ -93,13 +98,15 @@ def _listed_cells(array: Any, y: Hashable, x: Hashable) -> list[list[float]]:
     return [one.isel({dim: 0}).to_numpy().astype(float).tolist() for one in both for dim in (y, x)]
 
 
-def _job(product: str, array: Any, y: Hashable, x: Hashable, settings: Settings) -> Job:
+def _job(
+    products: tuple[str, ...], array: Any, y: Hashable, x: Hashable, settings: Settings
+) -> Job:
     given = dict(settings).keys()
     rows, columns = _axis(array, y), _axis(array, x)
     in_degrees = all(axis[1].get("units", "").startswith("degrees_") for axis in (rows, columns))
     mapping = _grid_mapping(array, not in_degrees and not given & {"crs", "cell-size"})
     labels = (rows, columns, _attributes(array), mapping, _listed_cells(array, y, x))
-    return Job(product, Place(array.sizes[y], array.sizes[x], marshal.dumps(labels)), settings)
+    return Job(products, Place(array.sizes[y], array.sizes[x], marshal.dumps(labels)), settings)
 
 
 def _with_voids(array: Any, settings: Settings) -> tuple[Any, Settings]:
@@ -123,27 +130,40 @@ def _with_voids(array: Any, settings: Settings) -> tuple[Any, Settings]:
     return array, settings
 
 
-def _each_layer(job: Job, data: Any) -> Any:
-    if data.ndim == 2:
-        return _chunks.compute(job, data)
-    layers = [_each_layer(job, data[k]) for k in range(data.shape[0])]
-    return layers[0][None] if len(layers) == 1 else np.stack(layers)
+def heights_of_dataset(dataset: Any) -> Any:
+    """Its only map, with any variable that says where that lies."""
+    bounds = {one.attrs.get("bounds") for one in dataset.variables.values()}
+    maps = [name for name, one in dataset.data_vars.items() if one.ndim >= 2 and name not in bounds]
+    if len(maps) != 1:
+        raise UsageError(
+            f"The Dataset has the maps {maps}; give the one with heights, as dataset[name]."
+        )
+    return dataset.set_coords([name for name, one in dataset.data_vars.items() if one.ndim == 0])[
+        maps[0]
+    ]
 
 
-def compute(product: str, array: Any, settings: Settings) -> Any:
+def prepared(products: tuple[str, ...], array: Any, settings: Settings) -> tuple[Job, Any]:
+    """The job, and the heights with their rows and columns last."""
     y, x = _map_dimensions(array)
     heights, settings = _with_voids(array, settings)
-    job = _job(product, array, y, x, settings)
-    warn_of(job.grid.warnings)
-    upright = heights.transpose(..., y, x)
-    result = upright.copy(deep=False, data=_each_layer(job, upright.data)).transpose(*array.dims)
-    result.name = product
-    result.attrs = {name: array.attrs[name] for name in _KEPT if name in array.attrs} | {
-        "long_name": product,
-        "units": job.grid.unit_of(product, job.settings),
-        "_FillValue": np.float32(np.nan),
-    }
-    result.encoding = {
-        name: value for name, value in array.encoding.items() if name == "grid_mapping"
-    }
-    return result
+    return _job(products, array, y, x, settings), heights.transpose(..., y, x)
+
+
+def labelled(job: Job, array: Any, upright: Any, results: list[Any]) -> list[Any]:
+    """The results for the `upright` heights, laid out and labelled as `array` is."""
+    units = job.grid.units_of(job.products, job.settings)
+    arrays = []
+    for product, unit, data in zip(job.products, units, results, strict=True):
+        result = upright.copy(deep=False, data=data).transpose(*array.dims)
+        result.name = product
+        result.attrs = {name: array.attrs[name] for name in _KEPT if name in array.attrs} | (
+            {"long_name": f"{product} class", "_FillValue": np.uint8(0)}
+            if data.dtype == np.uint8
+            else {"long_name": product, "units": unit, "_FillValue": np.float32(np.nan)}
+        )
+        result.encoding = {
+            name: value for name, value in array.encoding.items() if name == "grid_mapping"
+        }
+        arrays.append(result)
+    return arrays

@@ -25,16 +25,34 @@ def void_rules(attributes: dict[str, str], whole: bool, /) -> tuple[list[float],
 
 class Grid:
     def __init__(
-        self, width: int, height: int, product: str, labels: _Labels | None, settings: _Settings, /
+        self,
+        width: int,
+        height: int,
+        planes: Sequence[str],
+        labels: _Labels | None,
+        settings: _Settings,
+        /,
     ) -> None: ...
     @property
     def warnings(self) -> list[str]: ...
-    def unit_of(self, product: str, settings: _Settings, /) -> str: ...
-    def reach(self, product: str, settings: _Settings, /) -> tuple[int, int]: ...
+    def units_of(self, products: Sequence[str], settings: _Settings, /) -> list[str]: ...
+    def reach(self, products: Sequence[str], settings: _Settings, /) -> tuple[int, int]: ...
     def halo_of(self, x_y_width_height: Sequence[int], reach: tuple[int, int], /) -> _Halo: ...
 
     # Ranges of columns that, side by side, make the grid with any halo that wraps round the world.
     def source_columns(self, reach: int, /) -> list[tuple[int, int]]: ...
+
+# A report as JSON, and the columns of its zones: each a name, whether it counts, and the values.
+_Answer = tuple[str, list[tuple[str, bool, list[float]]]]
+
+class Stats:
+    def __init__(
+        self, grid: Grid, width: int, height: int, settings: _Settings, in_parts: bool, /
+    ) -> None: ...
+    def run(
+        self, heights: object, at: _Placement, progress: Callable[[float], object] | None, /
+    ) -> list[int]: ...
+    def finish(self, parts: Sequence[Sequence[int]], /) -> _Answer: ...
 
 class FolderJob:
     def __init__(
@@ -52,12 +70,18 @@ def run_batch(
 
 # Those that return text return a report as JSON.
 def on_host(
-    product: str, heights: object, out: object, grid: Grid, at: _Placement, settings: _Settings, /
+    products: Sequence[str],
+    heights: object,
+    out: Sequence[object],
+    grid: Grid,
+    at: _Placement,
+    settings: _Settings,
+    /,
 ) -> str: ...
 def on_stream(
-    product: str,
+    products: Sequence[str],
     heights: object,
-    out: object,
+    out: Sequence[object],
     grid: Grid,
     at: _Placement,
     settings: _Settings,
@@ -72,15 +96,21 @@ def in_new_memory(
 def on_files(
     product: str,
     inputs: Sequence[str],
-    output: str | None,
+    output: str,
     settings: _Settings,
     progress: Callable[[float], object] | None,
     /,
 ) -> str: ...
+def stats_of_files(
+    inputs: Sequence[str], settings: _Settings, progress: Callable[[float], object] | None, /
+) -> _Answer: ...
 def version() -> str: ...
 def gpu_count() -> int: ...
 def products() -> list[tuple[str, str, list[str]]]: ...
-def options() -> list[tuple[str, str, str, str, bool, list[str], str]]: ...
+def options() -> list[tuple[str, str, str, str, bool, list[str], str, bool]]: ...
 def stop_other_threads() -> None: ...
 def forget_other_threads() -> None: ...
-def needs_distances(product: str, settings: _Settings, /) -> bool: ...
+def needs_distances(products: Sequence[str], settings: _Settings, /) -> bool: ...
+
+# The products, and whatever their conditions and measures need.
+def planes_of(products: Sequence[str], settings: _Settings, /) -> list[str]: ...

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral
-from typing import Literal, NamedTuple, TypedDict, TypeVar
+from typing import Any, Literal, NamedTuple, TypedDict, TypeVar
 
 from clino import _native
 from clino._errors import UsageError
@@ -25,6 +25,7 @@ class Option(NamedTuple):
     repeats: bool
     commands: list[str]
     scope: str
+    is_a_question: bool
 
     @property
     def keyword(self) -> str:
@@ -34,6 +35,11 @@ class Option(NamedTuple):
 OPTIONS = [Option(*row) for row in _native.options()]
 FILE_KEYWORDS = {option.keyword: option for option in OPTIONS}
 ARRAY_KEYWORDS = {one.keyword: one for one in OPTIONS if one.scope in ("grid", "arrays")}
+ARRAY_STATS_KEYWORDS = {
+    one.keyword: one
+    for one in OPTIONS
+    if one.keyword in ARRAY_KEYWORDS or one.is_a_question or one.name == "overwrite"
+}
 
 
 # These two are for type checkers alone. A test holds them to the table.
@@ -57,6 +63,8 @@ class ArrayOptions(TypedDict, total=False):
     device: str
     threads: int | None
     check: bool
+    classes: Sequence[float] | Literal["avalanche"] | None
+    where: str | Sequence[str] | None
 
 
 class FileOptions(ArrayOptions, total=False):
@@ -75,8 +83,16 @@ class FileOptions(ArrayOptions, total=False):
     preview: AnyPath | None
     overwrite: bool
     resume: bool
-    classes: Sequence[float] | Literal["avalanche"] | None
-    zones: AnyPath | None
+    type: Literal["Float32", "Int16", "UInt16", "Byte"] | None
+    scale: float | None
+    nodata: float | None
+    colors: str | Sequence[str] | None
+    measure: str | Sequence[str] | None
+    percentiles: float | Sequence[float] | None
+    zones: Any  # a path, or a GeoDataFrame
+    zone_layer: str | None
+    coverage: Literal["center", "touched", "exact"]
+    area_unit: Literal["m2", "ha", "km2", "acre", "ft2"]
     zone_field: str | None
     report: AnyPath | None
 
@@ -117,7 +133,7 @@ def _keywords_in_words(known: Mapping[str, Option], command: str) -> str:
 
 
 def settings_of(
-    product: str, options: Mapping[str, object], known: Mapping[str, Option]
+    products: Sequence[str], options: Mapping[str, object], known: Mapping[str, Option]
 ) -> Settings:
     """In the table's order. None leaves an option at its default."""
     if unknown := options.keys() - known.keys():
@@ -132,13 +148,15 @@ def settings_of(
         if keyword in given
         for text in _texts(option, given[keyword])
     ]
-    made = [product, *(text.partition("=")[0] for name, text in settings if name == "also")]
+    made = [*products, *(text.partition("=")[0] for name, text in settings if name == "also")]
+    asked = " ".join(text for name, text in settings if name in ("where", "measure"))
+    made += [name for name in _OWN_OPTIONS if name in asked]
     if "preview" in given:
         made.append("hillshade")
     if idle := given.keys() & _OF_SOME_PRODUCT.difference(
         *(_OWN_OPTIONS.get(one, ()) for one in made)
     ):
-        raise UsageError(f"{min(idle)} has no effect on {product}.")
+        raise UsageError(f"{min(idle)} has no effect on {products[0]}.")
     return tuple(settings)
 
 

@@ -1,7 +1,7 @@
 """What a job found: the object that the command prints with --json."""
 
 import json
-from typing import Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from clino._errors import CheckError
 
@@ -15,14 +15,30 @@ class Statistics(TypedDict):
 
 
 SlopeClass = TypedDict(
-    "SlopeClass", {"from": float, "to": float | None, "cells": int, "area_m2": float}
+    "SlopeClass",
+    {
+        "from": float | None,
+        "to": float | None,
+        "cells": int,
+        "area_m2": float,
+        "length_m": NotRequired[float],
+    },
 )
+
+
+class Measure(Statistics):
+    percentiles: dict[str, float | None]
+    units: NotRequired[str]
 
 
 class Zone(Statistics):
     zone: int | str
     area_m2: float
     classes: list[SlopeClass]
+    share: float | None
+    length_m: NotRequired[float]
+    percentiles: NotRequired[dict[str, float | None]]
+    measures: NotRequired[dict[str, Measure]]
 
 
 class Histogram(TypedDict):
@@ -71,6 +87,9 @@ class Report(TypedDict):
     zones: NotRequired[list[Zone]]
     histogram: NotRequired[Histogram]
     percentiles: NotRequired[dict[str, float]]
+    area_m2: NotRequired[float]
+    measures: NotRequired[dict[str, Measure]]
+    rows: NotRequired[list[dict[str, Any]]]  # from `stats` alone
 
 
 def parsed(text: str) -> Report:

@@ -18,6 +18,10 @@ std::string another_value(const Option& option, const Country& country) {
                                                         {"format", "COG"},
                                                         {"co", "COMPRESS=LZW"},
                                                         {"band", "1"},
+                                                        {"where", "slope<9"},
+                                                        {"measure", "elevation"},
+                                                        {"nodata", "-2"},
+                                                        {"colors", "red,none"},
                                                         {"device", "cpu"},
                                                         {"memory", "1G"},
                                                         {"zones", country.folder / "zones.tif"},
@@ -34,13 +38,16 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
   write_dem(country.folder / "zones.tif", Raster<double>({20, 10}, 1));
   for (const Option& option : option_table()) {
     // These need another input, or make more files.
-    if (is_one_of(option.name, {"rgb", "zone-field", "also", "bbox-crs", "clip"})) continue;
+    if (is_one_of(option.name, {"rgb", "zone-field", "also", "bbox-crs", "clip", "zone-layer"}))
+      continue;
     const auto products = all_products();
     const std::string_view product = std::ranges::find_if(products, [&](const Product& one) {
                                        return option.concerns(one);
                                      })->name;
     std::filesystem::remove_all(country.out);
     Options options;
+    if (option.name == "colors") options.questions.classes = {2};
+    if (option.name == "coverage") options.questions.zones = country.folder / "zones.tif";
     derive_file(product, country.tiles, country.out, options);
     options.output.resume = true;
     set_option(options, option.name,

@@ -96,8 +96,9 @@ TEST_P(Arrays, HaveTheFilesClassesAndZones) {
   const Raster<float> cells = as_type<float>(heights);
   Raster<float> out(cells.size);
   const Report report =
-      run_array_job(array_request(product_named("slope"), options), {cells.cells.data(), 4200, 130},
-                    {out.cells.data()}, Grid({4200, 130, file.transform, file.crs}), std::nullopt);
+      run_array_job(array_request({"slope"}, options), {cells.cells.data(), 4200, 130},
+                    std::array{ResultView{out.cells.data()}},
+                    Grid({4200, 130, file.transform, file.crs}), std::nullopt);
   EXPECT_EQ(report.zones.size(), 5U);
   EXPECT_EQ(answers_in(report), answers_in(expected.report));
   std::replace(out.cells.begin(), out.cells.end(), 0.0F, not_a_number<float>);

@@ -22,6 +22,12 @@
 namespace clino::testing {
 namespace {
 
+std::vector<ZoneReport> zones_in(const Totals& totals, const Zones& zones) {
+  std::vector<ZoneReport> reports;
+  for (const ZoneName& name : totals.names_of(zones)) reports.push_back(totals.report_on(name));
+  return reports;
+}
+
 using Totalling = OnEachDevice;
 CLINO_ON_EACH_DEVICE(Totalling);
 
@@ -167,7 +173,7 @@ TEST_P(Totalling, SeventyThousandCellsOverAHundredSparseIdsManyTimes) {
 
   Totals first(in_degrees, avalanche, 1);
   const std::vector<Word> words = gather(Device::cpu, cells.view(), first, &zones);
-  const std::vector<ZoneReport> found = first.zones(zones);
+  const std::vector<ZoneReport> found = zones_in(first, zones);
   ASSERT_EQ(found.size(), 100U);
   for (const ZoneReport& zone : found) {
     EXPECT_TRUE(describes(zone.statistics, expected.at(std::stoll(zone.zone))));
@@ -201,7 +207,7 @@ TEST_P(Totalling, AreasFollowTheMetric) {
         steep += std::min(area, 512 * area_at(0, 0));  // the most that one cell counts for
       }
     }
-    EXPECT_NEAR(totals.zones(zones)[1].classes[1].area_m2, steep, 1e-6 * steep);
+    EXPECT_NEAR(zones_in(totals, zones)[1].classes[1].area_m2, steep, 1e-6 * steep);
   }
 }
 
@@ -260,7 +266,8 @@ TEST_P(Totalling, DirectionsHaveACircularMeanAndDeviation) {
     std::complex<double> mean;
     for (const double value : valid)
       mean += std::polar(1.0 / static_cast<double>(valid.size()), value / degrees_per_radian);
-    for (const Statistics& found : {totals.statistics(), totals.zones(zones).at(0).statistics}) {
+    for (const Statistics& found :
+         {totals.statistics(), zones_in(totals, zones).at(0).statistics}) {
       EXPECT_NEAR(std::remainder(found.mean - std::arg(mean) * degrees_per_radian, 360), 0, 2e-4);
       EXPECT_NEAR(found.stddev, std::sqrt(-2 * std::log(std::abs(mean))) * degrees_per_radian,
                   1e-4);
@@ -287,7 +294,7 @@ TEST_P(Totalling, AreTheSameWhateverTheWindowsThreadsAndOrder) {
     EXPECT_TRUE(describes(totals.statistics(), valid_values(job.result)));
     return to_json({.statistics = totals.statistics(),
                     .classes = totals.classes(),
-                    .zones = totals.zones(zones)});
+                    .zones = zones_in(totals, zones)});
   };
   const std::string expected = report_of(Device::cpu, {912, 512}, 1);
   EXPECT_EQ(report_of(GetParam(), {64, 48}, 5), expected);

@@ -190,7 +190,6 @@ TEST(ProductCommand, TakesEachProductsOwnOptionsAndNoOthers) {
   for (const auto& [line, complaint] :
        {std::pair{"aspect dem.tif a.tif --units percent", "is for slope"},
         {"slope dem.tif a.tif --azimuth 3", "is for hillshade"},
-        {"tri dem.tif a.tif --classes 3", "is for slope"},
         {"hillshade dem.tif a.tif --altitude 91", "0 to 90"},
         {"slope dem.tif a.tif --also aspect", "PRODUCT=FILE"},
         {"slope dem.tif a.tif --also slope=b.tif", "already"},

@@ -108,3 +108,17 @@ def test_the_manuals_example(gpu_library, root):
     names = {"clino": clino}
     exec(example, names)
     assert float(names["slope"][5, 5]) == 45
+
+
+@pytest.mark.parametrize("name", ["cupy", "torch"])
+def test_questions_have_the_hosts_answers(gpu_library, terrain, name):
+    library = gpu_library(name)
+    there = library.asarray(terrain) if name == "cupy" else library.tensor(terrain).cuda()
+    asked = {"where": ["aspect=300..180", "elevation>=1499"], "classes": [10, 20]}
+    expected = clino.derive(["slope", "tpi"], terrain, 2, **asked)
+    for product, found in clino.derive(["slope", "tpi"], there, 2, **asked).items():
+        cells = found.get() if name == "cupy" else found.cpu().numpy()
+        assert cells.dtype == expected[product].dtype
+        assert_array_equal(cells, expected[product])
+    reports = [clino.stats(one, cell_size=2, **asked) for one in (there, terrain)]
+    assert reports[0]["classes"] == reports[1]["classes"]

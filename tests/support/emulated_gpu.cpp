@@ -28,6 +28,8 @@ class EmulatedLane final : public BackendLane {
     encoded_.clear();
     for (const Plane& plane : planes_) {
       if (plane.encoding != nullptr) encoded_.push_back(encode(plane));
+      declined_ |=
+          !encoded_.empty() && std::ranges::count(encoded_.back().sizes, codecs::declined) > 0;
       if (!plane.cells_wanted && !task.encode_only)
         fill_cells(plane.out, -1.0F);  // as if they never came back
     }

@@ -67,7 +67,9 @@ inline std::string answers_in(const Report& report) {
   return to_json({.distance = report.distance,
                   .statistics = report.statistics,
                   .classes = report.classes,
-                  .zones = report.zones});
+                  .zones = report.zones,
+                  .percentiles = report.percentiles,
+                  .measures = report.measures});
 }
 
 }  // namespace clino::testing

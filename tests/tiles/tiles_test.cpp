@@ -157,12 +157,12 @@ TEST(TileSet, ThoseThatDoNotFitAreNamedInPairs) {
   const std::string first = write_dem(folder / "first.tif", hillside(), {.unit = "m"});
   for (const auto& [file, reason] : std::vector<std::pair<DemFile, std::string>>{
            {{.crs = "EPSG:32633"}, "different CRSs"},
-           {{.crs = ""}, "different CRSs"},
+           {{.crs = ""}, "do not both have a CRS"},
            {{.transform = {{500120, 5, 0, 5100000, 0, -5}}}, "different cell sizes"},
            {{.transform = {{500125, 10, 0, 5100000, 0, -10}}}, "not on one grid"},
            {{.unit = "ft"}, "different units"}}) {
     const std::vector<std::string> both{first, write_dem(folder / "second.tif", hillside(), file)};
-    EXPECT_THAT([&] { slope_file(both, folder / "out/"); },
+    EXPECT_THAT([&] { slope_file(both, folder / "out.tif"); },
                 ::testing::ThrowsMessage<InputError>(AllOf(
                     HasSubstr("first.tif and "), HasSubstr("second.tif"), HasSubstr(reason))));
   }

@@ -194,9 +194,9 @@ TEST(Zones, WhatCannotServeIsNamed) {
       write_polygons(folder / "zones.json", {feature("far", box(50, 50, 60, 60))});
   EXPECT_THAT(refusal(folder / "absent.gpkg"), HasSubstr("Cannot open --zones"));
   EXPECT_THAT(refusal(polygons, "owner"), HasSubstr("give --zone-field one of name"));
-  EXPECT_THAT(
-      refusal(write_text(folder / "point.json", R"({"type": "Point", "coordinates": [9, 46]})")),
-      HasSubstr("has no polygons"));
+  EXPECT_THAT(refusal(write_text(folder / "none.json",
+                                 R"({"type": "Feature", "properties": {}, "geometry": null})")),
+              HasSubstr("has no polygons"));
   EXPECT_THAT(refusal(write_dem(folder / "fractions.tif", Raster<double>({12, 12}, 0.5))),
               HasSubstr("whole numbers"));
   const Raster<double> ones({12, 12}, 1);
@@ -224,12 +224,12 @@ TEST(ZonesCommand, NamesStayTextInTheCsvAndTheJson) {
   EXPECT_EQ(zones[1]["zone"], "007");
   EXPECT_EQ(zones[1]["classes"][0]["area_m2"], 300);
   EXPECT_TRUE(zones[2]["mean"].is_null());
-  EXPECT_EQ(
-      read_bytes(folder / "zones.csv"),
-      "zone,count,min,max,mean,stddev,area_m2,cells_0_30,area_m2_0_30,cells_30_up,area_m2_30_up\r\n"
-      "\"'=SUM(A1)\",4,0,0,0,0,400,4,400,0,0\r\n"
-      "\"007\",3,0,0,0,0,300,3,300,0,0\r\n"
-      "\"Öd, \"\"upper\"\"\",0,,,,,0,0,0,0,0\r\n");
+  EXPECT_EQ(read_bytes(folder / "zones.csv"),
+            "zone,count,min,max,mean,stddev,area_m2,cells_0_30,area_m2_0_30,cells_30_up,area_m2_30_"
+            "up,share\r\n"
+            "\"'=SUM(A1)\",4,0,0,0,0,400,4,400,0,0,1\r\n"
+            "\"007\",3,0,0,0,0,300,3,300,0,0,1\r\n"
+            "\"Öd, \"\"upper\"\"\",0,,,,,0,0,0,0,0,0\r\n");
   EXPECT_THAT(run_clino(words).err, HasSubstr("--overwrite"));
   words.back() = "--overwrite";
   EXPECT_THAT(run_clino(words).out, ::testing::ContainsRegex("007 +3 +0.00"));

@@ -83,15 +83,20 @@ void draw_colours(Canvas& canvas, const PreviewSubject& subject, const Palette& 
 void draw_scale(Canvas& canvas, const PreviewSubject& subject, double ground_per_pixel) {
   constexpr double left = 1020;
   constexpr double top = bar_bottom - 12;
-  const double ground = round_number(400 * ground_per_pixel);
-  const double length = ground / ground_per_pixel;
+  const double metres = 400 * ground_per_pixel;
+  const bool in_feet = subject.map_unit && std::abs(subject.map_unit->metres - 0.3048) < 1e-3;
+  const double foot = in_feet ? subject.map_unit->metres : 1;
+  const LengthUnit unit = !subject.map_unit ? LengthUnit{"map units"}
+                          : !in_feet ? (metres < 1000 ? LengthUnit{"m"} : LengthUnit{"km", 1000})
+                          : metres < 5280 * foot ? LengthUnit{"ft", foot}
+                                                 : LengthUnit{"mi", 5280 * foot};
+  const double ground = round_number(metres / unit.metres);
+  const double length = ground * unit.metres / ground_per_pixel;
   canvas.box(left - 1, top - 1, left + length + 1, bar_bottom + 1, ink);
   canvas.box(left + length / 2, top, left + length, bar_bottom, paper);
   canvas.text("0", left, label_line, 0.75, 0.5);
-  canvas.text(!subject.in_metres ? fmt::format("{} map units", readable(ground))
-              : ground < 1000    ? fmt::format("{} m", readable(ground))
-                                 : fmt::format("{} km", readable(ground / 1000)),
-              left + length, label_line, 0.75, 0.5);
+  canvas.text(fmt::format("{} {}", readable(ground), unit.name), left + length, label_line, 0.75,
+              0.5);
 }
 
 }  // namespace

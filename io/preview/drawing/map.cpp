@@ -39,8 +39,11 @@ cv::Mat4b paint(const Samples& values, const std::optional<Samples>& shade,
   for (int k = 0; k < values.size().cells(); ++k) {
     const float value = values.cells()[k];
     if (std::isnan(value)) continue;
-    const double light = shade ? lighting.of(shade->cells()[k]) : 1;
+    double light = shade ? lighting.of(shade->cells()[k]) : 1;
     const Colour colour = palette.of(value);
+    // Yellow in shadow is olive, and orange brown. So only a pale or grey class is shaded in full.
+    const auto [least, most] = std::ranges::minmax(colour);
+    if (palette.has_classes() && most - least > 40) light = 1 - (1 - light) / 6;
     pixels(k) = cv::Vec4d(colour[0] * light, colour[1] * light, colour[2] * light, 255);
   }
   return pixels;

@@ -51,7 +51,7 @@ double quantile(const std::vector<float>& values, double share) {
 Palette::Palette(const PreviewSubject& subject, const std::vector<float>& values)
     : breaks_(subject.breaks) {
   if (!breaks_.empty()) {
-    mark_classes();
+    mark_classes(subject);
   } else if (subject.value_kind == ValueKind::direction) {
     high_ = 360;
     colours_ = ramp(cv::COLORMAP_TWILIGHT, 0, 255);
@@ -70,12 +70,12 @@ Palette::Palette(const PreviewSubject& subject, const std::vector<float>& values
   }
 }
 
-void Palette::mark_classes() {
+void Palette::mark_classes(const PreviewSubject& subject) {
   const std::size_t count = breaks_.size() + 1;
   const std::size_t every = ceil_div(static_cast<Index>(count), 12);
   for (std::size_t k = 0; k < count; ++k) {
-    colours_.push_back(class_colour(k, count));
-    if (k % every != 0) continue;
+    colours_.push_back(subject.colours[k].value_or(Colour{255, 255, 255}));  // the bare hillshade
+    if (k % every != 0 || (k == 0 && subject.value_kind == ValueKind::deviation)) continue;
     marks_.push_back({static_cast<double>(k) / static_cast<double>(count),
                       readable(k == 0 ? 0 : breaks_[k - 1])});
   }

@@ -16,6 +16,8 @@ class Palette {
 
   [[nodiscard]] Colour of(float value) const;
 
+  [[nodiscard]] bool has_classes() const { return !breaks_.empty(); }
+
   // Along the legend's bar, from 0 to 1.
   [[nodiscard]] Colour at(double share) const;
 
@@ -26,7 +28,7 @@ class Palette {
   [[nodiscard]] const std::vector<Mark>& marks() const { return marks_; }
 
  private:
-  void mark_classes();
+  void mark_classes(const PreviewSubject& subject);
   void stretch(const std::vector<float>& values, bool both_ways);
 
   std::vector<double> breaks_;

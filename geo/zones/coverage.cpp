@@ -1,0 +1,258 @@
+#include "geo/zones/coverage.hpp"
+
+#include <map>
+#include <utility>
+
+namespace clino {
+namespace {
+
+// Coverage is in whole numbers, so that it is the same wherever along a row its sum begins.
+constexpr Index all_of_a_cell = Index{1} << 32;
+constexpr Index sliver = 1 << 6;  // what rounding leaves of a side that lies along a cell's
+
+Index cell_within(double position, Index begin, Index end) {
+  return static_cast<Index>(
+      std::clamp(std::floor(position), static_cast<double>(begin), static_cast<double>(end)));
+}
+
+// The cells of `area` that the box reaches.
+Rect cells_reached(const Box& box, const Rect& area) {
+  const Index x = cell_within(box.west, area.x, area.right());
+  const Index y = cell_within(box.south, area.y, area.bottom());
+  return {x, y, cell_within(box.east + 1, x, area.right()) - x,
+          cell_within(box.north + 1, y, area.bottom()) - y};
+}
+
+// The part of the way from `from` to `to` that is in the cell's column, or row.
+std::pair<double, double> way_within(double from, double to, Index cell) {
+  if (from == to) return {0, 1};
+  return std::minmax({(static_cast<double>(cell) - from) / (to - from),
+                      (static_cast<double>(cell + 1) - from) / (to - from)});
+}
+
+}  // namespace
+
+// Gives one window's cells to their zones.
+class CellShares::Scanner {
+ public:
+  Scanner(const Rect& window, Tally& tally, bool whole_cells)
+      : window_(window), tally_(tally), whole_cells_(whole_cells) {}
+
+  // The pieces are of one zone, and `area` is their band of the window.
+  void cover(std::span<const Piece> pieces, const Rect& area) {
+    runs_.clear();
+    int polygons = 0;
+    for (const Piece& piece : pieces) {
+      const Rect cells = cells_reached(piece.bounds, area);
+      if (cells.empty()) continue;
+      if (piece.kind == Share::Kind::part) {
+        scan(piece, cells);
+        ++polygons;
+      } else {
+        for (const Edge& edge : piece.edges) follow(piece, edge, cells);
+      }
+    }
+    if (polygons > 1) join_runs();
+    for (const Run& run : runs_) give(pieces.front().zone, run);
+  }
+
+ private:
+  struct Run {
+    Index y;
+    Index begin;
+    Index end;
+    Index covered;
+  };
+
+  // An edge covers all that lies to its right, and the edges that run the other way take that back.
+  void scan(const Piece& polygon, const Rect& cells) {
+    changes_.assign((cells.width + 1) * cells.height, 0);
+    for (const auto& [from, to] : polygon.edges) {
+      const auto [top, bottom] = from.y < to.y ? std::pair(from, to) : std::pair(to, from);
+      const auto at = [top = top, bottom = bottom](double y) {
+        return y <= top.y ? top
+               : y >= bottom.y
+                   ? bottom
+                   : MapPoint{top.x + (y - top.y) / (bottom.y - top.y) * (bottom.x - top.x), y};
+      };
+      const Index end = cell_within(bottom.y + 1, cells.y, cells.bottom());
+      for (Index y = cell_within(top.y, cells.y, end); y < end && top.y < bottom.y; ++y) {
+        const MapPoint upper = at(static_cast<double>(y));
+        const MapPoint lower = at(static_cast<double>(y + 1));
+        const Index sign = from.y < to.y ? 1 : -1;
+        upper.x <= lower.x ? add_in_row(upper, lower, sign, y, cells)
+                           : add_in_row(lower, upper, -sign, y, cells);
+      }
+    }
+    for (Index y = 0; y < cells.height; ++y) {
+      const Index* row = &changes_[y * (cells.width + 1)];
+      Index covered = 0;
+      for (Index x = 0; x < cells.width;) {
+        covered += row[x];
+        const Index begin = x++;
+        while (x < cells.width && row[x] == 0) ++x;
+        if (covered != 0)
+          runs_.push_back({cells.y + y, cells.x + begin, cells.x + x, std::abs(covered)});
+      }
+    }
+  }
+
+  // For the part of an edge that is in row y, cell by cell.
+  void add_in_row(MapPoint left, MapPoint right, Index sign, Index y, const Rect& cells) {
+    const auto depth_of = [&](double row) {
+      return static_cast<Index>((row - static_cast<double>(y)) * all_of_a_cell);
+    };
+    const auto depth_at = [&](double x) {
+      return depth_of(
+          x >= right.x ? right.y : left.y + (x - left.x) / (right.x - left.x) * (right.y - left.y));
+    };
+    Index* row = &changes_[(y - cells.y) * (cells.width + 1)];
+    double x = left.x;
+    Index depth = depth_of(left.y);
+    if (const auto first = static_cast<double>(cells.x); x < first) {
+      row[0] += sign * (depth_at(first) - depth);
+      if (right.x <= first) return;
+      x = first;
+      depth = depth_at(first);
+    }
+    for (Index column = cell_within(x, cells.x, cells.right()); column < cells.right(); ++column) {
+      const auto side = static_cast<double>(column + 1);
+      const double next = std::min(side, right.x);
+      const Index before = std::exchange(depth, depth_at(next));
+      const Index height = sign * (depth - before);
+      const auto own =
+          static_cast<Index>(static_cast<double>(height) * ((side - x) + (side - next)) / 2);
+      row[column - cells.x] += own;
+      row[column - cells.x + 1] += height - own;
+      if (next == right.x) return;
+      x = next;
+    }
+  }
+
+  // A zone's polygons add up where they meet in a cell.
+  void join_runs() {
+    std::vector<std::tuple<Index, Index, Index>> steps;  // row, column, change
+    for (const auto [y, begin, end, covered] : runs_)
+      steps.insert(steps.end(), {{y, begin, covered}, {y, end, -covered}});
+    std::ranges::sort(steps);
+    runs_.clear();
+    Index covered = 0;
+    for (std::size_t k = 0; k + 1 < steps.size(); ++k) {
+      const auto [y, x, change] = steps[k];
+      covered += change;
+      if (covered > 0 && std::get<1>(steps[k + 1]) > x)
+        runs_.push_back({y, x, std::get<1>(steps[k + 1]), covered});
+    }
+  }
+
+  [[nodiscard]] Share share_at(Index x, Index y, Share::Kind kind, double amount,
+                               double down = 0) const {
+    return {static_cast<std::int32_t>(x - window_.x),
+            static_cast<std::int32_t>(y - window_.y),
+            kind,
+            0,
+            amount,
+            down};
+  }
+
+  void give(ZoneId zone, const Run& run) {
+    if (run.covered < sliver) return;
+    if (whole_cells_ || run.covered > all_of_a_cell - sliver)
+      return tally_.cover(zone, run.y - window_.y, run.begin - window_.x, run.end - window_.x);
+    for (Index x = run.begin; x < run.end; ++x)
+      tally_.cover(zone, share_at(x, run.y, Share::Kind::part,
+                                  static_cast<double>(run.covered) / all_of_a_cell));
+  }
+
+  // A point is an edge of no length.
+  void follow(const Piece& piece, const Edge& edge, const Rect& cells) {
+    const auto [from, to] = edge;
+    const Index end = cell_within(std::max(from.y, to.y) + 1, cells.y, cells.bottom());
+    for (Index y = cell_within(std::min(from.y, to.y), cells.y, end); y < end; ++y) {
+      const auto [enters, leaves] = way_within(from.y, to.y, y);
+      const double first = std::max(enters, 0.0);
+      const double last = std::min(leaves, 1.0);
+      const auto [west, east] =
+          std::minmax({std::lerp(from.x, to.x, first), std::lerp(from.x, to.x, last)});
+      const Index right = cell_within(east + 1, cells.x, cells.right());
+      for (Index x = cell_within(west, cells.x, right); x < right; ++x) {
+        const auto [in, out] = way_within(from.x, to.x, x);
+        const double part = std::min(out, last) - std::max(in, first);
+        const double across = part * (to.x - from.x);
+        const double down = part * (to.y - from.y);
+        if (piece.kind == Share::Kind::point) {
+          tally_.cover(piece.zone, share_at(x, y, piece.kind, 1));
+        } else if (part > 0 && (std::abs(across) + std::abs(down)) * all_of_a_cell > sliver) {
+          tally_.cover(piece.zone, share_at(x, y, piece.kind, across, down));
+        }
+      }
+    }
+  }
+
+  Rect window_;
+  Tally& tally_;
+  bool whole_cells_;
+  std::vector<Index> changes_;  // of the coverage, from each cell to the next
+  std::vector<Run> runs_;
+};
+
+void CellShares::add(ZoneId zone, Share::Kind kind, const std::vector<Edge>& edges) {
+  std::map<Index, Piece> pieces;
+  for (const Edge& edge : edges) {
+    const Index first = cell_within(std::min(edge.from.y, edge.to.y), 0, raster_.height);
+    const Index end = cell_within(std::max(edge.from.y, edge.to.y) + 1, 0, raster_.height);
+    for (Index band = first / band_rows; first < end && band * band_rows < end; ++band) {
+      Piece& piece = pieces.try_emplace(band, Piece{zone, kind}).first->second;
+      piece.bounds.include(edge.from);
+      piece.bounds.include(edge.to);
+      piece.edges.push_back(edge);
+    }
+  }
+  for (auto& [band, piece] : pieces) {
+    if (cells_reached(piece.bounds, whole(raster_)).empty()) continue;
+    piece.edges.shrink_to_fit();
+    bands_[band].push_back(std::move(piece));
+  }
+}
+
+void CellShares::add_polygon(ZoneId zone, const std::vector<Ring>& rings) {
+  std::vector<Edge> edges;
+  for (const Ring& ring : rings) {
+    for (std::size_t k = 0; k < ring.size(); ++k) {
+      if (const MapPoint next = ring[(k + 1) % ring.size()]; next.y != ring[k].y)
+        edges.push_back({ring[k], next});
+    }
+  }
+  add(zone, Share::Kind::part, edges);
+}
+
+void CellShares::add_line(ZoneId zone, const Ring& line) {
+  std::vector<Edge> edges;
+  for (std::size_t k = 1; k < line.size(); ++k) edges.push_back({line[k - 1], line[k]});
+  add(zone, Share::Kind::line, edges);
+}
+
+void CellShares::add_point(ZoneId zone, MapPoint point) {
+  add(zone, Share::Kind::point, {{point, point}});
+}
+
+void CellShares::finish() {
+  for (auto& [band, pieces] : bands_) std::ranges::sort(pieces, {}, &Piece::zone);
+}
+
+void CellShares::cover(const Rect& window, Tally& tally) const {
+  Scanner scanner(window, tally, whole_cells_);
+  for (Index band = window.y / band_rows; band * band_rows < window.bottom(); ++band) {
+    const auto found = bands_.find(band);
+    if (found == bands_.end()) continue;
+    const Rect area = intersection(window, {0, band * band_rows, raster_.width, band_rows});
+    for (auto first = found->second.begin(); first != found->second.end();) {
+      const auto end = std::find_if(first, found->second.end(),
+                                    [&](const Piece& one) { return one.zone != first->zone; });
+      scanner.cover({first, end}, area);
+      first = end;
+    }
+  }
+}
+
+}  // namespace clino

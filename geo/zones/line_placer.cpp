@@ -1,0 +1,73 @@
+#include "geo/zones/line_placer.hpp"
+
+#include <numbers>
+
+#include "geo/crs.hpp"
+#include "geo/zones/footprint.hpp"
+
+namespace clino {
+
+double kilometre_in(OGRSpatialReferenceH crs) {
+  const auto unit = linear_unit(crs);
+  return unit ? 1000 / unit->metres : 0.01;
+}
+
+std::function<double(MapPoint, MapPoint)> short_edges(const Ring& shape, double kilometre) {
+  return [step = std::max(kilometre, bounds_of(shape).longer_side() / 2000)](
+             MapPoint a, MapPoint b) { return std::hypot(a.x - b.x, a.y - b.y) / step; };
+}
+
+LinePlacer::LinePlacer(OGRSpatialReferenceH from, const Georeference& dem)
+    : transform_(dem.transform.value()), bounds_(bounds_of(net_over(dem))) {
+  const Crs to = dem.crs.empty() ? nullptr : parse_crs(dem.crs);
+  if (to && OSRIsGeographic(to.get()) != 0)
+    turn_ = 2 * std::numbers::pi / OSRGetAngularUnits(to.get(), nullptr);
+  if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
+  const GdalLog unheard;
+  there_.emplace(from, to.get());
+  back_.emplace(to.get(), from);
+  kilometre_ = kilometre_in(from);
+  if (turn_ == 0) tear_ = 5000 * kilometre_in(to.get());
+}
+
+// Far from its home a projection gives nonsense, which does not come back to where it started.
+Ring LinePlacer::reprojected(const Ring& line) const {
+  const Ring dense = densified_line(line, short_edges(line, kilometre_));
+  Ring moved = there_->of(dense);
+  const Ring back = back_->of(moved);
+  for (std::size_t k = 0; k < moved.size(); ++k) {
+    if (!(std::abs(back[k].y - dense[k].y) < kilometre_)) moved[k] = {NAN, NAN};
+    if (turn_ > 0 && k > 0 && !std::isnan(moved[k - 1].x))
+      moved[k].x -= turn_ * std::round((moved[k].x - moved[k - 1].x) / turn_);
+  }
+  return moved;
+}
+
+std::vector<Ring> LinePlacer::place(const Ring& line) const {
+  const auto has_a_place = [](MapPoint point) {
+    return std::abs(point.x) + std::abs(point.y) < 1e100;
+  };
+  if (!std::ranges::all_of(line, has_a_place)) return {};
+  std::vector<Ring> stretches(1);
+  for (const MapPoint point : there_ ? reprojected(line) : line) {
+    const Ring& last = stretches.back();
+    if (!last.empty() &&
+        !(std::abs(point.x - last.back().x) + std::abs(point.y - last.back().y) < tear_))
+      stretches.emplace_back();
+    if (has_a_place(point)) stretches.back().push_back(point);
+  }
+  std::vector<Ring> placed;
+  for (const Ring& stretch : stretches) {
+    const Box own = bounds_of(stretch);
+    for (int turns = turn_ > 0 ? -2 : 0; turns <= (turn_ > 0 ? 2 : 0); ++turns) {
+      if (turns != 0 &&
+          (own.west + turns * turn_ > bounds_.east || own.east + turns * turn_ < bounds_.west))
+        continue;
+      for (MapPoint& point : placed.emplace_back(shifted(stretch, turns * turn_)))
+        point = cell_point(transform_, point);
+    }
+  }
+  return placed;
+}
+
+}  // namespace clino

@@ -1,0 +1,153 @@
+// Zones of polygons, lines and points.
+
+#include "clino/errors.hpp"
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "geo/zones/coverage.hpp"
+#include "geo/zones/line_placer.hpp"
+#include "geo/zones/outlines.hpp"
+#include "geo/zones/ruler.hpp"
+#include "io/zones/kinds.hpp"
+#include "io/zones/naming.hpp"
+
+namespace clino {
+namespace {
+
+struct VectorZones final : Zones {
+  VectorZones(Size raster, Coverage coverage)
+      : by_centres(raster), by_shares(raster, coverage == Coverage::touched) {}
+
+  void cover(const Rect& window, Tally& tally) override {
+    by_centres.for_each_run(window, [&](ZoneId zone, Index y, Index begin, Index end) {
+      tally.cover(zone, y, begin, end);
+    });
+    by_shares.cover(window, tally);
+  }
+  [[nodiscard]] std::vector<ZoneName> list(std::vector<ZoneId> /*met*/) const override {
+    return names;
+  }
+
+  Outlines by_centres;
+  CellShares by_shares;
+  std::vector<ZoneName> names;
+};
+
+// Lays features over the DEM, and measures them.
+class ZoneLayer {
+ public:
+  ZoneLayer(OGRSpatialReferenceH crs, const Questions& questions, const ZoneGrid& grid,
+            VectorZones& zones)
+      : placer_(crs, grid.place, questions.zones),
+        line_placer_(crs, grid.place),
+        ruler_(crs, grid.place, grid.steps, grid.cell_area),
+        wanted_(grid.wanted),
+        by_centres_(questions.coverage == Coverage::center),
+        zones_(zones) {}
+
+  // Adds the shapes of the zone's dimension. False if none has a place.
+  bool add(const Shapes& shapes, ZoneName& zone) {
+    bool placed = false;
+    if (zone.dimension == 2) {
+      for (const Polygon& polygon : shapes.polygons) placed |= add_polygon(polygon, zone);
+    } else if (zone.dimension == 1) {
+      for (const Ring& line : shapes.lines) placed |= add_line(line, zone);
+    } else {
+      for (const MapPoint point : shapes.points) placed |= add_line({point}, zone);
+    }
+    return placed;
+  }
+
+ private:
+  bool add_polygon(const Polygon& polygon, ZoneName& zone) {
+    const auto parts = placer_.place(polygon);
+    if (!parts) return false;
+    zone.size = zone.size.value_or(0) + ruler_.area_of(polygon, *parts);
+    for (const Polygon& part : *parts) {
+      by_centres_ ? zones_.by_centres.add(zone.id, part)
+                  : zones_.by_shares.add_polygon(zone.id, part);
+      for (const Ring& ring : part) {
+        zone.is_on_dem |= std::ranges::any_of(ring, [&](MapPoint point) {
+          return point.x > static_cast<double>(wanted_.x) &&
+                 point.x < static_cast<double>(wanted_.right()) &&
+                 point.y > static_cast<double>(wanted_.y) &&
+                 point.y < static_cast<double>(wanted_.bottom());
+        });
+      }
+    }
+    return true;
+  }
+
+  bool add_line(const Ring& line, ZoneName& zone) {
+    const std::vector<Ring> stretches = line_placer_.place(line);
+    if (stretches.empty()) return false;
+    zone.size =
+        zone.size.value_or(0) + (zone.dimension == 1 ? ruler_.length_of(line, stretches) : 1);
+    for (const Ring& stretch : stretches) {
+      if (stretch.empty()) continue;
+      zone.dimension == 1 ? zones_.by_shares.add_line(zone.id, stretch)
+                          : zones_.by_shares.add_point(zone.id, stretch.front());
+    }
+    return true;
+  }
+
+  Placer placer_;
+  LinePlacer line_placer_;
+  Ruler ruler_;
+  Rect wanted_;
+  bool by_centres_;
+  VectorZones& zones_;
+};
+
+}  // namespace
+
+std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& questions,
+                                         const ZoneGrid& grid, Warnings& warnings,
+                                         const Progress& keep_going) {
+  const std::string& path = questions.zones;
+  const Georeference& dem = grid.place;
+  if (!dem.transform || !(std::abs(steps_of(*dem.transform).determinant()) > 0)) {
+    throw InputError(
+        fmt::format("The DEM does not say where it lies, so {} cannot be laid over it; give "
+                    "--zones a raster of the same size.",
+                    path));
+  }
+  OGRLayerH layer = chosen_layer(dataset, path, questions.zone_layer, true, warnings);
+  ZoneNaming naming(layer, questions);
+  auto zones = std::make_unique<VectorZones>(dem.size, questions.coverage);
+  ZoneLayer over_dem(crs_of_layer(layer, dem, path, warnings), questions, grid, *zones);
+  OGR_L_ResetReading(layer);
+
+  // A zone is of its highest kind of shape, so lines and points wait until that is known.
+  std::vector<std::pair<ZoneId, Shapes>> waiting;
+  Index left_out = 0;
+  for (Index count = 0; const Feature feature{OGR_L_GetNextFeature(layer)}; ++count) {
+    if (count % 1024 == 0) report(keep_going, 0);
+    ZoneName name = naming.of(feature.get());
+    Shapes shapes = shapes_of(feature.get());
+    name.dimension = -1;
+    ZoneName& zone = name.id < std::ssize(zones->names)
+                         ? zones->names[name.id]
+                         : zones->names.emplace_back(std::move(name));
+    zone.dimension = std::max(zone.dimension, shapes.dimension());
+    if (shapes.dimension() < 2) {
+      waiting.emplace_back(zone.id, std::move(shapes));
+    } else if (!over_dem.add(shapes, zone)) {
+      ++left_out;
+    }
+  }
+  for (const auto& [id, shapes] : waiting) {
+    if (id % 1024 == 0) report(keep_going, 0);
+    if (!over_dem.add(shapes, zones->names[id])) ++left_out;
+  }
+  if (left_out > 0) {
+    warnings.add(
+        fmt::format("{} has {}{} with no shape in the DEM's CRS, or with a line or a point in a "
+                    "zone of larger shapes, which cover no cell.",
+                    path, left_out, left_out == 1 ? " feature" : " features"));
+  }
+  zones->by_centres.finish();
+  zones->by_shares.finish();
+  return zones;
+}
+
+}  // namespace clino

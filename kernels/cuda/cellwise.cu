@@ -1,0 +1,104 @@
+// Kernels that look at no cell's neighbours.
+
+#include "kernels/cuda/kernels.hpp"
+#include "kernels/cuda/runtime.hpp"
+
+namespace clino::cuda {
+namespace {
+
+// Most are one row high, but some are a whole window.
+__global__ void blank_kernel(View<float> cells, float nodata, const Rect* blanks) {
+  const Rect area = blanks[blockIdx.x];
+  for (Index y = area.y + blockIdx.y; y < area.bottom(); y += gridDim.y) {
+    for (Index x = area.x + threadIdx.x; x < area.right(); x += blockDim.x) cells.at(x, y) = nodata;
+  }
+}
+
+struct Conditioned {
+  View<float> planes[most_planes];
+  float nodata[most_planes];
+  Condition conditions[most_conditions];
+  int plane_count;
+  int condition_count;
+
+  __device__ void operator()(Index x, Index y) const {
+    bool passes = true;
+    for (int k = 0; k < condition_count; ++k) {
+      const int plane = conditions[k].plane;
+      passes &= conditions[k].holds(planes[plane].at(x, y), nodata[plane]);
+    }
+    for (int k = 0; k < plane_count && !passes; ++k) planes[k].at(x, y) = nodata[k];
+  }
+};
+
+template <class Height>
+struct Elevations {
+  Heights<Height> heights;
+  HeightStep step;
+  View<float> out;
+  float nodata;
+
+  __device__ void operator()(Index x, Index y) const {
+    out.at(x, y) = elevation_of(heights.cells.at(x, y), heights.nodata, step, nodata);
+  }
+};
+
+struct ClassNumbers {
+  View<float> cells;
+  TallyRules rules;
+
+  __device__ void operator()(Index x, Index y) const {
+    cells.at(x, y) = class_number(cells.at(x, y), rules);
+  }
+};
+
+template <class Step>
+__global__ void cell_kernel(const __grid_constant__ Step step, Size size) {
+  const Index x = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  for (Index y = blockIdx.y; x < size.width && y < size.height; y += gridDim.y) step(x, y);
+}
+
+template <class Step>
+void for_each_cell(const Step& step, Size size, cudaStream_t stream) {
+  constexpr int threads = 256;
+  if (size.cells() == 0) return;
+  cell_kernel<<<dim3(ceil_div(size.width, threads), std::min<Index>(size.height, 2048)), threads, 0,
+                stream>>>(step, size);
+  check(cudaGetLastError(), "launching a kernel");
+}
+
+}  // namespace
+
+void fill_elevation(const Task& task, cudaStream_t stream) {
+  const Plane& plane = task.planes.back();
+  if (!plane.product->is_elevation()) return;
+  std::visit(
+      [&]<class Height>(const Heights<Height>& heights) {
+        for_each_cell(Elevations<Height>{heights, task.step, plane.out, plane.nodata},
+                      plane.out.size(), stream);
+      },
+      task.heights);
+}
+
+void apply_conditions(const Task& task, cudaStream_t stream) {
+  if (task.conditions.empty()) return;
+  Conditioned all{};
+  for (const Plane& plane : task.planes) {
+    all.planes[all.plane_count] = plane.out;
+    all.nodata[all.plane_count++] = plane.nodata;
+  }
+  for (const Condition& one : task.conditions) all.conditions[all.condition_count++] = one;
+  for_each_cell(all, task.planes.front().out.size(), stream);
+}
+
+void number_classes(View<float> cells, const TallyRules& rules, cudaStream_t stream) {
+  for_each_cell(ClassNumbers{cells, rules}, cells.size(), stream);
+}
+
+void blank(const Plane& plane, const Rect* blanks, Index count, cudaStream_t stream) {
+  if (count == 0) return;
+  blank_kernel<<<dim3(count, 16), 256, 0, stream>>>(plane.out, plane.nodata, blanks);
+  check(cudaGetLastError(), "launching the blanking kernel");
+}
+
+}  // namespace clino::cuda

@@ -1,0 +1,134 @@
+"""Statistics, of files and of arrays."""
+
+import math
+import os
+import uuid
+from functools import lru_cache
+from typing import Any, Unpack
+
+import numpy as np
+
+from clino import _chunks, _dlpack, _host, _native
+from clino._errors import UsageError, warn_of
+from clino._files import Progress, paths_of
+from clino._heights import ONE, heights_in, is_a
+from clino._job import Job, Placement
+from clino._options import (
+    ARRAY_STATS_KEYWORDS,
+    FILE_KEYWORDS,
+    FileOptions,
+    documented,
+    settings_of,
+)
+from clino._report import Report, parsed
+from clino._zones import Shapes, relabel, take_shapes
+
+_Answer = tuple[str, list[tuple[str, bool, list[float]]]]
+
+
+class _Counter:
+    def __init__(self, job: Job, shapes: Shapes, in_parts: bool) -> None:
+        self.job = job
+        self.file, zones = shapes.as_file()
+        place = job.place
+        self.native = _native.Stats(
+            job.grid, place.width, place.height, job.settings + zones, in_parts
+        )
+
+    def count(self, array: Any, at: Placement, progress: Progress | None = None) -> list[int]:
+        return self.native.run(_host.heights_in(self.job, _dlpack.on_host(array)), at, progress)
+
+
+@lru_cache(maxsize=1)
+def _counter_of_chunks(job: Job, shapes: Shapes, _call: str) -> _Counter:
+    """So that a worker reads the zones once for each call of stats."""
+    return _Counter(job, shapes, True)
+
+
+def _count_chunk(chunk: Any, at: Placement, job: Job, shapes: Shapes, call: str) -> Any:
+    return np.array(_counter_of_chunks(job, shapes, call).count(chunk, at), np.uint64)
+
+
+def _of_chunks(job: Job, shapes: Shapes, array: Any) -> _Answer:
+    from dask.base import compute
+    from dask.delayed import delayed
+
+    if job.setting("check") == "True":
+        raise UsageError("check needs the array in memory; compute it first.")
+    call = uuid.uuid4().hex
+    try:
+        counter = _counter_of_chunks(job, shapes, call)
+        padded, starts = _chunks.with_halos(job, array)
+        shared = [delayed(one, traverse=False) for one in (job, shapes)]
+        tasks = [
+            delayed(_count_chunk)(chunk, _chunks.placement_of(job, starts, *place), *shared, call)
+            for place, chunk in np.ndenumerate(padded.to_delayed())
+        ]
+        return counter.native.finish([part.tolist() for part in compute(*tasks)])  # type: ignore[no-untyped-call]
+    finally:
+        _counter_of_chunks.cache_clear()
+
+
+def _of_array(
+    source: Any, transform: object, shapes: Shapes, progress: Progress | None, options: FileOptions
+) -> _Answer:
+    cell_size = options.pop("cell_size", ONE)
+    zones: Any = options.get("zones")
+    if zones is not None and os.path.exists(zones):
+        options["zones"] = os.path.abspath(zones)  # workers have working folders of their own
+    settings = settings_of(("slope",), options, ARRAY_STATS_KEYWORDS)
+    # Whether there are zones is checked with the options that need them.
+    heights = heights_in(
+        source,
+        ("slope",),
+        settings + ((("zones", "-"),) if shapes.geojson else ()),
+        cell_size,
+        transform,
+    )
+    job, data = heights.job, heights.data
+    if math.prod(data.shape[:-2]) != 1:
+        raise UsageError(f"The array has the shape {data.shape}; take its layers one at a time.")
+    data = data[(0,) * (len(data.shape) - 2)]
+    if _chunks.is_lazy(data) and data.size:
+        return _of_chunks(job, shapes, data)
+    counter = _Counter(job, shapes, False)
+    return counter.native.finish([counter.count(data, None, progress)])
+
+
+def _holds_heights(source: object) -> bool:
+    """An array of one dimension is taken for a list of paths."""
+    return len(getattr(source, "shape", ())) > 1 or is_a(source, "xarray", "Dataset")
+
+
+@documented(FILE_KEYWORDS, "stats")
+def stats(
+    src: Any,
+    *,
+    progress: Progress | None = None,
+    transform: object = None,
+    **options: Unpack[FileOptions],
+) -> Report:
+    """The statistics, classes and zones of a DEM's slope, as `clino stats` gives them.
+
+    `src` is a path, several, or any array that `slope` takes. `zones` is a path or a GeoDataFrame,
+    whose index then names them. With zones, the report's "rows" are a flat table for pandas.
+    """
+    shapes, labels = take_shapes(options)
+    if _holds_heights(src):
+        text, columns = _of_array(src, transform, shapes, progress, options)
+    elif transform is not None:
+        raise UsageError("transform is for a bare array; a file says itself where it lies.")
+    else:
+        _file, zones = shapes.as_file()
+        settings = settings_of(("slope",), options, FILE_KEYWORDS) + zones
+        text, columns = _native.stats_of_files(paths_of(src), settings, progress)
+    report = parsed(text)
+    relabel(report, labels)
+    if "zones" in report:
+        report["rows"] = [
+            {"zone": zone["zone"]}
+            | {name: int(values[k]) if counts else values[k] for name, counts, values in columns}
+            for k, zone in enumerate(report["zones"])
+        ]
+    warn_of(report["warnings"])
+    return report
