@@ -14,7 +14,7 @@ from exactextract import exact_extract
 import geopandas
 found = exact_extract(sys.argv[1], geopandas.read_file(sys.argv[2]), ["count", "mean", "median"],
                       output="pandas", strategy=sys.argv[4])
-found.to_csv(sys.argv[3])
+found.to_csv(sys.argv[3], index=False)
 """
 
 
@@ -62,12 +62,13 @@ def main() -> None:
 
         def on_all_cores(commands: list[list[Word]]) -> Contender:
             """Neither tool has threads, so each core gets a share of the parcels."""
-            lines = (shlex.join(map(str, command)) + " &" for command in commands)
-            return Contender(["sh", "-c", " ".join(lines) + " wait"], folder / "none", most_runs=1)
+            lines = [f"{shlex.join(map(str, one))} & p{k}=$!;" for k, one in enumerate(commands)]
+            lines += [f"wait $p{k};" for k in range(len(commands))]
+            return Contender(["sh", "-ec", " ".join(lines)], folder / "none", most_runs=1)
 
         asked = ["--zones", whole, "--coverage=exact", "--percentiles=50", "--report", ours]
         zonal = [options.gdal / "gdal", "raster", "zonal-stats", "-q", "--pixels=fractional"]
-        zonal += ["--stat=count", "--stat=mean", "--stat=median", slope]
+        zonal += ["--stat=count", "--stat=mean", slope]  # it has no median
         jobs = {
             "clino": Contender([options.programs / "clino", "stats", dem, "-q", *asked], ours),
             "gdaldem": Contender(
@@ -105,9 +106,8 @@ def main() -> None:
         ratio = (one.seconds + times["gdaldem"].seconds) / times["clino"].seconds
         against = "" if job in ("clino", "gdaldem") else f"{ratio:.1f}×"
         table.row(job, f"{one.seconds:.2f} s", against, f"{one.resident_mb:.0f} MB")
-    print(
-        f"\nAreas differ from exactextract's by {abs(found['area_m2'] / theirs['count'] - 1).max():.1e}."
-    )
+    apart = abs(found["area_m2"] / theirs["count"] - 1).max()
+    print(f"\nAreas differ from exactextract's by {apart:.1e}.")
 
 
 if __name__ == "__main__":

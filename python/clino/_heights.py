@@ -61,8 +61,8 @@ def _read(dataset: Any, settings: Settings) -> tuple[Any, bytes]:
 
 def _cell_size(cell_size: CellSize | None) -> Settings:
     """A geotransform's height of a north-up cell is below 0."""
-    if np.shape(cell_size) == (2,):
-        across, down = np.asarray(cell_size).tolist()
+    if (sides := np.asarray(cell_size)).shape == (2,):
+        across, down = sides.tolist()
         cell_size = across, abs(down)
     return settings_of((), {"cell_size": cell_size}, ARRAY_KEYWORDS)
 

@@ -1,9 +1,9 @@
 """Statistics, of files and of arrays."""
 
 import math
-import os
 import uuid
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -64,7 +64,7 @@ def _of_chunks(job: Job, shapes: Shapes, array: Any) -> _Answer:
             delayed(_count_chunk)(chunk, _chunks.placement_of(job, starts, *place), *shared, call)
             for place, chunk in np.ndenumerate(padded.to_delayed())
         ]
-        return counter.native.finish([part.tolist() for part in compute(*tasks)])  # type: ignore[no-untyped-call]
+        return counter.native.finish([part.tolist() for part in compute(*tasks)])
     finally:
         _counter_of_chunks.cache_clear()
 
@@ -74,8 +74,8 @@ def _of_array(
 ) -> _Answer:
     cell_size = options.pop("cell_size", ONE)
     zones: Any = options.get("zones")
-    if zones is not None and os.path.exists(zones):
-        options["zones"] = os.path.abspath(zones)  # workers have working folders of their own
+    if zones is not None and Path(zones).exists():
+        options["zones"] = Path(zones).absolute()  # workers have working folders of their own
     settings = settings_of(("slope",), options, ARRAY_STATS_KEYWORDS)
     # Whether there are zones is checked with the options that need them.
     heights = heights_in(

@@ -1,7 +1,6 @@
 """Inputs on a web server."""
 
 import collections
-import os
 import signal
 import subprocess
 import time
@@ -12,7 +11,7 @@ import pytest
 import rasterio
 from numpy.testing import assert_array_equal
 from rasterio.transform import Affine
-from rasters import UTM, cells_of, rough, write
+from rasters import UTM, cells_of, files_in, rough, write
 from servers import WebServer
 
 import clino
@@ -84,7 +83,7 @@ def test_faults_are_retried_and_then_named(server, site, tmp_path, fault):
             clino.slope_file(f"{server.url}/{name}", tmp_path / "p.tif", config=QUICKLY)
         assert ("dropped" if fault == "hang up" else f"HTTP {fault}") in str(raised.value)
         assert "damaged" not in str(raised.value)
-    assert os.listdir(tmp_path) == ["o.tif"]
+    assert list(files_in(tmp_path)) == ["o.tif"]
 
 
 @pytest.mark.parametrize("status", [403, 404])
@@ -140,7 +139,7 @@ def test_a_signal_ends_a_job_that_waits(server, tmp_path, number, first):
             time.sleep(0.01)
         job.send_signal(number)
         assert job.wait(10) in (-number, 128 + number)  # well before the stall would time out
-    assert os.listdir(tmp_path) == []
+    assert list(files_in(tmp_path)) == []
 
 
 def test_secrets_stay_out_of_all_that_is_written(server, tmp_path):
@@ -204,7 +203,7 @@ def test_a_tile_that_fails_is_made_good_by_resume(tmp_path, fault):
         )
         with pytest.raises(clino.TilesError, match=urls[0]):
             clino.slope_tiles(urls, tmp_path / "out", config=QUICKLY)
-        assert sorted(os.listdir(tmp_path / "out")) == names[1:]
+        assert sorted(files_in(tmp_path / "out")) == names[1:]
         with pytest.raises(clino.InputError, match=urls[0]):
             clino.slope_file(urls, tmp_path / "mosaic.tif", config=QUICKLY)
 
