@@ -75,7 +75,9 @@ std::vector<const Product*> with_helpers(std::vector<const Product*> products,
   };
   for (const Where& one : conditions_in(questions)) add(one.product);
   for (const std::string& name : questions.measure) add(&measure_named(lowercase(name)));
-  std::ranges::stable_partition(products, [](const Product* one) { return !one->is_elevation(); });
+  if (const auto heights = std::ranges::find_if(products, &Product::is_elevation);
+      heights != products.end())
+    std::rotate(heights, heights + 1, products.end());
   return products;
 }
 

@@ -34,8 +34,8 @@ struct Packing {
   }
 
   [[nodiscard]] constexpr bool holds(float number) const {
-    const bool in_range = (number >= lowest()) & (number <= highest());
-    return (number != nodata) & ((type == CellType::float32) | in_range);
+    return number != nodata &&
+           (type == CellType::float32 || (number >= lowest() && number <= highest()));
   }
 };
 

@@ -62,8 +62,8 @@ std::deque<TileGrid> settle_grids(std::vector<TileSet> sets, const Request& requ
     cell_areas[k] = std::abs(typical_steps(dems[k]).determinant());
   std::vector<std::size_t> order(dems.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t k) { return static_cast<float>(cell_areas[k]); });
+  std::ranges::sort(
+      order, {}, [&](std::size_t k) { return std::pair(-static_cast<float>(cell_areas[k]), k); });
 
   std::deque<TileGrid> grids;
   std::vector<Surroundings::Grid> all;

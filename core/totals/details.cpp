@@ -1,6 +1,5 @@
 #include "core/totals/details.hpp"
 
-#include <map>
 #include <utility>
 #include "clino/errors.hpp"
 
@@ -30,9 +29,9 @@ class Detailer {
  public:
   Detailer(const TallyRules& rules, const Counted& window) : rules_(rules), window_(window) {
     if (rules.percentile_step == 0 || window.cells.data == nullptr) return;
-    thread_local std::map<float, Spread::Gatherer> gatherers;  // their slots take a while to clear
-    gatherer_ = &gatherers.try_emplace(rules.percentile_step, rules.percentile_step).first->second;
-    gatherer_->take();  // whatever an error left
+    thread_local Spread::Gatherer gatherer;  // its slots take a while to clear
+    gatherer_ = &gatherer;
+    gatherer.start(rules.percentile_step);
   }
 
   Details of_whole(std::span<const Span> counted_elsewhere) {

@@ -21,18 +21,22 @@ class Spread {
   // Gathers weights in any order, for one Spread after another.
   class Gatherer {
    public:
-    explicit Gatherer(float step) : per_unit_(1 / static_cast<double>(step)) {}
+    // For bins of that width. It forgets whatever has not been taken.
+    void start(float step) {
+      per_unit_ = 1 / static_cast<double>(step);
+      take();
+    }
 
     // Weights may wrap round, so that a cell can be taken out again.
     void add(float value, Word weight) {
       const double scaled = std::clamp(value * per_unit_, -0x1p60, 0x1p60);
       auto number = static_cast<Index>(scaled);
       number -= static_cast<double>(number) > scaled ? 1 : 0;
-      const auto slot = static_cast<Word>(number + near / 2);
-      if (slot >= near) return far_.push_back({number, weight});
+      const Index slot = number + near / 2;
+      if (slot < 0 || slot >= near) return far_.push_back({number, weight});
       weights_[slot] += weight;
-      used_[slot / 64] |= Word{1} << slot % 64;
-      used_words_[slot / 4096] |= Word{1} << slot / 64 % 64;
+      used_[slot >> 6] |= Word{1} << (slot & 63);
+      used_words_[slot >> 12] |= Word{1} << (slot >> 6 & 63);
     }
 
     Spread take();
@@ -40,7 +44,7 @@ class Spread {
    private:
     static constexpr Index near = 1 << 19;  // bins about 0, which have slots
 
-    double per_unit_;
+    double per_unit_ = 1;
     std::vector<Word> weights_ = std::vector<Word>(near);
     std::vector<Word> used_ = std::vector<Word>(near / 64);
     std::vector<Word> used_words_ = std::vector<Word>(near / 4096);

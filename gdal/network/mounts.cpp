@@ -8,7 +8,8 @@
 namespace clino {
 namespace {
 
-constexpr std::string_view mount_prefix = "/vsiclino/";
+constexpr const char* mount_text = "/vsiclino/";
+constexpr std::string_view mount_prefix = mount_text;
 
 struct MountTable {
   std::mutex mutex;
@@ -157,7 +158,7 @@ void install_file_system() {
     delete static_cast<OpenFile*>(file);
     return 0;
   };
-  if (VSIInstallPluginHandler(mount_prefix.data(), calls.get()) != 0)
+  if (VSIInstallPluginHandler(mount_text, calls.get()) != 0)
     throw Error("GDAL would not take clino's file system for remote files.");
 }
 

@@ -172,8 +172,7 @@ std::shared_ptr<RemoteFiles::Piece> RemoteFiles::fetch(const std::shared_ptr<Fil
 std::shared_ptr<RemoteFiles::Piece> RemoteFiles::piece_at(const std::shared_ptr<File>& file,
                                                           ByteRange wanted) {
   const auto next = file->pieces.upper_bound(wanted.offset);
-  const std::shared_ptr<Piece> last =
-      next != file->pieces.begin() ? std::prev(next)->second : nullptr;
+  std::shared_ptr<Piece> last = next != file->pieces.begin() ? std::prev(next)->second : nullptr;
   if (last && last->end() > wanted.offset) return last;
 
   // A file that is read straight through gets ever longer requests.

@@ -101,6 +101,7 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
   if (options.rgb) {
     bands.rgb = true;
     bands.scale = options.rgb == Rgb::terrarium ? 1.0 / 256 : 0.1;
+    bands.rgb_offset = options.rgb == Rgb::terrarium ? -32768 : -10000;
     if (bands.nodata) {  // a colour is void if each of its bands is
       const double green = nodata_of(dataset, GDALGetRasterBand(dataset, 2)).value_or(NAN);
       const double blue = nodata_of(dataset, GDALGetRasterBand(dataset, 3)).value_or(NAN);
@@ -112,8 +113,7 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
     bands.nodata_given = true;
     bands.nodata = options.nodata;
     if (options.rgb) {  // nobody knows a height by its 24-bit code
-      const double lowest = options.rgb == Rgb::terrarium ? -32768 : -10000;
-      bands.nodata = std::round((*options.nodata - lowest) / bands.scale);
+      bands.nodata = std::round((*options.nodata - bands.rgb_offset) / bands.scale);
     }
   }
 

@@ -16,7 +16,8 @@ struct Bands {
   bool rgb = false;  // bands 1 to 3 are one 24-bit number
   GDALDataType type = GDT_Unknown;
   bool signed_bytes = false;
-  double scale = 1;                      // heights per stored step; an offset changes no difference
+  double scale = 1;                      // heights per stored step
+  double rgb_offset = 0;                 // the height of black
   std::optional<double> nodata;          // as stored
   std::optional<Int128> integer_nodata;  // the same with every digit, if it is a whole number
   bool nodata_given = false;             // by the user

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include <utility>
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"

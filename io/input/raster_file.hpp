@@ -18,7 +18,7 @@ struct RasterFile {
 
   [[nodiscard]] StatedHeights heights() const {
     const double offset =
-        bands.rgb ? 0
+        bands.rgb ? bands.rgb_offset
         : survey.scale
             ? survey.offset
             : GDALGetRasterOffset(GDALGetRasterBand(input.dataset.get(), bands.heights), nullptr);

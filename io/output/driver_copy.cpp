@@ -76,6 +76,10 @@ void copy_with_driver(const std::filesystem::path& geotiff, const Format& format
   const Dataset copy = open_raster(staged.file());
   log.require<OutputError>(copy && GDALGetRasterCount(copy.get()) > 0,
                            failure + ": it does not read back");
+  if (const double scale = GDALGetRasterScale(GDALGetRasterBand(copy.get(), 1), nullptr);
+      std::abs(scale / format.cells.packing.scale - 1) > 1e-6)
+    throw OutputError(failure +
+                      ", which does not keep the --scale; leave that out, or write a GeoTIFF.");
   require_faithful_copy(original.get(), copy.get(), format, staged.output(), warnings, keep_going);
 }
 

@@ -43,7 +43,7 @@ std::string range_of(const SlopeClass& one) {
 std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
   const std::string area = fmt::format("area_{}", name_of(unit));
   const double square_metres = square_metres_in(unit);
-  const auto itself = [](const ZoneReport& zone) -> const ZoneReport& { return zone; };
+  const std::identity itself;
   std::vector<Column> columns;
   add_statistics(columns, "", itself);
   columns.push_back(

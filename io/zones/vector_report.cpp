@@ -118,10 +118,11 @@ std::string vector_driver_for(const std::string& path) {
 void write_vector_report(const StagedFile& file, const std::vector<ZoneReport>& zones,
                          const std::vector<Column>& columns, const Questions& questions,
                          Warnings& warnings) {
+  const GdalLog unheard;  // the zones have been read before, and all was said then
   const Dataset source = questions.zones.empty() ? nullptr : open_shapes(questions.zones);
-  Warnings heard_before;
+  Warnings unsaid;
   OGRLayerH features =
-      source ? chosen_layer(source.get(), questions.zones, questions.zone_layer, true, heard_before)
+      source ? chosen_layer(source.get(), questions.zones, questions.zone_layer, true, unsaid)
              : nullptr;
   const std::string failure = fmt::format("Cannot write {}", file.output());
   const GdalLog log;

@@ -47,7 +47,9 @@ class Columns {
   void slide_down(const Word* entering, const Word* leaving, std::uint32_t reach) {
     const Index width = width_;
     Word* words = words_.data();
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (Index x = 0; x < width; ++x) {
       Column column{};
       for (int k = 0; k < Column::count; ++k) column.all[k] = words[k * width + x];

@@ -41,7 +41,9 @@ class RangeFinder {
  private:
   // `others` may lie further on in the same row.
   static void merge(Range<Height>* ranges, const Range<Height>* others, Index count) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
     for (Index x = 0; x < count; ++x) ranges[x] = ranges[x].with(others[x]);
   }
 

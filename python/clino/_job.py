@@ -28,6 +28,11 @@ def _grid(place: Place, planes: tuple[str, ...], settings: Settings) -> _native.
     return _native.Grid(place.width, place.height, planes, labels, settings)
 
 
+@lru_cache(maxsize=16)
+def _planes(products: tuple[str, ...], settings: Settings) -> tuple[str, ...]:
+    return tuple(_native.planes_of(products, settings))
+
+
 @dataclass(frozen=True)
 class Job:
     products: tuple[str, ...]
@@ -36,7 +41,7 @@ class Job:
 
     @property
     def grid(self) -> _native.Grid:
-        planes = tuple(_native.planes_of(self.products, self.settings))
+        planes = _planes(self.products, self.settings)
         return _grid(
             self.place, planes, tuple(one for one in self.settings if one[0] in _OF_THE_GRID)
         )

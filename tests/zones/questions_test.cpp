@@ -160,6 +160,31 @@ TEST_P(Asking, SignedProductsHaveClassesEitherSideOfZero) {
   EXPECT_THAT(read_bytes(folder / "o.csv"), HasSubstr("cells_down_-0.01,"));
 }
 
+TEST(Asked, ElevationInColoursIsAsItsMakersDefineIt) {
+  const Folder folder;
+  const std::string dem =
+      write_dem(folder / "rgb.tif", Raster<double>({4, 4}, 130),
+                {.type = GDT_Byte, .bands = 3, .finish = [](GDALDatasetH dataset) {
+                   for (const int band : {2, 3})
+                     write_band(GDALGetRasterBand(dataset, band), Raster<double>({4, 4}, 64));
+                 }});
+  const auto mean_as = [&](Rgb rgb) {
+    return stats(dem, {.input = {.rgb = rgb}, .questions = {.measure = {"elevation"}}})
+        .measures.at(0)
+        .statistics.mean;
+  };
+  EXPECT_EQ(mean_as(Rgb::terrarium), 130 * 256 + 64 + 64 / 256.0 - 32768);
+  EXPECT_NEAR(mean_as(Rgb::mapbox), (130 * 65536 + 64 * 256 + 64) * 0.1 - 10000, 0.1);
+}
+
+TEST(Asked, AFormatThatDropsTheScaleIsRefused) {
+  const Folder folder;
+  write_dem(folder / "dem.tif", hillside());
+  const Outcome outcome = run_in(folder, "slope dem.tif o.gpkg --type UInt16 --scale 0.01");
+  EXPECT_THAT(outcome.err, HasSubstr("does not keep the --scale"));
+  EXPECT_THAT(folder.names(), ElementsAre("dem.tif"));
+}
+
 TEST(Asked, PercentilesOfAspectGoRoundNorth) {
   const Folder folder;
   // A cone's northern foot, which faces from 334 to 26 degrees.
