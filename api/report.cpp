@@ -4,6 +4,7 @@
 
 #include "api/describe.hpp"
 #include "api/where.hpp"
+#include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
 
@@ -15,18 +16,29 @@ void add_zones(Report& report, const Questions& questions, const Findings& found
   Index too_small = 0;
   bool any_met = false;
   const std::vector<ZoneName> names = found.totals->names_of(*found.zones);
-  report.zones.reserve(names.size());
-  for (const ZoneName& name : names) {
-    ZoneReport& zone = report.zones.emplace_back(found.totals->report_on(name));
-    zone.measures = report.measures;
-    for (std::size_t k = 0; k < of_measures.size(); ++k) {
-      ZoneReport own = of_measures[k]->report_on(name);
-      zone.measures[k].statistics = own.statistics;
-      zone.measures[k].percentiles = std::move(own.percentiles);
+  report.zones.resize(names.size());
+  constexpr Index at_once = 2048;
+  const Worker read_some = [&](Index batch, const Progress& /*keep_going*/) {
+    for (Index k = batch * at_once; k < std::min((batch + 1) * at_once, std::ssize(names)); ++k) {
+      ZoneReport& zone = report.zones[k] = found.totals->report_on(names[k]);
+      zone.measures = report.measures;
+      for (std::size_t measure = 0; measure < of_measures.size(); ++measure) {
+        ZoneReport own = of_measures[measure]->report_on(names[k]);
+        zone.measures[measure].statistics = own.statistics;
+        zone.measures[measure].percentiles = std::move(own.percentiles);
+      }
     }
+  };
+  const Index batches = ceil_div(std::ssize(names), at_once);
+  for_each_item(batches,
+                static_cast<int>(std::max<Index>(std::min<Index>(found.threads, batches), 1)),
+                [&] { return Worker(read_some); }, {});
+
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const ZoneName& name = names[k];
     const bool met = found.totals->has_met(name.id);
     too_small += !met && name.is_on_dem && questions.coverage == Coverage::center ? 1 : 0;
-    any_met |= zone.statistics.count > 0 || (met && !questions.where.empty());
+    any_met |= report.zones[k].statistics.count > 0 || (met && !questions.where.empty());
   }
   if (too_small > 0) {
     warnings.add(

@@ -69,9 +69,11 @@ class Detailer {
   }
 
   void gather(Index x, Index y, Index length, Word weight) {
-    for (Index k = 0; k < length; ++k) {
-      if (const float value = value_at(x + k, y); !std::isnan(value)) gatherer_->add(value, weight);
-    }
+    if (std::isnan(window_.nodata) && rules_.rounding_step == 0)
+      return gatherer_->add({&window_.cells.at(x, y), static_cast<std::size_t>(length)}, weight);
+    values_.resize(length);
+    for (Index k = 0; k < length; ++k) values_[k] = value_at(x + k, y);
+    gatherer_->add(values_, weight);
   }
 
   [[nodiscard]] Index area_at(Index x, Index y) const {
@@ -141,12 +143,13 @@ class Detailer {
     }
     constexpr auto coarser = static_cast<Index>(unit_weight / Spread::whole_cell);
     if (gatherer_ != nullptr)
-      gatherer_->add(value, std::max<Index>((weight + coarser / 2) / coarser, 1));
+      gatherer_->add({&value, 1}, std::max<Index>((weight + coarser / 2) / coarser, 1));
   }
 
   const TallyRules& rules_;
   const Counted& window_;
   Spread::Gatherer* gatherer_ = nullptr;
+  std::vector<float> values_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 #include "core/totals/spread.hpp"
 
 #include <bit>
+#include <cstring>
+#include <memory>
 #include <utility>
 
 namespace clino {
@@ -34,54 +36,82 @@ void join_equals(std::vector<Spread::Bin>& bins) {
   bins.resize(count);
 }
 
-template <class Use>
-void take_each_bit(Word& bits, Use use) {
-  for (; bits != 0; bits &= bits - 1) use(std::countr_zero(bits));
-}
-
 }  // namespace
 
+void Spread::Gatherer::start(float step) {
+  per_unit_ = 1 / step;
+  take();
+}
+
+void Spread::Gatherer::add(std::span<const float> values, Word weight) {
+  Word* const weights = weights_.data();
+  std::uint8_t* const used = used_.data();
+  const float per_unit = per_unit_;
+  int first = first_used_;
+  int last = last_used_;
+  for (const float value : values) {
+    const float scaled = value * per_unit;
+    if (std::abs(scaled) < 0.49F * near) {
+      const auto whole = static_cast<int>(scaled);
+      const int slot = whole - (static_cast<float>(whole) > scaled ? 1 : 0) + near / 2;
+      weights[slot] += weight;
+      used[slot] = 1;
+      first = std::min(first, slot);
+      last = std::max(last, slot);
+    } else if (!std::isnan(scaled)) {
+      bins_.push_back(
+          {static_cast<Index>(std::floor(std::clamp(scaled, -0x1p60F, 0x1p60F))), weight});
+    }
+  }
+  first_used_ = first;
+  last_used_ = last;
+}
+
 Spread Spread::Gatherer::take() {
-  std::vector<Bin> bins = std::exchange(far_, {});
+  std::vector<Bin>& bins = bins_;
   const bool any_far = !bins.empty();
-  bins.reserve(1024);
-  for (Index group = 0; group < std::ssize(used_words_); ++group) {
-    take_each_bit(used_words_[group], [&](int word) {
-      take_each_bit(used_[64 * group + word], [&](int bit) {
-        const Index slot = 64 * (64 * group + word) + bit;
-        bins.push_back({slot - near / 2, std::exchange(weights_[slot], 0)});
-      });
-    });
+  const int last = std::exchange(last_used_, 0);
+  for (int eight = std::exchange(first_used_, near); eight <= last; eight += 8) {
+    Word flags = 0;
+    std::memcpy(&flags, &used_[eight], sizeof flags);
+    std::memset(&used_[eight], 0, sizeof flags);
+    for (; flags != 0; flags &= flags - 1) {
+      const int slot = eight + std::countr_zero(flags) / 8;
+      bins.push_back({slot - near / 2, std::exchange(weights_[slot], 0)});
+    }
   }
   if (any_far) {
     std::ranges::sort(bins, {}, &Bin::number);
     join_equals(bins);
   }
-  return Spread(bins);
+  Spread spread(bins);
+  bins.clear();
+  return spread;
 }
 
 // Each bin is its distance from the last, and then its weight: in cells if it is whole.
 Spread::Spread(const std::vector<Bin>& rising) {
-  std::vector<std::uint8_t> room(20 * rising.size());
-  std::uint8_t* end = room.data();
+  const auto room = std::make_unique_for_overwrite<std::uint8_t[]>(20 * rising.size());
+  std::uint8_t* end = room.get();
   Index last = 0;
   for (const auto [number, weight] : rising) {
     if (weight == 0) continue;
     end = put_number(static_cast<Word>(number - std::exchange(last, number)), end);
     end = put_number(weight % whole_cell == 0 ? weight / whole_cell * 2 : weight * 2 + 1, end);
   }
-  bytes_.assign(room.data(), end);
+  bytes_.assign(room.get(), end);
 }
 
 std::vector<Spread::Bin> Spread::bins() const {
-  std::vector<Bin> all;
-  all.reserve(bytes_.size() / 2);
+  std::vector<Bin> all(bytes_.size() / 2);
+  Bin* next = all.data();
   Index number = 0;
-  for (const std::uint8_t* at = bytes_.data(); at != bytes_.data() + bytes_.size();) {
+  for (const std::uint8_t *at = bytes_.data(), *end = at + bytes_.size(); at != end;) {
     number += static_cast<Index>(take_number(at));
     const Word code = take_number(at);
-    all.push_back({number, code % 2 == 0 ? code / 2 * whole_cell : code / 2});
+    *next++ = {number, code / 2 * (code % 2 == 0 ? whole_cell : 1)};
   }
+  all.resize(next - all.data());
   return all;
 }
 

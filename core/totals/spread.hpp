@@ -22,33 +22,22 @@ class Spread {
   class Gatherer {
    public:
     // For bins of that width. It forgets whatever has not been taken.
-    void start(float step) {
-      per_unit_ = 1 / static_cast<double>(step);
-      take();
-    }
+    void start(float step);
 
-    // Weights may wrap round, so that a cell can be taken out again.
-    void add(float value, Word weight) {
-      const double scaled = std::clamp(value * per_unit_, -0x1p60, 0x1p60);
-      auto number = static_cast<Index>(scaled);
-      number -= static_cast<double>(number) > scaled ? 1 : 0;
-      const Index slot = number + near / 2;
-      if (slot < 0 || slot >= near) return far_.push_back({number, weight});
-      weights_[slot] += weight;
-      used_[slot >> 6] |= Word{1} << (slot & 63);
-      used_words_[slot >> 12] |= Word{1} << (slot >> 6 & 63);
-    }
+    // NaN adds nothing. Weights may wrap round, so that a cell can be taken out again.
+    void add(std::span<const float> values, Word weight);
 
     Spread take();
 
    private:
-    static constexpr Index near = 1 << 19;  // bins about 0, which have slots
+    static constexpr int near = 1 << 19;  // bins about 0, which have slots
 
-    double per_unit_ = 1;
+    float per_unit_ = 1;
     std::vector<Word> weights_ = std::vector<Word>(near);
-    std::vector<Word> used_ = std::vector<Word>(near / 64);
-    std::vector<Word> used_words_ = std::vector<Word>(near / 4096);
-    std::vector<Bin> far_;
+    std::vector<std::uint8_t> used_ = std::vector<std::uint8_t>(near + 8);
+    int first_used_ = near;
+    int last_used_ = 0;
+    std::vector<Bin> bins_;  // the far ones, until take()
   };
 
   Spread() = default;
