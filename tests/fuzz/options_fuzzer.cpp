@@ -1,5 +1,5 @@
-// Built by scripts/fuzz. Any text is a condition, a colour or an address that means what it says, or
-// else is refused.
+// Built by scripts/fuzz. Any text is a condition, a colour or an address that means what it says,
+// or else is refused.
 
 #include <cstdlib>
 
@@ -22,13 +22,16 @@ void try_as_condition(const std::string& text) try {
   const bool or_equal = text[sign + 1] == '=';
   const double bound = std::strtod(&text[sign + (or_equal ? 2 : 1)], nullptr);
   const auto nearest = static_cast<float>(bound);
-  for (const float value : {std::nextafter(nearest, -INFINITY), nearest, std::nextafter(nearest, INFINITY)})
-    require(condition.holds(value, NAN) == ((text[sign] == '<' ? value < bound : value > bound) || (or_equal && value == bound)));
+  for (const float value :
+       {std::nextafter(nearest, -INFINITY), nearest, std::nextafter(nearest, INFINITY)})
+    require(condition.holds(value, NAN) ==
+            ((text[sign] == '<' ? value < bound : value > bound) || (or_equal && value == bound)));
 } catch (const clino::UsageError&) {
 }
 
 void try_as_colour(const std::string& text) try {
-  require(!clino::colour_named(text) || text[0] != '#' || text.find_first_not_of("0123456789abcdefABCDEF", 1) == std::string::npos);
+  require(!clino::colour_named(text) || text[0] != '#' ||
+          text.find_first_not_of("0123456789abcdefABCDEF", 1) == std::string::npos);
 } catch (const clino::UsageError&) {
 }
 
