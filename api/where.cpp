@@ -1,15 +1,11 @@
 #include "api/where.hpp"
 
 #include "api/options/value.hpp"
+#include "core/totals/totals.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace clino {
 namespace {
-
-float first_at_or_above(double bound) {
-  const auto nearest = static_cast<float>(bound);
-  return nearest < bound ? std::nextafter(nearest, INFINITY) : nearest;
-}
 
 float last_below(double bound) {
   return std::nextafter(first_at_or_above(bound), -INFINITY);

@@ -1,21 +1,26 @@
 """A small box of a huge file, and a COG on a slow web server, beside gdaldem."""
 
 import sys
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from harness import ROOT, Contender, Table, Word, output_of, parser, race, time_once
+from harness import (
+    ROOT,
+    Contender,
+    Table,
+    Word,
+    made_dem,
+    output_of,
+    parser,
+    race,
+    run_parts,
+    time_once,
+)
 
 sys.path.append(str(ROOT / "tests/python"))
 from servers import WebServer  # noqa: E402
 
 DEFLATE = ["TILED=YES", "COMPRESS=DEFLATE", "PREDICTOR=3", "BIGTIFF=IF_SAFER"]
-
-
-def made(options: Namespace, dem: Path, side: int, kind: str, *layout: str) -> Path:
-    output_of(options.programs / "clino_bench_dem", "make", dem, side, side, kind, "utm", *layout)
-    return dem
 
 
 def slope(options: Namespace, dem: Word, out: Path, *more: Word) -> Contender:
@@ -32,7 +37,7 @@ def box_in(dem: Path, first: int, side: int) -> str:
 
 
 def box(options: Namespace, folder: Path) -> None:
-    dem = made(options, folder / "dem.tif", 65536, "Int16", *DEFLATE[:2], "BIGTIFF=YES")
+    dem = made_dem(options.programs, folder, 65536, *DEFLATE[:2], "BIGTIFF=YES", kind="Int16")
     table = Table("a box of 65536²", "time", "as a file of its own", "ratio")
     for side in 300, 3000:
         own, out = folder / f"{side}.tif", folder / "out.tif"
@@ -61,7 +66,7 @@ def web(options: Namespace, folder: Path) -> None:
     import tifffile
 
     cog, out = folder / "cog.tif", folder / "out.tif"
-    dem = made(options, folder / "dem.tif", options.side, "Float32")
+    dem = made_dem(options.programs, folder, options.side)
     layout = [
         "-of",
         "COG",
@@ -114,15 +119,10 @@ def web(options: Namespace, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (box, web)}
     arguments = parser(__doc__)
-    arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments.add_argument("--side", type=int, default=16384, help="of the COG")
     arguments.add_argument("--runs", type=int, default=3)
-    options = arguments.parse_args()
-    for name in options.parts:
-        with tempfile.TemporaryDirectory() as folder:
-            parts[name](options, Path(folder))
+    run_parts(arguments, box, web)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -37,14 +37,31 @@ def output_of(*command: Word) -> str:
     ).stdout
 
 
+def run_parts(
+    arguments: argparse.ArgumentParser, *parts: Callable[[argparse.Namespace, Path], None]
+) -> None:
+    """Runs those that --parts names, each with an empty folder."""
+    named = {part.__name__: part for part in parts}
+    arguments.add_argument("--parts", nargs="+", choices=named, default=list(named))
+    options = arguments.parse_args()
+    for name in options.parts:
+        with tempfile.TemporaryDirectory() as folder:
+            named[name](options, Path(folder))
+
+
+def made_dem(programs: Path, folder: Path, side: int, *layout: str, kind: str = "Float32") -> Path:
+    """The benchmarks' landscape, as a GeoTIFF with these creation options."""
+    dem = folder / "dem.tif"
+    output_of(programs / "clino_bench_dem", "make", dem, side, side, kind, "utm", *layout)
+    return dem
+
+
 def terrain(programs: Path, side: int) -> Any:
     """The benchmarks' landscape, as a NumPy array."""
     import tifffile
 
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "dem.tif"
-        output_of(programs / "clino_bench_dem", "make", path, side, side, "Float32", "utm")
-        return tifffile.imread(path)
+        return tifffile.imread(made_dem(programs, Path(folder), side))
 
 
 def creation_options(flag: str, options: Iterable[str]) -> list[Word]:

@@ -1,17 +1,9 @@
 """--over from file to file: against the 3x3 job, and against GRASS's r.param.scale."""
 
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from harness import Contender, Table, Word, output_of, parser, race, time_once
-
-
-def made(options: Namespace, folder: Path, side: int, *layout: str) -> Path:
-    dem = folder / "dem.tif"
-    tool = options.programs / "clino_bench_dem"
-    output_of(tool, "make", dem, side, side, "Float32", "utm", *layout)
-    return dem
+from harness import Contender, Table, Word, made_dem, output_of, parser, race, run_parts, time_once
 
 
 def slope(options: Namespace, dem: Path, cells: int | None, *more: Word) -> Contender:
@@ -22,7 +14,7 @@ def slope(options: Namespace, dem: Path, cells: int | None, *more: Word) -> Cont
 
 
 def widths(options: Namespace, folder: Path) -> None:
-    dem = made(options, folder, 8192, "TILED=YES")
+    dem = made_dem(options.programs, folder, 8192, "TILED=YES")
     jobs = {"3x3": slope(options, dem, None)}
     jobs |= {f"{cells}x{cells}": slope(options, dem, cells) for cells in (5, 31, 101, 1001)}
     times = {name: one.seconds for name, one in race(jobs, options.runs).items()}
@@ -35,7 +27,7 @@ def widths(options: Namespace, folder: Path) -> None:
 def memory(options: Namespace, folder: Path) -> None:
     table = Table("20480², two threads", "--over", "--memory", "time", "peak resident size")
     for name, layout in ("tiled", ["TILED=YES"]), ("striped", []):
-        dem = made(options, folder, 20480, *layout)
+        dem = made_dem(options.programs, folder, 20480, *layout)
         for cells, limit in (101, None), (1001, None), (1001, "200M"):
             more: list[Word] = ["--threads", 2, *(["--memory", limit] if limit else [])]
             one = time_once(slope(options, dem, cells, *more))
@@ -48,7 +40,7 @@ def grass(options: Namespace, folder: Path) -> None:
     import numpy as np
     import tifffile
 
-    dem = made(options, folder, 2048, "TILED=YES")
+    dem = made_dem(options.programs, folder, 2048, "TILED=YES")
     output_of(options.grass, "-c", dem, "-e", folder / "project")
     inside: list[Word] = [options.grass, folder / "project/PERMANENT", "--exec"]
     output_of(*inside, "r.in.gdal", "--q", f"input={dem}", "output=dem")
@@ -69,15 +61,10 @@ def grass(options: Namespace, folder: Path) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (widths, memory, grass)}
     arguments = parser(__doc__)
-    arguments.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     arguments.add_argument("--grass", default="grass", help="its command")
     arguments.add_argument("--runs", type=int, default=7)
-    options = arguments.parse_args()
-    for name in options.parts:
-        with tempfile.TemporaryDirectory() as folder:
-            parts[name](options, Path(folder))
+    run_parts(arguments, widths, memory, grass)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
@@ -67,6 +68,10 @@ std::optional<LengthUnit> linear_unit(OGRSpatialReferenceH crs) {
   char* name = nullptr;
   const double metres = OSRGetLinearUnits(crs, &name);
   return length_unit_of(text_of(name), metres);
+}
+
+double turn_of(OGRSpatialReferenceH lon_lat) {
+  return 2 * std::numbers::pi / OSRGetAngularUnits(lon_lat, nullptr);
 }
 
 bool points_down(OGRSpatialReferenceH crs) {

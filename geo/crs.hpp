@@ -27,6 +27,9 @@ std::optional<LengthUnit> linear_unit(OGRSpatialReferenceH crs);
 // Whether the axes are angles.
 bool is_angular(OGRSpatialReferenceH crs);
 
+// 360 degrees, in the unit of a lat/lon CRS.
+double turn_of(OGRSpatialReferenceH lon_lat);
+
 // Whether it has a vertical axis, and that measures depths.
 bool points_down(OGRSpatialReferenceH crs);
 

@@ -1,7 +1,5 @@
 #include "io/area.hpp"
 
-#include <numbers>
-
 #include "core/text.hpp"
 #include "core/wrapped.hpp"
 #include "geo/crs.hpp"
@@ -93,7 +91,7 @@ std::optional<std::string> cut_to_box(Dem& dem, const InputOptions& options) {
     if (crs == nullptr || OSRIsGeographic(crs) == 0)
       throw UsageError(
           "--bbox has its XMIN above its XMAX, which only longitudes may, across 180 degrees.");
-    east += 2 * std::numbers::pi / OSRGetAngularUnits(crs, nullptr);
+    east += turn_of(crs);
   }
   const auto parts = Placer(given.get(), dem.place, "--bbox")
                          .place({{{west, south}, {east, south}, {east, north}, {west, north}}});

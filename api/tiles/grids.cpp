@@ -68,8 +68,8 @@ std::deque<TileGrid> settle_grids(std::vector<TileSet> sets, const Request& requ
   std::deque<TileGrid> grids;
   std::vector<Surroundings::Grid> all;
   for (const std::size_t k : order) {
-    // A cell can count for 512 times this, and the smaller it is, the closer the finer grids'
-    // areas.
+    // Areas are counted in steps of this. It is small, so that the finer grids' cells are counted
+    // closely, but not very small, since a cell is cut off at 512 times it.
     if (dems.size() > 1) dems[k].shared_cell_area = cell_areas[order.front()] / 16;
     TileGrid& grid = grids.emplace_back(std::move(sets[k]), std::move(dems[k]), request, warnings);
     all.push_back({grid.set, grid.dem, grid.mosaic});

@@ -32,13 +32,14 @@ TallyRules tally_rules_for(const Product& product, const Stencil& stencil, bool 
   return rules;
 }
 
+float first_at_or_above(double bound) {
+  const auto nearest = static_cast<float>(bound);
+  return nearest < bound ? std::nextafter(nearest, INFINITY) : nearest;
+}
+
 void set_breaks(TallyRules& rules, std::span<const double> breaks) {
   rules.levels = 1;
-  for (const double value : breaks) {
-    const auto nearest = static_cast<float>(value);
-    rules.thresholds[rules.levels++] =
-        nearest < value ? std::nextafter(nearest, INFINITY) : nearest;
-  }
+  for (const double value : breaks) rules.thresholds[rules.levels++] = first_at_or_above(value);
 }
 
 Totals::Totals(const TallyRules& rules, std::vector<double> breaks, double cell_area)

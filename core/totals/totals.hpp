@@ -86,8 +86,9 @@ class Totals {
 // How a product's values are totalled, from its range and its signs.
 TallyRules tally_rules_for(const Product& product, const Stencil& stencil, bool with_histogram);
 
-// Sets the thresholds so that a Float32 is at or above one exactly when it is at or above the
-// break.
+// A Float32 is at or above this exactly when it is at or above the bound.
+float first_at_or_above(double bound);
+
 void set_breaks(TallyRules& rules, std::span<const double> breaks);
 
 }  // namespace clino

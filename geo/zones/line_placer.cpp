@@ -1,7 +1,5 @@
 #include "geo/zones/line_placer.hpp"
 
-#include <numbers>
-
 #include "geo/crs.hpp"
 #include "geo/zones/footprint.hpp"
 
@@ -20,8 +18,7 @@ std::function<double(MapPoint, MapPoint)> short_edges(const Ring& shape, double 
 LinePlacer::LinePlacer(OGRSpatialReferenceH from, const Georeference& dem)
     : transform_(dem.transform.value()), bounds_(bounds_of(net_over(dem))) {
   const Crs to = dem.crs.empty() ? nullptr : parse_crs(dem.crs);
-  if (to && OSRIsGeographic(to.get()) != 0)
-    turn_ = 2 * std::numbers::pi / OSRGetAngularUnits(to.get(), nullptr);
+  if (to && OSRIsGeographic(to.get()) != 0) turn_ = turn_of(to.get());
   if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
   const GdalLog unheard;
   there_.emplace(from, to.get());

@@ -10,10 +10,6 @@
 namespace clino {
 namespace {
 
-double turn_of(OGRSpatialReferenceH lon_lat) {
-  return 2 * std::numbers::pi / OSRGetAngularUnits(lon_lat, nullptr);
-}
-
 bool has_gaps(const Ring& ring) {
   return std::ranges::any_of(ring, [](MapPoint point) { return std::isnan(point.x); });
 }

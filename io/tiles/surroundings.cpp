@@ -1,7 +1,5 @@
 #include "io/tiles/surroundings.hpp"
 
-#include <numbers>
-
 #include "core/task.hpp"
 #include "geo/crs.hpp"
 #include "geo/reprojection.hpp"
@@ -131,9 +129,7 @@ Surroundings::Surroundings(const std::vector<Grid>& all, std::size_t own)
     others_.push_back(
         {all[k], k, k > own, all[k].dem.step.in_metres / ours.step.in_metres,
          (zero_of(all[k]) - zero_of(all[own])) / ours.step.in_metres,
-         theirs && OSRIsGeographic(theirs.get()) != 0
-             ? 2 * std::numbers::pi / OSRGetAngularUnits(theirs.get(), nullptr)
-             : 0,
+         theirs && OSRIsGeographic(theirs.get()) != 0 ? turn_of(theirs.get()) : 0,
          same_crs(crs, ours.place.crs) ? nullptr : std::make_shared<Pool<Ways>>(make_ways)});
   }
 }
