@@ -68,6 +68,39 @@ DatasetPlacement placement_by_axes(GDALDatasetH dataset, const CfVariable& varia
   return {place, true, true};
 }
 
+DatasetPlacement in_unit_of(OGRSpatialReferenceH crs, DatasetPlacement placement) {
+  Georeference& place = placement.place;
+  const auto unit = crs != nullptr ? linear_unit(crs) : std::nullopt;
+  if (!unit || !place.transform || same_length(place.axis_metres.value(), unit->metres))
+    return placement;
+  for (double& number : *place.transform) number *= place.axis_metres.value() / unit->metres;
+  place.axis_metres = unit->metres;
+  placement.corrected = true;
+  return placement;
+}
+
+bool is_misreading(const GeoTransform& given, const GeoTransform& right, Size size,
+                   double axis_metres) {
+  if (same_grid(given, right, size)) return false;
+  const auto steps = [](const GeoTransform& grid) -> std::pair<double, double> {
+    return std::minmax({std::hypot(grid[1], grid[4]), std::hypot(grid[2], grid[5])});
+  };
+  const GeoTransform far_corner = through(
+      right, {static_cast<double>(size.width), 1, 0, static_cast<double>(size.height), 0, 1});
+  return std::ranges::any_of(std::array{1.0, axis_metres, 1 / axis_metres}, [&](double scale) {
+    const auto close = [&](double theirs, double ours) {
+      return std::abs(theirs * scale - ours) < 0.01 * steps(right).first;
+    };
+    // By the y of its corner, since GDAL may take 360 from any x.
+    const auto starts_on_axis = [&](int axis) {
+      return close(given[3], right[axis]) || close(given[3], far_corner[axis]);
+    };
+    return close(steps(given).first, steps(right).first) &&
+           close(steps(given).second, steps(right).second) &&
+           (starts_on_axis(3) ? axis_metres != 1 : starts_on_axis(0));
+  });
+}
+
 Turn turn_north_up(Georeference& place) {
   Turn turn;
   if (!place.transform) return turn;

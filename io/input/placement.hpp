@@ -23,6 +23,14 @@ DatasetPlacement placement_by_gdal(GDALDatasetH dataset);
 DatasetPlacement placement_by_axes(GDALDatasetH dataset, const CfVariable& variable,
                                    const InputOptions& options);
 
+// Axes in km or feet, of a file with no CRS, once a VRT has given it one. `crs` may be null.
+DatasetPlacement in_unit_of(OGRSpatialReferenceH crs, DatasetPlacement placement);
+
+// Whether `given` has the numbers of a variable's axes, but in another unit or order than `right`
+// has them. Versions of GDAL misread axes in different ways, and a VRT keeps its maker's.
+bool is_misreading(const GeoTransform& given, const GeoTransform& right, Size size,
+                   double axis_metres);
+
 // How GDAL's cells are rearranged so that rows run west to east, from the north.
 struct Turn {
   bool transposed = false;

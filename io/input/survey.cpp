@@ -21,7 +21,8 @@ namespace {
 struct Statement {
   DatasetPlacement placement;
   std::optional<GeoTransform> gdal_transform;
-  std::string gdal_crs;  // only if that is not the placement's
+  std::string gdal_crs;               // only if that is not the placement's
+  std::optional<double> axis_metres;  // if it has coordinate variables; 1 for degrees
   std::vector<StatedUnit> units;
   std::optional<bool> downward;
   VoidRules voids;
@@ -96,6 +97,7 @@ class Surveyor {
     if (!variable) return said;
 
     said.placement = placement_by_axes(dataset, *variable, options_);
+    said.axis_metres = unit_of(variable->columns).metres.value_or(1);
     if (said.placement.has_crs && crs_of(dataset) != nullptr) {
       const std::string theirs = horizontal_wkt(crs_of(dataset));
       if (theirs != said.placement.place.crs) said.gdal_crs = theirs;
@@ -145,7 +147,7 @@ class Surveyor {
                            : std::nullopt;
         said.deflate_sources.push_back(std::move(one));
       }
-      take_placement(input, *source, first, said);
+      take_placement(vrt, input, *source, first, said);
       if (first && !source->gdal_crs.empty() && crs_of(vrt) != nullptr &&
           same_crs(horizontal_wkt(crs_of(vrt)), source->gdal_crs)) {  // it copied a misreading
         said.gdal_crs = source->gdal_crs;
@@ -159,11 +161,16 @@ class Surveyor {
     if (sets_block && contents.warps) survey.block = block_size(GDALGetRasterBand(vrt, band));
   }
 
-  // A VRT that copied GDAL's misreading of a source's axes is corrected as the source is. One whose
-  // maker gave it another place is believed.
-  void take_placement(const VrtInput& input, const Statement& source, bool first,
+  // A VRT that copied this GDAL's misreading of a source's axes is corrected as the source is. One
+  // that copied another version's is refused, since that may have read the cells in another order.
+  // One whose maker gave it another place is believed.
+  void take_placement(GDALDatasetH vrt, const VrtInput& input, const Statement& source, bool first,
                       Statement& said) const {
-    const DatasetPlacement& theirs = source.placement;
+    const Georeference& stated = source.placement.place;
+    const bool lacks_crs = stated.crs.empty() && stated.axis_metres.value_or(1) != 1;
+    const DatasetPlacement theirs = lacks_crs && source.axis_metres && input.to_vrt
+                                        ? in_unit_of(crs_of(vrt), source.placement)
+                                        : source.placement;
     Georeference& place = said.placement.place;
     const GeoTransform to_source =
         inverse_of(input.to_vrt.value_or(GeoTransform{0, 1, 0, 0, 0, 1}));
@@ -171,7 +178,18 @@ class Surveyor {
         through(source.gdal_transform.value_or(GeoTransform{0, 1, 0, 0, 0, 1}), to_source);
     const bool was_copied = !said.gdal_transform || !input.to_vrt ||
                             same_grid(copied, *said.gdal_transform, place.size);
-    if (!was_copied) return;
+    const auto refuse = [&] {
+      throw InputError(fmt::format(
+          "GDAL misplaces the cells of {} inside {}; give clino the sources themselves.",
+          input.name, path_));
+    };
+    if (!was_copied) {
+      if (source.axis_metres && theirs.place.transform &&
+          is_misreading(through(*said.gdal_transform, *input.to_vrt), *theirs.place.transform,
+                        theirs.place.size, *source.axis_metres))
+        refuse();
+      return;
+    }
     if (first) {
       place.crs = theirs.place.crs;
       place.axis_metres = theirs.place.axis_metres;
@@ -184,11 +202,7 @@ class Surveyor {
                            : std::nullopt;
     const bool agrees = first || (said.placement.corrected && right && place.transform &&
                                   same_grid(*right, *place.transform, place.size));
-    if (!input.to_vrt || !agrees) {
-      throw InputError(fmt::format(
-          "GDAL misplaces the cells of {} inside {}; give clino the sources themselves.",
-          input.name, path_));
-    }
+    if (!input.to_vrt || !agrees) refuse();
     place.transform = right;
     said.placement.corrected = true;
     said.placement.uneven = theirs.uneven;

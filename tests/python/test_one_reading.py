@@ -4,6 +4,7 @@ import json
 import os
 import random
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pyproj
@@ -89,6 +90,10 @@ def stored(chance, folder):
     return path, str(path), (*names, METRES[axis_unit])
 
 
+def has_its_own_gdal():
+    return Path(clino.__file__).parent.with_name("clino.libs").exists()
+
+
 def reads_netcdf():
     return b"netCDF" in subprocess.run(["gdalinfo", "--formats"], capture_output=True).stdout
 
@@ -119,7 +124,13 @@ def test_a_file_a_vrt_and_an_array_agree_with_analysis(seed, tmp_path):
         array = xarray.open_dataset(path, chunks=chunks, **decoding).z
     for product in ("slope", "aspect"):
         for source in (name, vrt):
-            clino.derive_file(product, source, tmp_path / "o.tif", overwrite=True)
+            try:
+                clino.derive_file(product, source, tmp_path / "o.tif", overwrite=True)
+            except clino.InputError as error:
+                # The wheel's GDAL is not the one that made the VRT, and may read axes otherwise.
+                if source == vrt and "GDAL misplaces" in str(error) and has_its_own_gdal():
+                    continue
+                raise
             assert_file_is_right(product, tmp_path / "o.tif")
         found = clino.derive(product, array).transpose(y, x)[1:-1, 1:-1]
         centres = np.meshgrid(found[x] * metres, found[y] * metres)
@@ -199,3 +210,46 @@ def test_cell_size_is_what_the_flag_is(root, command):
     with pytest.warns(clino.ClinoWarning, match="cell_size wins"):
         found = clino.slope(rioxarray.open_rasterio(path), 7)
     assert float(found.max()) == pytest.approx(said["statistics"]["max"])
+
+
+def write_vrt_over_bare_netcdf(folder, unit, *flags):
+    """Only the VRT has a CRS."""
+    if not reads_netcdf():
+        pytest.skip("GDAL lacks netCDF")
+    axes = {
+        name: (name, centres / METRES[unit], {"units": unit, "axis": name.upper()})
+        for name, centres in (("x", X), ("y", Y))
+    }
+    heights = xarray.DataArray(heights_at(*np.meshgrid(X, Y)), axes, ("y", "x"), "z")
+    heights.to_netcdf(folder / "dem.nc")
+    translate = ["gdal_translate", "-q", "-a_srs", "EPSG:32632", *flags, "dem.nc", "dem.vrt"]
+    subprocess.run(translate, cwd=folder, check=True)
+
+
+@pytest.mark.parametrize("unit", ["m", "km", "ft"])
+def test_a_vrt_that_assigns_a_crs_keeps_the_axes_unit(unit, tmp_path):
+    write_vrt_over_bare_netcdf(tmp_path, unit)
+    clino.slope_file(tmp_path / "dem.vrt", tmp_path / "o.tif", z_unit="m")
+    assert_file_is_right("slope", tmp_path / "o.tif")
+
+
+@pytest.mark.parametrize(
+    ("unit", "corners", "believed"),
+    [
+        ("km", (141.0, 5100.02, 141.39, 5099.84), False),  # x moved, and still in km
+        ("km", (140_000, 5_100_020, 140_390, 5_099_840), False),
+        ("m", (5_099_840, 500_390, 5_100_100, 500_120), False),  # y taken for x
+        ("m", (600_000, 5_100_020, 600_390, 5_099_840), True),  # moved on purpose
+        ("km", (0, 18, 39, 0), True),
+    ],
+)
+def test_a_vrt_with_another_gdals_misreading_is_refused(unit, corners, believed, tmp_path):
+    write_vrt_over_bare_netcdf(tmp_path, unit, "-a_ullr", *map(str, corners))
+    if believed:
+        assert (
+            clino.stats(tmp_path / "dem.vrt", distance="map")["statistics"]["count"]
+            == X.size * Y.size
+        )
+    else:
+        with pytest.raises(clino.InputError, match="GDAL misplaces"):
+            clino.stats(tmp_path / "dem.vrt")
