@@ -5,25 +5,26 @@
 #include <CLI/CLI.hpp>
 #include <set>
 
+#include "app/commands.hpp"
+#include "app/completion.hpp"
+#include "app/man_page.hpp"
+#include "app/messages.hpp"
 #include "app/suggestions.hpp"
 #include "clino/clino.hpp"
 
 namespace clino::app {
 namespace {
 
-constexpr const char* examples = R"(Examples:
-  clino slope dem.tif slope.tif
-  clino slope dem.tif slope.tif --units percent --edges extrapolate
-  clino slope N46E007.hgt slope.tif --co COMPRESS=DEFLATE --co PREDICTOR=3 --precision 0.01
-  clino slope lidar.asc slope.tif --crs EPSG:2927 --z-unit us-ft --format COG
-  clino slope dem.tif classes.tif --classes avalanche --preview map.png
-  clino slope dem.tif slope.tif --also aspect=aspect.tif --also hillshade=shade.tif
-  clino stats dem.tif --classes 30 --zones parcels.gpkg --zone-field name --report steep.csv
-  clino stats dem.tif --where 'slope<10' --zones parcels.gpkg --coverage exact --report sites.gpkg
-  clino slope tiles/ slope_tiles/ --resume
-  clino slope dem.tif slope.tif --device cuda --check --json
+std::string footer() {
+  return fmt::format("Examples:\n{}\n\nExit status: {}", examples, exit_statuses);
+}
 
-Exit status: 0 done, 1 failed, 2 wrong usage, 3 --check found a difference.)";
+std::string description_as(const std::string& format) {
+  if (format == "man") return man_page();
+  if (format == "bash") return bash_completion();
+  if (format == "zsh") return zsh_completion();
+  return format == "fish" ? fish_completion() : commands_json();
+}
 
 bool lists(const std::vector<std::string>& names, const std::string& name) {
   return std::count(names.begin(), names.end(), name) > 0;
@@ -36,9 +37,7 @@ void declare(CLI::App& command, const OptionDescription& option, Options& option
   const auto set = [name = option.name, &options](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) set_option(options, name, text);
   };
-  std::string help = option.help;
-  if (!option.default_value.empty()) help += " (default: " + option.default_value + ")";
-  if (option.repeats) help += "; may repeat";
+  const std::string help = help_of(option);
   if (option.value.empty()) {
     command.add_flag_callback("--" + option.name, [set] { set({"true"}); }, help)->group(heading);
     return;
@@ -53,17 +52,9 @@ class Parser {
  public:
   Parser() {
     program_.set_version_flag("--version", "clino " + std::string(version()));
-    program_.footer(examples);
+    program_.footer(footer());
     program_.require_subcommand(0, 1);
-    for (const ProductName& product : products_) {
-      declare_job(*program_.add_subcommand(product.name, product.summary), true);
-    }
-    declare_job(*program_.add_subcommand("stats", "Statistics of the slope; writes no raster"),
-                false);
-    program_.add_subcommand("gdaldem", "gdaldem's own flags and results");  // main() takes it
-    program_.add_subcommand("devices", "The GPUs and the CPU's vector target")
-        ->footer("")
-        ->add_flag("--json", arguments_.json, "Print one JSON object on stdout");
+    for (const Command& command : commands()) declare_command(command);
   }
 
   Arguments parse(int argc, const char* const* argv) {
@@ -79,6 +70,7 @@ class Parser {
     }
     if (program_.get_subcommands().empty()) refuse("Name a command, such as slope");
     const CLI::App& command = *program_.get_subcommands().front();
+    if (command.get_name() == "describe") return {.help = description_as(format_)};
     if (command.get_name() == "devices") {
       arguments_.command = Arguments::Command::devices;
     } else {
@@ -121,24 +113,35 @@ class Parser {
     }
   }
 
+  void declare_command(const Command& command) {
+    CLI::App& added = *program_.add_subcommand(command.name, command.summary)->footer("");
+    switch (command.kind) {
+      case Command::Kind::product: declare_job(added, true); break;
+      case Command::Kind::stats: declare_job(added, false); break;
+      case Command::Kind::gdaldem: break;  // main() takes it
+      case Command::Kind::devices:
+        added.add_flag("--json", arguments_.json, json_option().help);
+        break;
+      case Command::Kind::describe:
+        added.add_option(command.operands, format_)
+            ->type_name("")
+            ->required()
+            ->check(CLI::IsMember(command.first_words));
+    }
+  }
+
   void declare_job(CLI::App& command, bool writes) {
     command
-        .add_option(writes ? "FILES" : "INPUT", arguments_.inputs,
-                    std::string(writes ? "INPUT... OUTPUT. " : "") +
-                        "Any raster that GDAL reads or a text grid; or tiles, as files, a folder "
-                        "or @list.txt" +
-                        (writes ? ". An OUTPUT that ends with / gets a file for each tile" : ""))
+        .add_option(
+            writes ? "FILES" : "INPUT", arguments_.inputs,
+            writes ? fmt::format("INPUT... OUTPUT. {}. {}", input_help, output_help) : input_help)
         ->type_name("")
         ->required();
-    command.footer(examples);
+    command.footer(footer());
     for (const OptionDescription& option : options_) declare(command, option, arguments_.options);
     const std::string& last_heading = options_.back().heading;
-    command
-        .add_flag("-q,--quiet", arguments_.quiet,
-                  "No progress or summary; warnings and errors still show")
-        ->group(last_heading);
-    command.add_flag("--json", arguments_.json, "Print one JSON object on stdout")
-        ->group(last_heading);
+    command.add_flag("-q,--quiet", arguments_.quiet, quiet_option().help)->group(last_heading);
+    command.add_flag("--json", arguments_.json, json_option().help)->group(last_heading);
   }
 
   void settle_job(const CLI::App& command) {
@@ -174,10 +177,11 @@ class Parser {
     }
   }
 
-  CLI::App program_{"Slope and its kin from a DEM, on the CPU or a GPU.", "clino"};
+  CLI::App program_{program_summary, "clino"};
   std::vector<ProductName> products_ = products();
   std::vector<OptionDescription> options_ = option_descriptions();
   Arguments arguments_;
+  std::string format_;  // of describe
 };
 
 }  // namespace

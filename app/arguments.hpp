@@ -11,7 +11,7 @@ struct Arguments {
   enum class Command { help, product, stats, devices };
 
   Command command = Command::help;
-  std::string help;  // what --help or --version asked for
+  std::string help;  // what --help, --version or describe asked for
   std::string product;
   std::vector<std::string> inputs;
   std::string output;

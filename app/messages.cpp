@@ -6,6 +6,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "app/commands.hpp"
 #include "clino/names.hpp"
 
 namespace clino::app {
@@ -90,6 +91,27 @@ std::string device_list(const Devices& devices) {
   }
   if (devices.gpus.empty()) text += fmt::format("cuda    none: {}\n", devices.why_no_gpu);
   return text;
+}
+
+std::string commands_json() {
+  Json all = Json::array();
+  for (const Command& command : commands()) {
+    Json options = Json::array();
+    for (const OptionDescription& option : command.options) {
+      options.push_back({{"name", option.name},
+                         {"value", option.value},
+                         {"words", words_of(option)},
+                         {"default", option.default_value},
+                         {"repeats", option.repeats},
+                         {"heading", option.heading},
+                         {"help", option.help}});
+    }
+    all.push_back({{"name", command.name},
+                   {"operands", command.operands},
+                   {"summary", command.summary},
+                   {"options", options}});
+  }
+  return dumped({{"version", version()}, {"commands", all}});
 }
 
 std::string devices_json(const Devices& devices) {

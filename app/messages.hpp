@@ -18,6 +18,7 @@ std::string summary(const Report& report);
 std::string check_line(const Report& report);
 std::string device_list(const Devices& devices);
 
+std::string commands_json();
 std::string devices_json(const Devices& devices);
 std::string error_json(const std::string& sentence, const Report* partial);
 

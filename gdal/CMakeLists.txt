@@ -1,3 +1,6 @@
 add_library(clino_gdal STATIC)
 clino_sources(clino_gdal . network)
 target_link_libraries(clino_gdal PUBLIC clino_core GDAL::GDAL)
+if(CLINO_SELF_CONTAINED)
+  target_compile_definitions(clino_gdal PRIVATE CLINO_SELF_CONTAINED)
+endif()

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 #include <mutex>
-
 #include <utility>
+
 #include "core/text.hpp"
 #include "gdal/quiet_hdf5.hpp"
 #include "gdal/session.hpp"

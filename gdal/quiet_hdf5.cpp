@@ -1,6 +1,7 @@
 #include "gdal/quiet_hdf5.hpp"
 
 #include <dlfcn.h>
+#include <gdal.h>
 #include <link.h>
 
 #include <array>
@@ -25,6 +26,20 @@ std::string loaded_hdf5() {
   return path;
 }
 
+// A library through which GDAL's own HDF5 is found. Python may hold others too, such as h5py's.
+std::string way_to_hdf5() {
+  static const std::string gdal_that_links_it = [] {
+    Dl_info gdal{};
+    if (dladdr(reinterpret_cast<void*>(&GDALAllRegister), &gdal) == 0) return std::string();
+    void* handle = dlopen(gdal.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    if (handle == nullptr) return std::string();
+    const bool links_it = dlsym(handle, "H5Eset_auto2") != nullptr;
+    dlclose(handle);
+    return std::string(links_it ? gdal.dli_fname : "");
+  }();
+  return gdal_that_links_it.empty() ? loaded_hdf5() : gdal_that_links_it;
+}
+
 // Only an HDF5 that is safe for threads has a setting for each. Any other has one for all, which
 // netCDF turns off, and which is not safe to touch from here.
 void stop_printing(void* hdf5) {
@@ -41,7 +56,7 @@ void stop_printing(void* hdf5) {
 
 void quiet_hdf5_on_this_thread() {
   thread_local bool done = false;
-  const std::string path = done ? "" : loaded_hdf5();
+  const std::string path = done ? "" : way_to_hdf5();
   if (path.empty()) return;
   done = true;
   if (void* hdf5 = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD)) {

@@ -4,12 +4,25 @@
 #include <cpl_minixml.h>
 
 #include <filesystem>
-
 #include <utility>
+
+#include "core/own_folder.hpp"
 #include "core/text.hpp"
 
 namespace clino {
 namespace {
+
+#ifdef CLINO_SELF_CONTAINED
+// The wheel's curl knows no system. The system's list is better than the wheel's: it is kept up to
+// date, and has a company's own authorities.
+std::string trusted_certificates() {
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (std::error_code absent; std::filesystem::exists(path, absent)) return path;
+  }
+  return own_folder() / "cacert.pem";
+}
+#endif
 
 GdalSettings settings_for(const std::vector<std::string>& config) {
   GdalSettings settings;
@@ -19,6 +32,10 @@ GdalSettings settings_for(const std::vector<std::string>& config) {
                                    {"GDAL_HTTP_LOW_SPEED_LIMIT", "1"}}) {
     if (CPLGetConfigOption(key, nullptr) == nullptr) settings.emplace_back(key, value);
   }
+#ifdef CLINO_SELF_CONTAINED
+  if (CPLGetConfigOption("SSL_CERT_FILE", nullptr) == nullptr)
+    settings.emplace_back("SSL_CERT_FILE", trusted_certificates());
+#endif
   for (const std::string& pair : config) {
     const std::size_t equals = pair.find('=');
     settings.emplace_back(uppercase(pair.substr(0, equals)), pair.substr(equals + 1));

@@ -7,10 +7,15 @@ test_python=$root/build/test-python/bin/python
 
 say() { echo "clino: $*" >&2; }
 
+project_version() { sed -n 's/^project(clino VERSION \([0-9.]*\).*/\1/p' "$root/CMakeLists.txt"; }
+
+# What the packages carry: machine code from Turing to Blackwell, and PTX for later GPUs.
+gpu_architectures="75-real;80-real;90-real;100-real;120"
+
 build_packages=(g++ cmake ninja-build pkg-config libgdal-dev libtiff-dev libhwy-dev libcli11-dev
   nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev libfmt-dev libicu-dev libopencv-imgproc-dev)
 python_packages=(python3-dev python3-venv)
-test_packages=(libgtest-dev libgmock-dev libbenchmark-dev gdal-bin "${python_packages[@]}")
+test_packages=(libgtest-dev libgmock-dev libbenchmark-dev gdal-bin fish groff-base zsh "${python_packages[@]}")
 
 in_conda_environment() { [[ -n ${CONDA_PREFIX:-} && -e $CONDA_PREFIX/include/gdal.h ]]; }
 
@@ -42,6 +47,23 @@ install_python_tools() {
   python3 -m venv "$environment" >&2
   "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$2" >&2
   cp "$2" "$environment/requirements.txt"
+}
+
+# DEBIAN_MIRROR, or else the archive that apt uses.
+debian_mirror() {
+  local mirror
+  # shellcheck disable=SC2016
+  mirror=${DEBIAN_MIRROR:-$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)}
+  [[ -n $mirror ]] || { say "set DEBIAN_MIRROR to a Debian archive, or run apt-get update"; exit 1; }
+  echo "${mirror%/}"
+}
+
+# conda_environment FOLDER [PACKAGE... | -f FILE]: from conda-forge, unless it is there already.
+conda_environment() {
+  [[ -d $1/conda-meta ]] && return 0
+  command -v micromamba >/dev/null || { say "this needs micromamba on the PATH"; exit 1; }
+  say "installing with micromamba, in $1: ${*:2}"
+  micromamba create --yes --quiet --channel conda-forge --prefix "$1" "${@:2}" >&2
 }
 
 # configure PRESET [CMAKE OPTION...]

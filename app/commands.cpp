@@ -1,0 +1,94 @@
+#include "app/commands.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "clino/clino.hpp"
+
+namespace clino::app {
+namespace {
+
+const std::vector<OptionDescription>& library_options() {
+  static const std::vector<OptionDescription> options = option_descriptions();
+  return options;
+}
+
+Command job_command(Command::Kind kind, const std::string& name, const std::string& summary) {
+  Command command{kind, name, kind == Command::Kind::stats ? "INPUT..." : "INPUT... OUTPUT",
+                  summary};
+  for (const OptionDescription& option : library_options()) {
+    if (std::ranges::count(option.commands, name) > 0) command.options.push_back(option);
+  }
+  command.options.insert(command.options.end(), {quiet_option(), json_option()});
+  return command;
+}
+
+}  // namespace
+
+const char* const program_summary = "Slope, aspect and more from a DEM, on the CPU or a GPU";
+
+const char* const input_help =
+    "INPUT is any raster that GDAL reads, or a text grid; or tiles, as files, a folder or "
+    "@list.txt";
+
+const char* const output_help = "An OUTPUT that ends with / gets a file for each tile";
+
+const char* const examples = R"(  clino slope dem.tif slope.tif
+  clino slope dem.tif slope.tif --units percent --edges extrapolate
+  clino slope N46E007.hgt slope.tif --co COMPRESS=DEFLATE --co PREDICTOR=3 --precision 0.01
+  clino slope lidar.asc slope.tif --crs EPSG:2927 --z-unit us-ft --format COG
+  clino slope dem.tif classes.tif --classes avalanche --preview map.png
+  clino slope dem.tif slope.tif --also aspect=aspect.tif --also hillshade=shade.tif
+  clino stats dem.tif --classes 30 --zones parcels.gpkg --zone-field name --report steep.csv
+  clino stats dem.tif --where 'slope<10' --zones parcels.gpkg --coverage exact --report sites.gpkg
+  clino slope tiles/ slope_tiles/ --resume
+  clino slope dem.tif slope.tif --device cuda --check --json)";
+
+const char* const exit_statuses = "0 done, 1 failed, 2 wrong usage, 3 --check found a difference.";
+
+OptionDescription quiet_option() {
+  return {.name = "quiet",
+          .help = "No progress or summary; warnings and errors still show",
+          .heading = library_options().back().heading};
+}
+
+OptionDescription json_option() {
+  return {
+      .name = "json", .help = "Print one JSON object on stdout", .heading = quiet_option().heading};
+}
+
+std::vector<std::string> words_of(const OptionDescription& option) {
+  std::vector<std::string> words;
+  if (option.value.find('|') == std::string::npos) return words;
+  std::istringstream forms(option.value);
+  for (std::string form; std::getline(forms, form, '|');) {
+    // A form that stands for other text ends in a capital or in dots.
+    if (std::islower(form.back()) != 0 || std::isdigit(form.back()) != 0) words.push_back(form);
+  }
+  return words;
+}
+
+std::string help_of(const OptionDescription& option) {
+  std::string help = option.help;
+  if (!option.default_value.empty()) help += " (default: " + option.default_value + ")";
+  if (option.repeats) help += "; may repeat";
+  return help;
+}
+
+std::vector<Command> commands() {
+  using enum Command::Kind;
+  std::vector<Command> all;
+  for (const ProductName& one : products())
+    all.push_back(job_command(product, one.name, one.summary));
+  all.push_back(job_command(stats, "stats", "Statistics of the slope; writes no raster"));
+  all.push_back({gdaldem, "gdaldem", "MODE ...", "gdaldem's own flags and results"});
+  all.back().first_words = {"slope", "aspect",    "hillshade",   "TRI",
+                            "TPI",   "roughness", "color-relief"};
+  all.push_back({devices, "devices", "", "The GPUs and the CPU's vector target", {json_option()}});
+  all.push_back({describe, "describe", "FORMAT",
+                 "Print the commands and options as a man page, shell completion or JSON"});
+  all.back().first_words = {"man", "bash", "zsh", "fish", "json"};
+  return all;
+}
+
+}  // namespace clino::app

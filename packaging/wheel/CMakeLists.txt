@@ -1,0 +1,83 @@
+# The C++ libraries that the wheel carries, and netCDF, built from Debian's source archives.
+#
+# The C++ ones are static, so that none of their names is seen by, or taken from, another GDAL in the same
+# Python. conda-forge's builds will not do: its GDAL links libraries under the GPL, and all need a
+# newer libstdc++ than a wheel may count on.
+cmake_minimum_required(VERSION 3.25)
+project(clino_wheel_libraries LANGUAGES NONE)
+include(ExternalProject)
+
+set(MIRROR "" CACHE STRING "A Debian archive")
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(prefix ${CMAKE_INSTALL_PREFIX})
+
+# library(NAME ARCHIVE SHA256 [ExternalProject_Add OPTION...])
+function(library name archive hash)
+  string(SUBSTRING ${name} 0 1 letter)
+  ExternalProject_Add(${name} URL ${MIRROR}/pool/main/${letter}/${name}/${name}_${archive}
+    URL_HASH SHA256=${hash} DOWNLOAD_NO_PROGRESS ON USES_TERMINAL_BUILD ON # one at a time
+    CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DBUILD_SHARED_LIBS=OFF -DBUILD_TESTING=OFF
+      -DCMAKE_C_FLAGS_RELEASE=-O2\ -DNDEBUG -DCMAKE_CXX_FLAGS_RELEASE=-O2\ -DNDEBUG
+      -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_INSTALL_PREFIX=${prefix}
+      -DCMAKE_INSTALL_LIBDIR=lib -DCMAKE_IGNORE_PREFIX_PATH=/usr -DCMAKE_PREFIX_PATH=${prefix}
+    ${ARGN})
+endfunction()
+
+library(fmtlib 10.1.1+ds1.orig.tar.gz
+  7000f214d2628f04174822f8048c573f1608194408d7931121595a03f1c18a17
+  CMAKE_ARGS -DFMT_DOC=OFF -DFMT_TEST=OFF)
+
+library(highway 1.3.0.orig.tar.gz
+  07b3c1ba2c1096878a85a31a5b9b3757427af963b1141ca904db2f9f4afe0bc2
+  CMAKE_ARGS -DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_EXAMPLES=OFF -DHWY_ENABLE_TESTS=OFF)
+
+library(netcdf 4.9.3.orig.tar.gz
+  990f46d49525d6ab5dc4249f8684c6deeaf54de6fec63a187e9fb382cc0ffdff
+  CMAKE_ARGS -DBUILD_SHARED_LIBS=ON # it is C, and its static CMake package is broken
+    -DNETCDF_BUILD_UTILITIES=OFF -DNETCDF_ENABLE_TESTS=OFF -DNETCDF_ENABLE_EXAMPLES=OFF
+    -DNETCDF_ENABLE_DAP=OFF -DNETCDF_ENABLE_BYTERANGE=OFF -DNETCDF_ENABLE_NCZARR=OFF
+    -DNETCDF_ENABLE_LIBXML2=OFF -DNETCDF_ENABLE_PLUGINS=OFF)
+
+# With its database inside, PROJ cannot be misled by a PROJ_DATA that is meant for another version.
+library(proj 9.6.0.orig.tar.gz
+  d8cae521c311c39513193657e75767f7cfbf2f91bd202fcd4a200028d3b57e14
+  CMAKE_ARGS -DCMAKE_UNITY_BUILD=ON -DBUILD_APPS=OFF -DEMBED_PROJ_DATA_PATH=OFF
+    -DEMBED_RESOURCE_FILES=ON -DUSE_ONLY_EMBEDDED_RESOURCE_FILES=ON)
+
+# Every raster format but PDF and web services, and the vector formats that zones come in.
+# ArcInfo grids need AVC.
+set(drivers_off DAAS EEDA NGW OGCAPI PDF PLMOSAIC WCS WMS WMTS)
+list(TRANSFORM drivers_off REPLACE .+ -DGDAL_ENABLE_DRIVER_\\0=OFF)
+set(drivers_on AVC CSV DGN DXF FLATGEOBUF GML GMT GPKG GPX JSONFG KML MVT ODS OPENFILEGDB OSM SQLITE
+  TAB VRT XLSX)
+list(TRANSFORM drivers_on REPLACE .+ -DOGR_ENABLE_DRIVER_\\0=ON)
+set(uses BLOSC CURL DEFLATE EXPAT HDF5 ICONV JPEG LERC LIBLZMA LZ4 NETCDF OPENJPEG OPENSSL PNG SQLITE3
+  TIFF WEBP ZLIB ZSTD)
+list(TRANSFORM uses REPLACE .+ -DGDAL_USE_\\0=ON)
+library(gdal 3.13.3+dfsg.orig.tar.xz
+  8323ef0d4e3f721d4b66ef9ec5b4ec812e2c17894a5a5389fba18a8193f1e060
+  DEPENDS netcdf proj
+  PATCH_COMMAND touch ogr/data/cubewerx_extra.wkt ogr/data/ecw_cs.wkt # not free, so Debian has neither
+  CMAKE_ARGS -DCMAKE_UNITY_BUILD=ON -DBUILD_APPS=OFF -DBUILD_PYTHON_BINDINGS=OFF
+    -DBUILD_JAVA_BINDINGS=OFF -DBUILD_CSHARP_BINDINGS=OFF -DENABLE_GNM=OFF
+    -DGDAL_ENABLE_ALGORITHMS=OFF -DGDAL_AUTOLOAD_PLUGINS=OFF -DGDAL_ENABLE_PLUGINS=OFF
+    -DEMBED_RESOURCE_FILES=ON -DUSE_ONLY_EMBEDDED_RESOURCE_FILES=ON
+    -DGDAL_OBJECT_LIBRARIES_POSITION_INDEPENDENT_CODE=ON
+    -DGDAL_USE_EXTERNAL_LIBS=OFF -DOGR_BUILD_OPTIONAL_DRIVERS=OFF
+    ${drivers_off} ${drivers_on} ${uses})
+
+# Only to tell a text's encoding, which needs none of ICU's data.
+library(icu 78.3.orig.tar.gz
+  3a2e7a47604ba702f345878308e6fefeca612ee895cf4a5f222e7955fabfe0c0
+  CONFIGURE_COMMAND <SOURCE_DIR>/source/configure --prefix=${prefix} --enable-static
+    --disable-shared --disable-tools --disable-tests --disable-samples --disable-extras
+    --disable-icuio --with-data-packaging=archive CXXFLAGS=-fPIC\ -O1
+    CPPFLAGS=-DUCONFIG_NO_FORMATTING\ -DUCONFIG_NO_COLLATION\ -DUCONFIG_NO_TRANSLITERATION
+  BUILD_COMMAND make -s -j${cores} INSTALL_COMMAND make -s install)
+
+library(opencv 4.10.0+dfsg.orig.tar.xz
+  4ca619efbad524c550771ab110332fc81293fb720bd03980fe58bc15f9ca3be8
+  CMAKE_ARGS -DBUILD_LIST=core,imgproc -DCPU_DISPATCH= -DBUILD_opencv_apps=OFF -DBUILD_TESTS=OFF
+    -DBUILD_PERF_TESTS=OFF -DCV_TRACE=OFF -DWITH_ADE=OFF -DWITH_EIGEN=OFF -DWITH_IPP=OFF
+    -DWITH_ITT=OFF -DWITH_JASPER=OFF -DWITH_LAPACK=OFF -DWITH_OPENCL=OFF -DWITH_OPENEXR=OFF
+    -DWITH_PROTOBUF=OFF -DWITH_FLATBUFFERS=OFF -DWITH_VA=OFF -DWITH_VA_INTEL=OFF)
