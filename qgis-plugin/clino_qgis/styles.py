@@ -1,0 +1,61 @@
+"""Colours a result when QGIS loads it."""
+
+from qgis.core import (
+    QgsColorRampShader,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsRasterLayer,
+    QgsRasterShader,
+    QgsSingleBandPseudoColorRenderer,
+)
+from qgis.PyQt.QtGui import QColor
+
+RISING = ["#fcfdbf", "#fe9f6d", "#de4968", "#8c2981", "#3b0f70"]
+AROUND_ZERO = ["#1e4696", "#78a5d7", "#f6f6f4", "#e88c69", "#a01928"]
+COMPASS = ["#e2d9e2", "#6276ba", "#2f1436", "#b25652", "#e2d9e2"]
+GREYS = ["#000000", "#ffffff"]
+
+
+def ramp_for(product: str, statistics: dict[str, float]) -> tuple[float, float, list[str]]:
+    """The values at the ends, and the colours. A few extreme cells must not flatten the rest."""
+    if product == "aspect":
+        return 0, 360, COMPASS
+    if product == "hillshade":
+        return 1, 255, GREYS
+    if product in ("curvature", "tpi"):
+        end = 2.5 * statistics["stddev"] or 1
+        return -end, end, AROUND_ZERO
+    return 0, min(statistics["max"], statistics["mean"] + 3 * statistics["stddev"]) or 1, RISING
+
+
+class Styler(QgsProcessingLayerPostProcessorInterface):
+    # QGIS holds only the C++ half of each, and calls it after the algorithm has gone.
+    waiting: set["Styler"] = set()
+
+    def __init__(self, product: str, statistics: dict[str, float]) -> None:
+        super().__init__()
+        low, high, self.colours = ramp_for(product, statistics)
+        self.low, self.high = float(f"{low:.3g}"), float(f"{high:.3g}")  # for the legend
+        Styler.waiting.add(self)
+
+    def postProcessLayer(
+        self,
+        layer: QgsRasterLayer,
+        _context: QgsProcessingContext,
+        _feedback: QgsProcessingFeedback,
+    ) -> None:
+        step = (self.high - self.low) / (len(self.colours) - 1)
+        stops = [(self.low + k * step, QColor(name)) for k, name in enumerate(self.colours)]
+        ramp = QgsColorRampShader(self.low, self.high)
+        ramp.setColorRampItemList(
+            [QgsColorRampShader.ColorRampItem(at, colour, f"{at:.3g}") for at, colour in stops]
+        )
+        ramp.setSourceColorRamp(ramp.createColorRamp())
+        shader = QgsRasterShader(self.low, self.high)
+        shader.setRasterShaderFunction(ramp)
+        renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+        renderer.setClassificationMin(self.low)
+        renderer.setClassificationMax(self.high)
+        layer.setRenderer(renderer)
+        Styler.waiting.discard(self)
