@@ -1,0 +1,136 @@
+"""Runs docs/recipes.md as it is written, on planes, whose slope and areas are known."""
+
+import csv
+import math
+import re
+import sqlite3
+import subprocess
+from pathlib import Path
+
+import geopandas
+import numpy as np
+import pytest
+import rasterio
+import shapely
+from numpy.testing import assert_allclose
+from servers import WebServer
+
+WEST, NORTH = 500_000, 400_000
+UTM = "EPSG:32633"
+
+
+@pytest.fixture
+def cook(root, tmp_path, monkeypatch):
+    """Runs the recipe under a heading, with a stand-in for its host, and gives its variables."""
+    monkeypatch.chdir(tmp_path)
+    sections = (root / "docs/recipes.md").read_text().split("\n## ")[1:]
+    assert len(sections) == 6, "each recipe needs a test here"
+
+    def run(heading, host=None, stand_in=None):
+        (section,) = (one for one in sections if one.startswith(heading))
+        names = {}
+        for language, code in re.findall(r"```(\w+)\n(.*?)```", section, re.DOTALL):
+            assert set(re.findall(r"\w+://[\w.:]+", code)) <= {host}
+            local = code.replace(host, stand_in) if host else code
+            if language == "python":
+                exec(local, names)
+            else:
+                subprocess.run(["bash", "-ec", local], check=True, capture_output=True)
+        return names
+
+    return run
+
+
+def write_ground(path, height, column=0, cell=1, crs=UTM):
+    """A tile of 200 x 200 cells. `height` takes the distances east and south of the corner."""
+    south, east = (np.mgrid[:200, column : column + 200] + 0.5) * cell
+    place = rasterio.Affine(cell, 0, WEST + column * cell, 0, -cell, NORTH)
+    Path(path).parent.mkdir(exist_ok=True)
+    with rasterio.open(path, "w", "GTiff", 200, 200, 1, crs, place, "float64") as file:
+        file.write(height(east, south), 1)
+
+
+def write_tiles(folder, height):
+    for name, column in (("west", 0), ("east", 200)):
+        write_ground(f"{folder}/{name}.tif", height, column)
+
+
+def write_boxes(path, boxes, crs=UTM, **fields):
+    shapes = [shapely.box(WEST + x, NORTH - y - h, WEST + x + w, NORTH - y) for x, y, w, h in boxes]
+    geopandas.GeoDataFrame(fields, geometry=shapes, crs=crs).to_file(path)
+
+
+def read(path):
+    with rasterio.open(path) as file:
+        return file.read(1, masked=True)
+
+
+def test_an_avalanche_overlay(cook):
+    def gentle_then_37_degrees(east, south):
+        boulders = 0.5 * (east % 20 < 1) * (south % 20 < 1)
+        return np.maximum(east - 100, 0) * math.tan(math.radians(37)) + boulders
+
+    write_tiles("lidar", gentle_then_37_degrees)
+    cook("An avalanche")
+    classes = read("avalanche.tif")
+    assert classes.mask[:, :90].all()
+    assert (classes[:, 110:].filled() == 3).all()
+    with rasterio.open("avalanche.tif") as file:
+        assert file.colormap(1)[3] == (255, 165, 0, 255)
+    assert sqlite3.connect("avalanche.mbtiles").execute("select count(*) from tiles").fetchone()[0]
+    assert Path("avalanche.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_solar_siting(cook):
+    write_tiles("lidar", lambda _east, south: 300 - 0.05 * abs(south - 100))  # a ridge
+    write_boxes("parcels.gpkg", [(150.3, 120, 100, 50), (150, 20, 100, 50)], name=["sun", "shade"])
+    cook("Solar")
+    sunny, shaded = geopandas.read_file("sites.gpkg").itertuples()
+    assert (sunny.area_ha, sunny.share, sunny.aspect_mean) == pytest.approx((0.5, 1, 180))
+    assert (sunny.p50, sunny.p90) == pytest.approx((5, 5), abs=1 / 32)
+    assert (sunny.elevation_min, sunny.elevation_max) == pytest.approx((296.525, 298.975))
+    assert shaded.area_ha == 0
+
+
+def test_an_ordinance_in_feet(cook):
+    def terraces(east, _south):  # 10%, 20% and 30%, each 400 ft wide
+        return 0.1 * sum(np.maximum(east - start, 0) for start in (0, 400, 800))
+
+    write_ground("county.tif", terraces, cell=6, crs="EPSG:2927")
+    lots = [(x, 100, 217.8, 200) for x in (100, 500, 900)]  # an acre each
+    write_boxes("lots.gpkg", lots, "EPSG:2927", pin=["a", "b", "c"])
+    cook("A steep-slope")
+    with Path("steep.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    acres = [[float(row[f"area_acre_{c}"]) for c in ("0_15", "15_25", "25_up")] for row in rows]
+    assert_allclose(acres, np.eye(3), atol=1e-5)  # a survey foot is 2 ppm longer
+    assert read("steep.tif")[100, [30, 100, 170]].tolist() == [1, 2, 3]
+
+
+def test_a_valley_from_a_remote_mosaic(cook, tmp_path):
+    write_tiles("dem", lambda east, _south: east)
+    subprocess.run(
+        ["gdalbuildvrt", "-q", "dem/national.vrt", "dem/west.tif", "dem/east.tif"], check=True
+    )
+    write_boxes("valley.gpkg", [(50, 50, 40, 30)])
+    with WebServer(tmp_path) as server:
+        cook("One valley", "https://example.com", server.url)
+    assert_allclose(read("valley.tif").filled(), np.full((30, 40), 45), atol=1e-4)
+    assert read("shade.tif").shape == (30, 40)
+    assert not [one for one in server.asked if "east" in one.name and one.first > 0]
+
+
+def test_a_country_on_a_cluster(cook, client):
+    write_tiles("country", lambda east, _south: east)
+    names = cook("A country", "tcp://scheduler:8786", client.scheduler.address)
+    assert names["report"]["tiles"]["written"] == 2
+    assert (read("slope/slope.vrt")[:, 1:-1] == 45).all()
+
+
+def test_a_notebook(cook):
+    write_ground("dem.tif", lambda east, _south: np.maximum(east - 100, 0))
+    write_boxes("parcels.gpkg", [(10, 10, 50, 50), (120, 10, 50, 50)], name=["flat", "steep"])
+    names = cook("In a notebook")
+    assert float(names["terrain"].aspect[100, 150]) == 270
+    assert names["steepest"]["name"].tolist() == ["steep", "flat"]
+    assert_allclose(names["steepest"]["p50"], [45, 0], atol=1 / 64)
