@@ -1,11 +1,14 @@
 // Zones of polygons, lines and points.
 
+#include <map>
+
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "geo/zones/coverage.hpp"
 #include "geo/zones/line_placer.hpp"
 #include "geo/zones/outlines.hpp"
+#include "geo/zones/overlap.hpp"
 #include "geo/zones/ruler.hpp"
 #include "io/zones/kinds.hpp"
 #include "io/zones/naming.hpp"
@@ -98,6 +101,22 @@ class ZoneLayer {
   VectorZones& zones_;
 };
 
+void warn_of_overlaps(const std::map<ZoneId, std::vector<Polygon>>& polygons,
+                      const std::vector<ZoneName>& names, const std::string& path,
+                      Warnings& warnings, const Progress& keep_going) {
+  std::vector<ZoneId> found;
+  for (const auto& [id, own] : polygons) {
+    if (id % 1024 == 0) report(keep_going, 0);
+    if (overlap_each_other(own)) found.push_back(id);
+  }
+  if (found.empty()) return;
+  warnings.add(fmt::format(
+      "In {}, the polygons of zone {}{} overlap each other. No cell counts twice, but the zone's "
+      "whole area does, so its share is too low. Dissolve them first.",
+      path, names[found.front()].text,
+      found.size() > 1 ? fmt::format(" (and of {} more)", found.size() - 1) : ""));
+}
+
 }  // namespace
 
 std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& questions,
@@ -119,6 +138,7 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
 
   // A zone is of its highest kind of shape, so lines and points wait until that is known.
   std::vector<std::pair<ZoneId, Shapes>> waiting;
+  std::map<ZoneId, std::vector<Polygon>> polygons;  // of the zones that may have several
   Index left_out = 0;
   for (Index count = 0; const Feature feature{OGR_L_GetNextFeature(layer)}; ++count) {
     if (count % 1024 == 0) report(keep_going, 0);
@@ -133,8 +153,11 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
       waiting.emplace_back(zone.id, std::move(shapes));
     } else if (!over_dem.add(shapes, zone)) {
       ++left_out;
+    } else if (shapes.polygons.size() > 1 || !questions.zone_field.empty()) {
+      std::ranges::move(shapes.polygons, std::back_inserter(polygons[zone.id]));
     }
   }
+  warn_of_overlaps(polygons, zones->names, path, warnings, keep_going);
   for (const auto& [id, shapes] : waiting) {
     if (id % 1024 == 0) report(keep_going, 0);
     if (!over_dem.add(shapes, zones->names[id])) ++left_out;

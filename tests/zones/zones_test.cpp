@@ -91,7 +91,29 @@ TEST_P(ZonesOnDevice, PolygonsHoldTheCellsThatGdalBurns) {
     EXPECT_TRUE(divides(zone.classes, expected, {2, 4}, 100)) << zone.zone;
     EXPECT_EQ(zone.area_m2, 100.0 * static_cast<double>(expected.size()));
   }
-  EXPECT_THAT(report.warnings, IsEmpty());
+  EXPECT_THAT(report.warnings, ::testing::Each(HasSubstr("overlap each other")));
+}
+
+TEST(Zones, WhoseOwnPolygonsOverlapAreNamed) {
+  const Folder folder;
+  const std::string dem = write_dem(folder / "dem.tif", hillside());
+  const auto warnings_of = [&](const Rings& one, const Rings& other, const char* name = "a") {
+    const std::string zones =
+        write_polygons(folder / "zones.json", {feature("a", one), feature(name, other)});
+    return stats(dem, {.questions = {{}, zones, "name"}}).warnings;
+  };
+  const auto named = ElementsAre(HasSubstr("polygons of zone a overlap"));
+  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(1, 1, 6, 6)), named);
+  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(4, 4, 9, 9)), named);
+  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(5.9, 1, 9, 6)), named);
+  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(1, 5.9, 6, 9)), named);
+  EXPECT_THAT(warnings_of(box(1, 4, 11, 6), box(4, 1, 6, 11)), named);
+
+  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(4, 4, 9, 9), "b"), IsEmpty());
+  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(5.9999, 1, 9, 6)), IsEmpty());
+  EXPECT_THAT(warnings_of({{{1, 1}, {9, 2}, {3, 8}}}, {{{9, 2}, {3, 8}, {10, 10}}}), IsEmpty());
+  const Rings with_hole{box(1, 1, 9, 9)[0], box(3, 3, 7, 7)[0]};
+  EXPECT_THAT(warnings_of(with_hole, box(3, 3, 7, 7)), IsEmpty());
 }
 
 std::vector<Index> counts_of(const Report& report) {
