@@ -123,7 +123,7 @@ std::string fish_completion() {
       script += fmt::format("{} -l {} -d {}", within, option.name, in_double_quotes(option.help));
       if (!option.value.empty())
         script += takes_file(option) ? " -r -F" : " -x -a '" + words_for(option) + "'";
-      script += "\n";
+      script += '\n';
     }
   }
   return script;
