@@ -69,7 +69,6 @@ struct Requests::Shared {
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<std::packaged_task<Reply()>> queue;
-  int threads = 0;
   int idle = 0;
   int failures_in_a_row = 0;
   Reply last_failure;
@@ -141,10 +140,8 @@ PendingReply Requests::start(Attempt attempt, bool urgent) {
   Shared& shared = *shared_;
   const std::scoped_lock lock(shared.mutex);
   shared.queue.insert(urgent ? shared.queue.begin() : shared.queue.end(), std::move(task));
-  if (std::ssize(shared.queue) > shared.idle && shared.threads < Shared::most_threads) {
-    std::thread([own = shared_] { own->serve(); }).detach();
-    ++shared.threads;
-  }
+  if (std::ssize(shared.queue) > shared.idle && threads_.count() < Shared::most_threads)
+    threads_.add([own = shared_] { own->serve(); });
   shared.changed.notify_all();
   return reply;
 }

@@ -7,6 +7,7 @@
 #include <future>
 
 #include "gdal/calls.hpp"
+#include "gdal/network/request_threads.hpp"
 
 namespace clino {
 
@@ -65,6 +66,7 @@ class Requests {
   Progress progress_;
   std::atomic<double> fraction_ = 0;
   std::exception_ptr stopped_;
+  RequestThreads threads_;  // guarded by the shared mutex
 };
 
 // GDAL's settings for this thread, while it lives.
