@@ -91,7 +91,8 @@ TEST_P(ZonesOnDevice, PolygonsHoldTheCellsThatGdalBurns) {
     EXPECT_TRUE(divides(zone.classes, expected, {2, 4}, 100)) << zone.zone;
     EXPECT_EQ(zone.area_m2, 100.0 * static_cast<double>(expected.size()));
   }
-  EXPECT_THAT(report.warnings, ::testing::Each(HasSubstr("overlap each other")));
+  // By GEOS, the pairs of stars 0, 1 and 2 share 1%, 34% and 14% of their ground, and 3's none.
+  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("zone star 0 (and of 2 more) overlap")));
 }
 
 TEST(Zones, WhoseOwnPolygonsOverlapAreNamed) {
