@@ -69,6 +69,7 @@ PassProduct pass_product(const ProductRequest& product, const Request& request, 
 PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& products,
                          const SourceLayout& source, int threads) {
   // A window that the GPU declines does come back, which a limit of the user's must allow for.
+  // Zones are placed by the host's threads, which need as many slots as they would for the cells.
   PlanRequest request{.source = source,
                       .threads = threads,
                       .planes = 0,
@@ -76,8 +77,7 @@ PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& product
                       .writes_in_order = false,
                       .cells_come_back = job.preview != nullptr || job.checker != nullptr ||
                                          job.options.execution.memory.has_value() ||
-                                         job.zones != nullptr ||
-                                         !job.options.questions.percentiles.empty()};
+                                         job.zones != nullptr};
   for (const Product* product : planes_of(job, products)) {
     ++request.planes;
     if (job.options.stencil.over && product->fit == Fit::range) request.sink_copies += 2;

@@ -6,12 +6,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import xarray
-from harness import Table, parser, terrain
-
-# Its GPU path needs a name that NumPy 2.5 dropped.
-vars(np).setdefault("row_stack", np.vstack)
+from harness import Table, parser, terrain, xarray_spatial
 
 
 def median_ms(jobs: list[Callable[[], Any]], wait: Callable[[], None], runs: int) -> list[float]:
@@ -35,10 +31,9 @@ def main() -> None:
     arguments.add_argument("--runs", type=int, default=7)
     options = arguments.parse_args()
     sys.path.insert(0, str(options.programs / "../python"))
-    import xrspatial
-
     import clino
 
+    xrspatial = xarray_spatial()
     dem = xarray.DataArray(
         terrain(options.programs, options.side), dims=("y", "x"), attrs={"res": (1, 1)}
     )

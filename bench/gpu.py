@@ -5,11 +5,22 @@ import statistics
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from files import DEFLATE, JOBS, TILED, Bench, Job
-from harness import ROOT, Contender, Table, Word, creation_options, on_cores, parser, race
+from harness import (
+    ROOT,
+    Contender,
+    Table,
+    Word,
+    creation_options,
+    on_cores,
+    parser,
+    race,
+    xarray_spatial,
+)
 
 PACKED = creation_options("--co", DEFLATE)
 WRITE_AS_MANY = 'dd if=/dev/zero of="$1" bs=2M iflag=count_bytes count=$(wc -c <"$2") status=none'
@@ -99,23 +110,38 @@ class GpuBench(Bench):
                 self.require_agreement(field["cpu"].output, field["cuda"].output, within=0)
 
     def python(self) -> None:
-        """With CUDA started already, as in a notebook."""
+        """With CUDA started already, as in a notebook. The peer wants libnvcomp.so to be found."""
         sys.path.insert(0, str(self.options.programs / "../python"))
+        xrspatial = xarray_spatial()
+        from xrspatial.geotiff import open_geotiff, to_geotiff
+
         import clino
 
-        dem, output = self.make(16384, 16384, JOBS["deflate"]), self.folder / "out.tif"
-        medians = {}
-        for device in ("cpu", "cuda"):
-            times = []
-            for _ in range(1 + self.options.runs):
-                output.unlink(missing_ok=True)
+        dem = self.make(16384, 16384, JOBS["deflate"])
+
+        def ours(device: str) -> Callable[[Path], object]:
+            packed = {"COMPRESS": "DEFLATE", "PREDICTOR": 3}
+            return lambda output: clino.slope_file(dem, output, device=device, co=packed)
+
+        def theirs(output: Path) -> None:
+            slope = xrspatial.slope(open_geotiff(str(dem), gpu=True, on_gpu_failure="strict"))
+            to_geotiff(slope, str(output), compression="deflate", predictor=3, gpu=True)
+
+        jobs = {"cpu": ours("cpu"), "cuda": ours("cuda"), "xarray-spatial": theirs}
+        outputs = {name: self.folder / f"{name}.tif" for name in jobs}
+        times: dict[str, list[float]] = {name: [] for name in jobs}
+        for _ in range(1 + self.options.runs):
+            for name, job in jobs.items():
+                outputs[name].unlink(missing_ok=True)
+                os.sync()
                 start = time.perf_counter()
-                clino.slope_file(
-                    dem, output, device=device, co={"COMPRESS": "DEFLATE", "PREDICTOR": 3}
-                )
-                times.append(time.perf_counter() - start)
-            medians[device] = f"{statistics.median(times[1:]):.2f} s"
-        Table("from Python", *medians).row("16384², DEFLATE", *medians.values())
+                job(outputs[name])
+                times[name].append(time.perf_counter() - start)
+        cpu, cuda, peer = (statistics.median(taken[1:]) for taken in times.values())
+        Table("from Python", *jobs, "faster").row(
+            "16384², DEFLATE", *(f"{one:.2f} s" for one in (cpu, cuda, peer)), f"{peer / cuda:.1f}×"
+        )
+        self.require_agreement(outputs["cuda"], outputs["xarray-spatial"])
 
 
 def main() -> None:

@@ -64,6 +64,16 @@ def terrain(programs: Path, side: int) -> Any:
         return tifffile.imread(made_dem(programs, Path(folder), side))
 
 
+def xarray_spatial() -> Any:
+    """That module, whose GPU path needs a name that NumPy 2.5 dropped."""
+    import numpy as np
+
+    vars(np).setdefault("row_stack", np.vstack)
+    import xrspatial
+
+    return xrspatial
+
+
 def creation_options(flag: str, options: Iterable[str]) -> list[Word]:
     return [word for option in options for word in (flag, option)]
 

@@ -23,8 +23,8 @@ class BackendLane {
 
   virtual void wait() = 0;
 
-  // After wait(), for a task that needs codecs: whether it must be done again without them. That
-  // is how damage comes to be named, by the code that names it for the CPU.
+  // After wait(), for a task that needs codecs or details: whether it must be done again without
+  // them. That is how damage comes to be named, by the code that names it for the CPU.
   [[nodiscard]] virtual bool declined() const { return false; }
 
   // Gives the encoded planes' blocks to their stores. If it returns false, the task is declined
@@ -42,8 +42,8 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // `memory` is whole pages, and outlives the lane. A GPU's tasks have their heights and planes in
-  // it; the CPU's may have them anywhere.
+  // `memory` is whole pages, and outlives the lane. A GPU's tasks have their planes in it, and
+  // any heights that are on the host; the CPU's may have them anywhere.
   virtual std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) = 0;
 
   [[nodiscard]] virtual DeviceUsed used() const = 0;

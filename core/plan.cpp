@@ -81,7 +81,8 @@ Size at_least(Size window, Size least, Size block, Size raster) {
 // Nothing is decoded or written to a file, so there are no chunks and no order to keep.
 Plan plan_in_memory(const PlanRequest& request) {
   Tiling windows{request.source.size, request.source.block};
-  if (const Size ample = ample_window(request.reach); ample.width > 8 || ample.height > 8)
+  if (const Size ample = ample_window(request.reach);
+      !request.source.on_device && (ample.width > 8 || ample.height > 8))
     windows.piece =
         at_least({1, 1}, {std::max<Index>(ample.width, 1024), std::max(ample.height, usual_side)},
                  {1, 1}, windows.raster);

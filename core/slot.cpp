@@ -1,5 +1,7 @@
 #include "core/slot.hpp"
 
+#include "core/totals/detailer.hpp"
+
 namespace clino {
 namespace {
 
@@ -40,7 +42,8 @@ Slot::Slot(const Pipeline& pipeline, std::span<std::byte> memory)
   task_ = {.stencil = pipeline.stencil,
            .planes = planes_,
            .step = pipeline.step,
-           .conditions = pipeline.conditions};
+           .conditions = pipeline.conditions,
+           .heights_on_device = plan.source.on_device};
 }
 
 template <class Height>
@@ -113,16 +116,19 @@ std::optional<StoredLayers> Slot::stored_heights() const {
   return layers;
 }
 
-void Slot::choose_encodings(bool on_gpu) {
+void Slot::share_work(bool gpu_encodes, bool gpu_gathers) {
   for (std::size_t k = 0; k < planes_.size(); ++k) {
     const std::vector<Sink*>& sinks = pipeline_.targets[k].sinks;
     std::optional<Encoding>& encoding = encodings_[k];
-    encoding = on_gpu && !sinks.empty() ? sinks.back()->encoding(area_) : std::nullopt;
+    encoding = gpu_encodes && !sinks.empty() ? sinks.back()->encoding(area_) : std::nullopt;
     if (encoding && !encoding->rules.sparse)
       encoding->rules.sparse = pipeline_.plan.source.stored_fraction < 1;
-    planes_[k].encoding = encoding ? &*encoding : nullptr;
-    planes_[k].cells_wanted = sinks.size() > (encoding ? 1 : 0) || pipeline_.checker != nullptr ||
-                              (planes_[k].tally != nullptr && planes_[k].tally->needs_cells());
+    Plane& plane = planes_[k];
+    const bool needs_details = plane.tally != nullptr && plane.tally->needs_details();
+    plane.encoding = encoding ? &*encoding : nullptr;
+    plane.details_wanted = needs_details && gpu_gathers;
+    plane.cells_wanted = sinks.size() > (encoding ? 1 : 0) || pipeline_.checker != nullptr ||
+                         (needs_details && !gpu_gathers);
   }
 }
 
@@ -157,7 +163,7 @@ void Slot::start(const ScheduledWindow& window) {
               (blanks_.size() == 1 && blanks_.front() == whole(area_.size()));
   // The check is against heights that the CPU decoded, and so covers the GPU's decoding too.
   if (!all_void_ && (!stored_ || pipeline_.checker != nullptr)) gather(window.chunks);
-  choose_encodings(pipeline_.plan.encodes_on_gpu && !all_void_);
+  share_work(pipeline_.plan.encodes_on_gpu && !all_void_, true);
   if (!all_void_ || wants_own_areas()) metric_ = pipeline_.metric_source.over(in_raster);
   if (all_void_) return;
 
@@ -186,13 +192,14 @@ void Slot::check_without_conditions() {
   expected_ = Checker::after_conditions(task_);
 }
 
-void Slot::compute_without_codecs() {
+// With nothing that a GPU could decline.
+void Slot::compute_plainly() {
   if (stored_) gather({});
   task_.stored = nullptr;
-  choose_encodings(false);
   for (const Plane& plane : planes_) {
     if (plane.tally != nullptr) plane.tally->prepare();
   }
+  share_work(false, false);
   backend_->start(task_, metric_);
   backend_->wait();
 }
@@ -215,7 +222,7 @@ void Slot::encode_on_host() {
 void Slot::finish() {
   if (!all_void_) {
     backend_->wait();  // until now, the results may not have arrived
-    if (backend_->declined()) compute_without_codecs();
+    if (backend_->declined()) compute_plainly();
     if (Checker* checker = pipeline_.checker) {
       task_.conditions.empty() ? checker->compare(area_.moved(pipeline_.x, pipeline_.y),
                                                   task_.without_elevation(), metric_.view())
@@ -225,16 +232,19 @@ void Slot::finish() {
   for (std::size_t k = 0; k < planes_.size(); ++k) {
     const Plane& plane = planes_[k];
     if (plane.tally == nullptr) continue;
-    const Counted counted{all_void_ ? View<const float>() : plane.out.read_only(), plane.nodata,
-                          metric_.view(), pipeline_.step.in_metres, k == 0 && wants_own_areas()};
-    pipeline_.targets[k].totals->add(*plane.tally, details_of(*plane.tally, counted));
+    if (!all_void_) {
+      gather_details(*plane.tally, plane.out.read_only(), plane.nodata,
+                     {metric_.view(), pipeline_.step.in_metres});
+    }
+    if (k == 0 && wants_own_areas()) add_own_areas(*plane.tally, metric_.view());
+    pipeline_.targets[k].totals->add(*plane.tally);
   }
   encode_on_host();
 }
 
 void Slot::write() {
   if (!all_void_ && task_.needs_codecs() && !backend_->store_blocks()) {
-    compute_without_codecs();
+    compute_plainly();
     encode_on_host();
   }
   for (SinkLane* lane : encoded_) lane->write();

@@ -36,10 +36,10 @@ class Slot {
   void gather(std::span<const std::shared_ptr<Chunk>> chunks) const;
   [[nodiscard]] AnyHeights place_of_heights() const;
   [[nodiscard]] std::optional<StoredLayers> stored_heights() const;
-  void choose_encodings(bool on_gpu);
+  void share_work(bool gpu_encodes, bool gpu_gathers);
   [[nodiscard]] bool wants_own_areas() const;
   void check_without_conditions();
-  void compute_without_codecs();
+  void compute_plainly();
   void encode_on_host();
 
   const Pipeline& pipeline_;

@@ -19,6 +19,7 @@ struct SourceLayout {
   Halo beyond;                 // see Extent
   Index standing_bytes = 0;    // memory that it takes besides its readers'
   bool in_memory = false;      // then each block is a window, and is read with no chunk between
+  bool on_device = false;      // Source::in_place() is in the GPU's memory
   Codec stored_codec = Codec::none;  // unless Source::stored() is worth asking
   Size stored_block;
   double stored_padding = 1;   // cells in those blocks for each of its own, where files meet

@@ -41,6 +41,7 @@ struct Plane {
   Tally* tally = nullptr;
   bool cells_wanted = true;            // else a GPU keeps them to itself
   const Encoding* encoding = nullptr;  // if a GPU is to encode them too
+  bool details_wanted = false;         // of the tally, from a GPU
 };
 
 // What one plane's value must be for a cell to have a value in any.
@@ -82,6 +83,8 @@ struct Task {
   std::span<const Rect> blanks;  // cells that a backend makes nodata, before it counts any
 
   std::span<const Condition> conditions;
+
+  bool heights_on_device = false;  // already, so that a GPU reads them where they lie
 
   // The part that formulas compute.
   [[nodiscard]] Task without_elevation() const {

@@ -26,6 +26,8 @@ void compute_on_device(Task task, const MetricField& metric, const TallyRules& c
 // New memory on that GPU, once the work that `fill` queues on the default stream has finished.
 std::shared_ptr<float> fill_on_gpu(int gpu, Index cells, const std::function<void(float*)>& fill);
 
+void wait_for_default_stream(int gpu);
+
 struct GpuSearch {
   std::vector<Gpu> found;
   std::string why_none;

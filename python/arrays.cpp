@@ -205,7 +205,9 @@ void define_stats(nb::module_& module) {
     const auto [view, placement] = view_of(heights, stats.options, at);
     const Progress progress = relay(callback);
     const WithoutGil released;
-    return stats.job->run(view, {}, placement, progress);
+    return heights.device_type() == nb::device::cpu::value
+               ? stats.job->run(view, {}, placement, progress)
+               : stats.job->count_on_device(view, placement, progress);
   };
   const auto finish = [](const Stats& stats, const std::vector<std::vector<Word>>& parts) {
     return answer_of(stats.job->finish(parts), stats.options.questions.area_unit);

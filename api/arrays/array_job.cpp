@@ -2,7 +2,6 @@
 
 #include <deque>
 #include "api/arrays/array_sink.hpp"
-#include "api/arrays/array_source.hpp"
 #include "api/device_policy.hpp"
 #include "api/options/option.hpp"
 #include "api/over.hpp"
@@ -51,6 +50,17 @@ View<float> checked_results(const HeightView& heights, const ResultView& out) {
     }
   }
   return {out.data, size.width, size.height, results.row_stride};
+}
+
+// Throws UsageError unless a kernel can read them where they lie.
+AnyHeights heights_on_device(const HeightView& heights, const Dem& dem, bool is_part) {
+  const std::optional<AnyHeights> cells = as_kernel_heights(heights);
+  if (!cells)
+    throw UsageError("Heights on a GPU must be float or double, with a column stride of 1.");
+  if (!is_part && dem.wrap_columns > 0) {
+    throw UsageError("A grid that wraps round the world needs its heights on the host.");
+  }
+  return *cells;
 }
 
 // A grid may have no size of its own.
@@ -105,18 +115,37 @@ ArrayJob::ArrayJob(const Request& request, Grid grid, Size size)
 std::vector<Word> ArrayJob::run(const HeightView& heights, std::span<const ResultView> out,
                                 const std::optional<Placement>& placement,
                                 const Progress& progress) {
+  const bool on_cpu = backend_->used().kind == Device::cpu;
+  return run_pass(on_cpu ? Access::by_cpu : Access::by_copy, heights, out, placement, progress);
+}
+
+std::vector<Word> ArrayJob::count_on_device(const HeightView& heights,
+                                            const std::optional<Placement>& placement,
+                                            const Progress& progress) {
+  const Options& options = request_.options;
+  if (options.execution.device != Device::cuda || options.check)
+    throw UsageError("The CPU cannot read an array that is on a GPU.");
+  heights_on_device(heights, grid_.state().dem, placement.has_value());
+  wait_for_default_stream(options.execution.gpu);
+  return run_pass(Access::on_device, heights, {}, placement, progress);
+}
+
+std::vector<Word> ArrayJob::run_pass(Access access, const HeightView& heights,
+                                     std::span<const ResultView> out,
+                                     const std::optional<Placement>& placement,
+                                     const Progress& progress) {
   const Dem& dem = grid_.state().dem;
   const Options& options = request_.options;
   const Size size = checked_size(heights, dem, placement.has_value());
   const Placement at = placement.value_or(Placement());
-  const bool on_cpu = backend_->used().kind == Device::cpu;
-  ArraySource source(heights, {size, placement ? 0 : dem.wrap_columns, at.halo}, on_cpu);
+  ArraySource source(heights, {size, placement ? 0 : dem.wrap_columns, at.halo}, access);
   std::deque<ArraySink> sinks;
   std::vector<PassProduct> products;
   for (const ProductRequest& one : request_.products) {
     PassProduct& made = products.emplace_back(PassProduct{one.product});
     if (!out.empty())
-      made.array = &sinks.emplace_back(checked_results(heights, out[sinks.size()]), on_cpu);
+      made.array = &sinks.emplace_back(checked_results(heights, out[sinks.size()]),
+                                       access == Access::by_cpu);
   }
   if (has_totals(request_)) products.front().totals = empty_totals(request_.main(), request_, dem);
   const Job job{options,           dem,       *backend_,
@@ -173,21 +202,16 @@ void queue_array_job(const Request& request, const HeightView& heights,
     planes.push_back({product, k < out.size() ? checked_results(heights, out[k])
                                               : dense_view<float>(nullptr, size)});
   }
-  std::optional<AnyHeights> cells = as_kernel_heights(heights);
-  if (!cells)
-    throw UsageError("Heights on a GPU must be float or double, with a column stride of 1.");
-  if (!placement && dem.wrap_columns > 0) {
-    throw UsageError("A grid that wraps round the world needs its heights on the host.");
-  }
+  AnyHeights cells = heights_on_device(heights, dem, placement.has_value());
   if (size.cells() == 0) return;
   const Placement at = placement.value_or(Placement());
-  std::visit([&](auto& all) { all.halo = at.halo; }, *cells);
+  std::visit([&](auto& all) { all.halo = at.halo; }, cells);
   Warnings unheard;
   const std::vector<Condition> conditions =
       conditions_on(request.planes(), request.options.questions);
   TallyRules classes;
   set_breaks(classes, request.main().breaks);
-  compute_on_device({.heights = *cells,
+  compute_on_device({.heights = cells,
                      .stencil = in_cells(request.options.stencil, dem, unheard),
                      .planes = planes,
                      .step = dem.step,

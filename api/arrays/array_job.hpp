@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include "api/arrays/array_source.hpp"
 #include "api/request.hpp"
 #include "clino/arrays.hpp"
 #include "core/backend.hpp"
@@ -22,7 +23,7 @@ struct Placement {
   Halo halo;
 };
 
-// A job on an array in the host's memory, or on all of its parts in turn, here or elsewhere. Any
+// A job on an array, or on all of its parts in turn, here or elsewhere. Any
 // number of threads may run parts at once.
 class ArrayJob {
  public:
@@ -34,10 +35,20 @@ class ArrayJob {
   std::vector<Word> run(const HeightView& heights, std::span<const ResultView> out,
                         const std::optional<Placement>& placement, const Progress& progress);
 
+  // As run(), for the totals alone, of heights on the job's GPU. It first waits for the default
+  // stream.
+  std::vector<Word> count_on_device(const HeightView& heights,
+                                    const std::optional<Placement>& placement,
+                                    const Progress& progress);
+
   // Writes any file that the questions ask for. `parts` are the totals of each.
   Report finish(const std::vector<std::vector<Word>>& parts);
 
  private:
+  std::vector<Word> run_pass(Access access, const HeightView& heights,
+                             std::span<const ResultView> out,
+                             const std::optional<Placement>& placement, const Progress& progress);
+
   Grid grid_;
   Size size_;
   Warnings warnings_;

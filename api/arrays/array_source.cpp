@@ -64,23 +64,27 @@ std::optional<AnyHeights> as_kernel_heights(const HeightView& view) {
   return heights;
 }
 
-ArraySource::ArraySource(const HeightView& view, const Extent& extent, bool for_cpu)
+ArraySource::ArraySource(const HeightView& view, const Extent& extent, Access access)
     : view_(view),
       extent_(extent),
-      in_place_(for_cpu && extent.wrap_columns == 0 ? as_kernel_heights(view) : std::nullopt),
+      on_device_(access == Access::on_device),
+      in_place_(access != Access::by_copy && extent.wrap_columns == 0 ? as_kernel_heights(view)
+                                                                      : std::nullopt),
       base_(base_of(view)) {}
 
 SourceLayout ArraySource::layout() const {
-  // Whole rows where they are short enough, so that no two threads fault in the same pages.
-  const Index width = std::clamp<Index>(view_.width, 1, in_place_ ? 1 << 16 : 1 << 12);
-  const Index height =
-      std::clamp<Index>(view_.height, 1, ceil_div(in_place_ ? 1 << 20 : 1 << 18, width));
+  // Whole rows where they are short enough, so that no two threads fault in the same pages. On a
+  // GPU, squares that fill it.
+  const Index widest = on_device_ ? 1 << 11 : in_place_ ? 1 << 16 : 1 << 12;
+  const Index cells = on_device_ ? 1 << 22 : in_place_ ? 1 << 20 : 1 << 18;
+  const Index width = std::clamp<Index>(view_.width, 1, widest);
   return {.size = extent_.size,
-          .block = {width, height},
+          .block = {width, std::clamp<Index>(view_.height, 1, ceil_div(cells, width))},
           .wide = view_.cell_bytes > (view_.kind == HeightView::Kind::floating ? 4 : 2),
           .wrap_columns = extent_.wrap_columns,
           .beyond = extent_.beyond,
-          .in_memory = true};
+          .in_memory = true,
+          .on_device = on_device_};
 }
 
 bool ArraySource::read(const Rect& area, const HeightBuffer& cells) {

@@ -8,12 +8,18 @@ namespace clino {
 // The whole view, if a kernel can read it as it lies. Throws UsageError for an unknown type.
 std::optional<AnyHeights> as_kernel_heights(const HeightView& view);
 
-// A caller's heights on the host, of any type and strides. Any cells beyond the extent lie around
-// the view in memory.
+// How a backend gets a caller's heights.
+enum class Access {
+  by_cpu,     // where they lie, if their type and strides allow
+  by_copy,    // to memory that a GPU has pinned
+  on_device,  // they are in the GPU's memory, and as_kernel_heights() takes them
+};
+
+// A caller's heights, of any type and strides. Any cells beyond the extent lie around the view in
+// memory.
 class ArraySource final : public Source {
  public:
-  // `for_cpu` says that the backend can read the caller's memory; a GPU needs it pinned.
-  ArraySource(const HeightView& view, const Extent& extent, bool for_cpu);
+  ArraySource(const HeightView& view, const Extent& extent, Access access);
 
   [[nodiscard]] SourceLayout layout() const override;
   bool read(const Rect& area, const HeightBuffer& cells) override;
@@ -22,6 +28,7 @@ class ArraySource final : public Source {
  private:
   HeightView view_;
   Extent extent_;
+  bool on_device_;
   std::optional<AnyHeights> in_place_;
   Int128 base_;  // taken from 64-bit integers, so that they fit a double
 };

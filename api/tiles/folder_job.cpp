@@ -9,6 +9,7 @@
 #include "api/totals.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
+#include "core/totals/detailer.hpp"
 #include "io/area.hpp"
 #include "io/output/late_metadata.hpp"
 #include "io/output/vrt.hpp"
@@ -257,7 +258,8 @@ void FolderJob::measure_zones_in_gaps() {
         zones_.zones->cover(window, tally);
         tally.prepare();
         const MetricField metric = grid.dem.metric_source->over(window);
-        totals_->add(tally, details_of(tally, {.metric = metric.view(), .with_own_areas = true}));
+        add_own_areas(tally, metric.view());
+        totals_->add(tally);
       });
     }
   }

@@ -1,29 +1,14 @@
 #pragma once
 
-// What the host gathers from a window's cells, beside the backend's tally: the cells that count by
-// a weight, and percentiles. These are integers too.
+// What a tally's rows lack: the sums of cells that count by a weight, and percentiles. These are
+// integers too.
 
 #include "core/totals/spread.hpp"
-#include "core/totals/tally.hpp"
+#include "core/totals/weights.hpp"
 
 namespace clino {
 
-// The weight of a whole cell, a metre of a line, or a point.
-inline constexpr double unit_weight = 0x1p32;
-
-// The places in Details::sums. The moments are in steps, times weights.
-namespace sum {
-enum { lowest, highest, values, squares, sines, cosines, own_area, levels };
-constexpr int cells(int level) {
-  return levels + 3 * level;
-}
-constexpr int weight(int level) {
-  return cells(level) + 1;
-}
-constexpr int area(int level) {
-  return cells(level) + 2;
-}
-}  // namespace sum
+[[noreturn]] void refuse_huge_values();
 
 // Of a zone, or of the whole raster.
 struct Details {
@@ -32,6 +17,14 @@ struct Details {
 
   [[nodiscard]] Int128 at(int place) const { return place < std::ssize(sums) ? sums[place] : 0; }
 
+  void add(int place, Int128 amount) {
+    Int128& total = sums[place];
+    if (place < sum::values) {
+      total = std::max(total, amount);
+    } else if (__builtin_add_overflow(total, amount, &total)) {
+      refuse_huge_values();
+    }
+  }
   void add(const Details& other);
 
   // As plain numbers. The second takes its own from the front.
@@ -41,17 +34,5 @@ struct Details {
 
 // Throws UsageError if there are not so many.
 std::span<const Word> take_words(std::span<const Word>& words, std::size_t count);
-
-// A window's results.
-struct Counted {
-  View<const float> cells;  // with no data if they are all void
-  float nodata;
-  MetricView metric;
-  double metres_per_step;  // of height, which the metric holds
-  bool with_own_areas;     // of the zones' cells, valid or not
-};
-
-// For each row of the tally; or none, if nothing asks for any.
-std::vector<Details> details_of(const Tally& tally, const Counted& window);
 
 }  // namespace clino

@@ -8,13 +8,6 @@
 namespace clino {
 namespace {
 
-// Seven bits to a byte, the lowest first.
-std::uint8_t* put_number(Word number, std::uint8_t* to) {
-  for (; number >= 128; number >>= 7) *to++ = static_cast<std::uint8_t>(number | 128);
-  *to++ = static_cast<std::uint8_t>(number);
-  return to;
-}
-
 Word take_number(const std::uint8_t*& from) {
   Word number = 0;
   for (int shift = 0;; shift += 7) {
@@ -38,9 +31,11 @@ void join_equals(std::vector<Spread::Bin>& bins) {
 
 }  // namespace
 
-void Spread::Gatherer::start(float step) {
-  per_unit_ = 1 / step;
-  take();
+Spread::Gatherer& Spread::Gatherer::started(float step) {
+  thread_local Gatherer gatherer;
+  gatherer.per_unit_ = 1 / step;
+  gatherer.take();
+  return gatherer;
 }
 
 void Spread::Gatherer::add(std::span<const float> values, Word weight) {
@@ -59,12 +54,26 @@ void Spread::Gatherer::add(std::span<const float> values, Word weight) {
       first = std::min(first, slot);
       last = std::max(last, slot);
     } else if (!std::isnan(scaled)) {
-      bins_.push_back(
-          {static_cast<Index>(std::floor(std::clamp(scaled, -0x1p60F, 0x1p60F))), weight});
+      bins_.push_back({bin_of(scaled), weight});
     }
   }
   first_used_ = first;
   last_used_ = last;
+}
+
+void Spread::Gatherer::add(const Spread& spread, int sign) {
+  for (auto [number, weight] : spread.bins()) {
+    if (sign < 0) weight = 0 - weight;
+    if (std::abs(number) >= near / 2) {
+      bins_.push_back({number, weight});
+      continue;
+    }
+    const auto slot = static_cast<int>(number + near / 2);
+    weights_[slot] += weight;
+    used_[slot] = 1;
+    first_used_ = std::min(first_used_, slot);
+    last_used_ = std::max(last_used_, slot);
+  }
 }
 
 Spread Spread::Gatherer::take() {
@@ -89,15 +98,13 @@ Spread Spread::Gatherer::take() {
   return spread;
 }
 
-// Each bin is its distance from the last, and then its weight: in cells if it is whole.
 Spread::Spread(const std::vector<Bin>& rising) {
   const auto room = std::make_unique_for_overwrite<std::uint8_t[]>(20 * rising.size());
   std::uint8_t* end = room.get();
   Index last = 0;
-  for (const auto [number, weight] : rising) {
-    if (weight == 0) continue;
-    end = put_number(static_cast<Word>(number - std::exchange(last, number)), end);
-    end = put_number(weight % whole_cell == 0 ? weight / whole_cell * 2 : weight * 2 + 1, end);
+  for (const Bin bin : rising) {
+    if (bin.weight != 0)
+      write(bin, std::exchange(last, bin.number), [&](std::uint8_t byte) { *end++ = byte; });
   }
   bytes_.assign(room.get(), end);
 }

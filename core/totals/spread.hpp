@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/totals/words.hpp"
+#include "core/totals/weights.hpp"
 
 namespace clino {
 
@@ -21,11 +21,12 @@ class Spread {
   // Gathers weights in any order, for one Spread after another.
   class Gatherer {
    public:
-    // For bins of that width. It forgets whatever has not been taken.
-    void start(float step);
+    // This thread's own, for its slots take a while to clear. It is empty, with bins of that width.
+    static Gatherer& started(float step);
 
     // NaN adds nothing. Weights may wrap round, so that a cell can be taken out again.
     void add(std::span<const float> values, Word weight);
+    void add(const Spread& spread, int sign);
 
     Spread take();
 
@@ -40,7 +41,30 @@ class Spread {
     std::vector<Bin> bins_;  // the far ones, until take()
   };
 
+  // Of a value that has been divided by the bins' width, and is not NaN.
+  CLINO_PORTABLE static Index bin_of(float scaled) {
+    return static_cast<Index>(floorf(fminf(fmaxf(scaled, -0x1p60F), 0x1p60F)));
+  }
+
+  CLINO_PORTABLE static Word weight_of(const WeightedCell& cell) {
+    constexpr auto coarser = static_cast<Index>(unit_weight / whole_cell);
+    return cell.weight < coarser ? 1 : (cell.weight + coarser / 2) / coarser;
+  }
+
+  // Calls put(byte) for a bin's distance from the last, or from 0, and then for its weight: in
+  // cells if it is whole. Each has seven bits to a byte, the lowest first.
+  template <class Put>
+  CLINO_PORTABLE static void write(Bin bin, Index last, Put put) {
+    const auto put_number = [&](Word number) {
+      for (; number >= 128; number >>= 7) put(static_cast<std::uint8_t>(number | 128));
+      put(static_cast<std::uint8_t>(number));
+    };
+    put_number(static_cast<Word>(bin.number - last));
+    put_number(bin.weight % whole_cell == 0 ? bin.weight / whole_cell * 2 : bin.weight * 2 + 1);
+  }
+
   Spread() = default;
+  explicit Spread(std::span<const std::uint8_t> written) : bytes_(written.begin(), written.end()) {}
   explicit Spread(const std::vector<Bin>& rising);
 
   void add(const Spread& other);

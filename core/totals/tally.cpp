@@ -75,8 +75,9 @@ void Tally::cover_as(const Tally& other) {
 }
 
 void Tally::prepare() {
-  sort_by_row(spans_, first_zone + zones_.size());
-  sort_by_row(shares_, first_zone + zones_.size());
+  sort_by_row(spans_, row_count());
+  sort_by_row(shares_, row_count());
+  details_.clear();
   words_.assign(histogram_start() + (rules_.bins_per_unit > 0 ? histogram_bins : 0), 0);
 }
 

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/totals/words.hpp"
+#include "core/totals/details.hpp"
 
 namespace clino {
 
@@ -58,7 +58,7 @@ class Tally {
   // For the calls of cover() that follow, until the next window.
   void count_columns_from(Index x) { first_column_ = x; }
 
-  // Puts each zone's spans together, and its shares, and zeroes the words.
+  // Puts each zone's spans together, and its shares, and starts the totals afresh.
   void prepare();
 
   [[nodiscard]] const TallyRules& rules() const { return rules_; }
@@ -66,16 +66,19 @@ class Tally {
   [[nodiscard]] const std::vector<Share>& shares() const { return shares_; }
   [[nodiscard]] const std::vector<ZoneId>& zones() const { return zones_; }
 
-  // A device leaves shares and percentiles to the host.
-  [[nodiscard]] bool needs_cells() const { return !shares_.empty() || rules_.percentile_step > 0; }
+  [[nodiscard]] Index row_count() const { return first_zone + std::ssize(zones_); }
+
+  // One for each row, once they are gathered.
+  [[nodiscard]] std::vector<Details>& details() { return details_; }
+  [[nodiscard]] bool needs_details() const {
+    return details_.empty() && (!shares_.empty() || rules_.percentile_step > 0);
+  }
 
   [[nodiscard]] std::span<Word> words() { return words_; }
   [[nodiscard]] std::span<Word> row(Index number) {
     return words().subspan(number * rules_.row_words(), rules_.row_words());
   }
-  [[nodiscard]] Index histogram_start() const {
-    return (first_zone + std::ssize(zones_)) * rules_.row_words();
-  }
+  [[nodiscard]] Index histogram_start() const { return row_count() * rules_.row_words(); }
   [[nodiscard]] std::span<Word> histogram() { return words().subspan(histogram_start()); }
 
  private:
@@ -90,6 +93,7 @@ class Tally {
   std::vector<ZoneId> zones_;
   std::unordered_map<ZoneId, std::int32_t> rows_;
   std::vector<Word> words_;
+  std::vector<Details> details_;
 };
 
 }  // namespace clino

@@ -80,11 +80,11 @@ void Totals::set_percentiles(std::vector<double> percents, float step) {
   rules_.percentile_step = percents_.empty() ? 0 : step;
 }
 
-void Totals::add(Tally& tally, const std::vector<Details>& details) {
+void Totals::add(Tally& tally) {
   const std::scoped_lock lock(mutex_);
   const auto add_to = [&](Entry& entry, Index row) {
     add_row(entry.row, tally.row(row));
-    if (!details.empty()) entry.details.add(details[row]);
+    if (!tally.details().empty()) entry.details.add(tally.details()[row]);
   };
   add_to(whole_, 0);
   add_row(elsewhere_, tally.row(1));

@@ -8,7 +8,6 @@
 #include <memory>
 #include "clino/report.hpp"
 #include "core/product.hpp"
-#include "core/totals/details.hpp"
 #include "core/totals/zones.hpp"
 
 namespace clino {
@@ -25,8 +24,7 @@ class Totals {
   void set_percentiles(std::vector<double> percents, float step);
   void hide_class(int number) { rules_.hidden[number / 64] |= Word{1} << number % 64; }
 
-  // `details` are details_of() the tally.
-  void add(Tally& tally, const std::vector<Details>& details = {});
+  void add(Tally& tally);
 
   // These leave out the cells that are counted elsewhere, and take in the measures.
   void add(const Totals& other);

@@ -30,13 +30,13 @@ class TeamDeflater {
     literals_.clear(team);
     distances_.clear(team);
     team.each([&](int member) {
-      if (member == 0) count_up(literals_.counts[end_of_block]);
+      if (member == 0) fetch_add(literals_.counts[end_of_block], 1);
       finder_.choose(
           text, member * piece, end_of(member), tokens,
-          [&](int byte) { count_up(literals_.counts[byte]); },
+          [&](int byte) { fetch_add(literals_.counts[byte], 1); },
           [&](int length, int distance) {
-            count_up(literals_.counts[length_symbol(length)]);
-            count_up(distances_.counts[distance_symbol(distance)]);
+            fetch_add(literals_.counts[length_symbol(length)], 1);
+            fetch_add(distances_.counts[distance_symbol(distance)], 1);
           });
     });
     literals_.build(team);

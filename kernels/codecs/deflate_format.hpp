@@ -2,7 +2,7 @@
 
 // What RFC 1950 and RFC 1951 lay down, for both the decoder and the encoder.
 
-#include "kernels/codecs/team.hpp"
+#include "kernels/codecs/bits.hpp"
 
 namespace clino::codecs {
 

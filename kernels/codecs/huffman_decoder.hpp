@@ -17,7 +17,7 @@ class HuffmanDecoder {
   template <class Team>
   CLINO_TEAMWORK bool build(Team team, const Byte* lengths, int symbols) {
     spread(team, longest_code + 1, [&](int length) { count_[length] = 0; });
-    spread(team, symbols, [&](int symbol) { count_up(count_[lengths[symbol]]); });
+    spread(team, symbols, [&](int symbol) { fetch_add(count_[lengths[symbol]], 1); });
     one(team, [&] {
       std::uint32_t code = 0;
       std::uint32_t used = 0;

@@ -105,7 +105,7 @@ class MatchFinder {
     spread(team, 256, [&](int byte) { counts[byte] = 1; });
     spread(team, text.size / every, [&](int k) {
       const std::uint32_t four = text.four_at(k * every);
-      if (four != (four & 255U) * 0x01010101U) count_up(counts[four & 255U]);
+      if (four != (four & 255U) * 0x01010101U) fetch_add(counts[four & 255U], 1);
     });
     const int of_all = quarter_bits(total(team, [&](int member) {
       std::uint32_t sum = 0;

@@ -27,9 +27,9 @@ class TokenSlice {
     if (at >= size || at + length <= 0) return;
     // On a GPU, 31 other members would wait while one spelt out a long match.
     if (length > short_match || at < 0 || at + length > size) {
-      long_matches_[count_up(long_count_)] = {static_cast<std::int16_t>(at),
-                                              static_cast<std::uint16_t>(length),
-                                              static_cast<Token>(distance - 1)};
+      long_matches_[fetch_add(long_count_, 1)] = {static_cast<std::int16_t>(at),
+                                                  static_cast<std::uint16_t>(length),
+                                                  static_cast<Token>(distance - 1)};
       return;
     }
     for (int k = 0, back = distance; k < length; ++k) {

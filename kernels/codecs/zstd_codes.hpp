@@ -2,7 +2,7 @@
 
 // The entropy codes of RFC 8878. One thread builds or follows each.
 
-#include "kernels/codecs/team.hpp"
+#include "kernels/codecs/bits.hpp"
 
 namespace clino::codecs {
 

@@ -25,6 +25,10 @@ void compute_on_device(Task /*task*/, const MetricField& /*metric*/, const Tally
   refuse();
 }
 
+void wait_for_default_stream(int /*gpu*/) {
+  refuse();
+}
+
 std::shared_ptr<float> fill_on_gpu(int /*gpu*/, Index /*cells*/,
                                    const std::function<void(float*)>& /*fill*/) {
   refuse();

@@ -31,6 +31,8 @@ class DeviceTally {
   // Waits for the stream.
   void fetch(cudaStream_t stream) { words_.fetch(tally_->words(), stream); }
 
+  [[nodiscard]] const Span* spans() const { return spans_.data(); }
+
  private:
   Word* cleared(cudaStream_t stream) {
     check(cudaMemsetAsync(words_.data(), 0, tally_->words().size_bytes(), stream),

@@ -39,7 +39,7 @@ void blank(const Plane& plane, const Rect* blanks, Index count, cudaStream_t str
 void tally(View<const float> cells, float nodata, const MetricView& metric, const Tally& shape,
            const Span* spans, Word* words, bool has_whole, cudaStream_t stream);
 
-// For each Work of kernels/codecs/.
+// For each Work of kernels/codecs/ and kernels/details/.
 template <class Work>
 void run_on_teams(const Work& work, Index items, cudaStream_t stream);
 

@@ -61,6 +61,7 @@ void Lane::start(const Task& task, const MetricField& metric) {
   decoding_ = task.stored != nullptr ? std::make_unique<codecs::Decoding>(*task.stored) : nullptr;
   planes_.assign(task.planes.begin(), task.planes.end());
   own_->tallies.resize(std::max(own_->tallies.size(), planes_.size()));
+  own_->details.resize(own_->tallies.size());
   own_->encoders.resize(own_->tallies.size());
 
   // The small copies go first, since one from unpinned memory may wait for the stream.
@@ -72,6 +73,10 @@ void Lane::start(const Task& task, const MetricField& metric) {
     Plane& plane = planes_[k];
     plane.out.data = mirrored(plane.out.data);
     if (plane.tally != nullptr) own_->tallies[k].upload(*plane.tally, stream());
+    if (plane.details_wanted) {
+      own_->details[k].upload(*plane.tally, plane.out.size(), {metric.view(), task.step.in_metres},
+                              stream());
+    }
     if (plane.encoding != nullptr)
       scratch_bytes = std::max(scratch_bytes, DeviceEncoder::scratch_bytes(*plane.encoding));
     if (task.encode_only) copy(task.planes[k].out, plane.out);
@@ -82,7 +87,7 @@ void Lane::start(const Task& task, const MetricField& metric) {
 
   Task on_device = task;
   on_device.planes = planes_;
-  declined_ = !task.encode_only &&
+  declined_ = !task.encode_only && !task.heights_on_device &&
               !std::visit([&](auto& heights) { return send(heights, scratch); }, on_device.heights);
   const bool computes = !task.encode_only && !declined_;
   const bool counts_first = computes && planes_.front().tally != nullptr && blanks_.empty();
@@ -94,6 +99,10 @@ void Lane::start(const Task& task, const MetricField& metric) {
     blank(plane, blanks, std::ssize(blanks_), stream());
     if (plane.tally != nullptr && !(k == 0 && counts_first))
       own_->tallies[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
+    if (plane.details_wanted) {
+      own_->details[k].gather(plane.out.read_only(), plane.nodata, own_->tallies[k].spans(),
+                              stream());
+    }
     if (plane.cells_wanted) copy(plane.out, task.planes[k].out);
     if (plane.encoding != nullptr)
       own_->encoders[k].start(*plane.encoding, plane.out, scratch, stream());
@@ -115,7 +124,8 @@ void Lane::wait() {
   declined_ = declined_ || (decoding_ && own_->decoder.declined(stream()));
   for (std::size_t k = 0; k < planes_.size() && !declined_; ++k) {
     if (planes_[k].tally != nullptr) own_->tallies[k].fetch(stream());
-    declined_ = planes_[k].encoding != nullptr && own_->encoders[k].declined(stream());
+    declined_ = (planes_[k].details_wanted && !own_->details[k].fetch(stream())) ||
+                (planes_[k].encoding != nullptr && own_->encoders[k].declined(stream()));
   }
 }
 

@@ -3,6 +3,7 @@
 #include "core/backend.hpp"
 #include "core/pool.hpp"
 #include "kernels/cuda/device_codecs.hpp"
+#include "kernels/cuda/device_details.hpp"
 #include "kernels/cuda/device_metric.hpp"
 #include "kernels/cuda/device_tally.hpp"
 
@@ -17,7 +18,8 @@ struct Workspace {
   DeviceMetric metric;
   DeviceArray<Rect> blanks;
   DeviceDecoder decoder;
-  std::vector<DeviceTally> tallies;  // these two for each plane
+  std::vector<DeviceTally> tallies;  // these three for each plane
+  std::vector<DeviceDetails> details;
   std::vector<DeviceEncoder> encoders;
   Event done = make_event(true);
   Stream stream = make_stream();

@@ -28,6 +28,21 @@ cuda::StreamMemory<T> copied(const std::vector<T>& values, cudaStream_t stream) 
   return memory;
 }
 
+// Selects a GPU for the caller's thread, and then the one that it had.
+class CurrentGpu {
+ public:
+  explicit CurrentGpu(int gpu) {
+    check(cudaGetDevice(&before_), "selecting the GPU");
+    check(cudaSetDevice(gpu), "selecting the GPU");
+  }
+  CurrentGpu(const CurrentGpu&) = delete;
+  CurrentGpu& operator=(const CurrentGpu&) = delete;
+  ~CurrentGpu() { cuda::Releaser<cudaSetDevice>()(before_); }
+
+ private:
+  int before_ = 0;
+};
+
 }  // namespace
 
 void compute_on_device(Task task, const MetricField& metric, const TallyRules& classes,
@@ -55,12 +70,13 @@ void compute_on_device(Task task, const MetricField& metric, const TallyRules& c
   if (classes.levels > 1) cuda::number_classes(planes.front().out, classes, stream);
 }
 
+void wait_for_default_stream(int gpu) {
+  const CurrentGpu current(gpu);
+  check(cudaStreamSynchronize(nullptr), "waiting for an array");
+}
+
 std::shared_ptr<float> fill_on_gpu(int gpu, Index cells, const std::function<void(float*)>& fill) {
-  int before = 0;
-  check(cudaGetDevice(&before), "selecting the GPU");
-  const auto go_back = [](const int* device) { cuda::Releaser<cudaSetDevice>()(*device); };
-  const std::unique_ptr<int, decltype(go_back)> guard(&before);
-  check(cudaSetDevice(gpu), "selecting the GPU");
+  const CurrentGpu current(gpu);
   // cudaFree waits for the whole GPU, and so for whoever still reads the results.
   std::shared_ptr<float> memory = cuda::allocate<float>(std::max<Index>(cells, 1));
   fill(memory.get());

@@ -6,6 +6,7 @@ us and nothing waits. For any other library, the call waits for the result.
 """
 
 import sys
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -60,19 +61,33 @@ def _as_floats(library: Any, array: Any) -> Any:
     return array if name in ("float32", "float64") else library.astype(array, wanted)
 
 
-def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> list[Any]:
-    if (
-        job.setting("device") not in (None, "auto", "cuda", f"cuda:{gpu}")
-        or job.setting("check") == "True"
-    ):
-        raise UsageError(
-            f"This array is on cuda:{gpu}; for another device, or check, move it to the host."
-        )
+def _for_kernels(job: Job, library: Any, array: Any, at: Placement) -> tuple[Any, Placement]:
+    """As floats, and with its other side for a halo if it wraps round the world."""
     array = _as_floats(library, array)
     if at is None and len(spans := job.grid.source_columns(job.reach[0])) > 1:
         at = (0, 0, job.grid.halo_of((0, 0, array.shape[1], array.shape[0]), job.reach))
         join = getattr(library, "concatenate", None) or library.concat
         array = join([array[:, begin:end] for begin, end in spans], axis=1)
+    return array, at
+
+
+def gpu_of(array: Any) -> int | None:
+    kind, number = array.__dlpack_device__() if hasattr(array, "__dlpack_device__") else (0, 0)
+    return number if kind in _CUDA else None
+
+
+def may_use(job: Job, gpu: int) -> bool:
+    """Whether the options let an array stay on that GPU."""
+    devices = (None, "auto", "cuda", f"cuda:{gpu}")
+    return job.setting("device") in devices and job.setting("check") != "True"
+
+
+def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> list[Any]:
+    if not may_use(job, gpu):
+        raise UsageError(
+            f"This array is on cuda:{gpu}; for another device, or check, move it to the host."
+        )
+    array, at = _for_kernels(job, library, array, at)
 
     def queue(out: list[Any], stream: int) -> list[Any]:
         stream = stream or _DEFAULT_STREAM
@@ -108,10 +123,19 @@ def compute(job: Job, array: Any, at: Placement = None) -> list[Any]:
     library = _library(array)
     if library.__name__ == "torch":
         array = array.detach()
-    kind, number = array.__dlpack_device__()
-    if kind in _CUDA:
-        return _on_gpu(job, library, array, at, number)
+    if (gpu := gpu_of(array)) is not None:
+        return _on_gpu(job, library, array, at, gpu)
     return [library.from_dlpack(one) for one in _host.compute(job, np.from_dlpack(array), at)]
+
+
+def for_counting(job: Job, array: Any, at: Placement) -> tuple[Any, Placement]:
+    """An array on a GPU as a capsule, which is ready once the default stream is."""
+    library = _library(array)
+    array, at = _for_kernels(
+        job, library, array.detach() if hasattr(array, "detach") else array, at
+    )
+    with library.cuda.device(array.device) if library.__name__ == "torch" else nullcontext():
+        return array.__dlpack__(stream=_DEFAULT_STREAM), at
 
 
 def on_host(array: Any) -> NDArray[Any]:

@@ -27,29 +27,33 @@ _Answer = tuple[str, list[tuple[str, bool, list[float]]]]
 
 
 class _Counter:
-    def __init__(self, job: Job, shapes: Shapes, in_parts: bool) -> None:
+    def __init__(self, job: Job, shapes: Shapes, gpu: int | None, in_parts: bool) -> None:
+        """Arrays on that `gpu` are counted there. Any others go by way of the host."""
         self.job = job
+        self.gpu = gpu
         self.file, zones = shapes.as_file()
-        place = job.place
-        self.native = _native.Stats(
-            job.grid, place.width, place.height, job.settings + zones, in_parts
-        )
+        settings = job.settings + zones + (() if gpu is None else (("device", f"cuda:{gpu}"),))
+        self.native = _native.Stats(job.grid, job.place.width, job.place.height, settings, in_parts)
 
     def count(self, array: Any, at: Placement, progress: Progress | None = None) -> list[int]:
+        if (gpu := _dlpack.gpu_of(array)) is not None and gpu == self.gpu:
+            return self.native.run(*_dlpack.for_counting(self.job, array, at), progress)
         return self.native.run(_host.heights_in(self.job, _dlpack.on_host(array)), at, progress)
 
 
 @lru_cache(maxsize=1)
-def _counter_of_chunks(job: Job, shapes: Shapes, _call: str) -> _Counter:
+def _counter_of_chunks(job: Job, shapes: Shapes, gpu: int | None, _call: str) -> _Counter:
     """So that a worker reads the zones once for each call of stats."""
-    return _Counter(job, shapes, True)
+    return _Counter(job, shapes, gpu, True)
 
 
-def _count_chunk(chunk: Any, at: Placement, job: Job, shapes: Shapes, call: str) -> Any:
-    return np.array(_counter_of_chunks(job, shapes, call).count(chunk, at), np.uint64)
+def _count_chunk(
+    chunk: Any, at: Placement, job: Job, shapes: Shapes, gpu: int | None, call: str
+) -> Any:
+    return np.array(_counter_of_chunks(job, shapes, gpu, call).count(chunk, at), np.uint64)
 
 
-def _of_chunks(job: Job, shapes: Shapes, array: Any) -> _Answer:
+def _of_chunks(job: Job, shapes: Shapes, gpu: int | None, array: Any) -> _Answer:
     from dask.base import compute
     from dask.delayed import delayed
 
@@ -57,9 +61,9 @@ def _of_chunks(job: Job, shapes: Shapes, array: Any) -> _Answer:
         raise UsageError("check needs the array in memory; compute it first.")
     call = uuid.uuid4().hex
     try:
-        counter = _counter_of_chunks(job, shapes, call)
+        counter = _counter_of_chunks(job, shapes, gpu, call)
         padded, starts = _chunks.with_halos(job, array)
-        shared = [delayed(one, traverse=False) for one in (job, shapes)]
+        shared = [delayed(one, traverse=False) for one in (job, shapes, gpu)]
         tasks = [
             delayed(_count_chunk)(chunk, _chunks.placement_of(job, starts, *place), *shared, call)
             for place, chunk in np.ndenumerate(padded.to_delayed())
@@ -89,9 +93,12 @@ def _of_array(
     if math.prod(data.shape[:-2]) != 1:
         raise UsageError(f"The array has the shape {data.shape}; take its layers one at a time.")
     data = data[(0,) * (len(data.shape) - 2)]
+    gpu = _dlpack.gpu_of(getattr(data, "_meta", data))  # Dask's sample of its chunks
+    if gpu is not None and not _dlpack.may_use(job, gpu):
+        gpu = None
     if _chunks.is_lazy(data) and data.size:
-        return _of_chunks(job, shapes, data)
-    counter = _Counter(job, shapes, False)
+        return _of_chunks(job, shapes, gpu, data)
+    counter = _Counter(job, shapes, gpu, False)
     return counter.native.finish([counter.count(data, None, progress)])
 
 

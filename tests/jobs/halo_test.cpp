@@ -111,7 +111,7 @@ TEST(Halos, OfAnyWidthReachTheBackendFromFilesAndArrays) {
         heights, {.size = heights.size, .block = {up_to(300), up_to(100)}, .wrap_columns = period});
     EXPECT_TRUE(same_bits(corners_through_pipeline(file, request), expected));
     ArraySource array({heights.cells.data(), heights.size.width, heights.size.height},
-                      {heights.size, period}, seed % 2 == 0);
+                      {heights.size, period}, seed % 2 == 0 ? Access::by_cpu : Access::by_copy);
     EXPECT_TRUE(same_bits(corners_through_pipeline(array, request), expected));
   }
 }

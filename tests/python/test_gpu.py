@@ -122,3 +122,71 @@ def test_questions_have_the_hosts_answers(gpu_library, terrain, name):
         assert_array_equal(cells, expected[product])
     reports = [clino.stats(one, cell_size=2, **asked) for one in (there, terrain)]
     assert reports[0]["classes"] == reports[1]["classes"]
+
+
+def answers_in(report):
+    return {key: report.get(key) for key in ("statistics", "percentiles", "measures", "rows")}
+
+
+class Parcel:
+    __geo_interface__ = {  # noqa: RUF012
+        "type": "Polygon",
+        "coordinates": [[(3.3, -5.1), (2600.7, -31.9), (150.2, -2590.4), (3.3, -5.1)]],
+    }
+
+
+@pytest.fixture
+def no_copies(monkeypatch):
+    def refuse_gpu_arrays(array):
+        assert isinstance(array, np.ndarray), "it was copied to the host"
+        return array
+
+    monkeypatch.setattr(clino._dlpack, "on_host", refuse_gpu_arrays)
+
+
+@pytest.mark.usefixtures("no_copies")
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int16"])
+def test_stats_are_counted_where_the_array_is(gpu_library, terrain, dtype, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    cupy, torch, jax = map(gpu_library, ("cupy", "torch", "jax"))
+    heights = np.tile(np.nan_to_num(terrain, nan=-7), (20, 13)).astype(dtype)
+    asked = {"transform": (0, 1, 0, 0, 0, -1), "src_nodata": -7, "percentiles": [10, 50]}
+    zoned = asked | {"zones": Parcel(), "coverage": "exact", "measure": "aspect,elevation"}
+    for view, options in (
+        (lambda a: a[:, :2740].copy(), asked),
+        (lambda a: a, zoned),
+        (lambda a: a.T, asked | {"over": "31x9"}),
+    ):
+        expected = answers_in(clino.stats(view(heights), **options))
+        arrays = [cupy.asarray(view(heights)), torch.from_numpy(view(heights)).cuda()]
+        for there in arrays + [jax.device_put(view(heights))] * (dtype != "float64"):
+            report = clino.stats(there, **options)
+            assert report["device"] == "cuda"
+            assert answers_in(report) == expected
+    inner = clino.stats(cupy.asarray(heights)[1:, 3:], **asked)
+    assert answers_in(inner) == answers_in(clino.stats(heights[1:, 3:], **asked))
+
+
+@pytest.mark.usefixtures("no_copies")
+def test_stats_of_chunks_and_round_the_world(gpu_library, terrain):
+    cupy, xarray, dask = map(gpu_library, ("cupy", "xarray", "dask.array"))
+    coords = {"y": 20 - np.arange(130) / 4, "x": np.arange(211) * 360 / 211}
+    dem = xarray.DataArray(terrain, coords, attrs={"crs": "EPSG:4326"})
+    expected = answers_in(clino.stats(dem, percentiles=[50]))
+    there = cupy.asarray(terrain)
+    for data in there, dask.from_array(there, chunks=70, asarray=False):
+        assert answers_in(clino.stats(dem.copy(data=data), percentiles=[50])) == expected
+
+
+def test_stats_wait_for_a_slow_fill_or_use_the_cpu_if_asked(gpu_library, terrain):
+    cupy = gpu_library("cupy")
+    slow_copy = cupy.RawKernel(SLOW_COPY, "slow_copy")
+    source, heights = cupy.asarray(terrain), cupy.zeros_like(terrain)
+    expected = clino.stats(terrain, cell_size=1)["statistics"]
+    assert clino.stats(heights[:0], cell_size=1)["statistics"]["count"] == 0
+    assert clino.stats(source, cell_size=1, device="cpu")["device"] == "cpu"
+    assert clino.stats(source, cell_size=1, check=True)["statistics"] == expected
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        slow_copy((1,), (256,), (source, heights, np.int32(terrain.size)))
+        assert not stream.done
+        assert clino.stats(heights, cell_size=1)["statistics"] == expected

@@ -5,6 +5,7 @@
 #include "kernels/backends.hpp"
 #include "kernels/codecs/decoding.hpp"
 #include "kernels/codecs/encode_work.hpp"
+#include "kernels/details/gathering.hpp"
 #include "tests/support/raster.hpp"
 
 #ifdef CLINO_HAS_CUDA
@@ -27,6 +28,7 @@ class EmulatedLane final : public BackendLane {
     if (!task.encode_only) make_cpu_backend()->open_lane({})->start(task, metric);
     encoded_.clear();
     for (const Plane& plane : planes_) {
+      if (plane.details_wanted) declined_ |= !gather(plane, {metric.view(), task.step.in_metres});
       if (plane.encoding != nullptr) encoded_.push_back(encode(plane));
       declined_ |=
           !encoded_.empty() && std::ranges::count(encoded_.back().sizes, codecs::declined) > 0;
@@ -76,6 +78,19 @@ class EmulatedLane final : public BackendLane {
     return trouble.stream == 0 && trouble.fill == 0;
   }
 
+  static bool gather(const Plane& plane, const Ground& ground) {
+    details::Gathering gathering(*plane.tally, plane.out.size(), ground);
+    std::vector<Word> words(gathering.word_count());
+    std::vector<Byte> bytes(gathering.byte_room());
+    gathering.gather(plane.out.read_only(), plane.nodata,
+                     {gathering.weighted().data(), gathering.batches().data(),
+                      plane.tally->spans().data(), words.data(), bytes.data()},
+                     [](const auto& work, Index items) { run_on_host(work, items); });
+    if (words[details::is_declined] != 0) return false;
+    gathering.finish(words, std::span(bytes).first(words[details::bytes_used]));
+    return true;
+  }
+
   static Encoded encode(const Plane& plane) {
     const WindowBlocks layout(*plane.encoding);
     const Index count = layout.count();
@@ -115,6 +130,7 @@ class CountingLane final : public BackendLane {
   void start(const Task& task, const MetricField& metric) override {
     decodes_ = task.stored != nullptr;
     encodes_ = task.planes.front().encoding != nullptr;
+    gathers_ = task.planes.front().details_wanted && !task.planes.front().cells_wanted;
     hand_off();
     real_->start(task, metric);
   }
@@ -125,6 +141,7 @@ class CountingLane final : public BackendLane {
     counts_.declined += declined() ? 1 : 0;
     counts_.decoded += decodes_ && !declined() ? 1 : 0;
     counts_.encoded += encodes_ && !declined() ? 1 : 0;
+    counts_.gathered += gathers_ && !declined() ? 1 : 0;
   }
   [[nodiscard]] bool declined() const override { return real_->declined(); }
   bool store_blocks() override {
@@ -146,6 +163,7 @@ class CountingLane final : public BackendLane {
   std::function<void()> stall_ = [] {};
   bool decodes_ = false;
   bool encodes_ = false;
+  bool gathers_ = false;
 };
 
 class CountingBackend final : public Backend {

@@ -12,13 +12,14 @@ namespace clino::testing {
 struct GpuCounts {
   std::atomic<int> decoded = 0;
   std::atomic<int> encoded = 0;
+  std::atomic<int> gathered = 0;  // their details, with no cells sent back
   std::atomic<int> declined = 0;
   std::atomic<int> calls_until_failure = INT_MAX;  // of any lane; all fail from then on
 };
 
 // A machine whose GPU counts its windows. For Device::cpu it is a stand-in, which runs the GPU's
-// codecs on the host. For Device::cuda it is the real one, with each stream stalled at each
-// hand-off.
+// codecs and gathering on the host. For Device::cuda it is the real one, with each stream stalled
+// at each hand-off.
 DevicePolicy machine_with_gpu(Device device, GpuCounts& counts, Index memory = Index{4} << 30);
 
 }  // namespace clino::testing

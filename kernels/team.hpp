@@ -1,7 +1,7 @@
 #pragma once
 
-// A team is the threads that work on one block together: a CUDA thread block, or on the host a
-// loop. The codecs are written over it, so that tests and the fuzzer run the GPU's own code.
+// A team is the threads that work on one item together: a CUDA thread block, or on the host a
+// loop. Work is written over it, so that tests and the fuzzer run the GPU's own code.
 //
 // Every member runs the code between a team's calls, and so that code may only read what they
 // share. Each call is a barrier before and after.
@@ -9,6 +9,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
+#include <utility>
 
 #include "core/grid.hpp"
 
@@ -18,9 +20,7 @@
 #define CLINO_TEAMWORK inline
 #endif
 
-namespace clino::codecs {
-
-using Byte = std::uint8_t;
+namespace clino::teams {
 
 template <int Members>
 struct HostTeam {
@@ -82,71 +82,39 @@ CLINO_TEAMWORK std::uint64_t total(Team team, ValueOf value_of, Add add = {}) {
   return team.scan(value_of, add, [](int, std::uint64_t, std::uint64_t) {});
 }
 
-// What several members may do to one word in the same call, and what a GPU has an instruction for.
+// What several members may do to one word in the same call. fetch_add() returns what it held.
 #ifdef __CUDACC__
-CLINO_TEAMWORK std::uint32_t count_up(std::uint32_t& word) {
-  return atomicAdd(&word, 1U);
+template <class T>
+CLINO_TEAMWORK T fetch_add(T& word, std::type_identity_t<T> amount) {
+  return atomicAdd(&word, amount);
 }
-CLINO_TEAMWORK void raise_to(std::uint32_t& word, std::uint32_t value) {
+template <class T>
+CLINO_TEAMWORK void raise_to(T& word, std::type_identity_t<T> value) {
   atomicMax(&word, value);
 }
 CLINO_TEAMWORK void set_bits(std::uint32_t& word, std::uint32_t bits) {
   atomicOr(&word, bits);
 }
-CLINO_TEAMWORK std::uint32_t reversed(std::uint32_t bits) {
-  return __brev(bits);
-}
-CLINO_TEAMWORK int highest_bit(std::uint32_t bits) {
-  return 31 - __clz(static_cast<int>(bits));
-}
 #else
-inline std::uint32_t count_up(std::uint32_t& word) {
-  return word++;
+template <class T>
+T fetch_add(T& word, std::type_identity_t<T> amount) {
+  return std::exchange(word, word + amount);
 }
-inline void raise_to(std::uint32_t& word, std::uint32_t value) {
+template <class T>
+void raise_to(T& word, std::type_identity_t<T> value) {
   word = std::max(word, value);
 }
 inline void set_bits(std::uint32_t& word, std::uint32_t bits) {
   word |= bits;
 }
-inline std::uint32_t reversed(std::uint32_t bits) {
-  bits = (bits & 0x55555555U) << 1U | (bits >> 1U & 0x55555555U);
-  bits = (bits & 0x33333333U) << 2U | (bits >> 2U & 0x33333333U);
-  return __builtin_bswap32((bits & 0x0F0F0F0FU) << 4U | (bits >> 4U & 0x0F0F0F0FU));
-}
-inline int highest_bit(std::uint32_t bits) {
-  return 31 - __builtin_clz(bits);
-}
 #endif
 
-// A word of memory that is also read as bytes.
-using Word32 __attribute__((may_alias)) = std::uint32_t;
-
-CLINO_TEAMWORK std::uint32_t low_bits(std::uint32_t bits, int count) {
-  return bits & ((1U << count) - 1);
+// The same for a number of two words. Returns its high word, as this call left it, or 0 if the call
+// had nothing to add to that.
+template <class T>
+CLINO_TEAMWORK T add_with_carry(T& low, T& high, T low_amount, T high_amount) {
+  if (static_cast<T>(fetch_add(low, low_amount) + low_amount) < low_amount) ++high_amount;
+  return high_amount == 0 ? 0 : fetch_add(high, high_amount) + high_amount;
 }
 
-// The 32 bits from that one on. Reads the next word too.
-CLINO_TEAMWORK std::uint32_t bits_at(const Word32* words, std::uint32_t bit) {
-  const std::uint64_t both = std::uint64_t{words[bit / 32 + 1]} << 32U | words[bit / 32];
-  return static_cast<std::uint32_t>(both >> (bit % 32));
-}
-
-CLINO_TEAMWORK std::uint64_t little_endian(const Byte* bytes, int count) {
-  std::uint64_t value = 0;
-  for (int k = 0; k < count; ++k) value |= std::uint64_t{bytes[k]} << (8 * k);
-  return value;
-}
-
-// A stream to decode, and the room for what it holds.
-struct Stream {
-  const Byte* stored;  // within memory that may be read in whole, aligned words
-  int stored_size;
-  Byte* plain;  // aligned
-  int room;
-};
-
-// What a decoder returns for a stream that is damaged, too long, or of a kind that it leaves alone.
-inline constexpr int declined = -1;
-
-}  // namespace clino::codecs
+}  // namespace clino::teams

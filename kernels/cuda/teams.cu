@@ -1,9 +1,10 @@
-// Runs the codecs' work with a thread block for each team.
+// Runs work with a thread block for each team.
 
 #include "kernels/codecs/decode_work.hpp"
 #include "kernels/codecs/encode_work.hpp"
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/runtime.hpp"
+#include "kernels/details/work.hpp"
 
 namespace clino::cuda {
 namespace {
@@ -75,7 +76,7 @@ void run_on_teams(const Work& work, Index items, cudaStream_t stream) {
           "asking for shared memory");
   }
   team_kernel<<<items, Work::team_size, shared, stream>>>(work);
-  check(cudaGetLastError(), "launching a codec's kernel");
+  check(cudaGetLastError(), "launching a kernel");
 }
 
 template void run_on_teams(const codecs::InflateWork&, Index, cudaStream_t);
@@ -83,5 +84,7 @@ template void run_on_teams(const codecs::UnzstdWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::RowWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::PredictWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::DeflateWork&, Index, cudaStream_t);
+template void run_on_teams(const details::WeightWork&, Index, cudaStream_t);
+template void run_on_teams(const details::SpreadWork&, Index, cudaStream_t);
 
 }  // namespace clino::cuda

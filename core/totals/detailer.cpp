@@ -1,0 +1,128 @@
+#include "core/totals/detailer.hpp"
+
+namespace clino {
+namespace {
+
+Word area_at(Index x, Index y, const MetricView& metric, const TallyRules& rules) {
+  return rules.area_scale == 0 ? static_cast<Word>(usual_area)
+                               : area_of(metric.at(x, y), rules.area_scale);
+}
+
+// A step on the ground is the metric's inverse, transposed, times a step on the grid.
+Index weight_of(const Share& share, const Ground& ground) {
+  if (share.kind != Share::Kind::line) return static_cast<Index>(share.amount * unit_weight);
+  const auto [a, b, c, d] = ground.metric.at(share.x, share.y);
+  const double metres =
+      std::hypot(d * share.amount - c * share.down, a * share.down - b * share.amount) *
+      std::abs(ground.metres_per_step / (double{a} * d - double{b} * c));
+  return metres < 1e8 ? std::llround(metres * unit_weight) : 0;  // a pole's cells have no width
+}
+
+class Detailer {
+ public:
+  Detailer(const TallyRules& rules, View<const float> cells, float nodata)
+      : rules_(rules), cells_(cells), nodata_(nodata) {
+    if (rules.percentile_step > 0) gatherer_ = &Spread::Gatherer::started(rules.percentile_step);
+  }
+
+  Details of_whole(std::span<const Span> counted_elsewhere) {
+    if (gatherer_ == nullptr) return {};
+    for (Index y = 0; y < cells_.height; ++y) gather(0, y, cells_.width, Spread::whole_cell);
+    for (const Span& span : counted_elsewhere)
+      gather(span.x, span.y, span.length, 0 - Spread::whole_cell);
+    return {{}, gatherer_->take()};
+  }
+
+  Details of_zone(std::span<const Span> spans, std::span<const WeightedCell> weighted) {
+    Details details;
+    if (!weighted.empty()) details.sums.resize(sum::cells(rules_.levels));
+    const auto add = [&](int place, Int128 amount) { details.add(place, amount); };
+    for (const WeightedCell& cell : weighted) {
+      const float value = value_at(cell.x, cell.y);
+      if (std::isnan(value) || cell.weight == 0) continue;
+      if (!add_weighted(add, value, cell, rules_)) refuse_huge_values();
+      if (gatherer_ != nullptr) gatherer_->add({&value, 1}, Spread::weight_of(cell));
+    }
+    if (gatherer_ == nullptr) return details;
+    for (const Span& span : spans) gather(span.x, span.y, span.length, Spread::whole_cell);
+    details.spread = gatherer_->take();
+    return details;
+  }
+
+ private:
+  [[nodiscard]] float value_at(Index x, Index y) const {
+    return counted_value(cells_.at(x, y), nodata_, rules_);
+  }
+
+  void gather(Index x, Index y, Index length, Word weight) {
+    if (std::isnan(nodata_) && rules_.rounding_step == 0)
+      return gatherer_->add({&cells_.at(x, y), static_cast<std::size_t>(length)}, weight);
+    values_.resize(length);
+    for (Index k = 0; k < length; ++k) values_[k] = value_at(x + k, y);
+    gatherer_->add(values_, weight);
+  }
+
+  const TallyRules& rules_;
+  View<const float> cells_;
+  float nodata_;
+  Spread::Gatherer* gatherer_ = nullptr;
+  std::vector<float> values_;
+};
+
+}  // namespace
+
+void weigh(std::span<const Share> shares, const TallyRules& rules, const Ground& ground,
+           std::vector<WeightedCell>& cells) {
+  // Lines and points have the whole area of the cells that they meet.
+  const auto append = [&](const Share& share, Index weight) {
+    const auto covered = share.kind == Share::Kind::part ? weight : static_cast<Index>(unit_weight);
+    cells.push_back({share.x, share.y, share.row, weight,
+                     area_at(share.x, share.y, ground.metric, rules) * covered});
+  };
+  if (shares.empty() || shares.front().kind == Share::Kind::part) {
+    for (const Share& share : shares) append(share, weight_of(share, ground));
+    return;
+  }
+  std::vector<Share> by_cell(shares.begin(), shares.end());
+  const auto cell_of = [](const Share& share) { return std::pair(share.y, share.x); };
+  std::ranges::sort(by_cell, {}, cell_of);
+  Index weight = 0;
+  for (std::size_t k = 0; k < by_cell.size(); ++k) {
+    weight += weight_of(by_cell[k], ground);
+    if (k + 1 == by_cell.size() || cell_of(by_cell[k + 1]) != cell_of(by_cell[k]))
+      append(by_cell[k], std::exchange(weight, 0));
+  }
+}
+
+void gather_details(Tally& tally, View<const float> cells, float nodata, const Ground& ground) {
+  if (!tally.needs_details()) return;
+  Detailer detailer(tally.rules(), cells, nodata);
+  std::span<const Span> spans = tally.spans();
+  std::span<const Share> shares = tally.shares();
+  std::vector<Details>& all = tally.details();
+  all.resize(tally.row_count());
+  all.front() = detailer.of_whole(take_row(spans, 1));
+  std::vector<WeightedCell> weighted;
+  for (int row = Tally::first_zone; row < std::ssize(all); ++row) {
+    weighted.clear();
+    weigh(take_row(shares, row), tally.rules(), ground, weighted);
+    all[row] = detailer.of_zone(take_row(spans, row), weighted);
+  }
+}
+
+void add_own_areas(Tally& tally, const MetricView& metric) {
+  std::vector<Details>& all = tally.details();
+  all.resize(tally.row_count());
+  for (const Span& span : tally.spans()) {
+    if (span.row < Tally::first_zone) continue;
+    const Index alike = metric.patches == nullptr ? span.length : 1;
+    Word area = 0;
+    for (Index k = 0; k < span.length; k += alike)
+      area += alike * area_at(span.x + k, span.y, metric, tally.rules());
+    Details& details = all[span.row];
+    if (details.sums.empty()) details.sums.resize(sum::levels);
+    details.add(sum::own_area, area);
+  }
+}
+
+}  // namespace clino

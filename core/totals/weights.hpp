@@ -1,0 +1,69 @@
+#pragma once
+
+// How a cell that counts by a weight is added to its zone's sums, on either device.
+
+#include "core/totals/words.hpp"
+
+namespace clino {
+
+// The weight of a whole cell, a metre of a line, or a point.
+inline constexpr double unit_weight = 0x1p32;
+
+// The places in Details::sums. The moments are in steps, times weights.
+namespace sum {
+enum { lowest, highest, values, squares, sines, cosines, own_area, levels };
+constexpr int cells(int level) {
+  return levels + 3 * level;
+}
+constexpr int weight(int level) {
+  return cells(level) + 1;
+}
+constexpr int area(int level) {
+  return cells(level) + 2;
+}
+}  // namespace sum
+
+struct WeightedCell {
+  std::int32_t x;
+  std::int32_t y;
+  std::int32_t row;  // of the tally
+  Index weight;
+  Word area;  // times unit_weight
+};
+
+// As it is counted; NaN for nodata.
+CLINO_PORTABLE inline float counted_value(float cell, float nodata, const TallyRules& rules) {
+  return cell == nodata            ? NAN
+         : rules.rounding_step > 0 ? rounded_to(cell, rules.rounding_step)
+                                   : cell;
+}
+
+// Calls add(place, amount) for each sum; those before sum::values keep the larger instead. Returns
+// false if the value is too large. It must not be NaN.
+template <class Add>
+CLINO_PORTABLE bool add_weighted(Add add, float value, const WeightedCell& cell,
+                                 const TallyRules& rules) {
+  const float scaled = value * rules.steps_per_unit;
+  if (!(fabsf(scaled) < 0x1p40F) ||
+      double{scaled} * scaled * static_cast<double>(cell.weight) >= 0x1p126)
+    return false;
+  const auto steps = static_cast<Index>(rounded_to(scaled, 1));
+  const Int128 weighted = Int128{steps} * cell.weight;
+  add(sum::lowest, ~ordered(value));
+  add(sum::highest, ordered(value));
+  add(sum::values, weighted);
+  add(sum::squares, weighted * steps);
+  if (rules.is_direction) {
+    const SineAndCosine direction = direction_in_steps(value);
+    add(sum::sines, Int128{direction.sine} * cell.weight);
+    add(sum::cosines, Int128{direction.cosine} * cell.weight);
+  }
+  for (int level = 0; level < rules.levels && value >= rules.thresholds[level]; ++level) {
+    add(sum::cells(level), 1);
+    add(sum::weight(level), cell.weight);
+    add(sum::area(level), cell.area);
+  }
+  return true;
+}
+
+}  // namespace clino
