@@ -190,7 +190,15 @@ Reach Request::reach() const {
 }
 
 Workload Request::workload(Index cells, const SourceLayout& source, Index files) const {
-  Workload job{cells, source, {}, files, options.stencil.over.has_value()};
+  const Questions& asked = options.questions;
+  Workload job{.cells = cells,
+               .source = source,
+               .files = files,
+               .over = options.stencil.over.has_value(),
+               .planes = static_cast<int>(planes().size()),
+               .has_zones = !asked.zones.empty()};
+  if (!asked.percentiles.empty())
+    job.histograms = (1 + static_cast<int>(asked.measure.size())) * (job.has_zones ? 2 : 1);
   for (const ProductRequest& one : products) {
     if (!one.path.empty()) job.outputs.push_back(one.format);
   }

@@ -12,6 +12,9 @@ struct Workload {
   std::vector<Format> outputs;
   Index files = 1;  // of each output
   bool over = false;
+  int planes = 1;
+  int histograms = 0;  // for percentiles, that each cell is counted in
+  bool has_zones = false;
 };
 
 // Estimates, from measurements with an H100 and its host's cores.

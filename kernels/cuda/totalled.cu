@@ -12,6 +12,8 @@ namespace {
 using Shape = Vectorised;
 constexpr int thread_cells = Shape::columns * Shape::rows;
 
+constexpr int most_turns = run_cells / warp_size / thread_cells;
+
 struct Totalled {
   Inputs<float> inputs;
   Output<Slope, 0> output;
@@ -38,7 +40,8 @@ struct Keeper {
   CLINO_FORMULA void store_nodata(Index x, Index y) const { output.store_nodata(x, y); }
 };
 
-__global__ void __launch_bounds__(Shape::threads, 5)
+// With more blocks at once it would spill registers.
+__global__ void __launch_bounds__(Shape::threads, 4)
     totalled_kernel(const __grid_constant__ Totalled all) {
   total_in_block(all.rules, all.row, [&](const Warp& warp, WarpTotals& totals) {
     const View<float>& out = all.output.out;
@@ -80,7 +83,7 @@ bool compute_with_totals(const Task& task, const MetricView& metric, const Tally
   const Index blocks =
       ceil_div(size.width, Shape::block_width) * ceil_div(size.height, Shape::block_height);
   const int turns =
-      static_cast<int>(std::clamp<Index>(blocks / 8192, 1, run_cells / warp_size / thread_cells));
+      static_cast<int>(std::clamp<Index>(blocks / 8192, 1, most_turns));
   const dim3 grid(ceil_div(size.width, Shape::block_width),
                   ceil_div(size.height, turns * Shape::block_height));
   if (heights == nullptr || task.planes.size() > 1 || !task.conditions.empty() || blocks == 0 ||
@@ -90,7 +93,7 @@ bool compute_with_totals(const Task& task, const MetricView& metric, const Tally
     return false;
   totalled_kernel<<<grid, dim3(Shape::threads_across, Shape::threads_down),
                     shared_for_totals(rules, Shape::threads / warp_size), stream>>>(
-      {{*heights, metric, rules_of(task.stencil), Shape::block_height}, output, rules, row, turns});
+      {{*heights, metric, rules_of(task.stencil), 2 * Shape::block_height}, output, rules, row, turns});
   check(cudaGetLastError(), "launching the stencil kernel");
   return true;
 }

@@ -55,24 +55,40 @@ class WarpTotals {
     if (rules_.rounding_step > 0) {
       for (float& value : values) value = rounded_to(value, rules_.rounding_step);
     }
-    for (const float value : values) {
-      lowest_ = fminf(lowest_, value);  // these two ignore NaN
-      highest_ = fmaxf(highest_, value);
+    // Bits sort as floats do, but with negatives and NaN last. They are compared three at a time.
+    std::uint32_t least = ~0U;
+    std::uint32_t most = 0;
+#pragma unroll
+    for (int k = 0; k < Count; k += 2) {
+      least = __vimin3_u32(least, __float_as_uint(values[k]), __float_as_uint(values[k + 1]));
+      most = __vimax3_u32(most, __float_as_uint(values[k]), __float_as_uint(values[k + 1]));
     }
-    const bool all_usual = fmaxf(-lowest_, highest_) * rules_.steps_per_unit <= usual_steps;
     int sum = 0;
-    const auto add_usual = [&](float value) {
-      const int steps = __float2int_rn(value * rules_.steps_per_unit);  // 0 for NaN
+    // With no branch among them, these keep different units busy at once. So the first levels are
+    // counted whether or not there are so many, and as floats, clear of the integer units.
+    const auto add_one = [&](float value, bool is_summed) {
+      const int steps = __float2int_rn(is_summed ? value * rules_.steps_per_unit : 0);  // 0 for NaN
       sum += steps;
       squares_ += static_cast<long long>(steps) * steps;
+#pragma unroll
+      for (int level = 1; level < first_levels; ++level)
+        first_counts_[level] += value >= rules_.thresholds[level] ? 1.0F : 0.0F;
     };
-    if (all_usual) {
-      for (const float value : values) add_usual(value);
+    if (most >> 31 == 0 && __uint_as_float(most) * rules_.steps_per_unit <= usual_steps) {
+      lowest_ = fminf(lowest_, __uint_as_float(least));
+      highest_ = fmaxf(highest_, __uint_as_float(most));
+      first_counts_[0] += Count;
+#pragma unroll
+      for (const float value : values) add_one(value, true);
     } else {
+#pragma unroll
       for (const float value : values) {
+        lowest_ = fminf(lowest_, value);  // these two ignore NaN
+        highest_ = fmaxf(highest_, value);
+        first_counts_[0] += value == value ? 1.0F : 0.0F;
         const bool large = fabsf(value) * rules_.steps_per_unit > usual_steps;
         if (large) add_one_large(row, value, rules_.steps_per_unit);
-        add_usual(large ? 0.0F : value);
+        add_one(value, !large);
       }
     }
     sum_ += sum;
@@ -156,19 +172,10 @@ class WarpTotals {
   // Comparing costs the same whichever classes the cells are in: nothing contends for a bin.
   template <int Count, class Area>
   __device__ void add_levels(const float (&values)[Count], Area area_at) {
-    // As floats, counts keep out of the way of the integer units.
-    const auto count_from = [&](int level, float& count) {
-      const float threshold = rules_.thresholds[level];
-      for (const float value : values) count += value >= threshold ? 1.0F : 0.0F;
-    };
-#pragma unroll
-    for (int level = 0; level < first_levels; ++level) {
-      if (level < rules_.levels) count_from(level, first_counts_[level]);
-    }
 #pragma unroll 1
     for (int level = first_levels; level < rules_.levels; ++level) {
       float count = 0;
-      count_from(level, count);
+      for (const float value : values) count += value >= rules_.thresholds[level] ? 1.0F : 0.0F;
       add_to_level(level, count);
     }
     if constexpr (!std::is_null_pointer_v<Area>) {

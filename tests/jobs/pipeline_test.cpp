@@ -224,6 +224,18 @@ TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
   EXPECT_FALSE(gpu_wins(65536, Codec::none, {"COMPRESS=DEFLATE", "ZLEVEL=9"}, 2));
 }
 
+TEST(Jobs, AutoCountsWhatTheQuestionsCost) {
+  const auto gpu_wins = [](const Questions& questions) {
+    const Workload job = stats_request({.questions = questions})
+                             .workload(Index{16384} * 16384,
+                                       {.stored_codec = Codec::deflate, .stored_block = {256, 256}}, 1);
+    return seconds_on_gpu(job, 16) < seconds_on_cpu(job, 16);
+  };
+  EXPECT_FALSE(gpu_wins({}));
+  EXPECT_TRUE(gpu_wins({.measure = {"aspect", "elevation"}}));
+  EXPECT_TRUE(gpu_wins({.zones = "parcels.gpkg", .percentiles = {50}}));
+}
+
 TEST(Jobs, AFailingGpuThatWasAskedForIsAnErrorAndLeavesNothing) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
