@@ -9,10 +9,10 @@ namespace {
 // Nanoseconds for a cell, of one core unless they say otherwise. `bench/run gpu` shows the fit.
 constexpr double to_read = 1;
 constexpr double to_compute = 3;  // and to total, for each plane
-constexpr double to_bin = 4.5;  // in a histogram for percentiles
+constexpr double to_bin = 4.5;    // in a histogram for percentiles
 constexpr double to_total_by_zone = 3;
-constexpr double to_slide = 4;    // more, with --over
-constexpr double to_write = 1;    // which one file takes from one thread at a time
+constexpr double to_slide = 4;  // more, with --over
+constexpr double to_write = 1;  // which one file takes from one thread at a time
 constexpr double to_copy_for_gpu = 3;
 constexpr double gpu_start_seconds = 0.33;  // and to end
 
@@ -55,8 +55,9 @@ double seconds(const Workload& job, int threads, double shared, double unshared)
 }  // namespace
 
 double seconds_on_cpu(const Workload& job, int threads) {
-  double work = to_decode(job.source.stored_codec) + to_compute * job.planes + (job.over ? to_slide : 0) +
-   to_bin * job.histograms + (job.has_zones ? to_total_by_zone : 0);
+  double work = to_decode(job.source.stored_codec) + to_compute * job.planes +
+                (job.over ? to_slide : 0) + to_bin * job.histograms +
+                (job.has_zones ? to_total_by_zone : 0);
   for (const Format& format : job.outputs) work += cost_of(format).encoding;
   return seconds(job, threads, work, 0);
 }

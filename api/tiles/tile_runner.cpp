@@ -20,6 +20,7 @@ struct Allowance {
   int side_by_side;
   int threads;
   Index memory;
+  Index left_over;  // of all the memory
 };
 
 Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
@@ -63,10 +64,29 @@ Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
   for (;; --at_once) {
     each.threads = static_cast<int>(std::max<Index>(threads / at_once, 1));
     const Plan plan = make_plan(each);
-    if (at_once == 1 || (at_once * (plan.resident_bytes - standing) <= spare &&
-                         at_once * plan.gpu_bytes <= each.gpu_memory))
-      return {static_cast<int>(at_once), each.threads, standing + spare / at_once};
+    const Index left_over = spare - at_once * (plan.resident_bytes - standing);
+    if (at_once == 1 || (left_over >= 0 && at_once * plan.gpu_bytes <= each.gpu_memory))
+      return {static_cast<int>(at_once), each.threads, standing + spare / at_once, left_over};
   }
+}
+
+// From the last, so that a tile finds its right and bottom halos in the EdgeCache. The others lie
+// in its neighbours' last blocks, which are seldom full, and then wait in EarlyBlocks. A wide set
+// is done in upright strips, so that neither has to hold a whole row of tiles.
+std::vector<const OutputTile*> in_working_order(const std::vector<OutputTile>& outputs,
+                                                int side_by_side) {
+  std::vector<const OutputTile*> order;
+  Index widest = 1;
+  for (const OutputTile& output : outputs) {
+    order.push_back(&output);
+    widest = std::max(widest, output.area.width);
+  }
+  const Index strip = widest * std::max(side_by_side, 16);
+  std::ranges::stable_sort(order, {}, [&](const OutputTile* one) {
+    return std::tuple(one->area.x / strip, one->area.y, one->area.x);
+  });
+  std::ranges::reverse(order);
+  return order;
 }
 
 // The cells that a later tile or a finer grid has too, and counts.
@@ -221,13 +241,19 @@ BatchResult make_tiles(const Job& job, TileGrid& grid, const std::vector<OutputT
                        UnopenedTiles unopened, Totals& totals, const Progress& progress) {
   const Allowance allowance = allowance_for(job, grid.request, grid.mosaic, outputs);
   TileRunner runner(job, grid, unopened, allowance, totals);
-  // From the last, so that a tile finds its right and bottom halos in the EdgeCache. The others it
-  // decodes from its neighbours' last blocks, which are seldom full.
+  const std::vector<const OutputTile*> order = in_working_order(outputs, allowance.side_by_side);
+  const std::vector<Tile>& tiles = grid.mosaic.tiles();
+  std::vector<const Tile*> read_whole;
+  for (const OutputTile& output : outputs) {
+    if (output.area == tiles[output.input].area) read_whole.push_back(&tiles[output.input]);
+  }
+  grid.mosaic.early_blocks().expect(read_whole, allowance.left_over);
   for_each_item(
       std::ssize(outputs), allowance.side_by_side,
       [&]() -> Worker {
         return [&](Index k, const Progress& keep_going) {
-          runner.run(outputs.rbegin()[k], keep_going);
+          runner.run(*order[k], keep_going);
+          grid.mosaic.early_blocks().forget(tiles[order[k]->input]);
         };
       },
       progress);

@@ -7,9 +7,9 @@ Index EdgeCache::Stretch::bytes() const {
   return area.cells() * Index{sizeof(double)} + bookkeeping;
 }
 
-Rect EdgeCache::lengthened(const Tile& tile, const Rect& line) const {
+Rect EdgeCache::lengthened(const Tile& tile, const Rect& line, const Rect& part) const {
   const Size block = tile.layout.concurrent ? tile.layout.block : tile.area.size();
-  Rect longer = line.moved(-tile.area.x, -tile.area.y);
+  Rect longer = part.moved(-tile.area.x, -tile.area.y);
   const auto lengthen = [](Index& start, Index& length, Index step) {
     length = round_up(start % step + length, step);
     start -= start % step;
@@ -22,9 +22,11 @@ Rect EdgeCache::lengthened(const Tile& tile, const Rect& line) const {
 void EdgeCache::keep(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
   const Rect& all = tile.area;
   const std::vector<Rect> edges =
-      is_line(area) ? std::vector{area}
-                    : std::vector<Rect>{{all.x, all.y, all.width, reach_.rows},
-                                        {all.x, all.y, reach_.columns, all.height}};
+      is_line(area)
+          ? std::vector{area}
+          : std::vector<Rect>{{all.x, all.y, all.width, reach_.rows},
+                              {all.x, all.y, reach_.columns, all.height},
+                              {all.right() - reach_.columns, all.y, reach_.columns, all.height}};
   for (const Rect& edge : edges) {
     const Rect common = intersection(edge, area);
     if (common.empty()) continue;
@@ -42,19 +44,23 @@ void EdgeCache::keep(const Tile& tile, const Rect& area, const HeightBuffer& cel
   }
 }
 
-bool EdgeCache::recall(const Tile& tile, const Rect& line, const HeightBuffer& cells) {
+Rect EdgeCache::recall(const Tile& tile, const Rect& line, const HeightBuffer& cells) {
   const std::scoped_lock lock(mutex_);
   const auto [first, end] = stretches_.equal_range(&tile);
   std::vector<Rect> missing{line};
-  for (auto one = first; one != end; ++one) missing = without(missing, one->second.area);
-  if (!missing.empty()) return false;
-
   for (auto one = first; one != end; ++one) {
     const Stretch& stretch = one->second;
+    if (intersection(stretch.area, line).empty()) continue;
+    missing = without(missing, stretch.area);
     const auto from = dense_view(stretch.heights.data(), stretch.area.size());
     std::visit([&](auto to) { copy_overlap(from, stretch.area, to, line); }, cells);
   }
-  return true;
+  if (missing.empty()) return {};
+  const auto lowest = [&](auto of) { return std::invoke(of, std::ranges::min(missing, {}, of)); };
+  const auto highest = [&](auto of) { return std::invoke(of, std::ranges::max(missing, {}, of)); };
+  const Index x = lowest(&Rect::x);
+  const Index y = lowest(&Rect::y);
+  return {x, y, highest(&Rect::right) - x, highest(&Rect::bottom) - y};
 }
 
 }  // namespace clino

@@ -21,14 +21,16 @@ class EdgeCache {
     return area.width <= reach_.columns || area.height <= reach_.rows;
   }
 
-  // A line as far along as the tile's blocks that it touches, which costs no more to read.
-  [[nodiscard]] Rect lengthened(const Tile& tile, const Rect& line) const;
+  // A part of a line, as far along as the tile's blocks that it touches, which costs no more to
+  // read.
+  [[nodiscard]] Rect lengthened(const Tile& tile, const Rect& line, const Rect& part) const;
 
-  // Keeps all of a line, and of anything else what lies in the tile's first rows or columns.
+  // Keeps all of a line, and of anything else what lies in the tile's first rows, or its first or
+  // last columns.
   void keep(const Tile& tile, const Rect& area, const HeightBuffer& cells);
 
-  // Fills a line's cells and returns true if all of them were kept.
-  bool recall(const Tile& tile, const Rect& line, const HeightBuffer& cells);
+  // Fills those of a line's cells that were kept, and returns the bounds of the rest.
+  Rect recall(const Tile& tile, const Rect& line, const HeightBuffer& cells);
 
  private:
   struct Stretch {

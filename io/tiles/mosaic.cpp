@@ -189,22 +189,36 @@ std::shared_ptr<const Tile> Mosaic::hold(const Tile& tile) {
           }};
 }
 
+bool Mosaic::read_file(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
+  return with_file(
+      tile, [&](Source& file) { return file.read(area.moved(-tile.area.x, -tile.area.y), cells); });
+}
+
+bool Mosaic::read_and_keep_edges(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
+  const bool any = early_.take(tile, area, cells) || read_file(tile, area, cells);
+  if (any) edges_.keep(tile, area, cells);
+  return any;
+}
+
 template <class Height>
 bool Mosaic::read_tile(const Tile& tile, const Rect& area, View<Height> cells) {
-  const auto read_into = [&](const Rect& part, View<Height> view) {
-    const bool any = with_file(tile, [&](Source& file) {
-      return file.read(part.moved(-tile.area.x, -tile.area.y), view);
-    });
-    if (any) edges_.keep(tile, part, view);
-    return any;
+  if (!edges_.is_line(area)) return read_and_keep_edges(tile, area, cells);
+  const Rect missing = edges_.recall(tile, area, cells);
+  if (missing.empty()) return true;
+  const auto read_line = [&](const Rect& line) {
+    std::vector<Height> heights(line.cells(), not_a_number<Height>);
+    const View<Height> all = dense_view(heights.data(), line.size());
+    read_and_keep_edges(tile, line, all);
+    copy_overlap(all, line, cells, area);
   };
-  if (!edges_.is_line(area)) return read_into(area, cells);
-  if (edges_.recall(tile, area, cells)) return true;
-  const Rect line = edges_.lengthened(tile, area);
-  std::vector<Height> heights(line.cells());
-  const View<Height> all = dense_view(heights.data(), line.size());
-  if (!read_into(line, all)) return false;
-  copy_overlap(all, line, cells, area);
+  const Rect line = edges_.lengthened(tile, area, missing);
+  if (!early_.expects(tile)) return read_line(line), true;
+  const Tiling blocks{tile.area.size(), tile.layout.block};
+  blocks.for_each_in(line.moved(-tile.area.x, -tile.area.y), [&](Index column, Index row) {
+    const Rect block = blocks.at(column, row).moved(tile.area.x, tile.area.y);
+    early_.fill(tile, block, [&](const HeightBuffer& to) { return read_file(tile, block, to); });
+    read_line(intersection(line, block));
+  });
   return true;
 }
 

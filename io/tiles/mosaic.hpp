@@ -7,6 +7,7 @@
 #include <set>
 
 #include "clino/errors.hpp"
+#include "io/tiles/early_blocks.hpp"
 #include "io/tiles/edge_cache.hpp"
 #include "io/tiles/tile_set.hpp"
 
@@ -35,6 +36,9 @@ class Mosaic final : public Source {
 
   [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
 
+  // For a job that reads tiles one by one, each with its halo.
+  [[nodiscard]] EarlyBlocks& early_blocks() { return early_; }
+
   // In the set's order.
   [[nodiscard]] std::vector<const Tile*> tiles_in(const Rect& area) const;
 
@@ -56,6 +60,8 @@ class Mosaic final : public Source {
   template <class Use>
   auto with_file(const Tile& tile, Use use);
   std::optional<StoredLayer> whole_layer(const Tile& tile);
+  bool read_file(const Tile& tile, const Rect& area, const HeightBuffer& cells);
+  bool read_and_keep_edges(const Tile& tile, const Rect& area, const HeightBuffer& cells);
   template <class Height>
   bool read_tile(const Tile& tile, const Rect& area, View<Height> cells);
   template <class Stored, class Height>
@@ -69,6 +75,7 @@ class Mosaic final : public Source {
   Tiling buckets_;
   std::multimap<Index, const Tile*> by_bucket_;
   EdgeCache edges_;
+  EarlyBlocks early_;
 
   std::mutex mutex_;
   std::list<Open> idle_;  // the last used first

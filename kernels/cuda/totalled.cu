@@ -82,8 +82,7 @@ bool compute_with_totals(const Task& task, const MetricView& metric, const Tally
   const Size size = output.out.size();  // 0 if slope is not wanted
   const Index blocks =
       ceil_div(size.width, Shape::block_width) * ceil_div(size.height, Shape::block_height);
-  const int turns =
-      static_cast<int>(std::clamp<Index>(blocks / 8192, 1, most_turns));
+  const int turns = static_cast<int>(std::clamp<Index>(blocks / 8192, 1, most_turns));
   const dim3 grid(ceil_div(size.width, Shape::block_width),
                   ceil_div(size.height, turns * Shape::block_height));
   if (heights == nullptr || task.planes.size() > 1 || !task.conditions.empty() || blocks == 0 ||
@@ -93,7 +92,11 @@ bool compute_with_totals(const Task& task, const MetricView& metric, const Tally
     return false;
   totalled_kernel<<<grid, dim3(Shape::threads_across, Shape::threads_down),
                     shared_for_totals(rules, Shape::threads / warp_size), stream>>>(
-      {{*heights, metric, rules_of(task.stencil), 2 * Shape::block_height}, output, rules, row, turns});
+      {{*heights, metric, rules_of(task.stencil), 2 * Shape::block_height},
+       output,
+       rules,
+       row,
+       turns});
   check(cudaGetLastError(), "launching the stencil kernel");
   return true;
 }

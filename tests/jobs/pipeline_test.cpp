@@ -226,9 +226,10 @@ TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
 
 TEST(Jobs, AutoCountsWhatTheQuestionsCost) {
   const auto gpu_wins = [](const Questions& questions) {
-    const Workload job = stats_request({.questions = questions})
-                             .workload(Index{16384} * 16384,
-                                       {.stored_codec = Codec::deflate, .stored_block = {256, 256}}, 1);
+    const Workload job =
+        stats_request({.questions = questions})
+            .workload(Index{16384} * 16384,
+                      {.stored_codec = Codec::deflate, .stored_block = {256, 256}}, 1);
     return seconds_on_gpu(job, 16) < seconds_on_cpu(job, 16);
   };
   EXPECT_FALSE(gpu_wins({}));

@@ -21,11 +21,11 @@ void keep(EdgeCache& edges, const Tile& tile, const Rect& area) {
 }
 
 bool recalls(EdgeCache& edges, const Tile& tile, const Rect& area) {
-  const Raster<double> untouched(area.size(), -1);
-  Raster<double> found = untouched;
-  const bool known = edges.recall(tile, area, found.view());
-  EXPECT_EQ(found.cells, known ? heights_of(area).cells : untouched.cells);
-  return known;
+  Raster<double> found(area.size(), -1);
+  const Rect missing = edges.recall(tile, area, found.view());
+  copy_overlap(heights_of(missing).view(), missing, found.view(), area);
+  EXPECT_EQ(found.cells, heights_of(area).cells);
+  return missing.empty();
 }
 
 TEST(EdgeCache, RecallsATilesFirstLinesOnceAllOfThemHasBeenRead) {
@@ -35,10 +35,12 @@ TEST(EdgeCache, RecallsATilesFirstLinesOnceAllOfThemHasBeenRead) {
   keep(edges, tile, {100, 200, 30, 12});
   EXPECT_TRUE(recalls(edges, tile, {100, 203, 1, 9}));
   EXPECT_FALSE(recalls(edges, tile, left));
+  EXPECT_EQ(edges.recall(tile, left, Raster<double>(left.size()).view()), (Rect{100, 212, 1, 8}));
 
   keep(edges, tile, {100, 212, 30, 8});
   EXPECT_TRUE(recalls(edges, tile, left));
   EXPECT_TRUE(recalls(edges, tile, {100, 200, 30, 1}));
+  EXPECT_TRUE(recalls(edges, tile, {129, 200, 1, 20}));
   EXPECT_FALSE(recalls(edges, tile, {100, 201, 30, 1}));
   EXPECT_FALSE(recalls(edges, Tile{.area = tile.area}, left));
 }
@@ -46,8 +48,10 @@ TEST(EdgeCache, RecallsATilesFirstLinesOnceAllOfThemHasBeenRead) {
 TEST(EdgeCache, ALineIsReadAsFarAsItsBlocksGoAndKept) {
   const Tile tile{.area = {100, 200, 30, 20}, .layout = {.block = {16, 8}}};
   EdgeCache edges;
-  EXPECT_EQ(edges.lengthened(tile, {129, 209, 1, 3}), (Rect{129, 208, 1, 8}));
-  EXPECT_EQ(edges.lengthened(tile, {115, 219, 2, 1}), (Rect{100, 219, 30, 1}));
+  EXPECT_EQ(edges.lengthened(tile, {129, 205, 1, 7}, {129, 209, 1, 3}), (Rect{129, 208, 1, 8}));
+  const Rect row{115, 219, 2, 1};
+  EXPECT_EQ(edges.lengthened(tile, row, row), (Rect{100, 219, 30, 1}));
+  EXPECT_EQ(edges.lengthened(tile, row, {116, 219, 1, 1}), (Rect{116, 219, 14, 1}));
   keep(edges, tile, {129, 208, 1, 8});
   EXPECT_TRUE(recalls(edges, tile, {129, 212, 1, 4}));
 }
