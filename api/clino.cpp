@@ -2,7 +2,7 @@
 
 #include "api/file_job.hpp"
 #include "api/options/option.hpp"
-#include "core/cores.hpp"
+#include "core/machine.hpp"
 #include "core/text.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/catalogue.hpp"

@@ -1,6 +1,6 @@
 #include "api/device_policy.hpp"
 
-#include "core/cores.hpp"
+#include "core/machine.hpp"
 #include "core/standby_backend.hpp"
 #include "kernels/backends.hpp"
 

@@ -3,6 +3,7 @@
 #include "api/describe.hpp"
 #include "api/totals.hpp"
 #include "api/where.hpp"
+#include "core/machine.hpp"
 #include "core/text.hpp"
 #include "core/totals/class_sink.hpp"
 #include "io/area.hpp"
@@ -77,7 +78,8 @@ PlanRequest plan_request(const Job& job, const std::vector<PassProduct>& product
                       .writes_in_order = false,
                       .cells_come_back = job.preview != nullptr || job.checker != nullptr ||
                                          job.options.execution.memory.has_value() ||
-                                         job.zones != nullptr};
+                                         job.zones != nullptr,
+                      .usable_memory = usable_memory()};
   for (const Product* product : planes_of(job, products)) {
     ++request.planes;
     if (job.options.stencil.over && product->fit == Fit::range) request.sink_copies += 2;

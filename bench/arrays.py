@@ -4,6 +4,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import xarray
@@ -61,6 +62,13 @@ def main() -> None:
         lambda: xrspatial.slope(dem.copy(deep=False, data=cupy.asarray(dem.data))).data.get(),
         wait,
     )
+
+    table = Table("`clino.stats`", "CuPy", "NumPy")
+    for name, percentiles in ("plain", None), ("with percentiles", [50, 90]):
+        jobs: list[Callable[[], Any]] = [
+            partial(clino.stats, one, percentiles=percentiles) for one in (on_gpu, dem)
+        ]
+        table.row(name, *(f"{ms:.0f} ms" for ms in median_ms(jobs, wait, options.runs)))
 
 
 if __name__ == "__main__":

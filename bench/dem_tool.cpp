@@ -9,8 +9,8 @@
 #include <iostream>
 
 #include "clino/errors.hpp"
-#include "core/cores.hpp"
 #include "core/halo.hpp"
+#include "core/machine.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"

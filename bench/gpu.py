@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from files import DEFLATE, JOBS, TILED, Bench, Job
@@ -21,6 +20,7 @@ from harness import (
     race,
     xarray_spatial,
 )
+from zones import write_parcels
 
 PACKED = creation_options("--co", DEFLATE)
 WRITE_AS_MANY = 'dd if=/dev/zero of="$1" bs=2M iflag=count_bytes count=$(wc -c <"$2") status=none'
@@ -28,26 +28,25 @@ DEVICES = ("cpu", "cuda", "auto")
 
 
 class GpuBench(Bench):
-    def on_each_device(
-        self, dem: Path, cores: int, flags: list[Word] | None
-    ) -> dict[str, Contender]:
-        """With no flags, `clino stats`."""
-        field = {name: self.clino(dem, name, "--device", name, *flags or ()) for name in DEVICES}
-        if flags is None:
-            stats = [
-                "sh",
-                "-c",
-                '"$@" >/dev/null',
-                "-",
-                self.options.programs / "clino",
-                "stats",
-                dem,
-            ]
+    def on_each_device(self, dem: Path, cores: int, flags: list[Word]) -> dict[str, Contender]:
+        return {
+            name: on_cores(self.clino(dem, name, "--device", name, *flags), cores)
+            for name in DEVICES
+        }
+
+    def stats_row(self, table: Table, name: str, dem: Path, *flags: Word) -> None:
+        quietly = ["sh", "-c", '"$@" >/dev/null', "-", self.options.programs / "clino", "stats"]
+        reports = {device: self.folder / f"{device}.csv" for device in DEVICES}
+        for cores in self.options.cores:
             field = {
-                name: replace(one, command=[*stats, "-q", "--device", name])
-                for name, one in field.items()
+                device: Contender(
+                    [*quietly, dem, "-q", "--device", device, "--report", report, *flags], report
+                )
+                for device, report in reports.items()
             }
-        return {name: on_cores(one, cores) for name, one in field.items()}
+            self.row(table, name, cores, {key: on_cores(one, cores) for key, one in field.items()})
+        if reports["cpu"].read_bytes() != reports["cuda"].read_bytes():
+            sys.exit(f"{name}: the reports differ")
 
     def table(self, title: str, *more: str) -> Table:
         return Table(title, "cores", *DEVICES, "faster", "auto over the better", "memory", *more)
@@ -70,19 +69,25 @@ class GpuBench(Bench):
         side = self.options.side
         dem = self.make(side, side, JOBS["deflate"])
         table = self.table(f"{side}², DEFLATE", "starting CUDA", "writing")
-        jobs = {"slope": PACKED, "as a COG": [*PACKED, "--format", "COG"], "`stats`": None}
-        for name, flags in jobs.items():
+        zeros = self.folder / "zeros"
+        for name, flags in {"slope": PACKED, "as a COG": [*PACKED, "--format", "COG"]}.items():
             for cores in self.options.cores:
                 field = self.on_each_device(dem, cores, flags)
-                if flags is not None:
-                    zeros = self.folder / "zeros"
-                    field["start"] = self.clino(ROOT / "data/cone.tif", "tiny", "--device", "cuda")
-                    field["write"] = Contender(
-                        ["sh", "-c", WRITE_AS_MANY, "-", zeros, field["cuda"].output], zeros
-                    )
+                field["start"] = self.clino(ROOT / "data/cone.tif", "tiny", "--device", "cuda")
+                field["write"] = Contender(
+                    ["sh", "-c", WRITE_AS_MANY, "-", zeros, field["cuda"].output], zeros
+                )
                 self.row(table, name, cores, field)
-            if flags is not None:
-                self.require_agreement(field["cpu"].output, field["cuda"].output, within=0)
+            self.require_agreement(field["cpu"].output, field["cuda"].output, within=0)
+        self.stats_row(table, "`stats`", dem)
+
+    def questions(self) -> None:
+        dem, parcels = self.make(16384, 16384, JOBS["deflate"]), self.folder / "parcels.gpkg"
+        write_parcels(self.options.gdal, dem, 100_000, [parcels])
+        table = self.table("`stats` of 16384², DEFLATE")
+        self.stats_row(table, "percentiles", dem, "--percentiles=50,90")
+        exactly = ["--zones", parcels, "--coverage=exact", "--percentiles=50"]
+        self.stats_row(table, "the median of 100,000 parcels", dem, *exactly)
 
     def auto(self) -> None:
         """Either side of where the GPU starts to win."""
@@ -145,7 +150,7 @@ class GpuBench(Bench):
 
 
 def main() -> None:
-    parts = ["large", "auto", "python"]
+    parts = ["large", "questions", "auto", "python"]
     arguments = parser(__doc__)
     arguments.add_argument("--parts", nargs="+", default=parts, choices=parts)
     arguments.add_argument("--side", type=int, default=32768)

@@ -1,5 +1,6 @@
 """The median slope of many small parcels, by exact coverage: beside gdaldem and a zonal tool."""
 
+import json
 import os
 import shlex
 import sys
@@ -18,23 +19,27 @@ found.to_csv(sys.argv[3], index=False)
 """
 
 
-def write_parcels(dem: Path, count: int, paths: list[Path]) -> None:
-    """Quadrilaterals that fill the DEM. The first file has them all, and the rest a share each."""
-    import geopandas
+def write_parcels(gdal: Path, dem: Path, count: int, paths: list[Path]) -> None:
+    """Quadrilaterals that fill the DEM. The first file has them all, and any more a share each."""
     import numpy as np
-    import rasterio
-    import shapely
 
     across = int(np.ceil(np.sqrt(count)))
-    with rasterio.open(dem) as file:
-        (west, south, east, _), crs = file.bounds, file.crs
+    about = json.loads(output_of(gdal / "gdalinfo", "-json", dem))
+    west, south = about["cornerCoordinates"]["lowerLeft"]
+    east, _ = about["cornerCoordinates"]["lowerRight"]
     corners = np.moveaxis(np.indices((across + 1, across + 1)), 0, -1).astype(float)[..., ::-1]
     corners[1:-1, 1:-1] += np.random.default_rng(1).uniform(-0.3, 0.3, (across - 1, across - 1, 2))
     corners = corners * (east - west) / across + (west, south)
-    rings = np.stack([corners[:-1, :-1], corners[:-1, 1:], corners[1:, 1:], corners[1:, :-1]], 2)
-    shapes = shapely.polygons(rings.reshape(-1, 4, 2)[:count])
-    for part, path in zip([shapes, *np.array_split(shapes, len(paths) - 1)], paths, strict=True):
-        geopandas.GeoDataFrame(geometry=part, crs=crs).to_file(path)
+    first = corners[:-1, :-1]
+    rings = np.stack([first, corners[:-1, 1:], corners[1:, 1:], corners[1:, :-1], first], 2)
+    rings = rings.reshape(-1, 5, 2)[:count]
+    shares = np.array_split(rings, len(paths) - 1) if len(paths) > 1 else []
+    for part, path in zip([rings, *shares], paths, strict=True):
+        table = path.with_suffix(".wkt.csv")
+        shapes = (",".join(f"{x} {y}" for x, y in ring) for ring in part.tolist())
+        table.write_text("WKT,\n" + "".join(f'"POLYGON(({one}))",\n' for one in shapes))
+        flags = ["-a_srs", about["coordinateSystem"]["wkt"], "-oo", "KEEP_GEOM_COLUMNS=NO"]
+        output_of(gdal / "ogr2ogr", path, table, "-nlt", "POLYGON", *flags)
 
 
 def main() -> None:
@@ -58,7 +63,7 @@ def main() -> None:
             "TILED=YES",
         )
         whole, *shares = (folder / f"{k}.gpkg" for k in range(1 + len(os.sched_getaffinity(0))))
-        write_parcels(dem, options.parcels, [whole, *shares])
+        write_parcels(options.gdal, dem, options.parcels, [whole, *shares])
 
         def on_all_cores(commands: list[list[Word]]) -> Contender:
             """Neither tool has threads, so each core gets a share of the parcels."""

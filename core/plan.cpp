@@ -215,13 +215,17 @@ Index Plan::chunk_bytes() const {
   return round_up(chunk_buffer.cells(), line_cells) * source.cell_bytes();
 }
 
-Index default_memory(const PlanRequest& request) {
-  const Index per_thread = request.gpu_memory > 0 ? 80 : 16;  // a GPU's windows are larger
+Index default_memory(const PlanRequest& request, Index wanted) {
   const Rect window = whole(ample_window(request.reach));
   const Index halo =
       (grown(window, request.reach).cells() - window.cells()) * request.source.cell_bytes();
-  return (208 + (per_thread * request.planes + 4 * halo / mebibyte) * request.threads) * mebibyte +
-         request.other_bytes / 2;
+  const auto with = [&](Index per_thread) {
+    return (208 + (per_thread * request.planes + 4 * halo / mebibyte) * request.threads) *
+               mebibyte +
+           request.other_bytes / 2;
+  };
+  if (request.gpu_memory > 0) wanted = std::max(wanted, with(80));  // its windows are larger
+  return std::max(with(16), std::min(wanted, request.usable_memory / 2));
 }
 
 Plan make_plan(const PlanRequest& request) {

@@ -22,6 +22,8 @@ struct PlanRequest {
   Index gpu_memory = 0;         // see Backend::codec_memory
   bool gpu_encodes = false;     // some product
   bool cells_come_back = true;  // from a GPU, of some product
+
+  Index usable_memory = INT64_MAX;  // by the whole process
 };
 
 // How a job is cut up and how much of it is in memory at once. docs/architecture.md explains it.
@@ -72,7 +74,8 @@ inline constexpr Index mebibyte = Index{1} << 20;
 // Resident before any raster is: GDAL, PROJ.
 inline constexpr Index library_bytes = 64 * mebibyte;
 
-Index default_memory(const PlanRequest& request);
+// A job that gains by more than the usual amount has `wanted`, but not over half of what is usable.
+Index default_memory(const PlanRequest& request, Index wanted = 0);
 
 Plan make_plan(const PlanRequest& request);
 

@@ -40,9 +40,9 @@ Allowance allowance_for(const Job& job, const Request& request, Mosaic& mosaic,
   // Each tile holds two rows of its blocks, so that it decodes none of them twice.
   constexpr Index bytes_for_a_thread = Index{64} << 20;
   const Index standing = library_bytes + each.other_bytes + each.source.standing_bytes;
-  const Index spare = execution.memory.value_or(
-                          std::max(default_memory(each), standing + threads * bytes_for_a_thread)) -
-                      standing;
+  const Index spare =
+      execution.memory.value_or(default_memory(each, standing + threads * bytes_for_a_thread)) -
+      standing;
   each.memory = standing + spare;
 
   // A COG has scratch files too.

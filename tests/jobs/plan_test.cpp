@@ -1,7 +1,7 @@
 #include <map>
 #include <random>
 
-#include "core/cores.hpp"
+#include "core/machine.hpp"
 #include "core/schedule.hpp"
 #include "core/text.hpp"
 #include "tests/support/files.hpp"
@@ -139,6 +139,29 @@ TEST(Cores, FollowTheTightestCgroupQuota) {
             2);
   EXPECT_EQ(cores_with({{"proc/self/cgroup", "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}),
             std::nullopt);
+}
+
+TEST(Plan, TakesMoreThanTheUsualMemoryOnlyWhereThereIsPlenty) {
+  const Folder root;
+  std::filesystem::create_directories(root / "proc/self");
+  std::filesystem::create_directories(root / "sys/fs/cgroup/job");
+  write_text(root / "proc/self/cgroup", "0::/job\n");
+  write_text(root / "sys/fs/cgroup/job/memory.max", "max\n");
+  EXPECT_EQ(cgroup_memory(root / ""), std::nullopt);
+  write_text(root / "sys/fs/cgroup/memory.max", "536870912\n");
+  EXPECT_EQ(cgroup_memory(root / ""), 512 * mebibyte);
+
+  const auto mebibytes_within = [](Index usable, Index wanted, Index gpu_memory) {
+    return default_memory(
+               {.threads = 16, .gpu_memory = gpu_memory, .usable_memory = usable * mebibyte},
+               wanted * mebibyte) /
+           mebibyte;
+  };
+  EXPECT_EQ(mebibytes_within(512, 1100, 0), 208 + 16 * 16);
+  EXPECT_EQ(mebibytes_within(1600, 1100, 0), 800);
+  EXPECT_EQ(mebibytes_within(8000, 1100, 0), 1100);
+  EXPECT_EQ(mebibytes_within(512, 0, 1), 208 + 16 * 16);
+  EXPECT_EQ(mebibytes_within(8000, 0, 1), 208 + 80 * 16);
 }
 
 }  // namespace

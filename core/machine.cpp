@@ -1,12 +1,11 @@
-#include "core/cores.hpp"
+#include "core/machine.hpp"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <fstream>
 #include <string>
 #include <thread>
-
-#include "core/grid.hpp"
 
 namespace clino {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // No quota is "max" in cgroup v2, which fails to read, and -1 in v1.
-std::optional<int> quota_in(const fs::path& group) {
+std::optional<Index> quota_in(const fs::path& group) {
   Index quota = 0;
   Index period = 0;
   if (!(std::ifstream(group / "cpu.max") >> quota >> period)) {
@@ -22,32 +21,57 @@ std::optional<int> quota_in(const fs::path& group) {
     std::ifstream(group / "cpu.cfs_period_us") >> period;
   }
   if (quota <= 0 || period <= 0) return std::nullopt;
-  return static_cast<int>(ceil_div(quota, period));
+  return ceil_div(quota, period);
 }
 
-}  // namespace
+std::optional<Index> memory_in(const fs::path& group) {
+  Index bytes = 0;
+  if (std::ifstream(group / "memory.max") >> bytes ||
+      std::ifstream(group / "memory.limit_in_bytes") >> bytes)
+    return bytes;
+  return std::nullopt;
+}
 
-std::optional<int> cgroup_cores(const fs::path& root) {
-  std::optional<int> tightest;
+// Of this process's cgroup and those above it.
+std::optional<Index> tightest_limit(const fs::path& root, const std::string& controller,
+                                    std::optional<Index> (*limit_in)(const fs::path&)) {
+  std::optional<Index> tightest;
   std::ifstream memberships(root / "proc/self/cgroup");
   for (std::string line; std::getline(memberships, line);) {  // id:controllers:path
     const std::size_t first = line.find(':');
     const std::size_t second = line.find(':', first + 1);
     if (second == std::string::npos) continue;
     const std::string controllers = line.substr(first + 1, second - first - 1);
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
+    if (!controllers.empty() &&
+        ("," + controllers + ",").find("," + controller + ",") == std::string::npos) {
       continue;
     }
     const fs::path mount = root / "sys/fs/cgroup" / controllers;
     for (auto group = fs::path(line.substr(second + 1)).relative_path();;
          group = group.parent_path()) {
-      if (const auto quota = quota_in(mount / group)) {
-        tightest = std::min(*quota, tightest.value_or(*quota));
+      if (const auto limit = limit_in(mount / group)) {
+        tightest = std::min(*limit, tightest.value_or(*limit));
       }
       if (group.empty()) break;
     }
   }
   return tightest;
+}
+
+}  // namespace
+
+std::optional<int> cgroup_cores(const fs::path& root) {
+  return tightest_limit(root, "cpu", quota_in);
+}
+
+std::optional<Index> cgroup_memory(const fs::path& root) {
+  return tightest_limit(root, "memory", memory_in);
+}
+
+Index usable_memory() {
+  static const Index bytes = std::min<Index>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                                             cgroup_memory("/").value_or(INT64_MAX));
+  return bytes;
 }
 
 int usable_cores() {
