@@ -10,6 +10,7 @@ if(CLINO_SELF_CONTAINED)
   install(TARGETS clino_command DESTINATION clino)
   install(PROGRAMS packaging/wheel/launcher.py RENAME clino DESTINATION ${SKBUILD_SCRIPTS_DIR})
   install(FILES ${CLINO_CERTIFICATES} RENAME cacert.pem DESTINATION clino)
+  install(DIRECTORY ${CLINO_GDAL_DATA}/ DESTINATION clino/gdal-data)
 else()
   install(TARGETS clino_command DESTINATION ${SKBUILD_SCRIPTS_DIR})
   install(TARGETS clino_drawing DESTINATION ${SKBUILD_DATA_DIR}/lib) # where the command looks

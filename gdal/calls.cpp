@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "core/own_folder.hpp"
 #include "core/text.hpp"
 #include "gdal/quiet_hdf5.hpp"
 #include "gdal/session.hpp"
@@ -48,6 +49,10 @@ bool is_harmless(std::string_view message) {
 void register_drivers() {
   static std::once_flag once;
   std::call_once(once, [] {
+#ifdef CLINO_SELF_CONTAINED
+    // No other code in the process has this GDAL. It embeds only some of its data.
+    CPLSetConfigOption("GDAL_DATA", (own_folder() / "gdal-data").c_str());
+#endif
     const GdalLog unheard;  // a plugin that will not load matters only if a file needs it
     if (GDALGetDriverByName("GTiff") == nullptr || GDALGetDriverByName("MEM") == nullptr) {
       GDALAllRegister();

@@ -62,6 +62,13 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
   return driver;
 }
 
+// Some drivers list them at the first asking, and warn then of data files that GDAL lacks. That is
+// no fault of an option.
+bool has_creation_options(GDALDriverH driver) {
+  const GdalLog unheard;
+  return !item(driver, GDAL_DMD_CREATIONOPTIONLIST).empty();
+}
+
 CreationOptions parsed(const std::vector<std::string>& pairs) {
   CreationOptions options;
   for (const std::string& pair : pairs) {
@@ -105,9 +112,10 @@ Format choose_format(const std::string& output, const std::string& driver_name,
                 .cells = cells};
 
   for (const std::string& pair : as_pairs(format.options)) {
+    const bool has_options = has_creation_options(driver);
     const GdalLog log;
-    const bool valid = !item(driver, GDAL_DMD_CREATIONOPTIONLIST).empty() &&
-                       GDALValidateCreationOptions(driver, list_of({pair}).List()) != 0;
+    const bool valid =
+        has_options && GDALValidateCreationOptions(driver, list_of({pair}).List()) != 0;
     if (!valid || log.failed() || !log.warnings().empty() || pair.starts_with('@') ||
         key_of(pair) == "APPEND_SUBDATASET") {
       throw CreationOptionError(pair, log.sentence("is not an option of " + format.driver, ""));

@@ -70,6 +70,38 @@ def test_it_reads_what_another_gdal_writes(tmp_path, driver, name, option):
     assert median_slope(tmp_path / name) == pytest.approx(30, abs=0.05)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "o.tif --format COG --co COMPRESS=DEFLATE",
+        "o.gpkg --co BLOCKSIZE=128",
+        "o.mbtiles --classes 20 --co TILE_FORMAT=PNG",
+        "o.nc --co FORMAT=NC4",
+        "o.pix --co INTERLEAVING=BAND",
+        "o.img --co COMPRESSED=YES",
+    ],
+)
+def test_it_writes_with_no_word_of_missing_data(tmp_path, words):
+    """GDAL_DATA keeps GDAL from looking where it was built, which other machines lack."""
+    done = subprocess.run(
+        ["clino", "slope", CONE, *words.split(), "-q"],
+        cwd=tmp_path,
+        env=os.environ | {"GDAL_DATA": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_crs_may_be_one_that_gdals_data_files_define(tmp_path):
+    done = subprocess.run(
+        ["clino", "stats", CONE, "--crs", "DICT:esri_StatePlane_extra.wkt,1010", "--json"],
+        env=os.environ | {"GDAL_DATA": str(tmp_path)},
+        capture_output=True,
+    )
+    assert "error" not in json.loads(done.stdout)
+
+
 def test_https_trusts_only_known_certificates(tmp_path):
     certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=test"
