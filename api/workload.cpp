@@ -15,6 +15,7 @@ constexpr double to_slide = 4;  // more, with --over
 constexpr double to_write = 1;  // which one file takes from one thread at a time
 constexpr double to_copy_for_gpu = 3;
 constexpr double gpu_start_seconds = 0.33;  // and to end
+constexpr double gpu_lead_seconds = 0.07;   // until its first window is there to be written
 
 double to_decode(Codec codec) {
   return codec == Codec::deflate ? 9 : codec == Codec::zstd ? 5.5 : 0;
@@ -72,7 +73,7 @@ double seconds_on_gpu(const Workload& job, int threads) {
   const double pinning = work > 0 ? 0.025 * threads : 0;  // of the memory that cells are copied by
   // Each file takes a while to hand over, and a small one cannot fill the GPU.
   constexpr double seconds_for_a_file = 0.003;
-  return gpu_start_seconds + pinning +
+  return gpu_start_seconds + pinning + (job.outputs.empty() ? 0 : gpu_lead_seconds) +
          std::max(seconds(job, threads, work, decodes ? to_decode_on_gpu(job.source) : 0),
                   seconds_for_a_file * static_cast<double>(job.files));
 }

@@ -220,6 +220,13 @@ TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
   EXPECT_TRUE(gpu_wins(32768, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));
   EXPECT_TRUE(gpu_wins(16384, Codec::none, {"COMPRESS=DEFLATE"}, 2));
   EXPECT_FALSE(gpu_wins(8192, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));
+
+  // As measured, close to where they cross.
+  EXPECT_TRUE(gpu_wins(10240, Codec::zstd, {"COMPRESS=DEFLATE"}, 4));
+  EXPECT_FALSE(gpu_wins(10240, Codec::none, {"COMPRESS=DEFLATE"}, 4));
+  EXPECT_TRUE(gpu_wins(18432, Codec::deflate, {}, 4));
+  EXPECT_FALSE(gpu_wins(18432, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));
+
   EXPECT_FALSE(gpu_wins(65536, Codec::none, {}, 2));
   EXPECT_FALSE(gpu_wins(65536, Codec::none, {"COMPRESS=DEFLATE", "ZLEVEL=9"}, 2));
 }
