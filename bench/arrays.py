@@ -48,17 +48,17 @@ def main() -> None:
         mine, peer = median_ms([ours, theirs], wait, options.runs)
         table.row(name, f"{mine:.3g} ms", f"{peer:.4g} ms", f"{peer / mine:.1f}×")
 
-    row("NumPy", lambda: clino.slope(dem.data), lambda: xrspatial.slope(dem).data, lambda: None)
+    row("NumPy", lambda: clino.slope(dem.data, 1), lambda: xrspatial.slope(dem).data, lambda: None)
     try:
         import cupy
     except ImportError:
         return
     wait = cupy.cuda.Device().synchronize
     on_gpu = dem.copy(data=cupy.asarray(dem.data))
-    row("CuPy", lambda: clino.slope(on_gpu.data), lambda: xrspatial.slope(on_gpu).data, wait)
+    row("CuPy", lambda: clino.slope(on_gpu.data, 1), lambda: xrspatial.slope(on_gpu).data, wait)
     row(
         'from and to the host, `device="cuda"`',
-        lambda: clino.slope(dem.data, device="cuda"),
+        lambda: clino.slope(dem.data, 1, device="cuda"),
         lambda: xrspatial.slope(dem.copy(deep=False, data=cupy.asarray(dem.data))).data.get(),
         wait,
     )
