@@ -13,8 +13,8 @@ class ReportLayer {
   // `features` is null if the rows have no geometry.
   ReportLayer(GDALDatasetH dataset, const std::string& name, OGRLayerH features,
               const std::vector<Column>& columns, const GdalLog& log, std::string failure)
-      : columns_(columns), log_(log), failure_(std::move(failure)) {
-    const bool has_shapes = features != nullptr && !is_one_of(driver_of(dataset), {"XLSX", "ODS"});
+      : columns_(columns), log_(log), failure_(std::move(failure)), driver_(driver_of(dataset)) {
+    const bool has_shapes = features != nullptr && !is_one_of(driver_, {"XLSX", "ODS"});
     layer_ = GDALDatasetCreateLayer(dataset, name.c_str(),
                                     has_shapes ? OGR_L_GetSpatialRef(features) : nullptr,
                                     has_shapes ? type_for(features, dataset) : wkbNone, nullptr);
@@ -25,8 +25,12 @@ class ReportLayer {
       places_.push_back(add_field(OGR_Fld_GetNameRef(field), OGR_Fld_GetType(field), field));
     }
     zone_place_ = add_field("zone", OFTString);
+    const bool has_long_integers =
+        contains(text_of(GDALGetMetadataItem(GDALGetDatasetDriver(dataset),
+                                             GDAL_DMD_CREATIONFIELDDATATYPES, nullptr)),
+                 "Integer64");
     for (const Column& column : columns)
-      add_field(column.name, column.is_count ? OFTInteger64 : OFTReal);
+      add_field(column.name, column.is_count && has_long_integers ? OFTInteger64 : OFTReal);
   }
 
   void add(const ZoneReport& zone, OGRFeatureH own) {
@@ -40,6 +44,11 @@ class ReportLayer {
       const double value = column.value(zone);
       std::isnan(value) ? OGR_F_SetFieldNull(row.get(), ++place)
                         : OGR_F_SetFieldDouble(row.get(), ++place, value);
+    }
+    // GDAL would write such text as a formula.
+    for (int k = 0; driver_ == "ODS" && k <= zone_place_; ++k) {
+      const std::string text = text_of(OGR_F_GetFieldAsString(row.get(), k));
+      if (text.starts_with("of:=")) OGR_F_SetFieldString(row.get(), k, ("'" + text).c_str());
     }
     require(OGR_L_CreateFeature(layer_, row.get()) == OGRERR_NONE);
   }
@@ -76,6 +85,10 @@ class ReportLayer {
       OGR_Fld_SetSubType(field.get(), OGR_Fld_GetSubType(like));
       OGR_Fld_SetWidth(field.get(), OGR_Fld_GetWidth(like));
       OGR_Fld_SetPrecision(field.get(), OGR_Fld_GetPrecision(like));
+    } else if (type == OFTReal && driver_ == "ESRI Shapefile") {
+      // Its usual 15 decimals leave no room for the square metres of a county.
+      OGR_Fld_SetWidth(field.get(), 28);
+      OGR_Fld_SetPrecision(field.get(), 12);
     }
     const int place = OGR_FD_GetFieldCount(fields);
     require(OGR_L_CreateField(layer_, field.get(), TRUE) == OGRERR_NONE &&
@@ -86,6 +99,7 @@ class ReportLayer {
   const std::vector<Column>& columns_;
   const GdalLog& log_;
   std::string failure_;
+  std::string driver_;
   OGRLayerH layer_ = nullptr;
   std::vector<int> places_;  // of the features' own fields
   int zone_place_ = 0;       // the columns follow it
@@ -96,6 +110,8 @@ class ReportLayer {
 std::string vector_driver_for(const std::string& path) {
   const std::string extension = extension_of(path);
   if (is_one_of(extension, {"", "csv", "txt", "tsv", "dat"})) return "";
+  const std::string last_two =  // as in .shp.zip
+      extension_of(std::filesystem::path(path).stem()) + "." + extension;
   register_drivers();
   bool is_known = is_one_of(extension, {"parquet", "xlsx"});  // which some builds lack
   for (int k = 0; k < GDALGetDriverCount(); ++k) {
@@ -103,8 +119,9 @@ std::string vector_driver_for(const std::string& path) {
     const auto item = [&](const char* key) {
       return text_of(GDALGetMetadataItem(driver, key, nullptr));
     };
-    if (!contains(fmt::format(" {} ", lowercase(item(GDAL_DMD_EXTENSIONS))),
-                  fmt::format(" {} ", extension)))
+    const std::string own = fmt::format(" {} ", lowercase(item(GDAL_DMD_EXTENSIONS)));
+    if (!contains(own, fmt::format(" {} ", extension)) &&
+        !contains(own, fmt::format(" {} ", last_two)))
       continue;
     if (!item(GDAL_DCAP_VECTOR).empty() && !item(GDAL_DCAP_CREATE).empty())
       return GDALGetDriverShortName(driver);
@@ -126,8 +143,16 @@ void write_vector_report(const StagedFile& file, const std::vector<ZoneReport>& 
              : nullptr;
   const std::string failure = fmt::format("Cannot write {}", file.output());
   const GdalLog log;
-  Dataset dataset(GDALCreate(GDALGetDriverByName(vector_driver_for(file.output()).c_str()),
-                             file.file().c_str(), 0, 0, 0, GDT_Unknown, nullptr));
+  const std::string driver = vector_driver_for(file.output());
+  // These are zip archives. GDAL would take the scratch folder, with the same extension in its
+  // name, for the archive.
+  const std::string extension = extension_of(file.output());
+  const std::string archive = fmt::format("/vsimem/clino-{}.{}", fmt::ptr(&file), extension);
+  const std::unique_ptr<const char, Closer<VSIUnlink>> in_memory(
+      is_one_of(extension, {"xlsx", "ods", "kmz"}) ? archive.c_str() : nullptr);
+  Dataset dataset(GDALCreate(GDALGetDriverByName(driver.c_str()),
+                             in_memory ? in_memory.get() : file.file().c_str(), 0, 0, 0,
+                             GDT_Unknown, nullptr));
   log.require<OutputError>(dataset != nullptr, failure);
   ReportLayer layer(dataset.get(), file.file().stem(), features, columns, log, failure);
   const bool in_one_go = GDALDatasetTestCapability(dataset.get(), ODsCTransactions) != 0;
@@ -150,6 +175,12 @@ void write_vector_report(const StagedFile& file, const std::vector<ZoneReport>& 
                            failure);
   dataset.reset();
   log.require_no_failure<OutputError>(failure);
+  if (in_memory) {
+    vsi_l_offset size = 0;
+    const GByte* bytes = VSIGetMemFileBuffer(in_memory.get(), &size, FALSE);
+    log.require<OutputError>(bytes != nullptr, failure);
+    file.write({reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
+  }
   log.pass_warnings_to(warnings, file.output());
 }
 

@@ -168,7 +168,7 @@ TEST(VectorReport, HasTheZonesOwnShapesAndFields) {
   write_text(folder / "zones.csv",
              "WKT,mean,fid\n\"POLYGON((10 -10,60 -10,60 -30,10 -30,10 -10))\",=1+1,x\n"
              "\"MULTIPOLYGON(((500 0,510 0,510 10,500 0)))\",far,y\n");
-  for (const std::string name : {"o.gpkg", "o.geojson", "o.shp", "o.fgb"}) {
+  for (const std::string name : {"o.gpkg", "o.geojson", "o.shp", "o.shp.zip", "o.fgb"}) {
     const Outcome outcome = run_in(
         folder,
         "stats dem.tif --zones zones.csv --area-unit ha --measure elevation --report " + name);
@@ -195,6 +195,27 @@ TEST(VectorReport, HasTheZonesOwnShapesAndFields) {
   EXPECT_THAT(run_in(folder, "stats dem.tif --zones o.gpkg --zone-layer roads").err,
               HasSubstr("one of o"));
   EXPECT_EQ(run_in(folder, "stats dem.tif --zones o.gpkg --zone-layer o").status, 0);
+}
+
+TEST(Reports, HoldTextAndLargeAreasInSpreadsheetsAndOlderFormats) {
+  const Folder folder;
+  write_dem(folder / "dem.tif", Raster<double>({4, 4}, 7),
+            {.crs = "", .transform = {{0, 1e5, 0, 0, 0, -1e5}}});
+  write_text(folder / "zones.csv",
+             "WKT,name\n\"POLYGON((0 0,2e5 0,2e5 -1e5,0 -1e5,0 0))\",of:=1+1\n");
+  for (const std::string name : {"o.xlsx", "o.ods", "o.shp", "o.tab"}) {
+    const Outcome outcome = run_in(folder, "stats dem.tif -q --zones zones.csv --report " + name);
+    ASSERT_EQ(outcome.err, "") << name;
+    const Dataset report(
+        GDALOpenEx((folder / name).c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
+    ASSERT_TRUE(report) << name;
+    const Feature row{OGR_L_GetNextFeature(GDALDatasetGetLayer(report.get(), 0))};
+    ASSERT_TRUE(row) << name;
+    const auto place = [&](const char* field) { return OGR_F_GetFieldIndex(row.get(), field); };
+    EXPECT_THAT(OGR_F_GetFieldAsString(row.get(), place("name")), ::testing::EndsWith("of:=1+1"))
+        << name;
+    EXPECT_EQ(OGR_F_GetFieldAsDouble(row.get(), place("area_m2")), 2e10) << name;
+  }
 }
 
 }  // namespace
