@@ -86,7 +86,7 @@ class GpuBench(Bench):
         write_parcels(self.options.gdal, dem, 100_000, [parcels])
         table = self.table("`stats` of 16384², DEFLATE")
         self.stats_row(table, "percentiles", dem, "--percentiles=50,90")
-        exactly = ["--zones", parcels, "--coverage=exact", "--percentiles=50"]
+        exactly: list[Word] = ["--zones", parcels, "--coverage=exact", "--percentiles=50"]
         self.stats_row(table, "the median of 100,000 parcels", dem, *exactly)
 
     def auto(self) -> None:
