@@ -82,8 +82,8 @@ std::vector<const OutputTile*> in_working_order(const std::vector<OutputTile>& o
     widest = std::max(widest, output.area.width);
   }
   const Index strip = widest * std::max(side_by_side, 16);
-  std::ranges::stable_sort(order, {}, [&](const OutputTile* one) {
-    return std::tuple(one->area.x / strip, one->area.y, one->area.x);
+  std::ranges::sort(order, {}, [&](const OutputTile* one) {
+    return std::tuple(one->area.x / strip, one->area.y, one->area.x, one);
   });
   std::ranges::reverse(order);
   return order;

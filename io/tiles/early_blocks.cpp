@@ -61,8 +61,9 @@ bool EarlyBlocks::take(const Tile& tile, const Rect& area, const HeightBuffer& c
   const auto found = std::ranges::find_if(
       own->second, [&](const Block& one) { return intersection(one.area, area) == area; });
   if (found == own->second.end()) return false;
-  const Block block = *found;
-  if (block.area == area) {
+  const bool is_whole = found->area == area;
+  const Block block = is_whole ? std::move(*found) : *found;
+  if (is_whole) {
     free_bytes_ += block.bytes;
     own->second.erase(found);
   }

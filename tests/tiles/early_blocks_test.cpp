@@ -43,7 +43,7 @@ TEST(EarlyBlocks, LetAFolderJobReadEachBlockOnce) {
 TEST(EarlyBlocks, KeepOnlyWhatIsExpectedAndFits) {
   const Tile tile{.area = {0, 0, 600, 256},
                   .layout = {.block = {256, 256}, .stored_codec = Codec::deflate}};
-  const Tile other = tile;
+  const Tile other{.area = tile.area, .layout = tile.layout};
   const Rect first{0, 0, 256, 256};
   const Rect second = first.moved(256, 0);
   EarlyBlocks early;
