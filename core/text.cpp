@@ -60,4 +60,8 @@ std::string readable_bytes(Index bytes) {
   return fmt::format("{} {}", std::round(amount * 10) / 10, units[unit]);
 }
 
+bool has_word(const std::string& words, const std::string& word) {
+  return contains(' ' + words + ' ', ' ' + word + ' ');
+}
+
 }  // namespace clino

@@ -36,4 +36,7 @@ std::string readable(double value);
 // "1.5 GiB"
 std::string readable_bytes(Index bytes);
 
+// Of words with spaces between, as GDAL lists things.
+bool has_word(const std::string& words, const std::string& word);
+
 }  // namespace clino

@@ -42,23 +42,6 @@ std::vector<Rect> cells_under(const std::vector<Polygon>& polygons, const Rect& 
   return all;
 }
 
-// Round a raster that wraps, it leaves out the widest gap between them.
-Rect bounding(std::vector<Rect> parts, Index period) {
-  if (parts.empty()) return {};
-  std::ranges::sort(parts, {}, &Rect::x);
-  const Index top = std::ranges::min(parts, {}, &Rect::y).y;
-  const Index height = std::ranges::max(parts, {}, &Rect::bottom).bottom() - top;
-  Rect best{parts.front().x, top,
-            std::ranges::max(parts, {}, &Rect::right).right() - parts.front().x, height};
-  Index end = parts.front().right();
-  for (const Rect& part : parts) {
-    if (period > 0 && part.x > end && end + period - part.x < best.width)
-      best = {part.x, top, end + period - part.x, height};
-    end = std::max(end, part.right());
-  }
-  return best;
-}
-
 std::string bounds_text(const Box& box) {
   return fmt::format("{:.9g},{:.9g},{:.9g},{:.9g}", box.west, box.south, box.east, box.north);
 }
@@ -147,6 +130,22 @@ void for_each_run_in_clip(const Dem& dem, const Rect& window,
 }
 
 }  // namespace
+
+Rect bounding(std::vector<Rect> parts, Index period) {
+  if (parts.empty()) return {};
+  std::ranges::sort(parts, {}, &Rect::x);
+  const Index top = std::ranges::min(parts, {}, &Rect::y).y;
+  const Index height = std::ranges::max(parts, {}, &Rect::bottom).bottom() - top;
+  Rect best{parts.front().x, top,
+            std::ranges::max(parts, {}, &Rect::right).right() - parts.front().x, height};
+  Index end = parts.front().right();
+  for (const Rect& part : parts) {
+    if (period > 0 && part.x > end && end + period - part.x < best.width)
+      best = {part.x, top, end + period - part.x, height};
+    end = std::max(end, part.right());
+  }
+  return best;
+}
 
 std::optional<std::string> settle_area(Dem& dem, const OpenOptions& how) {
   if (!how.options.bbox && how.options.clip.empty()) return std::nullopt;

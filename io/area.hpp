@@ -29,4 +29,8 @@ bool touches_clip(const Dem& dem, const Rect& window);
 // Zones of the whole raster, fit for the area.
 std::unique_ptr<Zones> for_area(std::unique_ptr<Zones> zones, const Dem& dem);
 
+// The rectangle round the parts. If the raster wraps every `period` columns, it leaves out the
+// widest gap between them.
+Rect bounding(std::vector<Rect> parts, Index period = 0);
+
 }  // namespace clino

@@ -14,10 +14,6 @@ std::string item(GDALDriverH driver, const char* key) {
   return text_of(GDALGetMetadataItem(driver, key, nullptr));
 }
 
-bool has_word(const std::string& words, const std::string& word) {
-  return contains(' ' + words + ' ', ' ' + word + ' ');
-}
-
 bool writes_rasters(GDALDriverH driver) {
   return !item(driver, GDAL_DCAP_RASTER).empty() &&
          !(item(driver, GDAL_DCAP_CREATE) + item(driver, GDAL_DCAP_CREATECOPY)).empty();

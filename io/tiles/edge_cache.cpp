@@ -1,5 +1,7 @@
 #include "io/tiles/edge_cache.hpp"
 
+#include "io/area.hpp"
+
 namespace clino {
 
 Index EdgeCache::Stretch::bytes() const {
@@ -55,12 +57,7 @@ Rect EdgeCache::recall(const Tile& tile, const Rect& line, const HeightBuffer& c
     const auto from = dense_view(stretch.heights.data(), stretch.area.size());
     std::visit([&](auto to) { copy_overlap(from, stretch.area, to, line); }, cells);
   }
-  if (missing.empty()) return {};
-  const auto lowest = [&](auto of) { return std::invoke(of, std::ranges::min(missing, {}, of)); };
-  const auto highest = [&](auto of) { return std::invoke(of, std::ranges::max(missing, {}, of)); };
-  const Index x = lowest(&Rect::x);
-  const Index y = lowest(&Rect::y);
-  return {x, y, highest(&Rect::right) - x, highest(&Rect::bottom) - y};
+  return bounding(std::move(missing));
 }
 
 }  // namespace clino

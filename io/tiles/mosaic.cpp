@@ -212,7 +212,10 @@ bool Mosaic::read_tile(const Tile& tile, const Rect& area, View<Height> cells) {
     copy_overlap(all, line, cells, area);
   };
   const Rect line = edges_.lengthened(tile, area, missing);
-  if (!early_.expects(tile)) return read_line(line), true;
+  if (!early_.expects(tile)) {
+    read_line(line);
+    return true;
+  }
   const Tiling blocks{tile.area.size(), tile.layout.block};
   blocks.for_each_in(line.moved(-tile.area.x, -tile.area.y), [&](Index column, Index row) {
     const Rect block = blocks.at(column, row).moved(tile.area.x, tile.area.y);

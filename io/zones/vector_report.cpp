@@ -26,7 +26,7 @@ class ReportLayer {
     }
     zone_place_ = add_field("zone", OFTString);
     const bool has_long_integers =
-        contains(text_of(GDALGetMetadataItem(GDALGetDatasetDriver(dataset),
+        has_word(text_of(GDALGetMetadataItem(GDALGetDatasetDriver(dataset),
                                              GDAL_DMD_CREATIONFIELDDATATYPES, nullptr)),
                  "Integer64");
     for (const Column& column : columns)
@@ -119,10 +119,8 @@ std::string vector_driver_for(const std::string& path) {
     const auto item = [&](const char* key) {
       return text_of(GDALGetMetadataItem(driver, key, nullptr));
     };
-    const std::string own = fmt::format(" {} ", lowercase(item(GDAL_DMD_EXTENSIONS)));
-    if (!contains(own, fmt::format(" {} ", extension)) &&
-        !contains(own, fmt::format(" {} ", last_two)))
-      continue;
+    const std::string own = lowercase(item(GDAL_DMD_EXTENSIONS));
+    if (!has_word(own, extension) && !has_word(own, last_two)) continue;
     if (!item(GDAL_DCAP_VECTOR).empty() && !item(GDAL_DCAP_CREATE).empty())
       return GDALGetDriverShortName(driver);
     is_known |= !item(GDAL_DCAP_VECTOR).empty();
