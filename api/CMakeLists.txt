@@ -16,7 +16,7 @@ add_library(clino SHARED)
 add_library(clino::clino ALIAS clino)
 # The soname's number rises whenever a public struct or function changes, so that a program that
 # was compiled against the old ones does not load. tests/abi.cmake sees to it.
-set_target_properties(clino PROPERTIES SOVERSION 1)
+set_target_properties(clino PROPERTIES SOVERSION 2)
 target_compile_features(clino INTERFACE cxx_std_20)
 target_include_directories(clino PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

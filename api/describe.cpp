@@ -1,6 +1,8 @@
 #include "api/describe.hpp"
 
 #include "api/options/option.hpp"
+#include "api/over.hpp"
+#include "api/where.hpp"
 #include "clino/clino.hpp"
 #include "core/text.hpp"
 #include "io/output/late_metadata.hpp"
@@ -30,11 +32,21 @@ std::string unit_of(const Product& product, const Stencil& stencil, const Dem& d
   return unit.empty() ? dem.height_unit : std::string(unit);
 }
 
+std::optional<North> north_of(const std::vector<const Product*>& products, const Stencil& stencil,
+                              const Dem& dem) {
+  if (std::ranges::any_of(products, &Product::is_direction)) return dem.north;
+  if (std::ranges::none_of(products, &Product::has_azimuths)) return std::nullopt;
+  return stencil.north == North::true_north ? North::true_north : North::grid;
+}
+
 Options options_used(const ProductRequest& product, Options options, const Dem& dem) {
   options.output = product.options;
   if (product.cells.is_integer()) options.output.precision.reset();
   options.questions.classes = product.breaks;
   options.input.z_unit = dem.height_unit;
+  std::vector<const Product*> made{product.product};
+  for (const Where& one : conditions_in(options.questions)) made.push_back(one.product);
+  options.stencil.north = north_of(made, options.stencil, dem).value_or(North::automatic);
   options.input.distance =
       product.product->needs != Needs::heights || !options.questions.where.empty()
           ? dem.distance
@@ -55,6 +67,10 @@ Description describe(const ProductRequest& product, const Options& options, cons
     std::string key = "CLINO_" + uppercase(option);
     std::replace(key.begin(), key.end(), '-', '_');
     description.metadata[key] = value;
+  }
+  if (const auto span = span_of(options.stencil, dem)) {
+    description.metadata[over_width_key] = readable(span->x);
+    description.metadata[over_height_key] = readable(span->y);
   }
   if (!product.breaks.empty()) {
     description.categories = categories_of(product, description.unit);

@@ -4,6 +4,15 @@
 
 namespace clino {
 
+// The span that --over came to, at the centre of the job's area.
+inline constexpr const char* over_width_key = "CLINO_OVER_WIDTH_M";
+inline constexpr const char* over_height_key = "CLINO_OVER_HEIGHT_M";
+
+// What the products' azimuths are measured from; nothing if they have none. Of an aspect and a
+// hillshade together, it is the aspect's.
+std::optional<North> north_of(const std::vector<const Product*>& products, const Stencil& stencil,
+                              const Dem& dem);
+
 std::string unit_of(const Product& product, const Stencil& stencil, const Dem& dem);
 
 // The options as they turned out for one product's file: with what the DEM settled, and without

@@ -26,8 +26,11 @@ Json json_of(const Statistics& statistics) {
 Json json_of(const std::vector<SlopeClass>& classes) {
   Json list = Json::array();
   for (const SlopeClass& one : classes) {
-    list.push_back(
-        {{"from", one.from}, {"to", one.to}, {"cells", one.cells}, {"area_m2", one.area_m2}});
+    list.push_back({{"from", one.from},
+                    {"to", one.to},
+                    {"cells", one.cells},
+                    {"area_m2", one.area_m2},
+                    {"percent", one.percent}});
     if (one.length_m) list.back()["length_m"] = *one.length_m;
   }
   return list;
@@ -39,7 +42,7 @@ Json json_of(const std::vector<Percentile>& percentiles) {
   return json;
 }
 
-// A zone's leave out what is the same for all.
+// Units and resolution are reported once for the job, so zones omit them.
 Json json_of(const std::vector<Measure>& measures, bool of_a_zone) {
   Json json = Json::object();
   for (const Measure& one : measures) {
@@ -65,7 +68,13 @@ Json json_of(const ZoneReport& zone) {
 }
 
 void add_distribution(Json& json, const Distribution& distribution) {
-  json["histogram"] = {{"bin_width", distribution.bin_width}, {"counts", distribution.counts}};
+  json["histogram"] = {{"bin_width", distribution.bin_width},
+                       {"counts", distribution.counts},
+                       {"shares", distribution.shares}};
+  for (const Bar& bar : distribution.bars) {
+    json["histogram"]["bars"].push_back(
+        {{"from", bar.from}, {"to", bar.to}, {"cells", bar.cells}, {"share", bar.share}});
+  }
   Json& percentiles = json["percentiles"] = {{"resolution", distribution.resolution}};
   for (const auto& [percent, value] : distribution.percentiles) {
     percentiles[std::string("p").append(std::to_string(percent))] = value;
@@ -83,6 +92,8 @@ std::string to_json(const Report& report) {
             {"units", report.unit},
             {"distance", name_of(report.distance)},
             {"height_unit", report.height_unit},
+            {"height_unit_assumed", report.height_unit_is_assumed},
+            {"north", report.north ? Json(name_of(*report.north)) : Json()},
             {"device", name_of(report.device)},
             {"device_name", report.device_name},
             {"threads", report.threads},
@@ -91,6 +102,8 @@ std::string to_json(const Report& report) {
             {"statistics", json_of(report.statistics)}};
   if (const auto& over = report.over)
     json["over"] = {{"columns", over->columns}, {"rows", over->rows}};
+  if (const auto& span = report.over_span)
+    json["over"].update({{"width_m", span->x}, {"height_m", span->y}});
   if (const auto& check = report.check) {
     json["check"] = {{"passed", check->passed()},
                      {"max_difference", check->max_difference},

@@ -3,23 +3,10 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "geo/length_unit.hpp"
+#include "io/area.hpp"
 
 namespace clino {
 namespace {
-
-// Without a CRS, the engine takes cells and heights to be in one unit, and calls that metres.
-double true_metres(const Dem& dem, Warnings& warnings) {
-  if (!dem.place.crs.empty() || dem.place.axis_metres) return 1;
-  if (const auto unit = length_unit_named(dem.height_unit))
-    return unit->metres * dem.step.in_unit / dem.step.in_metres;
-  if (dem.place.transform) {
-    warnings.add(fmt::format(
-        "{} has no CRS, so for --over its cells are taken to be in metres; give --crs, or --over "
-        "in cells.",
-        dem.name));
-  }
-  return 1;
-}
 
 CellSize sides_of(const Matrix& steps) {
   return {std::hypot(steps.a, steps.c), std::hypot(steps.b, steps.d)};
@@ -31,23 +18,13 @@ double radius_for(double metres, double side) {
   return std::max(1.0, std::round(metres / (2 * side) * (1 + 1e-5)));
 }
 
-// The window's width or height that is furthest from the one asked for, on a net over the raster.
-double worst_span(const Dem& dem, const Over& cells, double metres, double per_unit) {
+// The window's width or height that is furthest from the one asked for, on a net over the area.
+double worst_span(const Dem& dem, const Over& cells, double metres) {
   double worst = metres;
-  const auto consider = [&](CellSize cell) {
-    for (const double span :
-         {(cells.columns - 1) * cell.x * per_unit, (cells.rows - 1) * cell.y * per_unit}) {
-      if (std::abs(span - metres) > std::abs(worst - metres)) worst = span;  // not NaN
-    }
-  };
-  consider(sides_of(typical_steps(dem)));
-  constexpr Index meshes = 8;
-  const auto [width, height] = dem.place.size;
-  for (Index down = 0; down <= meshes && !dem.cell_area; ++down) {
-    for (Index across = 0; across <= meshes; ++across) {
-      const Matrix per_step =
-          metric_at(dem, (width - 1) * across / meshes, (height - 1) * down / meshes);
-      consider(sides_of(gradient_matrix(per_step, dem.step.in_metres)));
+  for (const Matrix& steps : steps_over(dem, cells_wanted(dem), dem.cell_area ? 1 : 8)) {
+    const CellSize cell = sides_of(steps);
+    for (const double span : {(cells.columns - 1) * cell.x, (cells.rows - 1) * cell.y}) {
+      if (std::abs(span - metres) > std::abs(worst - metres)) worst = span;
     }
   }
   return worst;
@@ -78,14 +55,30 @@ void validate_over(const Stencil& stencil) {
                     Over::most_cells));
   }
   if (stencil.method != Stencil().method) refuse_method_with_over();
-  if (stencil.edges == Edges::extrapolate) refuse_edges_with_over();
+}
+
+std::optional<CellSize> span_of(const Stencil& stencil, const Dem& dem) {
+  if (!stencil.over || !dem.has_distances) return std::nullopt;
+  const CellSize cell = sides_of(typical_steps(dem));
+  // The metric is in Float32, so further digits would be noise.
+  const auto rounded = [](double metres) {
+    const double scale = std::pow(10, 5 - std::floor(std::log10(metres)));
+    return scale >= 1 ? std::round(metres * scale) / scale : std::round(metres);
+  };
+  return CellSize{rounded((stencil.over->columns - 1) * cell.x),
+                  rounded((stencil.over->rows - 1) * cell.y)};
 }
 
 Stencil in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) {
   if (!is_over_a_distance(stencil)) return stencil;
   const double metres = stencil.over->metres;
-  const double per_unit = true_metres(dem, warnings);
-  const CellSize cell = sides_of(typical_steps(dem) * per_unit);
+  if (dem.map_unit_is_assumed) {
+    warnings.add(fmt::format(
+        "{} has no CRS, so for --over its cells are taken to be in metres; give --crs, or --over "
+        "in cells.",
+        dem.name));
+  }
+  const CellSize cell = sides_of(typical_steps(dem));
   const double columns = 2 * radius_for(metres, cell.x) + 1;
   const double rows = 2 * radius_for(metres, cell.y) + 1;
   if (!(std::max(columns, rows) <= Over::most_cells)) {
@@ -98,7 +91,7 @@ Stencil in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) {
   stencil.over = {static_cast<int>(columns), static_cast<int>(rows)};
 
   constexpr double tolerated = 0.25 + 1e-5;
-  if (const double span = worst_span(dem, *stencil.over, metres, per_unit);
+  if (const double span = worst_span(dem, *stencil.over, metres);
       std::abs(span / metres - 1) > tolerated) {
     warnings.add(fmt::format(
         "--over {:.6g} m is {} x {} cells of {}, which span {:.4g} m{}; give --over in cells to "

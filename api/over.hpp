@@ -15,6 +15,11 @@ inline bool is_over_a_distance(const Stencil& stencil) {
   return stencil.over && stencil.over->metres != 0;
 }
 
+// The metres between the centres of a window's outermost cells, at the centre of the job's area.
+// Nothing without --over, which must be in cells, or if the DEM does not say how large its cells
+// are.
+std::optional<CellSize> span_of(const Stencil& stencil, const Dem& dem);
+
 // With any distance as the DEM's cells, which the rest of a job goes by. Throws UsageError if they
 // are too many.
 Stencil in_cells(Stencil stencil, const Dem& dem, Warnings& warnings);

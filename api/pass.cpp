@@ -34,14 +34,9 @@ Plan plan_for(const Job& job, const Region& region, const std::vector<PassProduc
   return plan;
 }
 
-CellsOfWindow blanks_of(const Dem& dem, const Region& region) {
-  CellsOfWindow others = region.blank_those ? region.counted_elsewhere : nullptr;
-  if (!dem.clip) return others;
-  return [&dem, others](const Rect& window) {
-    std::vector<Rect> blanks = outside_clip(dem, window);
-    for (const Rect& cells : others ? others(window) : std::vector<Rect>()) blanks.push_back(cells);
-    return blanks;
-  };
+CellsOfWindow blanks_of(const Dem& dem) {
+  if (!dem.clip) return nullptr;
+  return [&dem](const Rect& window) { return outside_clip(dem, window); };
 }
 
 std::vector<std::unique_ptr<RasterWriter>> writers_for(const Job& job, const Plan& plan,
@@ -113,9 +108,11 @@ Pass::Pass(const Job& job, const Region& region, std::vector<PassProduct> produc
                 .checker = job.checker,
                 .x = region.cells.x,
                 .y = region.cells.y,
-                .counted_elsewhere = region.blank_those ? nullptr : region.counted_elsewhere,
-                .blanks = blanks_of(job.dem, region),
-                .conditions = conditions_on(planes_of(job, products_), job.options.questions)} {}
+                .counted_elsewhere = region.counted_elsewhere,
+                .blank_those = region.blank_those,
+                .blanks = blanks_of(job.dem),
+                .conditions = conditions_on(planes_of(job, products_), job.options.questions),
+                .true_north = true_north_for(planes_of(job, products_), job.dem)} {}
 
 std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {
   std::vector<Target> targets;

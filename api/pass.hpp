@@ -27,8 +27,8 @@ struct Region {
   std::optional<Index> memory;
 
   // For a tile of a set.
-  CellsOfWindow counted_elsewhere;
-  bool blank_those = false;  // if no file needs them; then the histogram lacks them too
+  SharedGroundOf counted_elsewhere;
+  bool blank_those = false;  // if no file needs their cells
   std::function<std::unique_ptr<Sink>(Sink& next, float nodata)> filter;  // before each file
 };
 

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "api/describe.hpp"
+#include "api/over.hpp"
 #include "api/where.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
@@ -69,7 +70,10 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
                 .distance = dem.distance,
                 .height_unit = dem.height_unit,
                 .unit = unit_of(product, request.options.stencil, dem),
-                .over = request.options.stencil.over};
+                .over = request.options.stencil.over,
+                .over_span = span_of(request.options.stencil, dem),
+                .north = north_of(request.planes(), request.options.stencil, dem),
+                .height_unit_is_assumed = dem.height_unit_is_assumed};
   if (found.checker != nullptr) report.check = found.checker->result();
   if (found.totals == nullptr) return report;
 

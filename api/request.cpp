@@ -216,7 +216,7 @@ OpenOptions Request::open_options(Warnings& warnings) const {
           .keep_going = options.progress,
           .threads = threads_of(options.execution),
           .reach = [this, &warnings](const Dem& dem) { return settled(dem, warnings).reach(); },
-          .with_azimuths = std::ranges::any_of(planes(), &Product::has_azimuths)};
+          .with_directions = std::ranges::any_of(planes(), &Product::is_direction)};
 }
 
 }  // namespace clino

@@ -18,6 +18,7 @@ CellFormat packed(CellFormat cells, const OutputOptions& options) {
                               : packing.type == CellType::int16   ? packing.lowest()
                                                                   : packing.highest());
   packing.nodata = static_cast<float>(nodata);
+  packing.full_circle = static_cast<float>(cells.full_circle / packing.scale);
   const bool fits = packing.type == CellType::float32
                         ? std::isnan(nodata) || std::isfinite(packing.nodata)
                         : nodata == std::floor(nodata) && nodata >= packing.lowest() &&
@@ -33,10 +34,10 @@ CellFormat packed(CellFormat cells, const OutputOptions& options) {
 
 CellFormat float_cells(const Product& product, const OutputOptions& options) {
   const std::optional<double> precision = options.precision;
-  CellFormat cells =
-      packed({.reduction = product.value_kind == ValueKind::direction ? Reduction::average_direction
-                                                                      : Reduction::average},
-             options);
+  CellFormat cells = packed(
+      {.reduction = product.is_direction() ? Reduction::average_direction : Reduction::average,
+       .full_circle = product.is_direction() ? 360 : INFINITY},
+      options);
   if (precision && !cells.is_integer())
     cells.rounding_step = std::ldexp(1.0F, std::clamp(std::ilogb(*precision), -126, 100));
   return cells;

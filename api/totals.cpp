@@ -9,8 +9,24 @@ namespace {
 TallyRules rules_for(const Product& product, const Request& request, bool with_histogram) {
   TallyRules rules = tally_rules_for(product, request.options.stencil, with_histogram);
   const auto written = std::ranges::find(request.products, &product, &ProductRequest::product);
-  if (written != request.products.end()) rules.rounding_step = written->cells.rounding_step;
+  if (written == request.products.end()) return rules;
+  const CellFormat& cells = written->cells;
+  rules.rounding_step = cells.rounding_step;
+  if (cells.rounding_step > 0) rules.full_circle = cells.full_circle;
+  if (cells.is_packed && cells.is_integer())
+    rules.full_circle =
+        static_cast<float>((std::ceil(cells.packing.full_circle) - 0.5) * cells.packing.scale);
   return rules;
+}
+
+// Has cells count by their areas, if those differ. Returns the square metres that Totals counts in.
+double count_by_area(TallyRules& rules, const Dem& dem) {
+  if (!dem.area_steps) return dem.cell_area.value_or(0);
+  // A metric's determinant is the square of the height step over the cell's area.
+  const double scale = usual_area * dem.step.in_metres * dem.step.in_metres;
+  rules.area_scale = static_cast<float>(scale / dem.area_steps->unit);
+  rules.weight_shift = dem.area_steps->weight_shift;
+  return scale / rules.area_scale;
 }
 
 // Elevation's range is given for metres.
@@ -32,6 +48,7 @@ void add_measures(Totals& totals, const Request& request, const Dem& dem) {
     if (product == request.main().product) continue;
     TallyRules rules = rules_for(*product, request, false);
     rules.steps_per_unit /= units_in_a_metre(*product, dem);
+    count_by_area(rules, dem);
     auto own = std::make_unique<Totals>(rules, std::vector<double>(), 0);
     ask_for_percentiles(*own, *product, request, dem);
     totals.measures.emplace_back(product, std::move(own));
@@ -46,28 +63,16 @@ std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Reques
   TallyRules rules = rules_for(*product.product, request, request.with_distribution);
   rules.is_direction &= is_main;  // only that is reported
 
-  const bool with_areas = is_main && request.has_questions();
-  double cell_area = dem.cell_area.value_or(0);
-  if (with_areas && (!dem.cell_area || dem.shared_cell_area)) {
-    // A metric's determinant is the square of the height step over the cell's area.
-    const double scale = usual_area * dem.step.in_metres * dem.step.in_metres;
-    rules.area_scale = static_cast<float>(
-        scale / (dem.shared_cell_area ? *dem.shared_cell_area
-                                      : std::abs(typical_steps(dem).determinant())));
-    cell_area = scale / rules.area_scale;
-  }
+  const double cell_area = is_main ? count_by_area(rules, dem) : 0;
   auto totals = std::make_unique<Totals>(rules, product.breaks, cell_area);
   if (!is_main) return totals;
-  for (int k = 0; k < std::ssize(product.colours); ++k) {
-    if (!product.colours[k]) totals->hide_class(k + 1);
-  }
   ask_for_percentiles(*totals, *product.product, request, dem);
   add_measures(*totals, request, dem);
   return totals;
 }
 
 Statistics stored_statistics(const Totals& totals, const CellFormat& cells) {
-  std::vector<SlopeClass> classes = totals.classes();
+  const std::vector<SlopeClass> classes = totals.classes();
   Statistics stored = totals.plain_statistics();
   if (classes.empty() && cells.is_packed && stored.count > 0) {
     const Packing& packing = cells.packing;
@@ -75,9 +80,6 @@ Statistics stored_statistics(const Totals& totals, const CellFormat& cells) {
     stored.max = packing.stored(static_cast<float>(stored.max));
     stored.mean = std::clamp(stored.mean / packing.scale, stored.min, stored.max);
     stored.stddev /= packing.scale;
-  }
-  for (int k = 0; k < std::ssize(classes); ++k) {
-    if (totals.rules().hides(k + 1)) stored.count -= std::exchange(classes[k].cells, 0);
   }
   if (classes.empty()) return stored;
   if (stored.count == 0) return {};

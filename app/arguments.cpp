@@ -159,7 +159,7 @@ class Parser {
     if (!options.output.preview.empty()) made.insert("hillshade");
     for (const ProductName& product : products_) {
       const auto names_it = [&](const std::string& text) {
-        return text.find(product.name) != std::string::npos;
+        return CLI::detail::to_lower(text).find(product.name) != std::string::npos;
       };
       if (std::ranges::any_of(options.questions.where, names_it) ||
           std::ranges::any_of(options.questions.measure, names_it))

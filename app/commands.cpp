@@ -40,7 +40,7 @@ const char* const examples = R"(  clino slope dem.tif slope.tif
   clino slope dem.tif classes.tif --classes avalanche --preview map.png
   clino slope dem.tif slope.tif --also aspect=aspect.tif --also hillshade=shade.tif
   clino stats dem.tif --classes 30 --zones parcels.gpkg --zone-field name --report steep.csv
-  clino stats dem.tif --where 'slope<10' --zones parcels.gpkg --coverage exact --report sites.gpkg
+  clino stats dem.tif --where 'slope<10' --zones parcels.gpkg --report sites.gpkg
   clino slope tiles/ slope_tiles/ --resume
   clino slope dem.tif slope.tif --device cuda --check --json)";
 

@@ -56,14 +56,18 @@ std::string summary(const Report& report) {
   const std::string tiles = report.tiles ? fmt::format(", in {} tiles written and {} kept",
                                                        report.tiles->written, report.tiles->kept)
                                          : "";
-  const std::string over =
+  std::string over =
       report.over ? fmt::format(" over {} x {}", report.over->columns, report.over->rows) : "";
+  if (const auto& span = report.over_span)
+    over += fmt::format(" ({:g} x {:g} m)", span->x, span->y);
+  const std::string north = report.north ? fmt::format(", {} north", name_of(*report.north)) : "";
   return fmt::format(
-      "{}: {} x {} cells of {}{}{}{}; {} distances, heights in {}; {} ({}, {}), {:.2f} s\n",
+      "{}: {} x {} cells of {}{}{}{}; {} distances{}, heights in {}{}; {} ({}, {}), {:.2f} s\n",
       printable(report.output.empty() ? report.input : report.output), report.width, report.height,
       report.product, report.unit == "1" ? "" : " in " + printable(report.unit), over, tiles,
-      name_of(report.distance), printable(report.height_unit), name_of(report.device),
-      report.device_name, threads(report.threads), report.seconds);
+      name_of(report.distance), north, printable(report.height_unit),
+      report.height_unit_is_assumed ? " (assumed)" : "", name_of(report.device), report.device_name,
+      threads(report.threads), report.seconds);
 }
 
 std::string check_line(const Report& report) {

@@ -19,8 +19,8 @@ std::string number(double value, int decimals = -1) {
   return decimals >= 0 ? fmt::format("{:.{}f}", value, decimals) : fmt::format("{:g}", value);
 }
 
-std::string share(double part, double whole) {
-  return whole > 0 ? number(100 * part / whole, 1) + "%" : "-";
+std::string percent(double value) {
+  return std::isnan(value) ? "-" : number(value, 1) + "%";
 }
 
 std::string range(double from, double to) {
@@ -77,34 +77,21 @@ class Tables {
   }
 
   [[nodiscard]] std::string histogram() const {
-    const auto& [bin_width, counts, resolution, percentiles] = *report_.distribution;
-    std::size_t each = 1;
-    while (counts.size() > 20 * each) each = each == 1 ? 2 : each == 2 ? 5 : 2 * each;
-    std::vector<std::int64_t> bars((counts.size() + each - 1) / each);
-    for (std::size_t k = 0; k < counts.size(); ++k) bars[k / each] += counts[k];
-
-    const std::int64_t tallest = *std::max_element(bars.begin(), bars.end());
-    const double width = bin_width * static_cast<double>(each);
-    std::vector<Row> rows{{report_.unit, "cells", "share", ""}};
-    double from = 0;
-    for (const std::int64_t& bar : bars) {
-      const bool open_ended = &bar == &bars.back() && report_.statistics.max >= from + width;
-      rows.push_back(
-          {range(from, open_ended ? INFINITY : from + width), std::to_string(bar),
-           share(static_cast<double>(bar), static_cast<double>(report_.statistics.count)),
-           std::string((40 * bar + tallest / 2) / tallest, '#')});
-      from += width;
+    const std::vector<Bar>& bars = report_.distribution->bars;
+    const double tallest = std::ranges::max(bars, {}, &Bar::share).share;
+    std::vector<Row> rows{{report_.unit, "cells", "of the area", ""}};
+    for (const Bar& bar : bars) {
+      rows.push_back({range(bar.from, bar.to), std::to_string(bar.cells), percent(100 * bar.share),
+                      std::string(tallest > 0 ? std::lround(40 * bar.share / tallest) : 0, '#')});
     }
     return laid_out(rows);
   }
 
   [[nodiscard]] std::string classes() const {
-    double area = 0;
-    for (const SlopeClass& one : report_.classes) area += one.area_m2;
     std::vector<Row> rows{{"class, " + report_.unit, "cells", area_heading(), "of the area"}};
     for (const SlopeClass& one : report_.classes) {
       rows.push_back({range(one.from, one.to), std::to_string(one.cells), area_of(one.area_m2),
-                      share(one.area_m2, area)});
+                      percent(one.percent)});
     }
     return laid_out(rows);
   }
@@ -113,25 +100,29 @@ class Tables {
     const bool any_lines = std::ranges::any_of(
         report_.zones, [](const ZoneReport& zone) { return zone.length_m.has_value(); });
     std::vector<Row> rows{headings("zone", report_.percentiles)};
-    rows[0].insert(rows[0].end(), {area_heading(), "share"});
+    rows[0].insert(rows[0].end(), {area_heading(), "of the zone"});
     if (any_lines) rows[0].emplace_back("length, m");
     for (const SlopeClass& one : report_.classes) rows[0].push_back(range(one.from, one.to));
     for (const Measure& one : report_.measures) rows[0].push_back("mean " + one.name);
     for (const ZoneReport& zone : report_.zones) {
-      if (rows.size() > most) {
-        return laid_out(rows) + "and " + std::to_string(report_.zones.size() - most) + " more\n";
-      }
+      if (rows.size() > most) break;
       Row& row = rows.emplace_back(row_of(printable(zone.zone), zone.statistics, zone.percentiles));
-      row.insert(row.end(),
-                 {area_of(zone.area_m2), std::isnan(zone.share) ? "-" : share(zone.share, 1)});
+      row.insert(row.end(), {area_of(zone.area_m2), percent(100 * zone.share)});
       if (any_lines) row.push_back(number(zone.length_m.value_or(NAN), 1));
-      for (const SlopeClass& one : zone.classes)
-        row.push_back(
-            share(one.length_m.value_or(one.area_m2), zone.length_m.value_or(zone.area_m2)));
+      for (const SlopeClass& one : zone.classes) row.push_back(percent(one.percent));
       for (const Measure& one : zone.measures)
         row.push_back(number(one.statistics.mean, decimals_));
     }
-    return laid_out(rows);
+    std::string text =
+        fmt::format("{} in {}, by zone\n{}", report_.product, report_.unit, laid_out(rows));
+    if (report_.zones.size() > most)
+      text += fmt::format("and {} more zones\n", report_.zones.size() - most);
+    text += "\n\"of the zone\" is how much of the whole zone was counted.\n";
+    if (!report_.classes.empty())
+      text +=
+          "Each class is a percentage of what was counted in the zone: of its area, length or "
+          "points.\n";
+    return text;
   }
 
  private:
@@ -170,6 +161,8 @@ class Tables {
 
 std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones) {
   const Tables all(report, unit);
+  // The whole DEM's figures would be taken for the zones', so they are left to the JSON.
+  if (!report.zones.empty()) return all.zones(most_zones);
   std::string text;
   const auto add = [&](const std::string& table) {
     text.append(text.empty() ? "" : "\n").append(table);
@@ -181,7 +174,7 @@ std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones) 
     add(all.histogram());
   }
   if (!report.classes.empty()) add(all.classes());
-  if (!report.zones.empty()) add(all.zones(most_zones));
+
   return text;
 }
 

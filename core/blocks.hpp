@@ -2,6 +2,7 @@
 
 // How an output's cells become the blocks of a TIFF, whichever device encodes them.
 
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <optional>
@@ -21,6 +22,7 @@ struct Packing {
   CellType type = CellType::float32;
   double scale = 1;
   float nodata = 0;
+  float full_circle = INFINITY;  // of a direction: a stored number this large stands for north, 0
 
   [[nodiscard]] constexpr float lowest() const { return type == CellType::int16 ? -32768 : 0; }
   [[nodiscard]] constexpr float highest() const {
@@ -30,7 +32,9 @@ struct Packing {
   // The nearest; adding 2^52 + 2^51 pushes the fraction off the end.
   [[nodiscard]] constexpr float stored(float value) const {
     const double scaled = value / scale;
-    return static_cast<float>(type == CellType::float32 ? scaled : (scaled + 0x1.8p52) - 0x1.8p52);
+    const auto number =
+        static_cast<float>(type == CellType::float32 ? scaled : (scaled + 0x1.8p52) - 0x1.8p52);
+    return number >= full_circle ? 0 : number;
   }
 
   [[nodiscard]] constexpr bool holds(float number) const {
@@ -48,6 +52,8 @@ struct CellFormat {
   Reduction reduction = Reduction::average;
   bool is_packed = false;  // then the file has the packing's type and nodata, and not those above
   Packing packing;
+  float full_circle =
+      INFINITY;  // 360 for a direction, which is stored as 0 if it is rounded up to that
 
   [[nodiscard]] constexpr CellType type() const {
     return is_packed ? packing.type : bytes ? CellType::byte : CellType::float32;

@@ -35,7 +35,14 @@ double error_of(const Plane& plane, float result, const std::optional<ReferenceC
 }  // namespace
 
 void Checker::compare(const Rect& window, const Task& task, const MetricView& metric) {
-  CheckResult found{.cells = window.cells()};
+  add({.cells = window.cells()});
+  for_each_metric(task, metric, [&](const Task& part, const MetricView& own) {
+    compare_planes(window, part, own);
+  });
+}
+
+void Checker::compare_planes(const Rect& window, const Task& task, const MetricView& metric) {
+  CheckResult found;
   std::vector<std::uint8_t> is_blank(task.blanks.empty() ? 0 : window.cells());
   for (const Rect& cells : task.blanks)
     fill_cells(dense_view(is_blank.data(), window.size()).part(cells), std::uint8_t{1});

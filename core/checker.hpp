@@ -20,6 +20,8 @@ class Checker {
   [[nodiscard]] CheckResult result() const;
 
  private:
+  void compare_planes(const Rect& window, const Task& task, const MetricView& metric);
+
   mutable std::mutex mutex_;
   CheckResult total_;
 };

@@ -1,25 +1,50 @@
 #pragma once
 
-// Values that files often use for voids without saying so.
+// The values that files use for voids without saying so, and the limits of real ground.
 
-#include "core/task.hpp"
+#include <cmath>
+
+#include "core/grid.hpp"
 
 namespace clino {
 
-// Nines, and the ends of the integer types.
-constexpr bool is_usual_fill(double value) {
-  const double size = value < 0 ? -value : value;
-  for (const double usual : {999.0, 999.9, 9999.0, 9999.9, 32766.0, 32767.0, 32768.0, 65535.0,
-                             99999.0, 999999.0, 9999999.0, 0x1p31, 0x1p32}) {
-    if (size > usual * (1 - 1e-7) && size < usual * (1 + 1e-7)) return true;
-  }
-  return size >= 1e10 && size <= height_limit;
+// The fills that lie beyond every summit and nearly every trench, when they are taken as metres.
+inline constexpr float least_distant_fill = 9999;
+
+// Nines, the ends of the integer types, and the marks of GRIB and of weather models. Any of them
+// may have passed through a Float32.
+CLINO_PORTABLE inline bool is_usual_fill(float value) {
+  const float size = fabsf(value);
+  return size == 999 || size == 999.9F || size == 9999 || size == 9999.9F || size == 9999.99F ||
+         size == 32766 || size == 32767 || size == 32768 || size == 65535 || size == 99999 ||
+         size == 99999.9F || size == 999999 || size == 9999999 || size == 99999999.0F ||
+         size == 999999999.0F || size == 0x1p31F || size == 0x1p32F || size == 1e10F ||
+         size == 1e15F || size == 0x1p63F || size == 0x1p64F || size == 1e20F ||
+         size == 9.999e20F || size == 1e30F;
 }
 
-// A fill is a quarter of itself away from its neighbour, at least, and so more than this.
-inline constexpr float least_fill_step = 250;
+// Ground that comes this close to a fill's value may be passing through it.
+CLINO_PORTABLE inline double reach_of_fill(double fill) {
+  return fmin(fabs(fill) / 4, 1000);
+}
 
-// No ground is deeper, and so a whole row of such a fill needs no step to give it away.
-inline constexpr float deepest_ground = 9000;
+// What real ground keeps within, in a file's stored values. io/input/height_check.hpp has the
+// rules.
+struct HeightLimits {
+  bool apply = false;
+  double low_ground = 0;   // a coast has heights nearer to 0 than this, and a collar has none
+  double lowest_land = 0;  // these two may be the other way round in metres
+  double highest_land = 0;
+  double steepest_step = 0;  // between neighbours, unless both are within the range of land
+  double largest = 0;        // of any planet
+  double known_fill = NAN;   // one that has been found in this file already
+
+  [[nodiscard]] CLINO_PORTABLE bool is_land(double height) const {
+    return height >= lowest_land && height <= highest_land;
+  }
+  [[nodiscard]] CLINO_PORTABLE bool is_impossible_step(double one, double other) const {
+    return fabs(one - other) > steepest_step && !(is_land(one) && is_land(other));
+  }
+};
 
 }  // namespace clino

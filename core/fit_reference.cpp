@@ -81,6 +81,22 @@ std::optional<Coefficients> solved(const Sample<Degree>& sample) {
   return found;
 }
 
+// The plane through the cells but the centre, or else the line through them if the centre is on it.
+std::optional<Coefficients> solved_without_centre(Sample<1> others) {
+  --others.cells[0][0];
+  if (auto plane = solved(others)) return plane;
+  const auto& cells = others.cells;
+  if (cells[2][0] * cells[0][2] != cells[1][1] * cells[1][1]) return std::nullopt;
+  // Along the line one coordinate is enough, and the other becomes a term that touches nothing
+  // else.
+  const auto [i, j] = cells[2][0] > 0 ? std::pair(1, 0) : std::pair(0, 1);
+  Sample<1> line;
+  line.cells = {
+      {{cells[0][0], 0, 1}, {cells[i][j], 0, 0}, {i == 1 ? cells[2][0] : cells[0][2], 0, 0}}};
+  line.rises = {{{others.rises[0][0], 0}, {others.rises[i][j], 0}}};
+  return solved(line);
+}
+
 // Fills in the rises and the gradient, as fitted_cell() does. False if there is no fit.
 template <int Degree>
 bool describe_window(const Sample<Degree>& sample, Fit fit, const FixedPoint& fixed,
@@ -90,11 +106,15 @@ bool describe_window(const Sample<Degree>& sample, Fit fit, const FixedPoint& fi
           ? 0
           : fixed.resolution(fixed.level_of(std::max(-sample.lowest, sample.highest))) / 2;
   if (fit == Fit::range) cell.rise[0][0] = sample.highest - sample.lowest;
-  if (fit == Fit::mean) {
-    if (sample.cells[0][0] < 2) return false;
-    const double mean = sample.rises[0][0] / (sample.cells[0][0] - 1);
-    cell.rise = {{{mean, mean, mean}, {mean, 0, mean}, {mean, mean, mean}}};
-    cell.least_rise = 0x1p15 * rounding;
+  if constexpr (Degree == 1) {
+    if (fit == Fit::mean) {
+      const std::optional<Coefficients> found = solved_without_centre(sample);
+      if (!found) return false;
+      const double mean = found->values[0];
+      cell.rise = {{{mean, mean, mean}, {mean, 0, mean}, {mean, mean, mean}}};
+      cell.least_rise = 0x1p15 * rounding * found->doubts[0];
+      return true;
+    }
   }
   if constexpr (Degree > 0) {
     const std::optional<Coefficients> found = solved(sample);
@@ -166,7 +186,7 @@ void for_each_window(const Task& task, Fit fit, const MetricView& metric, const 
 void for_each_fitted_reference(const Task& task, Fit fit, const MetricView& metric,
                                const UseReference& use) {
   if (fit == Fit::quadratic) return for_each_window<2>(task, fit, metric, use);
-  if (fit == Fit::plane) return for_each_window<1>(task, fit, metric, use);
+  if (fit != Fit::range) return for_each_window<1>(task, fit, metric, use);
   for_each_window<0>(task, fit, metric, use);
 }
 

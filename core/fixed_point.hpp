@@ -22,10 +22,10 @@ struct FixedPoint {
     const auto rows = static_cast<double>(2 * reach.rows + 1);
     const double side = std::max(columns, rows);
     // Twice the sum of the cells' weights, at least, since heights are taken from the centre's.
-    const double weights = columns * rows *
-                           (fit == Fit::quadratic ? side * side / 4
-                            : fit == Fit::plane   ? side / 2
-                                                  : 2);
+    const double weights =
+        columns * rows *
+        (fit == Fit::quadratic ? side * side / 4
+                               : std::max(side / 2, fit == Fit::mean ? 2.0 : 0.0));
     bits = std::min(51, 62 - std::ilogb(weights));
   }
 

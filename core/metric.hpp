@@ -38,6 +38,17 @@ struct Patch {
   Metric per_y;
   Metric per_xy;
   Index listed = -1;  // where in MetricView::listed its four planes of patch_cells floats start
+
+  // With the bits that the kernels get along a row. The patch must not be listed.
+  [[nodiscard]] CLINO_PORTABLE BasicMetric<float> at(int x, int y) const {
+    const auto u = static_cast<float>(x);
+    const auto v = static_cast<float>(y);
+    const auto entry = [&](float Metric::* which) {
+      return fmaf(fmaf(per_xy.*which, v, per_x.*which), u, fmaf(per_y.*which, v, origin.*which));
+    };
+    return {entry(&Metric::east_per_column), entry(&Metric::east_per_row),
+            entry(&Metric::north_per_column), entry(&Metric::north_per_row)};
+  }
 };
 
 // The metric over one window: in patches if there are any, else by row if given, else uniform.
@@ -49,6 +60,14 @@ struct MetricView {
   Index patches_across = 0;
   Index x_in_patch = 0;  // of the window's first cell
   Index y_in_patch = 0;
+  const Patch* true_north_patches = nullptr;  // if aspects need another metric than the rest
+
+  // The metric that aspects are computed with.
+  [[nodiscard]] MetricView for_directions() const {
+    MetricView own = *this;
+    if (true_north_patches != nullptr) own.patches = true_north_patches;
+    return own;
+  }
 
   [[nodiscard]] CLINO_PORTABLE const Patch& patch_at(Index x, Index y) const {
     return patches[whole_patches(y + y_in_patch) * patches_across + whole_patches(x + x_in_patch)];
@@ -60,21 +79,13 @@ struct MetricView {
     return rows != nullptr ? rows[y] : uniform;
   }
 
-  // With the bits that the kernels get along a row of a patch.
   [[nodiscard]] CLINO_PORTABLE Metric in_patch(Index x, Index y) const {
     const Patch& patch = patch_at(x, y);
     if (patch.listed >= 0) {
       const float* cell = listed + patch.listed + patch_y(y) * patch_size + patch_x(x);
       return {{cell[0], cell[patch_cells], cell[2 * patch_cells], cell[3 * patch_cells]}};
     }
-    const auto u = static_cast<float>(patch_x(x));
-    const auto v = static_cast<float>(patch_y(y));
-    const auto entry = [&](float Metric::* which) {
-      return fmaf(fmaf(patch.per_xy.*which, v, patch.per_x.*which), u,
-                  fmaf(patch.per_y.*which, v, patch.origin.*which));
-    };
-    return {{entry(&Metric::east_per_column), entry(&Metric::east_per_row),
-             entry(&Metric::north_per_column), entry(&Metric::north_per_row)}};
+    return {patch.at(patch_x(x), patch_y(y))};
   }
 
   [[nodiscard]] CLINO_PORTABLE Metric at(Index x, Index y) const {
@@ -100,6 +111,7 @@ struct MetricField {
   Index patches_across = 0;
   Index x_in_patch = 0;
   Index y_in_patch = 0;
+  std::vector<Patch> true_north_patches;
 
   [[nodiscard]] MetricView view() const {
     return {uniform,
@@ -108,7 +120,8 @@ struct MetricField {
             listed.data(),
             patches_across,
             x_in_patch,
-            y_in_patch};
+            y_in_patch,
+            true_north_patches.empty() ? nullptr : true_north_patches.data()};
   }
 };
 
@@ -118,6 +131,24 @@ class MetricSource {
   virtual ~MetricSource() = default;
   [[nodiscard]] virtual MetricField over(const Rect& window) const = 0;
 };
+
+// A window's metric, with that of `true_north` beside it unless that is null. The second source is
+// always in patches, which lie as the first's do if it has any.
+inline MetricField metric_over(const Rect& window, const MetricSource& metric,
+                               const MetricSource* true_north) {
+  MetricField field = metric.over(window);
+  if (true_north == nullptr) return field;
+  MetricField turned = true_north->over(window);
+  for (Patch& patch : turned.patches) {
+    if (patch.listed >= 0) patch.listed += std::ssize(field.listed);
+  }
+  field.listed.insert(field.listed.end(), turned.listed.begin(), turned.listed.end());
+  field.true_north_patches = std::move(turned.patches);
+  field.patches_across = turned.patches_across;
+  field.x_in_patch = turned.x_in_patch;
+  field.y_in_patch = turned.y_in_patch;
+  return field;
+}
 
 class UniformMetric final : public MetricSource {
  public:

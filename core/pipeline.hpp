@@ -24,6 +24,9 @@ struct Target {
 // larger raster, if there is one. It may be empty.
 using CellsOfWindow = std::function<std::vector<Rect>(const Rect& window)>;
 
+// The second argument asks for the cells that are split.
+using SharedGroundOf = std::function<SharedGround(const Rect& window, bool with_parts)>;
+
 // The stages that a pipeline joins.
 struct Pipeline {
   const Plan& plan;
@@ -38,9 +41,11 @@ struct Pipeline {
   // If the source is part of a larger raster, where it starts. Metrics and zones are the larger's.
   Index x = 0;
   Index y = 0;
-  CellsOfWindow counted_elsewhere;    // by another pass, where two overlap
-  CellsOfWindow blanks;               // these may overlap
-  std::vector<Condition> conditions;  // whose planes are the targets, in order
+  SharedGroundOf counted_elsewhere;          // by another pass, where two overlap
+  bool blank_those = false;                  // if no file needs their cells
+  CellsOfWindow blanks;                      // these may overlap
+  std::vector<Condition> conditions;         // whose planes are the targets, in order
+  const MetricSource* true_north = nullptr;  // for aspects, if `metric_source` is not for them
 };
 
 // Takes every window from the source through the backend to the sinks, on the plan's threads, while

@@ -23,7 +23,7 @@ enum class Fit {
   none,       // it has no meaning there
   plane,      // by least squares
   quadratic,  // likewise
-  mean,       // of the cells but the centre
+  mean,       // the plane through the cells but the centre; in a whole window, their mean
   range,      // from the lowest to the highest
 };
 
@@ -39,7 +39,7 @@ enum class ValueKind {
 struct ValueRange {
   std::string_view unit;                // empty for the heights' own
   float usual_limit;                    // statistics are slower beyond it
-  float histogram_limit = usual_limit;  // what lies beyond it goes in the last bin
+  float histogram_limit = usual_limit;  // if it is less, the histogram has a tail beyond it
   int bins_per_bar = 64;                // of the histogram that is reported
   float percentile_step = 0x1p-8F;      // a power of two
 };
@@ -76,8 +76,9 @@ struct Product {
   // The heights themselves, which have no formula and are never a job's result.
   [[nodiscard]] constexpr bool is_elevation() const { return name == "elevation"; }
 
+  [[nodiscard]] constexpr bool is_direction() const { return value_kind == ValueKind::direction; }
   [[nodiscard]] constexpr bool has_azimuths() const {
-    return value_kind == ValueKind::direction || value_kind == ValueKind::shade;
+    return is_direction() || value_kind == ValueKind::shade;
   }
 };
 

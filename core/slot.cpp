@@ -83,14 +83,14 @@ void Slot::gather(View<Height> cells, std::span<const std::shared_ptr<Chunk>> ch
 }
 
 void Slot::gather(std::span<const std::shared_ptr<Chunk>> chunks) const {
-  if (pipeline_.source.in_place()) return;
+  if (in_place_) return;
   pipeline_.plan.source.wide ? gather(own_heights<double>(), chunks)
                              : gather(own_heights<float>(), chunks);
 }
 
 AnyHeights Slot::place_of_heights() const {
   const Plan& plan = pipeline_.plan;
-  std::optional<AnyHeights> heights = pipeline_.source.in_place();
+  std::optional<AnyHeights> heights = in_place_;
   if (heights) {
     std::visit([&](auto& all) { all.cells = all.cells.part(area_); }, *heights);
   } else if (plan.source.wide) {
@@ -128,7 +128,8 @@ void Slot::share_work(bool gpu_encodes, bool gpu_gathers) {
     plane.encoding = encoding ? &*encoding : nullptr;
     plane.details_wanted = needs_details && gpu_gathers;
     plane.cells_wanted = sinks.size() > (encoding ? 1 : 0) || pipeline_.checker != nullptr ||
-                         (needs_details && !gpu_gathers);
+                         (needs_details && !gpu_gathers) ||
+                         (plane.tally != nullptr && plane.tally->has_another_grids_cells());
   }
 }
 
@@ -136,9 +137,14 @@ void Slot::start(const ScheduledWindow& window) {
   order_ = window.order;
   area_ = window.area;
   const Rect in_raster = area_.moved(pipeline_.x, pipeline_.y);
-  const std::vector<Rect> elsewhere =
-      pipeline_.counted_elsewhere ? pipeline_.counted_elsewhere(in_raster) : std::vector<Rect>();
-  if (pipeline_.blanks) blanks_ = pipeline_.blanks(in_raster);
+  const Zones* main_zones = pipeline_.targets.front().zones;
+  SharedGround elsewhere = pipeline_.counted_elsewhere
+                               ? pipeline_.counted_elsewhere(
+                                     in_raster, main_zones != nullptr && main_zones->take_parts())
+                               : SharedGround();
+  blanks_ = pipeline_.blanks ? pipeline_.blanks(in_raster) : std::vector<Rect>();
+  if (pipeline_.blank_those)
+    std::ranges::move(std::exchange(elsewhere.cells, {}), std::back_inserter(blanks_));
   for (Rect& cells : blanks_)
     cells = intersection(cells, in_raster).moved(-in_raster.x, -in_raster.y);
   std::erase_if(blanks_, [](const Rect& cells) { return cells.empty(); });
@@ -159,12 +165,15 @@ void Slot::start(const ScheduledWindow& window) {
     plane.tally->prepare();
   }
   stored_ = stored_heights();
+  in_place_ = pipeline_.source.in_place(
+      grown(area_, halo_of(area_, pipeline_.plan.reach, pipeline_.plan.source.extent())));
   all_void_ = (stored_ ? decoded_bytes(*stored_) == 0 : is_all_void(window)) ||
               (blanks_.size() == 1 && blanks_.front() == whole(area_.size()));
   // The check is against heights that the CPU decoded, and so covers the GPU's decoding too.
   if (!all_void_ && (!stored_ || pipeline_.checker != nullptr)) gather(window.chunks);
   share_work(pipeline_.plan.encodes_on_gpu && !all_void_, true);
-  if (!all_void_ || wants_own_areas()) metric_ = pipeline_.metric_source.over(in_raster);
+  if (!all_void_ || wants_own_areas())
+    metric_ = metric_over(in_raster, pipeline_.metric_source, pipeline_.true_north);
   if (all_void_) return;
 
   if (!backend_) backend_ = pipeline_.backend.open_lane(memory_);
@@ -235,6 +244,8 @@ void Slot::finish() {
     if (!all_void_) {
       gather_details(*plane.tally, plane.out.read_only(), plane.nodata,
                      {metric_.view(), pipeline_.step.in_metres});
+      if (plane.tally->has_another_grids_cells())
+        leave_out_shared_cells(*plane.tally, plane.out.read_only(), plane.nodata, metric_.view());
     }
     if (k == 0 && wants_own_areas()) add_own_areas(*plane.tally, metric_.view());
     pipeline_.targets[k].totals->add(*plane.tally);

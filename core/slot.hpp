@@ -50,6 +50,7 @@ class Slot {
   std::vector<Rect> blanks_;
   std::deque<Tally> tallies_;
   std::vector<Plane> planes_;                       // one for each target
+  std::optional<AnyHeights> in_place_;              // if the backend reads the source's own cells
   std::optional<StoredLayers> stored_;              // if the backend decodes the window
   std::vector<std::optional<Encoding>> encodings_;  // for each target, if the backend encodes it
   Task task_;

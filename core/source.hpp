@@ -54,8 +54,8 @@ class Source {
   // For a remote source: these areas will be read next.
   virtual void expect(const std::vector<Rect>& /*areas*/) {}
 
-  // All of its cells, if the backend is to read them where they lie.
-  [[nodiscard]] virtual std::optional<AnyHeights> in_place() const { return std::nullopt; }
+  // All of its cells, if the backend can read this area of them where they lie.
+  virtual std::optional<AnyHeights> in_place(const Rect& /*area*/) { return std::nullopt; }
 
   // The blocks that read() would decode. Nothing if only read() can give these cells, or say why
   // it cannot.

@@ -46,9 +46,7 @@ struct StoredLayer {
   Index x = 0;  // where they go, from the corner of the area that was asked for
   Index y = 0;
 
-  // If so, a cell that looks like an unmarked void is left to the source, which warns of it.
-  bool watch_for_fills = true;
-
+  HeightLimits limits;  // a window that may break them is left to the source
   double scale = 1;
   double offset = -0.0;  // which changes no height, not even -0
 

@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "clino/options.hpp"
+#include "core/fills.hpp"
 #include "core/halo.hpp"
 #include "core/metric.hpp"
 #include "core/product.hpp"
@@ -17,12 +18,30 @@ inline constexpr float height_limit = 1e30F;
 template <class T>
 inline constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 
+template <class Height>
+CLINO_PORTABLE bool is_valid(Height height, Height nodata) {
+  return std::fabs(height) <= Height{height_limit} && height != nodata;
+}
+
 // Height is float, or double where float would lose precision.
 template <class Height>
 struct Heights {
   View<const Height> cells;
   Halo halo;
   Height nodata = not_a_number<Height>;
+  // Usual fills of at least this size are voids too. It is set only for a caller's array on a GPU,
+  // which no source reads first, so the CPU's loops leave it out.
+  Height least_fill = INFINITY;
+
+  [[nodiscard]] CLINO_PORTABLE bool is_fill(Height height) const {
+    return std::fabs(height) >= least_fill && is_usual_fill(static_cast<float>(height));
+  }
+  [[nodiscard]] CLINO_PORTABLE bool holds(Height height) const {
+    return is_valid(height, nodata) && !is_fill(height);
+  }
+  [[nodiscard]] CLINO_PORTABLE Height or_nan(Height height) const {
+    return holds(height) ? height : not_a_number<Height>;
+  }
 };
 
 using AnyHeights = std::variant<Heights<float>, Heights<double>>;
@@ -99,6 +118,18 @@ struct Task {
            });
   }
 };
+
+// Calls use(task, metric) for the task as it is or, if aspects have a metric of their own, for each
+// of its planes in turn.
+template <class Use>
+void for_each_metric(const Task& task, const MetricView& metric, Use use) {
+  if (metric.true_north_patches == nullptr) return use(task, metric);
+  for (const Plane& plane : task.planes) {
+    Task one = task;
+    one.planes = {&plane, 1};
+    use(one, plane.product->is_direction() ? metric.for_directions() : metric);
+  }
+}
 
 // Those of its products, each once.
 inline std::vector<Fit> fits_of(const Task& task) {

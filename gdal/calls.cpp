@@ -101,6 +101,8 @@ void GdalLog::pass_warnings_to(Warnings& warnings, const std::string& file) cons
   for (const std::string& clause : warnings_) {
     warnings.add(fmt::format("GDAL says of {}: {}.", file, clause));
   }
+  if (failure_ && warnings_.empty())
+    warnings.add(fmt::format("GDAL says of {}: {}.", file, *failure_));
 }
 
 ThreadSetting::ThreadSetting(const char* key, const char* value) : key_(key) {

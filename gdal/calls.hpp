@@ -72,6 +72,13 @@ class GdalLog {
     if (!succeeded || failed()) throw Exception(sentence(what, advice));
   }
 
+  // For reading, where the call's own result decides. GDAL also reports failures that it gets over,
+  // such as a bad tag that nothing needs.
+  void require_read(bool succeeded, std::string_view what) const {
+    if (!succeeded || cause_) throw InputError(sentence(what, ""));
+  }
+  void require_no_hidden_failure() const { require_read(true, ""); }
+
   // For calls that return nothing, such as closing a file, and for a whole run of calls.
   template <class Exception>
   void require_no_failure(std::string_view what) const {
@@ -80,6 +87,7 @@ class GdalLog {
 
   [[nodiscard]] std::string sentence(std::string_view what, std::string_view advice) const;
 
+  // With any failure that GDAL got over.
   void pass_warnings_to(Warnings& warnings, const std::string& file) const;
 
  private:

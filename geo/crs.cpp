@@ -5,11 +5,26 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <regex>
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 
 namespace clino {
+
+namespace {
+
+// A CRS may have heights as a third axis and no vertical part, as PROJ's +vunits gives it. GDAL
+// shows that axis's unit only in the CRS's text.
+std::optional<LengthUnit> unit_of_third_axis(OGRSpatialReferenceH crs) {
+  const std::string wkt = wkt_of(crs);
+  static const std::regex axis(R"re(ORDER\[3\],\s*LENGTHUNIT\["([^"]*)",([^,\]]+))re");
+  std::smatch found;
+  if (!std::regex_search(wkt, found, axis)) return std::nullopt;
+  return length_unit_of(found[1], CPLAtof(found[2].str().c_str()));
+}
+
+}  // namespace
 
 Crs parse_crs(const std::string& text) {
   Crs crs(OSRNewSpatialReference(nullptr));
@@ -51,7 +66,9 @@ bool same_crs(const std::string& one, const std::string& other) {
 }
 
 std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs) {
-  if (crs == nullptr || OSRIsVertical(crs) == 0) return std::nullopt;
+  if (crs == nullptr) return std::nullopt;
+  if (OSRIsVertical(crs) == 0)
+    return OSRGetAxesCount(crs) == 3 ? unit_of_third_axis(crs) : std::nullopt;
   char* name = nullptr;
   const double metres = OSRGetTargetLinearUnits(crs, "VERT_CS", &name);
   return length_unit_of(text_of(name), metres);
@@ -68,6 +85,10 @@ std::optional<LengthUnit> linear_unit(OGRSpatialReferenceH crs) {
   char* name = nullptr;
   const double metres = OSRGetLinearUnits(crs, &name);
   return length_unit_of(text_of(name), metres);
+}
+
+bool is_plain_lon_lat(OGRSpatialReferenceH crs) {
+  return OSRIsGeographic(crs) != 0 && OSRIsDerivedGeographic(crs) == 0;
 }
 
 double turn_of(OGRSpatialReferenceH lon_lat) {

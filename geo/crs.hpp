@@ -27,6 +27,9 @@ std::optional<LengthUnit> linear_unit(OGRSpatialReferenceH crs);
 // Whether the axes are angles.
 bool is_angular(OGRSpatialReferenceH crs);
 
+// Whether they are longitude and latitude about the body's own poles, and not about rotated ones.
+bool is_plain_lon_lat(OGRSpatialReferenceH crs);
+
 // 360 degrees, in the unit of a lat/lon CRS.
 double turn_of(OGRSpatialReferenceH lon_lat);
 

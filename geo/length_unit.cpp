@@ -1,8 +1,10 @@
 #include "geo/length_unit.hpp"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <regex>
 
 #include "core/text.hpp"
 
@@ -16,7 +18,7 @@ struct KnownUnit {
 };
 
 constexpr std::array known_units{
-    KnownUnit{"m", 1, " m meter meters metre metres mtr masl gpm "},
+    KnownUnit{"m", 1, " m meter meters metre metres metri metros mtr masl mamsl gpm "},
     KnownUnit{"dm", 0.1, " dm decimeter decimeters decimetre decimetres "},
     KnownUnit{"cm", 0.01, " cm centimeter centimeters centimetre centimetres "},
     KnownUnit{"mm", 0.001, " mm millimeter millimeters millimetre millimetres "},
@@ -30,6 +32,8 @@ constexpr std::array known_units{
     KnownUnit{"in", 0.0254, " in inch inches "},
     KnownUnit{"yd", 0.9144, " yd yard yards "},
     KnownUnit{"fathom", 1.8288, " fath fathom fathoms "},
+    KnownUnit{"mi", 1609.344, " mi mile miles statutemile statutemiles "},
+    KnownUnit{"nmi", 1852, " nmi nmile nauticalmile nauticalmiles "},
 };
 
 constexpr double standard_gravity = 9.80665;
@@ -44,6 +48,15 @@ std::optional<LengthUnit> unit_spelt(const std::string& letters) {
 bool is_geopotential(std::string words) {
   std::erase_if(words, [](char c) { return contains(" *^.{}", {&c, 1}); });
   return is_one_of(words, {"m2s-2", "m2/s2", "m+2s-2", "jkg-1", "j/kg", "m²s⁻²", "m²/s²"});
+}
+
+// Whether the words scale a unit or make another of it, as "m/10", "feet x 100", "tenths of a
+// metre" and "m s-1" do. The year of a datum, as in "feet NAVD 88", does not.
+bool has_arithmetic(const std::string& words) {
+  static const std::regex signs(
+      R"([/*^%]|²|³|×|(^|[^a-z0-9])x?(\d|10+|\d*\.\d+|\de-?\d+)($|[^0-9])|\b(m|ft)\d|)"
+      R"(\b(per|square|cubic|tens?|(ten|hundred|thousand)(ths?|s)|scaled)\b)");
+  return std::regex_search(words, signs);
 }
 
 // Runs of letters.
@@ -74,7 +87,9 @@ std::optional<LengthUnit> parse_length_unit(const std::string& words) {
   if (is_geopotential(text)) return LengthUnit{"m", 1, 1 / standard_gravity};
   double multiple = 1;
   const char* rest = std::from_chars(text.data(), text.data() + text.size(), multiple).ptr;
-  if (!(std::isfinite(multiple) && multiple > 0)) return std::nullopt;
+  constexpr std::size_t longest = 200;
+  if (!(std::isfinite(multiple) && multiple > 0) || text.size() > longest) return std::nullopt;
+  if (!length_unit_named(rest) && has_arithmetic(rest)) return std::nullopt;
 
   // The first unit, by its longest run of words: "feet (US)" is not "feet".
   const std::vector<std::string> all = words_in(rest);
@@ -96,6 +111,20 @@ std::optional<LengthUnit> length_unit_named(const std::string& name) {
   std::string letters = lowercase(name);
   std::erase_if(letters, [](char c) { return contains(" -_", {&c, 1}); });
   return unit_spelt(letters);
+}
+
+bool states_no_unit(const std::string& words) {
+  const std::vector<std::string> all = words_in(lowercase(words));
+  if (all.empty()) return is_one_of(trimmed(words), {"", "1", "1.0", "0", "-", "--", "?"});
+  // Besides words for "none", writers put the name of the quantity or of its datum here.
+  return std::ranges::all_of(all, [](const std::string& word) {
+    return has_word(
+        "unspecified unknown undefined unset none null no not n a na nan unit units unitless "
+        "dimensionless "
+        "default value values elevation height heights altitude depth z dem above mean sea level "
+        "msl amsl asl navd ngvd egm wgs",
+        word);
+  });
 }
 
 bool same_length(double metres, double other) {

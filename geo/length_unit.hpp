@@ -21,6 +21,9 @@ std::optional<LengthUnit> parse_length_unit(const std::string& words);
 // From nothing but a unit's name, in any case and usual spelling.
 std::optional<LengthUnit> length_unit_named(const std::string& name);
 
+// Whether words that stand where a unit should only say that there is none: "unspecified", "1".
+bool states_no_unit(const std::string& words);
+
 // The two feet differ by less.
 bool same_length(double metres, double other);
 

@@ -7,7 +7,9 @@ add_library(clino_io STATIC)
 clino_sources(clino_io . gdaldem input output preview text tiles zones)
 target_compile_definitions(clino_io PRIVATE CLINO_DRAWING_MODULE="$<TARGET_FILE_NAME:clino_drawing>")
 target_link_libraries(clino_io
-  PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Icu Iconv::Iconv)
+  PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Highway PkgConfig::Icu Iconv::Iconv)
+# Highway includes this file again for each instruction set, so it must be a unit of its own.
+set_source_files_properties(input/height_extremes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Loaded at the first preview, from beside the library; its name keeps versions apart.
 add_library(clino_drawing MODULE)

@@ -90,8 +90,8 @@ std::optional<std::string> cut_to_polygons(Dem& dem, const OpenOptions& how) {
   const Dataset dataset = open_shapes(path);
   log.require<InputError>(dataset != nullptr,
                           fmt::format("Cannot open --clip {} as polygons", path));
-  OGRLayerH layer = chosen_layer(dataset.get(), path, "", false, how.warnings);
-  OGRSpatialReferenceH crs = crs_of_layer(layer, dem.place, path, how.warnings);
+  OGRLayerH layer = chosen_layer(dataset.get(), path, how.options.clip_layer, LayerUse::clip);
+  OGRSpatialReferenceH crs = crs_of_layer(dataset.get(), layer, dem.place, path, how.warnings);
   const Placer placer(crs, dem.place, path);
   OGR_L_ResetReading(layer);
 
@@ -160,7 +160,9 @@ std::optional<std::string> settle_area(Dem& dem, const OpenOptions& how) {
   // In a raster from 0 to 360 degrees, Europe is to lie about 0.
   if (std::abs(dem.place.transform->at(0)) <= std::abs(dem.place.transform->at(1)))
     dem.area->x -= dem.wrap_columns;
-  dem.metric_source = wrapped(std::move(dem.metric_source), extent_of(dem));
+  for (std::unique_ptr<MetricSource>* metric : {&dem.metric_source, &dem.true_north_source}) {
+    if (*metric) *metric = wrapped(std::move(*metric), extent_of(dem));
+  }
   return failure;
 }
 

@@ -59,7 +59,8 @@ void refuse_forgotten_output(const Input& input, const Dem& dem, const std::stri
   try {
     Warnings unheard;
     const GdalLog log;
-    RasterFile file = open_raster_file(output, {{.band = 1}, North::grid, false, unheard, {}});
+    RasterFile file = open_raster_file(
+        output, {{.band = 1, .trust_heights = true}, North::grid, false, unheard, {}});
     if (!file.place.transform || is_clinos(file.input.dataset.get())) return;
 
     // Tiles of latitude and longitude may have wider cells nearer the poles.
@@ -67,7 +68,8 @@ void refuse_forgotten_output(const Input& input, const Dem& dem, const std::stri
     if (!(std::abs(cells[5] - 1) < 1e-3 && std::abs(cells[2]) + std::abs(cells[4]) < 1e-3)) return;
     const bool same_extent = file.place.size == dem.place.size &&
                              same_grid(*dem.place.transform, *file.place.transform, dem.place.size);
-    if (GdalSource old(std::move(file), 0, unheard); same_extent && !are_alike(*dem.source, old))
+    if (GdalSource old(std::move(file), 0, {}, unheard);
+        same_extent && !are_alike(*dem.source, old))
       return;
   } catch (const InputError&) {
     return;  // it is no DEM

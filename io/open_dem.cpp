@@ -37,8 +37,8 @@ Dem open_mosaic(TileSet set, const OpenOptions& how) {
   dem.files = std::move(set.files);
   require_area(dem, how);
   dem.source =
-      std::make_unique<Mosaic>(std::move(set.tiles), set, dem.wrap_columns,
-                               how.reach ? how.reach(dem) : Reach(), how.options, how.warnings);
+      std::make_unique<Mosaic>(std::move(set.tiles), set, dem, how.reach ? how.reach(dem) : Reach(),
+                               how.options, how.warnings);
   return dem;
 }
 
@@ -57,12 +57,12 @@ Dem open_dem(const Input& input, const OpenOptions& how) {
   const auto wanted = dem.area && intersection(*dem.area, all) == *dem.area
                           ? std::optional(intersection(grown(*dem.area, how.reach(dem)), all))
                           : std::nullopt;
-  auto source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, how.warnings,
-                                             std::nullopt, wanted);
+  auto source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, dem.height_rules,
+                                             how.warnings, std::nullopt, wanted);
   dem.step.zero += source->base() * dem.step.in_unit;
   dem.source = std::move(source);
   if (!dem.area) read_corners_if_huge(*dem.source);
-  log.require_no_failure<InputError>(fmt::format("{} is damaged", dem.name));
+  log.require_no_hidden_failure();
   log.pass_warnings_to(how.warnings, dem.name);
   return dem;
 }

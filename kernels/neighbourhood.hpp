@@ -29,16 +29,6 @@ CLINO_PORTABLE inline Neighbours neighbours(Index at, Index length, Index halo_b
   return {has_before ? before : after, has_after ? after : before};
 }
 
-template <class Height>
-CLINO_PORTABLE bool is_valid(Height height, Height nodata) {
-  return std::fabs(height) <= Height{height_limit} && height != nodata;
-}
-
-template <class Height>
-CLINO_PORTABLE Height void_as_nan(Height height, Height nodata) {
-  return is_valid(height, nodata) ? height : not_a_number<Height>;
-}
-
 // Turns the mirror image on either end of a line into the odd reflection.
 template <class Height>
 CLINO_PORTABLE void extrapolate(Height& before, Height middle, Height& after, Index at,
@@ -52,7 +42,8 @@ CLINO_PORTABLE void extrapolate(Height& before, Height middle, Height& after, In
 template <class Height>
 CLINO_PORTABLE Neighbourhood<Height> neighbourhood_at(const Heights<Height>& heights, Index x,
                                                       Index y, Edges edges) {
-  const auto& [cells, halo, nodata] = heights;
+  const View<const Height>& cells = heights.cells;
+  const Halo& halo = heights.halo;
   const Neighbours across = neighbours(x, cells.width, halo.left, halo.right);
   const Neighbours down = neighbours(y, cells.height, halo.top, halo.bottom);
   const bool on_edge = across.after - across.before != 2 || down.after - down.before != 2;
@@ -62,7 +53,7 @@ CLINO_PORTABLE Neighbourhood<Height> neighbourhood_at(const Heights<Height>& hei
   if (on_edge && edges == Edges::extrapolate) base = cells.at(x, y);
   if (on_edge && edges == Edges::nodata) base = not_a_number<Height>;
   const auto at = [&](Index column, Index row) {
-    return void_as_nan(heights.cells.at(column, row), heights.nodata) - base;
+    return heights.or_nan(heights.cells.at(column, row)) - base;
   };
   Neighbourhood<Height> w{
       at(across.before, down.before), at(x, down.before), at(across.after, down.before),

@@ -143,11 +143,12 @@ void define_grid(nb::module_& module) {
   module.def("axis_role", [](const AxisLabels& axis) {
     return std::array{"", "x", "y"}.at(static_cast<std::size_t>(role_of(axis_of(axis))));
   });
-  module.def("grid_mapping_name",
-             [](const Items& attributes) { return grid_mapping_name(Attributes(attributes)); });
+  module.def("grid_mapping_name", [](const Items& attributes, const std::string& axis) {
+    return grid_mapping_name(Attributes(attributes), axis);
+  });
   module.def("attributes_in_file", attributes_in_file, nb::call_guard<WithoutGil>());
-  module.def("void_rules", [](const Items& attributes, bool whole_numbers) {
-    const VoidRules rules = void_rules_in(Attributes(attributes), whole_numbers);
+  module.def("void_rules", [](const Items& attributes, int integer_bits) {
+    const VoidRules rules = void_rules_in(Attributes(attributes), integer_bits);
     return std::tuple(rules.marks, rules.lowest, rules.highest);
   });
   nb::class_<Grid>(module, "Grid")

@@ -72,6 +72,13 @@ OpenedZones zones_over(const Options& options, const Dem& dem, Size size, Warnin
   return open_zones(options.questions, grid, warnings, options.progress);
 }
 
+// The options of a call may ask for trust too, as well as those that the grid was made with.
+HeightRules height_rules_of(const Dem& dem, const Options& options) {
+  HeightRules rules = dem.height_rules;
+  if (options.input.trust_heights) rules.mode = HeightRules::Mode::trust;
+  return rules;
+}
+
 bool has_totals(const Request& request) {
   return request.has_questions() || request.with_distribution;
 }
@@ -138,7 +145,8 @@ std::vector<Word> ArrayJob::run_pass(Access access, const HeightView& heights,
   const Options& options = request_.options;
   const Size size = checked_size(heights, dem, placement.has_value());
   const Placement at = placement.value_or(Placement());
-  ArraySource source(heights, {size, placement ? 0 : dem.wrap_columns, at.halo}, access);
+  ArraySource source(heights, {size, placement ? 0 : dem.wrap_columns, at.halo}, access,
+                     height_rules_of(dem, options), warnings_);
   std::deque<ArraySink> sinks;
   std::vector<PassProduct> products;
   for (const ProductRequest& one : request_.products) {
@@ -206,6 +214,7 @@ void queue_array_job(const Request& request, const HeightView& heights,
   if (size.cells() == 0) return;
   const Placement at = placement.value_or(Placement());
   std::visit([&](auto& all) { all.halo = at.halo; }, cells);
+  void_fills_by_value(cells, height_rules_of(dem, request.options));
   Warnings unheard;
   const std::vector<Condition> conditions =
       conditions_on(request.planes(), request.options.questions);
@@ -216,8 +225,9 @@ void queue_array_job(const Request& request, const HeightView& heights,
                      .planes = planes,
                      .step = dem.step,
                      .conditions = conditions},
-                    dem.metric_source->over({at.x, at.y, heights.width, heights.height}), classes,
-                    stream);
+                    metric_over({at.x, at.y, heights.width, heights.height}, *dem.metric_source,
+                                true_north_for(request.planes(), dem)),
+                    classes, stream);
 }
 
 Report derive(std::string_view product, const HeightView& heights, const ResultView& out,

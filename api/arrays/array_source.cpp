@@ -50,6 +50,12 @@ Int128 base_of(const HeightView& view) {
   return base;
 }
 
+HeightRules rules_for(const HeightView& view, HeightRules rules, Int128 base) {
+  if (base != 0) rules.mode = HeightRules::Mode::trust;
+  rules.whole_numbers = view.kind != HeightView::Kind::floating;
+  return rules;
+}
+
 }  // namespace
 
 std::optional<AnyHeights> as_kernel_heights(const HeightView& view) {
@@ -64,13 +70,42 @@ std::optional<AnyHeights> as_kernel_heights(const HeightView& view) {
   return heights;
 }
 
-ArraySource::ArraySource(const HeightView& view, const Extent& extent, Access access)
+void void_fills_by_value(AnyHeights& heights, const HeightRules& rules) {
+  if (rules.mode != HeightRules::Mode::apply) return;
+  // Heights in centimetres, and packed ones, pass through the smaller fills.
+  const double step = std::abs(rules.metres_per_step);
+  const double least = least_distant_fill / (step > 0.25 ? 1 : step);
+  std::visit(
+      [&]<class Height>(Heights<Height>& all) { all.least_fill = static_cast<Height>(least); },
+      heights);
+}
+
+ArraySource::ArraySource(const HeightView& view, const Extent& extent, Access access,
+                         HeightRules rules, Warnings& warnings)
     : view_(view),
       extent_(extent),
       on_device_(access == Access::on_device),
       in_place_(access != Access::by_copy && extent.wrap_columns == 0 ? as_kernel_heights(view)
                                                                       : std::nullopt),
-      base_(base_of(view)) {}
+      base_(base_of(view)),
+      check_(
+          rules.input, rules_for(view, rules, base_), grown(whole(extent.size), extent.beyond),
+          [this](const Rect& area, const HeightBuffer& cells) {
+            return convert(area, cells), true;
+          },
+          warnings) {
+  if (on_device_) void_fills_by_value(in_place_.value(), rules);
+}
+
+std::optional<AnyHeights> ArraySource::in_place(const Rect& area) {
+  if (!in_place_ || on_device_) return in_place_;
+  const bool has_fills = std::visit(
+      [&](const auto& all) {
+        return check_.inspect(area, all.cells.part(area), all.nodata).has_value();
+      },
+      *in_place_);
+  return has_fills ? std::nullopt : in_place_;
+}
 
 SourceLayout ArraySource::layout() const {
   // Whole rows where they are short enough, so that no two threads fault in the same pages. On a
@@ -88,6 +123,12 @@ SourceLayout ArraySource::layout() const {
 }
 
 bool ArraySource::read(const Rect& area, const HeightBuffer& cells) {
+  convert(area, cells);
+  std::visit([&](auto view) { check_.apply(area, view); }, cells);
+  return true;
+}
+
+void ArraySource::convert(const Rect& area, const HeightBuffer& cells) const {
   with_type(view_, [&]<class T>(const T* first) {
     using Height = HeightFor<T>;
     const View<Height> to = std::get<View<Height>>(cells);
@@ -110,7 +151,6 @@ bool ArraySource::read(const Rect& area, const HeightBuffer& cells) {
     view_.column_stride == 1 ? fill(1, as_it_is)
                              : fill(view_.column_stride, as_it_is);  // the first is vectorised
   });
-  return true;
 }
 
 }  // namespace clino

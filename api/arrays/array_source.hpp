@@ -2,11 +2,16 @@
 
 #include "clino/arrays.hpp"
 #include "core/source.hpp"
+#include "io/input/height_check.hpp"
 
 namespace clino {
 
 // The whole view, if a kernel can read it as it lies. Throws UsageError for an unknown type.
 std::optional<AnyHeights> as_kernel_heights(const HeightView& view);
+
+// Has kernels take the usual fills for voids by their value alone. That is all that can be done for
+// an array on a GPU without reading it twice or waiting for it.
+void void_fills_by_value(AnyHeights& heights, const HeightRules& rules);
 
 // How a backend gets a caller's heights.
 enum class Access {
@@ -19,18 +24,22 @@ enum class Access {
 // memory.
 class ArraySource final : public Source {
  public:
-  ArraySource(const HeightView& view, const Extent& extent, Access access);
+  ArraySource(const HeightView& view, const Extent& extent, Access access, HeightRules rules,
+              Warnings& warnings);
 
   [[nodiscard]] SourceLayout layout() const override;
   bool read(const Rect& area, const HeightBuffer& cells) override;
-  [[nodiscard]] std::optional<AnyHeights> in_place() const override { return in_place_; }
+  std::optional<AnyHeights> in_place(const Rect& area) override;
 
  private:
+  void convert(const Rect& area, const HeightBuffer& cells) const;
+
   HeightView view_;
   Extent extent_;
   bool on_device_;
   std::optional<AnyHeights> in_place_;
   Int128 base_;  // taken from 64-bit integers, so that they fit a double
+  HeightCheck check_;
 };
 
 }  // namespace clino

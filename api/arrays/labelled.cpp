@@ -17,7 +17,7 @@ Grid grid_for_products(const std::vector<const Product*>& products, Size size,
       .needs_distances = needs_distances(products) || is_over_a_distance(options.stencil),
       .warnings = warnings,
       .keep_going = options.progress,
-      .with_azimuths = std::ranges::any_of(products, &Product::has_azimuths)};
+      .with_directions = std::ranges::any_of(products, &Product::is_direction)};
   Dem dem = dem_of_variable(variable.value_or(CfVariable{"The array", size}), how);
   in_cells(options.stencil, dem, warnings);  // for its warnings
   return Grid::of({std::move(dem), warnings.all()});

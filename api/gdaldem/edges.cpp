@@ -14,7 +14,7 @@ using Nine = std::array<double, 9>;
 template <class Height>
 std::optional<Nine> made_up_window(const Heights<Height>& heights, Index x, Index y) {
   const auto at = [&](Index column, Index row) -> double {
-    return void_as_nan(heights.cells.at(column, row), heights.nodata);
+    return heights.or_nan(heights.cells.at(column, row));
   };
   const double centre = at(x, y);
   if (std::isnan(centre)) return std::nullopt;

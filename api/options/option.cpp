@@ -18,15 +18,18 @@ void refuse_conflicts(const Options& options) {
             "--multidirectional has suns of its own, so it cannot go with --azimuth.");
   refuse_if(input.cell_size && input.distance == Distance::ground,
             "--cell-size fixes the distances, so it cannot go with --distance ground.");
-  refuse_if(input.cell_size && options.stencil.north != North::grid,
+  refuse_if(input.cell_size && options.stencil.north == North::true_north,
             "--cell-size sets the CRS aside, so it cannot go with --north true.");
   refuse_if(input.band && input.rgb, "--rgb reads bands 1 to 3, so it cannot go with --band.");
   refuse_if(!options.questions.zone_field.empty() && options.questions.zones.empty(),
             "--zone-field needs --zones.");
   refuse_if(!options.questions.zone_layer.empty() && options.questions.zones.empty(),
             "--zone-layer needs --zones.");
-  refuse_if(options.questions.coverage != Coverage::center && options.questions.zones.empty(),
+  refuse_if(options.questions.coverage == Coverage::touched && options.questions.zones.empty(),
             "--coverage needs --zones.");
+  refuse_if(!input.clip_layer.empty() && input.clip.empty(), "--clip-layer needs --clip.");
+  refuse_if(!options.questions.report_layer.empty() && options.questions.report.empty(),
+            "--report-layer needs --report.");
   refuse_if(options.output.scale && options.output.precision,
             "--scale sets the step, so it cannot go with --precision.");
   refuse_if(input.bbox_crs && !input.bbox, "--bbox-crs needs --bbox.");
@@ -111,18 +114,15 @@ std::map<std::string, std::string> cell_settings(const Options& options, const P
   for (const Option& option : option_table()) {
     const bool sways_a_condition = std::ranges::any_of(
         conditions, [&](const Where& one) { return option.concerns(*one.product); });
-    if (option.changes != Changes::cells && option.changes != Changes::cells_always) continue;
-    // A change to the grid touches every product, whichever it was made for.
-    const bool matters =
-        option.is_default(options)
-            ? option.concerns(product) && option.changes == Changes::cells_always
-            : option.concerns(product) || option.scope == Scope::grid || sways_a_condition;
-    if (!matters) continue;
+    if (option.changes != Changes::cells || option.field.text(options).empty()) continue;
+    if (!option.concerns(product) && !sways_a_condition) continue;
     std::string text(trimmed(option.field.text(options)));
     if (option.field.repeats) std::ranges::replace(text, '\n', ',');
     settings.emplace(option.name, text);
   }
   if (options.stencil.light.multidirectional) settings.erase("azimuth");
+  if (options.stencil.north == North::automatic) settings.erase("north");
+  if (options.input.distance == Distance::automatic) settings.erase("distance");
   if (options.stencil.over) settings.erase("method");
   if (options.stencil.over && options.stencil.edges != Edges::nodata) settings.erase("edges");
   return settings;

@@ -24,9 +24,8 @@ enum class Scope {
 
 // What it changes in a raster that is written. --resume redoes a tile for any change but `nothing`.
 enum class Changes {
-  cells,         // the metadata has it unless it is at its default, so that old tiles stay good
-  cells_always,  // the metadata has it even then; only for options that the first release had
-  file,          // the file itself shows it, so the metadata does not
+  cells,  // the metadata has it
+  file,   // the file itself shows it, so the metadata does not
   nothing,
 };
 

@@ -90,6 +90,12 @@ void set_memory(Options& options, const OptionValue& value) {
   options.execution.memory = static_cast<std::int64_t>(count);
 }
 
+void set_nodata(Options& options, const OptionValue& value) {
+  if (lowercase(value.text) != "none") return value.into(options.input.nodata);
+  options.input.nodata = NAN;  // which replaces the file's own, and equals no height
+  options.input.trust_heights = true;
+}
+
 void set_classes(Options& options, const OptionValue& value) {
   std::vector<double>& breaks = options.questions.classes;
   if (lowercase(value.text) != "avalanche") return value.into(breaks);

@@ -57,6 +57,7 @@ struct OptionValue {
 
 // For the options whose text says more than their field's type does.
 void set_memory(Options& options, const OptionValue& value);
+void set_nodata(Options& options, const OptionValue& value);
 void set_classes(Options& options, const OptionValue& value);
 void set_measure(Options& options, const OptionValue& value);
 void set_colors(Options& options, const OptionValue& value);

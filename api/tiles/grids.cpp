@@ -9,16 +9,28 @@
 namespace clino {
 namespace {
 
-// Distances are decided once for them all.
+// Distances, north and the steps that areas are counted in are decided once for them all.
 std::vector<Dem> dems_of(const std::vector<TileSet>& sets, Request request, Warnings& warnings) {
   std::vector<Dem> dems;
   dems.reserve(sets.size());
   for (const TileSet& set : sets) dems.push_back(settle_dem(set, request.open_options(warnings)));
-  if (std::ranges::count(dems, Distance::ground, &Dem::distance) == 0) return dems;
-  request.options.input.distance = Distance::ground;
-  for (std::size_t k = 0; k < sets.size(); ++k) {
-    if (dems[k].distance != Distance::ground)
-      dems[k] = settle_dem(sets[k], request.open_options(warnings));
+  if (std::ranges::count(dems, Distance::ground, &Dem::distance) > 0) {
+    request.options.input.distance = Distance::ground;
+    for (std::size_t k = 0; k < sets.size(); ++k) {
+      if (dems[k].distance != Distance::ground)
+        dems[k] = settle_dem(sets[k], request.open_options(warnings));
+    }
+  }
+  if (dems.size() == 1) return dems;
+  const bool any_true_north = std::ranges::count(dems, North::true_north, &Dem::north) > 0;
+  std::vector<const Dem*> all;
+  all.reserve(dems.size());
+  for (const Dem& dem : dems) all.push_back(&dem);
+  const AreaSteps area_steps = area_steps_for(all);
+  for (Dem& dem : dems) {
+    if (any_true_north && dem.north == North::grid)
+      use_true_north(dem, request.open_options(warnings));
+    dem.area_steps = area_steps;
   }
   return dems;
 }
@@ -43,23 +55,21 @@ TileGrid::TileGrid(TileSet surveyed, Dem settled, const Request& asked, Warnings
     : set(std::move(surveyed)),
       dem(std::move(settled)),
       request(asked.settled(dem, warnings)),
-      mosaic(std::move(set.tiles), set, dem.wrap_columns, request.reach(), request.options.input,
-             warnings) {}
+      mosaic(std::move(set.tiles), set, dem, request.reach(), request.options.input, warnings) {}
 
 std::deque<TileGrid> settle_grids(std::vector<TileSet> sets, const Request& request,
                                   Warnings& warnings) {
   refuse_for_mixed_grids(sets, request.options);
   std::vector<Dem> dems = dems_of(sets, request, warnings);
+  std::vector<double> cell_areas(dems.size());
+  for (std::size_t k = 0; dems.size() > 1 && k < dems.size(); ++k)
+    cell_areas[k] = std::abs(typical_steps(dems[k]).determinant());
   std::vector<std::string> misses;
   for (Dem& dem : dems) {
     if (const auto failure = settle_area(dem, request.open_options(warnings)))
       misses.push_back(*failure);
   }
   if (misses.size() == dems.size()) throw InputError(misses.front());
-
-  std::vector<double> cell_areas(dems.size());
-  for (std::size_t k = 0; dems.size() > 1 && k < dems.size(); ++k)
-    cell_areas[k] = std::abs(typical_steps(dems[k]).determinant());
   std::vector<std::size_t> order(dems.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(
@@ -68,9 +78,6 @@ std::deque<TileGrid> settle_grids(std::vector<TileSet> sets, const Request& requ
   std::deque<TileGrid> grids;
   std::vector<Surroundings::Grid> all;
   for (const std::size_t k : order) {
-    // Areas are counted in steps of this. It is small, so that the finer grids' cells are counted
-    // closely, but not very small, since a cell is cut off at 512 times it.
-    if (dems.size() > 1) dems[k].shared_cell_area = cell_areas[order.front()] / 16;
     TileGrid& grid = grids.emplace_back(std::move(sets[k]), std::move(dems[k]), request, warnings);
     all.push_back({grid.set, grid.dem, grid.mosaic});
   }
@@ -103,7 +110,9 @@ std::optional<Dem> open_sole_grid(const std::vector<TileSet>& sets, Request requ
   set.tiles = sole->mosaic.tiles();
   set.files = sets.front().files;
   request.options.input.distance = sole->dem.distance;
-  return open_mosaic(std::move(set), request.open_options(warnings));
+  Dem dem = open_mosaic(std::move(set), request.open_options(warnings));
+  if (sole->dem.north != dem.north) use_true_north(dem, request.open_options(warnings));
+  return dem;
 }
 
 }  // namespace clino

@@ -8,8 +8,7 @@
 #include "api/options/option.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
-#include "io/output/lossless.hpp"
-#include "io/output/skeleton.hpp"
+
 #include "io/session.hpp"
 #include "io/tiles/tile_outputs.hpp"
 
@@ -17,7 +16,7 @@ namespace clino {
 namespace {
 
 // A new number makes every earlier output out of date, which is always safe.
-constexpr const char* record_version = "1";
+constexpr const char* record_version = "2";
 
 // FNV-1a, which unlike std::hash is the same in every build.
 Word digest(std::string_view text) {
@@ -26,42 +25,24 @@ Word digest(std::string_view text) {
   return hash;
 }
 
-// Whether version 0.1 lost something in storing such a tile, so that its own are not to be kept.
-bool was_stored_wrongly(const Format& format, Size size) {
-  if (!format.own) return was_lossy_by_default(format);
-  if (!format.own->cloud_optimised || format.cells.reduction == Reduction::nearest) return false;
-  const std::vector<Size> levels = level_sizes(size, *format.own, format.own->block.value());
-  return std::any_of(levels.begin(), levels.end() - 1,
-                     [](Size level) { return level.width % 2 == 1 || level.height % 2 == 1; });
-}
-
-// Version 2 of the totals adds the sums of sines and cosines, and is used only where there are any.
+// Totals can be added only to others of this version that count areas in the same steps.
 std::string totals_head(const TallyRules& rules) {
-  return fmt::format("{} {:x}", rules.is_direction ? 2 : 1,
-                     std::bit_cast<std::uint32_t>(rules.area_scale));
+  return fmt::format("3 {:x}", std::bit_cast<std::uint32_t>(rules.area_scale));
 }
 
 }  // namespace
 
-Record record_of(const ProductRequest& product, const TileGrid& grid, const OutputTile& output) {
+std::string record_of(const ProductRequest& product, const TileGrid& grid,
+                      const OutputTile& output) {
   const Options& options = grid.request.options;
   const Dem& dem = grid.dem;
   Metadata settings = describe(product, options, dem, {}).metadata;
-  settings.erase(version_key);
-
-  // Three of these have places of their own in the text that is hashed, and so must keep them.
-  Metadata of_file = file_settings(options_used(product, options, dem));
-  const auto take = [&](const char* name) {
-    auto entry = of_file.extract(name);
-    return entry ? entry.mapped() : "";
-  };
-  const std::string crs = take("crs");
-  std::string text = fmt::format("\n{}\n{}\n", take("format"), shortest(dem.step.in_metres));
-  const std::string creation_options = take("co");
-  settings.merge(of_file);
+  // A tile stays good for a later release, and for another area that gives --over the same cells.
+  for (const char* key : {version_key, over_width_key, over_height_key}) settings.erase(key);
+  settings.merge(file_settings(options_used(product, options, dem)));
+  if (options.input.crs) settings["crs"] = dem.place.crs;  // the option may only name a file
+  std::string text = shortest(dem.step.in_metres) + "\n";
   for (const auto& [key, value] : settings) text += fmt::format("{}={}\n", key, value);
-  text += creation_options;
-  if (was_stored_wrongly(product.format, output.area.size())) text += "stored as computed\n";
 
   // Places are from the output's corner, so that a set may grow or move without a change to them.
   const Rect& area = output.area;
@@ -83,24 +64,12 @@ Record record_of(const ProductRequest& product, const TileGrid& grid, const Outp
     text += fmt::format("near {}\n", named(*tile));
   for (const Rect& cells : dem.clip ? outside_clip(dem, area) : std::vector<Rect>())
     text += "clipped " + place(cells);
-  const auto with_crs = [&](const std::string& spelling) {
-    return fmt::format("{} {:x}", record_version, digest(spelling + text));
-  };
-  std::error_code ignored;
-  const bool names_a_file =
-      !crs.empty() &&
-      (crs.starts_with("/vsi") ||
-       std::filesystem::exists(crs.starts_with("ESRI::") ? crs.substr(6) : crs, ignored));
-  return names_a_file ? Record{with_crs(dem.place.crs), with_crs(crs)} : Record{with_crs(crs)};
+  return fmt::format("{} {:x}", record_version, digest(text));
 }
 
-bool is_up_to_date(const std::string& path, const Metadata& found, const Record& record,
-                   const Dem& dem) {
+bool is_up_to_date(const Metadata& found, const std::string& record) {
   const auto stored = found.find(record_key);
-  return stored != found.end() &&
-         (stored->second == record.made_from ||
-          (!record.by_crs_name.empty() && stored->second == record.by_crs_name &&
-           has_crs(path, dem.place.crs)));
+  return stored != found.end() && stored->second == record;
 }
 
 void refuse_another_product(const std::string& path, const Metadata& found,
@@ -116,10 +85,10 @@ void refuse_another_product(const std::string& path, const Metadata& found,
 
 Index record_bytes(const ProductRequest& main) {
   constexpr Index per_word = 17;
-  return 200 +
-         per_word * TallyRules{.is_direction = main.product->value_kind == ValueKind::direction,
-                               .levels = static_cast<int>(main.breaks.size()) + 1}
-                        .row_words();
+  return 200 + per_word * TallyRules{.area_scale = 1,
+                                     .is_direction = main.product->is_direction(),
+                                     .levels = static_cast<int>(main.breaks.size()) + 1}
+                              .row_words();
 }
 
 std::string totals_text(const Totals& totals) {

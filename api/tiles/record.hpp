@@ -13,19 +13,12 @@ inline constexpr const char* record_key = "CLINO_MADE_FROM";
 inline constexpr const char* totals_key = "CLINO_TOTALS";
 inline constexpr const char* incomplete_key = "CLINO_INCOMPLETE";
 
-struct Record {
-  // Changes with the settings, and with the input tiles that the output and its halo come from.
-  std::string made_from;
+// It changes with the settings, and with the input tiles that the output and its halo come from.
+std::string record_of(const ProductRequest& product, const TileGrid& grid,
+                      const OutputTile& output);
 
-  // What version 0.1 wrote instead, if --crs named a file: it hashed the name, not the CRS.
-  std::string by_crs_name;
-};
-
-Record record_of(const ProductRequest& product, const TileGrid& grid, const OutputTile& output);
-
-// Whether the file at `path`, whose metadata is `found`, is what would be made again.
-bool is_up_to_date(const std::string& path, const Metadata& found, const Record& record,
-                   const Dem& dem);
+// Whether the file whose metadata is `found` is what would be made again.
+bool is_up_to_date(const Metadata& found, const std::string& record);
 
 // Throws OutputError if the file holds another product, which --resume must not replace.
 void refuse_another_product(const std::string& path, const Metadata& found, const Product& product);

@@ -90,18 +90,23 @@ std::vector<const OutputTile*> in_working_order(const std::vector<OutputTile>& o
 }
 
 // The cells that a later tile or a finer grid has too, and counts.
-CellsOfWindow counted_elsewhere(const OutputTile& output, const TileGrid& grid) {
+SharedGroundOf counted_elsewhere(const OutputTile& output, const TileGrid& grid) {
   std::vector<Rect> of_tiles;
   for (const Tile* tile : grid.mosaic.tiles_in(output.area)) {
     if (tile <= &grid.mosaic.tiles()[output.input]) continue;
     of_tiles = without(of_tiles, tile->area);
     of_tiles.push_back(intersection(tile->area, output.area));
   }
-  return [of_tiles, &grid](const Rect& window) {
-    std::vector<Rect> cells = grid.others.counted_by_later_grids(window);
-    for (const Rect& shared : of_tiles) cells = without(cells, shared);
-    cells.insert(cells.end(), of_tiles.begin(), of_tiles.end());
-    return cells;
+  return [of_tiles, &grid](const Rect& window, bool with_parts) {
+    SharedGround shared = grid.others.counted_by_later_grids(window, with_parts);
+    for (const Rect& cells : of_tiles) {
+      shared.cells = without(shared.cells, cells);
+      std::erase_if(shared.split, [&](const SplitCell& one) {
+        return !intersection(cells, {one.x, one.y, 1, 1}).empty();
+      });
+    }
+    shared.cells.insert(shared.cells.end(), of_tiles.begin(), of_tiles.end());
+    return shared;
   };
 }
 
@@ -119,7 +124,7 @@ class TileRunner {
 
   void run(const OutputTile& output, const Progress& keep_going) try {
     std::vector<ProductRequest> products = request_.products;
-    std::vector<Record> records;
+    std::vector<std::string> records;
     if (request_.main().path.empty())
       return make(output, products, records, Files::none, keep_going);
     for (ProductRequest& one : products) {
@@ -155,14 +160,14 @@ class TileRunner {
 
   // A file that clino did not make, or another product's, is not --resume's to replace.
   std::optional<std::string> totals_if_up_to_date(std::vector<ProductRequest>& products,
-                                                  const std::vector<Record>& records) const {
+                                                  const std::vector<std::string>& records) const {
     std::optional<std::string> totals = "";
     for (std::size_t k = 0; k < products.size(); ++k) {
       ProductRequest& one = products[k];
       std::optional<Metadata> found = metadata_in(one.path);
       if (found && !one.options.overwrite) refuse_another_product(one.path, *found, *one.product);
       if (!found || found->contains(product_key)) one.options.overwrite = true;
-      if (!found || !is_up_to_date(one.path, *found, records[k], job_.dem)) totals.reset();
+      if (!found || !is_up_to_date(*found, records[k])) totals.reset();
       if (totals && k == 0) totals = (*found)[totals_key];
     }
     return totals;
@@ -184,7 +189,7 @@ class TileRunner {
   }
 
   void make(const OutputTile& output, const std::vector<ProductRequest>& products,
-            const std::vector<Record>& records, Files files, const Progress& keep_going) {
+            const std::vector<std::string>& records, Files files, const Progress& keep_going) {
     const Georeference place{output.area.size(), output.transform, job_.dem.place.crs};
     std::vector<PassProduct> of_pass;
     for (const ProductRequest& one : products) {
@@ -216,8 +221,8 @@ class TileRunner {
 
     std::vector<Metadata> items;
     items.reserve(records.size());
-    for (const Record& record : records)
-      items.push_back(complete ? Metadata{{record_key, record.made_from}}
+    for (const std::string& record : records)
+      items.push_back(complete ? Metadata{{record_key, record}}
                                : Metadata{{incomplete_key, "YES"}});
     if (complete) items.front()[totals_key] = totals_text(*pass.totals());
     publish(pass.finish(keep_going, items, complete));

@@ -21,10 +21,6 @@ class ClassLane final : public SinkLane {
           return number + (value >= from ? 1.0F : 0.0F);
         });
       }
-      for (int number = 1; number <= rules_.levels; ++number) {
-        if (rules_.hides(number))
-          std::replace(row, row + cells.width, static_cast<float>(number), 0.0F);
-      }
     }
     next_->encode(window, cells);
   }

@@ -3,11 +3,6 @@
 namespace clino {
 namespace {
 
-Word area_at(Index x, Index y, const MetricView& metric, const TallyRules& rules) {
-  return rules.area_scale == 0 ? static_cast<Word>(usual_area)
-                               : area_of(metric.at(x, y), rules.area_scale);
-}
-
 // A step on the ground is the metric's inverse, transposed, times a step on the grid.
 Index weight_of(const Share& share, const Ground& ground) {
   if (share.kind != Share::Kind::line) return static_cast<Index>(share.amount * unit_weight);
@@ -20,16 +15,15 @@ Index weight_of(const Share& share, const Ground& ground) {
 
 class Detailer {
  public:
-  Detailer(const TallyRules& rules, View<const float> cells, float nodata)
-      : rules_(rules), cells_(cells), nodata_(nodata) {
+  Detailer(const TallyRules& rules, View<const float> cells, float nodata, const MetricView& metric)
+      : rules_(rules), cells_(cells), nodata_(nodata), metric_(metric) {
     if (rules.percentile_step > 0) gatherer_ = &Spread::Gatherer::started(rules.percentile_step);
   }
 
   Details of_whole(std::span<const Span> counted_elsewhere) {
     if (gatherer_ == nullptr) return {};
-    for (Index y = 0; y < cells_.height; ++y) gather(0, y, cells_.width, Spread::whole_cell);
-    for (const Span& span : counted_elsewhere)
-      gather(span.x, span.y, span.length, 0 - Spread::whole_cell);
+    for (Index y = 0; y < cells_.height; ++y) gather(0, y, cells_.width, 1);
+    for (const Span& span : counted_elsewhere) gather(span.x, span.y, span.length, -1);
     return {{}, gatherer_->take()};
   }
 
@@ -41,10 +35,10 @@ class Detailer {
       const float value = value_at(cell.x, cell.y);
       if (std::isnan(value) || cell.weight == 0) continue;
       if (!add_weighted(add, value, cell, rules_)) refuse_huge_values();
-      if (gatherer_ != nullptr) gatherer_->add({&value, 1}, Spread::weight_of(cell));
+      if (gatherer_ != nullptr) gatherer_->add({&value, 1}, Spread::weight_of(cell, rules_));
     }
     if (gatherer_ == nullptr) return details;
-    for (const Span& span : spans) gather(span.x, span.y, span.length, Spread::whole_cell);
+    for (const Span& span : spans) gather(span.x, span.y, span.length, 1);
     details.spread = gatherer_->take();
     return details;
   }
@@ -54,8 +48,16 @@ class Detailer {
     return counted_value(cells_.at(x, y), nodata_, rules_);
   }
 
-  void gather(Index x, Index y, Index length, Word weight) {
-    if (std::isnan(nodata_) && rules_.rounding_step == 0)
+  // A `sign` of -1 takes the cells out again.
+  void gather(Index x, Index y, Index length, int sign) {
+    const Index alike = rules_.by_area() && metric_.patches != nullptr ? 1 : length;
+    for (Index k = x; k < x + length; k += alike)
+      gather_alike(k, y, alike,
+                   static_cast<Word>(sign) * rules_.weight_of(area_at(k, y, metric_, rules_)));
+  }
+
+  void gather_alike(Index x, Index y, Index length, Word weight) {
+    if (std::isnan(nodata_) && !rules_.rounds())
       return gatherer_->add({&cells_.at(x, y), static_cast<std::size_t>(length)}, weight);
     values_.resize(length);
     for (Index k = 0; k < length; ++k) values_[k] = value_at(x + k, y);
@@ -65,6 +67,7 @@ class Detailer {
   const TallyRules& rules_;
   View<const float> cells_;
   float nodata_;
+  const MetricView& metric_;
   Spread::Gatherer* gatherer_ = nullptr;
   std::vector<float> values_;
 };
@@ -73,11 +76,15 @@ class Detailer {
 
 void weigh(std::span<const Share> shares, const TallyRules& rules, const Ground& ground,
            std::vector<WeightedCell>& cells) {
-  // Lines and points have the whole area of the cells that they meet.
+  // A part of a cell counts by its area. Lines and points count by their length and their number,
+  // and have the whole area of the cells that they meet.
   const auto append = [&](const Share& share, Index weight) {
-    const auto covered = share.kind == Share::Kind::part ? weight : static_cast<Index>(unit_weight);
-    cells.push_back({share.x, share.y, share.row, weight,
-                     area_at(share.x, share.y, ground.metric, rules) * covered});
+    const bool is_part = share.kind == Share::Kind::part;
+    const Word area = area_at(share.x, share.y, ground.metric, rules) *
+                      static_cast<Word>(is_part ? weight : static_cast<Index>(unit_weight));
+    if (is_part)
+      weight = std::max<Index>(static_cast<Index>(area / static_cast<Word>(usual_area)), 1);
+    cells.push_back({share.x, share.y, share.row, weight, area});
   };
   if (shares.empty() || shares.front().kind == Share::Kind::part) {
     for (const Share& share : shares) append(share, weight_of(share, ground));
@@ -96,7 +103,7 @@ void weigh(std::span<const Share> shares, const TallyRules& rules, const Ground&
 
 void gather_details(Tally& tally, View<const float> cells, float nodata, const Ground& ground) {
   if (!tally.needs_details()) return;
-  Detailer detailer(tally.rules(), cells, nodata);
+  Detailer detailer(tally.rules(), cells, nodata, ground.metric);
   std::span<const Span> spans = tally.spans();
   std::span<const Share> shares = tally.shares();
   std::vector<Details>& all = tally.details();
@@ -107,6 +114,28 @@ void gather_details(Tally& tally, View<const float> cells, float nodata, const G
     weighted.clear();
     weigh(take_row(shares, row), tally.rules(), ground, weighted);
     all[row] = detailer.of_zone(take_row(spans, row), weighted);
+  }
+}
+
+void leave_out_shared_cells(Tally& tally, View<const float> cells, float nodata,
+                            const MetricView& metric) {
+  const TallyRules& rules = tally.rules();
+  const std::span<Word> histogram = tally.histogram();
+  Word& lowest = tally.row(1)[word::lowest] = 0;
+  Word& highest = tally.row(1)[word::highest] = 0;
+  for (Index k = 0; k < cells.size().cells(); ++k) {
+    const auto [y, x] = std::div(k, cells.width);
+    const float value = counted_value(cells.at(x, y), nodata, rules);
+    if (std::isnan(value)) continue;
+    if (!tally.is_shared(x, y)) {
+      lowest = std::max<Word>(lowest, ~ordered(value));
+      highest = std::max<Word>(highest, ordered(value));
+    } else if (!histogram.empty()) {
+      --histogram[bin_of(value, rules)];
+      if (rules.by_area())
+        histogram[rules.bins() + bin_of(value, rules)] -=
+            rules.weight_of(area_at(x, y, metric, rules));
+    }
   }
 }
 

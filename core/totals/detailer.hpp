@@ -29,6 +29,11 @@ void weigh(std::span<const Share> shares, const TallyRules& rules, const Ground&
 // Fills the tally's details from the window's results, if it needs any.
 void gather_details(Tally& tally, View<const float> cells, float nodata, const Ground& ground);
 
+// Takes the cells that are counted elsewhere out of the window's histogram. A minimum cannot be
+// subtracted, so row 1 gets the extremes of the other cells in place of its own.
+void leave_out_shared_cells(Tally& tally, View<const float> cells, float nodata,
+                            const MetricView& metric);
+
 // Adds the area of each zone's cells, valid or not.
 void add_own_areas(Tally& tally, const MetricView& metric);
 

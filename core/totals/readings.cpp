@@ -24,41 +24,46 @@ double unordered(Word key) {
 }
 
 // The wide number from word `begin` to `end`, with its like of the cells that count by a weight.
-long double with_shares(std::span<const Word> row, int begin, int end, Int128 of_shares) {
-  return value_of(row.subspan(begin, end - begin)) +
+// The first is in steps of area if `by_area`.
+long double with_shares(std::span<const Word> row, int begin, int end, Int128 of_shares,
+                        bool by_area) {
+  return value_of(row.subspan(begin, end - begin)) / (by_area ? usual_area : 1) +
          static_cast<long double>(of_shares) / unit_weight;
 }
 
-long double weight_at_or_above(std::span<const Word> row, const Details& details, int level) {
-  return with_shares(row, word::cells(level), word::cells(level) + 1,
-                     details.at(sum::weight(level)));
+long double total_weight(std::span<const Word> row, const Details& details, bool by_area) {
+  const int first = by_area ? word::area(0) : word::cells(0);
+  return with_shares(row, first, first + (by_area ? 2 : 1), details.at(sum::weight(0)), by_area);
 }
 
 }  // namespace
 
-// In cells of the raster's centre.
+// In multiples of `cell_area_`.
 double Totals::area_at_or_above(const Entry& entry, int level) const {
   if (level == rules_.levels) return 0;
   const auto& [row, details] = entry;
   const Int128 of_shares = details.at(sum::area(level));
-  if (rules_.area_scale == 0)
+  if (!rules_.by_area())
     return static_cast<double>(row[word::cells(level)]) +
            static_cast<double>(of_shares) / unit_weight / usual_area;
-  return static_cast<double>(with_shares(row, word::area(level), word::area(level) + 2, of_shares) /
-                             usual_area);
+  return static_cast<double>(
+      with_shares(row, word::area(level), word::area(level) + 2, of_shares, false) / usual_area);
 }
 
-Statistics Totals::plain_statistics_of(const Entry& entry) const {
+Statistics Totals::linear_statistics_of(const Entry& entry, bool by_area) const {
   const auto& [row, details] = entry;
   Statistics result{.count =
                         static_cast<std::int64_t>(row[word::cells(0)] + details.at(sum::cells(0)))};
   if (result.count == 0) return result;
-  const long double weight = weight_at_or_above(row, details, 0);
+  by_area = by_area && total_weight(row, details, true) > 0;  // the cells on a pole have no area
+  const long double weight = total_weight(row, details, by_area);
+  const int sums = by_area ? rules_.area_sum() : word::sum;
+  const int squares = by_area ? rules_.area_squares() : word::squares;
+  const int end = by_area ? rules_.row_words() : word::classes;
   const long double mean =
-      with_shares(row, word::sum, word::squares, details.at(sum::values)) / weight;
+      with_shares(row, sums, squares, details.at(sum::values), by_area) / weight;
   const long double variance =
-      with_shares(row, word::squares, word::classes, details.at(sum::squares)) / weight -
-      mean * mean;
+      with_shares(row, squares, end, details.at(sum::squares), by_area) / weight - mean * mean;
   result.min = unordered(~std::max(row[word::lowest], static_cast<Word>(details.at(sum::lowest))));
   result.max = unordered(std::max(row[word::highest], static_cast<Word>(details.at(sum::highest))));
   // Rounding to steps must not put the mean of like values outside them.
@@ -72,13 +77,13 @@ Statistics Totals::plain_statistics_of(const Entry& entry) const {
 }
 
 Statistics Totals::statistics_of(const Entry& entry) const {
-  Statistics result = plain_statistics_of(entry);
+  Statistics result = linear_statistics_of(entry, rules_.by_area());
   // Within a degree, the two kinds agree, and the plain one has more digits.
   if (!rules_.is_direction || !(result.max - result.min > 1)) return result;
   const auto mean_at = [&](int first, int of_shares) {
-    return static_cast<double>(
-               with_shares(entry.row, first, first + 2, entry.details.at(of_shares)) /
-               weight_at_or_above(entry.row, entry.details, 0)) /
+    return static_cast<double>(with_shares(entry.row, first, first + 3, entry.details.at(of_shares),
+                                           rules_.by_area()) /
+                               total_weight(entry.row, entry.details, rules_.by_area())) /
            sine_steps;
   };
   const double sine = mean_at(rules_.sines(), sum::sines);
@@ -90,7 +95,7 @@ Statistics Totals::statistics_of(const Entry& entry) const {
   return result;
 }
 
-std::vector<SlopeClass> Totals::classes_of(const Entry& entry, bool with_lengths) const {
+std::vector<SlopeClass> Totals::classes_of(const Entry& entry, int dimension) const {
   const auto cells_from = [&](int level) {
     return level == rules_.levels ? 0
                                   : static_cast<std::int64_t>(entry.row[word::cells(level)] +
@@ -105,10 +110,13 @@ std::vector<SlopeClass> Totals::classes_of(const Entry& entry, bool with_lengths
                        .cells = cells_from(level) - cells_from(level + 1),
                        .area_m2 = cell_area_ * (area_at_or_above(entry, level) -
                                                 area_at_or_above(entry, level + 1))});
-    if (!with_lengths) continue;
-    const Int128 weight =
-        entry.details.at(sum::weight(level)) - entry.details.at(sum::weight(level + 1));
-    classes.back().length_m = static_cast<double>(weight) / unit_weight;
+    const auto weight = static_cast<double>(entry.details.at(sum::weight(level)) -
+                                            entry.details.at(sum::weight(level + 1)));
+    SlopeClass& one = classes.back();
+    if (dimension == 1) one.length_m = weight / unit_weight;
+    one.percent =
+        100 * (dimension == 2 ? one.area_m2 / (cell_area_ * area_at_or_above(entry, 0))
+                              : weight / static_cast<double>(entry.details.at(sum::weight(0))));
   }
   return classes;
 }
@@ -142,37 +150,14 @@ ZoneReport Totals::report_on(const ZoneName& zone) const {
                     .is_number = zone.is_number,
                     .statistics = statistics_of(entry),
                     .area_m2 = cell_area_ * area_at_or_above(entry, 0),
-                    .classes = classes_of(entry, zone.dimension == 1),
+                    .classes = classes_of(entry, zone.dimension),
                     .percentiles = percentiles_of(entry)};
-  const auto weight = static_cast<double>(weight_at_or_above(entry.row, entry.details, 0));
+  const auto weight = static_cast<double>(total_weight(entry.row, entry.details, false));
   const double own = zone.size.value_or(
       cell_area_ * static_cast<double>(entry.details.at(sum::own_area)) / usual_area);
   if (own > 0) report.share = (zone.dimension == 2 ? report.area_m2 : weight) / own;
   if (zone.dimension == 1) report.length_m = weight;
   return report;
-}
-
-Distribution Totals::distribution() const {
-  const int bins_per_bar = rules_.bins_per_bar;
-  const double bin = 1.0 / rules_.bins_per_unit;
-  const Statistics all = statistics();
-  Distribution result{.bin_width = bin * bins_per_bar, .resolution = bin};
-  for (int k = 0; k < histogram_bins; ++k) {
-    if (histogram_[k] == 0) continue;
-    result.counts.resize(k / bins_per_bar + 1);
-    result.counts.back() += static_cast<std::int64_t>(histogram_[k]);
-  }
-  std::vector<Word> up_to(histogram_bins);
-  std::partial_sum(histogram_.begin(), histogram_.end(), up_to.begin());
-  for (const int percent : {1, 5, 10, 25, 50, 75, 90, 95, 99}) {
-    const Word rank = ceil_div(all.count * percent, 100);
-    const Index at = std::lower_bound(up_to.begin(), up_to.end(), rank) - up_to.begin();
-    const bool in_open_bin = at >= histogram_bins - 1 || (at == 0 && rules_.is_signed);
-    if (all.count == 0 || in_open_bin) continue;
-    result.percentiles[percent] =
-        std::clamp((static_cast<double>(at - rules_.zero_bin()) + 0.5) * bin, all.min, all.max);
-  }
-  return result;
 }
 
 }  // namespace clino

@@ -46,8 +46,9 @@ class Spread {
     return static_cast<Index>(floorf(fminf(fmaxf(scaled, -0x1p60F), 0x1p60F)));
   }
 
-  CLINO_PORTABLE static Word weight_of(const WeightedCell& cell) {
-    constexpr auto coarser = static_cast<Index>(unit_weight / whole_cell);
+  // In the steps of TallyRules::weight_of(), by which a cell of the usual area is `whole_cell`.
+  CLINO_PORTABLE static Word weight_of(const WeightedCell& cell, const TallyRules& rules) {
+    const Index coarser = static_cast<Index>(unit_weight / usual_area) << rules.weight_shift;
     return cell.weight < coarser ? 1 : (cell.weight + coarser / 2) / coarser;
   }
 

@@ -18,17 +18,28 @@ void sort_by_row(std::vector<Item>& items, std::size_t rows) {
 
 }  // namespace
 
-void Tally::start(const Rect& window, const std::vector<Rect>& counted_elsewhere) {
+void Tally::start(const Rect& window, SharedGround shared) {
   first_column_ = 0;
   spans_.clear();
   shares_.clear();
   zones_.clear();
   rows_.clear();
-  elsewhere_.clear();
-  for (const Rect& cells : counted_elsewhere) {
-    const Rect common = intersection(cells, window).moved(-window.x, -window.y);
-    if (!common.empty()) add_spans(elsewhere_.emplace_back(common), 1);
+  width_ = window.width;
+  with_another_grid_ = shared.with_another_grid;
+  split_ = std::move(shared.split);
+  sharing_.assign(shared.cells.empty() && split_.empty() ? 0 : window.cells(), 0);
+  for (const SplitCell& cell : split_) {
+    if (cell.centre_is_shared) shared.cells.push_back({cell.x, cell.y, 1, 1});
   }
+  for (const Rect& cells : shared.cells) {
+    const Rect common = intersection(cells, window).moved(-window.x, -window.y);
+    if (common.empty()) continue;
+    fill_cells(dense_view(sharing_.data(), window.size()).part(common),
+               std::uint8_t{centre_is_shared});
+    add_spans(common, 1);
+  }
+  for (const SplitCell& cell : split_)
+    sharing_[(cell.y - window.y) * width_ + cell.x - window.x] |= is_split;
 }
 
 void Tally::add_spans(const Rect& cells, std::int32_t row) {
@@ -48,24 +59,29 @@ std::int32_t Tally::row_of(ZoneId zone) {
   return entry->second;
 }
 
-void Tally::cover(ZoneId zone, Index y, Index begin, Index end) {
+void Tally::cover(ZoneId zone, Index y, Index begin, Index end, bool takes_parts) {
   const std::int32_t row = row_of(zone);
-  const Rect run{first_column_ + begin, y, end - begin, 1};
-  if (elsewhere_.empty()) return add_spans(run, row);
-  std::vector<Rect> own{run};
-  for (const Rect& cells : elsewhere_) {
-    if (!intersection(cells, run).empty()) own = without(own, cells);
+  begin += first_column_;
+  end += first_column_;
+  const int left_out = centre_is_shared | (takes_parts ? is_split : 0);
+  for (Index x = begin; !sharing_.empty() && x < end; ++x) {
+    if ((sharing_[y * width_ + x] & left_out) == 0) continue;
+    add_spans({begin, y, x - begin, 1}, row);
+    begin = x + 1;
   }
-  for (const Rect& cells : own) add_spans(cells, row);
+  add_spans({begin, y, end - begin, 1}, row);
 }
 
 void Tally::cover(ZoneId zone, Share share) {
+  row_of(zone);  // it has met the window, even if this cell is shared
+  if (sharing_.empty() || sharing_[share.y * width_ + first_column_ + share.x] == 0)
+    cover_part(zone, share);
+}
+
+void Tally::cover_part(ZoneId zone, Share share) {
   share.row = row_of(zone);
   share.x += static_cast<std::int32_t>(first_column_);
-  const auto holds_it = [&](const Rect& cells) {
-    return !intersection(cells, {share.x, share.y, 1, 1}).empty();
-  };
-  if (std::ranges::none_of(elsewhere_, holds_it)) shares_.push_back(share);
+  shares_.push_back(share);
 }
 
 void Tally::cover_as(const Tally& other) {
@@ -78,7 +94,7 @@ void Tally::prepare() {
   sort_by_row(spans_, row_count());
   sort_by_row(shares_, row_count());
   details_.clear();
-  words_.assign(histogram_start() + (rules_.bins_per_unit > 0 ? histogram_bins : 0), 0);
+  words_.assign(histogram_start() + rules_.histogram_words(), 0);
 }
 
 }  // namespace clino

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/totals/details.hpp"
+#include "core/totals/shared_ground.hpp"
 
 namespace clino {
 
@@ -43,15 +44,23 @@ class Tally {
 
   static constexpr int first_zone = 2;
 
-  // Starts on a window. The cells that are `counted_elsewhere` are left out of its zones.
-  void start(const Rect& window, const std::vector<Rect>& counted_elsewhere);
-
-  // Gives the zone the cells [begin, end) of the window's row y.
-  void cover(ZoneId zone, Index y, Index begin, Index end);
-
-  // Several lines or points of one zone may share a cell.
+  // Starts on a window. Cells that are shared are left out of its zones.
+  void start(const Rect& window, SharedGround shared);
+  // Gives the zone the cells [begin, end) of the window's row y. A zone that `takes_parts` gets no
+  // split cell by this, for it is to call cover_part().
+  void cover(ZoneId zone, Index y, Index begin, Index end, bool takes_parts = false);
+  // Several lines or points of one zone may share a cell. This too leaves out the split cells.
   void cover(ZoneId zone, Share share);
-
+  // For what a zone has of the own parts of one of split_cells().
+  void cover_part(ZoneId zone, Share share);
+  [[nodiscard]] const std::vector<SplitCell>& split_cells() const { return split_; }
+  // Whether row 0 has cells that another grid counts, and so needs leave_out_shared_cells().
+  [[nodiscard]] bool has_another_grids_cells() const {
+    return with_another_grid_ && !spans_.empty() && spans_.front().row == 1;
+  }
+  [[nodiscard]] bool is_shared(Index x, Index y) const {
+    return (sharing_[y * width_ + x] & centre_is_shared) != 0;
+  }
   // Instead of any of those, for another product of the same window.
   void cover_as(const Tally& other);
 
@@ -87,7 +96,11 @@ class Tally {
 
   const TallyRules& rules_;
   Index first_column_ = 0;
-  std::vector<Rect> elsewhere_;
+  enum Sharing : std::uint8_t { centre_is_shared = 1, is_split = 2 };
+  Index width_ = 0;
+  bool with_another_grid_ = false;
+  std::vector<std::uint8_t> sharing_;  // of each cell; empty if none is shared
+  std::vector<SplitCell> split_;
   std::vector<Span> spans_;
   std::vector<Share> shares_;
   std::vector<ZoneId> zones_;

@@ -23,6 +23,7 @@ TallyRules tally_rules_for(const Product& product, const Stencil& stencil, bool 
   const ValueRange range = product.range(stencil);
   TallyRules rules{.steps_per_unit = usual_steps / range.usual_limit,
                    .bins_per_bar = range.bins_per_bar,
+                   .has_tail = range.histogram_limit < range.usual_limit,
                    .is_signed = product.value_kind == ValueKind::deviation,
                    .is_direction = product.value_kind == ValueKind::direction};
   if (with_histogram) {
@@ -46,7 +47,7 @@ Totals::Totals(const TallyRules& rules, std::vector<double> breaks, double cell_
     : rules_(rules),
       breaks_(std::move(breaks)),
       cell_area_(cell_area),
-      histogram_(rules.bins_per_unit > 0 ? histogram_bins : 0) {
+      histogram_(rules.histogram_words()) {
   set_breaks(rules_, breaks_);
   whole_.row.resize(rules_.row_words());
   elsewhere_.resize(rules_.row_words());
@@ -61,12 +62,25 @@ void Totals::add_row(Row& to, std::span<const Word> from) const {
   carry(words_between(row, word::sum, word::squares));
   carry(words_between(row, word::squares, word::classes));
   for (int level = 0; level < rules_.levels; ++level) carry(row.subspan(word::area(level), 2));
-  for (int k = rules_.sines(); k < rules_.row_words(); k += 2) carry(row.subspan(k, 2));
+  for (int k = rules_.sines(); k < rules_.area_sum(); k += 3) carry(row.subspan(k, 3));
+  if (!rules_.by_area()) return;
+  carry(words_between(row, rules_.area_sum(), rules_.area_squares()));
+  carry(words_between(row, rules_.area_squares(), rules_.row_words()));
 }
 
-// A minimum or a maximum is none the worse for being met twice.
+void Totals::raise_own_extremes(std::span<const Word> row) {
+  for (const int k : {word::lowest, word::highest})
+    own_extremes_.at(k) = std::max(own_extremes_.at(k), row[k]);
+}
+
+void Totals::add_to_whole(std::span<const Word> row) {
+  add_row(whole_.row, row);
+  raise_own_extremes(row);
+}
+
 Totals::Row Totals::own_row() const {
   Row row = whole_.row;
+  std::ranges::copy(own_extremes_, row.begin());
   for (int k = word::sum; k < rules_.row_words(); ++k) row[k] -= elsewhere_[k];
   return row;
 }
@@ -88,6 +102,8 @@ void Totals::add(Tally& tally) {
   };
   add_to(whole_, 0);
   add_row(elsewhere_, tally.row(1));
+  // Tiles of one grid have the same results where they overlap, so their extremes may be met twice.
+  raise_own_extremes(tally.row(tally.has_another_grids_cells() ? 1 : 0));
   Index row = Tally::first_zone;
   for (const ZoneId zone : tally.zones()) add_to(by_zone_[zone], row++);
   add_histogram(tally.histogram());
@@ -95,7 +111,7 @@ void Totals::add(Tally& tally) {
 
 void Totals::add(const Totals& other) {
   const std::scoped_lock lock(mutex_);
-  add_row(whole_.row, other.own_row());
+  add_to_whole(other.own_row());
   whole_.details.add(other.whole_.details);
   for (const auto& [zone, theirs] : other.by_zone_) {
     Entry& ours = by_zone_[zone];
@@ -126,7 +142,7 @@ std::vector<Word> Totals::to_words() const {
 
 void Totals::take_from(std::span<const Word>& words) {
   const std::scoped_lock lock(mutex_);
-  add_row(whole_.row, take_words(words, rules_.row_words()));
+  add_to_whole(take_words(words, rules_.row_words()));
   add_histogram(take_words(words, histogram_.size()));
   if (words.empty()) return;
   whole_.details.add(Details::taken_from(words));

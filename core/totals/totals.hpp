@@ -5,9 +5,11 @@
 #include <unordered_map>
 #include <vector>
 
+#include <array>
 #include <memory>
 #include "clino/report.hpp"
 #include "core/product.hpp"
+#include "core/totals/distribution.hpp"
 #include "core/totals/zones.hpp"
 
 namespace clino {
@@ -15,14 +17,13 @@ namespace clino {
 // The tallies of a job's windows added up, from any thread and in any order.
 class Totals {
  public:
-  // `cell_area` is in square metres, of the cell at the raster's centre.
+  // `cell_area` is in square metres: that of every cell, or else of AreaSteps::unit.
   Totals(const TallyRules& rules, std::vector<double> breaks, double cell_area);
 
   [[nodiscard]] const TallyRules& rules() const { return rules_; }
 
   // Each zone, and the whole, is to have these. `step` is their resolution.
   void set_percentiles(std::vector<double> percents, float step);
-  void hide_class(int number) { rules_.hidden[number / 64] |= Word{1} << number % 64; }
 
   void add(Tally& tally);
 
@@ -34,13 +35,15 @@ class Totals {
   [[nodiscard]] std::vector<Word> to_words() const;
   void add(std::span<const Word> words);
 
-  // The mean and the deviation of directions are circular, but not in plain_statistics().
+  // Cells count by their areas, and directions are circular. Neither holds for plain_statistics().
   [[nodiscard]] Statistics statistics() const { return statistics_of(whole_); }
-  [[nodiscard]] Statistics plain_statistics() const { return plain_statistics_of(whole_); }
+  [[nodiscard]] Statistics plain_statistics() const { return linear_statistics_of(whole_, false); }
   [[nodiscard]] std::vector<SlopeClass> classes() const { return classes_of(whole_); }
   [[nodiscard]] std::vector<Percentile> percentiles() const { return percentiles_of(whole_); }
   [[nodiscard]] double area() const { return cell_area_ * area_at_or_above(whole_, 0); }
-  [[nodiscard]] Distribution distribution() const;
+  [[nodiscard]] Distribution distribution() const {
+    return distribution_of(histogram_, rules_, statistics());
+  }
 
   [[nodiscard]] std::vector<ZoneName> names_of(const Zones& zones) const;
   [[nodiscard]] ZoneReport report_on(const ZoneName& zone) const;  // without its measures
@@ -58,16 +61,17 @@ class Totals {
   };
 
   void add_row(Row& to, std::span<const Word> from) const;
+  void raise_own_extremes(std::span<const Word> row);
+  void add_to_whole(std::span<const Word> row);
   [[nodiscard]] Row own_row() const;
   void add_histogram(std::span<const Word> bins);
   void take_from(std::span<const Word>& words);
 
   // In readings.cpp.
   [[nodiscard]] double area_at_or_above(const Entry& entry, int level) const;
-  [[nodiscard]] Statistics plain_statistics_of(const Entry& entry) const;
+  [[nodiscard]] Statistics linear_statistics_of(const Entry& entry, bool by_area) const;
   [[nodiscard]] Statistics statistics_of(const Entry& entry) const;
-  [[nodiscard]] std::vector<SlopeClass> classes_of(const Entry& entry,
-                                                   bool with_lengths = false) const;
+  [[nodiscard]] std::vector<SlopeClass> classes_of(const Entry& entry, int dimension = 2) const;
   [[nodiscard]] std::vector<Percentile> percentiles_of(const Entry& entry) const;
 
   TallyRules rules_;
@@ -77,6 +81,7 @@ class Totals {
   std::mutex mutex_;
   Entry whole_;
   Row elsewhere_;
+  std::array<Word, word::sum> own_extremes_{};  // of the cells that are not counted elsewhere
   std::unordered_map<ZoneId, Entry> by_zone_;
   std::vector<Word> histogram_;
 };

@@ -6,7 +6,7 @@
 
 namespace clino {
 
-// The weight of a whole cell, a metre of a line, or a point.
+// The weight of AreaSteps::unit (or of any cell, if all are alike), a metre of a line, or a point.
 inline constexpr double unit_weight = 0x1p32;
 
 // The places in Details::sums. The moments are in steps, times weights.
@@ -33,9 +33,7 @@ struct WeightedCell {
 
 // As it is counted; NaN for nodata.
 CLINO_PORTABLE inline float counted_value(float cell, float nodata, const TallyRules& rules) {
-  return cell == nodata            ? NAN
-         : rules.rounding_step > 0 ? rounded_to(cell, rules.rounding_step)
-                                   : cell;
+  return cell == nodata ? NAN : rules.rounds() ? rules.as_stored(cell) : cell;
 }
 
 // Calls add(place, amount) for each sum; those before sum::values keep the larger instead. Returns

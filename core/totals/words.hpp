@@ -38,52 +38,91 @@ inline constexpr float usual_steps = 0x1p25F;
 inline constexpr int run_cells = 1 << 13;
 
 inline constexpr int max_breaks = 254;  // with the class below them and nodata, a Byte
+
+// A histogram has this many bins of one width. Slope in percent has no upper limit, so it has a
+// tail of further bins, each 1/128 wider than the last at most.
 inline constexpr int histogram_bins = 8192;
+inline constexpr int tail_bins = 4096;
+inline constexpr int tail_shift = 16;  // of a Float32's bits, which leaves seven of its fraction
 
-// Areas are summed as whole numbers too, of which the cell at the raster's centre has this many.
+// Areas are summed as whole numbers too, of which AreaSteps::unit has this many.
 inline constexpr float usual_area = 0x1p22F;
+inline constexpr int usual_weight_shift = 6;
 
-// What to gather of a product.
-struct TallyRules {
-  float steps_per_unit = 1;  // a power of two
-  float rounding_step = 0;   // if the output is rounded, so are the values that describe it
-  float area_scale = 0;      // a cell's area times its metric's determinant; 0 if all are alike
-  float bins_per_unit = 0;   // a power of two; 0 for no histogram
-  int bins_per_bar = 1;      // of the histogram that is reported
-  bool is_signed = false;    // then the histogram has 0 in its middle, and the first class no start
-  bool is_direction = false;  // then each row ends with the sums of the values' sines and cosines
-  int levels = 1;
-  float thresholds[max_breaks + 1] = {-INFINITY};
-  float percentile_step = 0;  // a power of two; 0 for no percentiles by zone
-  Word hidden[4] = {};        // a bit for each class number that a raster has as nodata
-
-  [[nodiscard]] constexpr CLINO_PORTABLE bool hides(int number) const {
-    return (hidden[number / 64] >> (number % 64) & 1) != 0;
-  }
-  [[nodiscard]] constexpr CLINO_PORTABLE int zero_bin() const {
-    return is_signed ? histogram_bins / 2 : 0;
-  }
-  [[nodiscard]] constexpr CLINO_PORTABLE int sines() const { return word::cells(levels); }
-  [[nodiscard]] constexpr CLINO_PORTABLE int cosines() const { return sines() + 2; }
-  [[nodiscard]] constexpr CLINO_PORTABLE int row_words() const {
-    return is_direction ? cosines() + 2 : sines();
-  }
+// How the areas of cells that differ are counted.
+struct AreaSteps {
+  double unit;       // in square metres
+  int weight_shift;  // the bits that an area loses as a weight in a histogram, whose bins are one
+                     // word
 };
 
 // To a multiple of `step`, a power of two or 0. Adding 2^23 steps pushes the finer bits off the
-// end; larger values have none.
-CLINO_PORTABLE inline float rounded_to(float value, float step) {
+// end; larger values have none. A direction that reaches `full_circle` becomes north, 0.
+CLINO_PORTABLE inline float rounded_to(float value, float step, float full_circle = INFINITY) {
   const float shift = copysignf(step * 0x1p23F, value);
-  const float rounded = (value + shift) - shift;
-  return fabsf(value) < fabsf(shift) ? rounded : value;
+  const float rounded = fabsf(value) < fabsf(shift) ? (value + shift) - shift : value;
+  return rounded >= full_circle && full_circle < INFINITY ? 0 : rounded;
 }
 
-// From 1, and 0 for NaN or a hidden class.
+// What to gather of a product.
+struct TallyRules {
+  float steps_per_unit = 1;      // a power of two
+  float rounding_step = 0;       // if the output is rounded, so are the values that describe it
+  float full_circle = INFINITY;  // likewise: directions from this up are stored as 0
+  float area_scale = 0;          // a cell's area times its metric's determinant; 0 if all are alike
+  int weight_shift = usual_weight_shift;  // see AreaSteps
+  float bins_per_unit = 0;                // a power of two; 0 for no histogram
+  int bins_per_bar = 1;                   // of the histogram that is reported
+  bool has_tail = false;
+  bool is_signed = false;  // then the histogram has 0 in its middle, and the first class no start
+  bool is_direction = false;  // then each row has the sums of the values' sines and cosines
+  int levels = 1;
+  float thresholds[max_breaks + 1] = {-INFINITY};
+  float percentile_step = 0;  // a power of two; 0 for no percentiles by zone
+
+  [[nodiscard]] constexpr CLINO_PORTABLE bool rounds() const {
+    return rounding_step > 0 || full_circle < INFINITY;
+  }
+  [[nodiscard]] CLINO_PORTABLE float as_stored(float value) const {
+    return rounded_to(value, rounding_step, full_circle);
+  }
+
+  // Whether cells count by their areas. Sines and cosines then do so too, and a row ends with the
+  // sums of the values and of their squares times the areas. A second histogram has the areas.
+  [[nodiscard]] constexpr CLINO_PORTABLE bool by_area() const { return area_scale != 0; }
+  [[nodiscard]] constexpr CLINO_PORTABLE int sines() const { return word::cells(levels); }
+  [[nodiscard]] constexpr CLINO_PORTABLE int cosines() const { return sines() + 3; }
+  [[nodiscard]] constexpr CLINO_PORTABLE int area_sum() const {
+    return sines() + (is_direction ? 6 : 0);
+  }
+  [[nodiscard]] constexpr CLINO_PORTABLE int area_squares() const { return area_sum() + 7; }
+  [[nodiscard]] constexpr CLINO_PORTABLE int row_words() const {
+    return by_area() ? area_squares() + 12 : area_sum();
+  }
+
+  [[nodiscard]] constexpr CLINO_PORTABLE int zero_bin() const {
+    return is_signed ? histogram_bins / 2 : 0;
+  }
+  [[nodiscard]] constexpr CLINO_PORTABLE int bins() const {
+    return bins_per_unit == 0 ? 0 : histogram_bins + (has_tail ? tail_bins : 0);
+  }
+  [[nodiscard]] constexpr CLINO_PORTABLE int histogram_words() const {
+    return bins() * (by_area() ? 2 : 1);
+  }
+
+  // What a cell of that area, in steps, counts for in a histogram. No cell counts for nothing.
+  [[nodiscard]] constexpr CLINO_PORTABLE std::uint32_t weight_of(std::uint32_t area) const {
+    const std::uint32_t weight = (area + (1U << weight_shift >> 1)) >> weight_shift;
+    return weight > 0 ? weight : 1;
+  }
+};
+
+// From 1, and 0 for NaN .
 CLINO_PORTABLE inline float class_number(float value, const TallyRules& rules) {
   int number = 0;
   for (int level = 0; level < rules.levels; ++level)
     number += value >= rules.thresholds[level] ? 1 : 0;
-  return rules.hides(number) ? 0 : static_cast<float>(number);
+  return static_cast<float>(number);
 }
 
 // An integer that sorts as the float does, negatives too, with -0 taken for 0. Not for NaN.
@@ -95,17 +134,27 @@ CLINO_PORTABLE inline std::uint32_t ordered(float value) {
 }
 
 CLINO_PORTABLE inline std::uint32_t area_of(const BasicMetric<float>& metric, float area_scale) {
+  constexpr float largest = 0x1.fffffep30F;
   const float determinant =
       metric.east_per_column * metric.north_per_row - metric.east_per_row * metric.north_per_column;
   const float area = area_scale / fabsf(determinant);
   // A row of cells on a pole has no width. Off the ground, there is no result to count.
-  if (!(area < INFINITY)) return 0;
-  return static_cast<std::uint32_t>(area < 0x1p31F ? area + 0.5F : 0x1p31F);
+  const float counted = area < largest ? area + 0.5F : area < INFINITY ? largest : 0;
+  return static_cast<std::uint32_t>(static_cast<std::int32_t>(counted));
+}
+
+// Of a window's cell, whether or not the cells differ.
+CLINO_PORTABLE inline std::uint32_t area_at(Index x, Index y, const MetricView& metric,
+                                            const TallyRules& rules) {
+  return rules.by_area() ? area_of(metric.at(x, y), rules.area_scale)
+                         : static_cast<std::uint32_t>(usual_area);
 }
 
 CLINO_PORTABLE inline int bin_of(float value, const TallyRules& rules) {
   const float bin = floorf(value * rules.bins_per_unit) + static_cast<float>(rules.zero_bin());
-  return bin < histogram_bins - 1 ? static_cast<int>(bin > 0 ? bin : 0) : histogram_bins - 1;
+  if (bin < histogram_bins) return static_cast<int>(bin > 0 ? bin : 0);
+  const auto in_tail = static_cast<int>((ordered(bin) - ordered(histogram_bins)) >> tail_shift);
+  return histogram_bins + in_tail < rules.bins() ? histogram_bins + in_tail : rules.bins() - 1;
 }
 
 // The sine of -90 to 90 degrees, in steps. Plain products and sums give the same on every device.
@@ -149,8 +198,8 @@ CLINO_PORTABLE void add_wide(Add add, int first, Word magnitude, int shift = 0, 
 }
 
 template <class Add>
-CLINO_PORTABLE void add_signed(Add add, int first, long long amount) {
-  add_wide(add, first, amount < 0 ? -amount : amount, 0, amount < 0 ? -1 : 1);
+CLINO_PORTABLE void add_signed(Add add, int first, long long amount, int shift = 0) {
+  add_wide(add, first, amount < 0 ? -amount : amount, shift, amount < 0 ? -1 : 1);
 }
 
 template <class Add>
@@ -159,15 +208,55 @@ CLINO_PORTABLE void add_sums(Add add, long long sum, Word squares) {
   add_wide(add, word::squares, squares);
 }
 
+// The sums of up to 64 cells that count by their areas. A square is taken in two halves, so that
+// each product fits a word.
+struct AreaSums {
+  enum { values, low_squares, high_squares, sines, cosines, count };
+  static constexpr int most_cells = 64;
+  static constexpr int half_bits = 25;
+
+  long long of[count] = {};
+
+  // `steps` is within usual_steps.
+  CLINO_PORTABLE void add(std::int32_t steps, std::uint32_t area) {
+    const auto square = static_cast<Word>(static_cast<long long>(steps) * steps);
+    of[values] += static_cast<long long>(steps) * static_cast<std::int32_t>(area);
+    of[low_squares] += static_cast<long long>(
+        Word{static_cast<std::uint32_t>(square) & ((1U << half_bits) - 1)} * area);
+    of[high_squares] +=
+        static_cast<long long>(Word{static_cast<std::uint32_t>(square >> half_bits)} * area);
+  }
+  CLINO_PORTABLE void add(SineAndCosine direction, std::uint32_t area) {
+    of[sines] += static_cast<long long>(direction.sine) * static_cast<std::int32_t>(area);
+    of[cosines] += static_cast<long long>(direction.cosine) * static_cast<std::int32_t>(area);
+  }
+
+  // Adds amount * 2^shift to the place that the kth sum has in a row.
+  template <class Add>
+  CLINO_PORTABLE static void add_to_row(Add add, const TallyRules& rules, int k, long long amount,
+                                        int shift = 0) {
+    const int first = k == values    ? rules.area_sum()
+                      : k == sines   ? rules.sines()
+                      : k == cosines ? rules.cosines()
+                                     : rules.area_squares();
+    add_signed(add, first, amount, shift + (k == high_squares ? half_bits : 0));
+  }
+};
+
 // For a value beyond usual_steps, which is a whole number of steps as it stands.
 template <class Add>
-CLINO_PORTABLE void add_large(Add add, float value, float steps_per_unit) {
+CLINO_PORTABLE void add_large(Add add, float value, std::uint32_t area, const TallyRules& rules) {
   int exponent = 0;
   const float finite = fminf(fabsf(value), 0x1.fffffep127F);
-  const auto digits = static_cast<Word>(frexpf(finite, &exponent) * 0x1p24F);
-  const int shift = exponent - 24 + ilogbf(steps_per_unit);
-  add_wide(add, word::sum, digits, shift, value < 0 ? -1 : 1);
-  add_wide(add, word::squares, digits * digits, 2 * shift);
+  const auto digits = static_cast<std::int32_t>(frexpf(finite, &exponent) * 0x1p24F);
+  const int shift = exponent - 24 + ilogbf(rules.steps_per_unit);
+  add_signed(add, word::sum, value < 0 ? -digits : digits, shift);
+  add_signed(add, word::squares, static_cast<long long>(digits) * digits, 2 * shift);
+  if (!rules.by_area()) return;
+  AreaSums sums;
+  sums.add(value < 0 ? -digits : digits, area);
+  for (int k = 0; k < AreaSums::sines; ++k)
+    AreaSums::add_to_row(add, rules, k, sums.of[k], k == AreaSums::values ? shift : 2 * shift);
 }
 
 }  // namespace clino

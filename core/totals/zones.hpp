@@ -28,6 +28,9 @@ class Zones {
   // Whether they are made of cells, and so have no sizes of their own.
   [[nodiscard]] virtual bool are_cells() const { return false; }
 
+  // Whether any can have a part of a cell, and so needs to know where a finer grid splits one.
+  [[nodiscard]] virtual bool take_parts() const { return false; }
+
   // All the zones, in the order of a report, given those that some window met.
   [[nodiscard]] virtual std::vector<ZoneName> list(std::vector<ZoneId> met) const = 0;
 };

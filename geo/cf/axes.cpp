@@ -68,7 +68,7 @@ AxisUnit unit_of(const CfAxis& axis) {
   if (angle.starts_with("deg")) return {.degrees = 1};
   if (const auto length = parse_length_unit(axis.attributes.text("units")))
     return {length->metres * length->per_value};
-  const bool unstated = is_one_of(angle, {"", "1", "unknown", "none"});
+  const bool unstated = states_no_unit(axis.attributes.text("units"));
   if (!is_named_for_an_angle(axis)) return {.is_other = !unstated};
   if (angle.starts_with("rad")) return {.degrees = 180 / std::numbers::pi};
   // A name alone is not believed of coordinates that cannot be degrees.

@@ -5,6 +5,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "gdal/calls.hpp"
 
 namespace clino {
 namespace {
@@ -98,8 +99,14 @@ std::string crs_in_grid_mapping(const Attributes& mapping, double axis_metres,
   return text;
 }
 
-std::string grid_mapping_name(const Attributes& variable) {
+std::string grid_mapping_name(const Attributes& variable, const std::string& axis) {
   const std::string text = variable.text("grid_mapping");
+  std::string name;
+  for (const std::string& word : take_strings(CSLTokenizeString2(text.c_str(), " \t", 0))) {
+    const std::size_t colon = word.find(':');
+    if (colon != std::string::npos) name = word.substr(0, colon);
+    if (!name.empty() && word.substr(colon + 1) == axis) return name;
+  }
   return text.substr(0, text.find_first_of(": "));
 }
 

@@ -10,7 +10,8 @@ namespace clino {
 std::string crs_in_grid_mapping(const Attributes& mapping, double axis_metres,
                                 const std::string& name);
 
-// The variable that a grid_mapping attribute names, also in its long form, "crs: x y".
-std::string grid_mapping_name(const Attributes& variable);
+// The variable that a grid_mapping attribute names. Its long form, "wgs: lat lon crs: x y", may
+// name several, and then it is the one for that axis.
+std::string grid_mapping_name(const Attributes& variable, const std::string& axis);
 
 }  // namespace clino

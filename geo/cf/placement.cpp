@@ -124,12 +124,19 @@ double in_map_units(const AxisUnit& unit, OGRSpatialReferenceH crs,
 
 }  // namespace
 
-std::optional<CfPlacement> placement_of(const CfVariable& variable, const std::string& known_crs,
-                                        const InputOptions& options) {
+CfPlacement placement_of(const CfVariable& variable, const std::string& known_crs,
+                         const InputOptions& options) {
   const bool transposed = is_transposed(variable);
   std::array units{unit_of(transposed ? variable.rows : variable.columns),
                    unit_of(transposed ? variable.columns : variable.rows)};
-  if (units[0].is_other || units[1].is_other) return std::nullopt;
+  for (const CfAxis* axis : {&variable.columns, &variable.rows}) {
+    if (!unit_of(*axis).is_other) continue;
+    return CfPlacement{
+        .place = {.size = variable.size},
+        .uneven = fmt::format(
+            "{} has {} coordinates in \"{}\", which is no unit that clino knows; give --cell-size.",
+            variable.name, axis->name, axis->attributes.text("units"))};
+  }
   CfPlacement result{.place = {.size = variable.size,
                                .axis_metres = units[0].metres ? units[0].metres : units[1].metres,
                                .axes_in_degrees = units[0].degrees && units[1].degrees}};

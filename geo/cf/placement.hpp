@@ -30,8 +30,8 @@ struct CfPlacement {
 };
 
 // The transform is in the unit of the CRS: that of `options`, or else `known_crs` unless it is
-// empty, or else the variable's own. Nothing if the axes are in a unit that it does not know.
-std::optional<CfPlacement> placement_of(const CfVariable& variable, const std::string& known_crs,
-                                        const InputOptions& options);
+// empty, or else the variable's own.
+CfPlacement placement_of(const CfVariable& variable, const std::string& known_crs,
+                         const InputOptions& options);
 
 }  // namespace clino

@@ -4,11 +4,16 @@
 
 namespace clino {
 
-VoidRules void_rules_in(const Attributes& attributes, bool whole_numbers) {
+VoidRules void_rules_in(const Attributes& attributes, int integer_bits) {
+  // A classic netCDF file has no unsigned types, so it stores 65535 as -1.
+  const bool is_unsigned = integer_bits > 0 && lowercase(attributes.text("_Unsigned")) == "true";
+  const auto as_stored = [&](double value) {
+    return is_unsigned && value < 0 ? value + std::ldexp(1.0, integer_bits) : value;
+  };
   VoidRules rules;
   for (const char* name : {"_FillValue", "missing_value"}) {
     for (const double mark : attributes.numbers(name)) {
-      if (std::isfinite(mark)) rules.marks.push_back(mark);
+      if (std::isfinite(mark)) rules.marks.push_back(as_stored(mark));
     }
   }
   std::vector<double> range = attributes.numbers("valid_range");
@@ -16,12 +21,15 @@ VoidRules void_rules_in(const Attributes& attributes, bool whole_numbers) {
     range = {attributes.number("valid_min").value_or(-INFINITY),
              attributes.number("valid_max").value_or(INFINITY)};
   }
-  // The range is of stored values. A fraction shows that the writer gave it unpacked instead.
-  const bool unpacked =
-      whole_numbers && (range[0] != std::floor(range[0]) || range[1] != std::floor(range[1]));
-  if (!unpacked && range[0] <= range[1]) {
-    rules.lowest = range[0];
-    rules.highest = range[1];
+  // The range is of stored values. Floats beside packed integers show that the writer gave it
+  // unpacked.
+  const bool is_packed = attributes.number("scale_factor").value_or(1) != 1 ||
+                         attributes.number("add_offset").value_or(0) != 0;
+  const bool unpacked = integer_bits > 0 && is_packed &&
+                        contains(attributes.text({"valid_range", "valid_min", "valid_max"}), ".");
+  if (!unpacked && as_stored(range[0]) <= as_stored(range[1])) {
+    rules.lowest = as_stored(range[0]);
+    rules.highest = as_stored(range[1]);
   }
   return rules;
 }

@@ -18,8 +18,8 @@ struct VoidRules {
   bool operator==(const VoidRules&) const = default;
 };
 
-// `whole_numbers` says that the values are stored as integers.
-VoidRules void_rules_in(const Attributes& attributes, bool whole_numbers);
+// `integer_bits` is the size of the stored type, or 0 if that is a float.
+VoidRules void_rules_in(const Attributes& attributes, int integer_bits);
 
 // Whether the values are depths; nothing if the attributes do not say.
 std::optional<bool> downward_in(const Attributes& attributes);

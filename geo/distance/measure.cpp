@@ -30,7 +30,11 @@ bool is_usable(const std::optional<GeoTransform>& transform) {
 }
 
 bool looks_like_degrees(const GeoTransform& transform, Size size) {
-  return steps_of(transform).stretches().first < 0.1 && within_lon_lat(transform, size);
+  const double span = std::abs(transform[1]) * static_cast<double>(size.width);
+  const bool round_the_world =
+      std::abs(span - 360) <= 1.01 * std::abs(transform[1]) && std::abs(transform[1]) < 1;
+  return (steps_of(transform).stretches().first < 0.1 || round_the_world) &&
+         within_lon_lat(transform, size);
 }
 
 // The file's directions, if it has any, with the user's lengths.
@@ -39,6 +43,25 @@ Matrix given_steps(const std::optional<GeoTransform>& transform, CellSize cell) 
   const Matrix steps = steps_of(*transform);
   return steps *
          Matrix{cell.x / std::hypot(steps.a, steps.c), 0, 0, cell.y / std::hypot(steps.b, steps.d)};
+}
+
+// The spacing of a lat/lon grid is easily taken for its cell size, as from rasterio's `res`.
+void refuse_size_in_degrees(const std::string& path, const Georeference& place,
+                            OGRSpatialReferenceH crs, CellSize given) {
+  const auto is_near = [&](double degrees) { return std::abs(given.x / degrees - 1) < 1e-3; };
+  const bool is_lon_lat = crs != nullptr && is_angular(crs);
+  const bool in_arc_seconds = std::ranges::any_of(
+      std::array{1 / 9.0, 1 / 3.0, 0.4, 1.0, 1.5, 2.0, 3.0, 7.5, 15.0, 30.0, 60.0, 300.0},
+      [&](double seconds) { return is_near(seconds / 3600); });
+  const bool as_the_grids =
+      is_lon_lat &&
+      (place.transform ? is_near(std::abs((*place.transform)[1])) && given.x != 1 : given.x < 1);
+  if (!in_arc_seconds && !as_the_grids) return;
+  throw InputError(
+      fmt::format("--cell-size {:.6g} looks like degrees, but it must be a length. Leave it out "
+                  "and give {} its {}, "
+                  "or give --distance map if it is a length.",
+                  given.x, path, place.transform ? "CRS" : "transform and its CRS"));
 }
 
 void warn_if_contradicted(const std::string& path, const Georeference& place,
@@ -194,16 +217,14 @@ Distances measure_projected(const std::string& path, const GeoTransform& transfo
 
 double turn_from_true_north(const Georeference& place, OGRSpatialReferenceH crs) {
   const GdalLog unheard;  // PROJ complains of each point outside its domain
-  if (crs == nullptr || !is_usable(place.transform) ||
-      (OSRIsGeographic(crs) != 0 && OSRIsDerivedGeographic(crs) == 0))
-    return 0;
+  if (crs == nullptr || !is_usable(place.transform) || is_plain_lon_lat(crs)) return 0;
   const std::unique_ptr<Surface> surface = Surface::under(crs);
   double largest = 0;
-  for (int k = 0; surface && k < 9; ++k) {
-    const auto [down, across] = std::div(k, 3);
+  for (int k = 0; surface && k < 25; ++k) {
+    const auto [down, across] = std::div(k, 5);
     const MapPoint point =
-        map_point(*place.transform, (0.05 + 0.45 * across) * static_cast<double>(place.size.width),
-                  (0.05 + 0.45 * down) * static_cast<double>(place.size.height));
+        map_point(*place.transform, 0.5 + static_cast<double>((place.size.width - 1) * across) / 4,
+                  0.5 + static_cast<double>((place.size.height - 1) * down) / 4);
     // Its second column is the way that y points, in metres east and north.
     if (const auto ground = surface->jacobian(point, North::true_north)) {
       largest =
@@ -219,6 +240,8 @@ Distances measure_distances(const std::string& path, const Georeference& place,
   if (options.cell_size) {
     const double metres = crs != nullptr ? linear_unit(crs).value_or(LengthUnit{}).metres
                                          : place.axis_metres.value_or(1);
+    if (options.distance != Distance::map)
+      refuse_size_in_degrees(path, place, crs, *options.cell_size);
     warn_if_contradicted(path, place, crs, *options.cell_size, warnings);
     return on_map(given_steps(place.transform, *options.cell_size) * metres, height_metres);
   }
@@ -244,6 +267,14 @@ Distances measure_distances(const std::string& path, const Georeference& place,
     return on_map(steps * place.axis_metres.value_or(1), height_metres);
   }
 
+  if (const auto unit = linear_unit(crs); unit && unit->metres < 2 && !place.axis_metres &&
+                                          options.distance != Distance::map &&
+                                          looks_like_degrees(transform, place.size)) {
+    throw InputError(fmt::format(
+        "{} has a CRS in {}, but its coordinates look like degrees; give --crs EPSG:4326 if they "
+        "are, or --distance map if its cells really are {:.3g} {} wide.",
+        path, unit->name, std::hypot(steps.a, steps.c), unit->name));
+  }
   if (is_angular(crs) && options.distance == Distance::map) {
     throw InputError(
         fmt::format("{} is in lat/lon, which has no map distances; leave out --distance map, or "
@@ -251,7 +282,7 @@ Distances measure_distances(const std::string& path, const Georeference& place,
                     path));
   }
   const auto ellipsoid = ellipsoid_of(crs);
-  if (ellipsoid && OSRIsGeographic(crs) != 0 && OSRIsDerivedGeographic(crs) == 0) {
+  if (ellipsoid && is_plain_lon_lat(crs)) {
     return measure_lon_lat(
         path, {transform, place.size, *ellipsoid, OSRGetAngularUnits(crs, nullptr), height_metres});
   }

@@ -1,5 +1,6 @@
 #include "geo/zones/coverage.hpp"
 
+#include <array>
 #include <map>
 #include <utility>
 
@@ -23,11 +24,49 @@ Rect cells_reached(const Box& box, const Rect& area) {
           cell_within(box.north + 1, y, area.bottom()) - y};
 }
 
-// The part of the way from `from` to `to` that is in the cell's column, or row.
-std::pair<double, double> way_within(double from, double to, Index cell) {
+// The part of the way from `from` to `to` that is between two lines. One that does not move is
+// taken to be between them.
+std::pair<double, double> way_between(double from, double to, double low, double high) {
   if (from == to) return {0, 1};
-  return std::minmax({(static_cast<double>(cell) - from) / (to - from),
-                      (static_cast<double>(cell + 1) - from) / (to - from)});
+  return std::minmax({(low - from) / (to - from), (high - from) / (to - from)});
+}
+
+std::pair<double, double> way_within(double from, double to, Index cell) {
+  return way_between(from, to, static_cast<double>(cell), static_cast<double>(cell + 1));
+}
+
+// The part of the way along an edge that is in the box, which has its left and its upper side.
+double part_in(const Box& box, MapPoint from, MapPoint to) {
+  if ((from.x == to.x && (from.x < box.west || from.x >= box.east)) ||
+      (from.y == to.y && (from.y < box.south || from.y >= box.north)))
+    return 0;
+  const auto [enters, leaves] = way_between(from.y, to.y, box.south, box.north);
+  const auto [in, out] = way_between(from.x, to.x, box.west, box.east);
+  return std::max(0.0, std::min({leaves, out, 1.0}) - std::max({enters, in, 0.0}));
+}
+
+// The area of the box that lies to the right of an edge; below 0 if the edge runs upwards.
+double area_right_of(const Box& box, MapPoint from, MapPoint to) {
+  const auto [enters, leaves] = way_between(from.y, to.y, box.south, box.north);
+  const double first = std::max(enters, 0.0);
+  const double last = std::min(leaves, 1.0);
+  if (first >= last) return 0;
+  const auto [in, out] = way_between(from.x, to.x, box.west, box.east);
+  const std::array ways{first, std::clamp(in, first, last), std::clamp(out, first, last), last};
+  double area = 0;
+  for (std::size_t k = 1; k < ways.size(); ++k) {
+    const double x = std::lerp(from.x, to.x, (ways[k - 1] + ways[k]) / 2);
+    area += (ways[k] - ways[k - 1]) * (box.east - std::clamp(x, box.west, box.east));
+  }
+  return area * (to.y - from.y);
+}
+
+Box box_of(const SplitCell& cell, const Rect& part) {
+  const auto at = [](Index whole_cells, Index steps) {
+    return static_cast<double>(whole_cells) + static_cast<double>(steps) / SplitCell::side;
+  };
+  return {at(cell.x, part.x), at(cell.y, part.y), at(cell.x, part.right()),
+          at(cell.y, part.bottom())};
 }
 
 }  // namespace
@@ -54,6 +93,7 @@ class CellShares::Scanner {
     }
     if (polygons > 1) join_runs();
     for (const Run& run : runs_) give(pieces.front().zone, run);
+    if (!tally_.split_cells().empty()) cover_split_cells(pieces, area);
   }
 
  private:
@@ -158,10 +198,48 @@ class CellShares::Scanner {
   void give(ZoneId zone, const Run& run) {
     if (run.covered < sliver) return;
     if (whole_cells_ || run.covered > all_of_a_cell - sliver)
-      return tally_.cover(zone, run.y - window_.y, run.begin - window_.x, run.end - window_.x);
+      return tally_.cover(zone, run.y - window_.y, run.begin - window_.x, run.end - window_.x,
+                          !whole_cells_);
     for (Index x = run.begin; x < run.end; ++x)
       tally_.cover(zone, share_at(x, run.y, Share::Kind::part,
                                   static_cast<double>(run.covered) / all_of_a_cell));
+  }
+
+  void cover_split_cells(std::span<const Piece> pieces, const Rect& area) {
+    const std::vector<SplitCell>& all = tally_.split_cells();
+    std::map<const SplitCell*, double> covered;
+    for (const Piece& piece : pieces) {
+      const Rect cells = cells_reached(piece.bounds, area);
+      if (cells.empty() || (whole_cells_ && piece.kind == Share::Kind::part)) continue;
+      for (auto cell = std::ranges::lower_bound(all, cells.y, {}, &SplitCell::y);
+           cell != all.end() && cell->y < cells.bottom(); ++cell) {
+        if (cell->x < cells.x || cell->x >= cells.right()) continue;
+        for (const Rect& part : cell->own_parts)
+          covered[&*cell] += cover_part(piece, *cell, box_of(*cell, part));
+      }
+    }
+    for (const auto& [cell, amount] : covered) {
+      if (amount * all_of_a_cell >= sliver)
+        tally_.cover_part(pieces.front().zone,
+                          share_at(cell->x, cell->y, Share::Kind::part, std::min(amount, 1.0)));
+    }
+  }
+
+  // Gives a line or a point its share of the box. For a polygon, it returns the area instead.
+  double cover_part(const Piece& piece, const SplitCell& cell, const Box& box) {
+    double area = 0;
+    for (const auto& [from, to] : piece.edges) {
+      if (piece.kind == Share::Kind::part) {
+        area += area_right_of(box, from, to);
+      } else if (const double part = part_in(box, from, to); part > 0) {
+        tally_.cover_part(piece.zone,
+                          piece.kind == Share::Kind::point
+                              ? share_at(cell.x, cell.y, piece.kind, 1)
+                              : share_at(cell.x, cell.y, piece.kind, part * (to.x - from.x),
+                                         part * (to.y - from.y)));
+      }
+    }
+    return std::abs(area);
   }
 
   // A point is an edge of no length.

@@ -34,8 +34,7 @@ Placer::Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::st
   }
   turn_ = turn_of(lon_lat.get());
   if (!geographic) boxes_ = footprint_.emplace(dem, to.get(), lon_lat.get(), turn_).boxes();
-  if (OSRIsGeographic(from) != 0 && OSRIsDerivedGeographic(from) == 0 &&
-      OSRIsDerivedGeographic(lon_lat.get()) == 0) {
+  if (is_plain_lon_lat(from) && OSRIsDerivedGeographic(lon_lat.get()) == 0) {
     their_turn_ = turn_of(from);
     return;
   }

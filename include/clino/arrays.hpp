@@ -47,7 +47,7 @@ struct HeightView {
   std::int64_t height = 0;
   std::int64_t row_stride = 0;
   std::int64_t column_stride = 1;
-  std::optional<double> nodata;  ///< beside NaN, and anything beyond 1e30
+  std::optional<double> nodata;  ///< beside NaN, anything beyond 1e30, and the usual fill values
 };
 
 /// Room for as many results as there are heights. It must not overlap them.
@@ -64,8 +64,8 @@ struct GridDescription {
   std::string crs;
   std::string height_unit;
   double height_scale = 1;
-  InputOptions overrides;  ///< those of distances and units
-  North north = North::grid;
+  InputOptions overrides;  ///< those of distances and units, and `trust_heights`
+  North north = North::automatic;
   double height_offset = 0;  ///< added after `height_scale`
 };
 

@@ -24,8 +24,8 @@ constexpr std::array<Named<Method>, 2> names(Method /*kind*/) {
 }
 
 constexpr std::array<Named<Edges>, 3> names(Edges /*kind*/) {
-  return {{{"reflect", Edges::reflect},
-           {"extrapolate", Edges::extrapolate},
+  return {{{"extrapolate", Edges::extrapolate},
+           {"reflect", Edges::reflect},
            {"nodata", Edges::nodata}}};
 }
 
@@ -33,8 +33,8 @@ constexpr std::array<Named<Voids>, 2> names(Voids /*kind*/) {
   return {{{"estimate", Voids::estimate}, {"propagate", Voids::propagate}}};
 }
 
-constexpr std::array<Named<North>, 2> names(North /*kind*/) {
-  return {{{"grid", North::grid}, {"true", North::true_north}}};
+constexpr std::array<Named<North>, 3> names(North /*kind*/) {
+  return {{{"auto", North::automatic}, {"grid", North::grid}, {"true", North::true_north}}};
 }
 
 constexpr std::array<Named<CurvatureKind>, 3> names(CurvatureKind /*kind*/) {

@@ -17,7 +17,7 @@ enum class Method { horn, zevenbergen_thorne };
 /// What stands in for the cells beyond the raster's edge.
 enum class Edges {
   reflect,      ///< the mirror image of the cell inside; flattens the outermost ring
-  extrapolate,  ///< 2 * edge - inner; exact on a plane
+  extrapolate,  ///< the odd reflection, 2 * edge - inner; exact on a plane
   nodata,       ///< nothing: the outermost ring is left empty
 };
 
@@ -40,7 +40,12 @@ enum class Rgb { terrarium, mapbox };
 enum class Device { automatic, cpu, cuda };
 
 /// What azimuths are measured from.
-enum class North { grid, true_north };
+enum class North {
+  grid,
+  true_north,
+  automatic,  ///< true north for aspect if the grid's is over 5 degrees off somewhere, else the
+              ///< grid's
+};
 
 enum class CurvatureKind {
   total,    ///< the sum of the other two
@@ -71,9 +76,9 @@ struct Over {
 struct Stencil {
   Units units = Units::degrees;  ///< of slope
   Method method = Method::horn;
-  Edges edges = Edges::reflect;
+  Edges edges = Edges::extrapolate;
   Voids voids = Voids::estimate;
-  North north = North::grid;
+  North north = North::automatic;
   CurvatureKind curvature = CurvatureKind::total;
   Light light;
   std::optional<Over> over;  ///< takes the place of `method`, and of any `edges` but nodata
@@ -105,6 +110,9 @@ struct InputOptions {
   std::optional<Bbox> bbox;             ///< only the cells that this overlaps
   std::optional<std::string> bbox_crs;  ///< else it is in the DEM's
   std::string clip;                     ///< the path of polygons, outside which is nodata
+  std::string clip_layer;               ///< of `clip`, if that has several layers of polygons
+  /// Takes every value that the input does not mark as a void for a height, however unlikely.
+  bool trust_heights = false;
 };
 
 /// One more product from the same read.
@@ -160,9 +168,10 @@ struct Questions {
   std::vector<std::string> where;
   std::vector<std::string> measure;  ///< other products, or "elevation", to report on too
   std::vector<double> percentiles;   ///< from 0 to 100
-  Coverage coverage = Coverage::center;
+  Coverage coverage = Coverage::exact;
   std::string zone_layer;
   AreaUnit area_unit = AreaUnit::m2;  ///< in the `report`, unless that is JSON
+  std::string report_layer;           ///< of the `report`, in a format that holds layers
 };
 
 /// Where and with what the job runs. None of it changes a result.

@@ -14,7 +14,8 @@
 #pragma GCC visibility push(default)
 namespace clino {
 
-/// Of the cells that have a value. With none, all but the count are NaN.
+/// Of the cells that have a value. With none, all but the count are NaN. In the mean and the
+/// deviation, as in percentiles, each cell counts by its area on the ground.
 struct Statistics {
   static constexpr double none = std::numeric_limits<double>::quiet_NaN();
 
@@ -31,7 +32,8 @@ struct SlopeClass {
   double to = 0;    ///< infinite for the last
   std::int64_t cells = 0;
   double area_m2 = 0;
-  std::optional<double> length_m;  ///< in a zone of lines
+  std::optional<double> length_m;     ///< in a zone of lines
+  double percent = Statistics::none;  ///< of the area counted; in a zone, of its lines or points
 };
 
 struct Percentile {
@@ -60,11 +62,21 @@ struct ZoneReport {
   std::vector<Measure> measures;
 };
 
+/// One bar of a histogram: the values in [from, to). The first and the last may be open-ended.
+struct Bar {
+  double from = 0;
+  double to = 0;
+  std::int64_t cells = 0;
+  double share = 0;  ///< of the ground that is counted
+};
+
 struct Distribution {
   double bin_width = 0;
   std::vector<std::int64_t> counts;   ///< of the bins from 0 up to the last that has cells
   double resolution = 0;              ///< each percentile is within half of this
-  std::map<int, double> percentiles;  ///< by percent; one over 1000% of slope may be left out
+  std::map<int, double> percentiles;  ///< by percent
+  std::vector<double> shares;         ///< of the ground that is counted, in the same bins
+  std::vector<Bar> bars;              ///< about twenty, whose width suits the values
 };
 
 /// The comparison with the float64 reference. For slope, differences are angles in degrees, in any
@@ -117,6 +129,11 @@ struct Report {
   std::vector<Percentile> percentiles;  ///< those asked for
   double resolution = 0;  ///< each of those, and of the zones', is within half of this
   std::vector<Measure> measures;
+
+  /// In metres, between the centres of the outermost cells of `over`, at the centre of the area.
+  std::optional<CellSize> over_span;
+  std::optional<North> north;           ///< never automatic; nothing if the job has no azimuth
+  bool height_unit_is_assumed = false;  ///< neither the input nor an option states it
 };
 
 /// Some tiles of a set were bad. The rest are written, and the report's totals are of those that

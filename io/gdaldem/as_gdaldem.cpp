@@ -82,7 +82,7 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
                               const Progress& keep_going) {
   register_drivers();
   const GdalLog log;
-  const InputOptions options{.band = band};
+  const InputOptions options{.band = band, .trust_heights = true};
   Warnings unheard;
   RasterFile file = open_raster_file(path, {options, North::grid, false, unheard, keep_going});
   const bool misplaced = file.survey.placement.corrected;
@@ -109,8 +109,9 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
   dem.right_metrics = right_metrics(file, {options, North::grid, true, unheard, keep_going});
   file.bands.masked = false;
   file.bands.alpha = 0;
-  dem.source = std::make_unique<GdalSource>(std::move(file), 0, warnings);
-  log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
+  dem.source = std::make_unique<GdalSource>(
+      std::move(file), 0, HeightRules{.mode = HeightRules::Mode::warn, .input = path}, warnings);
+  log.require_no_hidden_failure();
   log.pass_warnings_to(warnings, path);
   return dem;
 }
@@ -123,8 +124,9 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
   const std::string input = std::filesystem::exists(request.input, error)
                                 ? std::filesystem::absolute(request.input, error).string()
                                 : request.input;
-  const RasterFile file =
-      open_raster_file(input, {{.band = request.band}, North::grid, false, warnings, progress});
+  const RasterFile file = open_raster_file(
+      input,
+      {{.band = request.band, .trust_heights = true}, North::grid, false, warnings, progress});
   const InputFiles inputs({file.survey.files, {input_file(request.colours)}});
   StagedFile staged(request.output, true, inputs);
 

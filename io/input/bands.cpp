@@ -106,6 +106,8 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
       const double green = nodata_of(dataset, GDALGetRasterBand(dataset, 2)).value_or(NAN);
       const double blue = nodata_of(dataset, GDALGetRasterBand(dataset, 3)).value_or(NAN);
       bands.nodata = (*bands.nodata * 256 + green) * 256 + blue;
+    } else if (!options.trust_heights) {
+      bands.nodata = 0;  // black is at least 10 km below the sea, and is what tiles are padded with
     }
   }
   require_usable_scale(path, bands.scale);
@@ -131,6 +133,13 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
   }
   const int flags = GDALGetMaskFlags(band);
   bands.masked = flags != GMF_ALL_VALID && flags != GMF_NODATA && (flags & GMF_ALPHA) == 0;
+  // GDAL takes a mask file that it cannot read for an absent one.
+  if (VSIStatBufL status; !bands.masked && bands.alpha == 0 && !is_virtual_path(path) &&
+                          !contains(path, "://") &&
+                          VSIStatExL((path + ".msk").c_str(), &status, VSI_STAT_EXISTS_FLAG) == 0 &&
+                          !open_raster(path + ".msk")) {
+    throw InputError(fmt::format("Cannot read the mask {}.msk; mend or remove it.", path));
+  }
   return bands;
 }
 

@@ -40,7 +40,14 @@ std::string value_of(GDALAttributeH attribute) {
   std::size_t count = 0;
   const std::unique_ptr<double, Closer<VSIFree>> numbers(
       GDALAttributeReadAsDoubleArray(attribute, &count));
-  return numbers ? fmt::format("{}", fmt::join(numbers.get(), numbers.get() + count, " ")) : "";
+  if (!numbers) return "";
+  const std::span<double> all(numbers.get(), count);
+  // A decimal point shows that the type is not an integer's, which says whether a range is packed.
+  const bool with_points =
+      GDALDataTypeIsFloating(GDALExtendedDataTypeGetNumericDataType(type.get())) != 0 &&
+      text_of(GDALAttributeGetName(attribute)).starts_with("valid_");
+  return with_points ? fmt::format("{:#}", fmt::join(all, " "))
+                     : fmt::format("{}", fmt::join(all, " "));
 }
 
 std::map<std::string, std::string> attributes_of(GDALMDArrayH array) {
@@ -218,8 +225,9 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
           name, dimension));
     }
   }
-  variable.mapping = Attributes(
-      attributes_of(near_array(file, full_name, grid_mapping_name(variable.attributes)).get()));
+  variable.mapping = Attributes(attributes_of(
+      near_array(file, full_name, grid_mapping_name(variable.attributes, variable.columns.name))
+          .get()));
   if (variable.mapping.empty()) {  // rioxarray's, which may be named only as a coordinate
     variable.mapping = Attributes(attributes_of(near_array(file, full_name, "spatial_ref").get()));
   }

@@ -44,6 +44,43 @@ int usual_bits(const HeightStep& step, std::optional<double> cell_area) {
   return std::clamp(std::ilogb(metres / std::abs(step.in_metres) * 0.999), -40, 60) + 1;
 }
 
+// Beyond this many degrees from true north, `auto` leaves the grid's. UTM zones are within it.
+constexpr double tolerated_turn = 5;
+
+// The first place on a net over the cells, from the centre outwards, for which use(steps) is true.
+template <class Use>
+void for_steps_until(const Dem& dem, const Rect& cells, int meshes, Use use) {
+  const auto along = [&](Index start, Index length, int k) {
+    return start +
+           (length - 1) * (meshes / 2 + (k % 2 == 0 ? k / 2 : -(k + 1) / 2) + meshes % 2) / meshes;
+  };
+  for (int down = 0; down <= meshes; ++down) {
+    for (int across = 0; across <= meshes; ++across) {
+      const Matrix per_step =
+          metric_at(dem, along(cells.x, cells.width, across), along(cells.y, cells.height, down));
+      if (std::abs(per_step.determinant()) > 0 &&
+          use(gradient_matrix(per_step, dem.step.in_metres)))
+        return;
+    }
+  }
+}
+
+HeightRules height_rules_for(const Dem& dem, const InputOptions& options, bool has_map_unit) {
+  // A factor over 1 exaggerates, and the rules are about the real ground.
+  const double exaggeration = std::max(1.0, std::abs(options.z_factor.value_or(1)));
+  HeightRules rules{
+      .mode = options.trust_heights ? HeightRules::Mode::trust : HeightRules::Mode::apply,
+      .input = dem.name,
+      .metres_per_step = dem.step.in_metres / exaggeration,
+      .metres_at_zero = dem.step.zero / dem.step.in_unit * dem.step.in_metres / exaggeration};
+  if (!dem.has_distances || !has_map_unit) return rules;
+  for_steps_until(dem, whole(dem.place.size), 2, [&](const Matrix& steps) {
+    rules.cell_metres = steps.stretches().first;
+    return true;
+  });
+  return rules;
+}
+
 Crs given_crs(const InputOptions& options) {
   if (!options.crs) return nullptr;
   Crs crs = parse_crs(*options.crs);
@@ -74,12 +111,17 @@ Dem settle_dem(const std::string& name, Georeference place, const StatedHeights&
       name, {options, user_crs.get(), crs.get(), place.axis_metres, heights}, how.warnings);
 
   Distances measure{std::make_unique<UniformMetric>(north_up_metric(1, 1))};
+  bool has_distances = true;
   try {
-    measure = measure_distances(name, place, crs.get(), scale.step.in_metres, options, how.north,
-                                how.warnings);
+    measure = measure_distances(
+        name, place, crs.get(), scale.step.in_metres / scale.map_metres, options,
+        how.north == North::true_north ? North::true_north : North::grid, how.warnings);
+    if (measure.cell_area) *measure.cell_area *= scale.map_metres * scale.map_metres;
   } catch (const InputError&) {
     if (how.needs_distances) throw;
+    has_distances = false;
   }
+  const bool has_map_unit = crs || place.axis_metres;
   Dem dem{.name = name,
           .metric_source = std::move(measure.metric_source),
           .place = std::move(place),
@@ -87,23 +129,47 @@ Dem settle_dem(const std::string& name, Georeference place, const StatedHeights&
           .distance = measure.distance,
           .cell_area = measure.cell_area,
           .step = scale.step,
-          .height_unit = scale.unit};
+          .height_unit = scale.unit,
+          .has_distances = has_distances,
+          .height_unit_is_assumed = scale.is_assumed,
+          .north = how.north == North::true_north ? North::true_north : North::grid};
+  dem.map_unit_is_assumed = !has_map_unit && scale.is_assumed && dem.place.transform;
   dem.step.zero = heights.offset / heights.scale * dem.step.in_unit;
   dem.step.usual_bits = usual_bits(dem.step, dem.cell_area);
-  if (how.with_azimuths && how.north == North::grid && !options.cell_size)
-    warn_of_grid_north(dem, how.warnings);
+  dem.height_rules = height_rules_for(dem, options, has_map_unit);
+  if (has_distances && !dem.cell_area) dem.area_steps = area_steps_for({&dem});
+  if (how.with_directions && how.north == North::automatic && !options.cell_size &&
+      turn_from_true_north(dem.place, crs.get()) > tolerated_turn)
+    use_true_north(dem, how);
   return dem;
 }
 
-void warn_of_grid_north(const Dem& dem, Warnings& warnings) {
-  constexpr double usual_turn = 10;  // UTM and national grids are well within it
-  const Crs crs = dem.place.crs.empty() ? nullptr : parse_crs(dem.place.crs);
-  if (const double turn = turn_from_true_north(dem.place, crs.get()); turn > usual_turn) {
-    warnings.add(
-        fmt::format("{} has a y axis that is up to {:.0f} degrees from north, and azimuths are "
-                    "measured from it; --north true measures them from the meridian.",
-                    dem.name, turn));
+void use_true_north(Dem& dem, const OpenOptions& how) {
+  const Crs crs = parse_crs(dem.place.crs);
+  dem.north = North::true_north;
+  if (is_plain_lon_lat(crs.get())) return;  // its grid's north is the true one
+  dem.true_north_source = measure_distances(dem.name, dem.place, crs.get(), dem.step.in_metres,
+                                            how.options, North::true_north, how.warnings)
+                              .metric_source;
+}
+
+AreaSteps area_steps_for(const std::vector<const Dem*>& dems) {
+  double largest = 0;
+  double total = 0;
+  for (const Dem* dem : dems) {
+    double own = 0;
+    for (const Matrix& steps : steps_over(*dem, whole(dem->place.size), 2))
+      own = std::max(own, std::abs(steps.determinant()));
+    if (own == 0) own = std::abs(typical_steps(*dem).determinant());
+    largest = std::max(largest, own);
+    total += own * static_cast<double>(dem->place.size.cells());
   }
+  // A cell may have 512 units. One grid's cells are seldom far larger than those that were sampled.
+  // A set's finest cells may be a millionth of its coarsest, so it takes all the digits that it
+  // can.
+  const double unit = largest / (dems.size() == 1 ? 4 : 64);
+  const int too_many_bits = std::ilogb(total / unit * usual_area) - 58;
+  return {unit, std::max(dems.size() == 1 ? usual_weight_shift : 0, too_many_bits)};
 }
 
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings) {
@@ -120,13 +186,17 @@ Dem dem_of_array(const GridDescription& grid, Warnings& warnings) {
       "The array",
       {{grid.width, grid.height}, grid.transform, real != nullptr ? horizontal_wkt(real) : ""},
       {units_in(grid.height_unit, real), grid.height_scale, points_down(real), grid.height_offset},
-      {grid.overrides, grid.north, true, warnings, {}});
+      {.options = grid.overrides,
+       .north = grid.north,
+       .needs_distances = true,
+       .warnings = warnings,
+       .keep_going = {},
+       .with_directions = true});
 }
 
 Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how) {
   InputOptions options = how.options;
-  CfPlacement placement =
-      placement_of(variable, "", options).value_or(CfPlacement{{variable.size}});
+  CfPlacement placement = placement_of(variable, "", options);
   Georeference& place = placement.place;
   if (!options.cell_size) options.cell_size = settle_res(variable, place, how.warnings);
   if (!placement.uneven.empty() && how.needs_distances && !options.cell_size)
@@ -146,7 +216,7 @@ Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how) {
                      .needs_distances = how.needs_distances,
                      .warnings = how.warnings,
                      .keep_going = how.keep_going,
-                     .with_azimuths = how.with_azimuths});
+                     .with_directions = how.with_directions});
 }
 
 std::string name_of(const Input& input) {
@@ -165,17 +235,29 @@ Matrix metric_at(const Dem& dem, Index x, Index y) {
   return {m.east_per_column, m.east_per_row, m.north_per_column, m.north_per_row};
 }
 
+std::vector<Matrix> steps_over(const Dem& dem, const Rect& cells, int meshes) {
+  std::vector<Matrix> all;
+  for_steps_until(dem, cells, meshes, [&](const Matrix& steps) {
+    all.push_back(steps);
+    return false;
+  });
+  return all;
+}
+
 Matrix typical_steps(const Dem& dem) {
-  const auto [width, height] = dem.place.size;
-  for (const int down : {4, 3, 5, 2, 6, 1, 7, 0, 8}) {
-    for (const int across : {4, 3, 5, 2, 6, 1, 7, 0, 8}) {
-      const Matrix per_step = metric_at(dem, (width - 1) * across / 8, (height - 1) * down / 8);
-      if (std::abs(per_step.determinant()) > 0)
-        return gradient_matrix(per_step, dem.step.in_metres);
-    }
+  std::optional<Matrix> found;
+  const Rect all = whole(dem.place.size);
+  for (const Rect& cells : {dem.area.value_or(all), all}) {
+    if (found || (cells.empty() && cells != all)) continue;
+    for_steps_until(dem, cells, 8, [&](const Matrix& steps) {
+      found = steps;
+      return true;
+    });
   }
-  throw InputError(
-      fmt::format("{} lies outside its projection's domain; give --cell-size.", dem.name));
+  if (!found)
+    throw InputError(
+        fmt::format("{} lies outside its projection's domain; give --cell-size.", dem.name));
+  return *found;
 }
 
 std::optional<LengthUnit> map_unit_of(const Dem& dem) {

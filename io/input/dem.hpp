@@ -10,10 +10,12 @@
 #include "core/metric.hpp"
 #include "core/product.hpp"
 #include "core/source.hpp"
+#include "core/totals/words.hpp"
 #include "core/warnings.hpp"
 #include "geo/cf/placement.hpp"
 #include "geo/length_unit.hpp"
 #include "geo/matrix.hpp"
+#include "io/input/height_check.hpp"
 #include "io/input/stated_heights.hpp"
 #include "io/input_files.hpp"
 
@@ -41,8 +43,16 @@ struct Dem {
   std::optional<Rect> area;
   std::shared_ptr<const Outlines> clip;
 
-  // In square metres, if its areas are to be added to those of other grids: what they count in.
-  std::optional<double> shared_cell_area;
+  bool has_distances = true;  // else the metric is a stand-in, which only heights' products may use
+  bool height_unit_is_assumed = false;
+  bool map_unit_is_assumed = false;  // nothing says what its cells are in, so they count as metres
+  HeightRules height_rules;
+  std::optional<AreaSteps>
+      area_steps;  // if its cells differ in area, or are added to another grid's
+
+  North north = North::grid;  // of its aspects; never automatic
+  // For aspects alone, if they are from true north and `metric_source` is from the grid's.
+  std::unique_ptr<MetricSource> true_north_source;
 };
 
 struct OpenOptions {
@@ -53,7 +63,7 @@ struct OpenOptions {
   const Progress& keep_going;  // asked now and then during a slow opening
   int threads = 1;
   std::function<Reach(const Dem&)> reach;  // of the job, once distances are known
-  bool with_azimuths = false;
+  bool with_directions = false;            // whether any product is an aspect
   bool only_cells =
       false;  // it was surveyed before, so its CRS, which is slow to read, may be left
 };
@@ -66,15 +76,29 @@ Dem settle_dem(const std::string& name, Georeference place, const StatedHeights&
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings);
 Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how);
 
-// If the grid's north is far from the true one, which aspects and suns are usually meant from.
-void warn_of_grid_north(const Dem& dem, Warnings& warnings);
+// Has a Dem whose distances are from the grid's north measure its aspects from the true one.
+void use_true_north(Dem& dem, const OpenOptions& how);
+
+// What those products need beside the Dem's usual metric; null if nothing.
+inline const MetricSource* true_north_for(const std::vector<const Product*>& products,
+                                          const Dem& dem) {
+  return std::ranges::any_of(products, &Product::is_direction) ? dem.true_north_source.get()
+                                                               : nullptr;
+}
+
+// The steps in which the areas of these grids' cells are counted, so that they can be added up.
+AreaSteps area_steps_for(const std::vector<const Dem*>& dems);
 
 std::string name_of(const Input& input);
 
 // A cell's Metric.
 Matrix metric_at(const Dem& dem, Index x, Index y);
 
-// One column step and one row step, in metres east and north, at or near the raster's centre.
+// One column step and one row step, in metres east and north, on a net with so many meshes each way
+// over some cells. The centre comes first. Places that are off the ground are left out.
+std::vector<Matrix> steps_over(const Dem& dem, const Rect& cells, int meshes);
+
+// The same at or near the centre of the job's area. Throws InputError if it is on no ground.
 Matrix typical_steps(const Dem& dem);
 
 // The unit of its CRS's axes, or metres for lat/lon. Nothing if it has no CRS.

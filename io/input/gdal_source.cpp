@@ -30,14 +30,6 @@ bool repays_reopening(GDALDatasetH dataset) {
          raster_size(dataset).cells() > Index{1} << 24;
 }
 
-// Some decoders only warn of damage, and make up the cells.
-bool tells_of_damage(const std::string& warning) {
-  const std::string text = lowercase(warning);
-  return contains(text, "premature end") || contains(text, "corrupt") ||
-         contains(text, "checksum") || contains(text, "not enough data") ||
-         contains(text, "discarding");
-}
-
 // Whether one number a cell and one nodata value are all that there is to know.
 bool is_plain(const Bands& bands) {
   const std::vector<double>& marks = bands.other_voids.marks;
@@ -54,7 +46,7 @@ bool absent_is_void(const Bands& bands) {
 
 }  // namespace
 
-GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
+GdalSource::GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, Warnings& warnings,
                        std::optional<double> stored_fraction, const std::optional<Rect>& wanted)
     : path_(std::move(file.path)),
       gdal_path_(std::move(file.input.gdal_path)),
@@ -90,6 +82,16 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
   }
   if (bands.type == GDT_Int64 || bands.type == GDT_UInt64) base_ = first_height(*reader);
   readers_.add(std::move(reader));
+
+  if (base_ != 0) rules.mode = HeightRules::Mode::trust;
+  rules.may_hold_fills = !bands.rgb;
+  rules.whole_numbers = GDALDataTypeIsInteger(bands.type) != 0;
+  HeightCheck::Reader read_again = [this](const Rect& area, const HeightBuffer& cells) {
+    return std::visit([&](auto view) { return read_stored(area, view); }, cells);
+  };
+  if (!layout_.concurrent && layout_.size.cells() > Index{1} << 24)
+    read_again = nullptr;  // a stream would start again
+  check_.emplace(path_, std::move(rules), whole(layout_.size), std::move(read_again), warnings);
 }
 
 SourceLayout GdalSource::layout() const {
@@ -104,7 +106,7 @@ SourceLayout GdalSource::layout() const {
 std::unique_ptr<BandReader> GdalSource::reopen() const {
   const GdalLog log;
   Dataset dataset = open_raster(gdal_path_);
-  log.require<InputError>(dataset != nullptr, fmt::format("Cannot open {} again", path_));
+  log.require_read(dataset != nullptr, fmt::format("Cannot open {} again", path_));
   const Size size = raster_size(dataset.get());
   if (size != layout_.size ||
       GDALGetRasterCount(dataset.get()) < std::max(bands_.heights, bands_.alpha) ||
@@ -123,8 +125,8 @@ Int128 GdalSource::first_height(BandReader& reader) const {
     const Rect area = blocks.at(k % blocks.columns(), k / blocks.columns());
     if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) continue;
     cells.resize(area.cells());
-    log.require<InputError>(reader.read(area, dense_view(cells.data(), area.size()), 0),
-                            fmt::format("Cannot read {}", path_));
+    log.require_read(reader.read(area, dense_view(cells.data(), area.size()), 0),
+                     fmt::format("Cannot read {}", path_));
     const auto valid =
         std::find_if(cells.begin(), cells.end(), [](double h) { return !std::isnan(h); });
     if (valid != cells.end()) return std::abs(*valid) < 0x1p52 ? 0 : static_cast<Int128>(*valid);
@@ -138,29 +140,26 @@ bool GdalSource::read_stored(const Rect& area, View<Height> cells) {
   const bool stored = readers_.with([&](BandReader& reader) {
     const GdalLog log;
     if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) return false;
+    // libjpeg only warns of damage, and makes up the cells, unless it is told to fail.
+    const ThreadSetting strict("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");
     const bool good = log.naming_the_cause([&] { return reader.read(area, cells, base_); });
     if (!good || log.failed() || !log.warnings().empty()) {
-      const bool damaged =
-          std::any_of(log.warnings().begin(), log.warnings().end(), tells_of_damage);
-      log.require<InputError>(
-          good && !damaged,
-          fmt::format("Cannot read {}, which is truncated, damaged or lacks a part", path_));
+      log.require_read(
+          good, fmt::format("Cannot read {}, which is truncated, damaged or lacks a part", path_));
       log.pass_warnings_to(warnings_, path_);
     }
     return true;
   });
   if (!stored) return false;
   deflate_check_.verify(area);
-  if (base_ != 0) return true;  // the reader has marked its voids
+  if (base_ == 0) mark_voids(cells, bands_);  // else the reader has marked them
+  return true;
+}
 
-  mark_voids(cells, bands_);
-  const auto fill = warned_of_fill_ || bands_.rgb ? std::nullopt : likely_fill_in(cells);
-  if (fill && !warned_of_fill_.exchange(true)) {
-    warnings_.add(
-        fmt::format("{0} has cells of {1} that are not marked as nodata and count as heights; if "
-                    "they are voids, give --src-nodata {1}.",
-                    path_, readable(*fill)));
-  }
+template <class Height>
+bool GdalSource::read_checked(const Rect& area, View<Height> cells) {
+  if (!read_stored(area, cells)) return false;
+  check_->apply(area, cells);
   return true;
 }
 
@@ -171,7 +170,7 @@ bool GdalSource::read_turned(const Rect& area, View<Height> cells) {
   if (turn_.transposed) from = {from.y, from.x, from.height, from.width};
   std::vector<Height> buffer(from.cells());
   const View<Height> stored = dense_view(buffer.data(), from.size());
-  if (!read_stored(from, stored)) return false;
+  if (!read_checked(from, stored)) return false;
   for (Index y = 0; y < area.height; ++y) {
     const Index line = turn_.upside_down ? area.height - 1 - y : y;
     for (Index x = 0; x < area.width; ++x)
@@ -204,7 +203,7 @@ std::optional<StoredLayers> GdalSource::stored(const Rect& area) {
     stored_file_ = readers_.with([this](const BandReader& reader) { return stored_file(reader); });
   });
   if (!stored_file_) return std::nullopt;
-  return StoredLayers{{{.file = stored_file_, .cells = area, .watch_for_fills = !warned_of_fill_}}};
+  return StoredLayers{{{.file = stored_file_, .cells = area, .limits = check_->limits()}}};
 }
 
 void GdalSource::expect(const std::vector<Rect>& areas) {
@@ -216,7 +215,7 @@ void GdalSource::expect(const std::vector<Rect>& areas) {
 
 bool GdalSource::read(const Rect& area, const HeightBuffer& cells) {
   return std::visit(
-      [&](auto view) { return turn_.any() ? read_turned(area, view) : read_stored(area, view); },
+      [&](auto view) { return turn_.any() ? read_turned(area, view) : read_checked(area, view); },
       cells);
 }
 

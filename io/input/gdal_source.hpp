@@ -15,7 +15,7 @@ class GdalSource final : public Source {
  public:
   // `stored_fraction` is asked of GDAL unless the caller has learnt it already; it is then of the
   // cells that are `wanted`, if not all are.
-  GdalSource(RasterFile file, Index wrap_columns, Warnings& warnings,
+  GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, Warnings& warnings,
              std::optional<double> stored_fraction = std::nullopt,
              const std::optional<Rect>& wanted = std::nullopt);
 
@@ -35,6 +35,8 @@ class GdalSource final : public Source {
   bool read_turned(const Rect& area, View<Height> cells);
   template <class Height>
   bool read_stored(const Rect& area, View<Height> cells);
+  template <class Height>
+  bool read_checked(const Rect& area, View<Height> cells);
 
   std::string path_;
   std::string gdal_path_;
@@ -44,7 +46,7 @@ class GdalSource final : public Source {
   DeflateCheck deflate_check_;
   SourceLayout layout_;  // as GDAL has it, before any turn
   Int128 base_ = 0;
-  std::atomic<bool> warned_of_fill_ = false;
+  std::optional<HeightCheck> check_;
   Pool<BandReader> readers_;
   std::once_flag table_read_;
   std::shared_ptr<const StoredFile> stored_file_;

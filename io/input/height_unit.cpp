@@ -9,18 +9,15 @@
 namespace clino {
 namespace {
 
-std::optional<LengthUnit> unit_in_file(const std::string& path, const HeightClues& clues,
-                                       Warnings& warnings) {
+std::optional<LengthUnit> unit_in_file(const std::string& path, const HeightClues& clues) {
   std::optional<LengthUnit> agreed;
   for (const StatedUnit& stated : clues.stated.units) {
     std::optional<LengthUnit> unit = parse_length_unit(stated.band);
     if (!unit && stated.vertical_metres) unit = {stated.vertical_name, *stated.vertical_metres};
     if (!unit) {
-      warnings.add(
-          fmt::format("{} gives its heights' unit as \"{}\", which is no known length and is "
-                      "ignored; --z-unit gives one.",
-                      path, stated.band));
-    } else if (!agreed) {
+      refuse_unknown_unit(path, stated.band);
+    }
+    if (!agreed) {
       agreed = unit;
     } else if (!same_length(agreed->metres * agreed->per_value, unit->metres * unit->per_value)) {
       throw InputError(
@@ -32,57 +29,87 @@ std::optional<LengthUnit> unit_in_file(const std::string& path, const HeightClue
   return agreed;
 }
 
-LengthUnit choose_unit(const std::string& path, const HeightClues& clues, Warnings& warnings) {
+// Nothing if the file decides.
+std::optional<LengthUnit> unit_in_options(const HeightClues& clues) {
   const InputOptions& options = clues.options;
   if (options.z_unit) {
-    if (auto unit = parse_length_unit(*options.z_unit)) return *unit;
+    if (auto unit = parse_length_unit(*options.z_unit)) return unit;
     throw UsageError(fmt::format(
         "--z-unit {} is not a known length; use m, dm, cm, mm, km, ft, us-ft, in, yd or fathom.",
         *options.z_unit));
   }
-  if (auto unit = vertical_unit(clues.user_crs)) return *unit;
-  if (options.rgb && clues.crs != nullptr) return {"m", 1};  // both packings define it so
+  if (auto unit = vertical_unit(clues.user_crs)) return unit;
+  if (options.rgb && clues.crs != nullptr) return LengthUnit{"m", 1};  // both packings define it so
+  return std::nullopt;
+}
 
-  const std::optional<LengthUnit> stated = unit_in_file(path, clues, warnings);
-  if (clues.crs == nullptr && !clues.axis_metres) {
-    if (stated && stated->metres != 1) {
-      warnings.add(
-          fmt::format("{} has no CRS, so its cells are taken to be in {} like its heights; if they "
-                      "are in metres, give --z-unit {}.",
-                      path, stated->name, stated->name));
-    }
-    return {stated ? stated->name : "map units", 1, stated ? stated->per_value : 1};
-  }
+// The unit of the map's axes; metres if they are angles, or have none.
+LengthUnit unit_across(const HeightClues& clues) {
+  if (clues.crs != nullptr) return linear_unit(clues.crs).value_or(LengthUnit{"m", 1});
+  return length_unit_of("its axes' unit", clues.axis_metres.value_or(1));
+}
 
-  LengthUnit across = clues.crs == nullptr ? length_unit_of("its axes' unit", *clues.axis_metres)
-                                           : linear_unit(clues.crs).value_or(LengthUnit{"m", 1});
-  if (!stated && across.metres >= 100)
-    across = {"m", 1};  // maps may be in kilometres, but heights are not
-  if (!stated && across.metres != 1) {
-    warnings.add(
-        fmt::format("{} does not give its heights' unit, so they are taken to be in {} like its "
-                    "{}; --z-unit gives another.",
-                    path, across.name, clues.crs != nullptr ? "CRS" : "axes"));
+// Other programs need a factor for conversions that clino makes by itself, and habit supplies it.
+void refuse_second_conversion(const std::string& path, const HeightClues& clues,
+                              const LengthUnit& unit, const LengthUnit& across) {
+  const double factor = std::abs(clues.options.z_factor.value_or(1));
+  const auto repeats = [&](double conversion) {
+    return !same_length(conversion, 1) && std::abs(factor / conversion - 1) < 0.02;
+  };
+  const auto refuse = [&](const std::string& conversion, const std::string& override) {
+    throw InputError(fmt::format(
+        "clino {} by itself, and --z-factor {} would do that a second time; leave it out{}.",
+        conversion, readable(factor), override));
+  };
+  if (repeats(unit.metres * unit.per_value / across.metres)) {
+    refuse(fmt::format("converts the heights of {} from {} to {}", path, unit.name, across.name),
+           fmt::format(", or give --z-unit {} to apply the factor alone", across.name));
   }
-  if (stated && options.z_factor && !same_length(stated->metres, across.metres)) {
-    warnings.add(
-        fmt::format("{} has heights in {}, which are converted to {} before --z-factor applies; if "
-                    "the factor is that conversion, leave it out.",
-                    path, stated->name, across.name));
-  }
-  return stated.value_or(across);
+  if (repeats(std::abs(clues.stated.scale)))
+    refuse(fmt::format("applies the band scale of {}", path), "");
+  // These are a degree's metres or feet, at any latitude up to 85 degrees.
+  if (clues.crs != nullptr && is_angular(clues.crs) && !clues.options.cell_size && factor > 2e-6 &&
+      factor < 1e-4)
+    refuse(fmt::format("converts the degrees of {} to metres", path), "");
 }
 
 }  // namespace
 
+void refuse_unknown_unit(const std::string& path, const std::string& words) {
+  throw InputError(
+      fmt::format("{} gives its heights' unit as \"{}\", which is no length that clino knows; give "
+                  "--z-unit, and --z-factor for any multiple of that.",
+                  path, words));
+}
+
 HeightScale height_scale(const std::string& path, const HeightClues& clues, Warnings& warnings) {
-  const LengthUnit unit = choose_unit(path, clues, warnings);
+  const std::optional<LengthUnit> given = unit_in_options(clues);
+  const std::optional<LengthUnit> stated = given ? given : unit_in_file(path, clues);
+  const bool has_map_unit = clues.crs != nullptr || clues.axis_metres;
+  const LengthUnit across =
+      has_map_unit || given ? unit_across(clues) : stated.value_or(LengthUnit{"map units", 1});
+  // Maps may be in kilometres, but heights are not.
+  const LengthUnit unit = stated.value_or(across.metres >= 100 ? LengthUnit{"m", 1} : across);
+  if (!stated && unit.metres != 1) {
+    warnings.add(
+        fmt::format("{} does not give its heights' unit, so they are taken to be in {} like its "
+                    "{}; --z-unit gives another.",
+                    path, unit.name, clues.crs != nullptr ? "CRS" : "axes"));
+  }
+  if (!has_map_unit && across.metres != 1) {
+    warnings.add(
+        fmt::format("{} has no CRS, so its cells are taken to be in {} like its heights; if they "
+                    "are in metres, give --z-unit {}.",
+                    path, unit.name, unit.name));
+  }
+  refuse_second_conversion(path, clues, unit, across);
+
   // A negative factor is the user saying that these are depths, which is not applied twice.
   const double factor = clues.options.z_factor.value_or(1);
   const bool downward =
       vertical_unit(clues.user_crs) ? points_down(clues.user_crs) : clues.stated.downward;
   const double step = clues.stated.scale * unit.per_value * (downward ? -std::abs(factor) : factor);
-  return {{step, unit.metres * step}, unit.name};
+  return {{step, unit.metres * step}, unit.name, !stated, has_map_unit ? 1 : across.metres};
 }
 
 }  // namespace clino

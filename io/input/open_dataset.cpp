@@ -6,6 +6,7 @@
 
 #include <utility>
 #include "clino/errors.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "io/input/text_dataset.hpp"
@@ -27,41 +28,98 @@ bool is_text_grid(std::string path, const std::string& driver) {
   return is_one_of(extension_of(path), {"asc", "xyz", "csv", "tsv", "txt", "dat"});
 }
 
-std::string only_raster_in(const std::string& path, const std::string& archive) {
-  std::vector<std::string> rasters;
+// The path by which GDAL looks into an archive; empty if the name is not an archive's.
+std::string inside_of(const std::string& path) {
+  const std::string extension = extension_of(path);
+  const bool is_tar = is_one_of(extension, {"tar", "tgz"}) || lowercase(path).ends_with(".tar.gz");
+  if (!is_tar && extension != "zip") return "";
+  // Braces tell GDAL where an inner archive's name ends.
+  const bool is_nested = path.starts_with("/vsizip/") || path.starts_with("/vsitar/");
+  return fmt::format("/vsi{}/{}{}{}", is_tar ? "tar" : "zip", is_nested ? "{" : "", path,
+                     is_nested ? "}" : "");
+}
+
+void add_rasters_in(const std::string& archive, int depth, std::vector<std::string>& rasters,
+                    const Progress& keep_going) {
+  constexpr int deepest = 4;  // an archive may hold itself
+  const std::string folder = inside_of(archive);
+  const GdalLog log;
+  std::vector<std::string> entries = take_strings(VSIReadDirRecursive(folder.c_str()));
+  if (entries.empty() && depth > 0)
+    return rasters.push_back(archive);  // to be reported as a bad tile
+  log.require_read(!entries.empty(), fmt::format("{} is empty or damaged", archive));
+  std::ranges::sort(entries);
   std::vector<std::string> texts;  // a README is one too, so they count only if nothing else does
-  for (const std::string& entry : take_strings(VSIReadDirRecursive(archive.c_str()))) {
-    const std::string inside = fmt::format("{}/{}", archive, entry);
-    if (entry.ends_with('/') || entry.starts_with("__MACOSX") ||
-        is_one_of(extension_of(entry), {"ovr", "msk", "aux", "xml", "hdr", "prj", "pdf", "jpg"})) {
-      continue;
-    }
-    const std::string driver = identified_driver(inside);
-    if (!driver.empty()) {
+  const std::size_t before = rasters.size();
+  for (const std::string& entry : entries) {
+    report(keep_going, 0);
+    const std::string inside = fmt::format("{}/{}", folder, entry);
+    if (entry.ends_with('/') || entry.starts_with("__MACOSX") || is_side_file(entry)) continue;
+    if (!inside_of(entry).empty()) {
+      if (depth == deepest)
+        throw InputError(
+            fmt::format("{} has archives more than {} deep; unpack it first.", archive, deepest));
+      add_rasters_in(inside, depth + 1, rasters, keep_going);
+    } else if (const std::string driver = identified_driver(inside);
+               !driver.empty() || has_raster_extension(entry)) {
       rasters.push_back(inside);
     } else if (is_text_grid(inside, driver)) {
-      (extension_of(entry) == "txt" ? texts : rasters).push_back(inside);
+      texts.push_back(inside);
     }
   }
-  if (rasters.empty()) rasters = std::move(texts);
-  if (rasters.empty()) throw InputError(fmt::format("{} is damaged or holds no raster.", path));
-  if (rasters.size() > 1) {
+  if (rasters.size() == before && depth == 0) rasters = std::move(texts);
+}
+
+std::string unpacked(const std::string& path, const Progress& keep_going) {
+  if (!is_archive(path))
+    return extension_of(path) == "gz" && !path.starts_with("/vsigzip/") ? "/vsigzip/" + path : path;
+  const std::vector<std::string> rasters = rasters_in_archive(path, keep_going);
+  if (rasters.empty()) throw InputError(fmt::format("{} holds no raster that GDAL knows.", path));
+  if (rasters.size() > 1)
     throw InputError(
         fmt::format("{} holds several rasters; name one of {}.", path, joined(rasters)));
-  }
+  if (is_archive(rasters.front()))
+    throw InputError(fmt::format("{} is empty or damaged.", rasters.front()));
   return rasters.front();
 }
 
-std::string unpacked(const std::string& path) {
-  const std::string extension = extension_of(path);
-  if (extension == "zip") return only_raster_in(path, "/vsizip/" + path);
-  if (is_one_of(extension, {"tar", "tgz"}) || lowercase(path).ends_with(".tar.gz")) {
-    return only_raster_in(path, "/vsitar/" + path);
-  }
-  return extension == "gz" && !path.starts_with("/vsigzip/") ? "/vsigzip/" + path : path;
+}  // namespace
+
+bool is_archive(const std::string& path) {
+  return !inside_of(path).empty();
 }
 
-}  // namespace
+bool has_raster_extension(std::string name) {
+  if (extension_of(name) == "gz") name.resize(name.size() - 3);
+  return is_one_of(extension_of(name),
+                   {"tif", "tiff", "hgt", "dt0", "dt1", "dt2", "asc", "xyz", "dem", "img", "bil",
+                    "flt", "bt", "nc", "jp2", "sdat", "grd", "ter", "bag"});
+}
+
+bool is_side_file(const std::string& name) {
+  return is_one_of(extension_of(name),
+                   {"ovr", "msk", "aux", "xml", "hdr", "prj", "pdf", "jpg", "jpeg", "gif", "tfw",
+                    "kml", "kmz", "gml", "html", "json", "sgrd", "rdc"});
+}
+
+bool is_raster_file(const std::string& path) {
+  return !identified_driver(path).empty();
+}
+
+std::vector<std::string> rasters_in_archive(const std::string& path, const Progress& keep_going) {
+  std::vector<std::string> rasters;
+  add_rasters_in(path, 0, rasters, keep_going);
+  // Beside a DEM, an image is a preview of it.
+  const auto is_image = [](const std::string& one) {
+    return is_one_of(extension_of(one), {"png", "webp", "bmp"});
+  };
+  if (!std::ranges::all_of(rasters, is_image)) std::erase_if(rasters, is_image);
+  // The grids of Arc/Info are folders, each of whose files GDAL opens as the whole.
+  std::erase_if(rasters, [](const std::string& one) {
+    return extension_of(one) == "adf" && !lowercase(one).ends_with("hdr.adf");
+  });
+  return rasters;
+}
 
 OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
                            const Progress& keep_going) {
@@ -72,14 +130,14 @@ OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
   std::error_code ignored;
   const bool exists = is_virtual_path(gdal_path) || std::filesystem::exists(path, ignored);
   if (exists && (driver.empty() || is_text_driver(driver))) {
-    const std::string packed = std::exchange(gdal_path, unpacked(gdal_path));
+    const std::string packed = std::exchange(gdal_path, unpacked(gdal_path, keep_going));
     if (gdal_path != packed) driver = identified_driver(gdal_path);
   }
   if (is_text_grid(gdal_path, driver)) return open_text_grid(gdal_path, keep_going);
 
   const GdalLog log;
   Dataset dataset = open_raster(gdal_path);
-  log.require<InputError>(dataset != nullptr, fmt::format("Cannot open {}", path));
+  log.require_read(dataset != nullptr, fmt::format("Cannot open {}", path));
   log.pass_warnings_to(warnings, path);
   return {std::move(dataset), gdal_path, {}};
 }

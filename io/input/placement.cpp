@@ -48,19 +48,18 @@ DatasetPlacement placement_by_axes(GDALDatasetH dataset, const CfVariable& varia
   // Its versions disagree on the unit of a false origin beside axes that are not in metres.
   const bool doubtful = unit_of(variable.columns).metres.value_or(1) != 1 &&
                         variable.mapping.number("false_easting").has_value();
-  std::optional<CfPlacement> found =
-      placement_of(variable, of_the_axes && !doubtful ? wkt_of(crs) : "", options);
-  if (!found || (!found->place.transform && found->uneven.empty())) return by_gdal;
+  CfPlacement found = placement_of(variable, of_the_axes && !doubtful ? wkt_of(crs) : "", options);
+  if (!found.place.transform && found.uneven.empty()) return by_gdal;
 
-  Georeference& place = found->place;
-  if (!place.transform) return {place, true, true, found->uneven};
+  Georeference& place = found.place;
+  if (!place.transform) return {place, true, true, found.uneven};
   if (gdal_reverses_rows(dataset))
     place.transform = upside_down(*place.transform, place.size.height);
   if (const auto& theirs = by_gdal.place.transform) {
     for (const double shift : {0, -360}) {  // GDAL moves a grid that lies past 180 degrees
       GeoTransform ours = *place.transform;
       if (place.axes_in_degrees) ours[0] += shift;
-      if (!same_grid(ours, *theirs, place.size, std::max(found->slack, 1e-3))) continue;
+      if (!same_grid(ours, *theirs, place.size, std::max(found.slack, 1e-3))) continue;
       place.transform = theirs;
       return {place, true};
     }

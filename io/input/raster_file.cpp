@@ -2,7 +2,9 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "gdal/network/mounts.hpp"
 #include "geo/crs.hpp"
+#include "io/input/web_tile.hpp"
 
 namespace clino {
 
@@ -26,12 +28,21 @@ RasterFile opened_and_surveyed(const Input& input, const OpenOptions& how) {
   if (!file.bands.rgb) file.bands.scale = file.survey.scale.value_or(file.bands.scale);
   file.bands.other_voids = file.survey.voids;
   if (file.bands.nodata_given) file.bands.other_voids.marks.clear();
+  if (how.options.trust_heights && std::isnan(how.options.nodata.value_or(0)))
+    file.bands.other_voids = {};  // --src-nodata none
 
   const DatasetPlacement& placement = file.survey.placement;
   if (!placement.uneven.empty() && how.needs_distances && !how.options.cell_size)
     throw InputError(placement.uneven);
   file.place = placement.place;
   if (placement.corrected) file.turn = turn_north_up(file.place);
+  if (const auto tile =
+          how.options.rgb && !file.place.transform && !how.options.cell_size
+              ? web_tile_at(file.input.gdal_path.empty() || mounted_at(file.input.gdal_path)
+                                ? file.path
+                                : file.input.gdal_path)
+              : std::nullopt)
+    file.place = place_of(*tile, size);
   return file;
 }
 
@@ -40,7 +51,7 @@ RasterFile opened_and_surveyed(const Input& input, const OpenOptions& how) {
 RasterFile open_raster_file(const Input& input, const OpenOptions& how) {
   const GdalLog log;
   RasterFile file = log.naming_the_cause([&] { return opened_and_surveyed(input, how); });
-  log.require_no_failure<InputError>(fmt::format("{} is damaged", file.path));
+
   log.pass_warnings_to(how.warnings, file.path);
   return file;
 }

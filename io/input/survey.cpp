@@ -27,7 +27,8 @@ struct Statement {
   std::optional<bool> downward;
   VoidRules voids;
   double scale = 1;
-  std::optional<double> offset;  // only if GDAL overlooks it, and the scale
+  double offset = 0;
+  bool gdal_overlooks_scale = false;  // and the offset
   std::vector<DeflateSource> deflate_sources;
 };
 
@@ -36,7 +37,7 @@ class Surveyor {
   Surveyor(const std::string& path, const OpenOptions& how)
       : path_(path),
         options_(how.options),
-        warnings_(how.warnings),
+
         keep_going_(how.keep_going),
         only_cells_(how.only_cells) {}
 
@@ -80,7 +81,8 @@ class Surveyor {
     const std::optional<CfVariable> variable = cf_variable_of(dataset, name);
     const Attributes attributes = variable ? variable->attributes : Attributes(metadata_of(band));
     Statement said{.placement = placement_by_gdal(dataset),
-                   .scale = GDALGetRasterScale(band, nullptr)};
+                   .scale = GDALGetRasterScale(band, nullptr),
+                   .offset = GDALGetRasterOffset(band, nullptr)};
     said.gdal_transform = said.placement.place.transform;
 
     if (only_cells_ && !variable) return said;
@@ -102,11 +104,14 @@ class Surveyor {
       const std::string theirs = horizontal_wkt(crs_of(dataset));
       if (theirs != said.placement.place.crs) said.gdal_crs = theirs;
     }
-    said.voids = void_rules_in(attributes, GDALDataTypeIsInteger(GDALGetRasterDataType(band)) != 0);
+    const GDALDataType type = GDALGetRasterDataType(band);
+    said.voids = void_rules_in(
+        attributes, GDALDataTypeIsInteger(type) != 0 ? GDALGetDataTypeSizeBits(type) : 0);
     if (const auto scale = attributes.number("scale_factor");
         scale && *scale != 1 && said.scale == 1) {
       said.scale = *scale;
       said.offset = attributes.number("add_offset").value_or(0);
+      said.gdal_overlooks_scale = true;
     }
     return said;
   }
@@ -135,11 +140,12 @@ class Surveyor {
     for (const VrtInput& input : contents.inputs) {
       const std::optional<Statement> source = source_statement(input, depth + 1);
       if (!source || !input.has_heights) continue;
-      if (input.by_nearest_neighbour) {
-        warnings_.add(
-            fmt::format("{} resamples by nearest neighbour, which leaves steps that show as "
-                        "stripes; make it with -r bilinear or -r average.",
-                        path_));
+      if (input.by_nearest_neighbour && !options_.trust_heights) {
+        throw InputError(fmt::format(
+            "{} resamples {} by nearest neighbour, which leaves steps that show as stripes; give "
+            "clino "
+            "the sources themselves, make it with -r bilinear, or give --trust-heights.",
+            path_, input.name));
       }
       for (DeflateSource one : source->deflate_sources) {
         one.to_input = one.to_input && input.to_vrt
@@ -224,21 +230,25 @@ class Surveyor {
     }
     if (first) said.voids = source.voids;
     if (said.voids != source.voids) said.voids = {};
-    if (own.scale != 1 || source.scale == 1) return;
-    if (source.offset && (first || source.scale == said.scale)) {
+    // A VRT that copies packed heights and states no scale has only lost it. A --z-factor is then
+    // taken to stand for it.
+    if (own.scale != 1 || own.offset != 0 || (options_.z_factor && !source.gdal_overlooks_scale))
+      return;
+    if (first) {
       said.scale = source.scale;
       said.offset = source.offset;
-    } else if (!options_.z_factor) {
-      warnings_.add(
-          fmt::format("{} has no band scale, though a source has one of {}; if its heights are "
-                      "still packed, give --z-factor.",
-                      path_, readable(source.scale)));
+      said.gdal_overlooks_scale = source.scale != 1 || source.offset != 0;
+    } else if (source.scale != said.scale || source.offset != said.offset) {
+      throw InputError(
+          fmt::format("{} mixes sources with different band scales or offsets; give clino the "
+                      "sources themselves.",
+                      path_));
     }
   }
 
   const std::string& path_;
   const InputOptions& options_;
-  Warnings& warnings_;
+
   const Progress& keep_going_;
   bool only_cells_;
   std::set<std::string> listed_;
@@ -248,7 +258,7 @@ class Surveyor {
 }  // namespace
 
 StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs) {
-  StatedUnit unit{std::string(trimmed(of_band))};
+  StatedUnit unit{states_no_unit(of_band) ? "" : std::string(trimmed(of_band))};
   if (const auto vertical = vertical_unit(crs)) {
     unit.vertical_metres = vertical->metres;
     unit.vertical_name = vertical->name;
@@ -268,8 +278,8 @@ DatasetSurvey survey_dataset(const std::string& path, const OpenedDataset& input
   survey.units = std::move(said.units);
   survey.downward = said.downward.value_or(false);
   survey.voids = std::move(said.voids);
-  if (said.offset) survey.scale = said.scale;
-  survey.offset = said.offset.value_or(0);
+  if (said.gdal_overlooks_scale) survey.scale = said.scale;
+  survey.offset = said.offset;
   survey.to_verify = std::move(said.deflate_sources);
   return survey;
 }

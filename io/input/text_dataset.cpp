@@ -12,25 +12,6 @@
 namespace clino {
 namespace {
 
-std::string contents_of(const std::string& path, const Progress& keep_going) {
-  const GdalLog log;
-  const VsiFile file(VSIFOpenExL(path.c_str(), "rb", TRUE));
-  log.require<InputError>(file != nullptr, fmt::format("Cannot open {}", path));
-  constexpr std::size_t step = std::size_t{1} << 20;
-  std::string bytes;
-  for (std::size_t got = step; got == step;) {
-    report(keep_going, 0);
-    const std::size_t before = bytes.size();
-    bytes.resize(before + step);
-    got = VSIFReadL(&bytes[before], 1, step, file.get());
-    bytes.resize(before + got);
-  }
-  const bool complete =
-      VSIFSeekL(file.get(), 0, SEEK_END) == 0 && VSIFTellL(file.get()) == bytes.size();
-  log.require<InputError>(complete, fmt::format("Cannot read {} to its end", path));
-  return bytes;
-}
-
 bool exists(const std::string& path) {
   VSIStatBufL status;
   return VSIStatL(path.c_str(), &status) == 0;
@@ -58,7 +39,7 @@ Crs read_prj(const std::string& prj, TextGrid& grid) {
     throw InputError(fmt::format("{} holds no CRS that GDAL knows; mend or remove it.", prj));
   for (const std::string& line : strings_of(lines.List())) {
     const std::string words = lowercase(trimmed(line));
-    if (words.starts_with("zunits") && parse_length_unit(words.substr(6))) {
+    if (words.starts_with("zunits") && !states_no_unit(words.substr(6))) {
       grid.height_unit = trimmed(words.substr(6));
     }
     if (words.starts_with("units") && trimmed(words.substr(5)) == "ds" && grid.transform) {
@@ -83,6 +64,25 @@ bool copy_annotations(const std::string& path, GDALDatasetH to) {
 }
 
 }  // namespace
+
+std::string contents_of(const std::string& path, const Progress& keep_going) {
+  const GdalLog log;
+  const VsiFile file(VSIFOpenExL(path.c_str(), "rb", TRUE));
+  log.require<InputError>(file != nullptr, fmt::format("Cannot open {}", path));
+  constexpr std::size_t step = std::size_t{1} << 20;
+  std::string bytes;
+  for (std::size_t got = step; got == step;) {
+    report(keep_going, 0);
+    const std::size_t before = bytes.size();
+    bytes.resize(before + step);
+    got = VSIFReadL(&bytes[before], 1, step, file.get());
+    bytes.resize(before + got);
+  }
+  const bool complete =
+      VSIFSeekL(file.get(), 0, SEEK_END) == 0 && VSIFTellL(file.get()) == bytes.size();
+  log.require<InputError>(complete, fmt::format("Cannot read {} to its end", path));
+  return bytes;
+}
 
 bool is_text_driver(const std::string& driver) {
   return is_one_of(driver, {"AAIGrid", "GRASSASCIIGrid", "XYZ"});
@@ -113,7 +113,7 @@ OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going
   if (grid.transform) require(GDALSetGeoTransform(dataset, grid.transform->data()) == CE_None);
   if (grid.nodata) require(GDALSetRasterNoDataValue(band, *grid.nodata) == CE_None);
   if (crs) require(GDALSetSpatialRef(dataset, crs.get()) == CE_None);
-  if (parse_length_unit(grid.height_unit)) {
+  if (!grid.height_unit.empty()) {
     require(GDALSetRasterUnitType(band, grid.height_unit.c_str()) == CE_None);
   }
   if (grid.axes_in_degrees) {

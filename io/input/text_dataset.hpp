@@ -9,6 +9,9 @@
 
 namespace clino {
 
+// All the bytes of any file that GDAL can read.
+std::string contents_of(const std::string& path, const Progress& keep_going);
+
 // Whether that GDAL driver's files are ours to parse.
 bool is_text_driver(const std::string& driver);
 

@@ -1,6 +1,6 @@
 #include "io/input/voids.hpp"
 
-#include "core/fills.hpp"
+#include "core/task.hpp"
 
 namespace clino {
 namespace {
@@ -12,36 +12,6 @@ void mark_where(View<Height> cells, IsVoid is_void) {
     for (Index x = 0; x < cells.width; ++x)
       row[x] = is_void(row[x]) ? not_a_number<Height> : row[x];
   }
-}
-
-template <class Height>
-std::optional<double> likely_fill_in_row(const Height* row, Index width) {
-  // Few rows have any such step.
-  constexpr Height least_step = least_fill_step;
-  int steps = 0;
-  for (Index x = 1; x < width; ++x)
-    steps |= -static_cast<int>(std::abs(row[x] - row[x - 1]) > least_step);
-  if (steps == 0) {
-    const bool all_fill = width > 2 && row[0] == row[width - 1] &&
-                          std::abs(row[0]) > deepest_ground && is_usual_fill(row[0]) &&
-                          std::count(row, row + width, row[0]) == width;
-    return all_fill ? std::optional<double>(row[0]) : std::nullopt;
-  }
-  for (Index x = 0; x < width; ++x) {
-    const Height before = row[std::max<Index>(x - 1, 0)];
-    const Height after = row[std::min(x + 1, width - 1)];
-    const Height step = std::abs(row[x]) / 4;
-    if (step < least_step - 1 ||
-        !(std::abs(before - row[x]) > step || std::abs(after - row[x]) > step))
-      continue;
-    // On a coarse grid, real ground has such steps beside a lone 999.
-    const bool could_be_ground = row[x] > -deepest_ground && row[x] < 10'000;
-    const bool repeated = (x > 0 && before == row[x]) || (x + 1 < width && after == row[x]);
-    if (is_usual_fill(row[x]) &&
-        (repeated || !could_be_ground || std::abs(before - row[x]) > 4 * step))
-      return row[x];
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -72,17 +42,7 @@ void mark_voids(View<Height> cells, const Bands& bands) {
   }
 }
 
-template <class Height>
-std::optional<double> likely_fill_in(View<Height> cells) {
-  for (Index y = 0; y < cells.height; ++y) {
-    if (const auto fill = likely_fill_in_row(cells.row(y), cells.width)) return fill;
-  }
-  return std::nullopt;
-}
-
 template void mark_voids(View<float>, const Bands&);
 template void mark_voids(View<double>, const Bands&);
-template std::optional<double> likely_fill_in(View<float>);
-template std::optional<double> likely_fill_in(View<double>);
 
 }  // namespace clino

@@ -15,9 +15,4 @@ double nodata_slack(double nodata, GDALDataType type);
 template <class Height>
 void mark_voids(View<Height> cells, const Bands& bands);
 
-// A value that files often use for voids without saying so, if it stands here where no terrain
-// could have it.
-template <class Height>
-std::optional<double> likely_fill_in(View<Height> cells);
-
 }  // namespace clino

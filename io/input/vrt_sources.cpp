@@ -112,7 +112,11 @@ class VrtWalker {
 
       if (kind == "ComplexSource" && has_child(source, "NODATA"))
         input.skipped = CPLAtofM(xml_text(source, "NODATA").c_str());
-      input.by_nearest_neighbour = std::abs(cells[1] - 1) + std::abs(cells[5] - 1) > 1e-6 &&
+      // Taking every second or third cell keeps them evenly spaced, and so leaves no steps.
+      const auto is_uneven = [](double scale) {
+        return scale > 1.5 || std::abs(std::remainder(1 / scale, 1)) > 1e-6;
+      };
+      input.by_nearest_neighbour = (is_uneven(cells[1]) || is_uneven(cells[5])) &&
                                    kind != "AveragedSource" &&
                                    (way.empty() || way.starts_with("near"));
     } else if (kind == "GDALWarpOptions") {

@@ -8,10 +8,12 @@
 namespace clino {
 namespace {
 
-void round_to(View<float> cells, float step, float nodata) {
+void round_cells(View<float> cells, const CellFormat format) {
   for (Index y = 0; y < cells.height; ++y) {
-    std::transform(cells.row(y), cells.row(y) + cells.width, cells.row(y),
-                   [=](float value) { return value != nodata ? rounded_to(value, step) : value; });
+    std::transform(cells.row(y), cells.row(y) + cells.width, cells.row(y), [=](float value) {
+      return value != format.nodata ? rounded_to(value, format.rounding_step, format.full_circle)
+                                    : value;
+    });
   }
 }
 
@@ -33,7 +35,7 @@ class BlockSink::Lane final : public SinkLane {
 
   void encode(const Rect& window, View<float> cells) override {
     const CellFormat& format = rules_.cells;
-    if (format.rounding_step > 0) round_to(cells, format.rounding_step, format.nodata);
+    if (format.rounding_step > 0) round_cells(cells, format);
     for_each_block(window, [&](const Rect& area, EncodedBlock& block, Storage& storage) {
       const View<const float> part = cells.part(area.moved(-window.x, -window.y)).read_only();
       if (rules_.sparse.value_or(false) && all_nodata(part, format.nodata)) return;

@@ -53,10 +53,4 @@ void keep_lossless(Format& format) {
   if (has_pictures) options.emplace("ZOOM_LEVEL_STRATEGY", "UPPER");
 }
 
-bool was_lossy_by_default(const Format& format) {
-  return format.regrids || has_half_floats(format) ||
-         (!format.lossy && (is_one_of(format.driver, {"JP2OpenJPEG", "GRIB"}) ||
-                            (format.driver == "GPKG" && format.cells.bytes)));
-}
-
 }  // namespace clino

@@ -74,6 +74,10 @@ std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
     add_statistics(columns, report.measures[k].name + "_", measure);
     add_percentiles(columns, report.measures[k].name + "_", report, measure);
   }
+  for (std::size_t k = 0; k < report.classes.size(); ++k) {
+    columns.push_back({"percent_" + range_of(report.classes[k]), false,
+                       [=](const ZoneReport& zone) { return zone.classes[k].percent; }});
+  }
   return columns;
 }
 

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "core/text.hpp"
+#include "geo/length_unit.hpp"
+#include "io/text/column_names.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/point_lattice.hpp"
 
@@ -12,63 +14,32 @@ namespace {
 
 using Fields = std::vector<std::string_view>;
 
-enum Role { x, y, z, identifier, unknown };
-
-struct ColumnName {
-  Role role = unknown;
-  bool degrees = false;
-  std::string suffix;  // "ft" of "elev (ft)" or "z_ft"
-};
-
-ColumnName read_name(std::string_view field) {
-  std::string name = lowercase(field);
-  std::replace_if(name.begin(), name.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
-  std::string_view words = trimmed(name);
-  for (const std::string_view prefix : {"point ", "utm ", "coord ", "grid "}) {
-    if (words.starts_with(prefix)) words = trimmed(words.substr(prefix.size()));
-  }
-  const std::string_view word = words.substr(0, words.find(' '));
-  ColumnName column{.suffix = std::string(trimmed(words.substr(word.size())))};
-  if (is_one_of(word, {"lon", "long", "lng", "longitude"})) return {x, true, ""};
-  if (is_one_of(word, {"lat", "latitude"})) return {y, true, ""};
-  if (is_one_of(word, {"x", "e", "east", "easting", "xcoord"})) column.role = x;
-  if (is_one_of(word, {"y", "n", "north", "northing", "ycoord"})) column.role = y;
-  if (is_one_of(word, {"z", "h", "elev", "elevation", "height", "alt", "altitude", "depth", "dem",
-                       "zcoord"})) {
-    column.role = z;
-  }
-  if (is_one_of(word,
-                {"", "id", "fid", "oid", "objectid", "pointid", "index", "unnamed", "row", "no"})) {
-    column.role = identifier;
-  }
-  return column;
-}
-
 struct Table {
   char delimiter = ' ';
   std::size_t width = 0;
-  std::array<std::size_t, 3> columns{0, 1, 2};  // by Role
+  std::array<std::size_t, 3> columns{0, 1, 2};  // by ColumnRole
   std::string height_unit;
   bool degrees = false;
 };
 
 bool names_axes(const Fields& fields) {
-  const auto has = [&](Role role) {
+  const auto has = [&](ColumnRole role) {
     return std::any_of(fields.begin(), fields.end(),
-                       [&](auto field) { return read_name(field).role == role; });
+                       [&](auto field) { return read_column_name(field).role == role; });
   };
-  return fields.size() >= 3 && has(x) && has(y);
+  return fields.size() >= 3 && has(x_column) && has(y_column);
 }
 
 // Named columns take their roles. If as many columns are left as roles, they take them in order.
 void assign_columns(const Lines& header, const Fields& fields, Table& table) {
-  std::array<std::vector<std::size_t>, unknown + 1> by_role;
-  for (std::size_t k = 0; k < fields.size(); ++k) by_role[read_name(fields[k]).role].push_back(k);
-  std::vector<std::size_t> spare = by_role[unknown];
+  std::array<std::vector<std::size_t>, other_column + 1> by_role;
+  for (std::size_t k = 0; k < fields.size(); ++k)
+    by_role[read_column_name(fields[k]).role].push_back(k);
+  std::vector<std::size_t> spare = by_role[other_column];
   const auto unnamed = std::count_if(by_role.begin(), by_role.begin() + 3,
                                      [](auto& found) { return found.empty(); });
-  for (const Role role : {x, y, z}) {
-    const bool by_order = by_role[role].empty() && std::ssize(by_role[unknown]) == unnamed;
+  for (const ColumnRole role : {x_column, y_column, z_column}) {
+    const bool by_order = by_role[role].empty() && std::ssize(by_role[other_column]) == unnamed;
     if (by_role[role].size() != 1 && !by_order) {
       header.fail(
           "it is not clear which columns hold the coordinates and heights; name one each x, y and "
@@ -77,9 +48,16 @@ void assign_columns(const Lines& header, const Fields& fields, Table& table) {
     table.columns[role] = by_order ? spare.front() : by_role[role].front();
     if (by_order) spare.erase(spare.begin());
   }
-  table.height_unit = read_name(fields[table.columns[z]]).suffix;
-  table.degrees =
-      read_name(fields[table.columns[x]]).degrees && read_name(fields[table.columns[y]]).degrees;
+  // What is in brackets is a unit, whereas a suffix may be any word: "elev (ft)", "z_ft", "z_mean".
+  const std::string_view name = fields[table.columns[z_column]];
+  const std::size_t bracket = name.find_first_of("([");
+  const std::string suffix = read_column_name(name).suffix;
+  table.height_unit = bracket != std::string_view::npos
+                          ? name.substr(bracket + 1, name.find_last_of(")]") - bracket - 1)
+                      : parse_length_unit(suffix) ? std::string_view(suffix)
+                                                  : "";
+  table.degrees = read_column_name(fields[table.columns[x_column]]).degrees &&
+                  read_column_name(fields[table.columns[y_column]]).degrees;
 }
 
 // Not "-" or "NA", which a row of units may hold.
@@ -157,10 +135,10 @@ TextGrid parse_point_table(Lines lines) {
     if (fields.size() != table.width) {
       lines.fail(fmt::format("a point needs {} values, not {}", table.width, fields.size()));
     }
-    const auto value = [&](Role role) {
+    const auto value = [&](ColumnRole role) {
       return require_number(lines, fields[table.columns[role]], mark);
     };
-    const Point point{value(x), value(y), value(z), lines.number()};
+    const Point point{value(x_column), value(y_column), value(z_column), lines.number()};
     if (std::isnan(point.x) || std::isnan(point.y)) lines.fail("the point lacks a coordinate");
     points.push_back(point);
   }

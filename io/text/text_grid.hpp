@@ -14,7 +14,7 @@ struct TextGrid {
   std::vector<double> cells;  // from the north-west; NaN where the file has none
   std::optional<GeoTransform> transform;
   std::optional<double> nodata;
-  std::string height_unit;  // whatever follows the height column's name
+  std::string height_unit;  // as the height column's name states it
   bool axes_in_degrees = false;
 };
 

@@ -4,12 +4,21 @@
 #include <unistd.h>
 
 #include <filesystem>
-#include <fstream>
+
+#include <map>
+#include <set>
 
 #include "clino/errors.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "gdal/session.hpp"
+#include "io/input/open_dataset.hpp"
+#include "io/input/text_dataset.hpp"
+#include "io/input/web_tile.hpp"
+#include "io/text/lines.hpp"
+#include "io/text/text_grid.hpp"
+#include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
 namespace {
@@ -33,78 +42,206 @@ bool is_folder_of_tiles(const std::string& path) {
   return !open_raster(path);
 }
 
-// By name alone, so that a damaged tile is reported and not taken for a stray file. A VRT beside
-// tiles is an index of them, and an image a preview, unless heights are packed in images.
-bool looks_like_a_tile(std::string name, const InputOptions& options) {
-  if (name.starts_with('.')) return false;
-  if (is_one_of(extension_of(name), {"gz", "zip"})) {
-    name.resize(name.rfind('.'));
-    if (extension_of(name).empty()) return true;
-  }
-  const std::string extension = extension_of(name);
-  return is_one_of(extension,
-                   {"tif", "tiff", "hgt", "dt0", "dt1", "dt2", "asc", "xyz", "dem", "img", "bil",
-                    "flt", "bt", "nc", "jp2", "sdat", "grd", "ter", "bag"}) ||
-         (options.rgb && is_one_of(extension, {"png", "webp"}));
+// A remote archive is not looked into until it is opened, for that takes several requests.
+bool is_local_archive(const std::string& path) {
+  std::error_code ignored;
+  return is_archive(path) && fs::is_regular_file(path, ignored);
 }
 
-void add_folder(const std::string& folder, const InputOptions& options,
-                std::vector<std::string>& paths) {
-  if (!is_virtual_path(folder) && !is_remote(folder) &&
-      faccessat(AT_FDCWD, folder.c_str(), R_OK | X_OK, AT_EACCESS) != 0) {
-    throw InputError(fmt::format("Cannot read the folder {}: {}.", folder,
-                                 lowercase(std::generic_category().message(errno))));
-  }
-  const GdalLog unheard;
-  std::vector<std::string> names = take_strings(VSIReadDir(name_for_gdal(folder).c_str()));
-  std::erase_if(names, [&](const std::string& name) { return !looks_like_a_tile(name, options); });
-  if (names.empty()) {
-    throw InputError(fmt::format(
-        "{} {}holds no file with a DEM's extension; name the tiles, or give @ and a list of them.",
-        folder, is_remote(folder) ? "cannot be listed, or " : ""));
-  }
-  std::sort(names.begin(), names.end());
-  for (const std::string& name : names)
-    paths.push_back(fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", name));
-}
+class TileSearch {
+ public:
+  explicit TileSearch(const OpenOptions& how) : how_(how) {}
 
-void add_list(const fs::path& list, std::vector<std::string>& paths) {
-  std::ifstream lines(list);
-  const std::size_t before = paths.size();
-  for (std::string line; std::getline(lines, line);) {
-    const std::string path(trimmed(line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0)));
-    if (path.empty() || path.starts_with('#')) continue;
-    std::error_code ignored;
-    const fs::path beside = list.parent_path() / path;
-    paths.push_back(!fs::exists(path, ignored) && fs::exists(beside, ignored) ? beside.string()
-                                                                              : path);
+  void add(const std::string& path) {
+    if (is_list(path)) return add_list(path.substr(1));
+    if (!is_folder_of_tiles(path)) return add_file(path, false);
+    const std::size_t before = tiles_.size();
+    add_folder(path, 0);
+    if (tiles_.size() > before) return;
+    throw InputError(has_images_
+                         ? fmt::format("{} holds images but no DEM; give --rgb terrarium or --rgb "
+                                       "mapbox if they pack heights.",
+                                       path)
+                         : fmt::format("{} {}holds no file with a DEM's extension; name the tiles, "
+                                       "or give @ and a list of them.",
+                                       path, is_remote(path) ? "cannot be listed, or " : ""));
   }
-  if (lines.bad() || paths.size() == before) {
-    throw InputError(fmt::format("{} cannot be read, or lists no tile; give one path on each line.",
-                                 list.string()));
+
+  std::vector<ListedTile> finish() && {
+    keep_deepest_zoom();
+    if (!skipped_.empty()) {
+      how_.warnings.add(
+          fmt::format("These are left out, though they may be or hold tiles: {}. Name them as "
+                      "inputs if they belong.",
+                      joined(skipped_)));
+    }
+    return std::move(tiles_);
   }
-}
+
+ private:
+  struct Entries {
+    std::vector<std::string> tiles;
+    std::vector<std::string> folders;
+    std::vector<std::string> others;
+  };
+
+  // By name alone, so that a damaged tile is reported and not taken for a stray file. A VRT beside
+  // tiles is an index of them, and an image a preview, unless heights are packed in images.
+  bool looks_like_a_tile(const std::string& name) {
+    const bool is_image = is_one_of(extension_of(name), {"png", "pngraw", "webp"});
+    has_images_ |= is_image;
+    const bool is_bare_gzip =
+        extension_of(name) == "gz" && extension_of(name.substr(0, name.size() - 3)).empty();
+    return has_raster_extension(name) || is_archive(name) || is_bare_gzip ||
+           (is_image && how_.options.rgb);
+  }
+
+  Entries entries_of(const std::string& folder) {
+    const bool is_local = !is_virtual_path(folder) && !is_remote(folder);
+    if (is_local && faccessat(AT_FDCWD, folder.c_str(), R_OK | X_OK, AT_EACCESS) != 0)
+      throw InputError(fmt::format("Cannot read the folder {}: {}.", folder,
+                                   lowercase(std::generic_category().message(errno))));
+    report(how_.keep_going, 0);
+    const GdalLog unheard;
+    std::vector<std::string> names = take_strings(VSIReadDir(name_for_gdal(folder).c_str()));
+    std::ranges::sort(names);
+    Entries found;
+    for (const std::string& name : names) {
+      if (name.starts_with('.') || name == "__MACOSX") continue;
+      const std::string path =
+          fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", name);
+      std::error_code ignored;
+      // Asking a server costs a request, so there a name without an extension is taken for a
+      // folder.
+      if (is_local ? fs::is_directory(path, ignored)
+                   : extension_of(name).empty() || name.ends_with('/')) {
+        found.folders.push_back(path);
+      } else {
+        (looks_like_a_tile(name) ? found.tiles : found.others).push_back(path);
+      }
+    }
+    return found;
+  }
+
+  // A link may lead back to a folder above it.
+  bool is_new_folder(const std::string& folder, int depth) {
+    constexpr int deepest = 16;
+    std::error_code is_not_on_disk;
+    const fs::path real = fs::canonical(folder, is_not_on_disk);
+    return depth <= deepest && (is_not_on_disk || seen_.insert(real).second);
+  }
+
+  void add_folder(const std::string& folder, int depth) {
+    if (!is_new_folder(folder, depth)) return;
+    const Entries entries = entries_of(folder);
+    const std::size_t before = tiles_.size();
+    for (const std::string& path : entries.tiles) add_file(path, depth > 0, true);
+    const bool has_own = tiles_.size() > before;
+    for (const std::string& inner : entries.folders) {
+      const bool is_raster = !is_remote(inner) && !is_folder_of_tiles(inner + "/");
+      if (has_own) {
+        if (is_raster || is_remote(inner) || holds_heights(inner, depth + 1))
+          skipped_.push_back(inner + "/");
+      } else if (is_raster) {
+        tiles_.push_back({inner, true});
+      } else {
+        add_folder(inner, depth + 1);
+      }
+    }
+    for (const std::string& path : entries.others) {
+      const bool is_index_or_preview = is_one_of(extension_of(path), {"vrt", "png", "webp", "bmp"});
+      if (!is_remote(path) && !is_side_file(path) && !is_index_or_preview && is_raster_file(path))
+        skipped_.push_back(path);
+    }
+  }
+
+  // A folder of clino's own results often lies beside the tiles that they were made from.
+  bool holds_heights(const std::string& folder, int depth) try {
+    if (!is_new_folder(folder, depth)) return false;
+    const Entries entries = entries_of(folder);
+    if (entries.tiles.empty())
+      return std::ranges::any_of(entries.folders, [&](const std::string& inner) {
+        return holds_heights(inner, depth + 1);
+      });
+    const GdalLog unheard;
+    const Dataset first = open_raster(entries.tiles.front());
+    return !first || !is_clinos(first.get());
+  } catch (const InputError&) {
+    return true;  // it cannot be read, so it may
+  }
+
+  // An archive with one raster keeps its own path, and so gives its name to the output.
+  void add_file(const std::string& path, bool was_searched_for, bool is_in_folder = false) try {
+    const std::vector<std::string> rasters =
+        is_local_archive(path) ? rasters_in_archive(path, how_.keep_going) : std::vector{path};
+    if (rasters.empty() && is_in_folder) return skipped_.push_back(path);
+    if (rasters.size() <= 1) return tiles_.push_back({path, was_searched_for});
+    for (const std::string& raster : rasters) tiles_.push_back({raster, true});
+  } catch (const InputError&) {
+    tiles_.push_back({path, was_searched_for});  // opening it will say what is wrong
+  }
+
+  void add_list(const fs::path& list) {
+    const std::string name = list;
+    if (faccessat(AT_FDCWD, name.c_str(), R_OK, AT_EACCESS) != 0)
+      throw InputError(fmt::format("The list {} cannot be read: {}.", name,
+                                   lowercase(std::generic_category().message(errno))));
+    const std::string text = as_utf8(contents_of(name, how_.keep_going), name);
+    const std::size_t before = tiles_.size();
+    for (Lines lines(text, name, how_.keep_going); lines.next();) {
+      const std::string path(trimmed(lines.text()));
+      if (path.starts_with('#')) continue;
+      std::error_code ignored;
+      const fs::path beside = list.parent_path() / path;
+      add_file(!fs::exists(path, ignored) && fs::exists(beside, ignored) ? beside.string() : path,
+               false);
+    }
+    if (tiles_.size() == before)
+      throw InputError(fmt::format("{} lists no tile; give one path on each line.", name));
+  }
+
+  // The other zooms of a web map show the same ground again.
+  void keep_deepest_zoom() {
+    if (!how_.options.rgb) return;
+    std::map<std::string, int> deepest;  // by root
+    const auto found_tile = [](const ListedTile& one) {
+      return one.was_searched_for ? web_tile_at(one.path) : std::nullopt;
+    };
+    for (const ListedTile& one : tiles_) {
+      if (const auto tile = found_tile(one))
+        deepest[tile->root] = std::max(deepest[tile->root], tile->zoom);
+    }
+    std::set<std::string> coarser;
+    std::erase_if(tiles_, [&](const ListedTile& one) {
+      const auto tile = found_tile(one);
+      if (!tile || tile->zoom == deepest[tile->root]) return false;
+      coarser.insert(fs::path(one.path).parent_path().parent_path().string() + "/");
+      return true;
+    });
+    skipped_.insert(skipped_.end(), coarser.begin(), coarser.end());
+  }
+
+  const OpenOptions& how_;
+  std::vector<ListedTile> tiles_;
+  std::vector<std::string> skipped_;
+  std::set<fs::path> seen_;
+  bool has_images_ = false;
+};
 
 }  // namespace
 
 bool is_tile_set(const Input& input) {
   const std::vector<std::string>& paths = input.paths();
-  return paths.size() > 1 ||
-         (paths.size() == 1 && (is_list(paths[0]) || is_folder_of_tiles(paths[0])));
+  if (paths.size() != 1) return paths.size() > 1;
+  if (!is_local_archive(paths[0])) return is_list(paths[0]) || is_folder_of_tiles(paths[0]);
+  register_drivers();
+  return !is_raster_file(paths[0]) && rasters_in_archive(paths[0], {}).size() > 1;
 }
 
-std::vector<std::string> tile_paths(const Input& input, const InputOptions& options) {
-  std::vector<std::string> paths;
-  for (const std::string& path : input.paths()) {
-    if (is_list(path)) {
-      add_list(path.substr(1), paths);
-    } else if (is_folder_of_tiles(path)) {
-      add_folder(path, options, paths);
-    } else {
-      paths.push_back(path);
-    }
-  }
-  return paths;
+std::vector<ListedTile> list_tiles(const Input& input, const OpenOptions& how) {
+  TileSearch search(how);
+  for (const std::string& path : input.paths()) search.add(path);
+  return std::move(search).finish();
 }
 
 }  // namespace clino

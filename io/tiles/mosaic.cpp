@@ -54,14 +54,15 @@ Size unit_of_reading(const Tile& usual) {
 
 }  // namespace
 
-Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, Reach reach,
+Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reach reach,
                InputOptions options, Warnings& warnings)
     : tiles_(std::move(tiles)),
       options_(std::move(options)),
+      height_rules_(dem.height_rules),
       warnings_(warnings),
       reach_(reach),
       edges_(reach) {
-  layout_ = {.size = set.place.size, .wide = set.wide, .wrap_columns = wrap_columns};
+  layout_ = {.size = set.place.size, .wide = set.wide, .wrap_columns = dem.wrap_columns};
   buckets_ = {set.place.size, set.place.size};
   if (tiles_.empty()) return;  // a batch needs none of this grid's
   std::vector<const Tile*> by_size(tiles_.size());
@@ -88,7 +89,7 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, 
              .block = block,
              .wide = set.wide,
              .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
-             .wrap_columns = wrap_columns,
+             .wrap_columns = dem.wrap_columns,
              .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
              .standing_bytes = usual.layout.standing_bytes + std::min(idle, idle_bytes) +
                                std::min(edge_bytes, EdgeCache::most_bytes),
@@ -129,9 +130,12 @@ std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
                                                  .warnings = warnings_,
                                                  .keep_going = {},
                                                  .only_cells = true});
-  auto source =
-      std::make_unique<GdalSource>(std::move(file), 0, warnings_, tile.layout.stored_fraction);
-  log.require<InputError>(
+  HeightRules rules = height_rules_;
+  rules.metres_at_zero += rules.metres_per_step * tile.offset;
+  rules.metres_per_step *= tile.scale;
+  auto source = std::make_unique<GdalSource>(std::move(file), 0, std::move(rules), warnings_,
+                                             tile.layout.stored_fraction);
+  log.require_read(
       source->layout().size == tile.layout.size && source->layout().wide == tile.layout.wide,
       fmt::format("{} changed while it was being read", tile.path));
   return source;

@@ -16,7 +16,7 @@ namespace clino {
 // A tile set's heights. Only a few of its files are open at a time.
 class Mosaic final : public Source {
  public:
-  Mosaic(std::vector<Tile> tiles, const TileSet& set, Index wrap_columns, Reach reach,
+  Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reach reach,
          InputOptions options, Warnings& warnings);
 
   [[nodiscard]] SourceLayout layout() const override { return layout_; }
@@ -69,6 +69,7 @@ class Mosaic final : public Source {
 
   std::vector<Tile> tiles_;
   InputOptions options_;
+  HeightRules height_rules_;  // of the set's stored values
   Warnings& warnings_;
   Reach reach_;
   SourceLayout layout_;

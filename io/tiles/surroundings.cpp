@@ -4,11 +4,20 @@
 #include "geo/crs.hpp"
 #include "geo/reprojection.hpp"
 #include "geo/zones/rings.hpp"
+#include "io/tiles/covered_parts.hpp"
 
 namespace clino {
 namespace {
 
 constexpr Index cubic_cells = 4;
+constexpr Index most_patch_cells = Index{1} << 20;
+
+std::array<Rect, 2> halves_of(const Rect& cells) {
+  const Rect half = cells.width > cells.height
+                        ? Rect{cells.x, cells.y, cells.width / 2, cells.height}
+                        : Rect{cells.x, cells.y, cells.width, cells.height / 2};
+  return {half, without({cells}, half).front()};
+}
 
 // With room for an interpolation about each. Empty if none has a place.
 Rect cells_around(const std::vector<MapPoint>& points) {
@@ -58,6 +67,10 @@ class Surroundings::Patch {
 
   [[nodiscard]] double under(MapPoint point) const {
     return at(cell_of(point.x), cell_of(point.y));
+  }
+
+  [[nodiscard]] bool has_height(Index x, Index y) const {
+    return !intersection(area_, {x, y, 1, 1}).empty() && !std::isnan(at(x, y));
   }
 
   // Beside an edge or a void, the square of cells moves inwards, and failing that shrinks.
@@ -186,10 +199,9 @@ std::vector<std::pair<std::size_t, const Tile*>> Surroundings::tiles_near(const 
 // For each cell whose centre is within the other grid's bounds, a part at a time.
 void Surroundings::for_each_cell(const Other& other, const Rect& cells,
                                  const Mosaic::OnFailure& on_failure, const UseCell& use) const {
-  constexpr Index most_cells = Index{1} << 20;
   if (cells.empty() || tiles_of(other, cells).empty()) return;
   std::vector<MapPoint> centres;
-  for (Index k = 0; cells.cells() <= most_cells && k < cells.cells(); ++k) {
+  for (Index k = 0; cells.cells() <= most_patch_cells && k < cells.cells(); ++k) {
     const auto [y, x] = std::div(k, cells.width);
     centres.push_back(
         {static_cast<double>(cells.x + x) + 0.5, static_cast<double>(cells.y + y) + 0.5});
@@ -204,12 +216,9 @@ void Surroundings::for_each_cell(const Other& other, const Rect& cells,
       point = {NAN, NAN};
   }
   const Rect needed = cells_around(there);
-  if (std::max(cells.cells(), needed.cells()) > most_cells) {
-    const Rect half = cells.width > cells.height
-                          ? Rect{cells.x, cells.y, cells.width / 2, cells.height}
-                          : Rect{cells.x, cells.y, cells.width, cells.height / 2};
-    for_each_cell(other, half, on_failure, use);
-    return for_each_cell(other, without({cells}, half).front(), on_failure, use);
+  if (std::max(cells.cells(), needed.cells()) > most_patch_cells) {
+    for (const Rect& half : halves_of(cells)) for_each_cell(other, half, on_failure, use);
+    return;
   }
   if (tiles_under(other.grid.mosaic, needed).empty()) return;
   const Patch patch(other.grid.mosaic, needed, on_failure);
@@ -233,10 +242,43 @@ std::vector<double> Surroundings::interpolated(const Rect& cells,
   return heights;
 }
 
-std::vector<Rect> Surroundings::counted_by_later_grids(const Rect& cells) const {
+void Surroundings::cut_out(const Other& other, const Rect& cells, OwnParts& own) const {
+  if (cells.empty() || tiles_of(other, cells).empty()) return;
+  std::vector<MapPoint> corners;
+  for (Index y = cells.y; y <= cells.bottom(); ++y) {
+    for (Index x = cells.x; x <= cells.right(); ++x)
+      corners.push_back({static_cast<double>(x), static_cast<double>(y)});
+  }
+  corners = positions_in(other, std::move(corners), false);
+  const Extent extent = other.grid.mosaic.layout().extent();
+  Rect needed = cells_around(corners);
+  if (extent.wrap_columns == 0) needed = intersection(needed, whole(extent.size));
+  if (needed.empty()) return;
+  if (needed.cells() > most_patch_cells && cells.cells() > 1) {
+    for (const Rect& half : halves_of(cells)) cut_out(other, half, own);
+    return;
+  }
+  const Patch patch(other.grid.mosaic, needed, [](const Tile&, const InputError&) {});
+  const View<MapPoint> net = dense_view(corners.data(), {cells.width + 1, cells.height + 1});
+  for (Index k = 0; k < cells.cells(); ++k) {
+    const auto [y, x] = std::div(k, cells.width);
+    const std::vector<Rect> covered = covered_parts(
+        {net.at(x, y), net.at(x + 1, y), net.at(x, y + 1), net.at(x + 1, y + 1)}, needed,
+        [&](Index column, Index row) { return patch.has_height(column, row); });
+    const Rect all{0, 0, SplitCell::side, SplitCell::side};
+    for (const Rect& part : covered) {
+      std::vector<Rect>& left = own.try_emplace({cells.y + y, cells.x + x}, 1, all).first->second;
+      left = without(left, part);
+    }
+  }
+}
+
+SharedGround Surroundings::counted_by_later_grids(const Rect& cells, bool with_parts) const {
   std::vector<bool> counted;
+  OwnParts own;
   for (const Other& other : others_) {
     if (!other.is_later) continue;
+    if (with_parts) cut_out(other, cells, own);
     // A tile that cannot be read counts nothing, and fails the job by itself.
     for_each_cell(
         other, cells, [](const Tile&, const InputError&) {},
@@ -246,14 +288,23 @@ std::vector<Rect> Surroundings::counted_by_later_grids(const Rect& cells) const 
             counted[(y - cells.y) * cells.width + x - cells.x] = true;
         });
   }
-  std::vector<Rect> runs;
+  SharedGround shared;
+  for (auto& [place, parts] : own) {
+    if (parts.empty()) continue;
+    const auto [y, x] = place;
+    const Index k = (y - cells.y) * cells.width + x - cells.x;
+    shared.split.push_back({x, y, !counted.empty() && counted[k], std::move(parts)});
+    if (!counted.empty()) counted[k] = false;
+  }
+  std::vector<Rect>& runs = shared.cells;
   for (Index k = 0; k < std::ssize(counted); ++k) {
     if (!counted[k]) continue;
     const auto [y, x] = std::div(k, cells.width);
     x > 0 && counted[k - 1] ? void(++runs.back().width)
                             : runs.push_back({cells.x + x, cells.y + y, 1, 1});
   }
-  return runs;
+  shared.with_another_grid = !runs.empty() || !shared.split.empty();
+  return shared;
 }
 
 }  // namespace clino

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "core/pool.hpp"
+#include "core/totals/shared_ground.hpp"
 #include "geo/matrix.hpp"
 #include "io/tiles/mosaic.hpp"
 
@@ -34,8 +36,9 @@ class Surroundings {
   [[nodiscard]] std::vector<double> interpolated(const Rect& cells,
                                                  const Mosaic::OnFailure& on_failure) const;
 
-  // The cells at whose centres a later grid has a height.
-  [[nodiscard]] std::vector<Rect> counted_by_later_grids(const Rect& cells) const;
+  // The cells at whose centres a later grid has a height. `with_parts` sets apart those that it
+  // covers only in part.
+  [[nodiscard]] SharedGround counted_by_later_grids(const Rect& cells, bool with_parts) const;
 
  private:
   struct Ways;
@@ -58,6 +61,10 @@ class Surroundings {
   [[nodiscard]] std::vector<const Tile*> tiles_of(const Other& other, const Rect& cells) const;
   void for_each_cell(const Other& other, const Rect& cells, const Mosaic::OnFailure& on_failure,
                      const UseCell& use) const;
+
+  // What is left of each cell that later grids cover in part or whole, by its row and column.
+  using OwnParts = std::map<std::pair<Index, Index>, std::vector<Rect>>;
+  void cut_out(const Other& other, const Rect& cells, OwnParts& own) const;
 
   GeoTransform transform_{};
   std::deque<Other> others_;

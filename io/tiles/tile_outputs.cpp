@@ -5,7 +5,8 @@
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "gdal/session.hpp"
-#include "geo/crs.hpp"
+#include "io/input/open_dataset.hpp"
+#include "io/input/web_tile.hpp"
 
 namespace clino {
 
@@ -18,6 +19,8 @@ std::string extension_for(const std::string& driver) {
 }
 
 std::string stem_of(const std::string& path) {
+  if (const auto tile = has_raster_extension(path) ? std::nullopt : web_tile_at(path))
+    return fmt::format("{}_{}_{}", tile->zoom, tile->x, tile->y);
   std::filesystem::path name =
       std::filesystem::path(path.substr(0, is_remote(path)            ? path.find('?')
                                            : path.starts_with("/vsi") ? path.rfind('?')
@@ -33,14 +36,6 @@ std::string stem_of(const std::string& path) {
 bool is_clinos(GDALDatasetH dataset) {
   return std::ranges::any_of(metadata_of(dataset),
                              [](const auto& item) { return item.first.ends_with(product_key); });
-}
-
-bool has_crs(const std::string& path, const std::string& wkt) {
-  const GdalLog unheard;
-  const auto quick = without_listing_folder(path);
-  const Dataset dataset = open_raster(path);
-  OGRSpatialReferenceH crs = dataset ? crs_of(dataset.get()) : nullptr;
-  return crs != nullptr && same_crs(horizontal_wkt(crs), wkt);
 }
 
 std::optional<Metadata> metadata_in(const std::string& path) {

@@ -8,7 +8,9 @@
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
+#include "geo/zones/rings.hpp"
 #include "io/input/gdal_source.hpp"
+#include "io/input/height_unit.hpp"
 #include "io/input/raster_file.hpp"
 #include "io/input/subdataset.hpp"
 #include "io/tiles/listing.hpp"
@@ -27,6 +29,7 @@ struct Surveyed {
   bool downward = false;
   bool is_a_result = false;  // of clino's
   std::string failure;
+  bool was_searched_for = false;  // see ListedTile
 };
 
 std::string stamp_of(const RasterFile& file) {
@@ -40,15 +43,7 @@ std::string stamp_of(const RasterFile& file) {
       stamp.empty() && VSIStatL(name_for_gdal(file.path).c_str(), &status) == 0) {
     stamp = fmt::format("{} {}", status.st_size, status.st_mtime);
   }
-  // Version 0.1 misread such files, so what it made of them is not kept.
-  const VoidRules& voids = file.bands.other_voids;
-  const bool more_voids = voids.has_range() || std::ranges::any_of(voids.marks, [&](double mark) {
-                            return mark != file.bands.nodata;
-                          });
-  const bool in_another_unit = file.place.crs.empty() && file.place.axis_metres.value_or(1) != 1;
-  return file.survey.placement.corrected || more_voids || in_another_unit
-             ? stamp + "by its axes and attributes"
-             : stamp;
+  return stamp;
 }
 
 std::optional<RawBand> raw_band_of(const RasterFile& file, double offset) {
@@ -90,10 +85,10 @@ class Survey {
                    .units = file.survey.units,
                    .downward = file.survey.downward,
                    .is_a_result = is_clinos(dataset)};
-    const GdalSource source(std::move(file), 0, how_.warnings);
+    const GdalSource source(std::move(file), 0, {}, how_.warnings);
     found.tile.layout = source.layout();
     found.tile.offset = offset + found.tile.scale * source.base();
-    log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
+    log.require_no_hidden_failure();
     log.pass_warnings_to(how_.warnings, path);
     return found;
   } catch (const InputError& error) {
@@ -144,7 +139,9 @@ class Agreement {
       refuse_pair(first_, tile, "have axes in different units; give --crs");
 
     const auto metres = metres_of(found.units);
-    if (units.empty() || (metres && !metres_of(units))) {
+    if (!metres && !found.units.empty() && !options_.z_unit)
+      refuse_unknown_unit(tile.path, found.units.front().band);
+    if (units.empty()) {
       units = found.units;
       unit_giver_ = tile.path;
     } else if (metres && !options_.z_unit && std::abs(*metres / *metres_of(units) - 1) > 1e-5) {
@@ -220,6 +217,35 @@ void leave_out_results(std::vector<Surveyed>& all, const Input& input, Warnings&
   });
 }
 
+// A download's masks, counts and hillshades cover the same ground as its DEM. Laid over it as
+// tiles, the last of them would be taken for the heights.
+void refuse_companions(const std::vector<Surveyed>& all) {
+  std::vector<std::pair<Box, const Surveyed*>> found;
+  for (const Surveyed& one : all) {
+    if (!one.was_searched_for || !one.failure.empty()) continue;
+    const Tile& tile = one.tile;
+    found.emplace_back(bounds_of({map_point(tile.transform, 0, 0),
+                                  map_point(tile.transform, static_cast<double>(tile.area.width),
+                                            static_cast<double>(tile.area.height))}),
+                       &one);
+  }
+  std::ranges::stable_sort(found, {}, [](const auto& one) { return one.first.west; });
+  for (auto one = found.begin(); one != found.end(); ++one) {
+    const Box& box = one->first;
+    const double slack = 0.02 * std::min(box.east - box.west, box.north - box.south);
+    for (auto other = one + 1; other != found.end() && other->first.west <= box.west + slack;
+         ++other) {
+      const Box& theirs = other->first;
+      if (one->second->crs == other->second->crs &&
+          std::max({std::abs(theirs.east - box.east), std::abs(theirs.south - box.south),
+                    std::abs(theirs.north - box.north)}) <= slack)
+        refuse_pair(
+            one->second->tile.path, other->second->tile,
+            "cover the same ground, so not both are tiles; name the files that hold the heights");
+    }
+  }
+}
+
 // Moves the tiles so that their bounding box starts at 0, and says where that lies.
 Georeference bound(std::vector<Tile>& tiles) {
   const auto least = [&](auto key) -> const Tile& {
@@ -247,14 +273,16 @@ Georeference bound(std::vector<Tile>& tiles) {
 
 std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
   register_drivers();
-  const std::vector<std::string> paths = tile_paths(input, how.options);
+  const std::vector<ListedTile> paths = list_tiles(input, how);
   std::vector<Surveyed> all(paths.size());
   Survey survey(how);
   for_each_item(
       std::ssize(paths), std::min(how.threads, 32),
       [&]() -> Worker {
-        return
-            [&](Index k, const Progress& keep_going) { all[k] = survey.of(paths[k], keep_going); };
+        return [&](Index k, const Progress& keep_going) {
+          all[k] = survey.of(paths[k].path, keep_going);
+          all[k].was_searched_for = paths[k].was_searched_for;
+        };
       },
       [&](double /*of_survey*/) { return !how.keep_going || how.keep_going(0); });
 
@@ -267,6 +295,7 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
   std::vector<Fitting> fittings;
   std::vector<TileSet> sets;
   leave_out_results(all, input, how.warnings);
+  refuse_companions(all);
   for (Surveyed& found : all) {
     files.insert(files.end(), found.tile.files.begin(), found.tile.files.end());
     if (!found.failure.empty()) {

@@ -5,6 +5,7 @@
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
 #include "io/input/subdataset.hpp"
+#include "io/zones/table_of_points.hpp"
 
 namespace clino {
 namespace {
@@ -52,16 +53,34 @@ int dimension_of(OGRLayerH layer) {
   return highest;
 }
 
+// Whether it has shapes, and none of them could be in longitude and latitude.
+bool has_only_map_coordinates(OGRLayerH layer) {
+  bool any = false;
+  OGR_L_ResetReading(layer);
+  while (const Feature feature{OGR_L_GetNextFeature(layer)}) {
+    OGRGeometryH shape = OGR_F_GetGeometryRef(feature.get());
+    if (shape == nullptr || OGR_G_IsEmpty(shape) != 0) continue;
+    OGREnvelope bounds;
+    OGR_G_GetEnvelope(shape, &bounds);
+    if (std::max({-bounds.MinX, bounds.MaxX, -4 * bounds.MinY, 4 * bounds.MaxY}) <= 1000)
+      return false;
+    any = true;
+  }
+  return any;
+}
+
 }  // namespace
 
 Dataset open_shapes(const std::string& path) {
+  // GDAL would rewrite a name that looks like a date, and so merge zones.
+  const ThreadSetting as_written("OGR_GEOJSON_DATE_AS_STRING", "YES");
   const GdalLog unheard;
   Dataset dataset(
       GDALOpenEx(name_for_gdal(path).c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
   for (int k = 0; dataset && k < GDALDatasetGetLayerCount(dataset.get()); ++k) {
     if (OGR_L_GetGeomType(GDALDatasetGetLayer(dataset.get(), k)) != wkbNone) return dataset;
   }
-  return nullptr;
+  return points_in_table(path, dataset.get());
 }
 
 std::vector<InputFile> files_of_shapes(GDALDatasetH dataset, const std::string& path) {
@@ -82,7 +101,9 @@ Shapes shapes_of(OGRFeatureH feature) {
 }
 
 OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std::string& name,
-                       bool any_shape, Warnings& warnings) {
+                       LayerUse use) {
+  const bool any_shape = use == LayerUse::zones;
+  const char* option = any_shape ? "--zone-layer" : "--clip-layer";
   std::vector<std::string> names;
   std::array<std::vector<OGRLayerH>, 3> by_dimension;
   for (int k = 0; k < GDALDatasetGetLayerCount(dataset); ++k) {
@@ -93,14 +114,15 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
   }
   if (!name.empty() && std::ranges::count(names, name) == 0)
     throw InputError(
-        fmt::format("{} has no layer {}; give --zone-layer one of {}.", path, name, joined(names)));
+        fmt::format("{} has no layer {}; give {} one of {}.", path, name, option, joined(names)));
   constexpr std::array kinds{"points", "lines", "polygons"};
   for (int dimension = 2; dimension >= (any_shape ? 0 : 2); --dimension) {
     const std::vector<OGRLayerH>& layers = by_dimension.at(dimension);
     if (layers.size() > 1) {
-      warnings.add(fmt::format("{} has several layers of {}; the first, {}, is used{}.", path,
-                               kinds.at(dimension), text_of(OGR_L_GetName(layers.front())),
-                               any_shape ? ", unless --zone-layer names another" : ""));
+      names.clear();
+      for (OGRLayerH layer : layers) names.push_back(text_of(OGR_L_GetName(layer)));
+      throw InputError(fmt::format("{} has several layers of {}; give {} one of {}.", path,
+                                   kinds.at(dimension), option, joined(names)));
     }
     if (!layers.empty()) return layers.front();
   }
@@ -108,20 +130,27 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
       fmt::format("{} has no polygons{}.", path, any_shape ? ", lines or points" : ""));
 }
 
-OGRSpatialReferenceH crs_of_layer(OGRLayerH layer, const Georeference& dem, const std::string& path,
-                                  Warnings& warnings) {
+OGRSpatialReferenceH crs_of_layer(GDALDatasetH dataset, OGRLayerH layer, const Georeference& dem,
+                                  const std::string& path, Warnings& warnings) {
   OGRSpatialReferenceH crs = unless_stand_in(OGR_L_GetSpatialRef(layer));
   if (crs != nullptr && OSRIsLocal(crs) != 0) crs = nullptr;
   // GDAL calls a GeoJSON file with no CRS WGS 84, whatever its coordinates are.
-  if (OGREnvelope bounds;
-      crs != nullptr && OSRIsGeographic(crs) != 0 &&
-      OGR_L_GetExtent(layer, &bounds, TRUE) == OGRERR_NONE &&
-      std::max({-bounds.MinX, bounds.MaxX, -4 * bounds.MinY, 4 * bounds.MaxY}) > 1000) {
+  if (crs != nullptr && OSRIsGeographic(crs) != 0 && has_only_map_coordinates(layer)) {
+    if (!contains(driver_of(dataset), "JSON")) {
+      throw InputError(
+          fmt::format("{} has a lat/lon CRS, but none of its coordinates can be degrees; give it "
+                      "its real CRS, as with ogr2ogr -a_srs.",
+                      path));
+    }
     crs = nullptr;
   }
   if ((crs == nullptr) != dem.crs.empty()) {
     warnings.add(
-        fmt::format("Only one of {} and the DEM has a CRS, so both are taken to be in it.", path));
+        crs == nullptr
+            ? fmt::format("{} has no CRS, so its coordinates are taken to be in the DEM's.", path)
+            : fmt::format(
+                  "The DEM has no CRS, so it is taken to be in that of {}; --crs gives another.",
+                  path));
   }
   return crs;
 }

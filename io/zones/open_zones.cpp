@@ -33,8 +33,11 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
     opened.zones = read_vector_zones(shapes.get(), questions, grid, warnings, keep_going);
   } else {
     const OpenedDataset raster{open_raster(path), path, {}};
-    log.require<InputError>(raster.dataset && GDALGetRasterCount(raster.dataset.get()) > 0,
-                            fmt::format("Cannot open --zones {} as polygons or as a raster", path));
+    log.require_read(
+        raster.dataset && GDALGetRasterCount(raster.dataset.get()) > 0,
+        fmt::format(
+            "Cannot open --zones {} as shapes, as a table with columns x and y, or as a raster",
+            path));
     if (!questions.zone_field.empty()) {
       throw UsageError(
           fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path));
@@ -43,10 +46,13 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
       throw UsageError(
           fmt::format("{} is a raster, which has no layers; leave out --zone-layer.", path));
     opened.files =
-        survey_dataset(path, raster, 1, {{}, North::grid, false, warnings, keep_going}).files;
+        survey_dataset(path, raster, 1,
+                       {{.trust_heights = true}, North::grid, false, warnings, keep_going})
+            .files;
     opened.zones = make_raster_zones(raster.dataset.get(), path, grid.place);
   }
-  log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
+  // A vector driver tells of a feature that it cannot read only in the log.
+  if (shapes) log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
   log.pass_warnings_to(warnings, path);
   return opened;
 }

@@ -98,8 +98,7 @@ class RasterZones final : public Zones {
       }
       return true;
     });
-    log.require<InputError>(good,
-                            fmt::format("Cannot read {}, which is truncated or damaged", path_));
+    log.require_read(good, fmt::format("Cannot read {}, which is truncated or damaged", path_));
     return runs;
   }
 

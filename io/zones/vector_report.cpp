@@ -135,9 +135,9 @@ void write_vector_report(const StagedFile& file, const std::vector<ZoneReport>& 
                          Warnings& warnings) {
   const GdalLog unheard;  // the zones have been read before, and all was said then
   const Dataset source = questions.zones.empty() ? nullptr : open_shapes(questions.zones);
-  Warnings unsaid;
+
   OGRLayerH features =
-      source ? chosen_layer(source.get(), questions.zones, questions.zone_layer, true, unsaid)
+      source ? chosen_layer(source.get(), questions.zones, questions.zone_layer, LayerUse::zones)
              : nullptr;
   const std::string failure = fmt::format("Cannot write {}", file.output());
   const GdalLog log;

@@ -6,9 +6,9 @@
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "geo/zones/coverage.hpp"
+#include "geo/zones/dissolve.hpp"
 #include "geo/zones/line_placer.hpp"
 #include "geo/zones/outlines.hpp"
-#include "geo/zones/overlap.hpp"
 #include "geo/zones/ruler.hpp"
 #include "io/zones/kinds.hpp"
 #include "io/zones/naming.hpp"
@@ -26,6 +26,7 @@ struct VectorZones final : Zones {
     });
     by_shares.cover(window, tally);
   }
+  [[nodiscard]] bool take_parts() const override { return true; }
   [[nodiscard]] std::vector<ZoneName> list(std::vector<ZoneId> /*met*/) const override {
     return names;
   }
@@ -47,17 +48,17 @@ class ZoneLayer {
         by_centres_(questions.coverage == Coverage::center),
         zones_(zones) {}
 
-  // Adds the shapes of the zone's dimension. False if none has a place.
+  // Adds the shapes of the zone's dimension. False if any has no place, or there are none.
   bool add(const Shapes& shapes, ZoneName& zone) {
-    bool placed = false;
+    bool placed = true;
     if (zone.dimension == 2) {
-      for (const Polygon& polygon : shapes.polygons) placed |= add_polygon(polygon, zone);
+      for (const Polygon& polygon : shapes.polygons) placed &= add_polygon(polygon, zone);
     } else if (zone.dimension == 1) {
-      for (const Ring& line : shapes.lines) placed |= add_line(line, zone);
+      for (const Ring& line : shapes.lines) placed &= add_line(line, zone);
     } else {
-      for (const MapPoint point : shapes.points) placed |= add_line({point}, zone);
+      for (const MapPoint point : shapes.points) placed &= add_line({point}, zone);
     }
-    return placed;
+    return placed && shapes.dimension() >= 0;
   }
 
  private:
@@ -101,22 +102,6 @@ class ZoneLayer {
   VectorZones& zones_;
 };
 
-void warn_of_overlaps(const std::map<ZoneId, std::vector<Polygon>>& polygons,
-                      const std::vector<ZoneName>& names, const std::string& path,
-                      Warnings& warnings, const Progress& keep_going) {
-  std::vector<ZoneId> found;
-  for (const auto& [id, own] : polygons) {
-    if (id % 1024 == 0) report(keep_going, 0);
-    if (overlap_each_other(own)) found.push_back(id);
-  }
-  if (found.empty()) return;
-  warnings.add(fmt::format(
-      "In {}, the polygons of zone {}{} overlap each other. No cell counts twice, but the zone's "
-      "whole area does, so its share is too low. Dissolve them first.",
-      path, names[found.front()].text,
-      found.size() > 1 ? fmt::format(" (and of {} more)", found.size() - 1) : ""));
-}
-
 }  // namespace
 
 std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& questions,
@@ -130,16 +115,22 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
                     "--zones a raster of the same size.",
                     path));
   }
-  OGRLayerH layer = chosen_layer(dataset, path, questions.zone_layer, true, warnings);
+  OGRLayerH layer = chosen_layer(dataset, path, questions.zone_layer, LayerUse::zones);
   ZoneNaming naming(layer, questions);
   auto zones = std::make_unique<VectorZones>(dem.size, questions.coverage);
-  ZoneLayer over_dem(crs_of_layer(layer, dem, path, warnings), questions, grid, *zones);
+  ZoneLayer over_dem(crs_of_layer(dataset, layer, dem, path, warnings), questions, grid, *zones);
   OGR_L_ResetReading(layer);
 
-  // A zone is of its highest kind of shape, so lines and points wait until that is known.
-  std::vector<std::pair<ZoneId, Shapes>> waiting;
-  std::map<ZoneId, std::vector<Polygon>> polygons;  // of the zones that may have several
+  // A zone is the union of its polygons, or else its lines, or else its points. So one that may
+  // have more features waits until all are read.
+  std::map<ZoneId, Shapes> waiting;
   Index left_out = 0;
+  const auto add = [&](Shapes shapes, ZoneName& zone) {
+    const bool has_lesser_shapes = (zone.dimension == 2 && !shapes.lines.empty()) ||
+                                   (zone.dimension > 0 && !shapes.points.empty());
+    shapes.polygons = dissolved(std::move(shapes.polygons), keep_going);
+    if (!over_dem.add(shapes, zone) || has_lesser_shapes) ++left_out;
+  };
   for (Index count = 0; const Feature feature{OGR_L_GetNextFeature(layer)}; ++count) {
     if (count % 1024 == 0) report(keep_going, 0);
     ZoneName name = naming.of(feature.get());
@@ -149,24 +140,26 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
                          ? zones->names[name.id]
                          : zones->names.emplace_back(std::move(name));
     zone.dimension = std::max(zone.dimension, shapes.dimension());
-    if (shapes.dimension() < 2) {
-      waiting.emplace_back(zone.id, std::move(shapes));
-    } else if (!over_dem.add(shapes, zone)) {
-      ++left_out;
-    } else if (shapes.polygons.size() > 1 || !questions.zone_field.empty()) {
-      std::ranges::move(shapes.polygons, std::back_inserter(polygons[zone.id]));
+    if (questions.zone_field.empty()) {
+      add(std::move(shapes), zone);
+      continue;
     }
+    Shapes& all = waiting[zone.id];
+    std::ranges::move(shapes.polygons, std::back_inserter(all.polygons));
+    std::ranges::move(shapes.lines, std::back_inserter(all.lines));
+    std::ranges::move(shapes.points, std::back_inserter(all.points));
   }
-  warn_of_overlaps(polygons, zones->names, path, warnings, keep_going);
-  for (const auto& [id, shapes] : waiting) {
-    if (id % 1024 == 0) report(keep_going, 0);
-    if (!over_dem.add(shapes, zones->names[id])) ++left_out;
+  while (!waiting.empty()) {
+    auto next = waiting.extract(waiting.begin());
+    if (next.key() % 1024 == 0) report(keep_going, 0);
+    add(std::move(next.mapped()), zones->names[next.key()]);
   }
   if (left_out > 0) {
-    warnings.add(
-        fmt::format("{} has {}{} with no shape in the DEM's CRS, or with a line or a point in a "
-                    "zone of larger shapes, which cover no cell.",
-                    path, left_out, left_out == 1 ? " feature" : " features"));
+    warnings.add(fmt::format(
+        "{} of the zones of {} {} no shape that can be placed in the DEM's CRS, or {} lines or "
+        "points that are "
+        "left out beside larger shapes.",
+        left_out, path, left_out == 1 ? "has" : "have", left_out == 1 ? "has" : "have"));
   }
   zones->by_centres.finish();
   zones->by_shares.finish();

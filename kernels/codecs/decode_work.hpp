@@ -21,10 +21,27 @@ struct PlacedBlock {
   int room;
 };
 
-// Why the CPU must decode the window. Each is 0 if not.
+// What the heights of a window show, as bits.
+enum Sign : std::uint32_t {
+  has_zero = 1,
+  has_low_ground = 2,
+  has_high_ground = 4,
+  has_step = 8,
+  starts_with_fill = 16,
+  is_doubtful = 32,
+};
+
+// What decoding a window found. It starts as zeros.
 struct Trouble {
-  std::uint32_t stream;
-  std::uint32_t fill;
+  std::uint32_t stream;  // not 0 if one is damaged
+  std::uint32_t signs;
+
+  // Whether the CPU must decode the window, to name the damage or to judge the heights.
+  [[nodiscard]] bool needs_the_cpu() const {
+    const bool like_a_collar =
+        (signs & (has_zero | has_low_ground | has_high_ground)) == (has_zero | has_high_ground);
+    return stream != 0 || (signs & is_doubtful) != 0 || like_a_collar;
+  }
 };
 
 // An item is a block.
@@ -61,7 +78,7 @@ struct RowWork {
   Size block;
   StoredCells format;
   Rect cells;
-  bool watch_for_fills;
+  HeightLimits limits;
   double scale;
   double offset;
   float* narrow;  // where the first of the cells goes: one of these is null
@@ -103,6 +120,7 @@ struct RowWork {
           add);
       for (int plane = 1; plane < format.bytes; ++plane) carry = add(carry, sums >> (8 * plane));
     }
+    std::uint32_t signs = 0;
     for (int first = 0; first < end; first += team_size) {
       const auto own = [&](int member) {
         return first + member < end ? bits_of(row, first + member) : 0;
@@ -113,12 +131,12 @@ struct RowWork {
         const bool summed = format.predictor > 1;
         before = summed ? add(carry, before) : bits_of(row, std::max(x - 1, 0));
         const double height = height_of(summed ? add(before, step) : step);
-        if (watch_for_fills && x > 0 && may_hold_a_fill(height_of(before), height))
-          set_bits(trouble->fill, 1);
+        if (limits.apply) signs |= signs_of(x > 0 ? height_of(before) : NAN, height);
         narrow != nullptr ? lay(height, narrow[first_out + x]) : lay(height, wide[first_out + x]);
       };
       carry = add(carry, team.scan(own, add, store));
     }
+    if (limits.apply) report(team, signs);
   }
 
  private:
@@ -146,20 +164,47 @@ struct RowWork {
     } else {
       memcpy(&height, &bits, sizeof height);
     }
-    return fabs(height - format.nodata) <= format.nodata_slack ? NAN : height;
+    return fabs(height - format.nodata) <= format.nodata_slack || height == limits.known_fill ||
+                   !(fabs(height) <= height_limit)
+               ? NAN
+               : height;
   }
 
-  // Of two neighbours. It errs towards yes, for the source has the last word.
-  CLINO_TEAMWORK static bool may_hold_a_fill(double one, double other) {
-    const double step = fabs(one - other);
-    if (step == 0) return fabs(one) > deepest_ground && is_usual_fill(one);
-    return step > least_fill_step - 1 && ((step > fabs(one) / 4 && is_usual_fill(one)) ||
-                                          (step > fabs(other) / 4 && is_usual_fill(other)));
+  // Of a cell and the one before it. It errs towards doubt, for the source has the last word.
+  [[nodiscard]] CLINO_TEAMWORK std::uint32_t signs_of(double before, double height) const {
+    if (height != height) return 0;
+    const double size = fabs(height);
+    const double step = fabs(height - before);
+    const auto is_fill_beside_step = [&](double value) {
+      return step > reach_of_fill(value) && is_usual_fill(static_cast<float>(value));
+    };
+    std::uint32_t signs = size == 0                  ? has_zero
+                          : size < limits.low_ground ? has_low_ground
+                                                     : has_high_ground;
+    if (step > 0) signs |= has_step;
+    if (before != before && is_usual_fill(static_cast<float>(height))) signs |= starts_with_fill;
+    constexpr double least_reach = 249;
+    if (size > limits.largest || (step > fmin(least_reach, limits.steepest_step) &&
+                                  (limits.is_impossible_step(before, height) ||
+                                   is_fill_beside_step(before) || is_fill_beside_step(height))))
+      signs |= is_doubtful;
+    return signs;
+  }
+
+  template <class Team>
+  CLINO_TEAMWORK void report(Team team, std::uint32_t own) const {
+    auto signs = static_cast<std::uint32_t>(total(
+        team, [&](int) { return own; }, [](std::uint64_t a, std::uint64_t b) { return a | b; }));
+    if ((signs & (starts_with_fill | has_step)) == starts_with_fill)
+      signs |= is_doubtful;  // a row of nothing else
+    one(team, [&] {
+      if ((signs & ~trouble->signs) != 0) set_bits(trouble->signs, signs);
+    });
   }
 
   template <class Height>
   CLINO_TEAMWORK void lay(double height, Height& cell) const {
-    if (!(fabs(height) <= height_limit)) return;
+    if (height != height) return;
     cell = static_cast<Height>(height) * static_cast<Height>(scale) + static_cast<Height>(offset);
   }
 };

@@ -27,18 +27,12 @@ class Decoding {
     if (has(Codec::zstd)) run(UnzstdWork{scratch, placed, trouble}, std::ssize(blocks_));
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       const StoredLayer& layer = layers_[k];
-      RowWork work{scratch,
-                   placed + first_blocks_[k],
-                   trouble,
-                   layer.file->blocks.piece,
-                   layer.file->cells,
-                   layer.cells,
-                   layer.watch_for_fills,
-                   layer.scale,
-                   layer.offset,
-                   nullptr,
-                   nullptr,
-                   heights.stride};
+      RowWork work{scratch,           placed + first_blocks_[k],
+                   trouble,           layer.file->blocks.piece,
+                   layer.file->cells, layer.cells,
+                   layer.limits,      layer.scale,
+                   layer.offset,      nullptr,
+                   nullptr,           heights.stride};
       std::get<Height*&>(std::tie(work.narrow, work.wide)) = &heights.at(layer.x, layer.y);
       run(work, work.items());
     }

@@ -116,7 +116,7 @@ struct PredictWork {
     if (makes_classes) return class_number(value, classes);
     const CellFormat& format = layout.format;
     return format.rounding_step > 0 && value != format.nodata
-               ? rounded_to(value, format.rounding_step)
+               ? rounded_to(value, format.rounding_step, format.full_circle)
                : value;
   }
 

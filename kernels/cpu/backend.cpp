@@ -8,7 +8,7 @@ namespace {
 class CpuLane final : public BackendLane {
  public:
   void start(const Task& task, const MetricField& metric) override {
-    cpu::compute(task.without_elevation(), metric.view());
+    for_each_metric(task.without_elevation(), metric.view(), cpu::compute);
     cpu::fill_elevation(task);
     cpu::apply_conditions(task);
     for (const Plane& plane : task.planes) {

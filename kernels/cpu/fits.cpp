@@ -1,8 +1,8 @@
 // With --over: from each row's Terms to the products.
 
+#include "core/vector_targets.hpp"
 #include "kernels/cpu/fit_rows.hpp"
 #include "kernels/cpu/kernels.hpp"
-#include "kernels/cpu/targets.hpp"
 #include "kernels/fits/least_squares.hpp"
 #include "kernels/formulas/prelude.hpp"
 

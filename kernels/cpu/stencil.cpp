@@ -1,7 +1,7 @@
 #include <array>
 
+#include "core/vector_targets.hpp"
 #include "kernels/cpu/kernels.hpp"
-#include "kernels/cpu/targets.hpp"
 #include "kernels/formulas/prelude.hpp"
 
 #undef HWY_TARGET_INCLUDE

@@ -1,8 +1,8 @@
 #include <array>
 
 #include "core/totals/tally.hpp"
+#include "core/vector_targets.hpp"
 #include "kernels/cpu/kernels.hpp"
-#include "kernels/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/tally.cpp"
@@ -24,27 +24,30 @@ class Counter {
     const auto add_to = [&](int at, Word amount) { row[at] += amount; };
     length_ = length;
     load(&cells_.at(x, y));
+    if (rules_.by_area()) load_areas(x, y);
     const Word count = add_moments(row, add_to);
     if (count == 0) return;
     if (rules_.is_direction) add_directions(add_to);
-    if (rules_.area_scale != 0) load_areas(x, y);
     for (int level = 0; level < rules_.levels; ++level) {
       const float threshold = rules_.thresholds[level];
       add_to(word::cells(level), level == 0 ? count : cells_from(threshold));
-      if (rules_.area_scale != 0) add_wide(add_to, word::area(level), area_from(threshold));
+      if (rules_.by_area())
+        add_wide(add_to, word::area(level),
+                 same_areas_ ? areas_[0] * (level == 0 ? count : cells_from(threshold))
+                             : area_from(threshold));
     }
-    for (Index k = 0; !histogram.empty() && k < length; ++k) {
-      if (!std::isnan(values_[k])) ++histogram[bin_of(values_[k], rules_)];
-    }
+    if (!histogram.empty()) add_to_histogram(histogram);
   }
 
  private:
   void load(const float* __restrict from) {
     const float nodata = nodata_;
     const float step = rules_.rounding_step;
+    const float full_circle = rules_.full_circle;
     float* __restrict values = values_.data();
     for (Index k = 0; k < length_; ++k) values[k] = from[k] == nodata ? NAN : from[k];
-    for (Index k = 0; step > 0 && k < length_; ++k) values[k] = rounded_to(values[k], step);
+    if (!rules_.rounds()) return;
+    for (Index k = 0; k < length_; ++k) values[k] = rounded_to(values[k], step, full_circle);
   }
 
   template <class Add>
@@ -73,16 +76,47 @@ class Counter {
     row[word::lowest] = std::max<Word>(row[word::lowest], lowest);
     row[word::highest] = std::max<Word>(row[word::highest], highest);
     add_sums(add_to, sum, squares);
+    if (rules_.by_area() && same_areas_) {
+      add_times_area(add_to, rules_.area_sum(), sum);
+      add_times_area(add_to, rules_.area_squares(), squares);
+    } else if (rules_.by_area()) {
+      add_by_area(add_to, [&](float value) {
+        const float scaled = value * steps_per_unit;
+        return static_cast<std::int32_t>(
+            std::nearbyint(std::abs(scaled) <= usual_steps ? scaled : 0.0F));
+      });
+    }
     for (Index k = 0; usual_count < count && k < length_; ++k) {
       if (std::abs(values_[k] * steps_per_unit) > usual_steps) {
-        add_large(add_to, values_[k], steps_per_unit);
+        add_large(add_to, values_[k], areas_[same_areas_ ? 0 : k], rules_);
       }
     }
     return count;
   }
 
+  // For a run whose cells are all as large as its first.
+  template <class Add>
+  void add_times_area(Add add_to, int first, long long sum) const {
+    const long long area = areas_[0];
+    add_signed(add_to, first, (sum & 0xFFFFFFFF) * area);
+    add_signed(add_to, first, (sum >> 32) * area, 32);
+  }
+
+  // For a run whose cells differ. term_of(value) is what AreaSums takes.
+  template <class Add, class TermOf>
+  void add_by_area(Add add_to, TermOf term_of) const {
+    for (Index first = 0; first < length_; first += AreaSums::most_cells) {
+      AreaSums sums;
+      const Index end = std::min(first + AreaSums::most_cells, length_);
+      for (Index k = first; k < end; ++k) sums.add(term_of(values_[k]), areas_[k]);
+      for (int k = 0; k < AreaSums::count; ++k) AreaSums::add_to_row(add_to, rules_, k, sums.of[k]);
+    }
+  }
+
   template <class Add>
   void add_directions(Add add_to) const {
+    if (rules_.by_area() && !same_areas_)
+      return add_by_area(add_to, [](float value) { return direction_in_steps(value); });
     long long sines = 0;
     long long cosines = 0;
     for (Index k = 0; k < length_; ++k) {
@@ -90,17 +124,39 @@ class Counter {
       sines += one.sine;
       cosines += one.cosine;
     }
-    add_signed(add_to, rules_.sines(), sines);
-    add_signed(add_to, rules_.cosines(), cosines);
+    add_times_area(add_to, rules_.sines(), sines);
+    add_times_area(add_to, rules_.cosines(), cosines);
+  }
+
+  void add_to_histogram(std::span<Word> histogram) const {
+    const TallyRules& rules = rules_;
+    Word* const weights = rules.by_area() ? &histogram[rules.bins()] : nullptr;
+    const Word first_weight = rules.weight_of(areas_[0]);
+    for (Index k = 0; k < length_; ++k) {
+      if (std::isnan(values_[k])) continue;
+      const int bin = bin_of(values_[k], rules);
+      ++histogram[bin];
+      if (weights != nullptr)
+        weights[bin] += same_areas_ ? first_weight : rules.weight_of(areas_[k]);
+    }
   }
 
   void load_areas(Index x, Index y) {
-    if (metric_.patches == nullptr) {
-      std::fill_n(areas_.begin(), length_, area_of(metric_.at(x, y), rules_.area_scale));
-      return;
+    const float scale = rules_.area_scale;
+    if (same_areas_) return void(areas_[0] = area_of(metric_.of_row(y), scale));
+    for (Index k = 0; k < length_;) {
+      const int first = metric_.patch_x(x + k);
+      const auto count = static_cast<int>(std::min(patch_size - first, length_ - k));
+      const Patch patch = metric_.patch_at(x + k, y);
+      const int row = metric_.patch_y(y);
+      std::uint32_t* __restrict areas = &areas_[k];
+      if (patch.listed < 0) {
+        for (int n = 0; n < count; ++n) areas[n] = area_of(patch.at(first + n, row), scale);
+      } else {
+        for (int n = 0; n < count; ++n) areas[n] = area_of(metric_.in_patch(x + k + n, y), scale);
+      }
+      k += count;
     }
-    for (Index k = 0; k < length_; ++k)
-      areas_[k] = area_of(metric_.at(x + k, y), rules_.area_scale);
   }
 
   [[nodiscard]] Word cells_from(float threshold) const {
@@ -120,10 +176,13 @@ class Counter {
   const MetricView& metric_;
   const TallyRules& rules_;
 
+  bool same_areas_ = metric_.patches == nullptr;  // along a row; then only the first is kept
+
   // The run in hand, with NaN for nodata.
   Index length_ = 0;
   alignas(64) std::array<float, longest> values_{};
-  alignas(64) std::array<std::uint32_t, longest> areas_{};
+  alignas(64) std::array<std::uint32_t, longest> areas_{
+      1};  // the first stays 1 unless cells count by area
 };
 
 void run_tally(View<const float> cells, float nodata, const MetricView& metric, Tally& into) {

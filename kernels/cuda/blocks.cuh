@@ -104,7 +104,7 @@ CLINO_FORMULA Voids voids_in(const Heights<Height>& heights, Index x, Index y) {
     unsigned line = 0;
 #pragma unroll
     for (int k = 0; k < Shape::columns + 2; ++k)
-      line |= is_valid(cells.cells[k], heights.nodata) ? 0 : 1U << k;
+      line |= heights.holds(cells.cells[k]) ? 0 : 1U << k;
     const unsigned spread = (line | line >> 1 | line >> 2) & row_bits;
 #pragma unroll
     for (int row = max(r - 2, 0); row <= min(r, Shape::rows - 1); ++row)
@@ -156,7 +156,7 @@ CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outpu
 #pragma unroll
     for (int r = 0; r < 3; ++r) {
       lines[r].load(&cells.at(column, row + r - 1), -1, 1);
-      for (Height& height : lines[r].cells) height = void_as_nan(height, inputs.heights.nodata);
+      for (Height& height : lines[r].cells) height = inputs.heights.or_nan(height);
     }
     outputs.template store<1>(column, row, [&](int) {
       return cell_among_voids(window(lines, 0), inputs.metric.of_row(row), inputs.rules);
@@ -171,7 +171,7 @@ enum class Done { nothing, at_once, and_mended };
 template <class Shape, bool InPatches, class Height, class Outputs>
 CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
                                   Index y) {
-  const auto& [cells, halo, nodata] = inputs.heights;
+  const auto& [cells, halo, nodata, least_fill] = inputs.heights;
   const MetricView& metric = inputs.metric;
   bool ordinary = x + halo.left > 0 &&
                   x + Shape::columns < cells.width + (halo.right > 0 ? 1 : 0) && y + halo.top > 0 &&
@@ -208,6 +208,14 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
       for (const Height cell : line.cells) any |= cell == nodata;
     }
     ordinary &= !any;
+  }
+  if (sizes >= least_fill) {
+    Height largest = 0;
+#pragma unroll
+    for (const auto& line : lines) {
+      for (const Height cell : line.cells) largest = fmax(largest, fabs(cell));
+    }
+    ordinary &= largest < least_fill;
   }
   // The other kernels lose more by the registers that mending takes than they would gain.
   constexpr bool mends = Shape::columns > 1 && !InPatches;
@@ -253,7 +261,7 @@ CLINO_FORMULA void any_block(const Inputs<Height>& inputs, const Outputs& output
   const auto load = [&](Index row) {
     Line<Height, Shape::columns> line;
     line.load(&cells.at(x, row), left, right);
-    for (Height& height : line.cells) height = void_as_nan(height, heights.nodata);
+    for (Height& height : line.cells) height = heights.or_nan(height);
     return line;
   };
   const auto around = [&](Index row) {

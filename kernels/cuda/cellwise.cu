@@ -39,7 +39,8 @@ struct Elevations {
   float nodata;
 
   __device__ void operator()(Index x, Index y) const {
-    out.at(x, y) = elevation_of(heights.cells.at(x, y), heights.nodata, step, nodata);
+    out.at(x, y) =
+        elevation_of(heights.or_nan(heights.cells.at(x, y)), heights.nodata, step, nodata);
   }
 };
 

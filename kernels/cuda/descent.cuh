@@ -187,7 +187,7 @@ class Descent {
   }
 
   CLINO_FORMULA bool fits(Height height) const {
-    return fabs(height) < limit_ && height != all_.heights.nodata;
+    return fabs(height) < limit_ && height != all_.heights.nodata && !all_.heights.is_fill(height);
   }
 
   CLINO_FORMULA Sum integer(Height height) const {
@@ -196,7 +196,7 @@ class Descent {
   }
 
   CLINO_FORMULA Count lack_of(Height height) const {
-    return fits(height) ? 0 : is_valid(height, all_.heights.nodata) ? Solver::too_large : 1;
+    return fits(height) ? 0 : all_.heights.holds(height) ? Solver::too_large : 1;
   }
 
   CLINO_FORMULA void slide_down(Cells entering, Cells leaving, bool any_leave) {

@@ -68,7 +68,7 @@ template bool DeviceDecoder::start(Decoding&, View<double>, std::byte*, Staging&
 bool DeviceDecoder::declined(cudaStream_t stream) const {
   Trouble trouble{};
   trouble_.fetch({&trouble, 1}, stream);
-  return trouble.stream != 0 || trouble.fill != 0;
+  return trouble.needs_the_cpu();
 }
 
 Index DeviceEncoder::scratch_bytes(const Encoding& encoding) {

@@ -20,10 +20,11 @@ class DeviceDetails {
   }
 
   // `spans` are the tally's.
-  void gather(View<const float> cells, float nodata, const Span* spans, cudaStream_t stream) {
+  void gather(View<const float> cells, float nodata, const MetricView& metric, const Span* spans,
+              cudaStream_t stream) {
     check(cudaMemsetAsync(words_.data(), 0, gathering_->word_count() * sizeof(Word), stream),
           "clearing totals");
-    gathering_->gather(cells, nodata,
+    gathering_->gather(cells, nodata, metric,
                        {weighted_.data(), batches_.data(), spans, words_.data(), bytes_.data()},
                        [&](const auto& work, Index items) { run_on_teams(work, items, stream); });
   }

@@ -14,12 +14,14 @@ class DeviceMetric {
     view.rows = rows_.upload(field.rows, stream);
     view.patches = patches_.upload(field.patches, stream);
     view.listed = listed_.upload(field.listed, stream);
+    view.true_north_patches = true_north_patches_.upload(field.true_north_patches, stream);
     return view;
   }
 
  private:
   DeviceArray<Metric> rows_;
   DeviceArray<Patch> patches_;
+  DeviceArray<Patch> true_north_patches_;
   DeviceArray<float> listed_;
 };
 

@@ -39,7 +39,8 @@ void Lane::copy(View<float> from, View<float> to) {
 // Leaves `heights` pointing at the GPU's. False if a file cannot be read.
 template <class Height>
 bool Lane::send(Heights<Height>& heights, std::byte* scratch) {
-  auto& [cells, halo, nodata] = heights;
+  View<const Height>& cells = heights.cells;
+  const Halo& halo = heights.halo;
   const Height* first = &cells.at(-halo.left, -halo.top);
   const Height* last = &cells.at(cells.width + halo.right - 1, cells.height + halo.bottom - 1);
   const std::size_t bytes = (last + 1 - first) * sizeof(Height);
@@ -100,8 +101,8 @@ void Lane::start(const Task& task, const MetricField& metric) {
     if (plane.tally != nullptr && !(k == 0 && counts_first))
       own_->tallies[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
     if (plane.details_wanted) {
-      own_->details[k].gather(plane.out.read_only(), plane.nodata, own_->tallies[k].spans(),
-                              stream());
+      own_->details[k].gather(plane.out.read_only(), plane.nodata, device_metric,
+                              own_->tallies[k].spans(), stream());
     }
     if (plane.cells_wanted) copy(plane.out, task.planes[k].out);
     if (plane.encoding != nullptr)

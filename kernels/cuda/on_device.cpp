@@ -63,6 +63,8 @@ void compute_on_device(Task task, const MetricField& metric, const TallyRules& c
   const auto rows = copied(metric.rows, stream);
   const auto patches = copied(metric.patches, stream);
   const auto listed = copied(metric.listed, stream);
+  const auto true_north_patches = copied(metric.true_north_patches, stream);
+  view.true_north_patches = true_north_patches.get();
   view.rows = rows.get();
   view.patches = patches.get();
   view.listed = listed.get();

@@ -31,7 +31,8 @@ __global__ void __launch_bounds__(range_threads)
   const auto cell = [&](Index row) {
     const Index y = band.top + row;
     if (!windows.has_column(x) || !windows.has_row(y)) return Range<Height>();
-    return Range<Height>::of(__ldg(&band.heights.cells.at(x, y)), band.heights.nodata, windows);
+    return Range<Height>::of(band.heights.or_nan(__ldg(&band.heights.cells.at(x, y))),
+                             band.heights.nodata, windows);
   };
   const int stretch = 2 * windows.rows + 1;
   const Index first = Index{blockIdx.y} * stretch;
@@ -88,7 +89,7 @@ __global__ void __launch_bounds__(range_threads)
   const Index y = band.top + blockIdx.y;
   for (int k = threadIdx.x; k < results; k += range_threads) {
     const Index x = left + k;
-    const bool has_centre = is_valid(band.heights.cells.at(x, y), band.heights.nodata);
+    const bool has_centre = band.heights.holds(band.heights.cells.at(x, y));
     const Terms<Fit::range> terms{
         {ranges[k].with(ranges[k + columns - span]).term(has_centre, band.windows, x, y)}};
     outputs.template store<1>(x, y, [&](int) { return fitted_cell(terms, BasicMetric<float>{}); });

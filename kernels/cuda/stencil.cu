@@ -123,7 +123,9 @@ void compute_products(const Task& task, const MetricView& metric, cudaStream_t s
 
 void compute(const Task& task, const MetricView& metric, cudaStream_t stream) {
   if (task.planes.front().out.size().cells() == 0) return;
-  compute_products(task.without_elevation(), metric, stream);
+  for_each_metric(task.without_elevation(), metric, [&](const Task& part, const MetricView& own) {
+    compute_products(part, own, stream);
+  });
   fill_elevation(task, stream);
   apply_conditions(task, stream);
 }

@@ -93,29 +93,41 @@ __global__ void __launch_bounds__(warps* warp_size)
   });
 }
 
-// A block counts some rows in shared memory, and adds its bins once.
+// A block counts some rows in shared memory, and adds its bins once. Its bins have 32 bits, so one
+// that wraps round gives its carry to the device's at once.
+template <bool ByArea>
 __global__ void histogram_kernel(const __grid_constant__ Arguments arguments, Word* histogram) {
   using BlockCount = ::cuda::atomic_ref<std::uint32_t, ::cuda::thread_scope_block>;
   using DeviceCount = ::cuda::atomic_ref<Word, ::cuda::thread_scope_device>;
-  __shared__ std::uint32_t bins[histogram_bins];
+  extern __shared__ std::uint32_t bins[];
   const Warp warp = cg::tiled_partition<warp_size>(cg::this_thread_block());
   const View<const float>& cells = arguments.cells;
-  for (int k = threadIdx.x; k < histogram_bins; k += blockDim.x) bins[k] = 0;
+  const TallyRules& rules = arguments.rules;
+  for (int k = threadIdx.x; k < rules.bins(); k += blockDim.x) bins[k] = 0;
   __syncthreads();
   for (Index y = blockIdx.x; y < cells.height; y += gridDim.x) {
     for (Index x = threadIdx.x; x - threadIdx.x < cells.width; x += blockDim.x) {
       const float cell = x < cells.width ? value_of(cells.at(x, y), arguments.nodata) : NAN;
-      const float value = rounded_to(cell, arguments.rules.rounding_step);
-      const int bin = value == value ? bin_of(value, arguments.rules) : -1;
+      const float value = rules.as_stored(cell);
+      const int bin = value == value ? bin_of(value, rules) : -1;
       // On flat ground, one thread counts for the warp.
       const bool alike = warp.all(bin == warp.shfl(bin, 0));
-      if (bin >= 0 && (!alike || warp.thread_rank() == 0)) {
-        BlockCount(bins[bin]).fetch_add(alike ? warp_size : 1, relaxed);
+      Word weight = alike ? warp_size : 1;
+      if constexpr (ByArea) {
+        weight = bin >= 0 ? rules.weight_of(area_at(x, y, arguments.metric, rules)) : 0;
+        if (alike) weight = cg::reduce(warp, weight, cg::plus<Word>());
+      }
+      if (bin < 0 || (alike && warp.thread_rank() != 0)) continue;
+      const auto low = static_cast<std::uint32_t>(weight);
+      const std::uint32_t before = BlockCount(bins[bin]).fetch_add(low, relaxed);
+      if constexpr (ByArea) {
+        if (const Word carry = (before + weight) >> 32 << 32)
+          DeviceCount(histogram[bin]).fetch_add(carry, relaxed);
       }
     }
   }
   __syncthreads();
-  for (int k = threadIdx.x; k < histogram_bins; k += blockDim.x) {
+  for (int k = threadIdx.x; k < rules.bins(); k += blockDim.x) {
     if (bins[k] != 0) DeviceCount(histogram[k]).fetch_add(bins[k], relaxed);
   }
 }
@@ -128,8 +140,8 @@ void launch_totals(Arguments arguments, Index pieces, cudaStream_t stream) {
   arguments.pieces = pieces;
   arguments.pieces_per_warp = static_cast<int>(std::min(ceil_div(pieces, enough_warps), most));
   const TallyRules& rules = arguments.rules;
-  const auto kernel = rules.area_scale != 0 ? (ByZone ? zones_kernel<true> : whole_kernel<true>)
-                                            : (ByZone ? zones_kernel<false> : whole_kernel<false>);
+  const auto kernel = rules.by_area() ? (ByZone ? zones_kernel<true> : whole_kernel<true>)
+                                      : (ByZone ? zones_kernel<false> : whole_kernel<false>);
   const std::size_t shared = shared_for_totals(rules, warps);
   kernel<<<ceil_div(pieces, Index{warps} * arguments.pieces_per_warp), warps * warp_size, shared,
            stream>>>(arguments);
@@ -148,7 +160,12 @@ void tally(View<const float> cells, float nodata, const MetricView& metric, cons
   if (shape.rules().bins_per_unit > 0) {
     constexpr Index cells_per_block = 1 << 16;
     const Index blocks = std::min(ceil_div(cells.size().cells(), cells_per_block), cells.height);
-    histogram_kernel<<<blocks, 512, 0, stream>>>(arguments, words + shape.histogram_start());
+    const int bins = shape.rules().bins();
+    const std::size_t shared = bins * sizeof(std::uint32_t);
+    Word* histogram = words + shape.histogram_start();
+    histogram_kernel<false><<<blocks, 512, shared, stream>>>(arguments, histogram);
+    if (shape.rules().by_area())
+      histogram_kernel<true><<<blocks, 512, shared, stream>>>(arguments, histogram + bins);
     check(cudaGetLastError(), "launching the histogram kernel");
   }
 }

@@ -87,7 +87,7 @@ bool compute_with_totals(const Task& task, const MetricView& metric, const Tally
                   ceil_div(size.height, turns * Shape::block_height));
   if (heights == nullptr || task.planes.size() > 1 || !task.conditions.empty() || blocks == 0 ||
       grid.y > 65535 || output.product.variant != 0 || task.stencil.over ||
-      metric.patches != nullptr || rules.area_scale != 0 || !fits_vectors(heights->cells) ||
+      metric.patches != nullptr || rules.by_area() || !fits_vectors(heights->cells) ||
       !fits_vectors(output.out))
     return false;
   totalled_kernel<<<grid, dim3(Shape::threads_across, Shape::threads_down),

@@ -52,9 +52,10 @@ class WarpTotals {
   // A thread's values, with NaN for nodata and for surplus places, which then add nothing.
   template <int Count, class Area>
   __device__ void add(float (&values)[Count], Area area_at, Word* row) {
-    if (rules_.rounding_step > 0) {
-      for (float& value : values) value = rounded_to(value, rules_.rounding_step);
+    if (rules_.rounds()) {
+      for (float& value : values) value = rules_.as_stored(value);
     }
+    constexpr bool by_area = !std::is_null_pointer_v<Area>;
     // Bits sort as floats do, but with negatives and NaN last. They are compared three at a time.
     std::uint32_t least = ~0U;
     std::uint32_t most = 0;
@@ -87,13 +88,17 @@ class WarpTotals {
         highest_ = fmaxf(highest_, value);
         first_counts_[0] += value == value ? 1.0F : 0.0F;
         const bool large = fabsf(value) * rules_.steps_per_unit > usual_steps;
-        if (large) add_one_large(row, value, rules_.steps_per_unit);
+        if (large && !by_area) add_one_large(row, value, 0, rules_);
         add_one(value, !large);
       }
     }
     sum_ += sum;
-    add_levels(values, area_at);
-    if (rules_.is_direction) add_directions(values);
+    add_levels(values);
+    if constexpr (by_area) {
+      add_by_area(values, area_at, row);
+    } else if (rules_.is_direction) {
+      add_directions(values);
+    }
   }
 
   // Adds the totals to the row, and starts afresh.
@@ -116,14 +121,13 @@ class WarpTotals {
       add_to(word::lowest, lowest);
       add_to(word::highest, highest);
       add_sums(add_to, sum, squares);
-      for (int k = 0; k < 2 && rules_.is_direction; ++k) {
-        Word& total = levels_[rules_.levels + k].area;
-        add_signed(add_to, k == 0 ? rules_.sines() : rules_.cosines(),
-                   static_cast<long long>(total));
-        total = 0;
-      }
     }
     warp_.sync();
+    if (const int k = warp_.thread_rank(); k < slots(rules_) - rules_.levels) {
+      Word& half = levels_[rules_.levels + k].area;
+      AreaSums::add_to_row(add_to, rules_, k / 2, static_cast<long long>(half), k % 2 * 32);
+      half = 0;
+    }
     for (int k = warp_.thread_rank(); k < rules_.levels; k += warp_size) {
       if (levels_[k].cells != 0) add_to(word::cells(k), levels_[k].cells);
       add_wide(add_to, word::area(k), levels_[k].area);
@@ -141,8 +145,11 @@ class WarpTotals {
     std::uint32_t cells;
   };
 
-  // A warp has one for each level, and then two whose `area` sums the sines and the cosines.
-  __host__ __device__ static int slots(const TallyRules& rules) { return rules.levels + 2; }
+  // A warp has one for each level. Two more for each of AreaSums hold, as their `area`, the sums of
+  // its low and high halves.
+  __host__ __device__ static int slots(const TallyRules& rules) {
+    return rules.levels + 2 * AreaSums::count;
+  }
 
  private:
   template <int Count>
@@ -156,12 +163,13 @@ class WarpTotals {
     const long long sines = cg::reduce(warp_, mine.sine, cg::plus<int>());
     const long long cosines = cg::reduce(warp_, mine.cosine, cg::plus<int>());
     if (warp_.thread_rank() != 0) return;
-    levels_[rules_.levels].area += sines;
-    levels_[rules_.levels + 1].area += cosines;
+    levels_[rules_.levels + 2 * AreaSums::sines].area += sines;
+    levels_[rules_.levels + 2 * AreaSums::cosines].area += cosines;
   }
 
-  __device__ __noinline__ static void add_one_large(Word* row, float value, float steps_per_unit) {
-    add_large(DeviceRow{row}, value, steps_per_unit);
+  __device__ __noinline__ static void add_one_large(Word* row, float value, std::uint32_t area,
+                                                    const TallyRules& rules) {
+    add_large(DeviceRow{row}, value, area, rules);
   }
 
   __device__ void add_to_level(int level, float count) {
@@ -170,26 +178,45 @@ class WarpTotals {
   }
 
   // Comparing costs the same whichever classes the cells are in: nothing contends for a bin.
-  template <int Count, class Area>
-  __device__ void add_levels(const float (&values)[Count], Area area_at) {
+  template <int Count>
+  __device__ void add_levels(const float (&values)[Count]) {
 #pragma unroll 1
     for (int level = first_levels; level < rules_.levels; ++level) {
       float count = 0;
       for (const float value : values) count += value >= rules_.thresholds[level] ? 1.0F : 0.0F;
       add_to_level(level, count);
     }
-    if constexpr (!std::is_null_pointer_v<Area>) {
-      std::uint32_t areas[Count];
+  }
+
+  template <int Count, class Area>
+  __device__ void add_by_area(const float (&values)[Count], Area area_at, Word* row) {
+    static_assert(Count <= AreaSums::most_cells);
+    std::uint32_t areas[Count];
+    AreaSums sums;
 #pragma unroll
-      for (int k = 0; k < Count; ++k) areas[k] = values[k] == values[k] ? area_at(k) : 0;
-      for (int level = 0; level < rules_.levels; ++level) {
-        Word mine = 0;
+    for (int k = 0; k < Count; ++k) {
+      areas[k] = values[k] == values[k] ? area_at(k) : 0;
+      const float scaled = values[k] * rules_.steps_per_unit;
+      const bool large = fabsf(scaled) > usual_steps;
+      if (large) add_one_large(row, values[k], areas[k], rules_);
+      sums.add(__float2int_rn(large ? 0 : scaled), areas[k]);
+      if (rules_.is_direction) sums.add(direction_in_steps(values[k]), areas[k]);
+    }
+    const auto add_to_slot = [&](int slot, Word mine) {
+      const Word total = cg::reduce(warp_, mine, cg::plus<Word>());
+      if (warp_.thread_rank() == 0) levels_[slot].area += total;
+    };
 #pragma unroll
-        for (int k = 0; k < Count; ++k)
-          mine += values[k] >= rules_.thresholds[level] ? areas[k] : 0;
-        const Word area = cg::reduce(warp_, mine, cg::plus<Word>());
-        if (warp_.thread_rank() == 0) levels_[level].area += area;
-      }
+    for (int k = 0; k < AreaSums::count; ++k) {
+      if (k >= AreaSums::sines && !rules_.is_direction) break;
+      add_to_slot(rules_.levels + 2 * k, sums.of[k] & 0xFFFFFFFF);
+      add_to_slot(rules_.levels + 2 * k + 1, sums.of[k] >> 32);
+    }
+    for (int level = 0; level < rules_.levels; ++level) {
+      Word mine = 0;
+#pragma unroll
+      for (int k = 0; k < Count; ++k) mine += values[k] >= rules_.thresholds[level] ? areas[k] : 0;
+      add_to_slot(level, mine);
     }
   }
 

@@ -47,7 +47,8 @@ void Gathering::make_batches(Size window) {
 void Gathering::add_batch(const Batch& batch, Index whole_cells) {
   batches_.push_back(batch);
   const Index weighted_cells = batch.weighted.end - batch.weighted.begin;
-  byte_room_ += std::min(256 + 4 * whole_cells + 8 * weighted_cells, batch_cells / 2);
+  byte_room_ += std::min(
+      256 + (tally_.rules().by_area() ? 8 : 4) * whole_cells + 8 * weighted_cells, batch_cells / 2);
 }
 
 Index Gathering::word_count() const {

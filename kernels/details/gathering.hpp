@@ -27,8 +27,9 @@ class Gathering {
 
   // Calls run(work, items) for each step.
   template <class Run>
-  void gather(View<const float> cells, float nodata, const Memory& memory, Run run) const {
-    const Scene scene{cells, nodata, tally_.rules(), memory.weighted, memory.words};
+  void gather(View<const float> cells, float nodata, const MetricView& metric, const Memory& memory,
+              Run run) const {
+    const Scene scene{cells, nodata, metric, tally_.rules(), memory.weighted, memory.words};
     const Index count = std::ssize(weighted_);
     run(WeightWork{scene, count}, ceil_div(count, WeightWork::team_size));
     run(SpreadWork{scene, memory.spans, memory.batches, memory.bytes,

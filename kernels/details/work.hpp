@@ -17,12 +17,16 @@ enum { is_declined, bytes_used, first_sum };
 struct Scene {
   View<const float> cells;
   float nodata;
+  MetricView metric;
   TallyRules rules;
   const WeightedCell* weighted;
   Word* words;
 
   [[nodiscard]] CLINO_TEAMWORK float value_at(Index x, Index y) const {
     return counted_value(cells.at(x, y), nodata, rules);
+  }
+  [[nodiscard]] CLINO_TEAMWORK Word weight_at(Index x, Index y) const {
+    return rules.weight_of(area_at(x, y, metric, rules));
   }
   CLINO_TEAMWORK void decline() const { raise_to(words[is_declined], 1); }
 };
@@ -125,17 +129,18 @@ struct SpreadWork {
   CLINO_TEAMWORK void for_each_cell(const Batch& batch, int member, Use use) const {
     const auto width = static_cast<std::uint32_t>(scene.cells.width);
     for (std::uint32_t k = batch.cells.begin + member; k < batch.cells.end; k += team_size)
-      use(scene.value_at(k % width, k / width), Spread::whole_cell);
+      use(scene.value_at(k % width, k / width), scene.weight_at(k % width, k / width));
     constexpr int abreast = 32;  // members, along a span
     for (std::uint32_t k = batch.spans.begin + member / abreast; k < batch.spans.end;
          k += team_size / abreast) {
       const Span span = spans[k];
       for (int x = member % abreast; x < span.length; x += abreast)
-        use(scene.value_at(span.x + x, span.y), Spread::whole_cell);
+        use(scene.value_at(span.x + x, span.y), scene.weight_at(span.x + x, span.y));
     }
     for (std::uint32_t k = batch.weighted.begin + member; k < batch.weighted.end; k += team_size) {
       const WeightedCell& cell = scene.weighted[k];
-      if (cell.weight != 0) use(scene.value_at(cell.x, cell.y), Spread::weight_of(cell));
+      if (cell.weight != 0)
+        use(scene.value_at(cell.x, cell.y), Spread::weight_of(cell, scene.rules));
     }
   }
 

@@ -17,7 +17,7 @@ inline constexpr float for_a_coarser_level = std::numeric_limits<float>::infinit
 template <Fit How, class Count>
 class LeastSquares {
  public:
-  static constexpr int degree = How == Fit::quadratic ? 2 : How == Fit::plane ? 1 : 0;
+  static constexpr int degree = How == Fit::quadratic ? 2 : 1;
   using Sum = std::uint64_t;
   using OfHeights = Moments<degree, Sum>;
   using OfLacking = Moments<2 * degree, Count>;
@@ -35,7 +35,7 @@ class LeastSquares {
     for (int x = -windows.columns; x <= windows.columns; ++x)
       full_.slide_right(column, {}, windows.columns);
     const auto full = [&](int i, int j) { return static_cast<double>(full_.of(i, j)); };
-    if constexpr (degree > 0) {
+    if constexpr (How != Fit::mean) {
       per_sum_.of[0] = static_cast<float>(1 / full(2, 0));
       per_sum_.of[1] = static_cast<float>(1 / full(0, 2));
     } else {
@@ -57,7 +57,7 @@ class LeastSquares {
   [[nodiscard]] CLINO_INLINE Terms<How> of_whole(const OfHeights& z, Sum centre,
                                                  float resolution) const {
     Sum sums[Terms<How>::count];
-    if constexpr (degree > 0) {
+    if constexpr (How != Fit::mean) {
       sums[0] = z.of(1, 0);
       sums[1] = z.of(0, 1);
     } else {
@@ -90,9 +90,9 @@ class LeastSquares {
     const auto rise = [&](int i, int j) {
       return static_cast<double>(as_signed(z.of(i, j) - centre * static_cast<Sum>(cells(i, j))));
     };
-    if constexpr (degree == 0) {
-      return {{static_cast<float>(rise(0, 0) / (count(0, 0) - 1) * resolution)}};  // or 0 / 0
-    } else if constexpr (degree == 1) {
+    if constexpr (How == Fit::mean) {
+      return plane_at_centre(count, rise, resolution);
+    } else if constexpr (How == Fit::plane) {
       return plane(count, rise, resolution);
     } else {
       return quadratic(count, rise, resolution);
@@ -107,23 +107,49 @@ class LeastSquares {
 
   CLINO_INLINE static Terms<How> none() { return {{not_a_number<float>}}; }
 
-  // Cells on one line are few, so their sums are exact, and the determinant is 0.
+  // The sums of n cells, and n times their second moments about their own centroid. Cells on one
+  // line are few, so their sums are exact, and the determinant is 0.
+  struct Centred {
+    double n, x, y, z, xx, xy, yy, xz, yz, determinant;
+  };
+
   template <class Cells, class Rises>
-  CLINO_INLINE static Terms<How> plane(Cells count, Rises rise, double resolution) {
-    const double n = count(0, 0);
+  CLINO_INLINE static Centred centred(double n, Cells count, Rises rise) {
     const double x = count(1, 0);
     const double y = count(0, 1);
     const double z = rise(0, 0);
     const double xx = n * count(2, 0) - x * x;
     const double xy = n * count(1, 1) - x * y;
     const double yy = n * count(0, 2) - y * y;
-    const double xz = n * rise(1, 0) - x * z;
-    const double yz = n * rise(0, 1) - y * z;
-    const double determinant = xx * yy - xy * xy;
-    if (!(determinant > 0)) return none();
-    const double scale = resolution / determinant;
-    return {{static_cast<float>((yy * xz - xy * yz) * scale),
-             static_cast<float>((xx * yz - xy * xz) * scale)}};
+    return {
+        n, x, y, z, xx, xy, yy, n * rise(1, 0) - x * z, n * rise(0, 1) - y * z, xx * yy - xy * xy};
+  }
+
+  template <class Cells, class Rises>
+  CLINO_INLINE static Terms<How> plane(Cells count, Rises rise, double resolution) {
+    const Centred m = centred(count(0, 0), count, rise);
+    if (!(m.determinant > 0)) return none();
+    const double scale = resolution / m.determinant;
+    return {{static_cast<float>((m.yy * m.xz - m.xy * m.yz) * scale),
+             static_cast<float>((m.xx * m.yz - m.xy * m.xz) * scale)}};
+  }
+
+  // The rise from the centre to the plane through the other cells. The centre adds to no sum but
+  // their number. If they lie on one line, they have a height at the centre only if it is on that
+  // too.
+  template <class Cells, class Rises>
+  CLINO_INLINE static Terms<How> plane_at_centre(Cells count, Rises rise, double resolution) {
+    const Centred m = centred(count(0, 0) - 1, count, rise);
+    double lift = 0;  // n times the plane's rise from the centre to their centroid
+    if (m.determinant > 0) {
+      lift =
+          ((m.yy * m.xz - m.xy * m.yz) * m.x + (m.xx * m.yz - m.xy * m.xz) * m.y) / m.determinant;
+    } else if (m.xx + m.yy > 0 && count(2, 0) * count(0, 2) == count(1, 1) * count(1, 1)) {
+      lift = (m.xz * m.x + m.yz * m.y) / (m.xx + m.yy);
+    } else {
+      return none();
+    }
+    return {{static_cast<float>((m.z - lift) / m.n * resolution)}};
   }
 
   // The normal equations, by elimination. They are symmetric, so half of them is enough.

@@ -19,7 +19,7 @@ namespace clino {
 //
 //   plane       the coefficients of x and y
 //   quadratic   those, and then the coefficients of x^2, xy and y^2
-//   mean        the mean rise from the centre to the other cells
+//   mean        the rise from the centre to the plane through the other cells
 //   range       the highest less the lowest
 //
 // The first is NaN where there is no answer.

@@ -6,7 +6,7 @@ arrays and one for files, as slope has: `clino.aspect` and `clino.aspect_file`, 
 
 import atexit
 import os
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from clino import _native
 from clino._arrays import array_function, derive, slope
@@ -38,13 +38,25 @@ __all__ = [
     "Report",
     "TilesError",
     "UsageError",
+    "aspect",
+    "aspect_file",
+    "curvature",
+    "curvature_file",
     "derive",
     "derive_file",
     "derive_tiles",
+    "hillshade",
+    "hillshade_file",
+    "roughness",
+    "roughness_file",
     "slope",
     "slope_file",
     "slope_tiles",
     "stats",
+    "tpi",
+    "tpi_file",
+    "tri",
+    "tri_file",
 ]
 
 for _name, _summary, _ in _native.products():
@@ -55,5 +67,7 @@ atexit.register(_native.stop_other_threads)
 os.register_at_fork(after_in_child=_native.forget_other_threads)
 
 if TYPE_CHECKING:
-
-    def __getattr__(name: str) -> Any: ...
+    # Type checkers cannot follow the loop above. A test holds these names to the engine's list.
+    aspect = hillshade = curvature = tri = tpi = roughness = slope
+    aspect_file = hillshade_file = curvature_file = slope_file
+    tri_file = tpi_file = roughness_file = slope_file

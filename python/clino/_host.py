@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clino import _native
-from clino._errors import UsageError
+from clino._errors import UsageError, warn_of
 from clino._job import Job, Placement, result_shape
 from clino._report import parsed
 
@@ -41,7 +41,9 @@ def heights_in(job: Job, array: NDArray[Any]) -> NDArray[Any]:
 
 def compute(job: Job, array: NDArray[Any], at: Placement = None) -> list[NDArray[np.float32]]:
     out = [np.empty(result_shape(array.shape, at), np.float32) for _ in job.products]
-    parsed(_native.on_host(job.products, heights_in(job, array), out, job.grid, at, job.settings))
+    text = _native.on_host(job.products, heights_in(job, array), out, job.grid, at, job.settings)
+    if warnings := parsed(text)["warnings"]:
+        warn_of(one for one in warnings if one not in job.grid.warnings)  # those were given already
     if not isinstance(array, np.ma.MaskedArray):
         return out
     return [np.ma.masked_array(one, np.isnan(one), fill_value=np.nan) for one in out]

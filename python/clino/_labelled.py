@@ -13,6 +13,10 @@ from clino._options import Settings
 
 _KEPT = ("res", "crs", "transform", "grid_mapping", "AREA_OR_POINT")
 
+_RANGE = ("valid_range", "valid_min", "valid_max")
+_PACKING = ("scale_factor", "add_offset", "_Unsigned")
+_PACKED_TYPES = tuple(map(np.dtype, ("i1", "u1", "i2", "u2", "i4", "u4")))
+_DEFAULT_SHORT_FILL = -32767  # what netCDF leaves in the cells that were never written
 # What rasterio calls them, with a value for each band.
 _BY_BAND = {
     "scales": "scale_factor",
@@ -63,11 +67,16 @@ def _attributes(array: Any) -> dict[str, str]:
         del found[name]
         if (value := values.pop()) != "None":
             found.setdefault(_BY_BAND.get(name, name), value)
+    # These are where GDAL's versions keep the CRS of a Zarr array.
+    stated = array.attrs.get("_CRS", {})
+    places = (stated.get("wkt"), stated.get("url")) if isinstance(stated, Mapping) else (stated,)
+    if crs := next(filter(None, (*places, found.get("proj:wkt2"), found.get("proj:code"))), None):
+        found.setdefault("crs", crs)
     return found
 
 
-def _grid_mapping(array: Any, needed: bool) -> dict[str, str]:
-    name = _native.grid_mapping_name(_texts(array.attrs) | _texts(array.encoding))
+def _grid_mapping(array: Any, x: Hashable, needed: bool) -> dict[str, str]:
+    name = _native.grid_mapping_name(_texts(array.attrs) | _texts(array.encoding), str(x))
     if name in array.coords:
         return _texts(array.coords[name].attrs)
     for coordinate in array.coords.values():
@@ -104,26 +113,63 @@ def _job(
     given = dict(settings).keys()
     rows, columns = _axis(array, y), _axis(array, x)
     in_degrees = all(axis[1].get("units", "").startswith("degrees_") for axis in (rows, columns))
-    mapping = _grid_mapping(array, not in_degrees and not given & {"crs", "cell-size"})
+    mapping = _grid_mapping(array, x, not in_degrees and not given & {"crs", "cell-size"})
     labels = (rows, columns, _attributes(array), mapping, _listed_cells(array, y, x))
     return Job(products, Place(array.sizes[y], array.sizes[x], marshal.dumps(labels)), settings)
 
 
+def _stored_type(array: Any) -> np.dtype[Any] | None:
+    """The type that its file has. Arithmetic and `where` make xarray forget that."""
+    if array.dtype.kind != "f":
+        return np.dtype(array.dtype)
+    stored = array.encoding.get("dtype", array.encoding.get("rasterio_dtype"))
+    return None if stored is None else np.dtype(stored)
+
+
+def _without_stale_packing(array: Any, settings: Settings) -> Any:
+    """xarray keeps attributes through arithmetic, which may have made them untrue."""
+    attributes = _attributes(array)
+    stale = []
+    if _stored_type(array) is None and float(attributes.get("scale_factor", 1)) != 1:
+        if "z-factor" not in dict(settings):
+            raise InputError(
+                f"The array has a scale_factor of {attributes['scale_factor']}, but its values are"
+                " floats that may be unpacked already; give z_factor=1 if they are, or that factor"
+                " as z_factor if they are not."
+            )
+        stale = ["scale_factor", "add_offset", "scales", "offsets", *_RANGE]
+    elif _stored_type(array) is None:
+        # A range of integers is that of packed values, which these no longer are.
+        stale = [one for one in _RANGE if np.asarray(array.attrs.get(one)).dtype in _PACKED_TYPES]
+    array = array.copy(deep=False)
+    array.attrs = {name: value for name, value in array.attrs.items() if name not in stale}
+    return array
+
+
 def _with_voids(array: Any, settings: Settings) -> tuple[Any, Settings]:
     """The engine takes one nodata value as it reads. Any other voids become NaN first."""
-    stored = np.dtype(array.encoding.get("dtype", array.dtype))
-    marks, lowest, highest = _native.void_rules(_attributes(array), stored.kind in "iu")
-    if "src-nodata" in dict(settings):
+    stored = _stored_type(array)
+    bits = 8 * stored.itemsize if stored is not None and stored.kind in "iu" else 0
+    encoded = {name: array.encoding[name] for name in _PACKING if name in array.encoding}
+    attributes = _texts(encoded) | _attributes(array)
+    marks, lowest, highest = _native.void_rules(attributes, bits)
+    if array.dtype.kind == "i" and attributes.get("_Unsigned", "").lower() == "true":
+        array = array.copy(deep=False, data=array.data.astype(f"uint{bits}"))
+    if (given := dict(settings).get("src-nodata")) is not None:
+        if given.lower() == "none":
+            return array, settings
         marks = []
     elif marks:
         settings += (("src-nodata", str(marks[0])),)
-    if "scale_factor" in array.encoding or "add_offset" in array.encoding:
-        # xarray has unpacked the values, but not their range.
-        slack = 0.5 if stored.kind in "iu" else 0
-        scale, offset = array.encoding.get("scale_factor", 1), array.encoding.get("add_offset", 0)
+    others = set(marks[1:]) - set(marks[:1])
+    if encoded.keys() & {"scale_factor", "add_offset"}:
+        # xarray has unpacked the values, but not their range, and it knows no default fill.
+        if stored == np.int16 and not given and not {"_FillValue", "_Unsigned"} & {*array.encoding}:
+            lowest = max(lowest, _DEFAULT_SHORT_FILL + 1)
+        slack = 0.5 if bits else 0
+        scale, offset = encoded.get("scale_factor", 1), encoded.get("add_offset", 0)
         ends = lowest - slack, highest + slack
         lowest, highest = sorted(end * float(scale) + float(offset) for end in ends)
-    others = set(marks[1:]) - set(marks[:1])
     if others or np.isfinite([lowest, highest]).any():
         valid = (array >= lowest) & (array <= highest)
         array = array.where(valid & ~array.isin(list(others)) if others else valid)
@@ -146,6 +192,7 @@ def heights_of_dataset(dataset: Any) -> Any:
 def prepared(products: tuple[str, ...], array: Any, settings: Settings) -> tuple[Job, Any]:
     """The job, and the heights with their rows and columns last."""
     y, x = _map_dimensions(array)
+    array = _without_stale_packing(array, settings)
     heights, settings = _with_voids(array, settings)
     return _job(products, array, y, x, settings), heights.transpose(..., y, x)
 

@@ -47,16 +47,17 @@ class ArrayOptions(TypedDict, total=False):
     units: Literal["degrees", "percent", "radians"]
     over: str | tuple[int, int] | None
     method: Literal["horn", "zevenbergen-thorne"]
-    edges: Literal["reflect", "extrapolate", "nodata"]
+    edges: Literal["extrapolate", "reflect", "nodata"]
     voids: Literal["estimate", "propagate"]
-    north: Literal["grid", "true"]
+    north: Literal["auto", "grid", "true"]
     kind: Literal["total", "profile", "plan"]
     azimuth: float
     altitude: float
     exaggeration: float
     multidirectional: bool
     distance: Literal["auto", "ground", "map"]
-    src_nodata: float | None
+    src_nodata: float | Literal["none"] | None
+    trust_heights: bool
     crs: object
     z_unit: str | None
     z_factor: float | None
@@ -74,6 +75,7 @@ class FileOptions(ArrayOptions, total=False):
     bbox: Sequence[float] | None
     bbox_crs: object
     clip: AnyPath | None
+    clip_layer: str | None
     config: Mapping[str, object] | Sequence[str]
     memory: str | int | None
     format: str | None
@@ -95,6 +97,7 @@ class FileOptions(ArrayOptions, total=False):
     area_unit: Literal["m2", "ha", "km2", "acre", "ft2"]
     zone_field: str | None
     report: AnyPath | None
+    report_layer: str | None
 
 
 _OWN_OPTIONS = {name: set(options) for name, _, options in _native.products()}
@@ -149,7 +152,7 @@ def settings_of(
         for text in _texts(option, given[keyword])
     ]
     made = [*products, *(text.partition("=")[0] for name, text in settings if name == "also")]
-    asked = " ".join(text for name, text in settings if name in ("where", "measure"))
+    asked = " ".join(text for name, text in settings if name in ("where", "measure")).lower()
     made += [name for name in _OWN_OPTIONS if name in asked]
     if "preview" in given:
         made.append("hillshade")

@@ -21,6 +21,7 @@ SlopeClass = TypedDict(
         "to": float | None,
         "cells": int,
         "area_m2": float,
+        "percent": float | None,
         "length_m": NotRequired[float],
     },
 )
@@ -41,9 +42,14 @@ class Zone(Statistics):
     measures: NotRequired[dict[str, Measure]]
 
 
+Bar = TypedDict("Bar", {"from": float | None, "to": float | None, "cells": int, "share": float})
+
+
 class Histogram(TypedDict):
     bin_width: float
     counts: list[int]
+    shares: list[float]
+    bars: NotRequired[list[Bar]]
 
 
 class Check(TypedDict):
@@ -63,6 +69,8 @@ class Tiles(TypedDict):
 class Over(TypedDict):
     columns: int
     rows: int
+    width_m: NotRequired[float]
+    height_m: NotRequired[float]
 
 
 class Report(TypedDict):
@@ -74,6 +82,8 @@ class Report(TypedDict):
     units: str
     distance: Literal["ground", "map"]
     height_unit: str
+    height_unit_assumed: bool
+    north: Literal["grid", "true"] | None
     device: Literal["cpu", "cuda"]
     device_name: str
     threads: int

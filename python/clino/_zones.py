@@ -27,6 +27,11 @@ class Shapes:
         return file, (("zones", file.name),)
 
 
+def _is_too_long(value: object) -> bool:
+    """GDAL's integers have 64 bits, so a longer one has to travel as text."""
+    return isinstance(value, int) and not -(2**63) < value < 2**63 - 1
+
+
 def take_shapes(options: FileOptions) -> tuple[Shapes, list[Any] | None]:
     """Takes them out of the options, with any labels that are to name them in the report."""
     zones: Any = options.get("zones")
@@ -38,16 +43,23 @@ def take_shapes(options: FileOptions) -> tuple[Shapes, list[Any] | None]:
         "features", [shapes if shapes["type"] == "Feature" else {"geometry": shapes}]
     )
     crs = getattr(zones, "crs", None)
+    labels = zones.index.tolist() if hasattr(zones, "iloc") else None
+    properties = [dict(one.get("properties") or {}) for one in features]
+    if field := options.get("zone_field"):
+        names = [one.get(field) for one in properties]
+        labels = list(dict.fromkeys(names)) if any(map(_is_too_long, names)) else None
+    for name in {name for one in properties for name, value in one.items() if _is_too_long(value)}:
+        for one in properties:
+            one[name] = None if one.get(name) is None else str(one[name])
     collection = {
         "type": "FeatureCollection",
         "crs": {"type": "name", "properties": {"name": crs.to_wkt() if crs else _NO_CRS}},
         "features": [
-            {"type": "Feature", "geometry": one["geometry"], "properties": one.get("properties")}
-            for one in features
+            {"type": "Feature", "geometry": one["geometry"], "properties": own}
+            for one, own in zip(features, properties, strict=True)
         ],
     }
-    by_index = hasattr(zones, "iloc") and not options.get("zone_field")
-    return Shapes(json.dumps(collection, default=str)), zones.index.tolist() if by_index else None
+    return Shapes(json.dumps(collection, default=str)), labels
 
 
 def relabel(report: Report, labels: list[Any] | None) -> None:

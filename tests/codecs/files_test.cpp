@@ -138,7 +138,7 @@ TEST_P(GpuCodecs, WindowsHaveNoSeamsRoundTheWorldAndOverviewsAreEncodedThereToo)
   Options cog = writing({"COMPRESS=DEFLATE"});
   cog.output.format = "COG";
   const auto steps =
-      tabulate<double>({4101, 2051}, [](Index x, Index y) { return x / 9 * (y / 50 % 4); });
+      tabulate<double>({4101, 2051}, [](Index x, Index y) { return 1 + x / 9 * (y / 50 % 4); });
   EXPECT_TRUE(
       alike(write_dem(folder / "dem.tif", steps, {.options = packed_tiles}), cog, "hillshade"));
   EXPECT_EQ(counts.encoded, 4);

@@ -49,6 +49,8 @@ TEST_P(StoredTypes, HoldTheNearestStepInEveryLayout) {
     for (float& cell : expected.cells)
       cell =
           one.type == GDT_Float32 ? cell : static_cast<float>(std::nearbyint(cell / scale) + 0.0);
+    if (std::string_view(one.product) == "aspect")
+      std::ranges::replace(expected.cells, static_cast<float>(360 / scale), 0.0F);
     for (const char* format : {"GTiff", "COG"}) {
       one.output.format = format;
       one.output.creation_options = {"COMPRESS=DEFLATE",

@@ -98,7 +98,7 @@ TEST_F(CommandLine, AFailedCheckIsStatusThree) {
   Raster<double> spiked = hillside();
   spiked.at(4, 4) = spiked.at(6, 6) = 3e7;
   dem = write_dem(folder / "spiked.tif", spiked);
-  const Outcome outcome = slope({"--check", "--json"});
+  const Outcome outcome = slope({"--check", "--json", "--trust-heights"});
   EXPECT_EQ(outcome.status, 3);
   EXPECT_THAT(outcome.err, HasSubstr("column 5, row 5"));
   EXPECT_EQ(json::parse(outcome.out)["check"]["passed"], false);

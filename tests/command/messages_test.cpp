@@ -76,26 +76,27 @@ TEST(Messages, Hdf5KeepsQuietOnEveryThread) {
   EXPECT_EQ(outcome.err, "");
 }
 
-TEST(Messages, AzimuthsFromAnAxisThatIsNotNorthAreWarnedOf) {
+TEST(Messages, TheSummaryNamesTheNorthAndAnAssumedUnit) {
   const Folder folder;
   write_dem(folder / "polar.tif", hillside(),
             {.crs = "EPSG:3031", .transform = {{1.5e6, 10, 0, 1e5, 0, -10}}});
-  write_dem(folder / "utm.tif", hillside());
-  EXPECT_THAT(run_in(folder, "aspect polar.tif a.tif").err, HasSubstr("--north true"));
-  for (const char* line : {"aspect polar.tif b.tif --north true", "slope polar.tif c.tif",
-                           "hillshade utm.tif d.tif", "slope utm.tif e.tif --cell-size 10"})
-    EXPECT_THAT(run_in(folder, line).err, Not(HasSubstr("warning"))) << line;
+  write_dem(folder / "utm.tif", hillside(), {.unit = "m"});
+  EXPECT_THAT(run_in(folder, "aspect polar.tif a.tif").err,
+              HasSubstr("true north, heights in m (assumed);"));
+  EXPECT_THAT(run_in(folder, "hillshade polar.tif b.tif").err, HasSubstr("grid north"));
+  EXPECT_THAT(run_in(folder, "aspect utm.tif c.tif").err, HasSubstr("grid north, heights in m;"));
+  EXPECT_THAT(run_in(folder, "slope polar.tif d.tif").err, Not(HasSubstr("north")));
 }
 
-TEST(Messages, AVrtThatResamplesByNearestNeighbourIsWarnedOf) {
+TEST(Messages, AVrtThatResamplesByNearestNeighbourIsRefused) {
   const Folder folder;
   const std::string dem = write_dem(folder / "d.tif", hillside());
-  const auto warnings = [&](const char* method) {
-    return joined(
-        stats(translate(dem, folder / "v.vrt", {"-tr", "7", "7", "-r", method}), {}).warnings);
+  const auto resampled = [&](const char* size, const char* method) {
+    return translate(dem, folder / "v.vrt", {"-tr", size, size, "-r", method});
   };
-  EXPECT_THAT(warnings("nearest"), HasSubstr("nearest"));
-  EXPECT_EQ(warnings("bilinear"), "");
+  EXPECT_THAT(refusal_of(resampled("7", "nearest")), HasSubstr("nearest"));
+  EXPECT_NEAR(stats(resampled("20", "nearest")).statistics.mean, 30, 1e-3) << "every other cell";
+  EXPECT_THAT(stats(resampled("7", "bilinear")).warnings, ::testing::IsEmpty());
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
   write_dem(country.folder / "zones.tif", Raster<double>({20, 10}, 1));
   for (const Option& option : option_table()) {
     // These need another input, or make more files.
-    if (is_one_of(option.name, {"rgb", "zone-field", "also", "bbox-crs", "clip", "zone-layer"}))
+    if (is_one_of(option.name, {"rgb", "zone-field", "also", "bbox-crs", "clip", "clip-layer",
+                                "zone-layer", "report-layer"}))
       continue;
     const auto products = all_products();
     const std::string_view product = std::ranges::find_if(products, [&](const Product& one) {

@@ -94,9 +94,6 @@ TEST(OverOption, WhatCannotWorkIsAUsageError) {
     EXPECT_EQ(outcome.status, 2) << line;
     EXPECT_THAT(outcome.err, HasSubstr(words)) << line;
   }
-  EXPECT_THROW(
-      stats(folder / "dem.tif", {.stencil = {.edges = Edges::extrapolate, .over = Over{9, 9}}}),
-      UsageError);
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif"));
 }
 
@@ -104,9 +101,11 @@ TEST(OverOption, TheReportTheMetadataAndTheCellSizeWarningNameIt) {
   const Folder folder;
   write_dem(folder / "dem.tif", hillside());
   const Outcome outcome = run_in(folder, "slope dem.tif o.tif --over 60m --json");
-  EXPECT_EQ(nlohmann::json::parse(outcome.out)["over"].dump(), R"({"columns":7,"rows":7})");
+  EXPECT_EQ(nlohmann::json::parse(outcome.out)["over"].dump(),
+            R"({"columns":7,"height_m":60.0,"rows":7,"width_m":60.0})");
   const Dataset result = open_file(folder / "o.tif");
   EXPECT_STREQ(GDALGetMetadataItem(result.get(), "CLINO_OVER", nullptr), "7x7");
+  EXPECT_STREQ(GDALGetMetadataItem(result.get(), "CLINO_OVER_WIDTH_M", nullptr), "60");
   EXPECT_EQ(GDALGetMetadataItem(result.get(), "CLINO_METHOD", nullptr), nullptr);
   EXPECT_THAT(run_in(folder, "stats dem.tif --cell-size 30").err, HasSubstr("--over"));
 }

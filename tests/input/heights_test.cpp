@@ -103,8 +103,14 @@ TEST(Heights, UnitsInAnyUsualSpelling) {
                     {.input = {.z_unit = name}}))
         << name;
   }
-  EXPECT_THAT(slope_of(write_dem(folder / "c.tif", hillside(), {.unit = "Kelvin"})).report.warnings,
-              ElementsAre(AllOf(HasSubstr("Kelvin"), HasSubstr("--z-unit"))));
+  for (const char* name :
+       {"Kelvin", "pieds", "m/10", "feet x 100", "tenths of a metre", "m s-1", "m2"}) {
+    EXPECT_THAT(refusal_of(write_dem(folder / "c.tif", hillside(), {.unit = name})),
+                AllOf(HasSubstr(name), HasSubstr("--z-unit")));
+  }
+  for (const char* name :
+       {"unspecified", "Unknown", "1", "none", "NAVD88", "metres above EGM 96", "m a.s.l."})
+    EXPECT_TRUE(is_hillside(write_dem(folder / "d.tif", hillside(), {.unit = name}))) << name;
   EXPECT_THAT(refusal_of(folder / "c.tif", {.input = {.z_unit = "cubits"}}), HasSubstr("--z-unit"));
 }
 
@@ -118,7 +124,8 @@ TEST(Heights, ScaleUnitAndFactorMultiply) {
                                     {.unit = "ft", .finish = pack});
   const Slope slope = slope_of(dem, {.input = {.z_factor = 2}});
   EXPECT_TRUE(all_near(slope.cells, 30, 1e-3, 1));
-  EXPECT_THAT(slope.report.warnings, ElementsAre(HasSubstr("--z-factor")));
+  for (const double twice : {0.3048, 0.25})
+    EXPECT_THAT(refusal_of(dem, {.input = {.z_factor = twice}}), HasSubstr("a second time"));
 }
 
 TEST(Heights, AVerticalCrsCountsThroughAnyDepthOfVrts) {
@@ -223,7 +230,7 @@ TEST(Heights, TheUsersNodataReplacesTheFiles) {
   heights.at(3, 3) = -32768;
   const std::string dem =
       write_dem(folder / "dem.tif", heights, {.nodata = static_cast<float>(heights.at(8, 8))});
-  EXPECT_THAT(slope_of(dem).report.warnings, ElementsAre(HasSubstr("--src-nodata -32768")));
+  EXPECT_THAT(slope_of(dem).report.warnings, ElementsAre(HasSubstr("cells of -32768")));
   EXPECT_TRUE(all_near(slope_of(dem, {.input = {.nodata = -32768}}).cells, void_at(3, 3), 1e-3, 1));
 }
 

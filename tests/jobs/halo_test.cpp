@@ -110,8 +110,10 @@ TEST(Halos, OfAnyWidthReachTheBackendFromFilesAndArrays) {
     ChunkedSource file(
         heights, {.size = heights.size, .block = {up_to(300), up_to(100)}, .wrap_columns = period});
     EXPECT_TRUE(same_bits(corners_through_pipeline(file, request), expected));
+    Warnings warnings;
     ArraySource array({heights.cells.data(), heights.size.width, heights.size.height},
-                      {heights.size, period}, seed % 2 == 0 ? Access::by_cpu : Access::by_copy);
+                      {heights.size, period}, seed % 2 == 0 ? Access::by_cpu : Access::by_copy, {},
+                      warnings);
     EXPECT_TRUE(same_bits(corners_through_pipeline(array, request), expected));
   }
 }
@@ -126,7 +128,7 @@ TEST(Halos, MayBeWiderThanATileAndWrapRoundTheWorld) {
   Warnings warnings;
   const TileSet set = survey_tiles(world.tiles, {{}, North::grid, true, warnings, {}}).front();
   for (const Reach reach : {Reach{3, 2}, {29, 13}, {100, 40}}) {
-    Mosaic mosaic(set.tiles, set, 72, reach, {}, warnings);
+    Mosaic mosaic(set.tiles, set, {.wrap_columns = 72}, reach, {}, warnings);
     const Raster<float> expected = expected_corners(heights, 72, reach);
     for (std::size_t k = 0; k < world.areas.size(); ++k) {
       OutputTileSource source(mosaic, {.area = world.areas[k], .input = static_cast<Index>(k)},

@@ -99,8 +99,9 @@ TEST_P(OverKernels, TpiAndRoughnessAreOfTheValidCells) {
   const Raster<float> heights({5, 3},
                               {1, 2, 3, 4, 50, 6, no_height, 8, 9, 10, 11, 12, 13, 14, -15});
   const Raster<float> tpi = compute(GetParam(), heights, over(5, 3, "tpi"));
-  EXPECT_FLOAT_EQ(tpi.at(2, 1), 8 - 120.0F / 13);
-  EXPECT_FLOAT_EQ(tpi.at(0, 0), 1 - 19.0F / 4);
+  // These are from NumPy's lstsq, of a plane through the other cells.
+  EXPECT_NEAR(tpi.at(2, 1), -1.0771277, 1e-6);
+  EXPECT_NEAR(tpi.at(0, 0), 0.0000000, 1e-6);
   const Raster<float> roughness = compute(GetParam(), heights, over(5, 3, "roughness"));
   EXPECT_EQ(roughness.at(2, 1), 65);
   EXPECT_EQ(roughness.at(0, 2), 7);

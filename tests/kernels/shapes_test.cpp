@@ -1,6 +1,6 @@
 // The kernels on awkward shapes, under symmetries, and against each other.
 
-#include "kernels/cpu/targets.hpp"
+#include "core/vector_targets.hpp"
 
 #include <hwy/targets.h>
 

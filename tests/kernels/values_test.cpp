@@ -93,7 +93,9 @@ TEST_P(KernelValues, AgreesWithSobelAndItsReflectedBorder) {
     const cv::Point at(static_cast<int>(x), static_cast<int>(y));
     return degrees_of(std::hypot(east.at<double>(at), south.at<double>(at)));
   };
-  EXPECT_TRUE(all_near(compute(GetParam(), dem, with_cells(0.5, 0.7)), sobel, promised));
+  Settings mirrored = with_cells(0.5, 0.7);
+  mirrored.stencil.edges = Edges::reflect;
+  EXPECT_TRUE(all_near(compute(GetParam(), dem, mirrored), sobel, promised));
 }
 
 TEST_P(KernelValues, EdgeRulesOnAPlane) {

@@ -64,7 +64,7 @@ TEST_F(Outputs, TheDefaultIsATiledGeoTiffOnTheInputsGridWithNoneOfItsBaggage) {
   EXPECT_EQ(GDALGetRasterOffset(band(result), nullptr), 0);
   EXPECT_STRNE(GDALGetMetadataItem(band(result), "STATISTICS_MEAN", nullptr), "3");
   EXPECT_THAT(strings_of(GDALGetMetadata(result.get(), nullptr)),
-              ::testing::IsSupersetOf({"CLINO_METHOD=horn", "CLINO_EDGES=reflect",
+              ::testing::IsSupersetOf({"CLINO_METHOD=horn", "CLINO_EDGES=extrapolate",
                                        "CLINO_DISTANCE=map", "CLINO_Z_UNIT=m"}));
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif", "out.tif"));
 }

@@ -75,14 +75,14 @@ class EmulatedLane final : public BackendLane {
     Trouble trouble{};
     decoding.decode(scratch.data(), decoding.blocks().data(), &trouble, out,
                     [](const auto& work, Index items) { run_on_host(work, items); });
-    return trouble.stream == 0 && trouble.fill == 0;
+    return !trouble.needs_the_cpu();
   }
 
   static bool gather(const Plane& plane, const Ground& ground) {
     details::Gathering gathering(*plane.tally, plane.out.size(), ground);
     std::vector<Word> words(gathering.word_count());
     std::vector<Byte> bytes(gathering.byte_room());
-    gathering.gather(plane.out.read_only(), plane.nodata,
+    gathering.gather(plane.out.read_only(), plane.nodata, ground.metric,
                      {gathering.weighted().data(), gathering.batches().data(),
                       plane.tally->spans().data(), words.data(), bytes.data()},
                      [](const auto& work, Index items) { run_on_host(work, items); });

@@ -226,10 +226,10 @@ TEST_F(Resume, AStalledWorkersLockDoesNotFailItsSuccessor) {
   expect_the_whole();
 }
 
-TEST(ResumeRecord, TotalsOfTheFirstFormatStillAddUp) {
+TEST(ResumeRecord, StoredTotalsAddUpUnlessTheyAreOfAnotherVersion) {
   // Two cells, of 30 and 45 degrees.
   const std::string stored =
-      "1 0 3e0fffff c2340000 12c0000 0 0 0 0 0 0 b6d0 0 0 0 0 0 0 0 0 0 2 0 0";
+      "3 0 3e0fffff c2340000 12c0000 0 0 0 0 0 0 b6d0 0 0 0 0 0 0 0 0 0 2 0 0";
   Totals totals({.steps_per_unit = usual_steps / 128}, {}, 1);
   ASSERT_TRUE(add_totals(stored, totals));
   const Statistics found = totals.statistics();

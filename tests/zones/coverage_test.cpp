@@ -130,6 +130,7 @@ TEST(Share, AZoneWithNoCentreDrawsAWarning) {
                         folder / "zones.csv",
                         {"POLYGON((11 -11,14 -11,14 -14,11 -11))", "POLYGON((0 0,90 0,90 -90,0 0))",
                          "POLYGON((911 -11,914 -11,914 -14,911 -11))"})}};
+  options.questions.coverage = Coverage::center;
   EXPECT_THAT(stats(dem, options).warnings,
               ElementsAre(::testing::AllOf(HasSubstr("1 of the zones"), HasSubstr("--coverage"))));
   options.questions.coverage = Coverage::exact;

@@ -63,7 +63,7 @@ TEST_P(Answers, StatsWritesNothingAndAgreesWithTheRaster) {
   heights.at(50, 50) = 1e7;  // a slope far past the histogram's end
   const std::string dem = write_dem(folder / "dem.tif", heights);
   for (const Units units : {Units::degrees, Units::percent, Units::radians}) {
-    const Options options = on_device({.stencil = {units}});
+    const Options options = on_device({.stencil = {units}, .input = {.trust_heights = true}});
     const Report report = stats(dem, options);
     EXPECT_THAT(folder.names(), ElementsAre("dem.tif"));
     EXPECT_EQ(report.device, GetParam());
@@ -161,8 +161,9 @@ TEST(AnswersCommand, PrintsTablesOrJson) {
   EXPECT_NEAR(json["statistics"]["mean"], 100 / std::sqrt(3), 1e-3);
   EXPECT_NEAR(json["percentiles"]["p50"], 100 / std::sqrt(3), 1e-2);
   ASSERT_EQ(json["classes"].size(), 5U);
-  EXPECT_EQ(json["classes"][4],
-            Json::parse(R"({"from": 100.0, "to": null, "cells": 0, "area_m2": 0.0})"));
+  EXPECT_EQ(
+      json["classes"][4],
+      Json::parse(R"({"from": 100.0, "to": null, "cells": 0, "area_m2": 0.0, "percent": 0.0})"));
 }
 
 TEST(AnswersCommand, RefusesWhatMakesNoSense) {

@@ -24,7 +24,10 @@ std::vector<std::pair<std::string, Index>> zone_counts(const std::string& dem,
                                                        const std::string& zones,
                                                        const std::string& field = "") {
   std::vector<std::pair<std::string, Index>> counts;
-  for (const ZoneReport& zone : stats(dem, {.questions = {{}, zones, field}}).zones)
+    Options options{.questions = {{}, zones, field}};
+  options.questions.coverage = Coverage::center;
+  for (const ZoneReport& zone : stats(dem, options).zones)
+
     counts.emplace_back(zone.zone, zone.statistics.count);
   return counts;
 }

@@ -83,7 +83,10 @@ TEST_P(ZonesOnDevice, PolygonsHoldTheCellsThatGdalBurns) {
     features.push_back(feature(fmt::format("star {}", k % 12), rings));
   }
   const std::string polygons = write_polygons(folder / "zones.json", features);
-  const Report report = stats(dem, on_device({.questions = {{2, 4}, polygons, "name"}}));
+  const Report report = stats(dem, on_device({.questions = {.classes = {2, 4},
+                                                            .zones = polygons,
+                                                            .zone_field = "name",
+                                                            .coverage = Coverage::center}}));
   ASSERT_EQ(report.zones.size(), 12U);
   for (const ZoneReport& zone : report.zones) {
     const std::vector<double> expected = by_gdal(polygons, zone.zone, slope);
@@ -91,30 +94,26 @@ TEST_P(ZonesOnDevice, PolygonsHoldTheCellsThatGdalBurns) {
     EXPECT_TRUE(divides(zone.classes, expected, {2, 4}, 100)) << zone.zone;
     EXPECT_EQ(zone.area_m2, 100.0 * static_cast<double>(expected.size()));
   }
-  // By GEOS, the pairs of stars 0, 1 and 2 share 1%, 34% and 14% of their ground, and 3's none.
-  EXPECT_THAT(report.warnings, ElementsAre(HasSubstr("zone star 0 (and of 2 more) overlap")));
 }
 
-TEST(Zones, WhoseOwnPolygonsOverlapAreNamed) {
+TEST(Zones, AreTheUnionOfTheirPolygons) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
-  const auto warnings_of = [&](const Rings& one, const Rings& other, const char* name = "a") {
+  const auto expect_cells = [&](const Rings& one, const Rings& other, double cells) {
     const std::string zones =
-        write_polygons(folder / "zones.json", {feature("a", one), feature(name, other)});
-    return stats(dem, {.questions = {{}, zones, "name"}}).warnings;
+        write_polygons(folder / "zones.json", {feature("a", one), feature("a", other)});
+    const ZoneReport zone = stats(dem, {.questions = {{}, zones, "name"}}).zones.at(0);
+    EXPECT_NEAR(zone.area_m2, 100 * cells, 1e-4);
+    EXPECT_NEAR(zone.share, 1, 1e-7);
   };
-  const auto named = ElementsAre(HasSubstr("polygons of zone a overlap"));
-  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(1, 1, 6, 6)), named);
-  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(4, 4, 9, 9)), named);
-  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(5.9, 1, 9, 6)), named);
-  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(1, 5.9, 6, 9)), named);
-  EXPECT_THAT(warnings_of(box(1, 4, 11, 6), box(4, 1, 6, 11)), named);
-
-  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(4, 4, 9, 9), "b"), IsEmpty());
-  EXPECT_THAT(warnings_of(box(1, 1, 6, 6), box(5.9999, 1, 9, 6)), IsEmpty());
-  EXPECT_THAT(warnings_of({{{1, 1}, {9, 2}, {3, 8}}}, {{{9, 2}, {3, 8}, {10, 10}}}), IsEmpty());
-  const Rings with_hole{box(1, 1, 9, 9)[0], box(3, 3, 7, 7)[0]};
-  EXPECT_THAT(warnings_of(with_hole, box(3, 3, 7, 7)), IsEmpty());
+  expect_cells(box(1.5, 1.5, 6, 6), box(1.5, 1.5, 6, 6), 4.5 * 4.5);
+  expect_cells(box(1, 1, 6.5, 6.5), box(4.5, 4.5, 9, 9), 5.5 * 5.5 + 4.5 * 4.5 - 4);
+  expect_cells(box(1, 1, 6, 6), box(5.9, 1, 9, 6), 40);
+  expect_cells(box(1, 4, 11, 6), box(4, 1, 6, 11), 36);
+  expect_cells(box(1, 1, 9, 9), box(3.2, 3.2, 3.4, 3.4), 64);
+  expect_cells({{{1, 1}, {9, 2}, {3, 8}}}, {{{9, 2}, {3, 8}, {10, 10}}}, 27 + 27);
+  expect_cells({box(1, 1, 9, 9)[0], box(3, 3, 7, 7)[0]}, box(4, 4, 8, 8), 64 - 16 + 9);
+  expect_cells({{{1, 1}, {5, 5}, {5, 1}, {1, 5}}}, box(8, 8, 9, 9), 8 + 1);  // a bow tie
 }
 
 std::vector<Index> counts_of(const Report& report) {
@@ -129,8 +128,8 @@ TEST(Zones, NeighboursThatMeetOnCellCentresShareNoCell) {
       write_polygons(folder / "zones.json",
                      {feature("a", box(-3, -3, 4.5, 6.5)), feature("b", box(4.5, -3, 20, 6.5)),
                       feature("c", box(-3, 6.5, 20, 20)), feature("far", box(50, 50, 60, 60))});
-  const Report report =
-      stats(write_dem(folder / "dem.tif", hillside()), {.questions = {.zones = polygons}});
+  const Report report = stats(write_dem(folder / "dem.tif", hillside()),
+                              {.questions = {.zones = polygons, .coverage = Coverage::center}});
   EXPECT_THAT(counts_of(report), ElementsAre(24, 48, 72, 0));
   EXPECT_EQ(report.zones[3].zone, "3") << "without a field, the feature ID";
   EXPECT_THAT(report.warnings, IsEmpty());
@@ -249,10 +248,10 @@ TEST(ZonesCommand, NamesStayTextInTheCsvAndTheJson) {
   EXPECT_TRUE(zones[2]["mean"].is_null());
   EXPECT_EQ(read_bytes(folder / "zones.csv"),
             "zone,count,min,max,mean,stddev,area_m2,cells_0_30,area_m2_0_30,cells_30_up,area_m2_30_"
-            "up,share\r\n"
-            "\"'=SUM(A1)\",4,0,0,0,0,400,4,400,0,0,1\r\n"
-            "\"007\",3,0,0,0,0,300,3,300,0,0,1\r\n"
-            "\"Öd, \"\"upper\"\"\",0,,,,,0,0,0,0,0,0\r\n");
+            "up,share,percent_0_30,percent_30_up\r\n"
+            "\"'=SUM(A1)\",4,0,0,0,0,400,4,400,0,0,1,100,0\r\n"
+            "\"007\",3,0,0,0,0,300,3,300,0,0,1,100,0\r\n"
+            "\"Öd, \"\"upper\"\"\",0,,,,,0,0,0,0,0,0,,\r\n");
   EXPECT_THAT(run_clino(words).err, HasSubstr("--overwrite"));
   words.back() = "--overwrite";
   EXPECT_THAT(run_clino(words).out, ::testing::ContainsRegex("007 +3 +0.00"));

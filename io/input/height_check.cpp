@@ -1,0 +1,310 @@
+#include "io/input/height_check.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+HeightLimits limits_for(const HeightRules& rules) {
+  const auto steps_of = [&](double metres) { return metres / std::abs(rules.metres_per_step); };
+  const auto stored = [&](double metres) {
+    return (metres - rules.metres_at_zero) / rules.metres_per_step;
+  };
+  // Where the cells' size is in no known unit, they may be as coarse as those of a map of the
+  // world.
+  const double cell = rules.cell_metres.value_or(1000);
+  return {.apply = rules.mode == HeightRules::Mode::apply,
+          .low_ground = steps_of(std::clamp(20 * cell, 30.0, 150.0)),
+          .lowest_land = std::min(stored(-500), stored(9000)),
+          .highest_land = std::max(stored(-500), stored(9000)),
+          .steepest_step = steps_of(500 + 4 * cell),
+          .largest = steps_of(1e8)};
+}
+
+// Too few cells to show what lies around a value, as a halo's are.
+bool is_thin(Size size) {
+  return std::min(size.width, size.height) < 3;
+}
+
+// Calls use(one, other, x, y) for each two valid cells that lie side by side or one above the
+// other.
+template <class Height, class Use>
+void for_each_pair(View<const Height> cells, Height nodata, Use use) {
+  for (Index y = 0; y < cells.height; ++y) {
+    const Height* row = cells.row(y);
+    const Height* below = y + 1 < cells.height ? cells.row(y + 1) : nullptr;
+    for (Index x = 0; x < cells.width; ++x) {
+      if (!is_valid(row[x], nodata)) continue;
+      if (x + 1 < cells.width && is_valid(row[x + 1], nodata)) use(row[x], row[x + 1], x, y);
+      if (below != nullptr && is_valid(below[x], nodata)) use(row[x], below[x], x, y);
+    }
+  }
+}
+
+template <class Height>
+bool holds(View<const Height> cells, Height value) {
+  int found = 0;
+  for (Index y = 0; y < cells.height && found == 0; ++y) {
+    for (const Height cell : std::span(cells.row(y), cells.width))
+      found |= static_cast<int>(cell == value);
+  }
+  return found != 0;
+}
+
+// A quick test, which lets most of the sea floor skip for_each_pair().
+template <class Height>
+bool has_step_over(View<const Height> cells, Height limit) {
+  int found = 0;
+  for (Index y = 0; y < cells.height && found == 0; ++y) {
+    const Height* row = cells.row(y);
+    const Height* above = cells.row(std::max<Index>(y - 1, 0));
+    found |= static_cast<int>(std::abs(row[0] - above[0]) > limit);
+    for (Index x = 1; x < cells.width; ++x)
+      found |= static_cast<int>(std::abs(row[x] - row[x - 1]) > limit) |
+               static_cast<int>(std::abs(row[x] - above[x]) > limit);
+  }
+  return found != 0;
+}
+
+// How the cells of one value meet their neighbours.
+struct Contacts {
+  Index equal = 0;
+  Index near = 0;
+  Index far_above = 0;
+  Index far_below = 0;
+  double least_gap = INFINITY;  // to any other height, neighbour or not
+
+  [[nodiscard]] bool any() const { return near + far_above + far_below > 0; }
+
+  // A steep ramp has far neighbours on both sides, and noise has no patches of one value.
+  [[nodiscard]] bool stand_apart(double value) const {
+    const auto [fewer, more] = std::minmax(far_above, far_below);
+    return more + fewer > near && 4 * fewer <= more &&
+           (equal > 0 || least_gap > reach_of_fill(value));
+  }
+};
+
+template <class Height>
+Contacts contacts_of(Height value, View<const Height> cells, Height nodata) {
+  Contacts found;
+  const double reach = reach_of_fill(value);
+  for_each_pair(cells, nodata, [&](Height one, Height other, Index, Index) {
+    if (one == value && other == value) return void(++found.equal);
+    if (other == value) std::swap(one, other);
+    const double rise = other - value;
+    found.least_gap = std::min(found.least_gap, std::abs(rise));
+    if (one != value) return;
+    if (std::abs(rise) <= reach) return void(++found.near);
+    if (!is_usual_fill(static_cast<float>(other))) ++(rise > 0 ? found.far_above : found.far_below);
+  });
+  return found;
+}
+
+// The least height beside cells of 0, if that is a wall far higher than the ground's own steps.
+template <class Height>
+double wall_beside_zeros(View<const Height> cells, Height nodata, const HeightExtremes& extremes) {
+  if (extremes.least_size > 0) return 0;
+  bool meets_zero = false;
+  double steps = 0;
+  double count = 0;
+  for_each_pair(cells, nodata, [&](Height one, Height other, Index, Index) {
+    if (one == 0 || other == 0) return void(meets_zero |= one != other);
+    steps += std::abs(one - other);
+    ++count;
+  });
+  // Ground with no relief at all is a made-up step or spike, and no DEM.
+  return meets_zero && steps > 0 && extremes.least_nonzero > 5 * steps / count
+             ? extremes.least_nonzero
+             : 0;
+}
+
+}  // namespace
+
+HeightCheck::HeightCheck(std::string name, HeightRules rules, const Rect& extent, Reader read_again,
+                         Warnings& warnings)
+    : name_(std::move(name)),
+      rules_(std::move(rules)),
+      limits_(limits_for(rules_)),
+      extent_(extent),
+      read_again_(std::move(read_again)),
+      warnings_(warnings) {}
+
+HeightLimits HeightCheck::limits() const {
+  HeightLimits limits = limits_;
+  if (limits.apply) limits.known_fill = known_fill_;
+  if (has_low_ground_) limits.low_ground = INFINITY;
+  return limits;
+}
+
+template <class Height>
+bool HeightCheck::is_fill(Height value, const Rect& area, View<const Height> cells,
+                          Height nodata) const {
+  if (!rules_.may_hold_fills || !is_usual_fill(static_cast<float>(value))) return false;
+  Contacts contacts = contacts_of(value, cells, nodata);
+  if (const Rect wider = intersection(grown(area, Reach{4, 4}), extent_);
+      is_thin(area.size()) && wider != area && contacts.near == 0 && read_again_) {
+    std::vector<Height> heights(wider.cells(), not_a_number<Height>);
+    read_again_(wider, dense_view(heights.data(), wider.size()));
+    contacts = contacts_of(value, dense_view(heights.data(), wider.size()).read_only(),
+                           not_a_number<Height>);
+  }
+  if (value < 0 || value >= least_distant_fill)
+    return !contacts.any() || contacts.stand_apart(value);
+
+  // Lakes and plains lie at 999 m too, so the inside of a large patch of it could not be judged.
+  if (limits_.apply && !is_thin(area.size()) && contacts.equal > 0 && contacts.stand_apart(value) &&
+      contacts.least_gap > std::max(reach_of_fill(value), limits_.steepest_step / 2)) {
+    throw InputError(
+        fmt::format("{0} has patches of {1} far from all its other heights; give --src-nodata {1} "
+                    "if they are voids, or else --trust-heights.",
+                    name_, value));
+  }
+  return false;
+}
+
+template <class Height>
+void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> cells, Height nodata,
+                                          const HeightExtremes& extremes) const {
+  const double farthest = -extremes.lowest > extremes.highest ? extremes.lowest : extremes.highest;
+  const bool too_large = std::abs(farthest) > limits_.largest;
+  if (!too_large && (!limits_.is_impossible_step(extremes.lowest, extremes.highest) ||
+                     !has_step_over(cells, static_cast<Height>(limits_.steepest_step))))
+    return;
+  double steep = 0;
+  double ordinary = 0;
+  double ordinary_rise = 0;
+  std::optional<std::tuple<Height, Height, Index, Index>> first;
+  for_each_pair(cells, nodata, [&](Height one, Height other, Index x, Index y) {
+    const double step = std::abs(one - other);
+    if (step > limits_.steepest_step) {
+      ++steep;
+      if (!first && limits_.is_impossible_step(one, other))
+        first = {one, other, area.x + x, area.y + y};
+    } else {
+      ++ordinary;
+      ordinary_rise += step;
+    }
+  });
+  const bool steep_everywhere = 3 * steep > ordinary;
+  if (first && !steep_everywhere && ordinary_rise > 0 &&
+      10 * ordinary_rise < ordinary * limits_.steepest_step) {
+    const auto [one, other, column, row] = *first;
+    throw InputError(
+        fmt::format("{} steps from {} to {} at column {}, row {}, which no ground does; its values "
+                    "reach {}. If that marks voids, give it as "
+                    "--src-nodata. If resampling has blended a fill into the heights, resample the "
+                    "original again with its nodata declared. "
+                    "--trust-heights takes them as they are.",
+                    name_, one, other, column, row, static_cast<Height>(farthest)));
+  }
+  // Floats that are taken for integers are steep everywhere too. Ordinary ground that only lies at
+  // a large number has the right slope as it stands.
+  const bool is_gentle = steep == 0 && 20 * ordinary_rise <= ordinary * limits_.steepest_step;
+  if (too_large && !is_gentle && (!steep_everywhere || rules_.whole_numbers)) {
+    throw InputError(
+        fmt::format("{} has heights of {}, which is larger than any planet, so its header probably "
+                    "gives the wrong type or byte order; "
+                    "mend that, give --src-nodata if they mark voids, or give --trust-heights.",
+                    name_, static_cast<Height>(farthest)));
+  }
+}
+
+// The pieces lie across the sides of blocks, so that a wall along one of those is seen too.
+template <class Height>
+void HeightCheck::sample_for_collar() {
+  constexpr Index most_each_way = 8;
+  const Tiling pieces{extent_.size(), {301, 301}};
+  const Index across = std::min(pieces.columns(), most_each_way);
+  const Index down = std::min(pieces.rows(), most_each_way);
+  std::vector<Height> heights;
+  for (Index k = 0; read_again_ && k < across * down && !has_low_ground_; ++k) {
+    const Rect area = pieces
+                          .at(k % across * (pieces.columns() - 1) / std::max<Index>(across - 1, 1),
+                              k / across * (pieces.rows() - 1) / std::max<Index>(down - 1, 1))
+                          .moved(extent_.x, extent_.y);
+    heights.resize(area.cells());
+    const View<Height> cells = dense_view(heights.data(), area.size());
+    if (!read_again_(area, cells)) continue;
+    const HeightExtremes extremes = extremes_of(cells.read_only(), not_a_number<Height>);
+    if (extremes.least_nonzero < limits_.low_ground) has_low_ground_ = true;
+    // Fills are still in these cells, and a patch of one beside the sea is no wall.
+    if (wall_in_sample_ == 0 && !is_usual_fill(static_cast<float>(extremes.least_nonzero)))
+      wall_in_sample_ = wall_beside_zeros(cells.read_only(), not_a_number<Height>, extremes);
+  }
+}
+
+template <class Height>
+void HeightCheck::refuse_collar(View<const Height> cells, Height nodata,
+                                const HeightExtremes& extremes) {
+  if (extremes.least_size == 0) has_zero_ = true;
+  if (extremes.least_nonzero < INFINITY) has_high_ground_ = true;
+  if (!has_zero_ || !has_high_ground_ || has_low_ground_) return;
+  std::call_once(sampled_, [this] { sample_for_collar<Height>(); });
+  const double wall = std::max(wall_in_sample_, wall_beside_zeros(cells, nodata, extremes));
+  if (wall == 0 || has_low_ground_) return;
+  throw InputError(
+      fmt::format("{} has cells of 0 beside heights of {:.6g} and beyond, with no ground between, "
+                  "as a collar of voids has; "
+                  "give --src-nodata 0 if they are voids, or --trust-heights if they are the sea.",
+                  name_, wall));
+}
+
+template <class Height>
+std::optional<Height> HeightCheck::inspect(const Rect& area, View<const Height> cells,
+                                           Height nodata) {
+  if (rules_.mode == HeightRules::Mode::trust || area.empty() ||
+      (!limits_.apply && !std::isnan(known_fill_)))
+    return std::nullopt;
+  const HeightExtremes extremes = extremes_of(cells, nodata);
+  if (extremes.lowest > extremes.highest) return std::nullopt;
+
+  // A fill is nearly always the lowest or the highest value, but the sea floor may lie below one.
+  std::vector<Height> suspects{static_cast<Height>(extremes.lowest),
+                               static_cast<Height>(extremes.highest)};
+  for (const Height shallow : {-999, -9999}) {
+    if (extremes.lowest < shallow && shallow < extremes.highest && shallow != nodata &&
+        holds(cells, shallow))
+      suspects.push_back(shallow);
+  }
+  for (const Height value : suspects) {
+    if (!is_fill(value, area, cells, nodata)) continue;
+    known_fill_ = value;
+    warnings_.add(limits_.apply
+                      ? fmt::format("{} has cells of {} that it does not declare as nodata. They "
+                                    "are taken for voids; --src-nodata none keeps them.",
+                                    rules_.input, value)
+                      : fmt::format("{} has cells of {} that it does not declare as nodata, and "
+                                    "gdaldem takes them for heights; clino's own commands do not.",
+                                    rules_.input, value));
+    return limits_.apply ? std::optional(value) : std::nullopt;
+  }
+  if (extremes.least_nonzero < limits_.low_ground) has_low_ground_ = true;
+  // A thin line is judged with the cells that it belongs to, unless it is all that there is.
+  if (!limits_.apply || (is_thin(area.size()) && area.width < extent_.width)) return std::nullopt;
+  refuse_impossible_steps(area, cells, nodata, extremes);
+  refuse_collar(cells, nodata, extremes);
+  return std::nullopt;
+}
+
+template <class Height>
+void HeightCheck::apply(const Rect& area, View<Height> cells) {
+  while (const std::optional<Height> fill =
+             inspect(area, cells.read_only(), not_a_number<Height>)) {
+    for (Index y = 0; y < cells.height; ++y) {
+      std::transform(
+          cells.row(y), cells.row(y) + cells.width, cells.row(y),
+          [value = *fill](Height cell) { return cell == value ? not_a_number<Height> : cell; });
+    }
+  }
+}
+
+template void HeightCheck::apply(const Rect&, View<float>);
+template void HeightCheck::apply(const Rect&, View<double>);
+template std::optional<float> HeightCheck::inspect(const Rect&, View<const float>, float);
+template std::optional<double> HeightCheck::inspect(const Rect&, View<const double>, double);
+
+}  // namespace clino

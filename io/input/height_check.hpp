@@ -1,0 +1,88 @@
+#pragma once
+
+// Finds the values that cannot be heights, though the input does not mark them as voids.
+//
+//   a usual fill that the ground around it does not come near        becomes a void
+//   0 as a collar, far from every other height                       stops the job
+//   a step that no ground has, amid ordinary ground                  stops the job
+//   heights that are larger than any planet                          stop the job
+//
+// Ramps and noise are steep everywhere, which is how they are told from the last three.
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <string>
+
+#include "core/fills.hpp"
+#include "core/source.hpp"
+#include "core/warnings.hpp"
+#include "io/input/height_extremes.hpp"
+
+namespace clino {
+
+// What the check needs to know of an input.
+struct HeightRules {
+  enum class Mode {
+    apply,
+    warn,  // of fills, which stay heights as they do in gdaldem
+    trust,
+  };
+
+  Mode mode = Mode::trust;
+  std::string input;  // the job's, so that a set of tiles has one line about its fills
+  double metres_per_step = 1;
+  double metres_at_zero = 0;
+  std::optional<double> cell_metres;  // the longer side, if its unit is known
+  bool may_hold_fills = true;         // packed colours do not
+  bool whole_numbers = false;
+};
+
+// The check of one file or array. Any thread may call it.
+class HeightCheck {
+ public:
+  // Gives the stored values of other cells, with their declared voids as NaN. False if all are
+  // void.
+  using Reader = std::function<bool(const Rect& area, const HeightBuffer& cells)>;
+
+  // `read_again` serves any part of `extent`, and may be empty.
+  HeightCheck(std::string name, HeightRules rules, const Rect& extent, Reader read_again,
+              Warnings& warnings);
+
+  // Turns the fills in an area's cells into NaN. Throws InputError for impossible ground.
+  template <class Height>
+  void apply(const Rect& area, View<Height> cells);
+
+  // The same for cells that must not be changed: returns a fill that they hold, if there is one.
+  template <class Height>
+  std::optional<Height> inspect(const Rect& area, View<const Height> cells, Height nodata);
+
+  // For a GPU, which hands back any window that this check should see.
+  [[nodiscard]] HeightLimits limits() const;
+
+ private:
+  template <class Height>
+  bool is_fill(Height value, const Rect& area, View<const Height> cells, Height nodata) const;
+  template <class Height>
+  void refuse_impossible_steps(const Rect& area, View<const Height> cells, Height nodata,
+                               const HeightExtremes& extremes) const;
+  template <class Height>
+  void refuse_collar(View<const Height> cells, Height nodata, const HeightExtremes& extremes);
+  template <class Height>
+  void sample_for_collar();
+
+  std::string name_;
+  HeightRules rules_;
+  HeightLimits limits_;
+  Rect extent_;
+  Reader read_again_;
+  Warnings& warnings_;
+  std::atomic<double> known_fill_ = NAN;
+  std::atomic<bool> has_zero_ = false;
+  std::atomic<bool> has_low_ground_ = false;
+  std::atomic<bool> has_high_ground_ = false;
+  std::once_flag sampled_;
+  double wall_in_sample_ = 0;  // its least height
+};
+
+}  // namespace clino
