@@ -20,7 +20,7 @@ std::vector<Category> categories_of(const ProductRequest& product, const std::st
         {has_no_start        ? fmt::format("under {} {}", readable(breaks[k]), unit)
          : k < breaks.size() ? fmt::format("{} to {} {}", readable(from), readable(breaks[k]), unit)
                              : fmt::format("{} {} and over", readable(from), unit),
-         product.colours[k].value_or(Colour())});
+         product.colours[k].value_or(Colour{255, 255, 255}), !product.colours[k]});
   }
   return categories;
 }

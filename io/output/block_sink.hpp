@@ -14,6 +14,9 @@ class BlockSink final : public Sink {
       : rules_(rules), store_(std::move(store)) {}
 
   std::unique_ptr<SinkLane> open_lane() override;
+  [[nodiscard]] bool ignores_voids() const override {
+    return rules_.sparse.value_or(true) && rules_.cells.reduction == Reduction::none;
+  }
   [[nodiscard]] std::optional<Encoding> encoding(const Rect& window) override;
 
  private:

@@ -27,6 +27,7 @@ inline constexpr const char* version_key = "CLINO_VERSION";
 struct Category {
   std::string name;
   Colour colour;
+  bool is_clear = false;  // then the colour is for readers that know no transparency
 };
 
 // All that an output says about itself before its cells are known.

@@ -2,85 +2,156 @@
 
 #include "core/progress.hpp"
 #include "core/text.hpp"
+#include "core/totals/words.hpp"
 #include "gdal/calls.hpp"
+#include "geo/matrix.hpp"
+#include "io/output/format_table.hpp"
+#include "io/output/mbtiles.hpp"
 #include "io/output/read_back.hpp"
+#include "io/output/skeleton.hpp"
 
 namespace clino {
 namespace {
 
+namespace fs = std::filesystem;
+
 // Drivers of variables, such as netCDF's, take a name and a unit from the band's metadata alone.
-Dataset with_variable_names(GDALDatasetH plain) {
-  GDALDriverH vrt = GDALGetDriverByName("VRT");
-  Dataset view(vrt != nullptr ? GDALCreateCopy(vrt, "", plain, FALSE, nullptr, nullptr, nullptr)
-                              : nullptr);
-  GDALRasterBandH band = GDALGetRasterBand(plain, 1);
+// Zarr's fails on a colour table.
+bool describe_as_variable(GDALRasterBandH band, const Format& format) {
   const std::string name = text_of(GDALGetDescription(band));
-  const std::string unit = text_of(GDALGetRasterUnitType(band));
   const auto set = [&](const char* key, const std::string& value) {
-    return value.empty() || GDALSetMetadataItem(GDALGetRasterBand(view.get(), 1), key,
-                                                value.c_str(), nullptr) == CE_None;
+    return value.empty() || GDALSetMetadataItem(band, key, value.c_str(), nullptr) == CE_None;
   };
+  if (format.driver == "Zarr") return GDALSetRasterColorTable(band, nullptr) == CE_None;
   std::string variable = name;
   std::ranges::replace(variable, ' ', '_');
-  return view && set("NETCDF_VARNAME", variable) && set("long_name", name) && set("units", unit)
-             ? std::move(view)
-             : nullptr;
+  return set("NETCDF_VARNAME", variable) && set("long_name", name) &&
+         set("units", text_of(GDALGetRasterUnitType(band)));
 }
 
-// Down to one that fits a tile.
-bool add_zoom_levels(GDALDatasetH tiles, const Format& format, ProgressRelay& relay) {
-  const auto [width, height] = raster_size(tiles);
-  std::vector<int> factors;
-  for (int factor = 2; std::max(width, height) / (factor / 2) > 256; factor *= 2)
-    factors.push_back(factor);
-  const char* resampling = format.cells.reduction == Reduction::average ? "AVERAGE" : "NEAREST";
-  return factors.empty() ||
-         GDALBuildOverviews(tiles, resampling, static_cast<int>(factors.size()), factors.data(), 0,
-                            nullptr, ProgressRelay::ask, &relay) == CE_None;
+// GDAL takes any folder with .kmz in its name, as the scratch folder has, for the archive.
+void write_kmz(const Views& picture, const DriverCopy& copy, const fs::path& target) {
+  const std::string held = fmt::format("/vsimem/clino-{}.kmz", fmt::ptr(&picture));
+  const std::unique_ptr<const char, Closer<VSIUnlink>> until_it_is_copied(held.c_str());
+  copy(picture.last(), held);
+  const GdalLog log;
+  log.require<OutputError>(CPLCopyFile(target.c_str(), held.c_str()) == 0, picture.failure());
 }
 
-}  // namespace
-
-void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
-                      const StagedFile& staged, Warnings& warnings, const Progress& keep_going) {
-  const std::string failure = fmt::format("Cannot write {} as {}", staged.output(), format.driver);
-  const GdalLog opening;
-  const Dataset original = open_raster(geotiff);
-  {
+void write_copy(Views& views, const Format& format, const fs::path& target, const fs::path& spare,
+                const std::string& output, Warnings& warnings, const Progress& keep_going) {
+  ProgressRelay relay(at_its_end(keep_going));
+  const DriverCopy copy = [&](GDALDatasetH source, const fs::path& path) {
     const GdalLog log;
-    const Dataset named =
-        original && format.driver == "netCDF" ? with_variable_names(original.get()) : nullptr;
-    opening.require<OutputError>(original && (named || format.driver != "netCDF"), failure);
-    ProgressRelay relay(at_its_end(keep_going));
     // Zarr, if strict, fails for want of a colour interpretation.
-    Dataset copy(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), staged.file().c_str(),
-                                named ? named.get() : original.get(), format.driver != "Zarr",
-                                list_of(as_pairs(format.options)).List(), ProgressRelay::ask,
-                                &relay));
-    const bool created =
-        copy && (format.driver != "MBTiles" || add_zoom_levels(copy.get(), format, relay));
-    copy.reset();
+    Dataset made(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), path.c_str(), source,
+                                format.driver != "Zarr", list_of(as_pairs(format.options)).List(),
+                                ProgressRelay::ask, &relay));
     relay.rethrow();
-    log.require<OutputError>(created, failure);
+    log.require<OutputError>(made != nullptr, views.failure());
     for (const std::string& warning : log.warnings()) {
       for (const auto& [key, value] : format.options) {
         if (contains(warning, key))
           throw UsageError(fmt::format("--co {} cannot be honoured ({}).", key, warning));
       }
     }
-    log.pass_warnings_to(warnings, staged.output());
+    log.pass_warnings_to(warnings, output);
+    return made;
+  };
+  const GdalLog log;
+  if (is_one_of(format.driver, {"netCDF", "Zarr"})) {
+    views.translate({});
+    log.require<OutputError>(describe_as_variable(GDALGetRasterBand(views.last(), 1), format),
+                             views.failure());
   }
+  if (known_format(format.driver).is_picture) show_in_colour(views);
+  if (format.driver == "KMLSUPEROVERLAY") fit_to_kml(views, format);
+  if (format.driver == "MBTiles") {
+    write_mbtiles(views, format, copy, target, spare, relay);
+  } else if (extension_of(target) == "kmz") {
+    write_kmz(views, copy, target);
+  } else {
+    copy(views.last(), target);
+  }
+  log.require_no_failure<OutputError>(views.failure());
+}
+
+std::vector<float> sample_cells(Index count, const Description& description,
+                                const CellFormat& cells) {
+  std::vector<float> values(count);
+  const Index highest = description.categories.empty() ? 254 : std::ssize(description.categories);
+  for (Index k = 0; k < count; ++k) {
+    const auto whole = static_cast<float>(1 + k % highest);
+    values[k] = cells.is_integer() ? whole : rounded_to(whole / 7, cells.rounding_step);
+  }
+  return values;
+}
+
+}  // namespace
+
+void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::path& target,
+                      const std::string& output, Warnings& warnings, const Progress& keep_going) {
+  const std::string failure = fmt::format("Cannot write {} as {}", output, format.driver);
+  const GdalLog log;
+  const Dataset original = open_raster(geotiff);
+  log.require<OutputError>(original != nullptr, failure);
+  Views views(original.get(), failure);
+  write_copy(views, format, target, geotiff.parent_path() / "part.mbtiles", output, warnings,
+             keep_going);
+
   // Some drivers do not check their writes, or drop what they cannot hold, and a clean close proves
   // nothing.
-  const GdalLog log;
-  const Dataset copy = open_raster(staged.file());
+  const Dataset copy = open_raster(target);
   log.require<OutputError>(copy && GDALGetRasterCount(copy.get()) > 0,
                            failure + ": it does not read back");
   if (const double scale = GDALGetRasterScale(GDALGetRasterBand(copy.get(), 1), nullptr);
       std::abs(scale / format.cells.packing.scale - 1) > 1e-6)
     throw OutputError(failure +
                       ", which does not keep the --scale; leave that out, or write a GeoTIFF.");
-  require_faithful_copy(original.get(), copy.get(), format, staged.output(), warnings, keep_going);
+  require_faithful_copy(original.get(), copy.get(), format, output, warnings, keep_going);
+}
+
+void rehearse_copy(const Description& description, const Format& format, const fs::path& folder,
+                   const std::string& output) {
+  const Size size = description.place.size;
+  if (const Index longest = known_format(format.driver).longest_side;
+      std::max(size.width, size.height) > longest) {
+    throw OutputError(fmt::format("Cannot write {} as {}, which holds at most {} cells a side.",
+                                  output, format.driver, longest));
+  }
+  // A TIFF holds any raster, and the others only rasters of their own sizes.
+  constexpr Size trial_size{16, 16};
+  if (size.cells() <= trial_size.cells() ||
+      is_one_of(format.driver, {"GTiff", "COG", "SRTMHGT", "DTED", "USGSDEM", "BLX"}))
+    return;
+
+  Description trial = description;
+  trial.place.size = trial_size;
+  trial.late_bytes = 0;
+  if (auto& transform = trial.place.transform) {
+    *transform = through(*transform, {std::floor(static_cast<double>(size.width) / 2), 1, 0,
+                                      std::floor(static_cast<double>(size.height) / 2), 0, 1});
+  }
+  const std::string failure = fmt::format("Cannot write {}", output);
+  std::error_code is_seen_next;
+  fs::create_directories(folder / "copy", is_seen_next);
+  const fs::path plain = folder / "plain.tif";
+  write_skeleton(plain, output, trial, format.cells, {}, trial_size);
+  {
+    const GdalLog log;
+    std::vector<float> cells = sample_cells(trial_size.cells(), description, format.cells);
+    Dataset file(GDALOpen(plain.c_str(), GA_Update));
+    constexpr int side = trial_size.width;
+    const bool written =
+        file && GDALRasterIO(GDALGetRasterBand(file.get(), 1), GF_Write, 0, 0, side, side,
+                             cells.data(), side, side, GDT_Float32, 0, 0) == CE_None;
+    file.reset();
+    log.require<OutputError>(written, failure);
+  }
+  Warnings heard_again_later;
+  copy_with_driver(plain, format, folder / "copy" / ("trial." + extension_of(output)), output,
+                   heard_again_later, {});
+  fs::remove_all(folder, is_seen_next);
 }
 
 }  // namespace clino

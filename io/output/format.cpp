@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "io/output/description.hpp"
+#include "io/output/format_table.hpp"
 #include "io/output/lossless.hpp"
 #include "io/output/tiff_options.hpp"
 
@@ -22,13 +23,19 @@ bool writes_rasters(GDALDriverH driver) {
 // A TIFF under the name of another format would open nowhere that expects that format.
 std::string driver_for_extension(const std::string& path) {
   const std::string extension = extension_of(path);
-  if (is_one_of(extension, {"", "tif", "tiff"})) return "GTiff";
-  if (extension == "cog") return "COG";
-  if (extension == "zarr") return "Zarr";
-  // These may be plugins that this GDAL lacks.
-  bool is_known =
-      is_one_of(extension, {"nc", "nc4", "h5", "hdf", "jp2", "kea", "pdf", "grb2", "fits", "zip",
-                            "gz", "tar", "las", "laz", "parquet", "npy"});
+  if (extension.empty()) return "GTiff";
+  for (const KnownFormat& known : known_formats) {
+    const std::string driver(known.driver);
+    if (has_word(std::string(known.extensions), extension) &&
+        GDALGetDriverByName(driver.c_str()) != nullptr)
+      return driver;
+  }
+  // This GDAL may lack their drivers, or list no extension for them.
+  bool is_known = has_word(
+      "adf avif bag bip bsq ecw exr fits grb grb2 grib grib2 gri gz h5 hdf hdf5 heic jp2 jxl kea "
+      "las "
+      "laz mat nc nc4 npy npz parquet pdf pmtiles sid svg tar tpk tpkx txt webp xlsx zarr zip",
+      extension);
   for (int k = 0; k < GDALGetDriverCount(); ++k) {
     GDALDriverH driver = GDALGetDriver(k);
     if (!has_word(lowercase(item(driver, GDAL_DMD_EXTENSIONS)), extension)) continue;
@@ -48,7 +55,12 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
     throw UsageError(
         fmt::format("--format {} is not a raster format that this GDAL can write.", name));
   }
-  const std::string types = item(driver, GDAL_DMD_CREATIONDATATYPES);
+  // Esri's readers take a .flt for Float32, whatever its header says.
+  const std::string types = known_format(GDALGetDriverShortName(driver)).is_picture ? "Byte"
+                            : extension_of(output) == "flt"
+                                ? "Float32"
+                                : item(driver, GDAL_DMD_CREATIONDATATYPES);
+
   if (is_one_of(GDALGetDriverShortName(driver), {"VRT", "MEM"}) ||
       !(types.empty() || has_word(types, type) || (type[0] == 'B' && has_word(types, "UInt8")))) {
     throw UsageError(fmt::format(

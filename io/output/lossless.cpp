@@ -6,14 +6,13 @@ namespace clino {
 namespace {
 
 bool asks_for_loss(const Format& format) {
-  return is_one_of(format.driver, {"JPEG", "KMLSUPEROVERLAY"}) ||
-         std::ranges::any_of(format.options, [](const auto& option) {
+  return format.driver == "JPEG" || std::ranges::any_of(format.options, [](const auto& option) {
            const std::string& key = option.first;
            const std::string value = uppercase(option.second);
            return is_one_of(key, {"NBITS", "DISCARD_LSB", "MAX_Z_ERROR", "QUALITY", "PRECISION",
                                   "DECIMAL_PRECISION", "SIGNIFICANT_DIGITS", "DECIMAL_SCALE_FACTOR",
                                   "JXL_DISTANCE", "DISTANCE"}) ||
-                  (is_one_of(key, {"COMPRESS", "TILE_FORMAT", "IC"}) &&
+                  (is_one_of(key, {"COMPRESS", "TILE_FORMAT", "FORMAT", "IC"}) &&
                    is_one_of(value, {"JPEG", "WEBP", "PNG8", "PNG_JPEG", "C3", "C8"})) ||
                   (key == "TILE_FORMAT" && value == "PNG") ||  // of Float32, as 16 bits
                   (is_one_of(key, {"REVERSIBLE", "LOSSLESS", "JXL_LOSSLESS"}) &&
@@ -44,8 +43,11 @@ void keep_lossless(Format& format) {
   if (!format.lossy) {
     if (has_pictures && format.cells.is_integer()) options.emplace("TILE_FORMAT", "PNG");
     if (format.driver == "JP2OpenJPEG") options.insert({{"REVERSIBLE", "YES"}, {"QUALITY", "100"}});
+    if (format.driver == "WEBP") options.emplace("LOSSLESS", "YES");
+    if (format.driver == "KMLSUPEROVERLAY") options.emplace("FORMAT", "PNG");
     if (format.driver == "GRIB") options.emplace("DATA_ENCODING", "IEEE_FLOATING_POINT");
   }
+  if (format.driver == "KMLSUPEROVERLAY") options.emplace("FIX_ANTIMERIDIAN", "YES");
   // GDAL's own choices would blend classes and directions, and overshoot, or skip cells.
   if (!format.regrids || !(has_pictures || format.driver == "COG")) return;
   if (!options.contains("RESAMPLING"))

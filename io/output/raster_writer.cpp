@@ -43,6 +43,7 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, const Input
                                       ? "; --co COMPRESS=DEFLATE with --precision makes it smaller"
                                       : "");
 
+  rehearse_copy(spec.description, format_, staged_.scratch() / "trial", spec.path);
   write_skeleton(tiff_path(), spec.path, spec.description, format_.cells, layout,
                  plan.output_block);
   writer_ = std::make_unique<TiffWriter>(tiff_path(), spec.path, layout.cloud_optimised);
@@ -86,7 +87,8 @@ StagedFile& RasterWriter::finish(const Metadata& late_metadata, const Progress& 
   }
   writer_->close();
   if (has_late_metadata_) write_late_metadata(tiff_path(), staged_.output(), late_metadata);
-  if (!format_.own) copy_with_driver(tiff_path(), format_, staged_, warnings_, keep_going);
+  if (!format_.own)
+    copy_with_driver(tiff_path(), format_, staged_.file(), staged_.output(), warnings_, keep_going);
   return staged_;
 }
 

@@ -10,14 +10,12 @@ namespace clino {
 namespace {
 
 // A raster's first band, with NaN for voids. Some formats give a palette's colours in place of its
-// numbers; those are turned back, by the original's palette.
+// numbers, and two classes may have one colour. So with a `palette`, each cell is its colour.
 class ResultReader {
  public:
-  explicit ResultReader(GDALDatasetH dataset, GDALDatasetH original = nullptr)
-      : dataset_(dataset),
-        palette_(original != nullptr && GDALGetRasterCount(dataset) >= 3
-                     ? GDALGetRasterColorTable(GDALGetRasterBand(original, 1))
-                     : nullptr) {
+  explicit ResultReader(GDALDatasetH dataset, GDALDatasetH original = nullptr,
+                        GDALColorTableH palette = nullptr)
+      : dataset_(dataset), palette_(palette) {
     int has_nodata = 0;
     const double own = GDALGetRasterNoDataValue(GDALGetRasterBand(dataset, 1), &has_nodata);
     states_nodata_ =
@@ -31,18 +29,24 @@ class ResultReader {
 
   [[nodiscard]] std::vector<float> read(const Rect& area) const {
     std::vector<float> cells = band(1, area);
-    if (palette_ != nullptr) {
+    if (palette_ != nullptr && GDALGetRasterCount(dataset_) >= 3) {
       const std::vector<float> green = band(2, area);
       const std::vector<float> blue = band(3, area);
       for (std::size_t k = 0; k < cells.size(); ++k)
-        cells[k] = number_of({cells[k], green[k], blue[k]});
+        cells[k] = code_of(cells[k], green[k], blue[k]);
+    } else if (palette_ != nullptr) {
+      for (float& cell : cells) {
+        const GDALColorEntry* entry = GDALGetColorEntry(palette_, static_cast<int>(cell));
+        cell = entry != nullptr && entry->c4 > 0 ? code_of(entry->c1, entry->c2, entry->c3) : NAN;
+      }
     }
     const int last = GDALGetRasterCount(dataset_);
     const bool has_alpha = last > 1 && GDALGetRasterColorInterpretation(
                                            GDALGetRasterBand(dataset_, last)) == GCI_AlphaBand;
     const std::vector<float> alpha = has_alpha ? band(last, area) : std::vector<float>();
     for (std::size_t k = 0; k < cells.size(); ++k) {
-      if (cells[k] == nodata_ || (has_alpha && alpha[k] == 0)) cells[k] = NAN;
+      if ((palette_ == nullptr && cells[k] == nodata_) || (has_alpha && alpha[k] == 0))
+        cells[k] = NAN;
     }
     return cells;
   }
@@ -60,13 +64,8 @@ class ResultReader {
     return cells;
   }
 
-  [[nodiscard]] float number_of(std::array<float, 3> colour) const {
-    for (int k = 0; k < GDALGetColorEntryCount(palette_); ++k) {
-      const GDALColorEntry& entry = *GDALGetColorEntry(palette_, k);
-      if (colour[0] == entry.c1 && colour[1] == entry.c2 && colour[2] == entry.c3)
-        return static_cast<float>(k);
-    }
-    return -1;
+  static float code_of(float red, float green, float blue) {
+    return (red * 256 + green) * 256 + blue;
   }
 
   GDALDatasetH dataset_;
@@ -89,6 +88,11 @@ std::optional<GeoTransform> transform_in(GDALDatasetH dataset) {
                                                                    : std::nullopt;
 }
 
+GDALColorTableH palette_shown_by(GDALDatasetH copy, GDALDatasetH original) {
+  return GDALGetRasterCount(copy) >= 3 ? GDALGetRasterColorTable(GDALGetRasterBand(original, 1))
+                                       : nullptr;
+}
+
 class CopyCheck {
  public:
   CopyCheck(GDALDatasetH original, GDALDatasetH copy, const Format& format,
@@ -98,11 +102,17 @@ class CopyCheck {
         format_(format),
         output_(output),
         warnings_(warnings),
-        ours_(original),
-        theirs_(copy, original),
+        ours_(original, nullptr, palette_shown_by(copy, original)),
+        theirs_(copy, original, palette_shown_by(copy, original)),
         size_(raster_size(original)),
         transform_(transform_in(original)),
-        their_transform_(transform_in(copy)) {}
+        their_transform_(transform_in(copy)) {
+    // netCDF's reader takes 360 from longitudes that are all over 180.
+    if (transform_ && their_transform_ && !format.regrids && crs_of(original) != nullptr &&
+        is_angular(crs_of(original)))
+      their_transform_->at(0) +=
+          360 * std::round((transform_->at(0) - their_transform_->at(0)) / 360);
+  }
 
   // Returns whether the copy has its rows the other way up, which some formats must.
   [[nodiscard]] bool check_grid() const {

@@ -37,22 +37,27 @@ std::vector<std::string> creation_options(const TiffLayout& layout, Size block, 
   return options;
 }
 
-bool describe_categories(GDALRasterBandH band, const std::vector<Category>& categories) {
+bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories) {
   const std::unique_ptr<void, Closer<GDALDestroyColorTable>> table(GDALCreateColorTable(GPI_RGB));
+  const GDALColorEntry of_voids{0, 0, 0, 0};
+  GDALSetColorEntry(table.get(), 0, &of_voids);
+  for (int number = 1; const auto& [name, colour, is_clear] : categories) {
+    const GDALColorEntry entry{colour[0], colour[1], colour[2], is_clear ? short{0} : short{255}};
+    GDALSetColorEntry(table.get(), number++, &entry);
+  }
+  return GDALSetRasterColorTable(band, table.get()) == CE_None;
+}
+
+bool describe_categories(GDALRasterBandH band, const std::vector<Category>& categories) {
   std::vector<std::string> names{""};
-  const GDALColorEntry clear{0, 0, 0, 0};
-  GDALSetColorEntry(table.get(), 0, &clear);
-  bool good = true;
-  for (const auto& [name, colour] : categories) {
-    const GDALColorEntry entry{colour[0], colour[1], colour[2], 255};
-    GDALSetColorEntry(table.get(), static_cast<int>(names.size()), &entry);
+  bool good = set_colours(band, categories);
+  for (const Category& one : categories) {
     // GDAL keeps category names in a side file, which is easily parted from the raster.
     good = good && GDALSetMetadataItem(band, fmt::format("CLASS_{}", names.size()).c_str(),
-                                       name.c_str(), nullptr) == CE_None;
-    names.push_back(name);
+                                       one.name.c_str(), nullptr) == CE_None;
+    names.push_back(one.name);
   }
-  return good && GDALSetRasterColorTable(band, table.get()) == CE_None &&
-         GDALSetRasterCategoryNames(band, list_of(names).List()) == CE_None;
+  return good && GDALSetRasterCategoryNames(band, list_of(names).List()) == CE_None;
 }
 
 bool describe(GDALDatasetH dataset, const Description& description, const CellFormat& cells) {
@@ -111,6 +116,13 @@ void write_skeleton(const std::filesystem::path& path, const std::string& output
                              GDALGetDataTypeByName(type_name(cells).c_str()), options.List()));
   log.require<OutputError>(dataset && describe(dataset.get(), description, cells), failure);
   dataset.reset();
+  // A TIFF's colours have no alpha. Those that are set on a file that is only being read go to its
+  // side file, which does.
+  if (std::ranges::any_of(description.categories, &Category::is_clear)) {
+    const Dataset again = open_raster(path);
+    log.require<OutputError>(
+        again && set_colours(GDALGetRasterBand(again.get(), 1), description.categories), failure);
+  }
   log.require_no_failure<OutputError>(failure);
   if (!layout.cloud_optimised) return;
 

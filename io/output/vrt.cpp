@@ -47,7 +47,7 @@ void add_categories(CPLXMLNode* band, const std::vector<Category>& categories) {
                  {"c4", alpha}});
   };
   add({}, "0");  // nodata
-  for (const Category& one : categories) add(one, "255");
+  for (const Category& one : categories) add(one, one.is_clear ? "0" : "255");
 }
 
 // With its properties stated, GDAL opens a source only when it needs its cells.

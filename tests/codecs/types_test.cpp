@@ -95,7 +95,7 @@ TEST_P(StoredTypes, AValueThatDoesNotFitOrIsNodataFailsTheJob) {
 TEST_P(StoredTypes, AClassWithNoColourIsTransparent) {
   write("slope", "plain.tif", {}, false);
   Raster<float> expected = read_raster(folder / "plain.tif");
-  for (float& cell : expected.cells) cell = cell >= 4 ? 3 : cell >= 2 ? 2 : NAN;
+  for (float& cell : expected.cells) cell = cell >= 4 ? 3 : cell >= 2 ? 2 : cell >= 0 ? 1 : NAN;
   Options options{.output = {.format = "COG",
                              .creation_options = {"COMPRESS=DEFLATE"},
                              .colors = {"none", "Yellow", "#f08c28"}},
@@ -107,6 +107,8 @@ TEST_P(StoredTypes, AClassWithNoColourIsTransparent) {
     const GDALColorEntry* colour =
         GDALGetColorEntry(GDALGetRasterColorTable(GDALGetRasterBand(file.get(), 1)), 3);
     EXPECT_THAT((std::array{colour->c1, colour->c2, colour->c3}), ElementsAre(0xF0, 0x8C, 0x28));
+    EXPECT_EQ(GDALGetColorEntry(GDALGetRasterColorTable(GDALGetRasterBand(file.get(), 1)), 1)->c4,
+              0);
   }
 
   options.output = {.colors = options.output.colors};

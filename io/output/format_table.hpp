@@ -1,0 +1,47 @@
+#pragma once
+
+// The raster formats that clino vouches for. docs/outputs.md lists them, and
+// tests/python/test_formats.py writes each.
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <string_view>
+
+#include "core/grid.hpp"
+
+namespace clino {
+
+struct KnownFormat {
+  std::string_view driver;
+  std::string_view extensions;  // between spaces
+  bool is_picture = false;      // it holds the colours of a Byte result
+  Index longest_side = std::numeric_limits<int>::max();
+};
+
+inline constexpr std::array known_formats{
+    KnownFormat{"GTiff", "tif tiff"},
+    KnownFormat{"COG", "cog"},
+    KnownFormat{"GPKG", "gpkg"},
+    KnownFormat{"netCDF", "nc"},
+    KnownFormat{"Zarr", "zarr"},
+    KnownFormat{"HFA", "img"},
+    KnownFormat{"AAIGrid", "asc"},
+    KnownFormat{"EHdr", "bil flt"},
+    KnownFormat{"SAGA", "sdat"},
+    KnownFormat{"RST", "rst"},
+    KnownFormat{"PNG", "png", false, 1'000'000},
+    KnownFormat{"JP2OpenJPEG", "jp2"},
+    KnownFormat{"JPEG", "jpg jpeg", false, 65500},
+    KnownFormat{"WEBP", "webp", true, 16383},
+    KnownFormat{"MBTiles", "mbtiles", true},
+    KnownFormat{"KMLSUPEROVERLAY", "kmz", true},
+};
+
+// Any other driver gets the defaults.
+constexpr KnownFormat known_format(std::string_view driver) {
+  const auto* found = std::ranges::find(known_formats, driver, &KnownFormat::driver);
+  return found != known_formats.end() ? *found : KnownFormat();
+}
+
+}  // namespace clino
