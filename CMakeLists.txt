@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clino VERSION 0.2.0 DESCRIPTION "Terrain slope on the CPU or a GPU" LANGUAGES CXX)
+project(clino VERSION 0.3.0 DESCRIPTION "Terrain slope on the CPU or a GPU" LANGUAGES CXX)
 
 set(CLINO_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO (if nvcc is found), ON or OFF")
 option(CLINO_PYTHON "Build the Python module; Python_EXECUTABLE needs nanobind" OFF)

@@ -10,12 +10,19 @@ from pathlib import Path
 
 import pytest
 
-RELEASES = sorted((Path(__file__).parents[1] / "released").glob("*/"))
+RELEASED = Path(__file__).parents[1] / "released"
 
 
-@pytest.fixture(params=[one for one in RELEASES if one.is_dir()], ids=lambda one: one.name)
+def releases_with(name):
+    folders = sorted(file.parent for file in RELEASED.glob(f"*/{name}"))
+    return pytest.mark.parametrize("release", folders, ids=lambda one: one.name, indirect=True)
+
+
+@pytest.fixture
 def release(request, tmp_path, monkeypatch):
     copy = shutil.copytree(request.param, tmp_path / "release")
+    for name in {"tiles", "world"} - {one.name for one in copy.iterdir()}:
+        shutil.copytree(RELEASED / "0.1" / name, copy / name)
     for file in copy.glob("**/*.*"):
         os.utime(file, (1e9, 1e9))
     monkeypatch.chdir(copy)
@@ -40,10 +47,12 @@ def assert_holds(found, promised, where):
         assert found == promised, where
 
 
+@releases_with("program.py")
 def test_the_python_program_runs(release, root):
     subprocess.run([sys.executable, "program.py", root / "data/jacksboro.tif"], check=True)
 
 
+@releases_with("commands.json")
 def test_commands_keep_their_status_keys_and_columns(release):
     for row in json.loads((release / "commands.json").read_text()):
         done = run(row["command"])
@@ -54,9 +63,20 @@ def test_commands_keep_their_status_keys_and_columns(release):
             assert (release / "zones.csv").read_text().startswith(row["csv"])
 
 
-def test_resume_keeps_the_tiles_and_adds_up_their_totals(release):
-    for row in json.loads((release / "folders.json").read_text()):
-        report = json.loads(run(row["command"] + " --resume --json").stdout)
-        assert (report["tiles"]["kept"], report["tiles"]["written"]) == (4, 0), row["command"]
-        assert_holds(report, row["json"], row["command"])
-    assert {file.stat().st_mtime for file in release.glob("outputs/*/*.tif")} == {1e9}
+@releases_with("folders.txt")
+def test_resume_equals_a_fresh_run(release):
+    def files_in(folder):
+        return {
+            file.relative_to(folder): file.read_bytes()
+            for file in folder.rglob("*")
+            if file.is_file()
+        }
+
+    for command in (release / "folders.txt").read_text().splitlines():
+        resumed = run(command + " --resume --json")
+        fresh = run(command.replace("outputs/", "fresh/") + " --json")
+        assert (resumed.returncode, fresh.returncode) == (0, 0), resumed.stderr + fresh.stderr
+        resumed, fresh = json.loads(resumed.stdout), json.loads(fresh.stdout)
+        for key in ("statistics", "classes"):
+            assert resumed.get(key) == fresh.get(key), command
+    assert files_in(release / "outputs") == files_in(release / "fresh")

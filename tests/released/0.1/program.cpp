@@ -31,7 +31,8 @@ void on_arrays() {
   std::array<float, 9> out{};
   HeightView view(heights.data(), 3, 3, 3);
   view.nodata = -1;
-  const Report report = slope(view, ResultView{out.data(), 3}, Grid(5));
+  const Report report =
+      slope(view, ResultView{out.data(), 3}, Grid(5), {{.edges = Edges::reflect}});
   expect(std::abs(out[4] - 75.25762) < 1e-4 && out[0] == 0, "Esri's example, with reflected edges");
   expect(report.statistics.count == 0 && report.unit == "degrees", "an array's report");
 

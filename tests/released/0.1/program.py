@@ -15,7 +15,7 @@ heights = np.array([[50, 45, 50], [30, 30, 30], [8, 10, 10]])
 
 assert clino.slope(heights, 5)[1, 1] == pytest.approx(75.25762, abs=1e-4)
 assert clino.slope(heights, cell_size=(5, 5), units="percent")[1, 1] == pytest.approx(380.033)
-assert clino.slope([[0, 1, 2]]).tolist() == [[0, 45, 0]]
+assert clino.slope([[0, 1, 2]], edges="reflect").tolist() == [[0, 45, 0]]
 assert clino.slope(np.ma.masked_equal(heights, 45), 5).mask[0, 1]
 assert clino.aspect(heights, 5, north="grid")[1, 1] == pytest.approx(180.754, abs=1e-3)
 assert clino.roughness(heights, 5, src_nodata=8, z_factor=2)[1, 1] == 80
