@@ -26,6 +26,7 @@ std::vector<const Product*> planes_of(const Job& job, const std::vector<PassProd
 Plan plan_for(const Job& job, const Region& region, const std::vector<PassProduct>& products) {
   PlanRequest request = plan_request(job, products, region.source.layout(), region.threads);
   request.memory = region.memory;
+  require_room_for_zones(job.zones, job.options);
   const Plan plan = make_plan(request);
   if (job.options.execution.memory && plan.resident_bytes > region.memory) {
     job.warnings.add(fmt::format("{} cannot be done in less than about {}, which is over --memory.",
@@ -112,6 +113,7 @@ Pass::Pass(const Job& job, const Region& region, std::vector<PassProduct> produc
                 .blank_those = region.blank_those,
                 .blanks = blanks_of(job.dem),
                 .conditions = conditions_on(planes_of(job, products_), job.options.questions),
+                .only_for_zones = job.options.questions.zones_only,
                 .true_north = true_north_for(planes_of(job, products_), job.dem)} {}
 
 std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {

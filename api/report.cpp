@@ -54,6 +54,22 @@ void add_zones(Report& report, const Questions& questions, const Findings& found
   }
 }
 
+// The classes, percentiles and measures keep their names, which head the zones' columns.
+void forget_the_whole(Report& report) {
+  const auto forget = [](std::vector<Percentile>& percentiles) {
+    for (Percentile& one : percentiles) one.value = Statistics::none;
+  };
+  report.statistics = {};
+  report.distribution.reset();
+  report.area_m2.reset();
+  for (SlopeClass& one : report.classes) one = {.from = one.from, .to = one.to};
+  forget(report.percentiles);
+  for (Measure& one : report.measures) {
+    one.statistics = {};
+    forget(one.percentiles);
+  }
+}
+
 }  // namespace
 
 Report report_of(const Request& request, const Dem& dem, const Findings& found,
@@ -97,6 +113,8 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
   }
   if (found.zones != nullptr)
     add_zones(report, request.options.questions, found, of_measures, warnings);
+  if (found.zones != nullptr && request.options.questions.zones_only) forget_the_whole(report);
+
   return report;
 }
 

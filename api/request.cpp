@@ -113,6 +113,7 @@ Request checked_request(const Product& product, const Options& options, Scope sc
   const std::string& preview = options.output.preview;
   require(preview.empty() || lowercase(preview).ends_with(".png"),
           "--preview must name a .png file.");
+  require(options.questions.percentiles.size() <= 1000, "--percentiles takes 1000 at most.");
   const std::vector<double> breaks = checked_breaks(options.questions.classes, product);
   return {options,
           {{.product = &product,

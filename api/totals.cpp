@@ -1,6 +1,9 @@
 #include "api/totals.hpp"
 #include <utility>
 #include "api/where.hpp"
+#include "clino/errors.hpp"
+#include "core/machine.hpp"
+#include "core/text.hpp"
 
 namespace clino {
 
@@ -97,6 +100,22 @@ Statistics stored_statistics(const Totals& totals, const CellFormat& cells) {
   }
   stored.stddev = std::sqrt(std::max(0.0, mean_square - stored.mean * stored.mean));
   return stored;
+}
+
+void require_room_for_zones(const Zones* zones, const Options& options) {
+  const Questions& asked = options.questions;
+  // These sizes are measured, with a report being written.
+  const Index each = (1000 + 60 * std::ssize(asked.percentiles)) * (1 + std::ssize(asked.measure)) +
+                     140 * std::ssize(asked.classes);
+  const Index needed = zones != nullptr ? zones->count() * each : 0;
+  const std::optional<Index>& given = options.execution.memory;
+  constexpr Index of_any_job = Index{64} << 20;
+  if (needed <= of_any_job || needed <= given.value_or(usable_memory())) return;
+  throw UsageError(
+      fmt::format("The figures of the {} zones of {} need about {}, which is over {}; {}ask for "
+                  "fewer zones, classes or percentiles.",
+                  zones->count(), asked.zones, readable_bytes(needed),
+                  given ? "--memory" : "this machine's memory", given ? "raise that, or " : ""));
 }
 
 }  // namespace clino

@@ -2,6 +2,7 @@
 
 #include "api/request.hpp"
 #include "core/totals/totals.hpp"
+#include "core/totals/zones.hpp"
 
 namespace clino {
 
@@ -11,5 +12,9 @@ std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Reques
 
 // Of the cells as they are stored, which may be the numbers of classes.
 Statistics stored_statistics(const Totals& totals, const CellFormat& cells);
+
+// Throws UsageError if the zones' figures would outgrow --memory, or the machine. `zones` may be
+// null.
+void require_room_for_zones(const Zones* zones, const Options& options);
 
 }  // namespace clino

@@ -145,7 +145,7 @@ class Parser {
   }
 
   void settle_job(const CLI::App& command) {
-    const Options& options = arguments_.options;
+    Options& options = arguments_.options;
     const bool writes = command.get_name() != "stats";
     arguments_.command = writes ? Arguments::Command::product : Arguments::Command::stats;
     arguments_.product = writes ? command.get_name() : "slope";
@@ -154,6 +154,10 @@ class Parser {
       arguments_.output = arguments_.inputs.back();
       arguments_.inputs.pop_back();
     }
+    // The tables show only the zones, so only JSON needs the rest of the DEM.
+    options.questions.zones_only |=
+        !writes && !arguments_.json && !options.check &&
+        !CLI::detail::to_lower(options.questions.report).ends_with(".json");
     std::set<std::string> made{arguments_.product};
     for (const Also& also : options.output.also) made.insert(also.product);
     if (!options.output.preview.empty()) made.insert("hillshade");
@@ -170,7 +174,8 @@ class Parser {
         const bool used = std::any_of(products_.begin(), products_.end(), [&](const auto& one) {
           return made.contains(one.name) && lists(one.options, option);
         });
-        if (!used && command.count("--" + option) > 0) {
+        // The engine says why a product cannot be measured over a distance.
+        if (!used && option != "over" && command.count("--" + option) > 0) {
           refuse("--" + option + " is for " + owner.name + ", which this job does not make");
         }
       }

@@ -68,7 +68,7 @@ class Tables {
   [[nodiscard]] std::string percentiles() const {
     const Distribution& distribution = *report_.distribution;
     Row percents{"percentile"};
-    Row values{"within " + number(distribution.resolution / 2, decimals_ + 1)};
+    Row values{"value, to within " + number(distribution.resolution / 2, decimals_ + 1)};
     for (const auto& [percent, value] : distribution.percentiles) {
       percents.push_back(std::to_string(percent));
       values.push_back(number(value, decimals_));
@@ -100,14 +100,15 @@ class Tables {
     const bool any_lines = std::ranges::any_of(
         report_.zones, [](const ZoneReport& zone) { return zone.length_m.has_value(); });
     std::vector<Row> rows{headings("zone", report_.percentiles)};
-    rows[0].insert(rows[0].end(), {area_heading(), "of the zone"});
+    rows[0].insert(rows[0].end(), {area_heading(), "counted"});
     if (any_lines) rows[0].emplace_back("length, m");
     for (const SlopeClass& one : report_.classes) rows[0].push_back(range(one.from, one.to));
     for (const Measure& one : report_.measures) rows[0].push_back("mean " + one.name);
     for (const ZoneReport& zone : report_.zones) {
       if (rows.size() > most) break;
       Row& row = rows.emplace_back(row_of(printable(zone.zone), zone.statistics, zone.percentiles));
-      row.insert(row.end(), {area_of(zone.area_m2), percent(100 * zone.share)});
+      row.insert(row.end(),
+                 {zone.length_m ? "-" : area_of(zone.area_m2), percent(100 * zone.share)});
       if (any_lines) row.push_back(number(zone.length_m.value_or(NAN), 1));
       for (const SlopeClass& one : zone.classes) row.push_back(percent(one.percent));
       for (const Measure& one : zone.measures)
@@ -117,7 +118,7 @@ class Tables {
         fmt::format("{} in {}, by zone\n{}", report_.product, report_.unit, laid_out(rows));
     if (report_.zones.size() > most)
       text += fmt::format("and {} more zones\n", report_.zones.size() - most);
-    text += "\n\"of the zone\" is how much of the whole zone was counted.\n";
+    text += "\n\"counted\" is the part of the whole zone that has values.\n";
     if (!report_.classes.empty())
       text +=
           "Each class is a percentage of what was counted in the zone: of its area, length or "
@@ -149,7 +150,11 @@ class Tables {
   }
 
   [[nodiscard]] std::string area_of(double square_metres) const {
-    return number(square_metres / square_metres_in(unit_), square_metres_in(unit_) > 1 ? 3 : 0);
+    const double area = square_metres / square_metres_in(unit_);
+    const int decimals = square_metres_in(unit_) > 1 ? 3 : 0;
+    // A small area gets the digits that it needs.
+    return area > 0 && area < std::pow(10, 1 - decimals) ? fmt::format("{:.2g}", area)
+                                                         : number(area, decimals);
   }
 
   const Report& report_;

@@ -41,6 +41,14 @@ bool CutSource::read(const Rect& area, const HeightBuffer& cells) {
   return !parts.empty();
 }
 
+std::optional<std::vector<Rect>> CutSource::occupied() {
+  if (intersection(area_, whole(extent_.size)) != area_) return std::nullopt;
+  std::optional<std::vector<Rect>> areas = all_.occupied();
+  for (Rect& area : areas ? std::span(*areas) : std::span<Rect>())
+    area = area.moved(-area_.x, -area_.y);
+  return areas;
+}
+
 void CutSource::expect(const std::vector<Rect>& areas) {
   std::vector<Rect> in_all;
   for (const Rect& area : areas) {

@@ -17,6 +17,7 @@ class CutSource final : public Source {
   bool read(const Rect& area, const HeightBuffer& cells) override;
   void expect(const std::vector<Rect>& areas) override;
   std::optional<StoredLayers> stored(const Rect& area) override;
+  std::optional<std::vector<Rect>> occupied() override;
 
  private:
   // Each with `at` counted from the area's corner.

@@ -23,6 +23,13 @@ CLINO_PORTABLE inline bool is_usual_fill(float value) {
          size == 9.999e20F || size == 1e30F;
 }
 
+// Values that mark voids in some files, and are ordinary heights in many more.
+CLINO_PORTABLE inline bool is_possible_fill(float value) {
+  return value == -1 || value == -9 || value == -88 || value == -99 || value == -99.9F ||
+         value == -100 || value == -200 || value == -500 || value == -888 || value == -1000 ||
+         value == 999 || value == 999.9F;
+}
+
 // Ground that comes this close to a fill's value may be passing through it.
 CLINO_PORTABLE inline double reach_of_fill(double fill) {
   return fmin(fabs(fill) / 4, 1000);
@@ -32,12 +39,15 @@ CLINO_PORTABLE inline double reach_of_fill(double fill) {
 // rules.
 struct HeightLimits {
   bool apply = false;
-  double low_ground = 0;   // a coast has heights nearer to 0 than this, and a collar has none
-  double lowest_land = 0;  // these two may be the other way round in metres
+  double low_ground = 0;      // a coast has heights nearer to 0 than this, and a collar has none
+  double least_wall = 0;      // the same, where the shape of the zeros is a collar's
+  double steepest_shore = 0;  // the most that a coast rises in five cells
+  double lowest_land = 0;     // these two may be the other way round in metres
   double highest_land = 0;
-  double steepest_step = 0;  // between neighbours, unless both are within the range of land
-  double largest = 0;        // of any planet
-  double known_fill = NAN;   // one that has been found in this file already
+  double steepest_step = 0;       // between neighbours, unless both are within the range of land
+  double largest = 0;             // of any planet
+  double known_fill = NAN;        // one that has been found in this file already
+  bool zeros_are_judged = false;  // and have been found to be no collar
 
   [[nodiscard]] CLINO_PORTABLE bool is_land(double height) const {
     return height >= lowest_land && height <= highest_land;

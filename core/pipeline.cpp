@@ -14,6 +14,31 @@
 namespace clino {
 namespace {
 
+// A few tiles far apart, or a few zones on a mosaic, need only the windows that they touch.
+WindowList windows_to_take(const Pipeline& pipeline) {
+  const Plan& plan = pipeline.plan;
+  const Zones* zones = pipeline.targets.front().zones;
+  const auto every_sink = [&](auto holds) {
+    return std::ranges::all_of(pipeline.targets, [&](const Target& target) {
+      return std::ranges::all_of(target.sinks, holds);
+    });
+  };
+  if (!plan.source.concurrent || (zones != nullptr && zones->are_cells()) ||
+      !every_sink([](const Sink* sink) { return sink->ignores_voids(); }))
+    return std::nullopt;
+  if (pipeline.only_for_zones && zones != nullptr &&
+      every_sink([](const Sink*) { return false; })) {
+    if (std::optional<std::vector<Rect>> areas = zones->occupied()) {
+      for (Rect& area : *areas) area = area.moved(-pipeline.x, -pipeline.y);
+      if (WindowList few = few_windows_in(plan.windows, *areas)) return few;
+    }
+  }
+  constexpr Index worth_asking = 4096;
+  const auto areas =
+      plan.windows.count() > worth_asking ? pipeline.source.occupied() : std::nullopt;
+  return areas ? few_windows_in(plan.windows, *areas) : std::nullopt;
+}
+
 // No thread has a role. Each takes the most urgent step that is possible, so the stages balance
 // themselves and no step waits for another while it runs. One mutex guards all the bookkeeping.
 class StepRunner {
@@ -23,8 +48,8 @@ class StepRunner {
         plan_(pipeline.plan),
         chunk_memory_(plan_.chunk_buffers * plan_.chunk_bytes()),
         slot_memory_(plan_.slots * plan_.slot_bytes()),
-        schedule_(plan_),
-        lookout_(plan_) {
+        schedule_(plan_, windows_to_take(pipeline)),
+        lookout_(schedule_) {
     for (Index k = plan_.chunk_buffers; k-- > 0;) {
       free_buffers_.push_back(&chunk_memory_.bytes()[k * plan_.chunk_bytes()]);
     }
@@ -43,7 +68,7 @@ class StepRunner {
     };
     const std::stop_callback on_stop(stop, wake_all);
     Lock lock(mutex_);
-    while (!stop.stop_requested() && written_ < plan_.windows.count()) {
+    while (!stop.stop_requested() && written_ < schedule_.count()) {
       if (const Step step = most_urgent()) {
         (this->*step)(lock);
       } else if (running_ > 0) {
@@ -56,7 +81,7 @@ class StepRunner {
   }
 
   [[nodiscard]] double fraction_done() const {
-    return static_cast<double>(written_) / static_cast<double>(plan_.windows.count());
+    return static_cast<double>(written_) / static_cast<double>(schedule_.count());
   }
 
  private:

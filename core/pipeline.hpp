@@ -41,10 +41,11 @@ struct Pipeline {
   // If the source is part of a larger raster, where it starts. Metrics and zones are the larger's.
   Index x = 0;
   Index y = 0;
-  SharedGroundOf counted_elsewhere;          // by another pass, where two overlap
-  bool blank_those = false;                  // if no file needs their cells
-  CellsOfWindow blanks;                      // these may overlap
-  std::vector<Condition> conditions;         // whose planes are the targets, in order
+  SharedGroundOf counted_elsewhere;   // by another pass, where two overlap
+  bool blank_those = false;           // if no file needs their cells
+  CellsOfWindow blanks;               // these may overlap
+  std::vector<Condition> conditions;  // whose planes are the targets, in order
+  bool only_for_zones = false;        // then the totals of the whole may lack any cell outside them
   const MetricSource* true_north = nullptr;  // for aspects, if `metric_source` is not for them
 };
 

@@ -2,8 +2,33 @@
 
 namespace clino {
 
+WindowList few_windows_in(const Tiling& windows, const std::vector<Rect>& areas) {
+  // Windows that are picked out share few chunks, so each costs several times as much.
+  const Index most = windows.count() / 8;
+  Index room = std::max(most, 16 * std::ssize(areas));
+  std::vector<Index> numbers;
+  for (const Rect& area : areas) {
+    const Rect within = intersection(area, whole(windows.raster));
+    if (within.empty()) continue;
+    room -= (within.width / windows.piece.width + 1) * (within.height / windows.piece.height + 1);
+    if (room < 0) return std::nullopt;
+    windows.for_each_in(within, [&](Index column, Index row) {
+      numbers.push_back(row * windows.columns() + column);
+    });
+  }
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  if (numbers.empty()) numbers.push_back(0);  // a pass has at least one
+  return std::ssize(numbers) <= most ? WindowList(std::move(numbers)) : std::nullopt;
+}
+
+Rect Schedule::listed(Index order) const {
+  const Index number = only_.value()[order];
+  return plan_.windows.at(number % plan_.windows.columns(), number / plan_.windows.columns());
+}
+
 ScheduledWindow Schedule::next(std::deque<std::shared_ptr<Chunk>>& fresh) {
-  ScheduledWindow window{order_, plan_.windows.at(column_, row_), {}};
+  ScheduledWindow window{order_, only_ ? listed(order_) : plan_.windows.at(column_, row_), {}};
   const Rect& area = window.area;
 
   std::vector<Index> ids;
@@ -38,24 +63,28 @@ Index Schedule::panel_end() const {
 // The cells that a chunk read now can be of use for.
 Rect Schedule::panel_reach() const {
   const Size raster = plan_.source.size;
-  if (plan_.keep_seams || plan_.source.wrap_columns > 0) return grown(whole(raster), plan_.reach);
+  if (only_ || plan_.keep_seams || plan_.source.wrap_columns > 0)
+    return grown(whole(raster), plan_.reach);
   const Index width = plan_.windows.piece.width;
   return grown({panel_begin_ * width, 0, (panel_end() - panel_begin_) * width, raster.height},
                plan_.reach);
 }
 
 bool Schedule::needed_later(const Rect& chunk, const Rect& window) const {
+  const auto serves = [&](const Rect& area) {
+    return std::ranges::any_of(rects_for(area), [&](const SourceRect& rect) {
+      return !intersection(rect.from, chunk).empty();
+    });
+  };
+  if (only_) return order_ + 1 < count() && serves(listed(order_ + 1));
   const Size raster = plan_.source.size;
   if (window.bottom() < raster.height && chunk.bottom() > window.bottom() - plan_.reach.rows)
     return true;
 
   // What remains are the windows to the right, as far as this chunk may serve.
   const Index end = plan_.keep_seams ? raster.width : plan_.windows.at(panel_end() - 1, 0).right();
-  if (window.right() == end) return false;
-  const auto rects = rects_for({window.right(), window.y, end - window.right(), window.height});
-  return std::any_of(rects.begin(), rects.end(), [&](const SourceRect& rect) {
-    return !intersection(rect.from, chunk).empty();
-  });
+  return window.right() != end &&
+         serves({window.right(), window.y, end - window.right(), window.height});
 }
 
 void Schedule::advance() {

@@ -25,25 +25,35 @@ struct ScheduledWindow {
   std::vector<std::shared_ptr<Chunk>> chunks;  // all that the window and its halo need
 };
 
+// The numbers of the windows that touch any of the areas, row by row. Nothing if they are so many
+// that it is better to take every window.
+using WindowList = std::optional<std::vector<Index>>;
+WindowList few_windows_in(const Tiling& windows, const std::vector<Rect>& areas);
+
 // Walks a plan's windows in order and names their chunks. It lets go of a chunk at the last window
 // that needs it, so a chunk lives exactly as long as it is of use. Does no I/O.
 class Schedule {
  public:
-  explicit Schedule(const Plan& plan) : plan_(plan) {}
+  explicit Schedule(const Plan& plan, WindowList only = std::nullopt)
+      : plan_(plan), only_(std::move(only)) {}
 
-  [[nodiscard]] bool finished() const { return order_ == plan_.windows.count(); }
+  [[nodiscard]] Index count() const { return only_ ? std::ssize(*only_) : plan_.windows.count(); }
+  [[nodiscard]] bool finished() const { return order_ == count(); }
 
   // Appends to `fresh` the chunks that no earlier window named.
   ScheduledWindow next(std::deque<std::shared_ptr<Chunk>>& fresh);
 
  private:
   [[nodiscard]] std::vector<SourceRect> rects_for(const Rect& area) const;
+  [[nodiscard]] Rect listed(Index order) const;
   [[nodiscard]] Index panel_end() const;
   [[nodiscard]] Rect panel_reach() const;
   [[nodiscard]] bool needed_later(const Rect& chunk, const Rect& window) const;
   void advance();
 
   const Plan& plan_;
+  WindowList only_;
+
   Index order_ = 0;
   Index panel_begin_ = 0;
   Index column_ = 0;

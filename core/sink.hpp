@@ -27,6 +27,9 @@ class Sink {
   virtual ~Sink() = default;
   virtual std::unique_ptr<SinkLane> open_lane() = 0;
 
+  // Whether a window that is known to be void may be passed over.
+  [[nodiscard]] virtual bool ignores_voids() const { return false; }
+
   // Room for the whole raster, if the backend is to put results straight there.
   [[nodiscard]] virtual std::optional<View<float>> results_in_place() const { return std::nullopt; }
 

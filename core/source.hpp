@@ -54,6 +54,9 @@ class Source {
   // For a remote source: these areas will be read next.
   virtual void expect(const std::vector<Rect>& /*areas*/) {}
 
+  // Areas outside which every cell is void, if it knows them without reading.
+  virtual std::optional<std::vector<Rect>> occupied() { return std::nullopt; }
+
   // All of its cells, if the backend can read this area of them where they lie.
   virtual std::optional<AnyHeights> in_place(const Rect& /*area*/) { return std::nullopt; }
 

@@ -132,9 +132,17 @@ int CPL_STDCALL ProgressRelay::ask(double done, const char* /*message*/, void* r
 }
 
 Dataset open_raster(const std::string& path) {
-  return Dataset(GDALOpenEx(name_for_gdal(path).c_str(),
-                            GDAL_OF_RASTER | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, nullptr,
-                            nullptr, nullptr));
+  const auto open_with = [&](const std::vector<std::string>& options) {
+    return Dataset(GDALOpenEx(name_for_gdal(path).c_str(),
+                              GDAL_OF_RASTER | GDAL_OF_READONLY | GDAL_OF_VERBOSE_ERROR, nullptr,
+                              options.empty() ? nullptr : list_of(options).List(), nullptr));
+  };
+  Dataset dataset = open_with({});
+  // netCDF's driver takes an unpacked range in whole numbers for a packed one, so clino applies it.
+  const bool has_range =
+      dataset && GDALGetRasterCount(dataset.get()) > 0 && driver_of(dataset.get()) == "netCDF" &&
+      GDALGetMetadataItem(GDALGetRasterBand(dataset.get(), 1), "valid_range", nullptr) != nullptr;
+  return has_range ? open_with({"HONOUR_VALID_RANGE=NO"}) : std::move(dataset);
 }
 
 std::string driver_of(GDALDatasetH dataset) {

@@ -18,7 +18,8 @@ struct KnownUnit {
 };
 
 constexpr std::array known_units{
-    KnownUnit{"m", 1, " m meter meters metre metres metri metros mtr masl mamsl gpm "},
+    KnownUnit{"m", 1,
+              " m meter meters metre metres metri metros mtr masl mamsl mahd mod maod mnap gpm "},
     KnownUnit{"dm", 0.1, " dm decimeter decimeters decimetre decimetres "},
     KnownUnit{"cm", 0.01, " cm centimeter centimeters centimetre centimetres "},
     KnownUnit{"mm", 0.001, " mm millimeter millimeters millimetre millimetres "},

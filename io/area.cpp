@@ -188,7 +188,8 @@ Rect from_areas_corner(const Dem& dem, const Rect& cells) {
 std::vector<Rect> outside_clip(const Dem& dem, const Rect& window) {
   std::vector<Rect> inside;
   for_each_run_in_clip(dem, window, [&](const Rect& run) { inside.push_back(run); });
-  std::ranges::sort(inside, {}, [](const Rect& run) { return std::pair(run.y, run.x); });
+  const auto place = [](const Rect& run) { return std::pair(run.y, run.x); };
+  if (!std::ranges::is_sorted(inside, {}, place)) std::ranges::sort(inside, {}, place);
   std::vector<Rect> outside;
   Rect last{window.x, window.y, 0, 1};
   const auto add_until = [&](Index x, Index y) {
@@ -210,7 +211,10 @@ std::vector<Rect> outside_clip(const Dem& dem, const Rect& window) {
 
 bool touches_clip(const Dem& dem, const Rect& window) {
   bool any = false;
-  for_each_run_in_clip(dem, window, [&](const Rect& /*run*/) { any = true; });
+  // One row nearly always settles it.
+  for (const Rect& part : {Rect{window.x, window.y + window.height / 2, window.width, 1}, window}) {
+    if (!any) for_each_run_in_clip(dem, part, [&](const Rect& /*run*/) { any = true; });
+  }
   return any;
 }
 

@@ -52,6 +52,7 @@ Int128 base_of(const HeightView& view) {
 
 HeightRules rules_for(const HeightView& view, HeightRules rules, Int128 base) {
   if (base != 0) rules.mode = HeightRules::Mode::trust;
+  with_type(view, [&]<class T>(const T*) { rules.wide = std::is_same_v<HeightFor<T>, double>; });
   rules.whole_numbers = view.kind != HeightView::Kind::floating;
   return rules;
 }

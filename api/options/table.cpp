@@ -150,6 +150,8 @@ std::vector<Option> rows() {
      FIELD(questions.zone_layer), questions, files, nothing},
     {"zone-field", "NAME", "The attribute that names a zone; else the feature ID",
      FIELD(questions.zone_field), questions, files, nothing},
+        {"zones-only", "", "Leave the whole DEM's figures out of the JSON, to compute only near the zones",
+     FIELD(questions.zones_only), questions, files, nothing},
     {"coverage", "", "A polygon's cells: by their centres, all that it overlaps, or weighted",
      FIELD(questions.coverage), questions, files, nothing},
     {"report", "FILE", "Write a row for each zone: .csv, .json, .gpkg or another vector format",

@@ -12,6 +12,7 @@ class ClassSink final : public Sink {
   ClassSink(const TallyRules& rules, Sink& next) : rules_(rules), next_(next) {}
 
   std::unique_ptr<SinkLane> open_lane() override;
+  [[nodiscard]] bool ignores_voids() const override { return next_.ignores_voids(); }
   [[nodiscard]] std::optional<Encoding> encoding(const Rect& window) override;
 
  private:

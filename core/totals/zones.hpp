@@ -1,9 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include <optional>
 #include "core/totals/tally.hpp"
 
 namespace clino {
@@ -30,6 +30,12 @@ class Zones {
 
   // Whether any can have a part of a cell, and so needs to know where a finer grid splits one.
   [[nodiscard]] virtual bool take_parts() const { return false; }
+
+  // How many there are, if that is known before the pass.
+  [[nodiscard]] virtual Index count() const { return 0; }
+
+  // Areas outside which no zone has a cell, if those are known.
+  [[nodiscard]] virtual std::optional<std::vector<Rect>> occupied() const { return std::nullopt; }
 
   // All the zones, in the order of a report, given those that some window met.
   [[nodiscard]] virtual std::vector<ZoneName> list(std::vector<ZoneId> met) const = 0;

@@ -23,13 +23,15 @@ VoidRules void_rules_in(const Attributes& attributes, int integer_bits) {
   }
   // The range is of stored values. Floats beside packed integers show that the writer gave it
   // unpacked.
-  const bool is_packed = attributes.number("scale_factor").value_or(1) != 1 ||
-                         attributes.number("add_offset").value_or(0) != 0;
-  const bool unpacked = integer_bits > 0 && is_packed &&
+  const double scale = attributes.number("scale_factor").value_or(1);
+  const double offset = attributes.number("add_offset").value_or(0);
+  const bool unpacked = integer_bits > 0 && (scale != 1 || offset != 0) &&
                         contains(attributes.text({"valid_range", "valid_min", "valid_max"}), ".");
-  if (!unpacked && as_stored(range[0]) <= as_stored(range[1])) {
-    rules.lowest = as_stored(range[0]);
-    rules.highest = as_stored(range[1]);
+  for (double& end : range) end = unpacked ? std::round((end - offset) / scale) : as_stored(end);
+  if (unpacked && scale < 0) std::swap(range[0], range[1]);
+  if (range[0] <= range[1]) {
+    rules.lowest = range[0];
+    rules.highest = range[1];
   }
   return rules;
 }

@@ -1,5 +1,6 @@
 #include "geo/zones/outlines.hpp"
 
+#include <bit>
 #include <map>
 
 namespace clino {
@@ -44,21 +45,50 @@ void Outlines::finish() {
   }
 }
 
-// Along each row, the inside lies between every other pair of crossings.
+// Along each row, the inside lies between every other pair of crossings. Each crossing flips a bit,
+// so that they need no sorting, and two in one cell cancel.
 void Outlines::scan(const PolygonPart& part, const Rect& area, std::vector<Run>& runs) {
-  std::vector<std::pair<Index, Index>> crossings;  // row, column
+  const Index left = first_from(part.left - 1, area.x, area.right());
+  const Index right = first_from(part.right + 1, area.x, area.right());
+  const Index words = (right - left) / 64 + 1;
+  std::vector<std::uint64_t> flips(words * area.height);
+  // The rows at which an edge that is wholly to the left begins or ends.
+  std::vector<bool> flips_of_start(area.height + 1);
   for (const auto& [top, bottom] : part.edges) {
     const double per_row = (bottom.x - top.x) / (bottom.y - top.y);
+    const auto column_at = [&, from = top](Index y) {
+      return first_from(from.x + (static_cast<double>(y) + 0.5 - from.y) * per_row, left, right) -
+             left;
+    };
+    const Index begin = first_from(top.y, area.y, area.bottom());
     const Index end = first_from(bottom.y, area.y, area.bottom());
-    for (Index y = first_from(top.y, area.y, area.bottom()); y < end; ++y) {
-      const double x = top.x + (static_cast<double>(y) + 0.5 - top.y) * per_row;
-      crossings.emplace_back(y, first_from(x, area.x, area.right()));
+    if (begin == end) continue;
+    const Index first = column_at(begin);
+    const Index last = column_at(end - 1);
+    if (std::min(first, last) == right - left) continue;
+    if (std::max(first, last) == 0) {
+      flips_of_start[begin - area.y].flip();
+      flips_of_start[end - area.y].flip();
+      continue;
+    }
+    for (Index y = begin; y < end; ++y) {
+      const Index x = first == last ? first : column_at(y);
+      flips[(y - area.y) * words + x / 64] ^= std::uint64_t{1} << (x % 64);
     }
   }
-  std::sort(crossings.begin(), crossings.end());
-  for (std::size_t k = 0; k + 1 < crossings.size(); k += 2) {
-    const auto [y, begin] = crossings[k];
-    if (begin < crossings[k + 1].second) runs.push_back({y, begin, crossings[k + 1].second});
+  bool starts_inside = false;
+  for (Index y = 0; y < area.height; ++y) {
+    starts_inside ^= flips_of_start[y];
+    flips[y * words] ^= starts_inside ? 1 : 0;
+    Index begin = -1;
+    for (Index word = 0; word < words; ++word) {
+      for (std::uint64_t bits = flips[y * words + word]; bits != 0; bits &= bits - 1) {
+        const Index x = left + 64 * word + std::countr_zero(bits);
+        if (begin >= 0) runs.push_back({area.y + y, begin, x});
+        begin = begin >= 0 ? -1 : x;
+      }
+    }
+    if (begin >= 0 && begin < right) runs.push_back({area.y + y, begin, right});
   }
 }
 
@@ -78,7 +108,7 @@ void Outlines::for_each_run(const Rect& window, const UseRun& use) const {
       if (runs.empty() || (k + 1 < parts.size() && parts[k + 1].zone == part.zone)) continue;
 
       // Where a zone's own polygons overlap, a cell counts once.
-      std::sort(runs.begin(), runs.end());
+      if (!std::ranges::is_sorted(runs)) std::ranges::sort(runs);
       Run done{-1, 0, 0};
       for (Run run : runs) {
         if (run.y == done.y) run.begin = std::max(run.begin, done.end);

@@ -171,7 +171,10 @@ struct Questions {
   Coverage coverage = Coverage::exact;
   std::string zone_layer;
   AreaUnit area_unit = AreaUnit::m2;  ///< in the `report`, unless that is JSON
-  std::string report_layer;           ///< of the `report`, in a format that holds layers
+                                      /// Leaves out the figures of the whole DEM, so that only the
+                                      /// ground near the zones is computed.
+  bool zones_only = false;
+  std::string report_layer;  ///< of the `report`, in a format that holds layers
 };
 
 /// Where and with what the job runs. None of it changes a result.

@@ -7,6 +7,7 @@
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "io/input/voids.hpp"
+#include "io/input/vrt_sources.hpp"
 
 namespace clino {
 namespace {
@@ -84,7 +85,8 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, W
   readers_.add(std::move(reader));
 
   if (base_ != 0) rules.mode = HeightRules::Mode::trust;
-  rules.may_hold_fills = !bands.rgb;
+  rules.from_colours = bands.rgb;
+  rules.wide = layout_.wide;
   rules.whole_numbers = GDALDataTypeIsInteger(bands.type) != 0;
   HeightCheck::Reader read_again = [this](const Rect& area, const HeightBuffer& cells) {
     return std::visit([&](auto view) { return read_stored(area, view); }, cells);
@@ -204,6 +206,33 @@ std::optional<StoredLayers> GdalSource::stored(const Rect& area) {
   });
   if (!stored_file_) return std::nullopt;
   return StoredLayers{{{.file = stored_file_, .cells = area, .limits = check_->limits()}}};
+}
+
+std::optional<std::vector<Rect>> GdalSource::occupied() {
+  if (turn_.any()) return std::nullopt;
+  const GdalLog unheard;
+  const std::optional<VrtContents> vrt = readers_.with([&](BandReader& reader) {
+    return driver_of(reader.dataset()) == "VRT"
+               ? std::optional(contents_of_vrt(reader.dataset(), bands_.heights))
+               : std::nullopt;
+  });
+  if (!vrt || vrt->has_pixel_function) return std::nullopt;
+  std::vector<Rect> parts;
+  double cells = 0;
+  for (const VrtInput& input : vrt->inputs) {
+    if (!input.covers) return std::nullopt;
+    cells += static_cast<double>(
+        parts.emplace_back(intersection(*input.covers, whole(layout_.size))).cells());
+  }
+  if (absent_is_void(bands_) || bands_.nodata == 0) return parts;
+  if (const auto all = static_cast<double>(layout_.size.cells());
+      all > 1e11 && all > 1000 * cells) {
+    throw InputError(
+        fmt::format("{} has {:.3g} cells, of which nearly all have no source and read "
+                    "as 0; give --src-nodata 0, or a --bbox.",
+                    path_, all));
+  }
+  return std::nullopt;
 }
 
 void GdalSource::expect(const std::vector<Rect>& areas) {

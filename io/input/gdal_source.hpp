@@ -24,6 +24,10 @@ class GdalSource final : public Source {
   void expect(const std::vector<Rect>& areas) override;
   std::optional<StoredLayers> stored(const Rect& area) override;
 
+  std::optional<std::vector<Rect>> occupied() override;
+
+  [[nodiscard]] bool has_low_ground() { return check_->has_low_ground(); }
+
   // What is taken from every stored value.
   [[nodiscard]] double base() const { return static_cast<double>(base_); }
 

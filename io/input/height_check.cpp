@@ -5,6 +5,7 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "io/input/collar.hpp"
 
 namespace clino {
 namespace {
@@ -19,6 +20,8 @@ HeightLimits limits_for(const HeightRules& rules) {
   const double cell = rules.cell_metres.value_or(1000);
   return {.apply = rules.mode == HeightRules::Mode::apply,
           .low_ground = steps_of(std::clamp(20 * cell, 30.0, 150.0)),
+          .least_wall = steps_of(10),
+          .steepest_shore = steps_of(200 + 10 * cell),
           .lowest_land = std::min(stored(-500), stored(9000)),
           .highest_land = std::max(stored(-500), stored(9000)),
           .steepest_step = steps_of(500 + 4 * cell),
@@ -136,14 +139,17 @@ HeightCheck::HeightCheck(std::string name, HeightRules rules, const Rect& extent
 HeightLimits HeightCheck::limits() const {
   HeightLimits limits = limits_;
   if (limits.apply) limits.known_fill = known_fill_;
-  if (has_low_ground_) limits.low_ground = INFINITY;
+  limits.zeros_are_judged = zeros_are_judged_;
   return limits;
 }
 
 template <class Height>
 bool HeightCheck::is_fill(Height value, const Rect& area, View<const Height> cells,
                           Height nodata) const {
-  if (!rules_.may_hold_fills || !is_usual_fill(static_cast<float>(value))) return false;
+  // Lakes and plains lie at 999 m too, so the inside of a large patch of it could not be judged.
+  if (rules_.from_colours || !is_usual_fill(static_cast<float>(value)) ||
+      (value > 0 && value < least_distant_fill))
+    return false;
   Contacts contacts = contacts_of(value, cells, nodata);
   if (const Rect wider = intersection(grown(area, Reach{4, 4}), extent_);
       is_thin(area.size()) && wider != area && contacts.near == 0 && read_again_) {
@@ -152,18 +158,22 @@ bool HeightCheck::is_fill(Height value, const Rect& area, View<const Height> cel
     contacts = contacts_of(value, dense_view(heights.data(), wider.size()).read_only(),
                            not_a_number<Height>);
   }
-  if (value < 0 || value >= least_distant_fill)
-    return !contacts.any() || contacts.stand_apart(value);
+  return !contacts.any() || contacts.stand_apart(value);
+}
 
-  // Lakes and plains lie at 999 m too, so the inside of a large patch of it could not be judged.
-  if (limits_.apply && !is_thin(area.size()) && contacts.equal > 0 && contacts.stand_apart(value) &&
-      contacts.least_gap > std::max(reach_of_fill(value), limits_.steepest_step / 2)) {
-    throw InputError(
-        fmt::format("{0} has patches of {1} far from all its other heights; give --src-nodata {1} "
-                    "if they are voids, or else --trust-heights.",
-                    name_, value));
-  }
-  return false;
+template <class Height>
+void HeightCheck::refuse_patches(Height value, View<const Height> cells, Height nodata) const {
+  // A summit may be level, so it must stand further apart than a hollow.
+  const double gap = value > 0 ? limits_.steepest_step / 2 : limits_.low_ground;
+  if (!is_possible_fill(static_cast<float>(value)) ||
+      !has_step_over(cells, static_cast<Height>(gap)))
+    return;
+  const Contacts contacts = contacts_of(value, cells, nodata);
+  if (contacts.equal == 0 || !contacts.any() || contacts.least_gap <= gap) return;
+  throw InputError(
+      fmt::format("{0} has patches of {1} far from all its other heights; give --src-nodata {1} "
+                  "if they are voids, or else --trust-heights.",
+                  name_, value));
 }
 
 template <class Height>
@@ -171,7 +181,10 @@ void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> c
                                           const HeightExtremes& extremes) const {
   const double farthest = -extremes.lowest > extremes.highest ? extremes.lowest : extremes.highest;
   const bool too_large = std::abs(farthest) > limits_.largest;
-  if (!too_large && (!limits_.is_impossible_step(extremes.lowest, extremes.highest) ||
+  // Where there are fills, a blend of one may lie within the range of land.
+  HeightLimits limits = limits_;
+  if (!std::isnan(known_fill_)) limits.lowest_land = INFINITY;
+  if (!too_large && (!limits.is_impossible_step(extremes.lowest, extremes.highest) ||
                      !has_step_over(cells, static_cast<Height>(limits_.steepest_step))))
     return;
   double steep = 0;
@@ -182,7 +195,7 @@ void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> c
     const double step = std::abs(one - other);
     if (step > limits_.steepest_step) {
       ++steep;
-      if (!first && limits_.is_impossible_step(one, other))
+      if (!first && limits.is_impossible_step(one, other))
         first = {one, other, area.x + x, area.y + y};
     } else {
       ++ordinary;
@@ -194,22 +207,30 @@ void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> c
       10 * ordinary_rise < ordinary * limits_.steepest_step) {
     const auto [one, other, column, row] = *first;
     throw InputError(
-        fmt::format("{} steps from {} to {} at column {}, row {}, which no ground does; its values "
-                    "reach {}. If that marks voids, give it as "
-                    "--src-nodata. If resampling has blended a fill into the heights, resample the "
-                    "original again with its nodata declared. "
+        fmt::format("{} steps from {} to {} at column {}, row {}, which no ground does. If one of "
+                    "those marks voids, give it as --src-nodata. If resampling has blended a fill "
+                    "into the heights, resample the original again with its nodata declared. "
                     "--trust-heights takes them as they are.",
-                    name_, one, other, column, row, static_cast<Height>(farthest)));
+                    name_, one, other, column, row));
   }
   // Floats that are taken for integers are steep everywhere too. Ordinary ground that only lies at
   // a large number has the right slope as it stands.
   const bool is_gentle = steep == 0 && 20 * ordinary_rise <= ordinary * limits_.steepest_step;
-  if (too_large && !is_gentle && (!steep_everywhere || rules_.whole_numbers)) {
+  // As an Int32, a float of 1 to 100,000 is about 1.1e9 in size, and swapped bytes are anything.
+  const bool like_floats = rules_.whole_numbers && (std::abs(std::abs(farthest) - 1.1e9) < 0.2e9 ||
+                                                    extremes.highest - extremes.lowest > 1e9);
+  if (too_large && !is_gentle && (!steep_everywhere || like_floats)) {
     throw InputError(
         fmt::format("{} has heights of {}, which is larger than any planet, so its header probably "
                     "gives the wrong type or byte order; "
                     "mend that, give --src-nodata if they mark voids, or give --trust-heights.",
                     name_, static_cast<Height>(farthest)));
+  }
+}
+
+void HeightCheck::note_least(double height) {
+  for (double least = least_nonzero_;
+       height < least && !least_nonzero_.compare_exchange_weak(least, height);) {
   }
 }
 
@@ -221,7 +242,7 @@ void HeightCheck::sample_for_collar() {
   const Index across = std::min(pieces.columns(), most_each_way);
   const Index down = std::min(pieces.rows(), most_each_way);
   std::vector<Height> heights;
-  for (Index k = 0; read_again_ && k < across * down && !has_low_ground_; ++k) {
+  for (Index k = 0; read_again_ && k < across * down && least_nonzero_ >= limits_.least_wall; ++k) {
     const Rect area = pieces
                           .at(k % across * (pieces.columns() - 1) / std::max<Index>(across - 1, 1),
                               k / across * (pieces.rows() - 1) / std::max<Index>(down - 1, 1))
@@ -230,27 +251,56 @@ void HeightCheck::sample_for_collar() {
     const View<Height> cells = dense_view(heights.data(), area.size());
     if (!read_again_(area, cells)) continue;
     const HeightExtremes extremes = extremes_of(cells.read_only(), not_a_number<Height>);
-    if (extremes.least_nonzero < limits_.low_ground) has_low_ground_ = true;
+    note_least(extremes.least_nonzero);
     // Fills are still in these cells, and a patch of one beside the sea is no wall.
     if (wall_in_sample_ == 0 && !is_usual_fill(static_cast<float>(extremes.least_nonzero)))
       wall_in_sample_ = wall_beside_zeros(cells.read_only(), not_a_number<Height>, extremes);
+    for (const Index x : {extent_.x - area.x, extent_.right() - 1 - area.x}) {
+      for (const Index y : {extent_.y - area.y, extent_.bottom() - 1 - area.y})
+        zero_corners_ +=
+            x >= 0 && y >= 0 && x < area.width && y < area.height && cells.at(x, y) == 0 ? 1 : 0;
+    }
   }
+}
+
+bool HeightCheck::has_low_ground() {
+  if (least_nonzero_ < limits_.least_wall) return true;
+  std::call_once(
+      sampled_, [this] { rules_.wide ? sample_for_collar<double>() : sample_for_collar<float>(); });
+  // Zeros all round are a collar's or an island's, and every island has a beach.
+  return least_nonzero_ < (zero_corners_ >= 3 ? limits_.least_wall : limits_.low_ground);
 }
 
 template <class Height>
 void HeightCheck::refuse_collar(View<const Height> cells, Height nodata,
                                 const HeightExtremes& extremes) {
+  const auto refuse = [&](const std::string& evidence) {
+    throw InputError(
+        fmt::format("{} has cells of 0 {}; give --src-nodata 0 if they are voids, or "
+                    "--trust-heights if they are the sea.",
+                    name_, evidence));
+  };
   if (extremes.least_size == 0) has_zero_ = true;
-  if (extremes.least_nonzero < INFINITY) has_high_ground_ = true;
-  if (!has_zero_ || !has_high_ground_ || has_low_ground_) return;
-  std::call_once(sampled_, [this] { sample_for_collar<Height>(); });
-  const double wall = std::max(wall_in_sample_, wall_beside_zeros(cells, nodata, extremes));
-  if (wall == 0 || has_low_ground_) return;
-  throw InputError(
-      fmt::format("{} has cells of 0 beside heights of {:.6g} and beyond, with no ground between, "
-                  "as a collar of voids has; "
-                  "give --src-nodata 0 if they are voids, or --trust-heights if they are the sea.",
-                  name_, wall));
+  const bool may_have_walls =
+      extremes.least_size == 0 && std::max(extremes.highest, -extremes.lowest) > limits_.least_wall;
+  const ZeroEdge edge = may_have_walls ? edge_of_zeros(cells, nodata, limits_) : ZeroEdge::natural;
+  if (edge == ZeroEdge::straight)
+    refuse("along a straight wall, as reprojection leaves round a DEM that has no nodata value");
+  if (edge == ZeroEdge::blended) {
+    throw InputError(fmt::format(
+        "{} has cells of 0 that resampling has blended into far greater heights; resample the "
+        "original again with its nodata declared, or give --trust-heights.",
+        name_));
+  }
+  if (has_zero_ && least_nonzero_ < INFINITY && !has_low_ground()) {
+    const double wall = std::max(wall_in_sample_, wall_beside_zeros(cells, nodata, extremes));
+    if (wall > 0 && !(rules_.set_has_low_ground && rules_.set_has_low_ground()))
+      refuse(
+          fmt::format("beside heights of {:.6g} and beyond, with no ground between, as a collar "
+                      "of voids has",
+                      std::copysign(wall, extremes.highest + extremes.lowest)));
+  }
+  if (may_have_walls) zeros_are_judged_ = true;
 }
 
 template <class Height>
@@ -282,11 +332,24 @@ std::optional<Height> HeightCheck::inspect(const Rect& area, View<const Height> 
                                     rules_.input, value));
     return limits_.apply ? std::optional(value) : std::nullopt;
   }
-  if (extremes.least_nonzero < limits_.low_ground) has_low_ground_ = true;
+  note_least(extremes.least_nonzero);
+
   // A thin line is judged with the cells that it belongs to, unless it is all that there is.
   if (!limits_.apply || (is_thin(area.size()) && area.width < extent_.width)) return std::nullopt;
-  refuse_impossible_steps(area, cells, nodata, extremes);
+  if (rules_.from_colours && (extremes.lowest > 2 * limits_.highest_land ||
+                              extremes.highest < -2 * limits_.highest_land)) {
+    throw InputError(
+        fmt::format("{} unpacks to heights of {:.0f} m, so --rgb names the wrong packing; "
+                    "give the other, or --trust-heights.",
+                    name_, extremes.lowest * rules_.metres_per_step + rules_.metres_at_zero));
+  }
+  if (!is_thin(area.size())) {
+    refuse_patches(static_cast<Height>(extremes.lowest), cells, nodata);
+    if (extremes.highest > 0) refuse_patches(static_cast<Height>(extremes.highest), cells, nodata);
+  }
   refuse_collar(cells, nodata, extremes);
+
+  refuse_impossible_steps(area, cells, nodata, extremes);
   return std::nullopt;
 }
 

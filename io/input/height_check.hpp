@@ -3,11 +3,12 @@
 // Finds the values that cannot be heights, though the input does not mark them as voids.
 //
 //   a usual fill that the ground around it does not come near        becomes a void
-//   0 as a collar, far from every other height                       stops the job
+//   patches of 0, or of a possible fill, far from every other height stop the job
+//   0 along an edge that no coast has (collar.hpp)                   stops the job
 //   a step that no ground has, amid ordinary ground                  stops the job
 //   heights that are larger than any planet                          stop the job
 //
-// Ramps and noise are steep everywhere, which is how they are told from the last three.
+// Ramps and noise are steep everywhere, which is how they are told from these.
 
 #include <atomic>
 #include <functional>
@@ -34,8 +35,10 @@ struct HeightRules {
   double metres_per_step = 1;
   double metres_at_zero = 0;
   std::optional<double> cell_metres;  // the longer side, if its unit is known
-  bool may_hold_fills = true;         // packed colours do not
+  bool from_colours = false;
   bool whole_numbers = false;
+  bool wide = false;                         // see SourceLayout
+  std::function<bool()> set_has_low_ground;  // for a tile, whose beach may lie in another
 };
 
 // The check of one file or array. Any thread may call it.
@@ -60,6 +63,9 @@ class HeightCheck {
   // For a GPU, which hands back any window that this check should see.
   [[nodiscard]] HeightLimits limits() const;
 
+  // From a sample of the whole input.
+  [[nodiscard]] bool has_low_ground();
+
  private:
   template <class Height>
   bool is_fill(Height value, const Rect& area, View<const Height> cells, Height nodata) const;
@@ -69,7 +75,10 @@ class HeightCheck {
   template <class Height>
   void refuse_collar(View<const Height> cells, Height nodata, const HeightExtremes& extremes);
   template <class Height>
+  void refuse_patches(Height value, View<const Height> cells, Height nodata) const;
+  template <class Height>
   void sample_for_collar();
+  void note_least(double height);
 
   std::string name_;
   HeightRules rules_;
@@ -79,10 +88,11 @@ class HeightCheck {
   Warnings& warnings_;
   std::atomic<double> known_fill_ = NAN;
   std::atomic<bool> has_zero_ = false;
-  std::atomic<bool> has_low_ground_ = false;
-  std::atomic<bool> has_high_ground_ = false;
+  std::atomic<bool> zeros_are_judged_ = false;
+  std::atomic<double> least_nonzero_ = INFINITY;  // in size, of the heights seen so far
   std::once_flag sampled_;
   double wall_in_sample_ = 0;  // its least height
+  int zero_corners_ = 0;
 };
 
 }  // namespace clino

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "core/halo.hpp"
 #include "core/text.hpp"
 #include "geo/cf/attributes.hpp"
 #include "io/input/subdataset.hpp"
@@ -33,15 +34,25 @@ GeoTransform to_vrt_cells(const CPLXMLNode* source) {
   return {x, across, 0, y, 0, down};
 }
 
+std::array<double, 4> rect_named(const CPLXMLNode* source, const char* name) {
+  std::array<double, 4> numbers{};
+  std::ranges::transform(
+      std::array{"xOff", "yOff", "xSize", "ySize"}, numbers.begin(), [&](const char* item) {
+        return CPLAtof(xml_text(source, fmt::format("{}.{}", name, item)).c_str());
+      });
+  return numbers;
+}
+
+std::optional<Rect> cells_covered(const CPLXMLNode* source) {
+  const auto [x, y, width, height] = rect_named(source, "DstRect");
+  if (!(width > 0 && height > 0 && std::abs(x) + std::abs(y) + width + height < 1e10))
+    return std::nullopt;
+  return grown({std::llround(x), std::llround(y), std::llround(width), std::llround(height)},
+               Reach{2, 2});
+}
+
 std::optional<Rect> place_of_copy(const CPLXMLNode* source) {
-  const auto rect = [&](const char* name) {
-    std::array<double, 4> numbers{};
-    std::ranges::transform(
-        std::array{"xOff", "yOff", "xSize", "ySize"}, numbers.begin(), [&](const char* item) {
-          return CPLAtof(xml_text(source, fmt::format("{}.{}", name, item)).c_str());
-        });
-    return numbers;
-  };
+  const auto rect = [&](const char* name) { return rect_named(source, name); };
   const auto [x, y, width, height] = rect("DstRect");
   const auto is_whole = [](double number) {
     return std::abs(number) < 1e10 && number == std::round(number);
@@ -82,6 +93,7 @@ class VrtWalker {
                                          "ProcessingSteps"})) {
         contents.changes_values = true;
       }
+      contents.has_pixel_function |= name == "PixelFunctionType";
       contents.only_copies &=
           !has_child(node, "subClass") &&
           is_one_of(name, {"SRS", "GeoTransform", "OverviewList", "VRTRasterBand", "NoDataValue",
@@ -108,6 +120,8 @@ class VrtWalker {
       input.band = static_cast<int>(
           std::max<GIntBig>(1, CPLAtoGIntBig(xml_text(source, "SourceBand").c_str())));
       input.to_vrt = cells;
+      input.covers = cells_covered(source);
+
       if (input.band == 1) input.copied_to = place_of_copy(source);
 
       if (kind == "ComplexSource" && has_child(source, "NODATA"))

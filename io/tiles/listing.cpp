@@ -135,7 +135,7 @@ class TileSearch {
     if (!is_new_folder(folder, depth)) return;
     const Entries entries = entries_of(folder);
     const std::size_t before = tiles_.size();
-    for (const std::string& path : entries.tiles) add_file(path, depth > 0, true);
+    for (const std::string& path : entries.tiles) add_file(path, true, true);
     const bool has_own = tiles_.size() > before;
     for (const std::string& inner : entries.folders) {
       const bool is_raster = !is_remote(inner) && !is_folder_of_tiles(inner + "/");

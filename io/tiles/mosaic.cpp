@@ -121,7 +121,29 @@ std::vector<Rect> Mosaic::gaps_in(const Rect& area) const {
   return gaps;
 }
 
-std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
+std::optional<std::vector<Rect>> Mosaic::occupied() {
+  std::vector<Rect> areas(tiles_.size());
+  std::ranges::transform(tiles_, areas.begin(), &Tile::area);
+  return areas;
+}
+
+// Only a tile that would otherwise be refused asks, so the cost is seldom paid.
+bool Mosaic::has_low_ground() const {
+  std::call_once(sampled_, [this] {
+    constexpr Index most = 64;
+    for (Index k = 0; k < std::ssize(tiles_) && !has_low_ground_;
+         k += ceil_div(std::ssize(tiles_), most)) {
+      try {
+        has_low_ground_ = open(tiles_[k])->has_low_ground();
+      } catch (const InputError&) {
+        continue;  // it is reported when its own cells are wanted
+      }
+    }
+  });
+  return has_low_ground_;
+}
+
+std::unique_ptr<GdalSource> Mosaic::open(const Tile& tile) const {
   const GdalLog log;
   const auto quick = without_listing_folder(tile.path);
   RasterFile file = open_raster_file(tile.path, {.options = options_,
@@ -133,6 +155,8 @@ std::unique_ptr<Source> Mosaic::open(const Tile& tile) const {
   HeightRules rules = height_rules_;
   rules.metres_at_zero += rules.metres_per_step * tile.offset;
   rules.metres_per_step *= tile.scale;
+  rules.set_has_low_ground = [this] { return has_low_ground(); };
+
   auto source = std::make_unique<GdalSource>(std::move(file), 0, std::move(rules), warnings_,
                                              tile.layout.stored_fraction);
   log.require_read(

@@ -13,6 +13,8 @@
 
 namespace clino {
 
+class GdalSource;
+
 // A tile set's heights. Only a few of its files are open at a time.
 class Mosaic final : public Source {
  public:
@@ -30,6 +32,7 @@ class Mosaic final : public Source {
 
   void expect(const std::vector<Rect>& areas) override;
   std::optional<StoredLayers> stored(const Rect& area) override;
+  std::optional<std::vector<Rect>> occupied() override;
 
   // Keeps a tile's file open for as long as the result lives.
   [[nodiscard]] std::shared_ptr<const Tile> hold(const Tile& tile);
@@ -56,7 +59,8 @@ class Mosaic final : public Source {
     std::unique_ptr<Source> source;
   };
 
-  [[nodiscard]] std::unique_ptr<Source> open(const Tile& tile) const;
+  [[nodiscard]] std::unique_ptr<GdalSource> open(const Tile& tile) const;
+  [[nodiscard]] bool has_low_ground() const;
   template <class Use>
   auto with_file(const Tile& tile, Use use);
   std::optional<StoredLayer> whole_layer(const Tile& tile);
@@ -77,6 +81,9 @@ class Mosaic final : public Source {
   std::multimap<Index, const Tile*> by_bucket_;
   EdgeCache edges_;
   EarlyBlocks early_;
+
+  mutable std::once_flag sampled_;
+  mutable bool has_low_ground_ = false;
 
   std::mutex mutex_;
   std::list<Open> idle_;  // the last used first

@@ -33,11 +33,10 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
     opened.zones = read_vector_zones(shapes.get(), questions, grid, warnings, keep_going);
   } else {
     const OpenedDataset raster{open_raster(path), path, {}};
-    log.require_read(
-        raster.dataset && GDALGetRasterCount(raster.dataset.get()) > 0,
-        fmt::format(
-            "Cannot open --zones {} as shapes, as a table with columns x and y, or as a raster",
-            path));
+    log.require_read(raster.dataset && GDALGetRasterCount(raster.dataset.get()) > 0,
+                     fmt::format("Cannot open --zones {} as shapes, as a table with columns x and "
+                                 "y or lon and lat, or as a raster",
+                                 path));
     if (!questions.zone_field.empty()) {
       throw UsageError(
           fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path));

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "clino/errors.hpp"
+#include "core/halo.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "geo/zones/coverage.hpp"
@@ -27,6 +28,8 @@ struct VectorZones final : Zones {
     by_shares.cover(window, tally);
   }
   [[nodiscard]] bool take_parts() const override { return true; }
+  [[nodiscard]] std::optional<std::vector<Rect>> occupied() const override { return places; }
+  [[nodiscard]] Index count() const override { return std::ssize(names); }
   [[nodiscard]] std::vector<ZoneName> list(std::vector<ZoneId> /*met*/) const override {
     return names;
   }
@@ -34,6 +37,7 @@ struct VectorZones final : Zones {
   Outlines by_centres;
   CellShares by_shares;
   std::vector<ZoneName> names;
+  std::vector<Rect> places;
 };
 
 // Lays features over the DEM, and measures them.
@@ -62,6 +66,14 @@ class ZoneLayer {
   }
 
  private:
+  void note_place(const Ring& points) {
+    const Box box = bounds_of(points);
+    const auto cell = [](double at) { return std::llround(std::clamp(at, -1e12, 1e12)); };
+    zones_.places.push_back(grown({cell(box.west), cell(box.south), cell(box.east) - cell(box.west),
+                                   cell(box.north) - cell(box.south)},
+                                  Reach{2, 2}));
+  }
+
   bool add_polygon(const Polygon& polygon, ZoneName& zone) {
     const auto parts = placer_.place(polygon);
     if (!parts) return false;
@@ -70,6 +82,8 @@ class ZoneLayer {
       by_centres_ ? zones_.by_centres.add(zone.id, part)
                   : zones_.by_shares.add_polygon(zone.id, part);
       for (const Ring& ring : part) {
+        note_place(ring);
+
         zone.is_on_dem |= std::ranges::any_of(ring, [&](MapPoint point) {
           return point.x > static_cast<double>(wanted_.x) &&
                  point.x < static_cast<double>(wanted_.right()) &&
@@ -88,6 +102,8 @@ class ZoneLayer {
         zone.size.value_or(0) + (zone.dimension == 1 ? ruler_.length_of(line, stretches) : 1);
     for (const Ring& stretch : stretches) {
       if (stretch.empty()) continue;
+      note_place(stretch);
+
       zone.dimension == 1 ? zones_.by_shares.add_line(zone.id, stretch)
                           : zones_.by_shares.add_point(zone.id, stretch.front());
     }
@@ -124,12 +140,15 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
   // A zone is the union of its polygons, or else its lines, or else its points. So one that may
   // have more features waits until all are read.
   std::map<ZoneId, Shapes> waiting;
-  Index left_out = 0;
+  std::vector<std::string> unplaced;
+  std::vector<std::string> mixed;
+
   const auto add = [&](Shapes shapes, ZoneName& zone) {
     const bool has_lesser_shapes = (zone.dimension == 2 && !shapes.lines.empty()) ||
                                    (zone.dimension > 0 && !shapes.points.empty());
     shapes.polygons = dissolved(std::move(shapes.polygons), keep_going);
-    if (!over_dem.add(shapes, zone) || has_lesser_shapes) ++left_out;
+    if (!over_dem.add(shapes, zone)) unplaced.push_back(zone.text);
+    if (has_lesser_shapes) mixed.push_back(zone.text);
   };
   for (Index count = 0; const Feature feature{OGR_L_GetNextFeature(layer)}; ++count) {
     if (count % 1024 == 0) report(keep_going, 0);
@@ -154,12 +173,16 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
     if (next.key() % 1024 == 0) report(keep_going, 0);
     add(std::move(next.mapped()), zones->names[next.key()]);
   }
-  if (left_out > 0) {
-    warnings.add(fmt::format(
-        "{} of the zones of {} {} no shape that can be placed in the DEM's CRS, or {} lines or "
-        "points that are "
-        "left out beside larger shapes.",
-        left_out, path, left_out == 1 ? "has" : "have", left_out == 1 ? "has" : "have"));
+  if (!unplaced.empty()) {
+    warnings.add(
+        fmt::format("These zones of {} have no shape, or one with no place in the DEM's CRS: {}.",
+                    path, joined(unplaced)));
+  }
+  if (!mixed.empty()) {
+    warnings.add(
+        fmt::format("These zones of {} mix polygons, lines or points, of which only the first "
+                    "kind counts: {}.",
+                    path, joined(mixed)));
   }
   zones->by_centres.finish();
   zones->by_shares.finish();

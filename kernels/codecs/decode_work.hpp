@@ -178,11 +178,15 @@ struct RowWork {
     const auto is_fill_beside_step = [&](double value) {
       return step > reach_of_fill(value) && is_usual_fill(static_cast<float>(value));
     };
-    std::uint32_t signs = size == 0                  ? has_zero
-                          : size < limits.low_ground ? has_low_ground
-                                                     : has_high_ground;
+    std::uint32_t signs = size == 0                                             ? has_zero
+                          : size < limits.least_wall || limits.zeros_are_judged ? has_low_ground
+                                                                                : has_high_ground;
     if (step > 0) signs |= has_step;
     if (before != before && is_usual_fill(static_cast<float>(height))) signs |= starts_with_fill;
+    if (step > limits.least_wall && !limits.zeros_are_judged && (height == 0 || before == 0))
+      signs |= is_doubtful;
+    if (step > limits.low_ground && is_possible_fill(static_cast<float>(fmin(before, height))))
+      signs |= is_doubtful;
     constexpr double least_reach = 249;
     if (size > limits.largest || (step > fmin(least_reach, limits.steepest_step) &&
                                   (limits.is_impossible_step(before, height) ||

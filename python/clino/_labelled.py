@@ -16,7 +16,8 @@ _KEPT = ("res", "crs", "transform", "grid_mapping", "AREA_OR_POINT")
 _RANGE = ("valid_range", "valid_min", "valid_max")
 _PACKING = ("scale_factor", "add_offset", "_Unsigned")
 _PACKED_TYPES = tuple(map(np.dtype, ("i1", "u1", "i2", "u2", "i4", "u4")))
-_DEFAULT_SHORT_FILL = -32767  # what netCDF leaves in the cells that were never written
+_DEFAULT_SHORT_FILL = -32767
+_UNPACKING_ERROR = 0.05  # of a step, from float32
 # What rasterio calls them, with a value for each band.
 _BY_BAND = {
     "scales": "scale_factor",
@@ -146,12 +147,27 @@ def _without_stale_packing(array: Any, settings: Settings) -> Any:
     return array
 
 
+def _as_stored(array: Any) -> Any:
+    """Packs again what xarray has unpacked, since fills and ranges are of the stored values."""
+    packing = {name: array.encoding[name] for name in _PACKING if name in array.encoding}
+    scale, offset = float(packing.get("scale_factor", 1)), float(packing.get("add_offset", 0))
+    if (scale, offset) == (1, 0):
+        return array.assign_attrs(packing)
+    values = (array.data - offset) / scale
+    if (stored := _stored_type(array)) is not None and stored.kind in "iu":
+        whole = np.rint(values)
+        values = np.where(abs(values - whole) < _UNPACKING_ERROR, whole, values)
+    # netCDF has a default fill, of which xarray knows nothing.
+    if stored == np.int16 and not {"_FillValue", "_Unsigned", "rasterio_dtype"} & {*array.encoding}:
+        packing["_FillValue"] = _DEFAULT_SHORT_FILL
+    return array.copy(deep=False, data=values).assign_attrs(packing)
+
+
 def _with_voids(array: Any, settings: Settings) -> tuple[Any, Settings]:
     """The engine takes one nodata value as it reads. Any other voids become NaN first."""
     stored = _stored_type(array)
     bits = 8 * stored.itemsize if stored is not None and stored.kind in "iu" else 0
-    encoded = {name: array.encoding[name] for name in _PACKING if name in array.encoding}
-    attributes = _texts(encoded) | _attributes(array)
+    attributes = _attributes(array)
     marks, lowest, highest = _native.void_rules(attributes, bits)
     if array.dtype.kind == "i" and attributes.get("_Unsigned", "").lower() == "true":
         array = array.copy(deep=False, data=array.data.astype(f"uint{bits}"))
@@ -162,14 +178,6 @@ def _with_voids(array: Any, settings: Settings) -> tuple[Any, Settings]:
     elif marks:
         settings += (("src-nodata", str(marks[0])),)
     others = set(marks[1:]) - set(marks[:1])
-    if encoded.keys() & {"scale_factor", "add_offset"}:
-        # xarray has unpacked the values, but not their range, and it knows no default fill.
-        if stored == np.int16 and not given and not {"_FillValue", "_Unsigned"} & {*array.encoding}:
-            lowest = max(lowest, _DEFAULT_SHORT_FILL + 1)
-        slack = 0.5 if bits else 0
-        scale, offset = encoded.get("scale_factor", 1), encoded.get("add_offset", 0)
-        ends = lowest - slack, highest + slack
-        lowest, highest = sorted(end * float(scale) + float(offset) for end in ends)
     if others or np.isfinite([lowest, highest]).any():
         valid = (array >= lowest) & (array <= highest)
         array = array.where(valid & ~array.isin(list(others)) if others else valid)
@@ -192,7 +200,7 @@ def heights_of_dataset(dataset: Any) -> Any:
 def prepared(products: tuple[str, ...], array: Any, settings: Settings) -> tuple[Job, Any]:
     """The job, and the heights with their rows and columns last."""
     y, x = _map_dimensions(array)
-    array = _without_stale_packing(array, settings)
+    array = _as_stored(_without_stale_packing(array, settings))
     heights, settings = _with_voids(array, settings)
     return _job(products, array, y, x, settings), heights.transpose(..., y, x)
 

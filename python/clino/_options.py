@@ -97,6 +97,7 @@ class FileOptions(ArrayOptions, total=False):
     area_unit: Literal["m2", "ha", "km2", "acre", "ft2"]
     zone_field: str | None
     report: AnyPath | None
+    zones_only: bool
     report_layer: str | None
 
 

@@ -93,7 +93,7 @@ TEST_P(GpuCodecs, DecodeEveryTypePredictorAndLayout) {
                           {"TILED=YES", fmt::format("BLOCKXSIZE={}", 16 + 16 * (random() % 9))});
     Raster<double> heights = rough_ground(
         {static_cast<Index>(30 + random() % 200), static_cast<Index>(30 + random() % 100)});
-    const double lowest = GDALDataTypeIsSigned(type) != 0 ? -100 : 0;
+    const double lowest = GDALDataTypeIsSigned(type) != 0 ? -450 : 1;
     for (double& height : heights.cells)
       height = std::isnan(height) ? 77 : lowest + std::fmod(std::abs(height) * 9, 200);
     SCOPED_TRACE(fmt::format("{} {}", GDALGetDataTypeName(type), fmt::join(file.options, " ")));

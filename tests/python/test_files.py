@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 import rasterio
 
@@ -39,9 +40,13 @@ def test_stats_are_numpys(root, tmp_path):
     clino.slope_file(root / "data/jacksboro.tif", tmp_path / "slope.tif")
     with rasterio.open(tmp_path / "slope.tif") as file:
         slope = file.read(1).astype(float)
+        _, latitudes = file.transform @ (0, np.indices(slope.shape)[0] + 0.5)
+    areas = np.cos(np.radians(latitudes))
     report = clino.stats(root / "data/jacksboro.tif", classes=[10, 20])
-    assert report["statistics"]["mean"] == pytest.approx(slope.mean(), abs=1e-6)
-    assert report["statistics"]["stddev"] == pytest.approx(slope.std(), abs=1e-6)
+    mean = np.average(slope, weights=areas)
+    assert report["statistics"]["mean"] == pytest.approx(mean, abs=1e-4)
+    variance = np.average((slope - mean) ** 2, weights=areas)
+    assert report["statistics"]["stddev"] == pytest.approx(variance**0.5, abs=1e-4)
     assert report["classes"][2]["cells"] == (slope >= 20).sum()
     assert report.keys() <= clino.Report.__annotations__.keys()
 

@@ -14,7 +14,7 @@ import clino
 
 def horn(heights, dx, dy):
     """From the definition, in float64."""
-    z = np.pad(heights.astype(np.float64), 1, mode="reflect")
+    z = np.pad(heights.astype(np.float64), 1, mode="reflect", reflect_type="odd")
     across, down = z[:, 2:] - z[:, :-2], z[2:] - z[:-2]
     east = (across[:-2] + 2 * across[1:-1] + across[2:]) / (8 * dx)
     south = (down[:, :-2] + 2 * down[:, 1:-1] + down[:, 2:]) / (8 * dy)

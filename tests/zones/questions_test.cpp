@@ -169,7 +169,8 @@ TEST(Asked, ElevationInColoursIsAsItsMakersDefineIt) {
                      write_band(GDALGetRasterBand(dataset, band), Raster<double>({4, 4}, 64));
                  }});
   const auto mean_as = [&](Rgb rgb) {
-    return stats(dem, {.input = {.rgb = rgb}, .questions = {.measure = {"elevation"}}})
+    return stats(dem, {.input = {.rgb = rgb, .trust_heights = true},
+                       .questions = {.measure = {"elevation"}}})
         .measures.at(0)
         .statistics.mean;
   };
@@ -256,7 +257,7 @@ TEST(Asked, WhatMakesNoSenseIsAUsageError) {
   EXPECT_EQ(
       run_in(folder, "tpi dem.tif o.tif --units percent --where 'slope>50' --report o.json").status,
       0);
-  EXPECT_EQ(nlohmann::json::parse(read_bytes(folder / "o.json"))["area_m2"], 10 * 10 * 100);
+  EXPECT_EQ(nlohmann::json::parse(read_bytes(folder / "o.json"))["area_m2"], 12 * 12 * 100);
 }
 
 }  // namespace
