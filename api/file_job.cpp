@@ -4,7 +4,6 @@
 #include "api/tiles/folder_job.hpp"
 #include "clino/errors.hpp"
 #include "core/cut_source.hpp"
-#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
 #include "io/forgotten_output.hpp"
@@ -31,10 +30,10 @@ Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, con
   const auto is_needed = [&](const Rect& area) { return !dem.clip || touches_clip(dem, area); };
   CutSource part(*dem.source, cells, request.reach(), is_needed);
   Source& source = dem.area ? part : *dem.source;
-  const InputFiles inputs({dem.files, zones.files});
-  if (options.output.overwrite && !inputs.contains(request.main().path))
+  Commit commit(InputFiles({dem.files, zones.files, files_of_crs(options.input.crs)}));
+  if (options.output.overwrite && !commit.inputs().contains(request.main().path))
     refuse_forgotten_output(input, dem, request.main().path);
-  SummaryFiles summaries(request, dem, inputs);
+  SummaryFiles summaries(request, dem, commit, warnings);
   if (!backend) {
     const SourceLayout layout = source.layout();
     const auto stored =
@@ -43,7 +42,7 @@ Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, con
   }
   Checker checker;
   const Job job{options,           dem,
-                *backend,          inputs,
+                *backend,          &commit,
                 warnings,          options.check ? &checker : nullptr,
                 zones.zones.get(), summaries.preview()};
 
@@ -54,16 +53,13 @@ Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, con
   Pass pass(job, {source, cells, threads_of(execution), execution.memory}, std::move(products));
   pass.run(options.progress);
 
-  require_unchanged(inputs.all());
-  require_remote_inputs_unchanged();
   Report report =
       report_of(request, dem,
                 {pass.totals(), job.zones, job.checker, backend->used(), pass.threads()}, warnings);
   if (checker.result().passed()) {
-    std::vector<StagedFile*> ready = pass.finish(options.progress);
-    summaries.finish(report, warnings, ready);
-    clino::report(options.progress, 1);  // the last chance to keep the old files
-    publish(ready);
+    pass.finish(options.progress);
+    summaries.finish(report, warnings);
+    commit.publish(options.progress);
   }
   report.warnings = warnings.all();
   return report;

@@ -45,7 +45,7 @@ std::vector<std::unique_ptr<RasterWriter>> writers_for(const Job& job, const Pla
   writers.reserve(products.size());
   for (const PassProduct& one : products) {
     writers.push_back(
-        one.file ? std::make_unique<RasterWriter>(*one.file, plan, job.inputs, job.warnings)
+        one.file ? std::make_unique<RasterWriter>(*one.file, plan, *job.commit, job.warnings)
                  : nullptr);
   }
   return writers;
@@ -154,9 +154,8 @@ std::vector<Target> Pass::targets_for(const Job& job, const Region& region) {
   return targets;
 }
 
-std::vector<StagedFile*> Pass::finish(const Progress& keep_going,
-                                      const std::vector<Metadata>& records, bool with_statistics) {
-  std::vector<StagedFile*> ready;
+void Pass::finish(const Progress& keep_going, const std::vector<Metadata>& records,
+                  bool with_statistics) {
   for (std::size_t k = 0; k < products_.size(); ++k) {
     if (!writers_[k]) continue;
     Metadata items = records.empty() ? Metadata() : records[k];
@@ -165,10 +164,8 @@ std::vector<StagedFile*> Pass::finish(const Progress& keep_going,
           statistics_items(stored_statistics(*totals, products_[k].file.value().format.cells),
                            plan_.source.size.cells()));
     }
-    ready.push_back(&writers_[k]->finish(items, keep_going,
-                                         plan_.encodes_on_gpu ? &pipeline_.backend : nullptr));
+    writers_[k]->finish(items, keep_going, plan_.encodes_on_gpu ? &pipeline_.backend : nullptr);
   }
-  return ready;
 }
 
 }  // namespace clino

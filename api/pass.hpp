@@ -12,7 +12,7 @@ struct Job {
   const Options& options;
   const Dem& dem;
   Backend& backend;
-  const InputFiles& inputs;
+  Commit* commit;  // stages the files of a pass; null if it writes none
   Warnings& warnings;
   Checker* checker = nullptr;
   Zones* zones = nullptr;      // of the first product
@@ -61,10 +61,9 @@ class Pass {
   // Of the first product; null if it has none.
   [[nodiscard]] const Totals* totals() const { return products_.front().totals.get(); }
 
-  // Completes the files. Any `records` are metadata for each product.
-  std::vector<StagedFile*> finish(const Progress& keep_going,
-                                  const std::vector<Metadata>& records = {},
-                                  bool with_statistics = true);
+  // Completes the files, for the commit to publish. Any `records` are metadata for each product.
+  void finish(const Progress& keep_going, const std::vector<Metadata>& records = {},
+              bool with_statistics = true);
 
  private:
   std::vector<Target> targets_for(const Job& job, const Region& region);

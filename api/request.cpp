@@ -14,8 +14,8 @@
 #include "api/stored_cells.hpp"
 #include "api/where.hpp"
 #include "io/file_status.hpp"
-#include "io/output/delivery.hpp"
 #include "io/output/description.hpp"
+#include "io/publish/location.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace clino {

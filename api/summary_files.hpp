@@ -2,8 +2,9 @@
 
 #include "api/request.hpp"
 #include "core/totals/totals.hpp"
-#include "io/output/table.hpp"
 #include "io/preview/preview.hpp"
+#include "io/publish/commit.hpp"
+#include "io/report/vector_report.hpp"
 
 namespace clino {
 
@@ -11,19 +12,24 @@ namespace clino {
 // and the preview.
 class SummaryFiles {
  public:
-  // Refuses at once a file that could not be written.
-  SummaryFiles(const Request& request, const Dem& dem, const InputFiles& inputs);
+  // Stages them in the commit, and refuses at once a file that could not be written.
+  SummaryFiles(const Request& request, const Dem& dem, Commit& commit, Warnings& warnings);
 
   // For the passes to fill; null if none was asked for.
   Preview* preview() { return preview_ ? &*preview_ : nullptr; }
 
-  // Writes the files, and adds them to those to publish.
-  void finish(const Report& report, Warnings& warnings, std::vector<StagedFile*>& ready);
+  // Writes the files, for the commit to publish.
+  void finish(const Report& report, Warnings& warnings);
 
  private:
+  void stage_report(const Request& request, const Dem& dem, Commit& commit, Warnings& warnings);
+
   Questions questions_;
-  std::optional<StagedFile> report_file_;
-  std::optional<StagedFile> png_file_;
+  Progress progress_;
+  const ReportFormat* format_ = nullptr;
+  const StagedFile* report_file_ = nullptr;
+  const StagedFile* png_file_ = nullptr;
+  std::optional<VectorReport> vector_report_;
   std::optional<Preview> preview_;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
+#include <span>
 
 #include "app/arguments.hpp"
 #include "app/gdaldem.hpp"
@@ -76,6 +77,33 @@ ExitStatus run(const Arguments& arguments) {
   }
 }
 
+// An error about the command line may repeat any of its words. This takes out the parts that may be
+// secret: an address's query and password, and the value of a --config.
+std::string without_secrets_of(std::span<const char* const> words, std::string sentence) {
+  constexpr std::size_t none = std::string_view::npos;
+  const auto hide = [&](std::string_view secret) {
+    for (std::size_t at = 0; secret.size() > 1 && (at = sentence.find(secret, at)) != none;)
+      sentence.erase(at, secret.size());
+  };
+  for (std::size_t k = 1; k < words.size(); ++k) {
+    const std::string_view word = words[k];
+    constexpr std::string_view joined_flag = "--config=";
+    constexpr std::size_t shortest_secret = 6;  // "YES" is none
+    if (word.starts_with(joined_flag) || std::string_view(words[k - 1]) == "--config") {
+      const std::size_t equals =
+          word.find('=', word.starts_with(joined_flag) ? joined_flag.size() : 0);
+      if (equals != none && word.size() - equals > shortest_secret) hide(word.substr(equals));
+    }
+    const std::size_t scheme = word.find("://");
+    const std::size_t query = word.find('?', std::min(scheme, word.find("/vsicurl")));
+    if (query != none) hide(word.substr(query));
+    if (scheme >= query) continue;
+    const std::string_view host = word.substr(scheme + 3, word.find('/', scheme + 3) - scheme - 3);
+    hide(host.substr(0, host.rfind('@') + 1));
+  }
+  return sentence;
+}
+
 ExitStatus run_and_explain(int argc, const char* const* argv) {
   const auto of_gdaldem = gdaldem_arguments(argc, argv);
   try {
@@ -86,9 +114,10 @@ ExitStatus run_and_explain(int argc, const char* const* argv) {
   } catch (const std::exception& error) {
     const auto* of_tiles = dynamic_cast<const TilesError*>(&error);
     if (of_tiles != nullptr) print_warnings(of_tiles->report());
-    std::cerr << "clino: " << printable(error.what()) << "\n";
+    const std::string sentence = without_secrets_of({argv, argv + argc}, error.what());
+    std::cerr << "clino: " << printable(sentence) << "\n";
     if (std::find(argv, argv + argc, std::string_view("--json")) != argv + argc) {
-      std::cout << error_json(error.what(), of_tiles != nullptr ? &of_tiles->report() : nullptr);
+      std::cout << error_json(sentence, of_tiles != nullptr ? &of_tiles->report() : nullptr);
     }
     return dynamic_cast<const UsageError*>(&error) != nullptr && !of_gdaldem ? wrong_usage : failed;
   }

@@ -8,6 +8,7 @@
 
 #include "core/own_folder.hpp"
 #include "core/text.hpp"
+#include "gdal/network/storage_call.hpp"
 
 namespace clino {
 namespace {
@@ -44,8 +45,8 @@ GdalSettings settings_for(const std::vector<std::string>& config) {
 }
 
 bool is_secret(const std::string& key) {
-  const auto marks = {"KEY",    "SECRET", "TOKEN", "PWD", "PASSW", "BEARER", "CONNECTION_STRING",
-                      "HEADERS"};
+  const auto marks = {"KEY",     "SECRET", "TOKEN", "PWD", "PASSW", "BEARER", "CONNECTION_STRING",
+                      "HEADERS", "COOKIE", "_SAS"};
   return std::ranges::any_of(marks, [&](const char* mark) { return contains(key, mark); });
 }
 
@@ -83,6 +84,7 @@ Session::Session(const std::vector<std::string>& config, const Progress& progres
     : settings_(settings_for(config)), requests_(settings_, progress) {}
 
 Session::~Session() {
+  forget_aws_profile();
   for (const auto& [name, copy] : vrts_) {
     if (copy != name) VSIUnlink(copy.c_str());
   }
@@ -119,6 +121,13 @@ void Session::run(const std::function<void()>& job) {
 
 void Session::clean(std::string& text) const {
   constexpr std::size_t shortest_secret = 6;  // "YES" is none
+  if (const std::scoped_lock lock(secrets_mutex_); text.find_first_of("?@") != std::string::npos) {
+    // From the last, so that a query goes before any shorter one that it starts with.
+    for (auto secret = secrets_.rbegin(); secret != secrets_.rend(); ++secret) {
+      for (std::size_t at = 0; (at = text.find(*secret, at)) != std::string::npos;)
+        text.erase(at, secret->size());
+    }
+  }
   text = without_secrets(without_mounts(std::move(text)));
   for (const auto& [key, value] : settings_) {
     if (value.size() < shortest_secret || !is_secret(key)) continue;
@@ -132,13 +141,17 @@ void Session::clean(std::vector<std::string>& texts) const {
 }
 
 void Session::clean(Report& report) const {
-  report.input = without_secrets(report.input);
+  clean(report.input);
   clean(report.warnings);
   if (report.tiles) clean(report.tiles->failures);
 }
 
 // It may be within an archive's name, or a subdataset's.
 std::string Session::mounted(const std::string& path) {
+  for (const std::string& secret : secrets_in(path)) {
+    const std::scoped_lock lock(secrets_mutex_);
+    secrets_.insert(secret);
+  }
   for (std::size_t begin = 0; begin != std::string::npos; begin = path.find("/vsi", begin + 1)) {
     const std::size_t end =
         begin == 0 ? path.size() : std::min(path.find_first_of("\"}", begin), path.size());
@@ -183,7 +196,7 @@ void prefetch_ranges(const std::string& gdal_name, std::vector<ByteRange> ranges
   const std::optional<Mounted> mounted = mounted_at(gdal_name);
   if (!mounted) return;
   const auto file = mounted->files.find(mounted->address);
-  if (mounted->files.status_of(*file).reply.done())
+  if (mounted->files.status_of(*file).reply.here())
     mounted->files.prefetch(file, std::move(ranges));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "clino/report.hpp"
 #include "core/parallel.hpp"
 #include "gdal/network/mounts.hpp"
@@ -41,6 +43,9 @@ class Session final : public ThreadContext {
   Requests requests_;
   RemoteFiles files_{requests_};
   Mounts mounts_{files_};
+
+  mutable std::mutex secrets_mutex_;
+  std::set<std::string> secrets_;  // the queries and passwords of the names that the job has used
 
   std::mutex mutex_;
   std::map<std::string, std::string> vrts_;  // to copies in memory, or to themselves

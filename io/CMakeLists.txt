@@ -4,7 +4,7 @@ pkg_check_modules(Icu REQUIRED IMPORTED_TARGET icu-i18n)
 find_package(Iconv REQUIRED)
 
 add_library(clino_io STATIC)
-clino_sources(clino_io . gdaldem input output preview text tiles zones)
+clino_sources(clino_io . gdaldem input output preview publish report text tiles zones)
 target_compile_definitions(clino_io PRIVATE CLINO_DRAWING_MODULE="$<TARGET_FILE_NAME:clino_drawing>")
 target_link_libraries(clino_io
   PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Highway PkgConfig::Icu Iconv::Iconv)

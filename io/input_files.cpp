@@ -6,6 +6,26 @@
 #include "io/file_status.hpp"
 
 namespace clino {
+namespace {
+
+[[noreturn]] void refuse_destruction(const std::string& path, const std::string& output) {
+  throw OutputError(
+      fmt::format("Writing {} would destroy {}, which is a file of the input; name another output.",
+                  output, path));
+}
+
+// GDAL reads these beside a file, but leaves them out of its list of that file's parts.
+std::vector<const char*> unlisted_side_files(const std::string& extension) {
+  if (is_one_of(extension, {"gml", "xml"})) return {"xsd", "gfs"};
+  if (extension == "csv") return {"csvt", "prj"};
+  return {};
+}
+
+std::string filename_at(const Address& address) {
+  return std::filesystem::path(address.normal_key()).filename();
+}
+
+}  // namespace
 
 InputFile input_file(const std::string& path) {
   const auto status = status_of(path);
@@ -20,8 +40,20 @@ InputFile input_file(const std::string& path) {
           status->st_mtim.tv_nsec};
 }
 
+std::vector<InputFile> files_of_crs(const std::optional<std::string>& crs) {
+  if (!crs) return {};
+  InputFile file = input_file(crs->starts_with("ESRI::") ? crs->substr(6) : *crs);
+  if (file.inode == 0 && !is_remote(file.path)) return {};
+  return {std::move(file)};
+}
+
 void require_unchanged(const std::vector<InputFile>& files, bool same_machine) {
+  std::vector<Address> remote;
   for (const InputFile& before : files) {
+    if (std::optional<Address> address = address_of(before.path)) {
+      remote.push_back(std::move(*address));
+      continue;
+    }
     InputFile now = input_file(before.path);
     if (!same_machine) std::tie(now.device, now.inode) = std::tie(before.device, before.inode);
     if (before.seconds != 0 && now != before) {
@@ -29,15 +61,30 @@ void require_unchanged(const std::vector<InputFile>& files, bool same_machine) {
           "{} changed while it was being read; run again once it is complete.", before.path));
     }
   }
+  if (Session* session = Session::of_this_thread(); session != nullptr && !remote.empty())
+    session->files().require_unchanged(remote);
 }
 
 InputFiles::InputFiles(std::initializer_list<std::vector<InputFile>> lists) {
   for (const std::vector<InputFile>& files : lists)
     all_.insert(all_.end(), files.begin(), files.end());
+  Session* session = Session::of_this_thread();
   for (const InputFile& file : all_) {
-    if (is_remote(file.path)) {
-      remote_.insert(file.path);
+    if (const std::optional<Address> address = address_of(file.path)) {
+      if (!address->is_web()) {
+        objects_.insert(address->root + address->normal_key());
+        continue;
+      }
+      web_files_.emplace(filename_at(*address), file.path);
+      const auto version =
+          session != nullptr ? session->files().version_read(*address) : std::nullopt;
+      if (version && !version->etag.empty()) web_versions_.emplace(version->size, version->etag);
       continue;
+    }
+    for (const char* extension : unlisted_side_files(extension_of(file.path))) {
+      if (const auto side =
+              status_of(std::filesystem::path(file.path).replace_extension(extension)))
+        ids_.emplace(side->st_dev, side->st_ino);
     }
     const bool store = file.seconds == 0 && is_store(file.path);
     has_store_ |= store;
@@ -48,16 +95,8 @@ InputFiles::InputFiles(std::initializer_list<std::vector<InputFile>> lists) {
 }
 
 bool InputFiles::contains(const std::filesystem::path& path) const {
-  if (const auto address = address_of(path)) {
-    // It may be read by its public URL.
-    const auto is_read_by_url = [&] {
-      const GdalLog unheard;
-      return remote_.contains("/vsicurl/" + text_of(VSIGetActualURL(address->for_gdal().c_str())));
-    };
-    const auto web = remote_.lower_bound("/vsicurl/");
-    return remote_.contains(address->root + address->key) ||
-           (web != remote_.end() && web->starts_with("/vsicurl/") && is_read_by_url());
-  }
+  if (const auto address = address_of(path))
+    return objects_.contains(address->root + address->normal_key());
   const auto is_one = [&](const std::filesystem::path& one) {
     const auto status = status_of(one);
     return status && ids_.contains({status->st_dev, status->st_ino});
@@ -77,10 +116,26 @@ bool InputFiles::contains(const std::filesystem::path& path) const {
 
 void InputFiles::refuse_to_destroy(const std::filesystem::path& path,
                                    const std::string& output) const {
-  if (contains(path)) {
-    throw OutputError(fmt::format(
-        "Writing {} would destroy {}, which is a file of the input; name another output.", output,
-        path.string()));
+  if (contains(path)) refuse_destruction(path, output);
+}
+
+void InputFiles::refuse_to_destroy_object(const std::string& path,
+                                          std::optional<std::uint64_t> size,
+                                          const std::string& etag,
+                                          const std::string& output) const {
+  if (size && web_versions_.contains({*size, etag})) refuse_destruction(path, output);
+  const Address object = address_of(path).value();
+  const std::string bucket = object.root.substr(object.root.rfind('/') + 1);
+  Session* session = Session::of_this_thread();
+  for (auto [one, end] = web_files_.equal_range(filename_at(object)); one != end; ++one) {
+    const Address web = address_of(one->second).value();
+    // A proxy may change the ETag, so the bytes are compared too. If they cannot be read, the names
+    // are all that is left.
+    if (size && session != nullptr
+            ? session->files().look_alike(session->files().find(web), session->files().find(object))
+            : web.normal_key().ends_with(object.normal_key()) &&
+                  clino::contains(web.root + web.key, bucket))
+      refuse_destruction(path, output);
   }
 }
 

@@ -2,14 +2,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 namespace clino {
 
-// A file or folder on disk, as it was when a job opened it. All zeros if there was none, or it is
-// remote.
+// A file or folder on disk, as it was when a job opened it. All zeros if there was none. A remote
+// file has only its path, as GDAL spells it; the job's session knows which version was read.
 struct InputFile {
   std::string path;
   std::uint64_t device = 0;
@@ -22,6 +24,9 @@ struct InputFile {
 };
 
 InputFile input_file(const std::string& path);
+
+// The file that --crs names, if it names one.
+std::vector<InputFile> files_of_crs(const std::optional<std::string>& crs);
 
 // Throws InputError if one has been rewritten, replaced or removed. Another machine may number the
 // same files differently, so only their sizes and times are compared unless `same_machine`.
@@ -39,12 +44,19 @@ class InputFiles {
   // Throws OutputError if the path is one of them.
   void refuse_to_destroy(const std::filesystem::path& path, const std::string& output) const;
 
+  // The same for an object that may be an input under one of its web addresses, which clino cannot
+  // derive from the bucket's name. `size` is nothing if the server will not tell.
+  void refuse_to_destroy_object(const std::string& path, std::optional<std::uint64_t> size,
+                                const std::string& etag, const std::string& output) const;
+
   [[nodiscard]] const std::vector<InputFile>& all() const { return all_; }
 
  private:
   std::vector<InputFile> all_;
   std::set<std::pair<std::uint64_t, std::uint64_t>> ids_;
-  std::set<std::string> remote_;
+  std::set<std::string> objects_;                      // the paths of those in object storage
+  std::multimap<std::string, std::string> web_files_;  // their paths, by their names
+  std::set<std::pair<std::uint64_t, std::string>> web_versions_;  // their sizes and ETags
   bool has_store_ = false;  // a raster that is a folder of nameless chunks
 };
 

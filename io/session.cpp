@@ -24,8 +24,9 @@ void JobSession::take_secrets_from(std::vector<std::string>& texts) const {
   session_->clean(texts);
 }
 
-void require_remote_inputs_unchanged() {
-  if (Session* session = Session::of_this_thread()) session->files().require_unchanged();
+std::string remote_fingerprint(const std::string& path) {
+  Session* session = Session::of_this_thread();
+  return session != nullptr ? session->files().fingerprint_of(address_of(path).value()) : "";
 }
 
 void take_secrets_from(Report& report) {

@@ -31,8 +31,8 @@ class JobSession {
   std::unique_ptr<Session> session_;
 };
 
-// Throws InputError if a remote file that this thread's job has read now has another size or time.
-void require_remote_inputs_unchanged();
+// Text that changes whenever that remote file does.
+std::string remote_fingerprint(const std::string& path);
 
 // Those of this thread's job.
 void take_secrets_from(Report& report);

@@ -125,7 +125,9 @@ void define_tiles(nb::module_& module) {
       .def("batches", batches)
       .def("add",
            [](const Owner& owner, const nb::bytes& result) {
-             owner.job().add(batch_result_from({result.c_str(), result.size()}));
+             const BatchResult batch = batch_result_from({result.c_str(), result.size()});
+             const WithoutGil released;
+             owner.held->session.run([&] { owner.job().add(batch); });
            })
       .def("finish", finish, without_gil)
       .def("close", [](const Owner& owner) { owner.held->job.reset(); });

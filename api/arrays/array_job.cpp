@@ -11,6 +11,7 @@
 #include "api/totals.hpp"
 #include "api/where.hpp"
 #include "core/text.hpp"
+#include "io/session.hpp"
 #include "io/zones/open_zones.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/catalogue.hpp"
@@ -114,7 +115,6 @@ ArrayJob::ArrayJob(const Request& request, Grid grid, Size size)
       size_(size),
       request_(request.settled(grid_.state().dem, warnings_)),
       zones_(zones_over(request_.options, grid_.state().dem, size, warnings_)),
-      inputs_({zones_.files}),
       backend_(this_machine().for_host_arrays(request_.options.execution)) {
   for (const std::string& warning : grid_.state().warnings) warnings_.add(warning);
 }
@@ -157,7 +157,7 @@ std::vector<Word> ArrayJob::run_pass(Access access, const HeightView& heights,
   }
   if (has_totals(request_)) products.front().totals = empty_totals(request_.main(), request_, dem);
   const Job job{options,           dem,       *backend_,
-                inputs_,           warnings_, options.check ? &checker_ : nullptr,
+                nullptr,           warnings_, options.check ? &checker_ : nullptr,
                 zones_.zones.get()};
   Pass pass(job, {source, whole(size).moved(at.x, at.y), threads_of(options.execution)},
             std::move(products));
@@ -181,10 +181,12 @@ Report ArrayJob::finish(const std::vector<std::vector<Word>>& parts) {
   report.width = size_.width;
   report.height = size_.height;
   if (!request_.options.questions.report.empty() && checker_.result().passed()) {
-    std::vector<StagedFile*> ready;
-    SummaryFiles summaries(request_, dem, inputs_);
-    summaries.finish(report, warnings_, ready);
-    publish(ready);
+    JobSession(request_.options).run([&] {
+      Commit commit(InputFiles({zones_.files}));
+      SummaryFiles summaries(request_, dem, commit, warnings_);
+      summaries.finish(report, warnings_);
+      commit.publish(request_.options.progress);
+    });
   }
   report.warnings = warnings_.all();
   return report;

@@ -54,7 +54,6 @@ class ArrayJob {
   Warnings warnings_;
   Request request_;
   OpenedZones zones_;
-  InputFiles inputs_;
   std::unique_ptr<Backend> backend_;
   Checker checker_;
   std::atomic<int> threads_ = 0;

@@ -7,7 +7,6 @@
 #include "api/pass.hpp"
 #include "api/report.hpp"
 #include "clino/gdaldem.hpp"
-#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/gdaldem/as_gdaldem.hpp"
 #include "io/session.hpp"
@@ -109,17 +108,15 @@ Report run(const Flags& flags, const Progress& progress) {
   const auto backend = flags.compute_edges && size.width > 1 && size.height > 1
                            ? make_edge_computing_backend()
                            : make_cpu_backend();
-  const InputFiles inputs({seen.files});
+  Commit commit(InputFiles({seen.files}));
   const Options options{flags.stencil};
   std::vector<PassProduct> products;
   products.push_back({&product, RasterSpec{flags.output, true, format, {dem.place}}});
-  Pass pass({options, dem, *backend, inputs, warnings}, {*dem.source, whole(size), threads_of({})},
+  Pass pass({options, dem, *backend, &commit, warnings}, {*dem.source, whole(size), threads_of({})},
             std::move(products));
   pass.run(progress);
-  const std::vector<StagedFile*> ready = pass.finish(progress);
-  clino::report(progress, 1);
-  require_unchanged(inputs.all());
-  publish(ready);
+  pass.finish(progress);
+  commit.publish(progress);
 
   report.width = size.width;
   report.height = size.height;

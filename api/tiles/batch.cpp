@@ -36,7 +36,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tile, path, area, transform, layout, scale, o
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Georeference, size, transform, crs, axis_metres, axes_in_degrees)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileSet, name, place, tiles, heights, wide)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputTile, name, area, transform, input)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, sets, grid, outputs, unopened)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, sets, grid, outputs, unopened, listed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TileCounts, written, kept, failures, incomplete)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, max_difference, column, row, cells,
                                    nodata_mismatches)

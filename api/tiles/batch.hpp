@@ -3,6 +3,8 @@
 // Some tiles of a folder job, and what came of them. Neither holds a cell, and both can be sent to
 // another machine as bytes.
 
+#include <set>
+
 #include "clino/report.hpp"
 #include "core/backend.hpp"
 #include "core/totals/words.hpp"
@@ -15,6 +17,7 @@ struct Batch {
   Index grid = 0;             // of its outputs
   std::vector<OutputTile> outputs;
   UnopenedTiles unopened = UnopenedTiles::none;
+  std::set<std::string> listed;  // see TileTask
 };
 
 struct BatchResult {

@@ -95,11 +95,12 @@ FolderJob::FolderJob(std::vector<TileSet> sets, const Request& request, Warnings
       outputs_(outputs_of(grids_, tile_side)),
       zones_(open_zones(request.options.questions, main_grid().dem, warnings,
                         request.options.progress)),
-      inputs_({std::exchange(tile_files_, {}), zones_.files, main_grid().dem.files}),
-      vrts_(claim_outputs()),
-      summaries_(main_grid().request, main_grid().dem, inputs_),
+      commit_(InputFiles({std::exchange(tile_files_, {}), zones_.files, main_grid().dem.files,
+                          files_of_crs(request.options.input.crs)})),
       totals_(empty_totals(request.main(), request, main_grid().dem)),
-      has_unopened_(!all_.tiles.failures.empty()) {}
+      has_unopened_(!all_.tiles.failures.empty()) {
+  stage_folders();
+}
 
 // The report gives its size and its window.
 const TileGrid& FolderJob::main_grid() const {
@@ -113,26 +114,60 @@ Index FolderJob::cells() const {
 }
 
 // Whatever can be refused is, before any tile is written.
-std::deque<StagedFile> FolderJob::claim_outputs() const {
+void FolderJob::stage_folders() {
   const Request& request = main_grid().request;
-  std::deque<StagedFile> vrts;
-  if (request.main().path.empty()) return vrts;
-  for (const ProductRequest& one : request.products)
-    refuse_taken_paths(one, grids_, outputs_, inputs_);
-  for (const ProductRequest& one : request.products) {
+  const OutputOptions& output = request.options.output;
+  const std::span<const ProductRequest> written =
+      std::span(request.products).first(request.main().path.empty() ? 0 : request.products.size());
+  std::vector<std::set<std::string>> tiles;
+  for (const ProductRequest& one : written)
+    tiles.push_back(reserve_tiles(one, grids_, outputs_, commit_));
+  for (const ProductRequest& one : written) {
     std::error_code error;
-    if (!one.path.starts_with("/vsi") && !is_remote(one.path))
-      fs::create_directories(one.path, error);
+    if (!is_remote(one.path)) fs::create_directories(one.path, error);
     if (error) fail_to_write(one.path, error.value());
+  }
+  summaries_.emplace(request, main_grid().dem, commit_, warnings_);
+
+  // The VRTs are staged last, so they appear last and say that all is there.
+  for (std::size_t product = 0; product < written.size(); ++product) {
+    const std::string_view name = written[product].product->name;
+    std::vector<std::string> paths;
     for (std::size_t k = 0; k < grids_.size(); ++k) {
       if (outputs_[k].empty()) continue;
-      const std::string name = fmt::format("{}{}.vrt", one.product->name,
-                                           grids_.size() > 1 ? fmt::format("_{}", k + 1) : "");
-      vrts.emplace_back(fs::path(one.path) / name, one.options.overwrite || one.options.resume,
-                        inputs_);
+      paths.push_back(
+          fs::path(written[product].path) /
+          fmt::format("{}{}.vrt", name, grids_.size() > 1 ? fmt::format("_{}", k + 1) : ""));
+    }
+    if (output.resume || output.overwrite) {
+      earlier_runs_.emplace_back(paths, std::move(tiles[product]), name, commit_.inputs(),
+                                 request.options.progress);
+    }
+    for (const std::string& path : paths) {
+      const bool overwrite =
+          output.overwrite ||
+          (output.resume && earlier_runs_.back().wrote_vrt(fs::path(path).filename()));
+      vrts_.push_back(&commit_.stage({path, overwrite, "VRT"}));
     }
   }
-  return vrts;
+}
+
+std::set<std::string> FolderJob::listed(std::size_t grid,
+                                        const std::vector<OutputTile>& outputs) const {
+  std::set<std::string> names;
+  for (std::size_t product = 0; product < earlier_runs_.size(); ++product) {
+    const ProductRequest& one = grids_[grid].request.products[product];
+    for (const OutputTile& output : outputs) {
+      const std::string path = path_of(output, one, grids_[grid].mosaic);
+      if (earlier_runs_[product].lists(fs::path(path).filename()))
+        names.insert(listed_name(one, path));
+    }
+  }
+  return names;
+}
+
+void FolderJob::withdraw_old_vrts(const Progress& keep_going) {
+  for (EarlierRun& earlier : earlier_runs_) earlier.withdraw_vrts(commit_, keep_going);
 }
 
 // A tile that would not open most likely belongs in a gap, if the set has one.
@@ -166,12 +201,14 @@ void FolderJob::run(const DevicePolicy& devices) {
     const Job job{grid.request.options,
                   grid.dem,
                   *backend,
-                  inputs_,
+                  &commit_,
                   warnings_,
                   options.check ? &checker_ : nullptr,
                   (own.zones ? own : zones_).zones.get(),
-                  summaries_.preview()};
-    add(make_tiles(job, grid, outputs_[k], unopened(k), *totals_, [&](double fraction) {
+                  summaries_->preview()};
+    const TileTask task{outputs_[k], unopened(k), listed(k, outputs_[k]),
+                        [&](const Progress& keep_going) { withdraw_old_vrts(keep_going); }};
+    add(make_tiles(job, grid, task, *totals_, [&](double fraction) {
       return !options.progress || options.progress(std::min(1.0, done + share * fraction));
     }));
     done += share;
@@ -194,7 +231,9 @@ std::vector<Batch> FolderJob::batches(Index fewest) const {
       while (next != outputs_[k].end() && std::ssize(outputs) < most_outputs &&
              cells_of(outputs) + next->area.cells() <= enough_cells)
         outputs.push_back(*next++);
+      std::set<std::string> names = listed(k, outputs);
       batches.push_back(batch_of(grids_, k, std::move(outputs), unopened_tiles));
+      batches.back().listed = std::move(names);
     }
   }
   return batches;
@@ -204,6 +243,8 @@ void FolderJob::add(const BatchResult& result) {
   const auto append = [](auto& to, const auto& from) {
     to.insert(to.end(), from.begin(), from.end());
   };
+  // A worker does not know the VRTs, so they go as soon as one tells of a new tile.
+  if (result.tiles.written > 0 || !result.tiles.incomplete.empty()) withdraw_old_vrts({});
   all_.tiles.written += result.tiles.written;
   all_.tiles.kept += result.tiles.kept;
   append(all_.tiles.failures, result.tiles.failures);
@@ -215,9 +256,9 @@ void FolderJob::add(const BatchResult& result) {
   for (const std::string& warning : result.warnings) warnings_.add(warning);
 }
 
-std::vector<StagedFile*> FolderJob::write_vrts() {
-  std::vector<StagedFile*> ready;
-  for (std::size_t product = 0; ready.size() < vrts_.size(); ++product) {
+void FolderJob::write_vrts() {
+  auto vrt = vrts_.begin();
+  for (std::size_t product = 0; vrt != vrts_.end(); ++product) {
     for (std::size_t k = 0; k < grids_.size(); ++k) {
       if (outputs_[k].empty()) continue;
       const TileGrid& grid = grids_[k];
@@ -233,13 +274,10 @@ std::vector<StagedFile*> FolderJob::write_vrts() {
           product == 0 && grids_.size() == 1
               ? statistics_items(stored_statistics(*totals_, one.cells), place.size.cells())
               : Metadata();
-      StagedFile& vrt = vrts_[ready.size()];
-      vrt.write(vrt_over(sources, describe(one, grid.request.options, grid.dem, place), one.cells,
-                         statistics));
-      ready.push_back(&vrt);
+      (*vrt++)->write(vrt_over(sources, describe(one, grid.request.options, grid.dem, place),
+                               one.cells, statistics));
     }
   }
-  return ready;
 }
 
 // Zones of cells are as large as all of those, and no tile has seen the ones in the set's gaps.
@@ -271,7 +309,13 @@ Report FolderJob::finish() {
   const Dem& dem = main_grid().dem;
   const bool writes = !request.main().path.empty();
   for (const ProductRequest& one : request.products) {
-    if (writes) remove_abandoned_scratch(one.path, inputs_);
+    if (writes) remove_abandoned_scratch(one.path, commit_.inputs());
+  }
+  const bool has_failed =
+      !all_.tiles.failures.empty() || !all_.tiles.incomplete.empty() || !checker_.result().passed();
+  for (const EarlierRun& earlier : earlier_runs_) {
+    has_failed ? earlier.warn_of_other_tiles(warnings_)
+               : earlier.clear_away(commit_, request.options.output.resume, warnings_);
   }
   const Checker* checker = request.options.check ? &checker_ : nullptr;
   Report report =
@@ -291,13 +335,10 @@ Report FolderJob::finish() {
   }
   if (!checker_.result().passed()) return report;
 
-  std::vector<StagedFile*> ready;
-  summaries_.finish(report, warnings_, ready);
+  summaries_->finish(report, warnings_);
   report.warnings = warnings_.all();
-  for (StagedFile* vrt : write_vrts()) ready.push_back(vrt);  // last, to say that all is there
-  require_unchanged(inputs_.all());
-  publish(ready);
-  vrts_.clear();
+  write_vrts();
+  commit_.publish(request.options.progress);
   return report;
 }
 

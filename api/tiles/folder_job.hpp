@@ -5,6 +5,7 @@
 #include "api/summary_files.hpp"
 #include "api/tiles/tile_runner.hpp"
 #include "io/session.hpp"
+#include "io/tiles/earlier_run.hpp"
 #include "io/zones/open_zones.hpp"
 
 namespace clino {
@@ -33,8 +34,11 @@ class FolderJob {
   [[nodiscard]] const TileGrid& main_grid() const;
   [[nodiscard]] Index cells() const;
   [[nodiscard]] UnopenedTiles unopened(std::size_t grid) const;
-  [[nodiscard]] std::deque<StagedFile> claim_outputs() const;
-  [[nodiscard]] std::vector<StagedFile*> write_vrts();
+  [[nodiscard]] std::set<std::string> listed(std::size_t grid,
+                                             const std::vector<OutputTile>& outputs) const;
+  void stage_folders();
+  void withdraw_old_vrts(const Progress& keep_going);
+  void write_vrts();
   void measure_zones_in_gaps();
 
   Warnings& warnings_;
@@ -43,9 +47,11 @@ class FolderJob {
   std::deque<TileGrid> grids_;
   std::vector<std::vector<OutputTile>> outputs_;  // of each grid
   OpenedZones zones_;                             // on the main grid
-  InputFiles inputs_;
-  std::deque<StagedFile> vrts_;  // for each product, and within that each grid that has outputs
-  SummaryFiles summaries_;
+  Commit commit_;
+  std::deque<EarlierRun> earlier_runs_;  // for each product, if old files may be replaced
+  std::optional<SummaryFiles> summaries_;
+  std::vector<const StagedFile*>
+      vrts_;  // for each product, and within that each grid that has outputs
   std::unique_ptr<Totals> totals_;
   Checker checker_;
   bool has_unopened_;

@@ -2,13 +2,11 @@
 
 #include <filesystem>
 
-#include <atomic>
 #include "api/tiles/record.hpp"
-#include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
-#include "io/output/delivery.hpp"
-#include "io/session.hpp"
+#include "io/output/raster_writer.hpp"
 #include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
@@ -26,19 +24,19 @@ OutputTile part_of(const OutputTile& output, const Rect& cells, std::string name
   return part;
 }
 
-// Of object storage, several are asked at once.
-std::optional<std::string> first_that_exists(const std::vector<std::string>& paths,
-                                             const Progress& keep_going) {
-  std::atomic<Index> first = std::ssize(paths);
-  const auto ask = [&](Index k, const Progress& /*keep_going*/) {
-    if (k >= first || !output_exists(paths[k])) return;
-    for (Index seen = first; k < seen && !first.compare_exchange_weak(seen, k);) {
-    }
-  };
-  for_each_item(
-      std::ssize(paths), is_remote(paths.front()) ? 16 : 1, [&] { return ask; },
-      [&](double /*of_asking*/) { return !keep_going || keep_going(0); });
-  return first < std::ssize(paths) ? std::optional(paths[first]) : std::nullopt;
+// Of object storage, many are asked at once. One that the server denies may exist.
+std::optional<FoundFile> first_that_may_exist(const std::vector<std::string>& paths,
+                                              const Progress& keep_going) {
+  constexpr std::size_t at_once = 64;
+  for (std::size_t first = 0; first < paths.size(); first += at_once) {
+    report(keep_going, 0);
+    const std::span some = std::span(paths).subspan(first, std::min(at_once, paths.size() - first));
+    const std::vector<Location> files(some.begin(), some.end());
+    const std::vector<Entry> entries = files.front().store().look_at(files);
+    const auto found = std::ranges::find_if(entries, &Entry::may_exist);
+    if (found != entries.end()) return FoundFile{files[found - entries.begin()], *found};
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -83,11 +81,13 @@ std::string path_of(const OutputTile& output, const ProductRequest& product, con
   return fs::path(product.path) / (output.name + (keeps_own ? own : usual));
 }
 
-void refuse_taken_paths(const ProductRequest& product, const std::deque<TileGrid>& grids,
-                        const std::vector<std::vector<OutputTile>>& outputs,
-                        const InputFiles& inputs) {
+std::set<std::string> reserve_tiles(const ProductRequest& product,
+                                    const std::deque<TileGrid>& grids,
+                                    const std::vector<std::vector<OutputTile>>& outputs,
+                                    Commit& commit) {
   std::map<std::string, const Tile*> makers;
   std::vector<std::string> paths;
+  std::set<std::string> names;
   for (std::size_t k = 0; k < grids.size(); ++k) {
     for (const OutputTile& output : outputs[k]) {
       const std::string& path = paths.emplace_back(path_of(output, product, grids[k].mosaic));
@@ -97,22 +97,28 @@ void refuse_taken_paths(const ProductRequest& product, const std::deque<TileGrid
             fmt::format("{} and {} would both be written to {}; rename one, or write a mosaic.",
                         other->second->path, maker.path, path));
       }
-      if (inputs.contains(path)) {
+      if (commit.inputs().contains(path)) {
         throw OutputError(fmt::format(
             "Writing {} would destroy a file of the input; name another folder.", path));
       }
+      commit.reserve(output_spec(path, product.format));
+      names.insert(fs::path(path).filename());
     }
   }
-  if (product.options.overwrite) return;
-  const std::optional<std::string> taken =
-      first_that_exists(paths, grids.front().request.options.progress);
-  if (!taken) return;
+  const std::optional<FoundFile> taken =
+      product.options.overwrite
+          ? std::nullopt
+          : first_that_may_exist(paths, grids.front().request.options.progress);
+  if (!taken) return names;
+  const std::string& path = taken->location.name();
+  if (!taken->entry.exists()) refuse_to_guess(taken->location, taken->entry);
   if (!product.options.resume) {
     throw OutputError(fmt::format(
         "{} already exists; --resume keeps what is up to date, and --overwrite replaces all.",
-        *taken));
+        path));
   }
-  refuse_another_product(*taken, metadata_in(*taken).value_or(Metadata()), *product.product);
+  refuse_another_product(path, metadata_in(path).value_or(Metadata()), *product.product);
+  return names;
 }
 
 }  // namespace clino

@@ -3,7 +3,7 @@
 // Which files a folder job writes, and whether it may.
 
 #include "api/tiles/grids.hpp"
-#include "io/input_files.hpp"
+#include "io/publish/commit.hpp"
 
 namespace clino {
 
@@ -14,9 +14,11 @@ std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::optional<Inde
 // Where an output tile's file goes, in the product's folder.
 std::string path_of(const OutputTile& output, const ProductRequest& product, const Mosaic& mosaic);
 
-// Throws for any file of the product that could not be written. `outputs` are each grid's.
-void refuse_taken_paths(const ProductRequest& product, const std::deque<TileGrid>& grids,
-                        const std::vector<std::vector<OutputTile>>& outputs,
-                        const InputFiles& inputs);
+// Reserves the product's tiles in the commit, and returns their names. Throws for any that could
+// not be written. `outputs` are each grid's.
+std::set<std::string> reserve_tiles(const ProductRequest& product,
+                                    const std::deque<TileGrid>& grids,
+                                    const std::vector<std::vector<OutputTile>>& outputs,
+                                    Commit& commit);
 
 }  // namespace clino

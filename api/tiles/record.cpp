@@ -50,8 +50,12 @@ std::string record_of(const ProductRequest& product, const TileGrid& grid,
     return fmt::format("{} {} {} {}\n", rect.x - area.x, rect.y - area.y, rect.width, rect.height);
   };
   const auto named = [](const Tile& tile) {
-    return fmt::format(
-        "{} {}", std::filesystem::path(without_secrets(tile.path)).filename().string(), tile.stamp);
+    const std::string name = std::filesystem::path(without_secrets(tile.path)).filename();
+    std::string stamp = tile.stamp;
+    for (const InputFile& file : tile.files) {
+      if (is_remote(file.path)) stamp += remote_fingerprint(file.path) + " ";
+    }
+    return fmt::format("{} {}", name, stamp);
   };
   std::vector<SourceRect> parts = grid.mosaic.halo_around(area);
   parts.push_back({area, area});

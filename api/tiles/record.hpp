@@ -6,12 +6,11 @@
 #include "api/tiles/grids.hpp"
 #include "core/totals/totals.hpp"
 #include "io/tiles/output_tile.hpp"
+#include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
 
-inline constexpr const char* record_key = "CLINO_MADE_FROM";
 inline constexpr const char* totals_key = "CLINO_TOTALS";
-inline constexpr const char* incomplete_key = "CLINO_INCOMPLETE";
 
 // It changes with the settings, and with the input tiles that the output and its halo come from.
 std::string record_of(const ProductRequest& product, const TileGrid& grid,

@@ -112,13 +112,13 @@ SharedGroundOf counted_elsewhere(const OutputTile& output, const TileGrid& grid)
 
 class TileRunner {
  public:
-  TileRunner(const Job& job, TileGrid& grid, UnopenedTiles unopened, Allowance allowance,
+  TileRunner(const Job& job, TileGrid& grid, const TileTask& task, Allowance allowance,
              Totals& totals)
       : job_(job),
         grid_(grid),
         request_(grid.request),
         mosaic_(grid.mosaic),
-        unopened_(unopened),
+        task_(task),
         allowance_(allowance),
         totals_(totals) {}
 
@@ -150,6 +150,11 @@ class TileRunner {
   } catch (const InputError& error) {
     const std::scoped_lock lock(mutex_);
     counts.failures.emplace_back(error.what());
+    const ProductRequest& main = request_.main();
+    if (const std::string path = main.path.empty() ? "" : path_of(output, main, mosaic_);
+        task_.listed.contains(listed_name(main, path)))
+      job_.warnings.add(
+          fmt::format("{} could not be made again, so it is an earlier run's.", path));
   }
 
   TileCounts counts;
@@ -164,19 +169,37 @@ class TileRunner {
     std::optional<std::string> totals = "";
     for (std::size_t k = 0; k < products.size(); ++k) {
       ProductRequest& one = products[k];
-      std::optional<Metadata> found = metadata_in(one.path);
+      OldTile old = old_tile(output_spec(one.path, one.format),
+                             {.is_listed = task_.listed.contains(listed_name(one, one.path)),
+                              .has_crs = !job_.dem.place.crs.empty(),
+                              .has_categories = !one.breaks.empty()});
+      std::optional<Metadata>& found = old.metadata;
       if (found && !one.options.overwrite) refuse_another_product(one.path, *found, *one.product);
-      if (!found || found->contains(product_key)) one.options.overwrite = true;
-      if (!found || !is_up_to_date(*found, records[k])) totals.reset();
+      if (old.may_be_replaced) one.options.overwrite = true;
+      if (!found || !old.is_whole || !is_up_to_date(*found, records[k])) totals.reset();
       if (totals && k == 0) totals = (*found)[totals_key];
     }
     return totals;
   }
 
+  // The files of the tile and of the neighbours that give it its halo.
+  [[nodiscard]] std::vector<InputFile> inputs_of(const OutputTile& output) const {
+    std::vector<InputFile> files;
+    const auto add = [&](const Tile* tile) {
+      files.insert(files.end(), tile->files.begin(), tile->files.end());
+    };
+    for (const auto& [at, from] :
+         source_rects(output.area, mosaic_.reach(), mosaic_.layout().extent()))
+      std::ranges::for_each(mosaic_.tiles_in(from), add);
+    for (const auto& [number, tile] : grid_.others.tiles_near(grown(output.area, mosaic_.reach())))
+      add(tile);
+    return files;
+  }
+
   // The new files have passed the check, so the kept ones pass if they hold the same.
-  void compare_with_kept(const std::vector<StagedFile*>& made, const OutputTile& output) const {
-    for (const StagedFile* file : made) {
-      CheckResult found = compare_files(file->file(), file->output());
+  void compare_with_kept(const Commit& made, const OutputTile& output) const {
+    for (const StagedFile& file : made.staged()) {
+      CheckResult found = compare_files(file.file(), file.output());
       if (found.passed()) continue;
       found.column = output.area.x;
       found.row = output.area.y;
@@ -184,7 +207,7 @@ class TileRunner {
       job_.warnings.add(
           fmt::format("{} does not hold the cells that its record says; remove it, and --resume "
                       "makes it again.",
-                      file->output()));
+                      file.output()));
     }
   }
 
@@ -198,8 +221,13 @@ class TileRunner {
       made.file->description.late_bytes += record_bytes(request_.main());
       made.file->if_busy = IfBusy::write_too;  // the lock on the VRT keeps other jobs out
     }
-    OutputTileSource source(mosaic_, output, unopened_, grid_.others);
-    Pass pass(job_,
+    OutputTileSource source(mosaic_, output, task_.unopened, grid_.others);
+    Commit commit = job_.commit->part(inputs_of(output));
+    if (task_.before_replacing)
+      commit.before_replacing([&] { task_.before_replacing(keep_going); });
+    Job job = job_;
+    job.commit = &commit;
+    Pass pass(job,
               {.source = source,
                .cells = output.area,
                .threads = allowance_.threads,
@@ -209,13 +237,12 @@ class TileRunner {
                .filter = [&](Sink& next, float nodata) { return source.blanking(next, nodata); }},
               std::move(of_pass));
     pass.run(keep_going);
-    for (const auto& [at, from] :
-         source_rects(output.area, mosaic_.reach(), mosaic_.layout().extent())) {
-      for (const Tile* tile : mosaic_.tiles_in(from)) require_unchanged(tile->files, false);
-    }
     const bool complete = source.complete();
     if (complete) totals_.add(*pass.totals());
-    if (files == Files::compare && complete) compare_with_kept(pass.finish(keep_going), output);
+    if (files == Files::compare && complete) {
+      pass.finish(keep_going);
+      compare_with_kept(commit, output);
+    }
     if (files != Files::publish || (job_.checker != nullptr && !job_.checker->result().passed()))
       return;
 
@@ -225,7 +252,8 @@ class TileRunner {
       items.push_back(complete ? Metadata{{record_key, record}}
                                : Metadata{{incomplete_key, "YES"}});
     if (complete) items.front()[totals_key] = totals_text(*pass.totals());
-    publish(pass.finish(keep_going, items, complete));
+    pass.finish(keep_going, items, complete);
+    commit.publish(keep_going);
     const std::scoped_lock lock(mutex_);
     complete ? void(++counts.written) : counts.incomplete.push_back(products.front().path);
   }
@@ -234,7 +262,7 @@ class TileRunner {
   const TileGrid& grid_;
   const Request& request_;
   Mosaic& mosaic_;
-  UnopenedTiles unopened_;
+  const TileTask& task_;
   Allowance allowance_;
   Totals& totals_;
   std::mutex mutex_;
@@ -242,10 +270,15 @@ class TileRunner {
 
 }  // namespace
 
-BatchResult make_tiles(const Job& job, TileGrid& grid, const std::vector<OutputTile>& outputs,
-                       UnopenedTiles unopened, Totals& totals, const Progress& progress) {
+std::string listed_name(const ProductRequest& product, const std::string& path) {
+  return fmt::format("{}/{}", product.product->name, path.substr(path.rfind('/') + 1));
+}
+
+BatchResult make_tiles(const Job& job, TileGrid& grid, const TileTask& task, Totals& totals,
+                       const Progress& progress) {
+  const std::vector<OutputTile>& outputs = task.outputs;
   const Allowance allowance = allowance_for(job, grid.request, grid.mosaic, outputs);
-  TileRunner runner(job, grid, unopened, allowance, totals);
+  TileRunner runner(job, grid, task, allowance, totals);
   const std::vector<const OutputTile*> order = in_working_order(outputs, allowance.side_by_side);
   const std::vector<Tile>& tiles = grid.mosaic.tiles();
   std::vector<const Tile*> read_whole;
@@ -287,13 +320,14 @@ BatchResult run_in_session(Batch batch, Request request, const std::function<int
       for (const InputFile& file : tile.files) files.push_back(input_file(file.path));
     }
   }
-  const InputFiles inputs({files, zones.files, dem.files});
+  Commit commit(InputFiles({files, zones.files, dem.files}));
   const auto backend = this_machine().for_worker(options.execution, rank, warnings);
   const auto totals = empty_totals(request.main(), request, dem);
   Checker checker;
-  BatchResult result = make_tiles({grid.request.options, dem, *backend, inputs, warnings,
+  BatchResult result = make_tiles({grid.request.options, dem, *backend, &commit, warnings,
                                    options.check ? &checker : nullptr, zones.zones.get()},
-                                  grid, batch.outputs, batch.unopened, *totals, options.progress);
+                                  grid, {batch.outputs, batch.unopened, std::move(batch.listed)},
+                                  *totals, options.progress);
   result.totals = totals->to_words();
   result.check = checker.result();
   result.warnings = warnings.all();

@@ -2,6 +2,7 @@
 
 #include <charconv>
 #include <filesystem>
+#include <set>
 
 #include "core/text.hpp"
 
@@ -11,15 +12,25 @@ namespace {
 constexpr const char* mount_text = "/vsiclino/";
 constexpr std::string_view mount_prefix = mount_text;
 
+struct Mount {
+  RemoteFiles& files;
+  Address address;
+  std::set<std::string> named;  // the keys that the user or a VRT gave
+};
+
 struct MountTable {
   std::mutex mutex;
-  std::map<Index, Mounted> mounts;
+  std::map<Index, Mount> mounts;
   Index next = 0;
 };
 
 MountTable& mount_table() {
   static auto* const table = new MountTable;  // outlives threads at exit
   return *table;
+}
+
+std::string normal_form(const std::string& key) {
+  return contains(key, "/.") ? std::filesystem::path(key).lexically_normal().string() : key;
 }
 
 // GDAL gives its callbacks the name without the prefix.
@@ -30,32 +41,89 @@ std::optional<Mounted> mounted_under(const std::string& rest) {
   const std::scoped_lock lock(table.mutex);
   const auto found = table.mounts.find(number);
   if (found == table.mounts.end()) return std::nullopt;
-  Mounted mounted = found->second;
-  mounted.address.key =
-      contains(key, "/.") ? std::filesystem::path(key).lexically_normal().string() : key;
+  const Mount& mount = found->second;
+  Mounted mounted{mount.files, mount.address};
+  const std::string& own = mounted.address.key = normal_form(key);
+  if (mount.named.contains(own)) return mounted;
+  const std::string stem = own.substr(0, own.find('.', own.rfind('/') + 1));
+  const auto like = mount.named.lower_bound(mount.named.contains(stem) ? stem : stem + ".");
+  const bool has_like =
+      like != mount.named.end() && (*like == stem || like->starts_with(stem + "."));
+  mounted.guessed_from = has_like ? *like : "";
   return mounted;
 }
 
-// A failure is told to every GdalLog, since GDAL takes a side file that it cannot open for none.
-bool is_there(const Address& address, const Reply& reply) {
-  if (!reply.is_final()) GdalLog::note_for_all(network_failure(address, reply));
-  return reply.done();
+bool looks_for_side_files(const Address& address) {
+  if (const auto empty = address.options.find("empty_dir"); empty != address.options.end())
+    return !CPLTestBool(empty->second.c_str());
+  return uppercase(CPLGetConfigOption("GDAL_DISABLE_READDIR_ON_OPEN", "")) != "EMPTY_DIR";
+}
+
+// By GDAL's settings, and short of the endless "dem.tif.msk.ovr.ovr.ovr" that GDAL would go on to
+// if a server had an answer for every name.
+bool may_guess(const Address& address) {
+  const std::string key = lowercase(address.key);
+  int depth = 0;
+  for (std::filesystem::path name = key; is_one_of(extension_of(name), {"ovr", "msk", "aux"});
+       name = name.stem())
+    ++depth;
+  if (depth > 2) return false;
+  if (const char* only = CPLGetConfigOption("CPL_VSIL_CURL_ALLOWED_FILENAME", nullptr))
+    return address.for_gdal() == only;
+  const char* allowed = CPLGetConfigOption("CPL_VSIL_CURL_ALLOWED_EXTENSIONS", nullptr);
+  return allowed == nullptr ||
+         std::ranges::any_of(take_strings(CSLTokenizeString2(allowed, ", ", 0)),
+                             [&](const std::string& end) {
+                               return lowercase(end) == "{noext}" ? extension_of(key).empty()
+                                                                  : key.ends_with(lowercase(end));
+                             });
+}
+
+// Some servers answer for names that they lack: with a web page, or, if the query picks the file,
+// with that file again.
+bool is_false_answer(const Mounted& guess, const std::shared_ptr<RemoteFiles::File>& file) {
+  const std::string start = lowercase(trimmed(guess.files.start_of(file)));
+  if (start.starts_with("<!doctype html") || start.starts_with("<html")) return true;
+  Address named = guess.address;
+  named.key = guess.guessed_from.value();
+  return !named.key.empty() && guess.files.look_alike(file, guess.files.find(named));
+}
+
+// GDAL tries the name of a Zarr store both as a file and as a folder, and needs neither to answer.
+bool was_named(const Mounted& mounted) {
+  return !mounted.guessed_from && !contains(lowercase(mounted.address.key), ".zarr");
 }
 
 struct OpenFile {
   Mounted mounted;
   std::shared_ptr<RemoteFiles::File> file;
-  RemoteFiles::Status status;
+  std::uint64_t size;
   std::uint64_t position = 0;
   bool ended = false;
 };
 
-bool is_tiff(const Address& address) {
-  return is_one_of(extension_of(address.key), {"tif", "tiff"});
+// A failure is told to every GdalLog, since GDAL takes a side file that it cannot open for none. A
+// bucket that may not be listed denies the names that it lacks, so a denied guess counts as absent,
+// unless a list has shown the file.
+std::unique_ptr<OpenFile> open_mounted(const std::string& name) {
+  const std::optional<Mounted> mounted = mounted_under(name);
+  if (!mounted) return nullptr;
+  const Address& address = mounted->address;
+  const bool is_guess = mounted->guessed_from.has_value();
+  if ((address.key.ends_with('/') && address.query.empty()) || (is_guess && !may_guess(address)))
+    return nullptr;
+  const auto file = mounted->files.find(address);
+  const auto [reply, version] = mounted->files.status_of(*file);
+  const bool must_exist = was_named(*mounted) || mounted->files.is_listed(address).value_or(false);
+  if (!reply.is_final() || reply.changed || (reply.denied() && must_exist))
+    GdalLog::note_for_all(network_failure(address, reply));
+  if (!reply.here() || (is_guess && is_false_answer(*mounted, file))) return nullptr;
+  return std::make_unique<OpenFile>(OpenFile{*mounted, file, version.size});
 }
 
-// Left to itself, GDAL would list the folder, or try some forty names in turn.
-auto ask_for_side_files(const Mounted& tiff) {
+// Returns their names, and starts the requests. Left to itself, GDAL would list the folder of a
+// TIFF, or try some forty names in turn.
+std::vector<std::string> ask_for_side_files(const Mounted& tiff) {
   const std::filesystem::path path = tiff.address.key;
   const std::string own = path.filename();
   const bool in_capitals = own == uppercase(own);
@@ -63,48 +131,65 @@ auto ask_for_side_files(const Mounted& tiff) {
   for (const char* extension : {".tfw", ".wld", ".aux"})
     names.push_back(path.stem().string() + (in_capitals ? uppercase(extension) : extension));
 
-  std::vector<std::pair<Address, std::shared_ptr<RemoteFiles::File>>> asked;
+  std::vector<std::string> asked;
   for (const std::string& side : names) {
     Address address = tiff.address;
     address.key.replace(address.key.size() - own.size(), own.size(), side);
-    if (!tiff.files.is_known_absent(address)) asked.emplace_back(address, tiff.files.find(address));
+    if (!may_guess(address) || !tiff.files.is_listed(address).value_or(true)) continue;
+    tiff.files.find(address);
+    asked.push_back(side);
   }
   return asked;
 }
 
-std::unique_ptr<OpenFile> open_mounted(const char* name) {
-  const std::optional<Mounted> mounted = mounted_under(name);
-  if (!mounted || mounted->address.key.ends_with('/')) return nullptr;
-  const auto file = mounted->files.find(mounted->address);
-  const RemoteFiles::Status status = mounted->files.status_of(*file);
-  if (!is_there(mounted->address, status.reply)) return nullptr;
-  return std::make_unique<OpenFile>(OpenFile{*mounted, file, status});
+bool has_tiff_extension(const Address& address) {
+  return is_one_of(extension_of(address.key), {"tif", "tiff"});
 }
 
+bool starts_as_tiff(const std::string& name) {
+  const std::unique_ptr<OpenFile> open = open_mounted(name);
+  const std::string start = open ? open->mounted.files.start_of(open->file) : "";
+  using namespace std::string_view_literals;
+  return is_one_of(start.substr(0, 4), {"II*\0"sv, "II+\0"sv, "MM\0*"sv, "MM\0+"sv});
+}
+
+// Null leaves GDAL to try each name that it can think of.
 char** side_files_of(void* /*data*/, const char* name) {
   const std::optional<Mounted> mounted = mounted_under(name);
-  if (!mounted || !is_tiff(mounted->address)) return nullptr;
-  std::vector<std::string> found{std::filesystem::path(name).filename()};
-  for (const auto& [address, file] : ask_for_side_files(*mounted)) {
-    if (is_there(address, mounted->files.status_of(*file).reply))
-      found.push_back(std::filesystem::path(address.key).filename());
+  if (!mounted) return nullptr;
+  const std::filesystem::path path = name;
+  std::vector<std::string> found{path.filename()};
+  if (!looks_for_side_files(mounted->address)) return list_of(found).StealList();
+  if (!has_tiff_extension(mounted->address) && !starts_as_tiff(name)) return nullptr;
+  for (const std::string& side : ask_for_side_files(*mounted)) {
+    if (open_mounted(path.parent_path() / side)) found.push_back(side);
   }
   return list_of(found).StealList();
+}
+
+// Only the search for side files gives a limit.
+char** list_mounted(void* /*data*/, const char* name, int limit) {
+  const std::optional<Mounted> mounted = limit == 0 ? mounted_under(name) : std::nullopt;
+  if (!mounted) return nullptr;
+  std::vector<std::string> names;
+  const Reply reply = mounted->files.list(mounted->address, names);
+  if (!reply.is_final() || (reply.denied() && was_named(*mounted)))
+    GdalLog::note_for_all(network_failure(mounted->address, reply, "list"));
+  return list_of(names).StealList();
 }
 
 int stat_mounted(void* /*data*/, const char* name, VSIStatBufL* status, int /*flags*/) {
   *status = {};
   if (const auto open = open_mounted(name)) {
     status->st_mode = S_IFREG;
-    status->st_size = static_cast<decltype(status->st_size)>(open->status.size);
-    status->st_mtime = open->status.seconds;
+    status->st_size = static_cast<decltype(status->st_size)>(open->size);
     return 0;
   }
   // The one kind of raster that is a folder.
   const std::string key = lowercase(name);
   const std::size_t store = key.find(".zarr");
   const auto has = [&](const char* part) {
-    return open_mounted(fmt::format("{}/{}", name, part).c_str()) != nullptr;
+    return open_mounted(fmt::format("{}/{}", name, part)) != nullptr;
   };
   status->st_mode = S_IFDIR;
   return store != std::string::npos && (store + 6 >= key.size() || extension_of(key).empty()) &&
@@ -115,13 +200,13 @@ int stat_mounted(void* /*data*/, const char* name, VSIStatBufL* status, int /*fl
 
 std::size_t read_mounted(void* file, void* into, std::size_t size, std::size_t count) {
   OpenFile& open = *static_cast<OpenFile*>(file);
-  const std::uint64_t left = open.status.size - std::min(open.position, open.status.size);
+  const std::uint64_t left = open.size - std::min(open.position, open.size);
   const std::size_t bytes = std::min<std::uint64_t>(size * count, left);
   open.ended = bytes < size * count;
   if (bytes == 0) return 0;
   const Reply reply =
       open.mounted.files.read(open.file, open.position, {static_cast<std::byte*>(into), bytes});
-  if (!reply.done()) {
+  if (!reply.here()) {
     GdalLog::note_for_all(network_failure(open.mounted.address, reply));
     return 0;
   }
@@ -136,11 +221,7 @@ void install_file_system() {
   calls->stat = stat_mounted;
   calls->sibling_files = side_files_of;
   calls->read = read_mounted;
-  // Only the search for side files gives a limit.
-  calls->read_dir = [](void*, const char* name, int limit) -> char** {
-    const std::optional<Mounted> mounted = limit == 0 ? mounted_under(name) : std::nullopt;
-    return mounted ? list_of(mounted->files.list(mounted->address)).StealList() : nullptr;
-  };
+  calls->read_dir = list_mounted;
   calls->open = [](void*, const char* name, const char* access) -> void* {
     return is_one_of(access, {"r", "rb", "rt"}) ? open_mounted(name).release() : nullptr;
   };
@@ -148,7 +229,7 @@ void install_file_system() {
   calls->seek = [](void* file, vsi_l_offset offset, int origin) {
     OpenFile& open = *static_cast<OpenFile*>(file);
     open.position = offset + (origin == SEEK_CUR   ? open.position
-                              : origin == SEEK_END ? open.status.size
+                              : origin == SEEK_END ? open.size
                                                    : 0);
     open.ended = false;
     return 0;
@@ -175,8 +256,11 @@ std::string Mounts::name_for(const Address& address) {
   std::call_once(installed, install_file_system);
   MountTable& table = mount_table();
   const std::scoped_lock lock(table.mutex);
-  const auto [entry, is_new] = numbers_.try_emplace({address.root, address.query}, table.next);
-  if (is_new) table.mounts.emplace(table.next++, Mounted{files_, address});
+  Address server = address;
+  server.key.clear();
+  const auto [entry, is_new] = numbers_.try_emplace(server.for_gdal(), table.next);
+  if (is_new) table.mounts.emplace(table.next++, Mount{files_, address});
+  table.mounts.at(entry->second).named.insert(normal_form(address.key));
   return fmt::format("{}{}{}", mount_prefix, entry->second, address.key);
 }
 
@@ -187,9 +271,10 @@ std::optional<Mounted> mounted_at(const std::string& name) {
 
 void require_remote_raster(const Mounted& raster) {
   const auto file = raster.files.find(raster.address);
-  if (is_tiff(raster.address)) ask_for_side_files(raster);  // in the same round trip
+  if (has_tiff_extension(raster.address) && looks_for_side_files(raster.address))
+    ask_for_side_files(raster);  // in the same round trip
   const Reply reply = raster.files.status_of(*file).reply;
-  if (!reply.done()) throw InputError(network_failure(raster.address, reply));
+  if (!reply.here()) throw InputError(network_failure(raster.address, reply));
 }
 
 std::string without_mounts(std::string text) {
@@ -200,15 +285,6 @@ std::string without_mounts(std::string text) {
       text.replace(at, end - at, mounted->address.root_as_given);
   }
   return text;
-}
-
-std::string network_failure(const Address& address, const Reply& reply, bool writing) {
-  return fmt::format("Cannot {} {}{}: the {} ({}){}.", writing ? "write" : "fetch",
-                     address.root_as_given, address.key,
-                     reply.is_final() ? "server refuses" : "network or the server failed",
-                     reply.reason,
-                     reply.is_final() ? "; check the address and the keys"
-                                      : "; run again, or raise --config GDAL_HTTP_MAX_RETRY");
 }
 
 }  // namespace clino

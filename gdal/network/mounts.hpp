@@ -2,7 +2,7 @@
 
 // GDAL's drivers reach a job's RemoteFiles through a virtual file system of clino's own, so that a
 // raster's side files do too. A name in it is "/vsiclino/7/a/dem.tif", where the number stands for
-// a job, a server, and any password and query.
+// a job, a server, and any password, query and options.
 
 #include "gdal/network/remote_files.hpp"
 
@@ -19,13 +19,17 @@ class Mounts {
 
  private:
   RemoteFiles& files_;
-  std::map<std::pair<std::string, std::string>, Index> numbers_;
+  std::map<std::string, Index> numbers_;  // by the address without its key
 };
 
 // What such a name stands for.
 struct Mounted {
   RemoteFiles& files;
   Address address;
+
+  // Set if GDAL has only guessed this name, as it does for side files: the key of the named file
+  // with the same stem, or an empty key if there is none.
+  std::optional<std::string> guessed_from;
 };
 
 std::optional<Mounted> mounted_at(const std::string& name);
@@ -35,8 +39,5 @@ void require_remote_raster(const Mounted& raster);
 
 // With those names as the user would have spelt them.
 std::string without_mounts(std::string text);
-
-// The sentence for a request that has failed for good.
-std::string network_failure(const Address& address, const Reply& reply, bool writing = false);
 
 }  // namespace clino

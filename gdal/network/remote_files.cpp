@@ -1,73 +1,48 @@
 #include "gdal/network/remote_files.hpp"
 
-#include <cpl_http.h>
-#include <cpl_vsi_virtual.h>
-
-#include <cstring>
-
-#include <array>
+#include <set>
 #include <utility>
+
 #include "core/text.hpp"
 
 namespace clino {
 namespace {
 
-constexpr std::uint64_t least_request = 16 << 10;
+constexpr std::uint64_t least_request = FileStart::usual_bytes;
 constexpr std::uint64_t most_request = 4 << 20;
 constexpr std::uint64_t most_read_bytes = 16 << 20;    // kept, in case they are wanted again
 constexpr std::uint64_t most_ahead_bytes = 512 << 20;  // only if prefetches go unread
 
 using Bytes = std::vector<std::byte>;
 
-// What the opening of a file finds.
-struct Opened {
-  std::string name;
-  VsiFile handle;
-  RemoteFiles::Status status;
-  Bytes whole;  // if the server has no ranges, and then there is no handle
+// The bytes of a range, which may take several requests and several tries.
+struct Download {
+  Bytes bytes;
+  std::size_t received = 0;
+  int requests = 0;
 
-  bool open(const std::string& for_gdal) {
-    name = for_gdal;
-    VSICurlPartialClearCache(name.substr(0, name.find('?')).c_str());  // which holds failures too
-    handle.reset(VSIFOpenExL(name.c_str(), "rb", TRUE));
-    VSIStatBufL found{};
-    if (!handle ||
-        VSIStatExL(name.c_str(), &found, VSI_STAT_SIZE_FLAG | VSI_STAT_SET_ERROR_FLAG) != 0)
-      return false;
-    status.size = found.st_size;
-    status.seconds = found.st_mtime;
-    return true;
-  }
-
-  // Any thread may call it.
-  [[nodiscard]] bool read(std::uint64_t offset, Bytes& into) const {
-    return reinterpret_cast<const VSIVirtualHandle*>(handle.get())
-               ->PRead(into.data(), into.size(), offset) == into.size();
-  }
-
-  // Of GDAL's ways to read, only this gives the server's status. The two halves go as one request.
-  [[nodiscard]] bool read_again(std::uint64_t offset, Bytes& into) const {
-    if (into.size() < 2) return read(offset, into);
-    const VsiFile own(VSIFOpenExL(name.c_str(), "rb", TRUE));
-    const std::size_t half = into.size() / 2;
-    std::array<void*, 2> starts{into.data(), into.data() + half};
-    const std::array<vsi_l_offset, 2> offsets{offset, offset + half};
-    const std::array<std::size_t, 2> sizes{half, into.size() - half};
-    return own &&
-           VSIFReadMultiRangeL(2, starts.data(), offsets.data(), sizes.data(), own.get()) == 0;
-  }
-
-  bool download(const Address& address) {
-    const std::unique_ptr<CPLHTTPResult, Closer<CPLHTTPDestroyResult>> result(
-        CPLHTTPFetch(address.for_gdal().substr(std::strlen("/vsicurl/")).c_str(), nullptr));
-    if (!result || result->nStatus != 0 || result->pszErrBuf != nullptr) return false;
-    const auto* first = reinterpret_cast<const std::byte*>(result->pabyData);
-    whole.assign(first, first + result->nDataLen);
-    status.size = whole.size();
-    handle.reset();
-    return true;
+  Reply complete(const Address& address, const RemoteVersion& version, ByteRange range) {
+    bytes.resize(range.size);
+    const auto most_requests = static_cast<int>(64 + range.size / 512);
+    while (received < bytes.size()) {
+      if (++requests > most_requests || Requests::is_abandoned())
+        return {Reply::Kind::denied, "it sends only a few bytes at a time"};
+      std::span missing = std::span(bytes).subspan(received);
+      Reply reply = server_of(address).read(address, version, range.offset + received, missing);
+      if (!reply.here()) return reply;
+      received = bytes.size() - missing.size();
+    }
+    return {};
   }
 };
+
+bool is_ready(const PendingReply& reply) {
+  return reply.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+std::string folder_of(const Address& address) {
+  return address.root + address.key.substr(0, address.key.rfind('/') + 1);
+}
 
 }  // namespace
 
@@ -75,7 +50,7 @@ struct RemoteFiles::Piece {
   std::weak_ptr<File> file;
   std::uint64_t offset;
   std::uint64_t size;  // at most, for a file's first
-  std::shared_ptr<Bytes> bytes;
+  std::shared_ptr<Download> download;
   PendingReply reply;
   std::uint64_t unread = 0;  // of a prefetch
   std::optional<std::list<std::shared_ptr<Piece>>::iterator> in_read;
@@ -85,10 +60,18 @@ struct RemoteFiles::Piece {
 
 class RemoteFiles::File {
  public:
-  std::shared_ptr<Opened> opened = std::make_shared<Opened>();
+  // The request that opens the file fills these in.
+  struct Opened {
+    Address address;
+    RemoteVersion version;
+    Bytes whole;  // only if the server has no ranges
+  };
+
+  std::shared_ptr<Opened> opened;
   PendingReply reply;
   Pieces pieces;
   bool is_prefetched = false;
+  std::string digest;  // of all its bytes, once that has been needed
 };
 
 std::shared_ptr<RemoteFiles::File> RemoteFiles::find(const Address& address) {
@@ -96,17 +79,21 @@ std::shared_ptr<RemoteFiles::File> RemoteFiles::find(const Address& address) {
   std::shared_ptr<File>& file = files_[address.for_gdal()];
   if (file) return file;
   file = std::make_shared<File>();
-  const auto head = std::make_shared<Bytes>();
-  file->reply = requests_.start([address, head, opened = file->opened](const GdalLog& log) {
-    if (!opened->open(address.for_gdal())) return false;
-    const bool is_first = head->empty();
-    head->resize(std::min(least_request, opened->status.size));
-    if (head->empty()) return !address.is_web() || opened->download(address);  // of no stated size
-    if (is_first ? opened->read(0, *head) : opened->read_again(0, *head)) return true;
-    const std::string reason = log.reason();
-    const bool has_no_ranges =
-        contains(reason, "response_code=200") || contains(reason, "not supported");
-    return address.is_web() && has_no_ranges && opened->download(address);
+  file->opened = std::make_shared<File::Opened>(File::Opened{address});
+  const auto head = std::make_shared<Download>();
+  file->reply = requests_.start([head, opened = file->opened] {
+    FileStart start;
+    if (Reply reply = server_of(opened->address).open(opened->address, start); !reply.here())
+      return reply;
+    opened->version = start.version;
+    if (start.bytes.size() > least_request && start.bytes.size() == start.version.size) {
+      opened->whole = std::move(start.bytes);
+      return Reply();
+    }
+    const std::size_t received = std::min<std::size_t>(start.bytes.size(), least_request);
+    *head = {std::move(start.bytes), received};
+    return head->complete(opened->address, opened->version,
+                          {0, std::min(least_request, opened->version.size)});
   });
   mark_read(
       file->pieces[0] = std::make_shared<Piece>(Piece{file, 0, least_request, head, file->reply}),
@@ -116,56 +103,106 @@ std::shared_ptr<RemoteFiles::File> RemoteFiles::find(const Address& address) {
 
 RemoteFiles::Status RemoteFiles::status_of(const File& file) {
   const Reply reply = requests_.wait(file.reply);
-  return reply.done() ? file.opened->status : Status{reply};
+  return {reply, reply.here() ? file.opened->version : RemoteVersion()};
 }
 
-RemoteFiles::Status RemoteFiles::status_now(const Address& address) {
-  const auto opened = std::make_shared<Opened>();
-  const Reply reply = requests_.run(
-      [opened, name = address.for_gdal()](const GdalLog&) { return opened->open(name); });
-  return reply.done() ? opened->status : Status{reply};
+std::vector<RemoteFiles::Status> RemoteFiles::statuses_now(const std::vector<Address>& addresses) {
+  std::vector<std::pair<std::shared_ptr<RemoteVersion>, PendingReply>> asked;
+  for (const Address& address : addresses) {
+    const auto version =
+        std::make_shared<RemoteVersion>(version_read(address).value_or(RemoteVersion()));
+    asked.emplace_back(version, requests_.start([address, version] {
+      return server_of(address).look(address, *version);
+    }));
+  }
+  std::vector<Status> statuses;
+  for (const auto& [version, pending] : asked) {
+    // A stopped job must not wait a moment for each of thousands.
+    const bool is_stopped = !statuses.empty() && statuses.back().reply.kind == Reply::Kind::stopped;
+    const Reply reply = is_stopped ? statuses.back().reply : requests_.wait(pending);
+    statuses.push_back({reply, reply.here() ? *version : RemoteVersion()});
+  }
+  return statuses;
 }
 
-void RemoteFiles::require_unchanged() {
-  std::vector<std::tuple<std::string, Status, std::shared_ptr<Opened>, PendingReply>> asked;
-  std::unique_lock lock(mutex_);
-  for (const auto& [name, file] : files_) {
-    const bool is_open =
-        file->reply.wait_for(std::chrono::seconds(0)) == std::future_status::ready &&
-        file->reply.get().done() && file->opened->handle;
-    if (!is_open || file->opened->status.size <= least_request) continue;
-    const auto now = std::make_shared<Opened>();
-    asked.emplace_back(
-        name, file->opened->status, now,
-        requests_.start([now, name = name](const GdalLog&) { return now->open(name); }));
+std::optional<RemoteVersion> RemoteFiles::version_read(const Address& address) {
+  const std::scoped_lock lock(mutex_);
+  const auto file = files_.find(address.for_gdal());
+  if (file == files_.end() || !is_ready(file->second->reply) || !file->second->reply.get().here())
+    return std::nullopt;
+  return file->second->opened->version;
+}
+
+void RemoteFiles::require_unchanged(const std::vector<Address>& addresses) {
+  std::set<std::string> seen;
+  std::vector<Address> asked;
+  std::vector<RemoteVersion> before;
+  for (const Address& address : addresses) {
+    std::optional<RemoteVersion> version = version_read(address);
+    if (!version || !seen.insert(address.for_gdal()).second) continue;
+    asked.push_back(address);
+    before.push_back(std::move(*version));
   }
-  lock.unlock();
-  requests_.set_fraction_done(1);
-  for (const auto& [name, before, now, pending] : asked) {
-    const Reply reply = requests_.wait(pending);
-    requests_.rethrow_if_stopped();
-    if (reply.done() && (now->status.size != before.size || now->status.seconds != before.seconds))
-      throw InputError(
-          fmt::format("{} changed while it was being read; run again once it is complete.", name));
+  const std::vector<Status> statuses = statuses_now(asked);
+  for (std::size_t k = 0; k < asked.size(); ++k) {
+    const auto& [reply, now] = statuses[k];
+    // A link may have expired since, but each range from the web has shown its version already.
+    if (reply.denied() && asked[k].is_web()) continue;
+    if (reply.kind == Reply::Kind::stopped) throw Cancelled();
+    const bool has_changed = reply.absent() || (reply.here() && !now.same_as(before[k]));
+    if (has_changed || !reply.here())
+      throw InputError(network_failure(asked[k], has_changed ? another_version() : reply));
   }
+}
+
+std::string RemoteFiles::fingerprint_of(const Address& address) {
+  const std::shared_ptr<File> file = find(address);
+  const auto [reply, version] = status_of(*file);
+  // Whoever reads such a file will name the failure.
+  if (!reply.here()) return "unreadable";
+  if (!version.validator().empty()) return fmt::format("{} {}", version.size, version.validator());
+  if (const std::scoped_lock lock(mutex_); !file->digest.empty()) return file->digest;
+  std::uint64_t hash = 0xCBF29CE484222325;  // FNV-1a, which is the same in every build
+  for (std::uint64_t offset = 0; offset < version.size; offset += most_request) {
+    Bytes bytes(std::min(most_request, version.size - offset));
+    if (!read(file, offset, bytes).here()) return "unreadable";
+    for (const std::byte byte : bytes)
+      hash = (hash ^ std::to_integer<unsigned>(byte)) * 0x100000001B3;
+  }
+  const std::scoped_lock lock(mutex_);
+  return file->digest = fmt::format("{} {:x}", version.size, hash);
+}
+
+bool RemoteFiles::look_alike(const std::shared_ptr<File>& one, const std::shared_ptr<File>& other) {
+  const Status first = status_of(*one);
+  const Status second = status_of(*other);
+  if (!first.reply.here() || !second.reply.here() || first.version.size != second.version.size)
+    return false;
+  Bytes these(std::min(least_request, first.version.size));
+  Bytes those(these.size());
+  return read(one, 0, these).here() && read(other, 0, those).here() && these == those;
+}
+
+std::string RemoteFiles::start_of(const std::shared_ptr<File>& file) {
+  std::string text(std::min<std::uint64_t>(512, status_of(*file).version.size), '\0');
+  return !text.empty() && read(file, 0, std::as_writable_bytes(std::span(text))).here() ? text : "";
 }
 
 void RemoteFiles::forget(const Address& address) {
   const std::scoped_lock lock(mutex_);
   files_.erase(address.for_gdal());
+  folders_.erase(folder_of(address));
 }
 
 std::shared_ptr<RemoteFiles::Piece> RemoteFiles::fetch(const std::shared_ptr<File>& file,
                                                        ByteRange range, bool ahead) {
-  const auto bytes = std::make_shared<Bytes>();
-  const auto attempt = [bytes, range, opened = file->opened](const GdalLog&) {
-    const bool is_first = bytes->empty();
-    bytes->resize(range.size);
-    return is_first ? opened->read(range.offset, *bytes) : opened->read_again(range.offset, *bytes);
+  const auto download = std::make_shared<Download>();
+  const auto attempt = [download, range, opened = file->opened] {
+    return download->complete(opened->address, opened->version, range);
   };
   if (ahead) ahead_bytes_ += range.size;
   return file->pieces[range.offset] = std::make_shared<Piece>(
-             Piece{file, range.offset, range.size, bytes, requests_.start(attempt, !ahead)});
+             Piece{file, range.offset, range.size, download, requests_.start(attempt, !ahead)});
 }
 
 // The one that holds the first of these bytes.
@@ -183,7 +220,7 @@ std::shared_ptr<RemoteFiles::Piece> RemoteFiles::piece_at(const std::shared_ptr<
   const std::uint64_t end =
       std::max(wanted.offset + std::min(wanted.size, 16 * most_request),
                begin + (follows ? std::min(2 * last->size, most_request) : least_request));
-  const std::uint64_t limit = next != file->pieces.end() ? next->first : file->opened->status.size;
+  const std::uint64_t limit = next != file->pieces.end() ? next->first : file->opened->version.size;
   return fetch(file, {begin, std::min(end, limit) - begin}, false);
 }
 
@@ -203,7 +240,7 @@ void RemoteFiles::mark_read(const std::shared_ptr<Piece>& piece, std::uint64_t b
 
 Reply RemoteFiles::read(const std::shared_ptr<File>& file, std::uint64_t offset,
                         std::span<std::byte> into) {
-  if (!file->opened->handle) {
+  if (!file->opened->whole.empty()) {
     std::copy_n(file->opened->whole.data() + offset, into.size(), into.data());
     return {};
   }
@@ -213,8 +250,8 @@ Reply RemoteFiles::read(const std::shared_ptr<File>& file, std::uint64_t offset,
     const std::uint64_t count = std::min<std::uint64_t>(into.size(), piece->end() - offset);
     mark_read(piece, count);
     lock.unlock();
-    if (Reply reply = requests_.wait(piece->reply); !reply.done()) return reply;
-    std::copy_n(piece->bytes->data() + (offset - piece->offset), count, into.data());
+    if (Reply reply = requests_.wait(piece->reply); !reply.here()) return reply;
+    std::copy_n(piece->download->bytes.data() + (offset - piece->offset), count, into.data());
     offset += count;
     into = into.subspan(count);
   }
@@ -223,7 +260,7 @@ Reply RemoteFiles::read(const std::shared_ptr<File>& file, std::uint64_t offset,
 
 void RemoteFiles::prefetch(const std::shared_ptr<File>& file, std::vector<ByteRange> ranges) {
   constexpr std::uint64_t widest_gap = 256;  // a COG has 8 bytes between its blocks
-  if (!file->opened->handle) return;
+  if (!file->opened->whole.empty()) return;
   std::ranges::sort(ranges, {}, &ByteRange::offset);
   const std::scoped_lock lock(mutex_);
   file->is_prefetched = true;
@@ -245,7 +282,7 @@ void RemoteFiles::prefetch(const std::shared_ptr<File>& file, std::vector<ByteRa
   };
   std::uint64_t at = 0;
   for (const auto [offset, size] : ranges) {
-    const std::uint64_t end = std::min(offset + size, file->opened->status.size);
+    const std::uint64_t end = std::min(offset + size, file->opened->version.size);
     for (at = std::max(at, offset); at < end;) {
       const auto next = file->pieces.upper_bound(at);
       if (next != file->pieces.begin() && std::prev(next)->second->end() > at) {
@@ -259,26 +296,22 @@ void RemoteFiles::prefetch(const std::shared_ptr<File>& file, std::vector<ByteRa
   send();
 }
 
-std::vector<std::string> RemoteFiles::list(const Address& folder) {
-  const auto names = std::make_shared<std::vector<std::string>>();
-  const Reply reply = requests_.run([names, name = folder.for_gdal()](const GdalLog& log) {
-    VSICurlPartialClearCache(name.c_str());
-    const ThreadSetting listed("GDAL_DISABLE_READDIR_ON_OPEN", "FALSE");
-    *names = take_strings(VSIReadDir(name.c_str()));
-    return !names->empty() && !log.failed();  // a failed listing looks like an empty one
-  });
-  if (!reply.done()) return {};
-  std::ranges::sort(*names);
+Reply RemoteFiles::list(const Address& folder, std::vector<std::string>& names) {
+  const auto found = std::make_shared<std::vector<std::string>>();
+  Reply reply = requests_.run([found, folder] { return server_of(folder).list(folder, *found); });
+  if (!reply.here()) return reply;
+  names = *found;
+  std::ranges::sort(names);
   const std::scoped_lock lock(mutex_);
-  return folders_[folder.root + folder.key + (folder.key.ends_with('/') ? "" : "/")] = *names;
+  folders_[folder.root + folder.key + (folder.key.ends_with('/') ? "" : "/")] = names;
+  return reply;
 }
 
-bool RemoteFiles::is_known_absent(const Address& address) {
-  const std::size_t name = address.key.rfind('/') + 1;
+std::optional<bool> RemoteFiles::is_listed(const Address& address) {
   const std::scoped_lock lock(mutex_);
-  const auto folder = folders_.find(address.root + address.key.substr(0, name));
-  return folder != folders_.end() &&
-         !std::ranges::binary_search(folder->second, address.key.substr(name));
+  const auto folder = folders_.find(folder_of(address));
+  if (folder == folders_.end()) return std::nullopt;
+  return std::ranges::binary_search(folder->second, address.key.substr(address.key.rfind('/') + 1));
 }
 
 }  // namespace clino

@@ -4,21 +4,20 @@
 #include <span>
 
 #include "core/stored.hpp"
-#include "gdal/network/address.hpp"
 #include "gdal/network/requests.hpp"
+#include "gdal/network/server.hpp"
 
 namespace clino {
 
-// A job's remote inputs. All of its threads share what is fetched, so that no byte comes twice
-// while it is still of use. Any thread may call these.
+// The remote files that a job reads. All of its threads share what is fetched, so that no byte
+// comes twice while it is still of use. Any thread may call these.
 class RemoteFiles {
  public:
   class File;
 
   struct Status {
     Reply reply;
-    std::uint64_t size = 0;
-    std::int64_t seconds = 0;  // of its last change
+    RemoteVersion version;
   };
 
   // What it holds, read and unread, for a job with a few threads.
@@ -37,20 +36,33 @@ class RemoteFiles {
   // Starts to fetch bytes that will each be read soon, those that touch in one request.
   void prefetch(const std::shared_ptr<File>& file, std::vector<ByteRange> ranges);
 
-  // Asks afresh, and keeps nothing.
-  Status status_now(const Address& address);
+  // Asks afresh for all of them at once, and keeps nothing.
+  std::vector<Status> statuses_now(const std::vector<Address>& addresses);
 
-  // Throws InputError if a file that was read by ranges now has another size or time.
-  void require_unchanged();
+  // Nothing unless the file has been opened.
+  std::optional<RemoteVersion> version_read(const Address& address);
+
+  // Throws InputError unless each of these that has been read still has the same version.
+  void require_unchanged(const std::vector<Address>& addresses);
+
+  // Text that changes whenever the file does. If the server gives no ETag and no time, that takes
+  // reading all of it.
+  std::string fingerprint_of(const Address& address);
+
+  // Whether two files that are here have the same size and first bytes.
+  bool look_alike(const std::shared_ptr<File>& one, const std::shared_ptr<File>& other);
+
+  // The file's first bytes, up to 512 of them.
+  std::string start_of(const std::shared_ptr<File>& file);
 
   // For a file that has been written since.
   void forget(const Address& address);
 
-  // The names in a folder; none if the server gives no list.
-  std::vector<std::string> list(const Address& folder);
+  // The names in a folder, in order.
+  Reply list(const Address& folder, std::vector<std::string>& names);
 
-  // Whether the folder was listed and lacks the file.
-  [[nodiscard]] bool is_known_absent(const Address& address);
+  // Whether the file is in its folder's list; nothing if that folder has not been listed.
+  [[nodiscard]] std::optional<bool> is_listed(const Address& address);
 
  private:
   struct Piece;

@@ -1,9 +1,7 @@
 #include "gdal/network/requests.hpp"
 
 #include <cpl_conv.h>
-#include <cpl_vsi_error.h>
 
-#include <charconv>
 #include <condition_variable>
 #include <thread>
 
@@ -15,33 +13,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// GDAL gives it only in words: "HTTP response code: 503", "failed with response_code=503".
-int status_in(std::string_view reason) {
-  const std::size_t named = std::min(reason.find("response code"), reason.find("response_code"));
-  if (named == std::string_view::npos) return 0;
-  const std::size_t digits = reason[named + 8] == '_' ? named + 14 : reason.find(": ", named) + 2;
-  int status = 0;
-  if (digits > named && digits < reason.size())
-    std::from_chars(&reason[digits], reason.data() + reason.size(), status);
-  return status;
-}
-
-Reply reply_to(const Attempt& attempt) {
-  const GdalLog log;
-  VSIErrorReset();
-  if (attempt(log)) return {};
-  const std::string of_file_system = text_of(VSIGetLastErrorMsg());
-  const std::string reason = of_file_system.empty() ? log.reason() : of_file_system;
-  const int status = status_in(reason);
-  constexpr int first_refusal = 7;  // of cpl_vsi_error.h's numbers: denied, not found, no keys...
-  const bool refused = VSIGetLastErrorNo() >= first_refusal ||
-                       (status >= 400 && status < 500 && status != 408 && status != 429);
-  return {refused ? Reply::Kind::refused : Reply::Kind::failed,
-          status >= 300 ? fmt::format("HTTP {}", status)
-          : reason.empty() || contains(reason, "response")
-              ? "the connection was dropped, or stalled"
-              : reason};
-}
+thread_local const std::atomic<bool>* own_job_has_ended = nullptr;
 
 double setting(const char* key, const char* usual) {
   return CPLAtof(CPLGetConfigOption(key, usual));
@@ -61,6 +33,7 @@ struct Requests::Shared {
   static constexpr int most_threads = 24;
   static constexpr int failures_of_a_dead_server = 3 * most_threads;
   static constexpr std::chrono::seconds patience{45};
+  static constexpr std::chrono::seconds longest_retry_after{120};
 
   GdalSettings settings;
   int retries = 0;
@@ -75,6 +48,7 @@ struct Requests::Shared {
   std::atomic<bool> abandoned = false;
 
   void serve() {
+    own_job_has_ended = &abandoned;
     const ThreadSettings own(settings);
     std::unique_lock lock(mutex);
     for (;;) {
@@ -93,20 +67,26 @@ struct Requests::Shared {
 
   // The delay doubles each time, and is longer on some threads, so that they do not return at once.
   Reply with_retries(const Attempt& attempt) {
-    const auto start = Clock::now();
+    std::chrono::time_point<Clock, std::chrono::duration<double>> deadline =
+        Clock::now() + patience;
     const auto spread = std::hash<std::thread::id>()(std::this_thread::get_id()) % 64;
     std::chrono::duration<double> delay(first_delay * (1 + static_cast<double>(spread) / 256));
     for (int tries = 1;; ++tries, delay *= 2) {
       if (const std::scoped_lock lock(mutex); failures_in_a_row > failures_of_a_dead_server)
         return last_failure;
-      Reply reply = reply_to(attempt);
+      Reply reply = attempt();
       std::unique_lock lock(mutex);
       if (reply.is_final()) {
         failures_in_a_row = 0;
         return reply;
       }
-      if (tries > retries || Clock::now() - start > patience ||
-          changed.wait_for(lock, delay, [&] { return abandoned.load(); })) {
+      if (reply.kind == Reply::Kind::stopped) return reply;
+      const std::chrono::duration<double> asked(reply.retry_after);
+      deadline += asked;
+      if (asked > longest_retry_after)
+        reply.reason += fmt::format(", and it asks for a wait of {} s", asked.count());
+      if (tries > retries || Clock::now() > deadline || asked > longest_retry_after ||
+          changed.wait_for(lock, std::max(delay, asked), [&] { return abandoned.load(); })) {
         ++failures_in_a_row;
         reply.reason += tries > 1 ? fmt::format(", {} times", tries) : "";
         return last_failure = reply;
@@ -157,18 +137,28 @@ Reply Requests::wait(const PendingReply& reply) {
     }
     return !stopped_;
   };
-  while (reply.wait_for(std::chrono::milliseconds(40)) != std::future_status::ready) {
+  // It asks before the first wait too, or a run of quick answers would never notice a stop.
+  for (int wait = 0; reply.wait_for(std::chrono::milliseconds(wait)) != std::future_status::ready;
+       wait = 40) {
     if (!goes_on()) return {Reply::Kind::stopped, "the job was stopped"};
   }
   return reply.get();
+}
+
+Reply Requests::wait_to_tidy(const PendingReply& reply) {
+  Reply answer = wait(reply);
+  if (answer.kind != Reply::Kind::stopped) return answer;
+  std::call_once(tidying_began_,
+                 [&] { tidying_ends_ = Clock::now() + std::chrono::milliseconds(900); });
+  return reply.wait_until(tidying_ends_) == std::future_status::ready ? reply.get() : answer;
 }
 
 void Requests::rethrow_if_stopped() const {
   if (stopped_) std::rethrow_exception(stopped_);
 }
 
-std::function<bool()> Requests::abandoned() const {
-  return [shared = shared_.get()] { return shared->abandoned.load(); };
+bool Requests::is_abandoned() {
+  return own_job_has_ended != nullptr && *own_job_has_ended;
 }
 
 GdalSettings Requests::retry_settings() const {

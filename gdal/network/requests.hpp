@@ -1,36 +1,23 @@
 #pragma once
 
-// GDAL cannot be stopped within a request, and takes some failed ones for absent files. So a job's
-// requests run on threads of their own, which it may abandon, and are judged and repeated here.
+// GDAL cannot be stopped within a request. So a job's requests run on threads of their own, which
+// it may abandon. Those that fail are repeated here.
 
 #include <deque>
 #include <future>
 
 #include "gdal/calls.hpp"
+#include "gdal/network/reply.hpp"
 #include "gdal/network/request_threads.hpp"
 
 namespace clino {
 
 using GdalSettings = std::vector<std::pair<std::string, std::string>>;
 
-struct Reply {
-  enum class Kind {
-    done,
-    refused,  // there is no such file, or not for us
-    failed,   // for now, at least
-    stopped,  // by the job
-  };
-  Kind kind = Kind::done;
-  std::string reason;
-
-  [[nodiscard]] bool done() const { return kind == Kind::done; }
-  [[nodiscard]] bool is_final() const { return kind == Kind::done || kind == Kind::refused; }
-};
-
 using PendingReply = std::shared_future<Reply>;
 
-// Returns whether it succeeded. It must own all that it uses, for it may outlive the job.
-using Attempt = std::function<bool(const GdalLog&)>;
+// One try at a request. It must own all that it uses, for it may outlive the job.
+using Attempt = std::function<Reply()>;
 
 class Requests {
  public:
@@ -47,14 +34,18 @@ class Requests {
   Reply wait(const PendingReply& reply);
   Reply run(Attempt attempt) { return wait(start(std::move(attempt))); }
 
+  // For tidying up, which a stopped job must still do. Once the job is stopped, all such waits
+  // together end within about a second.
+  Reply wait_to_tidy(const PendingReply& reply);
+
   // What the progress callback is told from now on.
   void set_fraction_done(double fraction) { fraction_ = fraction; }
 
   // Throws what the progress callback threw, or Cancelled, if it stopped a wait.
   void rethrow_if_stopped() const;
 
-  // True once this is gone. For an attempt that takes many requests.
-  [[nodiscard]] std::function<bool()> abandoned() const;
+  // Within an attempt: whether its job has ended, so that nobody waits for it.
+  static bool is_abandoned();
 
   // The settings with which GDAL itself repeats a request, as an upload needs for its parts.
   [[nodiscard]] GdalSettings retry_settings() const;
@@ -66,6 +57,8 @@ class Requests {
   Progress progress_;
   std::atomic<double> fraction_ = 0;
   std::exception_ptr stopped_;
+  std::once_flag tidying_began_;
+  std::chrono::steady_clock::time_point tidying_ends_;
   RequestThreads threads_;  // guarded by the shared mutex
 };
 

@@ -127,12 +127,14 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
   const RasterFile file = open_raster_file(
       input,
       {{.band = request.band, .trust_heights = true}, North::grid, false, warnings, progress});
-  const InputFiles inputs({file.survey.files, {input_file(request.colours)}});
-  StagedFile staged(request.output, true, inputs);
+  Commit commit(InputFiles({file.survey.files, {input_file(request.colours)}}));
+  commit.inputs().refuse_to_destroy(request.output, request.output);
+  const std::string driver = driver_for(request.output, request.writing);
+  const StagedFile& staged = commit.stage(
+      {.path = request.output, .overwrite = true, .driver = driver, .is_raster = driver != "VRT"});
 
   std::vector<std::string> words = request.flags;
-  words.insert(words.end(), {"-b", fmt::to_string(request.band), "-of",
-                             driver_for(request.output, request.writing)});
+  words.insert(words.end(), {"-b", fmt::to_string(request.band), "-of", driver});
   for (const std::string& pair : request.writing.creation_options)
     words.insert(words.end(), {"-co", pair});
   const std::unique_ptr<GDALDEMProcessingOptions, Closer<GDALDEMProcessingOptionsFree>> options(
@@ -147,8 +149,7 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
   relay.rethrow();
   log.require<OutputError>(created, fmt::format("Cannot make {}", request.output));
   log.pass_warnings_to(warnings, request.output);
-  require_unchanged(inputs.all());
-  publish(std::array{&staged});
+  commit.publish(progress);
 }
 
 }  // namespace clino

@@ -37,12 +37,18 @@ DatasetName split_dataset_name(const std::string& name, const std::string& folde
 }
 
 std::string remote_file_in(const std::string& name) {
-  std::string path = split_dataset_name(name).path;
+  const std::string path = split_dataset_name(name).path;
+  if (const auto mounted = mounted_at(path)) return mounted->address.for_gdal();
+  if (const auto address = address_of(path)) return address->for_gdal();
   const std::size_t inner = path.find("/vsi", 1);
-  if (const auto mounted = mounted_at(path)) return mounted->address.root + mounted->address.key;
-  if (const auto address = address_of(path)) return address->root + address->key;
-  return is_virtual_path(path) && inner != std::string::npos ? remote_file_in(path.substr(inner))
-                                                             : "";
+  if (!is_virtual_path(path) || inner == std::string::npos) return "";
+  // The file on the server is the archive, and not what lies within it.
+  std::size_t end = path.find('}', inner);
+  for (const std::string_view extension : {".zip/", ".kmz/", ".tar/", ".tgz/", ".tar.gz/"}) {
+    if (const std::size_t at = lowercase(path).find(extension, inner); at != std::string::npos)
+      end = std::min(end, at + extension.size() - 1);
+  }
+  return remote_file_in(path.substr(inner, end - inner));
 }
 
 std::string file_on_disk(const std::string& name) {

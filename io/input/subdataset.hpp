@@ -20,7 +20,7 @@ DatasetName split_dataset_name(const std::string& name, const std::string& folde
 // The file or folder that holds a name such as /vsizip/{a.zip}/b.tif; empty if it is remote.
 std::string file_on_disk(const std::string& name);
 
-// Likewise, the file on a server, as GDAL spells it and without any query.
+// Likewise, the file on a server, as GDAL spells it. It keeps its query, which may pick the file.
 std::string remote_file_in(const std::string& name);
 
 }  // namespace clino

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "io/output/posix_file.hpp"
-#include "io/output/staged_file.hpp"
+#include "io/publish/staged_file.hpp"
 
 namespace clino {
 

@@ -2,7 +2,7 @@
 
 #include "core/warnings.hpp"
 #include "io/output/format.hpp"
-#include "io/output/staged_file.hpp"
+#include "io/publish/staged_file.hpp"
 
 namespace clino {
 

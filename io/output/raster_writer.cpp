@@ -16,7 +16,23 @@ double least_bytes(const TiffLayout& layout, double stored_bytes) {
                                 : stored_bytes;  // its blocks wait in scratch files
 }
 
+StagedFile& staged_for(const RasterSpec& raster, Commit& commit) {
+  OutputSpec spec = output_spec(raster.path, raster.format);
+  spec.overwrite = raster.overwrite;
+  spec.if_busy = raster.if_busy;
+  return commit.stage(spec);
+}
+
 }  // namespace
+
+OutputSpec output_spec(const std::string& path, const Format& format) {
+  const auto table = format.options.find("RASTER_TABLE");
+  return {.path = path,
+          .driver = format.driver,
+          .options = format.options,
+          .is_raster = true,
+          .layer = table != format.options.end() ? table->second : ""};
+}
 
 WriterNeeds needs_of(const Format& format) {
   const TiffLayout layout = format.own.value_or(TiffLayout());
@@ -25,13 +41,13 @@ WriterNeeds needs_of(const Format& format) {
           !layout.cloud_optimised};
 }
 
-RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, const InputFiles& inputs,
+RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& commit,
                            Warnings& warnings)
     : format_(spec.format),
       warnings_(warnings),
       threads_(plan.threads),
       has_late_metadata_(spec.description.late_bytes > 0),
-      staged_(spec.path, spec.overwrite, inputs, spec.if_busy) {
+      staged_(staged_for(spec, commit)) {
   const TiffLayout layout = format_.own.value_or(TiffLayout());
   const Size size = spec.description.place.size;
   const double stored_fraction = plan.source.stored_fraction;
@@ -78,8 +94,7 @@ std::filesystem::path RasterWriter::tiff_path() const {
   return format_.own ? staged_.file() : staged_.scratch() / "plain.tif";
 }
 
-StagedFile& RasterWriter::finish(const Metadata& late_metadata, const Progress& keep_going,
-                                 Backend* gpu) {
+void RasterWriter::finish(const Metadata& late_metadata, const Progress& keep_going, Backend* gpu) {
   if (pyramid_) {
     pyramid_->make_overviews(threads_, gpu, keep_going);
     pyramid_->write_to(*writer_, threads_, keep_going);
@@ -87,7 +102,6 @@ StagedFile& RasterWriter::finish(const Metadata& late_metadata, const Progress& 
   writer_->close();
   if (has_late_metadata_) write_late_metadata(tiff_path(), staged_.output(), late_metadata);
   if (!format_.own) copy_with_driver(tiff_path(), format_, staged_, warnings_, keep_going);
-  return staged_;
 }
 
 }  // namespace clino

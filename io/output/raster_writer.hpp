@@ -9,7 +9,7 @@
 #include "core/sink.hpp"
 #include "core/warnings.hpp"
 #include "io/output/format.hpp"
-#include "io/output/staged_file.hpp"
+#include "io/publish/commit.hpp"
 
 namespace clino {
 
@@ -21,6 +21,8 @@ struct RasterSpec {
   Description description;
   IfBusy if_busy = IfBusy::refuse;
 };
+
+OutputSpec output_spec(const std::string& path, const Format& format);
 
 // What a format's writer asks of the plan.
 struct WriterNeeds {
@@ -37,19 +39,18 @@ class BlockSink;
 class Pyramid;
 class TiffWriter;
 
-// Writes a raster until it is ready to appear. Destroying this leaves nothing behind.
+// Writes a raster until it is ready for its commit to publish.
 class RasterWriter {
  public:
   // Claims the path and the disk space, and writes the header.
-  RasterWriter(const RasterSpec& spec, const Plan& plan, const InputFiles& inputs,
-               Warnings& warnings);
+  RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& commit, Warnings& warnings);
   ~RasterWriter();
 
   Sink& sink();
 
-  // Once the sink has had every window. What it returns is for publish(). Any `gpu` may encode
+  // Once the sink has had every window. Any `gpu` may encode
   // overviews.
-  StagedFile& finish(const Metadata& late_metadata, const Progress& keep_going, Backend* gpu);
+  void finish(const Metadata& late_metadata, const Progress& keep_going, Backend* gpu);
 
  private:
   // The output itself, or the plain GeoTIFF that a driver copies.
@@ -59,7 +60,7 @@ class RasterWriter {
   Warnings& warnings_;
   int threads_;
   bool has_late_metadata_;
-  StagedFile staged_;
+  StagedFile& staged_;
   std::unique_ptr<TiffWriter> writer_;
   std::unique_ptr<Pyramid> pyramid_;
   std::unique_ptr<BlockSink> sink_;  // unless there is a pyramid

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/output/staged_file.hpp"
 #include "io/preview/drawing_module.hpp"
+#include "io/publish/staged_file.hpp"
 
 namespace clino {
 

@@ -62,9 +62,9 @@ class TileSearch {
                          ? fmt::format("{} holds images but no DEM; give --rgb terrarium or --rgb "
                                        "mapbox if they pack heights.",
                                        path)
-                         : fmt::format("{} {}holds no file with a DEM's extension; name the tiles, "
+                         : fmt::format("{} holds no file with a DEM's extension; name the tiles, "
                                        "or give @ and a list of them.",
-                                       path, is_remote(path) ? "cannot be listed, or " : ""));
+                                       path));
   }
 
   std::vector<ListedTile> finish() && {
@@ -102,8 +102,9 @@ class TileSearch {
       throw InputError(fmt::format("Cannot read the folder {}: {}.", folder,
                                    lowercase(std::generic_category().message(errno))));
     report(how_.keep_going, 0);
-    const GdalLog unheard;
-    std::vector<std::string> names = take_strings(VSIReadDir(name_for_gdal(folder).c_str()));
+    const GdalLog log;
+    std::vector<std::string> names = log.naming_the_cause(
+        [&] { return take_strings(VSIReadDir(name_for_gdal(folder).c_str())); });
     std::ranges::sort(names);
     Entries found;
     for (const std::string& name : names) {
@@ -126,6 +127,10 @@ class TileSearch {
   // A link may lead back to a folder above it.
   bool is_new_folder(const std::string& folder, int depth) {
     constexpr int deepest = 16;
+    // A server could make up folders without end.
+    if (depth > deepest && is_remote(folder))
+      throw InputError(fmt::format("{} lies over {} folders deep; name the tiles' own folder.",
+                                   folder, deepest));
     std::error_code is_not_on_disk;
     const fs::path real = fs::canonical(folder, is_not_on_disk);
     return depth <= deepest && (is_not_on_disk || seen_.insert(real).second);

@@ -7,8 +7,21 @@
 #include "gdal/session.hpp"
 #include "io/input/open_dataset.hpp"
 #include "io/input/web_tile.hpp"
+#include "io/publish/side_files.hpp"
+#include "io/publish/store.hpp"
 
 namespace clino {
+namespace {
+
+// For a file that does not open. A power cut may leave a new one empty, or full of zeros.
+bool is_remnant_of_clinos(const Location& file) {
+  constexpr std::size_t enough = 1 << 20;
+  const std::string start = start_of(file, enough);
+  return start.find_first_not_of('\0') == std::string::npos || contains(start, product_key) ||
+         contains(start_of(file.beside(file.filename() + ".aux.xml"), enough), product_key);
+}
+
+}  // namespace
 
 std::string extension_for(const std::string& driver) {
   GDALDriverH found = GDALGetDriverByName(driver.c_str());
@@ -21,10 +34,11 @@ std::string extension_for(const std::string& driver) {
 std::string stem_of(const std::string& path) {
   if (const auto tile = has_raster_extension(path) ? std::nullopt : web_tile_at(path))
     return fmt::format("{}_{}_{}", tile->zoom, tile->x, tile->y);
+  const std::optional<Address> address = address_of(path);
   std::filesystem::path name =
-      std::filesystem::path(path.substr(0, is_remote(path)            ? path.find('?')
-                                           : path.starts_with("/vsi") ? path.rfind('?')
-                                                                      : path.npos))
+      std::filesystem::path(
+          address ? address->key
+                  : path.substr(0, is_virtual_path(path) ? path.find('?') : path.npos))
           .filename();
   if (is_one_of(lowercase(name.extension().string()), {".zip", ".gz"})) name = name.stem();
   std::string stem = name.stem();
@@ -56,6 +70,37 @@ std::optional<Metadata> metadata_in(const std::string& path) {
     }
   }
   return items;
+}
+
+std::string driver_at(const std::string& path) {
+  const GdalLog unheard;
+  const auto quick = without_listing_folder(path);
+  const Dataset dataset = open_raster(path);
+  return dataset ? driver_of(dataset.get()) : "";
+}
+
+OldTile old_tile(const OutputSpec& spec, const OldTile::Expected& expected) {
+  const Location file(spec.path);
+  const Entry entry = file.store().look(file);
+  if (entry.kind != Entry::Kind::file) return {.may_be_replaced = !entry.may_exist()};
+  OldTile old{metadata_in(spec.path)};
+  if (!old.metadata) return {.may_be_replaced = expected.is_listed || is_remnant_of_clinos(file)};
+
+  // Most other formats keep their metadata in the .aux.xml, which may be what has been lost.
+  const bool is_tiff = is_one_of(spec.driver, {"GTiff", "COG"});
+  const Location metadata_file = file.beside(file.filename() + ".aux.xml");
+  old.may_be_replaced =
+      is_tiff ? old.metadata->contains(record_key) || old.metadata->contains(incomplete_key)
+              : old.metadata->contains(product_key) ||
+                    (expected.is_listed && !file.store().look(metadata_file).exists());
+
+  std::vector<Location> side_files;
+  for (const std::string& name : side_files_written(file.filename(), spec)) {
+    if (expected.has_crs || extension_of(name) != "prj") side_files.push_back(file.beside(name));
+  }
+  if (is_tiff && expected.has_categories) side_files.push_back(metadata_file);
+  old.is_whole = std::ranges::all_of(file.store().look_at(side_files), &Entry::exists);
+  return old;
 }
 
 }  // namespace clino

@@ -39,8 +39,9 @@ std::string stamp_of(const RasterFile& file) {
   for (const InputFile& one : files) {
     if (one.inode != 0) stamp += fmt::format("{} {}.{} ", one.size, one.seconds, one.nanoseconds);
   }
-  if (VSIStatBufL status;
-      stamp.empty() && VSIStatL(name_for_gdal(file.path).c_str(), &status) == 0) {
+  // The record for --resume adds the versions of the remote files that clino fetches itself.
+  if (VSIStatBufL status; stamp.empty() && !contains(name_for_gdal(file.path), "/vsiclino/") &&
+                          VSIStatL(file.path.c_str(), &status) == 0) {
     stamp = fmt::format("{} {}", status.st_size, status.st_mtime);
   }
   return stamp;

@@ -22,7 +22,16 @@ from qgis.core import (
 Option = dict[str, Any]  # as `clino describe json` gives it
 
 # The plugin sets these itself, or they concern a folder of outputs.
-LEFT_OUT = {"bbox-crs", "clip-layer", "json", "overwrite", "quiet", "resume", "zone-layer"}
+LEFT_OUT = {
+    "bbox-crs",
+    "clip-layer",
+    "json",
+    "overwrite",
+    "quiet",
+    "report-layer",
+    "resume",
+    "zone-layer",
+}
 
 # The rest are under "Advanced parameters".
 EVERYDAY = {

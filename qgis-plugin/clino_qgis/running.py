@@ -13,18 +13,35 @@ from typing import Any
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 
+# QGIS keeps a layer's keys for object storage at the end of its source. A pattern reads them on
+# every version of QGIS, where decodeUri does so only from 3.40.
+CREDENTIAL = re.compile(r"\|credential:([^=|]*)=?([^|]*)")
+
+SECRETS = re.compile(r"(?<=^--config=)(\w+)=.*|\?.*|(?<=://)[^/]*@", re.DOTALL)
+
+
+def without_credentials(words: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The words as the command takes them, and the settings of GDAL that were in them."""
+    settings = {key: value for word in words for key, value in CREDENTIAL.findall(word) if key}
+    return [CREDENTIAL.sub("", word) for word in words], settings
+
+
 def follow(
     process: "subprocess.Popen[bytes]", terminal: int, feedback: QgsProcessingFeedback
 ) -> str:
     """Shows the progress bar's figure until the command ends, and gives its last line."""
     said = b""
     asked_to_stop = False
+    output = (
+        select.poll()
+    )  # select() fails on a descriptor past 1023, which a large project reaches
+    output.register(terminal, select.POLLIN)
     with contextlib.suppress(OSError):  # how a terminal says that its other end has closed
         while True:
             if feedback.isCanceled() and not asked_to_stop:
                 process.terminate()  # clino then removes what it has begun
                 asked_to_stop = True
-            if select.select([terminal], [], [], 0.1)[0]:
+            if output.poll(100):
                 said = said[-1000:] + os.read(terminal, 1 << 16)
                 if percents := re.findall(rb"[#-]\] (\d+)%", said):
                     feedback.setProgress(int(percents[-1]))
@@ -33,15 +50,18 @@ def follow(
 
 def run(words: list[str], feedback: QgsProcessingFeedback) -> dict[str, Any]:
     """Gives the command's report. Raises QgsProcessingException unless it succeeds."""
-    # Passwords may be in the others.
-    shown = [re.sub(r"(?<=^--config=)(\w+)=.*|\?.*|(?<=://)[^/]*@", r"\1", word) for word in words]
-    feedback.pushCommandInfo(shlex.join(shown))
+    words, settings = without_credentials(words)
+    feedback.pushCommandInfo(shlex.join(SECRETS.sub(r"\1", word) for word in words))
 
     terminal, stderr = os.openpty()  # clino shows progress only on a terminal
     with tempfile.TemporaryFile() as stdout, os.fdopen(terminal, "rb"):
         with os.fdopen(stderr, "wb"):
             process = subprocess.Popen(
-                [*words, "--json"], stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+                [*words, "--json"],
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+                env=os.environ | settings,
             )
         with process:
             last_line = follow(process, terminal, feedback)

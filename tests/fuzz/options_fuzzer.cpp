@@ -42,7 +42,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try_as_condition(text);
   try_as_colour(text);
   const auto address = clino::address_of(text);
-  require(!address || address->root_as_given + address->key + address->query == text);
+  require(!address || text.starts_with("/vsicurl?") ||
+          address->root_as_given + address->key + address->query == text);
   require(clino::without_secrets(text).size() <= text.size());
   return 0;
 }

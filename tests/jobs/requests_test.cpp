@@ -24,11 +24,11 @@ struct ThreadsConnection {
   {
     static std::latch begun(1);
     Requests requests({}, {});
-    requests.start([length](const GdalLog&) {
+    requests.start([length] {
       thread_local const ThreadsConnection connection;
       begun.count_down();
       std::this_thread::sleep_for(length);
-      return true;
+      return Reply();
     });
     begun.wait();
   }

@@ -5,7 +5,6 @@
 #include "core/reference.hpp"
 #include "core/text.hpp"
 #include "geo/matrix.hpp"
-#include "io/output/staged_file.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"
@@ -160,20 +159,6 @@ TEST(Also, OutputsAppearTogetherOrNotAtAll) {
   EXPECT_THROW(slope_file(dem, folder / "slope.tif", options), OutputError);
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif", "slope.tif", "tri.tif"));
   EXPECT_EQ(read_bytes(folder / "slope.tif"), "old");
-}
-
-TEST(Also, ThoseThatHaveMovedAreTakenBackIfALaterOneCannot) {
-  const Folder folder;
-  write_text(folder / "replaced", "old");
-  const InputFiles none;
-  StagedFile replaced(folder / "replaced", true, none);
-  StagedFile fresh(folder / "fresh", true, none);
-  replaced.write("new");
-  fresh.write("new");
-  // Named twice, it has nothing left to move the second time.
-  EXPECT_THROW(publish(std::array{&replaced, &fresh, &fresh}), OutputError);
-  EXPECT_EQ(read_bytes(folder / "replaced"), "old");
-  EXPECT_FALSE(std::filesystem::exists(folder / "fresh"));
 }
 
 TEST(ProductCommand, TakesEachProductsOwnOptionsAndNoOthers) {

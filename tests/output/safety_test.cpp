@@ -4,6 +4,8 @@
 #include <thread>
 
 #include "core/text.hpp"
+#include "gdal/network/object_storage.hpp"
+#include "io/publish/commit.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/compute.hpp"
 
@@ -52,6 +54,12 @@ class Safety : public ::testing::Test {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     return command;
+  }
+
+  [[nodiscard]] std::map<std::string, std::string> contents() const {
+    std::map<std::string, std::string> all;
+    for (const std::string& name : folder.names()) all[name] = read_bytes(folder / name);
+    return all;
   }
 
   Folder folder;
@@ -186,11 +194,6 @@ TEST_F(Safety, NoFileOfTheInputIsWrittenOver) {
   fs::create_symlink("dem.tif", folder / "link.tif");
   fs::create_hard_link(dem, folder / "hard.tif");
   fs::copy_file(dem, folder / "next.tif.ovr");
-  const auto contents = [&] {
-    std::map<std::string, std::string> all;
-    for (const std::string& name : folder.names()) all[name] = read_bytes(folder / name);
-    return all;
-  };
   const auto before = contents();
   for (const auto& [input, output, format] : std::vector<std::array<std::string, 3>>{
            {dem, "dem.tif"},
@@ -245,6 +248,52 @@ TEST_F(Safety, ReplacingFollowsALinkKeepsTheModeAndDropsStaleSideFiles) {
   EXPECT_TRUE(fs::is_symlink(folder / "link.tif"));
   EXPECT_EQ(fs::status(out).permissions(), fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(read_raster(out).size, (Size{161, 121}));
+}
+
+TEST_F(Safety, FilesThatHaveMovedAreTakenBackIfALaterOneCannot) {
+  for (const char* name : {"out.tif", "out.tif.aux.xml", "out.tif.ovr"})
+    write_text(folder / name, "old");
+  {
+    Commit commit{InputFiles()};
+    for (const char* name : {"out.tif", "fresh", "last"})
+      commit.stage({folder / name, true}).write("new");
+    // This comes after every check.
+    commit.before_replacing([&] { fs::create_directories(folder / "last/theirs"); });
+    EXPECT_THAT([&] { commit.publish({}); },
+                ThrowsMessage<OutputError>(HasSubstr("is a directory")));
+  }
+  EXPECT_THAT(folder.names(), ElementsAre("last", "out.tif", "out.tif.aux.xml", "out.tif.ovr"));
+  EXPECT_EQ(read_bytes(out) + read_bytes(out + ".aux.xml") + read_bytes(out + ".ovr"), "oldoldold");
+  EXPECT_TRUE(fs::exists(folder / "last/theirs"));
+}
+
+TEST_F(Safety, AJobThatIsCancelledAtAnyCallOfItsProgressChangesNothing) {
+  const std::string dem = source_dir() / "data/cone.tif";
+  Options options{.output = {.overwrite = true, .also = {{"tri", folder / "tri.asc"}}},
+                  .questions = {.report = folder / "r.gpkg"}};
+  slope_file(dem, out, options);
+  const auto before = contents();
+  options.questions.classes = {10};
+  int cancelled = 0;
+  for (bool done = false; !done;) {
+    options.progress = [left = cancelled](double) mutable { return left-- > 0; };
+    try {
+      slope_file(dem, out, options);
+      done = true;
+    } catch (const Cancelled&) {
+      ++cancelled;
+      ASSERT_TRUE(contents() == before) << "at call " << cancelled;
+    }
+  }
+  EXPECT_GT(cancelled, 8);
+  EXPECT_FALSE(contents() == before);
+}
+
+TEST(Uploads, PartsGrowSoThatTheLargestObjectFitsInTenThousand) {
+  constexpr std::uint64_t gibibyte = 1 << 30;
+  EXPECT_EQ(part_mebibytes(400 * gibibyte, 50, 10'000), 50U);
+  EXPECT_EQ(part_mebibytes(500 * gibibyte, 50, 10'000), 52U);    // 51.2 is needed
+  EXPECT_EQ(part_mebibytes(5120 * gibibyte, 50, 10'000), 525U);  // 524.3
 }
 
 TEST_F(Safety, TheLibraryPrintsNothingAndLeavesGdalsSettingsAlone) {

@@ -94,7 +94,7 @@ def test_a_refusal_is_not_retried(server, status):
     assert sum(asked.name == "cog.tif" for asked in server.asked) <= 3
 
     server.fault = lambda asked: status if asked.first > 100_000 else None  # a link that expires
-    with pytest.raises(clino.InputError, match=f"refuses .HTTP {status}"):
+    with pytest.raises(clino.InputError, match=f"(refuses|no such file) .HTTP {status}"):
         clino.stats(f"{server.url}/cog.tif")
 
 

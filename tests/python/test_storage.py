@@ -8,37 +8,15 @@ import rasterio
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.transform import Affine
 from rasters import UTM, cells_of, files_in, rough, write
-from servers import WebServer, s3_server
+from servers import Answer, Bucket, WebServer, s3_server
 
 import clino
-
-NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="module")
 def s3():
     with s3_server() as server:
         yield server
-
-
-class Bucket:
-    def __init__(self, server):
-        self.server, self.name = server, f"bucket{next(NUMBERS)}"
-        self.url, self.config = f"s3://{self.name}", server.config
-        server.fault = lambda *_: None
-        server.client.create_bucket(Bucket=self.name)
-        server.asked.clear()
-
-    def put(self, key, path):
-        self.server.client.put_object(Bucket=self.name, Key=key, Body=path.read_bytes())
-
-    def files(self, folder=""):
-        client = self.server.client
-        listed = client.list_objects_v2(Bucket=self.name, Prefix=folder).get("Contents", [])
-        return {
-            key.removeprefix(folder): client.get_object(Bucket=self.name, Key=key)["Body"].read()
-            for key in (one["Key"] for one in listed)
-        }
 
 
 @pytest.fixture
@@ -115,6 +93,44 @@ def test_a_server_that_cannot_say_what_exists_is_not_written_to(bucket, dem):
         clino.slope_file(dem, "s3://none/slope.tif", config=bucket.config)
 
 
+def test_each_job_signs_with_the_role_of_its_own_profile(bucket, dem, tmp_path):
+    bucket.put("dem.tif", dem)
+    (tmp_path / "credentials").write_text(
+        "[base]\naws_access_key_id = base-key\naws_secret_access_key = dummy-secret\n"
+    )
+    role = "[profile {0}]\nrole_arn = arn:aws:iam::123456789012:role/{0}\nsource_profile = base\n"
+    (tmp_path / "config").write_text(role.format("one") + role.format("two"))
+
+    def assume_role(_method, _key, query):
+        keys = (
+            f"<AccessKeyId>{'one' if '%2Fone' in query else 'two'}-key</AccessKeyId>"
+            "<SecretAccessKey>dummy</SecretAccessKey><SessionToken>dummy</SessionToken>"
+            "<Expiration>2999-01-01T00:00:00Z</Expiration>"
+        )
+        result = f"<AssumeRoleResult><Credentials>{keys}</Credentials></AssumeRoleResult>"
+        body = f"<AssumeRoleResponse>{result}</AssumeRoleResponse>".encode()
+        return "Action=AssumeRole" in query and Answer(200, body)
+
+    bucket.server.fault = assume_role
+    config = {key: value for key, value in bucket.config.items() if "ACCESS_KEY" not in key} | {
+        "AWS_STS_ENDPOINT": bucket.config["AWS_S3_ENDPOINT"],
+        "AWS_STS_ROOT_URL": f"http://{bucket.config['AWS_S3_ENDPOINT']}",
+        "CPL_AWS_STS_ROOT_URL": f"http://{bucket.config['AWS_S3_ENDPOINT']}",
+        "CPL_AWS_EC2_API_ROOT_URL": f"http://{bucket.config['AWS_S3_ENDPOINT']}",
+        "CPL_AWS_CREDENTIALS_FILE": tmp_path / "credentials",
+        "AWS_CONFIG_FILE": tmp_path / "config",
+    }
+    for profile in "one", "two", "base", "one":
+        bucket.server.signers.clear()
+        clino.stats(f"{bucket.url}/dem.tif", config=config | {"AWS_PROFILE": profile})
+        assert {signer for key, signer in bucket.server.signers if key} == {f"{profile}-key"}
+
+
+def test_the_report_of_an_array_goes_to_a_bucket(bucket):
+    clino.stats(rough(30, 40), cell_size=10, report=f"{bucket.url}/r.csv", config=bucket.config)
+    assert bucket.files()["r.csv"].splitlines()[1].startswith(b'"all",1200,')
+
+
 def test_a_folder_is_resumed_and_its_vrt_comes_last(bucket, tmp_path):
     heights = rough(100, 600)
     for k in range(6):
@@ -176,8 +192,7 @@ def glo30(tmp_path_factory):
 def test_the_planet_goes_from_the_web_to_a_bucket(glo30, bucket, client, command, tmp_path):
     with WebServer(glo30) as web:
         urls = [f"{web.url}/{path.name}" for path in sorted(glo30.iterdir())]
-        settings = [f"--config={key}={value}" for key, value in bucket.config.items()]
-        command("slope", *urls, f"{bucket.url}/command/", *settings)
+        command("slope", *urls, f"{bucket.url}/command/", *bucket.flags())
         clino.slope_tiles(urls, f"{bucket.url}/cluster", client=client, config=bucket.config)
         area = clino.stats(urls, classes=[90])["classes"][0]["area_m2"]
     assert area == pytest.approx(4 * np.pi * RADIUS**2, rel=1e-4)

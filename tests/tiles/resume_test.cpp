@@ -219,8 +219,8 @@ TEST_F(Resume, AStalledWorkersLockDoesNotFailItsSuccessor) {
   const Request request = raster_request(product_named("slope"), country.out, options);
   Warnings warnings;
   FolderJob job(survey_for_folders(country.tiles, request, warnings), request, warnings);
-  const InputFiles none;
-  const StagedFile stalled(output(3), true, none);
+  Commit stalled{InputFiles()};
+  stalled.stage({output(3), true});
   for (const Batch& batch : job.batches(2)) job.add(run_batch(batch, request));
   report = job.finish();
   expect_the_whole();

@@ -1,4 +1,4 @@
-#include "io/output/scratch_folder.hpp"
+#include "io/publish/scratch_folder.hpp"
 
 #include <sys/file.h>
 #include <sys/resource.h>
@@ -45,6 +45,15 @@ ScratchFolder::ScratchFolder(const fs::path& target, std::string output, const I
   clear();
 }
 
+ScratchFolder::ScratchFolder(std::string output) : output_(std::move(output)) {
+  std::error_code error;
+  std::string pattern = fs::temp_directory_path(error) / "clino-XXXXXX";
+  if (error || mkdtemp(pattern.data()) == nullptr)
+    fail_to_write(fmt::format("the temporary folder (TMPDIR) for {}", output_),
+                  error ? error.value() : errno);
+  folder_ = pattern;
+}
+
 ScratchFolder::~ScratchFolder() {
   clear();
   // The lock goes last, and is held until then.
@@ -74,7 +83,8 @@ void ScratchFolder::clear() const {
   }
 }
 
-void ScratchFolder::require_space(double bytes, std::string_view advice) const {
+void ScratchFolder::require_space(double bytes, std::string_view advice,
+                                  double existing_bytes) const {
   const auto refuse_over = [&](std::uintmax_t available, const char* limit) {
     if (bytes <= static_cast<double>(available)) return;
     throw OutputError(fmt::format("{} needs at least {}, but {}{}{}.", output_,
@@ -87,8 +97,18 @@ void ScratchFolder::require_space(double bytes, std::string_view advice) const {
     refuse_over(disk.available, "the disk's free space is ");
   }
   if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0) {
+    bytes += existing_bytes;
     refuse_over(limit.rlim_cur, "the limit on a file's size is ");
   }
+}
+
+void ScratchFolder::require_room_left(std::uintmax_t largest_file) const {
+  std::error_code error;
+  if (const fs::space_info disk = fs::space(folder_, error);
+      !error && disk.capacity > 0 && disk.available == 0)
+    fail_to_write(output_, ENOSPC);
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && largest_file >= limit.rlim_cur)
+    fail_to_write(output_, EFBIG);
 }
 
 void remove_abandoned_scratch(const fs::path& folder, const InputFiles& inputs) {

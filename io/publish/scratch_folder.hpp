@@ -21,13 +21,22 @@ class ScratchFolder {
   // Beside `target`, and so on its file system. Errors name `output`.
   ScratchFolder(const std::filesystem::path& target, std::string output, const InputFiles& inputs,
                 IfBusy if_busy);
+
+  // In the temporary folder, for an output that is not on a disk.
+  explicit ScratchFolder(std::string output);
+
   ~ScratchFolder();
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
 
   std::filesystem::path operator/(const std::string& name) const { return folder_ / name; }
 
-  void require_space(double bytes, std::string_view advice) const;
+  // For `bytes` more in a file that has `existing_bytes`.
+  void require_space(double bytes, std::string_view advice, double existing_bytes = 0) const;
+
+  // Throws OutputError if the disk is full, or a file of that size has met the limit on sizes.
+  // Either may have cut a write short.
+  void require_room_left(std::uintmax_t largest_file) const;
 
  private:
   [[nodiscard]] bool lock();

@@ -1,0 +1,197 @@
+#include "gdal/network/object_storage.hpp"
+
+#include <cpl_vsi_virtual.h>
+
+#include <fstream>
+#include <set>
+
+#include "core/text.hpp"
+#include "gdal/network/server.hpp"
+#include "gdal/network/storage_call.hpp"
+
+namespace clino {
+namespace {
+
+constexpr std::uint64_t mebibyte = 1 << 20;
+
+// GDAL remembers that a file was missing, or that a listing lacked it. Neither may decide a retry.
+Reply forgetting_failure(const StorageCall& call) {
+  Reply reply = call.reply();
+  const std::string name = call.name();
+  if (!reply.is_final()) VSICurlPartialClearCache(name.substr(0, name.rfind('/')).c_str());
+  return reply;
+}
+
+class ObjectStorage final : public Server {
+ public:
+  Reply open(const Address& address, FileStart& start) const override {
+    if (Reply reply = look(address, start.version); !reply.here()) return reply;
+    start.bytes.resize(std::min(FileStart::usual_bytes, start.version.size));
+    if (start.bytes.empty()) return {};
+    // GDAL has kept these bytes from the request for the headers.
+    const StorageCall call(address);
+    const VsiFile file(VSIFOpenExL(call.name(), "rb", TRUE));
+    if (!file) return forgetting_failure(call);
+    start.bytes.resize(VSIFReadL(start.bytes.data(), 1, start.bytes.size(), file.get()));
+    return {};
+  }
+
+  Reply look(const Address& address, RemoteVersion& version) const override {
+    const StorageCall call(address);
+    const ResponseHeaders headers(
+        take_strings(VSIGetFileMetadata(call.name(), "HEADERS", nullptr)));
+    const bool is_empty = call.status() == 416;  // it has no first byte to ask for
+    if (!is_empty && !headers.file_size()) return forgetting_failure(call);
+    version = headers.version(headers.file_size().value_or(0));
+    return {};
+  }
+
+  // GDAL does not give the headers of a range, so a change shows only when the job looks again.
+  Reply read(const Address& address, const RemoteVersion& /*version*/, std::uint64_t offset,
+             std::span<std::byte>& missing) const override {
+    const StorageCall call(address);
+    const VsiFile file(VSIFOpenExL(call.name(), "rb", TRUE));
+    const std::size_t count = file ? reinterpret_cast<const VSIVirtualHandle*>(file.get())
+                                         ->PRead(missing.data(), missing.size(), offset)
+                                   : 0;
+    if (call.status() == 416) return another_version();
+    if (count == 0 || count > missing.size()) return forgetting_failure(call);
+    missing = missing.subspan(count);
+    return {};
+  }
+
+  Reply list(const Address& folder, std::vector<std::string>& names) const override {
+    constexpr std::size_t most_names = 5'000'000;
+    const StorageCall call(folder);
+    const std::unique_ptr<VSIDIR, Closer<VSICloseDir>> entries(
+        VSIOpenDir(call.name(), 0, list_of({"CACHE_ENTRIES=NO"}).List()));
+    std::set<std::string> seen;
+    std::size_t repeats = 0;  // an object and a prefix on another page may share a name
+    while (const VSIDIREntry* entry = entries ? VSIGetNextDirEntry(entries.get()) : nullptr) {
+      if (!seen.insert(entry->pszName).second) ++repeats;
+      if (repeats > seen.size() || seen.size() > most_names || Requests::is_abandoned())
+        return {Reply::Kind::denied, "its list does not end"};
+    }
+    if (call.failed()) return call.reply();
+    names.assign(seen.begin(), seen.end());
+    return {};
+  }
+};
+
+// Closing an upload completes it, unless it has met an error. Seeking in it is such an error, after
+// which GDAL removes its parts.
+void cancel_upload(VsiFile upload) {
+  static_cast<void>(VSIFSeekL(upload.get(), VSIFTellL(upload.get()) + 1, SEEK_SET));
+}
+
+Reply send_file(const std::filesystem::path& from, const Address& to, std::uint64_t part_bytes,
+                UploadState& state) {
+  const StorageCall call(to);
+  std::ifstream file(from, std::ios::binary);
+  const Reply unreadable{Reply::Kind::denied, "the temporary file cannot be read"};
+  if (!file) return unreadable;
+  // Azure's usual blobs grow in plain sight.
+  VsiFile upload(
+      VSIFOpenEx2L(call.name(), "wb", TRUE,
+                   to.root.starts_with("/vsiaz/") ? list_of({"BLOB_TYPE=BLOCK"}).List() : nullptr));
+  if (!upload) return call.reply();
+  std::vector<char> bytes(mebibyte);
+  for (std::uint64_t sent = 0;;) {
+    if (file.bad() || state.cancelled) {
+      cancel_upload(std::move(upload));
+      state.has_parts = false;
+      return file.bad() ? unreadable : Reply{Reply::Kind::stopped, "the job was stopped"};
+    }
+    if (file.eof()) break;
+    const auto count = static_cast<std::size_t>(file.read(bytes.data(), mebibyte).gcount());
+    if ((sent += count) >= part_bytes) state.has_parts = true;
+    if (VSIFWriteL(bytes.data(), 1, count, upload.get()) != count) return call.reply();
+  }
+  return VSIFCloseL(upload.release()) == 0 ? Reply() : call.reply();
+}
+
+bool holds_file(const Address& address, const RemoteVersion& version,
+                const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::vector<std::byte> theirs(16 * mebibyte);
+  std::vector<std::byte> ours(theirs.size());
+  for (std::uint64_t offset = 0; offset < version.size && !Requests::is_abandoned();) {
+    const std::span all = std::span(theirs).first(std::min(theirs.size(), version.size - offset));
+    std::span missing = all;
+    if (!object_storage().read(address, version, offset, missing).here()) return false;
+    const auto count = static_cast<std::streamsize>(all.size() - missing.size());
+    if (!file.read(reinterpret_cast<char*>(ours.data()), count) ||
+        !std::equal(ours.begin(), ours.begin() + count, theirs.begin()))
+      return false;
+    offset += count;
+  }
+  return !Requests::is_abandoned();
+}
+
+// S3 may answer the request that joins the parts with 200 and an error, which GDAL does not read.
+Reply check_joined_parts(const std::filesystem::path& from, std::uint64_t size, const Address& to,
+                         const RemoteVersion& before) {
+  RemoteVersion after;
+  Reply reply = object_storage().look(to, after);
+  if (reply.denied()) reply.reason += ", when clino looked for the object that it had sent";
+  if (!reply.here() && !reply.absent()) return reply;
+  // The same bytes, sent again, get the same ETag.
+  const bool is_new = !after.same_as(before) || after.last_modified != before.last_modified;
+  if (reply.here() && after.size == size && (is_new || holds_file(to, after, from))) return {};
+  return {Reply::Kind::failed, "it took the parts, but did not make the object"};
+}
+
+}  // namespace
+
+const Server& object_storage() {
+  static const auto* const storage = new ObjectStorage;  // outlives threads at exit
+  return *storage;
+}
+
+std::uint64_t part_mebibytes(std::uint64_t file_bytes, std::uint64_t usual,
+                             std::uint64_t most_parts) {
+  return std::max(usual, file_bytes / (most_parts * mebibyte) + 1);
+}
+
+Reply put_object(const std::filesystem::path& from, const Address& to, const GdalSettings& retries,
+                 UploadState& state) {
+  std::error_code error;
+  const std::uint64_t size = std::filesystem::file_size(from, error);
+  if (error) return {Reply::Kind::denied, "the temporary file cannot be read"};
+  const bool is_azure = to.root.starts_with("/vsiaz/");
+  const std::string key = uppercase(to.root.substr(1, 5)) + "_CHUNK_SIZE";  // VSIS3_CHUNK_SIZE
+  const std::uint64_t part = part_mebibytes(
+      size, CPLScanUIntBig(VSIGetPathSpecificOption(to.for_gdal().c_str(), key.c_str(), "50"), 9),
+      is_azure ? 50'000 : 10'000);
+  const bool in_parts = size >= part * mebibyte;
+  GdalSettings settings = in_parts ? retries : GdalSettings();
+  settings.emplace_back(key, std::to_string(part));
+
+  RemoteVersion before;
+  if (Reply reply = in_parts ? object_storage().look(to, before) : Reply(); !reply.is_final())
+    return reply;
+  Reply reply = [&] {
+    const ThreadSettings of_upload(settings);
+    return send_file(from, to, part * mebibyte, state);
+  }();
+  if (reply.here() && in_parts) reply = check_joined_parts(from, size, to, before);
+  // GDAL leaves the parts behind if the last of them fails, or their joining does.
+  if (!reply.here() && state.has_parts) abort_uploads(to);
+  state.has_parts = false;
+  return reply;
+}
+
+Reply abort_uploads(const Address& address) {
+  const StorageCall call(address);
+  return VSIAbortPendingUploads(call.name()) != 0 ? Reply() : call.reply();
+}
+
+Reply delete_object(const Address& address) {
+  // GDAL deletes only what it has seen to exist, and this also gives the cause if it does not.
+  RemoteVersion version;
+  if (Reply reply = object_storage().look(address, version); !reply.here()) return reply;
+  const StorageCall call(address);
+  return VSIUnlink(call.name()) == 0 ? Reply() : call.reply();
+}
+
+}  // namespace clino

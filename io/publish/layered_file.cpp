@@ -1,0 +1,158 @@
+#include "io/publish/layered_file.hpp"
+
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "gdal/session.hpp"
+#include "io/zones/layers.hpp"
+
+namespace clino {
+namespace {
+
+// GDAL names a GeoPackage's raster tables only if there are several.
+std::vector<std::string> raster_tables_in(GDALDatasetH geopackage) {
+  OGRLayerH rows = GDALDatasetExecuteSQL(
+      geopackage,
+      "SELECT table_name FROM gpkg_contents WHERE data_type NOT IN ('features', 'attributes', "
+      "'aspatial')",
+      nullptr, nullptr);
+  std::vector<std::string> names;
+  for (Feature row; rows != nullptr && (row = Feature(OGR_L_GetNextFeature(rows)));)
+    names.emplace_back(OGR_F_GetFieldAsString(row.get(), 0));
+  if (rows != nullptr) GDALDatasetReleaseResultSet(geopackage, rows);
+  return names;
+}
+
+std::vector<std::string> variables_in(GDALDatasetH dataset) {
+  std::vector<std::string> names;
+  for (const std::string& item : strings_of(GDALGetMetadata(dataset, "SUBDATASETS"))) {
+    if (contains(item, "_NAME=")) names.push_back(item.substr(item.rfind(':') + 1));
+  }
+  return names.size() > 1 ? names : std::vector<std::string>();
+}
+
+class LayerTransaction final : public Change {
+ public:
+  LayerTransaction(std::filesystem::path source, std::filesystem::path database,
+                   const std::string& output)
+      : source_(std::move(source)),
+        path_(std::move(database)),
+        failure_(fmt::format("Cannot write {}", output)) {}
+
+  // Closing the file rolls the transaction back. If SQLite has done so already, as it does on a
+  // full disk, GDAL would write the new layer's extent over the old one's, so it may write no more.
+  ~LayerTransaction() override {
+    const GdalLog unheard;
+    if (database_) {
+      if (OGRLayerH rows =
+              GDALDatasetExecuteSQL(database_.get(), "PRAGMA query_only = 1", nullptr, "DEBUG"))
+        GDALDatasetReleaseResultSet(database_.get(), rows);
+    }
+    database_.reset();
+  }
+  LayerTransaction(const LayerTransaction&) = delete;
+  LayerTransaction& operator=(const LayerTransaction&) = delete;
+
+  [[nodiscard]] Undoing undoing() const override { return Undoing::impossible; }
+  bool undo() override { return false; }
+
+  void prepare(bool /*may_be_undone*/, const Progress& keep_going) override {
+    const GdalLog log;
+    const auto require = [&](bool succeeded) { log.require<OutputError>(succeeded, failure_); };
+    // That thread would commit by itself.
+    const ThreadSetting no_thread("OGR_GPKG_ALLOW_THREADED_RTREE", "NO");
+    const Dataset source(GDALOpenEx(source_.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
+    OGRLayerH from = source ? GDALDatasetGetLayer(source.get(), 0) : nullptr;
+    require(from != nullptr);
+    database_.reset(GDALOpenEx(path_.c_str(),
+                               GDAL_OF_VECTOR | GDAL_OF_UPDATE | GDAL_OF_VERBOSE_ERROR, nullptr,
+                               nullptr, nullptr));
+    require(database_ && GDALDatasetStartTransaction(database_.get(), FALSE) == OGRERR_NONE);
+    const std::string name = OGR_L_GetName(from);
+    for (int k = GDALDatasetGetLayerCount(database_.get()) - 1; k >= 0; --k) {
+      if (lowercase(OGR_L_GetName(GDALDatasetGetLayer(database_.get(), k))) == lowercase(name))
+        require(GDALDatasetDeleteLayer(database_.get(), k) == OGRERR_NONE);
+    }
+    OGRLayerH to = GDALDatasetCreateLayer(database_.get(), name.c_str(), OGR_L_GetSpatialRef(from),
+                                          OGR_L_GetGeomType(from), list_of({"@LAUNDER=NO"}).List());
+    require(to != nullptr);
+    OGRFeatureDefnH fields = OGR_L_GetLayerDefn(from);
+    std::vector<int> places;
+    for (int k = 0; k < OGR_FD_GetFieldCount(fields); ++k) {
+      require(OGR_L_CreateField(to, OGR_FD_GetFieldDefn(fields, k), FALSE) == OGRERR_NONE);
+      places.push_back(k);
+    }
+    for (Index count = 0; const Feature row{OGR_L_GetNextFeature(from)}; ++count) {
+      if (count % 256 == 0) report(keep_going, 1);
+      const Feature copy(OGR_F_Create(OGR_L_GetLayerDefn(to)));
+      require(OGR_F_SetFromWithMap(copy.get(), row.get(), FALSE, places.data()) == OGRERR_NONE &&
+              OGR_L_CreateFeature(to, copy.get()) == OGRERR_NONE);
+    }
+    require(OGR_L_SyncToDisk(to) == OGRERR_NONE);  // the spatial index, within the transaction
+  }
+
+  void apply(const Progress& /*keep_going*/) override {
+    const GdalLog log;
+    log.require<OutputError>(GDALDatasetCommitTransaction(database_.get()) == OGRERR_NONE,
+                             failure_);
+    database_.reset();
+  }
+
+ private:
+  std::filesystem::path source_;
+  std::filesystem::path path_;
+  std::string failure_;
+  Dataset database_;
+};
+
+}  // namespace
+
+bool may_hold_layers(const std::string& filename) {
+  return has_word("gpkg sqlite db mbtiles xlsx ods kml kmz gml gpx zip shz nc nc4 h5 hdf zarr",
+                  extension_of(filename));
+}
+
+Layers layers_in(const Location& file) {
+  const std::string name = file.filename();
+  if (is_one_of(extension_of(name), {"tif", "tiff"})) return {};
+  const bool is_database = start_of(file, 15) == "SQLite format 3";
+  if (!is_database && !may_hold_layers(name)) return {};
+  register_drivers();
+  const GdalLog log;
+  const Dataset dataset = log.naming_the_cause([&] {
+    return Dataset(GDALOpenEx(name_for_gdal(file.name()).c_str(), GDAL_OF_VECTOR | GDAL_OF_RASTER,
+                              nullptr, list_of({"@WRITE_GFS=NO"}).List(), nullptr));
+  });
+  if (!dataset) {
+    const bool is_sound = is_database && !contains(log.reason(), "malformed") &&
+                          !contains(log.reason(), "not a database");
+    if (is_sound && log.failed()) {
+      throw OutputError(log.sentence(fmt::format("Cannot tell which layers {} holds", file.name()),
+                                     "; close it in other programs, or name another file"));
+    }
+    return {};
+  }
+  Layers layers{driver_of(dataset.get())};
+  for (int k = 0; k < GDALDatasetGetLayerCount(dataset.get()); ++k)
+    layers.tables.emplace_back(OGR_L_GetName(GDALDatasetGetLayer(dataset.get(), k)));
+  layers.rasters =
+      layers.driver == "GPKG" ? raster_tables_in(dataset.get()) : variables_in(dataset.get());
+  return layers;
+}
+
+bool is_same_layer(const std::string& one, const std::string& other) {
+  const auto essence = [](const std::string& name) {
+    constexpr std::size_t longest_sheet_name = 31;
+    std::string letters = lowercase(name.substr(0, longest_sheet_name));
+    std::erase_if(letters, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; });
+    return letters;
+  };
+  return essence(one) == essence(other);
+}
+
+std::unique_ptr<Change> layer_transaction(const std::filesystem::path& source,
+                                          const std::filesystem::path& database,
+                                          const std::string& output) {
+  return std::make_unique<LayerTransaction>(source, database, output);
+}
+
+}  // namespace clino

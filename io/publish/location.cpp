@@ -1,0 +1,70 @@
+#include "io/publish/location.hpp"
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "gdal/calls.hpp"
+#include "gdal/network/address.hpp"
+#include "io/output/posix_file.hpp"
+#include "io/publish/store.hpp"
+
+namespace clino {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Every link among its folders is followed. The file itself need not exist.
+fs::path in_real_folder(const fs::path& path, const std::string& name) {
+  std::error_code error;
+  const fs::path absolute = fs::absolute(path, error);
+  const fs::path folder = error ? "" : fs::weakly_canonical(absolute.parent_path(), error);
+  if (error) fail_to_write(name, error.value());
+  return folder / path.filename();
+}
+
+}  // namespace
+
+Location::Location(const std::string& name) : name_(name), path_(name), store_(&disk_store()) {
+  if (name == standard_output) {
+    path_ /= "stdout";
+    store_ = &pipe_store();
+    return;
+  }
+  if (const std::optional<Address> address = address_of(name)) {
+    if (address->is_web() || address->key.size() < 2 || address->key.ends_with('/')) {
+      throw OutputError(fmt::format(
+          "Cannot write {}; name a file on a disk, or an object under s3://, gs:// or az://.",
+          name));
+    }
+    if (address->root.starts_with("/vsiaz/") && GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 10, 0))
+      throw OutputError(
+          fmt::format("Cannot write {} whole or not at all with a GDAL before 3.10.", name));
+    path_ = address->root + address->normal_key();
+    store_ = &bucket_store();
+    return;
+  }
+  if (name.empty() || is_virtual_path(name)) {
+    throw OutputError(fmt::format(
+        "Cannot write \"{}\" whole or not at all; name a file on a disk, or in object storage.",
+        name));
+  }
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(path_, error); ++links) {
+    path_ = path_.parent_path() / fs::read_symlink(path_, error);
+    if (error || links > 40) fail_to_write(name, ELOOP);
+    is_through_link_ = true;
+  }
+  path_ = in_real_folder(path_, name);
+}
+
+Location Location::beside(const std::string& filename) const {
+  fs::path path = path_.parent_path() / filename;
+  std::string name =
+      is_through_link_ ? path.string() : name_.substr(0, name_.rfind('/') + 1) + filename;
+  return {std::move(name), std::move(path), *store_};
+}
+
+Location Location::unfollowed() const {
+  return is_through_link_ ? Location(name_, in_real_folder(name_, name_), *store_) : *this;
+}
+
+}  // namespace clino

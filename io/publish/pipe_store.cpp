@@ -1,0 +1,88 @@
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <climits>
+
+#include "core/progress.hpp"
+#include "gdal/calls.hpp"
+#include "io/output/posix_file.hpp"
+#include "io/publish/store.hpp"
+
+namespace clino {
+namespace {
+
+class Piping final : public Change {
+ public:
+  explicit Piping(Replacement replacement) : what_(std::move(replacement)) {}
+
+  [[nodiscard]] Undoing undoing() const override { return Undoing::impossible; }
+  void prepare(bool /*may_be_undone*/, const Progress& /*keep_going*/) override {}
+  bool undo() override { return false; }
+
+  // A write to a full pipe could not be stopped. So each waits for room, and is small enough to
+  // fit.
+  void apply(const Progress& keep_going) override {
+    constexpr std::string_view failure = "Cannot write to standard output";
+    constexpr std::size_t chunk = 1 << 20;
+    struct stat status{};
+    const bool may_block = fstat(STDOUT_FILENO, &status) == 0 && !S_ISREG(status.st_mode);
+    PosixFile file(what_.source, what_.target.name());
+    const GdalLog log;
+    VsiFile pipe(VSIFOpenL(what_.target.name().c_str(), "wb"));
+    log.require<OutputError>(pipe != nullptr, failure);
+    std::vector<std::byte> bytes(chunk);
+    for (std::uint64_t offset = 0; offset < file.size(); offset += chunk) {
+      report(keep_going, 1);
+      for (std::span rest = std::span(bytes).first(file.read(offset, bytes)); !rest.empty();) {
+        for (pollfd room{STDOUT_FILENO, POLLOUT, 0}; may_block && poll(&room, 1, 40) <= 0;)
+          report(keep_going, 1);
+        const std::size_t count = std::min<std::size_t>(rest.size(), may_block ? PIPE_BUF : chunk);
+        log.require<OutputError>(
+            VSIFWriteL(rest.data(), 1, count, pipe.get()) == count && VSIFFlushL(pipe.get()) == 0,
+            failure);
+        rest = rest.subspan(count);
+      }
+    }
+    log.require<OutputError>(VSIFCloseL(pipe.release()) == 0, failure);
+  }
+
+ private:
+  Replacement what_;
+};
+
+// Standard output holds nothing beforehand, and takes one file: any side files are left out.
+class PipeStore final : public Store {
+ public:
+  [[nodiscard]] bool is_remote() const override { return true; }
+
+  [[nodiscard]] std::vector<Entry> look_at(const std::vector<Location>& files) const override {
+    return std::vector<Entry>(files.size());
+  }
+
+  [[nodiscard]] std::optional<std::vector<std::string>> names_beside(
+      const Location& /*file*/) const override {
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::filesystem::path on_disk(const Location& /*file*/,
+                                              const std::filesystem::path& copy) const override {
+    return copy;
+  }
+
+  [[nodiscard]] std::unique_ptr<Change> change(Replacement replacement) const override {
+    if (replacement.target.name() != standard_output) return nullptr;
+    if (std::error_code absent; std::filesystem::is_directory(replacement.source, absent))
+      throw OutputError("The output would be a folder, which cannot go to standard output.");
+    return std::make_unique<Piping>(std::move(replacement));
+  }
+};
+
+}  // namespace
+
+const Store& pipe_store() {
+  static const PipeStore store;
+  return store;
+}
+
+}  // namespace clino

@@ -1,0 +1,52 @@
+#include "io/publish/staged_file.hpp"
+
+#include <cpl_minixml.h>
+#include <sys/stat.h>
+
+#include "clino/errors.hpp"
+#include "gdal/calls.hpp"
+#include "io/publish/store.hpp"
+
+namespace clino {
+
+StagedFile::StagedFile(OutputSpec spec, Location location, bool replaces, const InputFiles& inputs)
+    : spec_(std::move(spec)),
+      location_(std::move(location)),
+      replaces_(replaces && !location_.store().is_remote()),
+      scratch_(location_.store().is_remote()
+                   ? ScratchFolder(output())
+                   : ScratchFolder(location_.path(), output(), inputs, spec_.if_busy)) {
+  if (mkdir(ready().c_str(), 0777) != 0) fail_to_write(output(), errno);
+}
+
+void StagedFile::write(std::string_view contents) const {
+  PosixFile made(file(), output());
+  made.append(std::as_bytes(std::span(contents)));
+  made.close();
+}
+
+std::vector<std::string> StagedFile::checked_side_files() const {
+  namespace fs = std::filesystem;
+  std::vector<std::string> names;
+  std::uintmax_t largest = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(ready(), error), end; entry != end;
+       entry.increment(error)) {
+    std::error_code is_a_folder;
+    const std::uintmax_t size = entry->file_size(is_a_folder);
+    if (!is_a_folder) largest = std::max(largest, size);
+    if (entry.depth() == 0) names.push_back(entry->path().filename());
+  }
+  if (error) fail_to_write(output(), error.value());
+  scratch_.require_room_left(largest);
+  if (std::erase(names, location_.filename()) == 0) fail_to_write(output(), ENOENT);
+  for (const std::string& name : names) {
+    const GdalLog unheard;
+    if (name.ends_with(".aux.xml") && !CPLXMLTreeCloser(CPLParseXMLFile((ready() / name).c_str())))
+      fail_to_write(output(), EIO);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace clino

@@ -1,0 +1,46 @@
+#include "io/report/column_names.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace clino {
+
+std::vector<std::string> names_within(const std::vector<Column>& columns, std::size_t longest) {
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Column::name);
+  if (longest == 0) return names;
+
+  // A family is the columns whose names start alike. They keep the rest of their names if that
+  // fits, and are otherwise numbered.
+  const auto shorten = [&](const std::string& start, const std::string& short_start) {
+    std::vector<std::string*> family;
+    std::size_t widest = 0;
+    for (std::string& name : names) {
+      if (!name.starts_with(start)) continue;
+      family.push_back(&name);
+      widest = std::max(widest, name.size());
+    }
+    if (widest <= longest) return;
+    const bool fits = widest - start.size() + short_start.size() <= longest;
+    for (std::size_t k = 0; k < family.size(); ++k)
+      *family[k] =
+          short_start + (fits ? family[k]->substr(start.size()) : fmt::format("{}", k + 1));
+  };
+  for (const Column& column : columns) {
+    const std::string& name = column.name;
+    if (name.starts_with("area_") && std::ranges::count(name, '_') == 1) shorten(name + "_", "a_");
+    if (name.ends_with("_stddev"))
+      shorten(name.substr(0, name.rfind('_') + 1), name.substr(0, 3) + "_");
+  }
+  shorten("cells_", "n_");
+  shorten("length_m_", "l_");
+  shorten("percent_", "p_");
+  return names;
+}
+
+bool adds_up(const Column& column) {
+  return column.is_count || column.name.starts_with("area_") || column.name.starts_with("length_m");
+}
+
+}  // namespace clino

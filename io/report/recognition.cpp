@@ -1,0 +1,88 @@
+#include "io/report/recognition.hpp"
+
+#include <array>
+
+#include "core/text.hpp"
+#include "gdal/session.hpp"
+#include "io/preview/preview_data.hpp"
+#include "io/publish/store.hpp"
+#include "io/zones/layers.hpp"
+
+namespace clino {
+namespace {
+
+constexpr std::array<std::string_view, 7> first_columns{"zone", "count",  "min",  "max",
+                                                        "mean", "stddev", "area_"};
+
+// Any of them may have a number after its name, or come after the zones' own fields.
+bool has_first_columns(const std::vector<std::string>& names) {
+  return !std::ranges::search(names, first_columns, [](const std::string& name, auto start) {
+            return name.starts_with(start);
+          }).empty();
+}
+
+std::vector<std::string> fields_in(const Location& file, const ReportFormat& format,
+                                   const std::string& layer_name) {
+  const GdalLog log;
+  const Dataset dataset = log.naming_the_cause([&] {
+    return Dataset(GDALOpenEx(name_for_gdal(file.name()).c_str(), GDAL_OF_VECTOR, nullptr,
+                              list_of({"@WRITE_GFS=NO"}).List(), nullptr));
+  });
+  OGRLayerH layer = !dataset ? nullptr
+                    : format.is_database
+                        ? GDALDatasetGetLayerByName(dataset.get(), layer_name.c_str())
+                        : GDALDatasetGetLayer(dataset.get(), 0);
+  std::vector<std::string> names;
+  for (int k = 0; layer != nullptr && k < OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(layer)); ++k)
+    names.emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(OGR_L_GetLayerDefn(layer), k)));
+  return names;
+}
+
+// Not every driver for KML gives the fields, so the file's schema is read as text.
+std::vector<std::string> fields_in_kml(const std::string& name) {
+  const GdalLog unheard;
+  const VsiFile file(VSIFOpenL(name.c_str(), "rb"));
+  std::string text(1 << 20, '\0');
+  text.resize(file ? VSIFReadL(text.data(), 1, text.size(), file.get()) : 0);
+  std::vector<std::string> names;
+  for (std::size_t at = 0; (at = text.find("<SimpleField ", at)) != std::string::npos; ++at) {
+    const std::size_t start = text.find("name=\"", at);
+    if (start != std::string::npos) names.push_back(text.substr(start + 6, 16));
+  }
+  return names;
+}
+
+}  // namespace
+
+bool is_clinos_report(const Location& file, const ReportFormat& format, const std::string& layer,
+                      std::string_view product) {
+  if (format.kind == ReportFormat::Kind::layer) {
+    if (!file.store().look(file).exists()) return false;
+    if (std::string_view(format.driver) != "KML")
+      return has_first_columns(fields_in(file, format, layer));
+    const std::string name = name_for_gdal(file.name());
+    return has_first_columns(
+        fields_in_kml(format.is_archive ? "/vsizip/{" + name + "}/doc.kml" : name));
+  }
+  std::string start = start_of(file, 1 << 16);
+  if (format.kind == ReportFormat::Kind::text) {
+    std::ranges::replace(start, '\t', ',');
+    return start.starts_with("zone,count,min,max,mean,stddev,area_");
+  }
+  std::erase_if(start, [](char c) { return c == ' ' || c == '\n'; });
+  return contains(start, fmt::format(R"("product":"{}")", product)) &&
+         contains(start, R"("statistics":{"count":)");
+}
+
+// A preview has no metadata. But few other pictures are RGBA of just its width, with nothing
+// between the header and the pixels, and compressed at a low level.
+bool is_clinos_preview(const Location& file) {
+  using namespace std::string_view_literals;
+  const std::string start = start_of(file, 43);
+  const auto byte = [&](std::size_t at) { return static_cast<unsigned char>(start[at]); };
+  return start.size() == 43 && start.starts_with("\x89PNG\r\n\x1A\n\0\0\0\rIHDR\0\0"sv) &&
+         byte(18) * 256 + byte(19) == preview_width && start.substr(24, 5) == "\x08\x06\0\0\0"sv &&
+         start.substr(37, 4) == "IDAT" && byte(42) >> 6U == 1;
+}
+
+}  // namespace clino

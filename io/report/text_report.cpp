@@ -1,0 +1,52 @@
+#include "io/report/text_report.hpp"
+
+#include <cmath>
+
+#include "core/progress.hpp"
+#include "core/text.hpp"
+
+namespace clino {
+namespace {
+
+// A spreadsheet runs a cell that starts like a formula, quoted or not, unless an apostrophe leads.
+std::string as_text(const ZoneReport& zone) {
+  const std::string_view name = zone.zone;
+  const std::size_t first = name.find_first_not_of(' ');
+  const bool like_formula = !zone.is_number && first != std::string_view::npos &&
+                            contains("=+-@\t\r\n", name.substr(first, 1));
+  std::string text = like_formula ? "\"'" : "\"";
+  for (const char c : name) text.append(c == '"' ? 2 : 1, c);
+  return text += '"';
+}
+
+}  // namespace
+
+void write_text_report(const StagedFile& file, const std::vector<ZoneReport>& zones,
+                       const std::vector<Column>& columns, char separator,
+                       const Progress& keep_going) {
+  PosixFile made(file.file(), file.output());
+  std::string text = "zone";
+  const auto flush = [&] {
+    report(keep_going, 1);
+    made.append(std::as_bytes(std::span(text)));
+    text.clear();
+  };
+  for (const Column& column : columns) text.append(1, separator).append(column.name);
+  text += "\r\n";
+  for (const ZoneReport& zone : zones) {
+    text += as_text(zone);
+    for (const Column& column : columns) {
+      const double value = column.value(zone);
+      text.append(1, separator)
+          .append(std::isnan(value) ? ""
+                  : column.is_count ? std::to_string(static_cast<Index>(value))
+                                    : shortest(value));
+    }
+    text += "\r\n";
+    if (text.size() > (1 << 20)) flush();
+  }
+  flush();
+  made.close();
+}
+
+}  // namespace clino

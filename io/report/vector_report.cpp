@@ -1,0 +1,332 @@
+#include "io/report/vector_report.hpp"
+
+#include <set>
+
+#include "clino/errors.hpp"
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "gdal/checked_writes.hpp"
+#include "geo/crs.hpp"
+#include "geo/reprojection.hpp"
+#include "io/report/report_layer.hpp"
+#include "io/zones/naming.hpp"
+
+namespace clino {
+namespace {
+
+// A folder in GDAL's memory, which goes with this.
+class MemoryFolder {
+ public:
+  MemoryFolder() : name_(fmt::format("/vsimem/clino-{}", fmt::ptr(this))) {}
+  ~MemoryFolder() {
+    const GdalLog unheard;
+    VSIRmdirRecursive(name_.c_str());
+  }
+  MemoryFolder(const MemoryFolder&) = delete;
+  MemoryFolder& operator=(const MemoryFolder&) = delete;
+
+  [[nodiscard]] std::string operator/(const std::string& file) const {
+    VSIMkdir(name_.c_str(), 0777);  // it may be there already
+    return fmt::format("{}/{}", name_, file);
+  }
+
+ private:
+  std::string name_;
+};
+
+// What a reading of the zones' features finds.
+struct Census {
+  Index rows = 0;
+  Feature sample;  // the first that has a shape
+  std::set<OGRwkbGeometryType> types;
+  std::set<int> dimensions;
+  bool has_heights = false;
+  bool has_control_characters = false;
+};
+
+bool is_control_character(unsigned char c) {
+  return c < ' ' && c != '\t' && c != '\n' && c != '\r';
+}
+
+// The dimensions of all its parts, which differ only within a collection.
+void add_dimensions(OGRGeometryH shape, std::set<int>& dimensions) {
+  if (wkbFlatten(OGR_G_GetGeometryType(shape)) != wkbGeometryCollection)
+    return void(dimensions.insert(OGR_G_GetDimension(shape)));
+  for (int k = 0; k < OGR_G_GetGeometryCount(shape); ++k)
+    add_dimensions(OGR_G_GetGeometryRef(shape, k), dimensions);
+}
+
+Census census_of(OGRLayerH features, LayerPlan& plan, const Progress& keep_going) {
+  Census census;
+  plan.text_bytes.resize(OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(features)));
+  OGR_L_ResetReading(features);
+  while (Feature feature{OGR_L_GetNextFeature(features)}) {
+    if (census.rows++ % 1024 == 0) report(keep_going, 0);
+    for (int k = 0; k < std::ssize(plan.text_bytes); ++k) {
+      const OGRFieldType type = OGR_Fld_GetType(OGR_F_GetFieldDefnRef(feature.get(), k));
+      if (type == OFTInteger || type == OFTInteger64 || type == OFTReal) continue;
+      const std::string text = with_valid_utf8(text_of(OGR_F_GetFieldAsString(feature.get(), k)));
+      plan.text_bytes[k] = std::max(plan.text_bytes[k], static_cast<int>(text.size()));
+      census.has_control_characters |= std::ranges::any_of(text, is_control_character);
+    }
+    OGRGeometryH shape = OGR_F_GetGeometryRef(feature.get());
+    if (shape != nullptr) census.types.insert(OGR_G_GetGeometryType(shape));
+    if (shape == nullptr || OGR_G_IsEmpty(shape) != 0) {
+      plan.lacks_shapes = true;
+      continue;
+    }
+    add_dimensions(shape, census.dimensions);
+    census.has_heights |= OGR_G_Is3D(shape) != 0;
+    if (!census.sample) census.sample = std::move(feature);
+  }
+  return census;
+}
+
+MapPoint a_point_of(OGRFeatureH feature) {
+  OGREnvelope box;
+  OGR_G_GetEnvelope(OGR_F_GetGeometryRef(feature), &box);
+  return {box.MinX, box.MinY};
+}
+
+// Whether a place has the same coordinates in both CRSs, to about a centimetre.
+bool agree_at(MapPoint point, OGRSpatialReferenceH one, OGRSpatialReferenceH other) {
+  if (same_crs(horizontal_wkt(one), horizontal_wkt(other))) return true;
+  const GdalLog unheard;
+  const Reprojection between(one, other);
+  const std::optional<MapPoint> moved = between.exists() ? between.of_one(point) : std::nullopt;
+  return moved &&
+         std::hypot(moved->x - point.x, moved->y - point.y) < (is_angular(one) ? 1e-7 : 1e-2);
+}
+
+}  // namespace
+
+class VectorReport::State {
+ public:
+  State(const ReportFormat& format, const Questions& questions)
+      : format_(format), questions_(questions), failure_("Cannot write " + questions.report) {
+    const GdalLog unheard;  // the zones have been read before, and all was said then
+    if (!questions.zones.empty()) source_ = open_shapes(questions.zones);
+    if (source_)
+      features_ =
+          chosen_layer(source_.get(), questions.zones, questions.zone_layer, LayerUse::zones);
+  }
+
+  void make_plan(Report blank, const Georeference& dem, Warnings& warnings,
+                 const Progress& keep_going) {
+    const GdalLog unheard;
+    plan_.lacks_shapes = features_ == nullptr;
+    const Census census = features_ != nullptr ? census_of(features_, plan_, keep_going) : Census();
+    if (census.dimensions.contains(1)) blank.zones.front().length_m = 0;
+    const std::vector<Column> columns = columns_of(blank, questions_.area_unit);
+    require_room(census, std::ssize(columns));
+    // A shapefile with no type of shape would be only a .dbf.
+    if (format_.shapes == ReportFormat::Shapes::one_kind) plan_.type = wkbUnknown;
+    if (census.sample && format_.shapes != ReportFormat::Shapes::none) {
+      choose_type(census);
+      Warnings unsaid;
+      OGRSpatialReferenceH own =
+          crs_of_layer(source_.get(), features_, dem, questions_.zones, unsaid);
+      plan_.crs = own != nullptr    ? Crs(OSRClone(own))
+                  : dem.crs.empty() ? nullptr
+                                    : parse_crs(dem.crs);
+      if (format_.shapes == ReportFormat::Shapes::lon_lat) store_lon_lat(census.sample.get());
+    }
+    if (format_.is_database ||
+        rehearsal_keeps_crs(census.sample.get(), as_one_zone(blank), columns))
+      return;
+    store_lon_lat(census.sample.get());
+    warnings.add(fmt::format("{} cannot state the zones' CRS, so its shapes are in WGS 84.",
+                             questions_.report));
+  }
+
+  void write(const StagedFile& file, const std::vector<ZoneReport>& zones,
+             const std::vector<Column>& columns, Warnings& warnings,
+             const Progress& keep_going) const {
+    // SQLite checks its own writes. GDAL would take a scratch folder with an archive's extension in
+    // its name for that archive, so those are made in memory.
+    const MemoryFolder memory;
+    const std::string name = format_.is_database  ? file.file().string()
+                             : format_.is_archive ? memory / file.location().filename()
+                                                  : CheckedWrites::name_for(file.file());
+    const CheckedWrites writes;
+    const GdalLog log;
+    try {
+      fill(name, columns, log, [&](ReportLayer& layer) { add_rows(layer, zones, keep_going); });
+    } catch (const OutputError&) {
+      if (writes.error() == 0) throw;
+    }
+    if (writes.error() != 0) fail_to_write(file.output(), writes.error());
+    if (format_.is_archive) {
+      vsi_l_offset size = 0;
+      const GByte* bytes = VSIGetMemFileBuffer(name.c_str(), &size, FALSE);
+      log.require<OutputError>(bytes != nullptr, failure_);
+      file.write({reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
+    }
+    log.pass_warnings_to(warnings, file.output());
+  }
+
+ private:
+  [[noreturn]] void refuse(const std::string& reason) const {
+    throw OutputError(
+        fmt::format("{}: {}; a .gpkg or a .csv can hold this report.", failure_, reason));
+  }
+
+  void require_room(const Census& census, Index columns) const {
+    columns += 1 + std::ssize(plan_.text_bytes);
+    if (format_.most_columns > 0 && columns > format_.most_columns) {
+      throw OutputError(fmt::format(
+          "{}: it would have {} columns, and its format takes {}; a .csv can hold this report.",
+          failure_, columns, format_.most_columns));
+    }
+    if (format_.most_rows > 0 && census.rows > format_.most_rows)
+      refuse(fmt::format("its format takes {} rows at most", format_.most_rows));
+    if (format_.is_xml && census.has_control_characters)
+      refuse("a field of the zones holds a control character, which XML cannot");
+    for (int k = 0; format_.longest_text > 0 && k < std::ssize(plan_.text_bytes); ++k) {
+      if (std::cmp_less_equal(plan_.text_bytes[k], format_.longest_text)) continue;
+      refuse(fmt::format("its format would cut the field {} of the zones at {} bytes",
+                         OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(OGR_L_GetLayerDefn(features_), k)),
+                         format_.longest_text));
+    }
+  }
+
+  // A shapefile's polygons and lines may each have several parts, which other formats call another
+  // type.
+  void choose_type(const Census& census) {
+    const bool is_mixed = census.types != std::set{OGR_L_GetGeomType(features_)};
+    plan_.type = is_mixed ? wkbUnknown : OGR_L_GetGeomType(features_);
+    if (format_.shapes != ReportFormat::Shapes::one_kind) return;
+    if (census.dimensions.size() > 1)
+      refuse("its format cannot mix polygons, lines and points, as the zones do");
+    const int dimension = *census.dimensions.begin();
+    if (!is_mixed && wkbFlatten(plan_.type) != wkbGeometryCollection) return;
+    const bool are_single_points = std::ranges::all_of(
+        census.types, [](OGRwkbGeometryType type) { return wkbFlatten(type) == wkbPoint; });
+    const OGRwkbGeometryType type = dimension == 2      ? wkbMultiPolygon
+                                    : dimension == 1    ? wkbMultiLineString
+                                    : are_single_points ? wkbPoint
+                                                        : wkbMultiPoint;
+    plan_.type = census.has_heights ? OGR_GT_SetZ(type) : type;
+    plan_.forces_type = true;
+  }
+
+  void store_lon_lat(OGRFeatureH sample) {
+    plan_.stored_crs = parse_crs("EPSG:4326");
+    if (!plan_.crs) refuse("its format needs longitudes and latitudes, but the zones have no CRS");
+    const Reprojection to_lon_lat(plan_.crs.get(), plan_.stored_crs.get());
+    if (!to_lon_lat.exists() || !to_lon_lat.of_one(a_point_of(sample)))
+      refuse("its format cannot state the zones' CRS, and they have no place in WGS 84");
+  }
+
+  // Writes one row in memory and reads it back, so that what the driver will not take is known now.
+  bool rehearsal_keeps_crs(OGRFeatureH sample, const ZoneReport& blank,
+                           const std::vector<Column>& columns) const {
+    const MemoryFolder memory;
+    const std::string name = memory / std::filesystem::path(questions_.report).filename();
+    const GdalLog log;
+    const bool tries_no_shape =
+        plan_.lacks_shapes && std::string_view(format_.driver) == "FlatGeobuf";
+    fill(name, columns, log, [&](ReportLayer& layer) {
+      layer.add(blank, sample, true);
+      if (tries_no_shape) layer.add(blank, nullptr, true);
+    });
+    if (!tries_no_shape && (!plan_.crs || plan_.stored_crs)) return true;
+    const Dataset written(GDALOpenEx(name.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
+    OGRLayerH layer = written ? GDALDatasetGetLayer(written.get(), 0) : nullptr;
+    if (tries_no_shape && (layer == nullptr || OGR_L_GetFeatureCount(layer, TRUE) != 2))
+      refuse("this GDAL would leave out the rows that have no shape");
+    OGRSpatialReferenceH stated = layer != nullptr ? OGR_L_GetSpatialRef(layer) : nullptr;
+    return !plan_.crs || OSRIsLocal(plan_.crs.get()) != 0 ||
+           (stated != nullptr && agree_at(a_point_of(sample), plan_.crs.get(), stated));
+  }
+
+  void fill(const std::string& name, const std::vector<Column>& columns, const GdalLog& log,
+            const std::function<void(ReportLayer&)>& add_rows_to) const {
+    const bool is_kmz = format_.is_archive && std::string_view(format_.driver) == "KML";
+    Dataset dataset(GDALCreate(GDALGetDriverByName(format_.driver),
+                               (is_kmz ? "/vsizip/{" + name + "}/doc.kml" : name).c_str(), 0, 0, 0,
+                               GDT_Unknown, nullptr));
+    log.require<OutputError>(dataset != nullptr, failure_);
+    const bool in_one_go = format_.is_database;
+    ReportLayer layer(dataset.get(), {format_, plan_, layer_name_of(questions_), features_, columns,
+                                      log, failure_});
+    log.require<OutputError>(
+        !in_one_go || GDALDatasetStartTransaction(dataset.get(), FALSE) == OGRERR_NONE, failure_);
+    add_rows_to(layer);
+    log.require<OutputError>(
+        !in_one_go || GDALDatasetCommitTransaction(dataset.get()) == OGRERR_NONE, failure_);
+    dataset.reset();
+    log.require_no_failure<OutputError>(failure_);
+  }
+
+  void add_rows(ReportLayer& layer, const std::vector<ZoneReport>& zones,
+                const Progress& keep_going) const {
+    Index rows = 0;
+    const auto add = [&](const ZoneReport& zone, OGRFeatureH feature, bool is_first) {
+      if (rows++ % 64 == 0) report(keep_going, 1);
+      layer.add(zone, feature, is_first);
+    };
+    if (features_ == nullptr) {
+      if (format_.most_rows > 0 && std::ssize(zones) > format_.most_rows)
+        refuse(fmt::format("its format takes {} rows at most", format_.most_rows));
+      for (const ZoneReport& zone : zones) add(zone, nullptr, true);
+      return;
+    }
+    ZoneNaming naming(features_, questions_);
+    OGR_L_ResetReading(features_);
+    for (ZoneId unseen = 0; const Feature feature{OGR_L_GetNextFeature(features_)};) {
+      const ZoneName name = naming.of(feature.get());
+      if (name.id >= std::ssize(zones) || zones[name.id].zone != name.text)
+        throw InputError(
+            fmt::format("{} changed while it was being read; run again once it is complete.",
+                        questions_.zones));
+      add(zones[name.id], feature.get(), name.id == unseen);
+      unseen = std::max<ZoneId>(unseen, name.id + 1);
+    }
+    OGR_L_ResetReading(features_);  // which ends any reading transaction in a database
+  }
+
+  const ReportFormat& format_;
+  Questions questions_;
+  std::string failure_;
+  Dataset source_;
+  OGRLayerH features_ = nullptr;
+  LayerPlan plan_;
+};
+
+VectorReport::VectorReport(const ReportFormat& format, const Questions& questions,
+                           const Report& blank, const Georeference& dem, Warnings& warnings,
+                           const Progress& keep_going)
+    : state_(std::make_unique<State>(format, questions)) {
+  state_->make_plan(blank, dem, warnings, keep_going);
+}
+
+VectorReport::~VectorReport() = default;
+
+void VectorReport::write(const StagedFile& file, const std::vector<ZoneReport>& zones,
+                         const std::vector<Column>& columns, Warnings& warnings,
+                         const Progress& keep_going) const {
+  state_->write(file, zones, columns, warnings, keep_going);
+}
+
+std::string layer_name_of(const Questions& questions) {
+  const std::filesystem::path stem = std::filesystem::path(questions.report).stem();
+  return !questions.report_layer.empty() ? questions.report_layer
+         : extension_of(stem) == "shp"   ? stem.stem().string()
+                                         : stem.string();
+}
+
+bool report_replaces_shapes(const Options& options) {
+  const Questions& questions = options.questions;
+  const auto is_replaced = [&](const std::string& path, const std::string& layer, LayerUse use) {
+    const GdalLog unheard;
+    const Dataset source = path.empty() ? nullptr : open_shapes(path);
+    return source && InputFiles({files_of_shapes(source.get(), path)}).contains(questions.report) &&
+           lowercase(OGR_L_GetName(chosen_layer(source.get(), path, layer, use))) ==
+               lowercase(layer_name_of(questions));
+  };
+  return is_replaced(questions.zones, questions.zone_layer, LayerUse::zones) ||
+         is_replaced(options.input.clip, options.input.clip_layer, LayerUse::clip);
+}
+
+}  // namespace clino
