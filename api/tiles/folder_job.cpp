@@ -32,6 +32,21 @@ std::vector<std::vector<OutputTile>> outputs_of(const std::deque<TileGrid>& grid
   return outputs;
 }
 
+// Where tiles overlap, the cells are the later one's.
+std::vector<Rect> cells_of_no_output(const TileGrid& grid, const Rect& area) {
+  std::vector<Rect> cells = grid.mosaic.gaps_in(area);
+  if (!grid.dem.clip) return cells;
+  for (const Tile* tile : grid.mosaic.tiles_in(area)) {
+    std::vector<Rect> own{intersection(tile->area, area)};
+    if (touches_clip(grid.dem, own.front())) continue;
+    for (const Tile* other : grid.mosaic.tiles_in(tile->area)) {
+      if (other > tile) own = without(own, other->area);
+    }
+    cells.insert(cells.end(), own.begin(), own.end());
+  }
+  return cells;
+}
+
 // Workers have working folders of their own.
 Tile with_whole_paths(Tile tile) {
   std::error_code ignored;
@@ -94,7 +109,7 @@ FolderJob::FolderJob(std::vector<TileSet> sets, const Request& request, Warnings
       grids_(settle_grids(std::move(sets), request, warnings)),
       outputs_(outputs_of(grids_, tile_side)),
       zones_(open_zones(request.options.questions, main_grid().dem, warnings,
-                        request.options.progress)),
+                        request.options.progress, grids_.size() > 1)),
       commit_(InputFiles({std::exchange(tile_files_, {}), zones_.files, main_grid().dem.files,
                           files_of_crs(request.options.input.crs)})),
       totals_(empty_totals(request.main(), request, main_grid().dem)),
@@ -194,9 +209,10 @@ void FolderJob::run(const DevicePolicy& devices) {
   for (std::size_t k = 0; k < grids_.size(); ++k) {
     TileGrid& grid = grids_[k];
     if (outputs_[k].empty()) continue;
-    const OpenedZones own = &grid == &main_grid() ? OpenedZones()
-                                                  : open_zones(options.questions, grid.dem,
-                                                               warnings_, options.progress);
+    const std::unique_ptr<Zones> own =
+        &grid == &main_grid() || !zones_.zones
+            ? nullptr
+            : zones_over(zones_, options.questions, grid.dem, warnings_, options.progress);
     const double share = static_cast<double>(cells_of(outputs_[k])) / static_cast<double>(cells());
     const Job job{grid.request.options,
                   grid.dem,
@@ -204,7 +220,7 @@ void FolderJob::run(const DevicePolicy& devices) {
                   &commit_,
                   warnings_,
                   options.check ? &checker_ : nullptr,
-                  (own.zones ? own : zones_).zones.get(),
+                  (own ? own : zones_.zones).get(),
                   summaries_->preview()};
     const TileTask task{outputs_[k], unopened(k), listed(k, outputs_[k]),
                         [&](const Progress& keep_going) { withdraw_old_vrts(keep_going); }};
@@ -280,14 +296,15 @@ void FolderJob::write_vrts() {
   }
 }
 
-// Zones of cells are as large as all of those, and no tile has seen the ones in the set's gaps.
-void FolderJob::measure_zones_in_gaps() {
+// Zones of cells are as large as all of those within the area's bounds. No pass has seen the ones
+// in the set's gaps, or in tiles that lie wholly outside the clip.
+void FolderJob::measure_zones_outside_tiles() {
   if (!zones_.zones || !zones_.zones->are_cells()) return;
   const TileGrid& grid = main_grid();
   Tally tally(totals_->rules());
   for (const SourceRect& part :
        source_rects(cells_wanted(grid.dem), {0, 0}, grid.mosaic.layout().extent())) {
-    for (const Rect& gap : grid.mosaic.gaps_in(part.from)) {
+    for (const Rect& gap : cells_of_no_output(grid, part.from)) {
       const Tiling windows{gap.size(), {2048, 512}};
       windows.for_each_in(whole(gap.size()), [&](Index column, Index row) {
         report(grid.request.options.progress, 1);
@@ -304,7 +321,7 @@ void FolderJob::measure_zones_in_gaps() {
 }
 
 Report FolderJob::finish() {
-  measure_zones_in_gaps();
+  measure_zones_outside_tiles();
   const Request& request = main_grid().request;
   const Dem& dem = main_grid().dem;
   const bool writes = !request.main().path.empty();

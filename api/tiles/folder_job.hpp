@@ -39,7 +39,7 @@ class FolderJob {
   void stage_folders();
   void withdraw_old_vrts(const Progress& keep_going);
   void write_vrts();
-  void measure_zones_in_gaps();
+  void measure_zones_outside_tiles();
 
   Warnings& warnings_;
   BatchResult all_;

@@ -15,13 +15,14 @@ ZoneGrid::ZoneGrid(const Dem& dem)
       cell_area(dem.cell_area.value_or(0)) {}
 
 OpenedZones open_zones(const Questions& questions, const Dem& dem, Warnings& warnings,
-                       const Progress& keep_going) {
-  return questions.zones.empty() ? OpenedZones()
-                                 : open_zones(questions, ZoneGrid(dem), warnings, keep_going);
+                       const Progress& keep_going, bool keeps_shapes) {
+  return questions.zones.empty()
+             ? OpenedZones()
+             : open_zones(questions, ZoneGrid(dem), warnings, keep_going, keeps_shapes);
 }
 
 OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warnings& warnings,
-                       const Progress& keep_going) {
+                       const Progress& keep_going, bool keeps_shapes) {
   const std::string& path = questions.zones;
   if (path.empty()) return {};
   register_drivers();
@@ -30,7 +31,10 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
   OpenedZones opened;
   if (shapes) {
     opened.files = files_of_shapes(shapes.get(), path);
-    opened.zones = read_vector_zones(shapes.get(), questions, grid, warnings, keep_going);
+    const auto kept = keeps_shapes ? std::make_shared<KeptShapes>() : nullptr;
+    opened.zones =
+        read_vector_zones(shapes.get(), questions, grid, warnings, keep_going, kept.get());
+    opened.shapes = kept;
   } else {
     const OpenedDataset raster{open_raster(path), path, {}};
     log.require_read(
@@ -55,6 +59,13 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
   if (shapes) log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
   log.pass_warnings_to(warnings, path);
   return opened;
+}
+
+std::unique_ptr<Zones> zones_over(const OpenedZones& first, const Questions& questions,
+                                  const Dem& dem, Warnings& warnings, const Progress& keep_going) {
+  if (!first.shapes) return open_zones(questions, dem, warnings, keep_going).zones;
+  const GdalLog unheard;  // a shape that has no place was told of for the first grid
+  return place_kept_shapes(*first.shapes, questions, ZoneGrid(dem), keep_going);
 }
 
 }  // namespace clino

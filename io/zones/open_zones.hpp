@@ -12,9 +12,12 @@
 
 namespace clino {
 
+struct KeptShapes;
+
 struct OpenedZones {
   std::unique_ptr<Zones> zones;
   std::vector<InputFile> files;
+  std::shared_ptr<const KeptShapes> shapes;  // if they were asked for, and the zones are shapes
 };
 
 // What zones need to know of a DEM.
@@ -27,10 +30,15 @@ struct ZoneGrid {
   double cell_area;
 };
 
-// The zones of `questions`. Null if it has none.
+// The zones of `questions`. Null if it has none. `keeps_shapes` is for zones_over().
 OpenedZones open_zones(const Questions& questions, const Dem& dem, Warnings& warnings,
-                       const Progress& keep_going);
+                       const Progress& keep_going, bool keeps_shapes = false);
 OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warnings& warnings,
-                       const Progress& keep_going);
+                       const Progress& keep_going, bool keeps_shapes = false);
+
+// The same zones on another grid of a mixed set, with no second reading. They can cover windows,
+// but only `first` can list them.
+std::unique_ptr<Zones> zones_over(const OpenedZones& first, const Questions& questions,
+                                  const Dem& dem, Warnings& warnings, const Progress& keep_going);
 
 }  // namespace clino

@@ -5,6 +5,7 @@
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
+#include "geo/crs.hpp"
 #include "geo/zones/coverage.hpp"
 #include "geo/zones/dissolve.hpp"
 #include "geo/zones/line_placer.hpp"
@@ -102,11 +103,21 @@ class ZoneLayer {
   VectorZones& zones_;
 };
 
+Box box_around(const Shapes& shapes) {
+  Box box = bounds_of(shapes.points);
+  const auto include = [&](const Ring& ring) {
+    for (const MapPoint point : ring) box.include(point);
+  };
+  for (const Polygon& polygon : shapes.polygons) std::ranges::for_each(polygon, include);
+  std::ranges::for_each(shapes.lines, include);
+  return box;
+}
+
 }  // namespace
 
 std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& questions,
                                          const ZoneGrid& grid, Warnings& warnings,
-                                         const Progress& keep_going) {
+                                         const Progress& keep_going, KeptShapes* kept) {
   const std::string& path = questions.zones;
   const Georeference& dem = grid.place;
   if (!dem.transform || !(std::abs(steps_of(*dem.transform).determinant()) > 0)) {
@@ -118,7 +129,10 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
   OGRLayerH layer = chosen_layer(dataset, path, questions.zone_layer, LayerUse::zones);
   ZoneNaming naming(layer, questions);
   auto zones = std::make_unique<VectorZones>(dem.size, questions.coverage);
-  ZoneLayer over_dem(crs_of_layer(dataset, layer, dem, path, warnings), questions, grid, *zones);
+  OGRSpatialReferenceH crs = crs_of_layer(dataset, layer, dem, path, warnings);
+  ZoneLayer over_dem(crs, questions, grid, *zones);
+  const VicinityFinder vicinities(kept != nullptr ? crs : nullptr);
+  if (kept != nullptr && crs != nullptr) kept->crs.reset(OSRClone(crs));
   OGR_L_ResetReading(layer);
 
   // A zone is the union of its polygons, or else its lines, or else its points. So one that may
@@ -130,6 +144,9 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
                                    (zone.dimension > 0 && !shapes.points.empty());
     shapes.polygons = dissolved(std::move(shapes.polygons), keep_going);
     if (!over_dem.add(shapes, zone) || has_lesser_shapes) ++left_out;
+    if (kept == nullptr) return;
+    const Vicinity vicinity = vicinities.of(box_around(shapes));
+    kept->zones.push_back({zone.id, zone.dimension, std::move(shapes), vicinity});
   };
   for (Index count = 0; const Feature feature{OGR_L_GetNextFeature(layer)}; ++count) {
     if (count % 1024 == 0) report(keep_going, 0);
@@ -160,6 +177,23 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
         "points that are "
         "left out beside larger shapes.",
         left_out, path, left_out == 1 ? "has" : "have", left_out == 1 ? "has" : "have"));
+  }
+  zones->by_centres.finish();
+  zones->by_shares.finish();
+  return zones;
+}
+
+std::unique_ptr<Zones> place_kept_shapes(const KeptShapes& kept, const Questions& questions,
+                                         const ZoneGrid& grid, const Progress& keep_going) {
+  auto zones = std::make_unique<VectorZones>(grid.place.size, questions.coverage);
+  ZoneLayer over_dem(kept.crs.get(), questions, grid, *zones);
+  const Crs crs = grid.place.crs.empty() ? nullptr : parse_crs(grid.place.crs);
+  const Vicinity of_grid = VicinityFinder(crs.get()).of(bounds_of(net_over(grid.place)));
+  for (Index count = 0; const KeptShapes::Zone& zone : kept.zones) {
+    if (!zone.vicinity.meets(of_grid)) continue;
+    if (count++ % 1024 == 0) report(keep_going, 0);
+    ZoneName name{.id = zone.id, .dimension = zone.dimension};
+    over_dem.add(zone.shapes, name);
   }
   zones->by_centres.finish();
   zones->by_shares.finish();
