@@ -16,6 +16,7 @@
 #include "io/file_status.hpp"
 #include "io/output/description.hpp"
 #include "io/publish/location.hpp"
+#include "io/session.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace clino {
@@ -93,6 +94,8 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
   }
   std::set<std::filesystem::path> places;
   for (const std::string& path : paths) {
+    // A web address is refused now, before any other message can repeat its secrets.
+    if (!secrets_in(path).empty()) static_cast<void>(Location(path));
     std::error_code error;
     const auto place =
         std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error) / "";

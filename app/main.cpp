@@ -95,7 +95,7 @@ std::string without_secrets_of(std::span<const char* const> words, std::string s
       if (equals != none && word.size() - equals > shortest_secret) hide(word.substr(equals));
     }
     const std::size_t scheme = word.find("://");
-    const std::size_t query = word.find('?', std::min(scheme, word.find("/vsicurl")));
+    const std::size_t query = word.find_first_of("?#", std::min(scheme, word.find("/vsicurl")));
     if (query != none) hide(word.substr(query));
     if (scheme >= query) continue;
     const std::string_view host = word.substr(scheme + 3, word.find('/', scheme + 3) - scheme - 3);

@@ -48,6 +48,13 @@ bool take_profile(const std::string& name) {
   return true;
 }
 
+// Only a request that fails gets GDAL out of its loop of redirections. curl will not send over 1 MB
+// of headers. If GDAL is using the user's headers instead, the request runs out of time.
+void make_next_request_fail() {
+  CPLSetThreadLocalConfigOption("GDAL_HTTP_HEADERS", ("X: " + std::string(1 << 20, 'x')).c_str());
+  CPLSetThreadLocalConfigOption("GDAL_HTTP_TIMEOUT", "0.001");
+}
+
 // S3's codes for errors that may pass. Google's and Azure's storage share most of them.
 bool may_pass(std::string_view code) {
   return is_one_of(
@@ -113,9 +120,7 @@ void StorageCall::hear(std::string_view category, std::string_view text) {
   if (!is_one_of(category, {"S3", "AWS", "GS", "AZURE"})) return;
   constexpr std::string_view before_status = "response_code=";
   if (text.starts_with("Switching to") || text.starts_with("Request Timeout")) {
-    // GDAL has no way to leave its loop but a request that fails, so the next one gets no time.
-    if (++redirections_ > most_redirections)
-      CPLSetThreadLocalConfigOption("GDAL_HTTP_TIMEOUT", "0.001");
+    if (++redirections_ > most_redirections) make_next_request_fail();
   } else if (const std::size_t at = text.find(before_status); at != std::string_view::npos) {
     std::from_chars(text.data() + at + before_status.size(), text.data() + text.size(), status_);
   } else if (category != "AWS" && !text.starts_with("Using ") && !text.starts_with("Download") &&

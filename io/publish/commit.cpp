@@ -88,7 +88,8 @@ class Steps {
     std::error_code absent;
     staged.scratch().require_space(static_cast<double>(file_size(staged.file(), absent)), "",
                                    static_cast<double>(database.entry.size));
-    std::unique_ptr<Change> change = layer_transaction(staged.file(), path, staged.output());
+    std::unique_ptr<Change> change =
+        layer_transaction(staged.file(), path, staged.spec().layer, staged.output());
     if (!store.is_remote()) return steps_.push_back({staged.output(), std::move(change)});
     apply_alone(*change, keep_going);
     add(staged, database, path);

@@ -8,6 +8,9 @@
 namespace clino {
 namespace {
 
+// Otherwise GDAL hides the tables of a SQLite database that have no geometry.
+constexpr const char* all_tables_key = "SQLITE_LIST_ALL_TABLES";
+
 // GDAL names a GeoPackage's raster tables only if there are several.
 std::vector<std::string> raster_tables_in(GDALDatasetH geopackage) {
   OGRLayerH rows = GDALDatasetExecuteSQL(
@@ -32,10 +35,11 @@ std::vector<std::string> variables_in(GDALDatasetH dataset) {
 
 class LayerTransaction final : public Change {
  public:
-  LayerTransaction(std::filesystem::path source, std::filesystem::path database,
+  LayerTransaction(std::filesystem::path source, std::filesystem::path database, std::string layer,
                    const std::string& output)
       : source_(std::move(source)),
         path_(std::move(database)),
+        layer_(std::move(layer)),
         failure_(fmt::format("Cannot write {}", output)) {}
 
   // Closing the file rolls the transaction back. If SQLite has done so already, as it does on a
@@ -61,19 +65,20 @@ class LayerTransaction final : public Change {
     // That thread would commit by itself.
     const ThreadSetting no_thread("OGR_GPKG_ALLOW_THREADED_RTREE", "NO");
     const Dataset source(GDALOpenEx(source_.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
-    OGRLayerH from = source ? GDALDatasetGetLayer(source.get(), 0) : nullptr;
+    OGRLayerH from = source ? GDALDatasetGetLayerByName(source.get(), layer_.c_str()) : nullptr;
     require(from != nullptr);
+    const ThreadSetting with_plain_tables(all_tables_key, "YES");
     database_.reset(GDALOpenEx(path_.c_str(),
                                GDAL_OF_VECTOR | GDAL_OF_UPDATE | GDAL_OF_VERBOSE_ERROR, nullptr,
                                nullptr, nullptr));
     require(database_ && GDALDatasetStartTransaction(database_.get(), FALSE) == OGRERR_NONE);
-    const std::string name = OGR_L_GetName(from);
     for (int k = GDALDatasetGetLayerCount(database_.get()) - 1; k >= 0; --k) {
-      if (lowercase(OGR_L_GetName(GDALDatasetGetLayer(database_.get(), k))) == lowercase(name))
+      if (lowercase(OGR_L_GetName(GDALDatasetGetLayer(database_.get(), k))) == lowercase(layer_))
         require(GDALDatasetDeleteLayer(database_.get(), k) == OGRERR_NONE);
     }
-    OGRLayerH to = GDALDatasetCreateLayer(database_.get(), name.c_str(), OGR_L_GetSpatialRef(from),
-                                          OGR_L_GetGeomType(from), list_of({"@LAUNDER=NO"}).List());
+    OGRLayerH to =
+        GDALDatasetCreateLayer(database_.get(), layer_.c_str(), OGR_L_GetSpatialRef(from),
+                               OGR_L_GetGeomType(from), list_of({"@LAUNDER=NO"}).List());
     require(to != nullptr);
     OGRFeatureDefnH fields = OGR_L_GetLayerDefn(from);
     std::vector<int> places;
@@ -100,6 +105,7 @@ class LayerTransaction final : public Change {
  private:
   std::filesystem::path source_;
   std::filesystem::path path_;
+  std::string layer_;
   std::string failure_;
   Dataset database_;
 };
@@ -117,6 +123,7 @@ Layers layers_in(const Location& file) {
   const bool is_database = start_of(file, 15) == "SQLite format 3";
   if (!is_database && !may_hold_layers(name)) return {};
   register_drivers();
+  const ThreadSetting with_plain_tables(all_tables_key, "YES");
   const GdalLog log;
   const Dataset dataset = log.naming_the_cause([&] {
     return Dataset(GDALOpenEx(name_for_gdal(file.name()).c_str(), GDAL_OF_VECTOR | GDAL_OF_RASTER,
@@ -151,8 +158,8 @@ bool is_same_layer(const std::string& one, const std::string& other) {
 
 std::unique_ptr<Change> layer_transaction(const std::filesystem::path& source,
                                           const std::filesystem::path& database,
-                                          const std::string& output) {
-  return std::make_unique<LayerTransaction>(source, database, output);
+                                          const std::string& layer, const std::string& output) {
+  return std::make_unique<LayerTransaction>(source, database, layer, output);
 }
 
 }  // namespace clino

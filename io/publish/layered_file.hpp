@@ -22,10 +22,10 @@ Layers layers_in(const Location& file);
 // Whether two names are one layer's, though a format may have cut one or changed its punctuation.
 bool is_same_layer(const std::string& one, const std::string& other);
 
-// Copies the one layer of `source` into the database on a disk, in one transaction, in place of any
+// Copies that layer of `source` into the database on a disk, in one transaction, in place of any
 // layer of that name. Errors name `output`.
 std::unique_ptr<Change> layer_transaction(const std::filesystem::path& source,
                                           const std::filesystem::path& database,
-                                          const std::string& output);
+                                          const std::string& layer, const std::string& output);
 
 }  // namespace clino

@@ -33,7 +33,7 @@ Location::Location(const std::string& name) : name_(name), path_(name), store_(&
     if (address->is_web() || address->key.size() < 2 || address->key.ends_with('/')) {
       throw OutputError(fmt::format(
           "Cannot write {}; name a file on a disk, or an object under s3://, gs:// or az://.",
-          name));
+          without_secrets(address->root_as_given + address->key)));
     }
     if (address->root.starts_with("/vsiaz/") && GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 10, 0))
       throw OutputError(
@@ -45,7 +45,7 @@ Location::Location(const std::string& name) : name_(name), path_(name), store_(&
   if (name.empty() || is_virtual_path(name)) {
     throw OutputError(fmt::format(
         "Cannot write \"{}\" whole or not at all; name a file on a disk, or in object storage.",
-        name));
+        without_secrets(name.substr(0, name.find('?')))));
   }
   std::error_code error;
   for (int links = 0; fs::is_symlink(path_, error); ++links) {

@@ -19,8 +19,8 @@ struct OutputSpec {
   // In a format that holds layers. By default, the layer is named as the file is.
   std::string layer;
 
-  // Set for a table that goes into an existing database as one more layer, beside the others. That
-  // database may be an input.
+  // Set for a table whose `layer` is named, and that goes into an existing database as one more
+  // layer, beside the others. That database may be an input.
   bool joins_layers = false;
 
   IfBusy if_busy = IfBusy::refuse;

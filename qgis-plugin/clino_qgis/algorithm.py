@@ -85,7 +85,9 @@ class Algorithm(QgsProcessingAlgorithm):
         self.dem = dem.source()
         self.dem_crs = dem.crs()
         self.unless_given = overrides_of(
-            dem, self.parameterAsInt(values, "BAND", context) or 1, feedback
+            dem,
+            self.parameterAsInt(values, "BAND", context) or 1,
+            values.get("SRC_NODATA") not in (None, NULL, ""),
         )
         self.features = {}
         self.feature_files = []

@@ -12,7 +12,6 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSource,
-    QgsProcessingFeedback,
     QgsProcessingUtils,
     QgsProviderRegistry,
     QgsRasterLayer,
@@ -30,21 +29,20 @@ def file_of(layer: QgsMapLayer) -> Path:
     return Path(parts.get("path") or "")
 
 
-def overrides_of(dem: QgsRasterLayer, band: int, feedback: QgsProcessingFeedback) -> dict[str, str]:
+def overrides_of(dem: QgsRasterLayer, band: int, nodata_is_given: bool) -> dict[str, str]:
     """Options for the CRS and the nodata value that were set in the layer's properties."""
     options = {}
     provider = dem.dataProvider()
     if dem.crs().isValid() and dem.crs() != provider.crs():
         options["crs"] = crs_text(dem.crs())
-    if ranges := provider.userNoDataValues(band):
+    if not nodata_is_given and (ranges := provider.userNoDataValues(band)):
         has_own = provider.sourceHasNoDataValue(band) and provider.useSourceNoDataValue(band)
         if has_own or len(ranges) > 1 or ranges[0].min() != ranges[0].max():
-            feedback.pushWarning(
-                "The layer's additional nodata values are taken as heights: clino takes one "
-                "nodata value, the file's or that of the parameter Src nodata."
+            raise QgsProcessingException(
+                f"{dem.name()} has additional nodata values, but clino takes only one. Export the "
+                "layer as a GeoTIFF, which marks them all alike, or give one as Src nodata."
             )
-        else:
-            options["src-nodata"] = repr(ranges[0].min())
+        options["src-nodata"] = repr(ranges[0].min())
     return options
 
 

@@ -21,7 +21,8 @@ import pyogrio
 import pytest
 import shapely
 from commands import all_files, finish, run, start, succeed
-from rasters import UTM, write
+from rasterio.transform import Affine
+from rasters import UTM, rough, write
 
 TABLE = (Path(__file__).parents[2] / "docs/reports.md").read_text().partition("## Formats")[2]
 FORMATS = re.findall(
@@ -77,6 +78,8 @@ def rows_of(path: Path) -> Any:
             for ring in rings
         ]
         return geopandas.GeoDataFrame(rows, geometry=shapes, crs="EPSG:4326")
+    if ending in ("sqlite", "db"):  # which lists no table that lacks geometry
+        return pyogrio.read_dataframe(path, layer=path.stem)
     return pyogrio.read_dataframe(path, encoding="utf-8" if ending in ("mif", "tab") else None)
 
 
@@ -226,6 +229,36 @@ def test_a_shapefiles_short_names_still_say_what_they_hold(tmp_path: Path) -> No
     assert rows["p_30_50"].tolist() == pytest.approx([100] * 3)
 
 
+def test_a_raster_zones_share_of_a_clip_is_the_same_in_a_folder_job(tmp_path: Path) -> None:
+    (tmp_path / "tiles").mkdir()
+    for k in range(3):
+        write(tmp_path / f"tiles/{k}.tif", rough(20, 20), UTM @ Affine.translation(20 * k, 0))
+    write(tmp_path / "ids.tif", np.ones((20, 60), np.uint8))
+    ends = [square(0, 0, 20).buffer(-50, join_style="mitre"), square(45, 5, 10)]
+    geopandas.GeoSeries(ends, crs="EPSG:32632").to_file(tmp_path / "clip.gpkg")
+    flags = ["--zones=ids.tif", "--clip=clip.gpkg", "--distance=map", "--json"]
+    for job in ["stats", "tiles"], ["slope", "tiles", "out/"]:
+        (zone,) = run(*job, *flags, cwd=tmp_path).report()["zones"]
+        assert zone["share"] == pytest.approx(2 * 100 / (50 * 10)), job  # of the clip's bounds
+
+
+def test_zones_reach_every_grid_of_a_mixed_set(tmp_path: Path) -> None:
+    """Two tiles in each of three UTM zones, one of them across 180 degrees."""
+    (tmp_path / "tiles").mkdir()
+    boxes = []
+    for code, x in (32632, 500_000), (32633, 500_000), (32660, 732_000):
+        for k, cell in enumerate([20, 30]):
+            place = Affine(cell, 0, x + 5000 * k, 0, -cell, 5_100_000)
+            write(tmp_path / f"tiles/{code}_{k}.tif", rough(40, 40), place, f"EPSG:{code}")
+            box = shapely.box(*(place @ (5, 15)), *(place @ (15, 5)))
+            boxes += geopandas.GeoSeries([box], crs=code).to_crs(3832).tolist()
+    zones = geopandas.GeoDataFrame({"name": list("abcdea")}, geometry=boxes, crs=3832)
+    zones.to_file(tmp_path / "zones.gpkg")
+    flags = ["--zones=zones.gpkg", "--zone-field=name", "--coverage=center", "--json"]
+    found = run("stats", "tiles", *flags, cwd=tmp_path).report()["zones"]
+    assert [zone["count"] for zone in found] == [200, 100, 100, 100, 100]
+
+
 def layers_of(path: Path) -> list[str]:
     return sorted(pyogrio.list_layers(path)[:, 0])
 
@@ -270,8 +303,22 @@ def test_other_layers_outlast_any_flag(tmp_path: Path, ending: str) -> None:
         ["slope", "dem.tif", project, "--format=GTiff", "--overwrite"],
         ["gdaldem", "slope", "dem.tif", project, "-of", "GTiff"],
     ):
-        assert run(*words, cwd=tmp_path).failed_with("other layers (parcels)")
+        assert run(*words, cwd=tmp_path).failed_with("other layers (parcels, project")
     assert dump_of(project) == before
+
+
+def test_the_plain_tables_of_a_database_are_layers_too(tmp_path: Path) -> None:
+    make_site(tmp_path)
+    words = ["stats", "dem.tif", "--report=d.sqlite"]
+    succeed(*words, cwd=tmp_path)
+    with contextlib.closing(
+        sqlite3.connect(tmp_path / "d.sqlite", isolation_level=None)
+    ) as database:
+        database.execute("CREATE TABLE notes AS SELECT 'mine' AS note")
+        assert run(*words, "--report-layer=notes", cwd=tmp_path).failed_with("already has a layer")
+        succeed(*words, "--overwrite", "--units=percent", "--distance=map", cwd=tmp_path)
+        assert database.execute("SELECT note FROM notes").fetchall() == [("mine",)]
+        assert database.execute("SELECT round(max) FROM d").fetchall() == [(100,)]
 
 
 def test_a_report_and_a_raster_share_a_geopackage(tmp_path: Path) -> None:

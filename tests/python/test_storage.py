@@ -126,8 +126,10 @@ def test_each_job_signs_with_the_role_of_its_own_profile(bucket, dem, tmp_path):
         assert {signer for key, signer in bucket.server.signers if key} == {f"{profile}-key"}
 
 
-def test_the_report_of_an_array_goes_to_a_bucket(bucket):
-    clino.stats(rough(30, 40), cell_size=10, report=f"{bucket.url}/r.csv", config=bucket.config)
+def test_the_report_of_an_array_goes_to_a_bucket(bucket, monkeypatch):
+    for key, value in bucket.config.items():
+        monkeypatch.setenv(key, value)
+    clino.stats(rough(30, 40), cell_size=10, report=f"{bucket.url}/r.csv")
     assert bucket.files()["r.csv"].splitlines()[1].startswith(b'"all",1200,')
 
 
