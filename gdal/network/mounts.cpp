@@ -67,7 +67,7 @@ bool may_guess(const Address& address) {
   for (std::filesystem::path name = key; is_one_of(extension_of(name), {"ovr", "msk", "aux"});
        name = name.stem())
     ++depth;
-  if (depth > 2) return false;
+  if (depth > 2 || key.ends_with(".vat.dbf")) return false;  // clino reads no attribute table
   if (const char* only = CPLGetConfigOption("CPL_VSIL_CURL_ALLOWED_FILENAME", nullptr))
     return address.for_gdal() == only;
   const char* allowed = CPLGetConfigOption("CPL_VSIL_CURL_ALLOWED_EXTENSIONS", nullptr);

@@ -358,6 +358,35 @@ def test_a_geopackage_that_is_open_elsewhere_shows_the_new_rows(tmp_path: Path) 
     assert not (tmp_path / "r.gpkg-wal").exists()
 
 
+@pytest.mark.skipif(not shutil.which("unshare"), reason="a small disk needs unshare")
+def test_a_disk_that_fills_within_the_transaction_leaves_every_layer(tmp_path: Path) -> None:
+    folder = tmp_path / "files"
+    folder.mkdir()
+    many_squares(folder, 2000)
+    flags = ["--zone-layer=zones", "--report-layer=r", "--overwrite"]
+    assert report(folder, "zones.gpkg", *flags, "--where=slope>80").status == 0
+    before = dump_of(folder / "zones.gpkg")
+    # The old layer is in the journal too, so this needs more than the new layer's size.
+    line = f"clino stats dem.tif --report=zones.gpkg {' '.join(FLAGS + flags)} 2>>../../errors"
+    for kilobytes in range(600, 4000, 100):
+        if on_a_small_disk(folder, kilobytes << 10, line) == 0:
+            break
+        assert dump_of(folder / "zones.gpkg") == before, kilobytes
+        assert set(all_files(folder)) == {"dem.tif", "zones.gpkg"}
+    assert "disk is full" in (tmp_path / "errors").read_text()
+    assert pyogrio.read_dataframe(folder / "zones.gpkg", layer="r")["count"].min() == 4
+
+
+def test_a_zones_name_labels_its_placemark(tmp_path: Path) -> None:
+    make_site(tmp_path)
+    zones = pyogrio.read_dataframe(tmp_path / "zones.gpkg").rename(columns={"title": "name"})
+    zones.assign(parcel=2**60 + 1).to_file(tmp_path / "named.gpkg")
+    succeed("stats", "dem.tif", "--zones=named.gpkg", "--report=r.kml", cwd=tmp_path)
+    marks = ElementTree.parse(tmp_path / "r.kml").findall(".//{*}Placemark")
+    assert [mark.findtext("{*}name") for mark in marks] == NAMES
+    assert set(rows_of(tmp_path / "r.kml")["parcel"]) == {str(2**60 + 1)}
+
+
 def test_a_locked_geopackage_fails_the_job_and_its_other_outputs(tmp_path: Path) -> None:
     make_site(tmp_path)
     assert report(tmp_path, "r.gpkg").status == 0
