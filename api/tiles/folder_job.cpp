@@ -15,6 +15,7 @@
 #include "io/output/vrt.hpp"
 #include "io/session.hpp"
 #include "io/tiles/listing.hpp"
+#include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
 namespace {
@@ -25,7 +26,16 @@ std::vector<std::vector<OutputTile>> outputs_of(const std::deque<TileGrid>& grid
                                                 std::optional<Index> tile_side) {
   std::vector<std::vector<OutputTile>> outputs;
   outputs.reserve(grids.size());
-  for (const TileGrid& grid : grids) outputs.push_back(output_tiles_of(grid, tile_side));
+  std::vector<std::string> paths;
+  for (const TileGrid& grid : grids) {
+    for (const Tile& tile : grid.mosaic.tiles()) paths.push_back(tile.path);
+  }
+  const std::vector<std::string> all_names = distinct_stems_of(paths);
+  std::span names(all_names);
+  for (const TileGrid& grid : grids) {
+    outputs.push_back(output_tiles_of(grid, names, tile_side));
+    names = names.subspan(grid.mosaic.tiles().size());
+  }
   if (std::ranges::all_of(outputs, &std::vector<OutputTile>::empty))
     throw InputError(
         fmt::format("The area lies in a gap between the tiles of {}.", grids.front().dem.name));

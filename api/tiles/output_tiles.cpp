@@ -41,7 +41,8 @@ std::optional<FoundFile> first_that_may_exist(const std::vector<std::string>& pa
 
 }  // namespace
 
-std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::optional<Index> tile_side) {
+std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::span<const std::string> names,
+                                        std::optional<Index> tile_side) {
   const std::vector<Tile>& tiles = grid.mosaic.tiles();
   const Dem& dem = grid.dem;
   std::vector<OutputTile> outputs;
@@ -57,7 +58,8 @@ std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::optional<Inde
     }
   };
   for (const Tile& tile : tiles) {
-    const OutputTile all{stem_of(tile.path), tile.area, tile.transform, &tile - tiles.data()};
+    const Index number = &tile - tiles.data();
+    const OutputTile all{names[number], tile.area, tile.transform, number};
     if (tiles.size() > 1 || !grid.others.empty() || !tile_side ||
         tile.area.cells() <= *tile_side * *tile_side) {
       add(all);

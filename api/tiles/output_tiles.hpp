@@ -2,14 +2,17 @@
 
 // Which files a folder job writes, and whether it may.
 
+#include <span>
+
 #include "api/tiles/grids.hpp"
 #include "io/publish/commit.hpp"
 
 namespace clino {
 
 // Row by row: the tiles, as far as they lie in the job's area. A single raster is cut into tiles of
-// `tile_side` cells, if that is given.
-std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::optional<Index> tile_side);
+// `tile_side` cells, if that is given. `names` starts with those of the grid's tiles.
+std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::span<const std::string> names,
+                                        std::optional<Index> tile_side);
 
 // Where an output tile's file goes, in the product's folder.
 std::string path_of(const OutputTile& output, const ProductRequest& product, const Mosaic& mosaic);

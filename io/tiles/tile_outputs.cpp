@@ -1,5 +1,8 @@
 #include "io/tiles/tile_outputs.hpp"
 
+#include <fmt/ranges.h>
+
+#include <deque>
 #include <filesystem>
 
 #include "core/text.hpp"
@@ -12,6 +15,26 @@
 
 namespace clino {
 namespace {
+
+// XML has no way to write control characters, so no VRT could name a file that had one.
+std::string fit_for_a_vrt(std::string name) {
+  std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '_');
+  return with_valid_utf8(name);
+}
+
+// From the outermost. An archive counts as a folder, without its extension.
+std::deque<std::string> folders_above(const std::string& path) {
+  const std::optional<Address> address = address_of(path);
+  std::error_code ignored;
+  const std::filesystem::path whole =
+      address ? address->key : std::filesystem::absolute(without_secrets(path), ignored).string();
+  std::deque<std::string> folders;
+  for (std::string folder : whole.lexically_normal().parent_path().relative_path()) {
+    std::erase_if(folder, [](char c) { return c == '{' || c == '}'; });
+    folders.push_back(is_archive(folder) ? stem_of(folder) : folder);
+  }
+  return folders;
+}
 
 // For a file that does not open. A power cut may leave a new one empty, or full of zeros.
 bool is_remnant_of_clinos(const Location& file) {
@@ -41,10 +64,31 @@ std::string stem_of(const std::string& path) {
                   : path.substr(0, is_virtual_path(path) ? path.find('?') : path.npos))
           .filename();
   if (is_one_of(lowercase(name.extension().string()), {".zip", ".gz"})) name = name.stem();
-  std::string stem = name.stem();
-  // XML has no way to write these, so no VRT could name the file.
-  std::ranges::replace_if(stem, [](unsigned char c) { return c < ' '; }, '_');
-  return with_valid_utf8(stem);
+  return fit_for_a_vrt(name.stem());
+}
+
+std::vector<std::string> distinct_stems_of(const std::vector<std::string>& paths) {
+  std::vector<std::string> stems(paths.size());
+  std::ranges::transform(paths, stems.begin(), stem_of);
+  std::map<std::string, std::vector<std::size_t>> namesakes;
+  for (std::size_t k = 0; k < stems.size(); ++k) namesakes[stems[k]].push_back(k);
+  for (const auto& [stem, group] : namesakes) {
+    if (group.size() == 1) continue;
+    std::vector<std::deque<std::string>> folders;
+    for (const std::size_t k : group) folders.push_back(folders_above(paths[k]));
+    const auto all = [&](auto holds) {
+      return std::ranges::all_of(folders, [&](auto& own) { return !own.empty() && holds(own); });
+    };
+    while (all([&](auto& own) { return own.front() == folders[0].front(); }))
+      for (auto& own : folders) own.pop_front();
+    // A tile with no folder of its own is more likely a stray copy, so the names stay alike.
+    if (!all([](auto&) { return true; })) continue;
+    while (all([&](auto& own) { return own.size() > 1 && own.back() == folders[0].back(); }))
+      for (auto& own : folders) own.pop_back();
+    for (std::size_t k = 0; k < group.size(); ++k)
+      stems[group[k]] = fit_for_a_vrt(fmt::format("{}_{}", fmt::join(folders[k], "_"), stem));
+  }
+  return stems;
 }
 
 bool is_clinos(GDALDatasetH dataset) {

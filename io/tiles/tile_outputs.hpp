@@ -21,6 +21,10 @@ std::string extension_for(const std::string& driver);
 // 12_2138_1448.
 std::string stem_of(const std::string& path);
 
+// The stem of each path. Where several have one stem, the folders that tell them apart go in front:
+// ne/dem.tif and nw/dem.tif are ne_dem and nw_dem.
+std::vector<std::string> distinct_stems_of(const std::vector<std::string>& paths);
+
 bool is_clinos(GDALDatasetH dataset);
 
 // The metadata of a raster and of its band together. Nothing if it is absent or cut short.

@@ -31,6 +31,7 @@ LEFT_OUT = {
     "report-layer",
     "resume",
     "zone-layer",
+    "zones-only",
 }
 
 # The rest are under "Advanced parameters".

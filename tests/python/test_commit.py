@@ -17,7 +17,7 @@ import pytest
 import shapely
 from commands import Outcome, all_files, finish, run, start, succeed
 from rasterio.transform import Affine
-from rasters import UTM, rough, write
+from rasters import UTM, cells_of, rough, write
 from servers import Bucket, WebServer, etag_of, s3_error, s3_server
 
 SEEDS = range(int(os.environ.get("CLINO_TEST_SEEDS", "20")))
@@ -164,6 +164,18 @@ def test_resume_ends_as_a_fresh_run_does(site: Path, flags: list[str]) -> None:
     same_as_fresh()
     (site / "tiles/0.tif").unlink()
     same_as_fresh()
+
+
+def test_tiles_of_one_name_are_told_apart_by_their_folders(site: Path) -> None:
+    for k, folder in enumerate(["west/data", "middle/data"]):
+        (site / "download" / folder).mkdir(parents=True)
+        shutil.copy(site / f"tiles/{k}.tif", site / "download" / folder / "dem.tif")
+    succeed("slope", "download", "tiles/2.tif", "out/", cwd=site)
+    succeed("slope", "tiles", "plain/", cwd=site)
+    names = ["west_dem.tif", "middle_dem.tif", "2.tif"]
+    assert set(all_files(site / "out")) == {*names, "slope.vrt"}
+    for k, name in enumerate(names):
+        assert (cells_of(site / "out" / name) == cells_of(site / f"plain/{k}.tif")).all()
 
 
 def test_a_failed_run_leaves_no_vrt_over_tiles_of_two_jobs(site: Path) -> None:
