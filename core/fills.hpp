@@ -12,8 +12,12 @@ namespace clino {
 inline constexpr float least_distant_fill = 9999;
 
 // Nines, the ends of the integer types, and the marks of GRIB and of weather models. Any of them
-// may have passed through a Float32.
-CLINO_PORTABLE inline bool is_usual_fill(float value) {
+// may have passed through a Float32. Inlined in a kernel, all this would be worked out for every
+// cell, and not only for the rare one that is large enough.
+#ifdef __CUDACC__
+__noinline__
+#endif
+    CLINO_PORTABLE inline bool is_usual_fill(float value) {
   const float size = fabsf(value);
   return size == 999 || size == 999.9F || size == 9999 || size == 9999.9F || size == 9999.99F ||
          size == 32766 || size == 32767 || size == 32768 || size == 65535 || size == 99999 ||

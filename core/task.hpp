@@ -23,6 +23,11 @@ CLINO_PORTABLE bool is_valid(Height height, Height nodata) {
   return std::fabs(height) <= Height{height_limit} && height != nodata;
 }
 
+template <class Height>
+CLINO_PORTABLE Height void_as_nan(Height height, Height nodata) {
+  return is_valid(height, nodata) ? height : not_a_number<Height>;
+}
+
 // Height is float, or double where float would lose precision.
 template <class Height>
 struct Heights {

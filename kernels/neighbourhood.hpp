@@ -37,37 +37,47 @@ CLINO_PORTABLE void extrapolate(Height& before, Height middle, Height& after, In
   if (around.after < at) after = 2 * middle - after;
 }
 
+// Applies the edge rule to the neighbourhood of (x, y), which has been filled by mirroring.
+template <class Height>
+CLINO_PORTABLE Neighbourhood<Height> by_edge_rule(Neighbourhood<Height> w,
+                                                  const Heights<Height>& heights, Index x, Index y,
+                                                  Edges edges) {
+  const Halo& halo = heights.halo;
+  const Neighbours across = neighbours(x, heights.cells.width, halo.left, halo.right);
+  const Neighbours down = neighbours(y, heights.cells.height, halo.top, halo.bottom);
+  if (edges == Edges::reflect ||
+      (across.after - across.before == 2 && down.after - down.before == 2))
+    return w;
+
+  // Extrapolated heights are rounded. Taken from the centre, they are small enough not to matter.
+  const Height base = edges == Edges::extrapolate ? w.e : not_a_number<Height>;
+  w = {w.a - base, w.b - base, w.c - base, w.d - base, w.e - base,
+       w.f - base, w.g - base, w.h - base, w.i - base};
+  extrapolate(w.a, w.b, w.c, x, across);
+  extrapolate(w.d, w.e, w.f, x, across);
+  extrapolate(w.g, w.h, w.i, x, across);
+  extrapolate(w.a, w.d, w.g, y, down);
+  extrapolate(w.b, w.e, w.h, y, down);
+  extrapolate(w.c, w.f, w.i, y, down);
+  return w;
+}
+
 // Any cell's neighbourhood, with the edge rule applied and voids as NaN. For the few cells that the
 // fast loops leave out.
 template <class Height>
 CLINO_PORTABLE Neighbourhood<Height> neighbourhood_at(const Heights<Height>& heights, Index x,
                                                       Index y, Edges edges) {
-  const View<const Height>& cells = heights.cells;
   const Halo& halo = heights.halo;
-  const Neighbours across = neighbours(x, cells.width, halo.left, halo.right);
-  const Neighbours down = neighbours(y, cells.height, halo.top, halo.bottom);
-  const bool on_edge = across.after - across.before != 2 || down.after - down.before != 2;
-
-  // Extrapolated heights are rounded. Taken from the centre, they are small enough not to matter.
-  Height base = 0;
-  if (on_edge && edges == Edges::extrapolate) base = cells.at(x, y);
-  if (on_edge && edges == Edges::nodata) base = not_a_number<Height>;
+  const Neighbours across = neighbours(x, heights.cells.width, halo.left, halo.right);
+  const Neighbours down = neighbours(y, heights.cells.height, halo.top, halo.bottom);
   const auto at = [&](Index column, Index row) {
-    return heights.or_nan(heights.cells.at(column, row)) - base;
+    return heights.or_nan(heights.cells.at(column, row));
   };
-  Neighbourhood<Height> w{
-      at(across.before, down.before), at(x, down.before), at(across.after, down.before),
-      at(across.before, y),           at(x, y),           at(across.after, y),
-      at(across.before, down.after),  at(x, down.after),  at(across.after, down.after)};
-  if (edges == Edges::extrapolate) {
-    extrapolate(w.a, w.b, w.c, x, across);
-    extrapolate(w.d, w.e, w.f, x, across);
-    extrapolate(w.g, w.h, w.i, x, across);
-    extrapolate(w.a, w.d, w.g, y, down);
-    extrapolate(w.b, w.e, w.h, y, down);
-    extrapolate(w.c, w.f, w.i, y, down);
-  }
-  return w;
+  return by_edge_rule<Height>(
+      {at(across.before, down.before), at(x, down.before), at(across.after, down.before),
+       at(across.before, y), at(x, y), at(across.after, y), at(across.before, down.after),
+       at(x, down.after), at(across.after, down.after)},
+      heights, x, y, edges);
 }
 
 }  // namespace clino

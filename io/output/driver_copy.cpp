@@ -41,11 +41,14 @@ void write_kmz(const Views& picture, const DriverCopy& copy, const fs::path& tar
 void write_copy(Views& views, const Format& format, const fs::path& target, const fs::path& spare,
                 const std::string& output, Warnings& warnings, const Progress& keep_going) {
   ProgressRelay relay(at_its_end(keep_going));
+  CreationOptions options = format.options;
+  // write_mbtiles() chooses the zoom, which the driver is then to keep.
+  if (format.driver == "MBTiles") options.erase("ZOOM_LEVEL_STRATEGY");
   const DriverCopy copy = [&](GDALDatasetH source, const fs::path& path) {
     const GdalLog log;
     // Zarr, if strict, fails for want of a colour interpretation.
     Dataset made(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), path.c_str(), source,
-                                format.driver != "Zarr", list_of(as_pairs(format.options)).List(),
+                                format.driver != "Zarr", list_of(as_pairs(options)).List(),
                                 ProgressRelay::ask, &relay));
     relay.rethrow();
     log.require<OutputError>(made != nullptr, views.failure());

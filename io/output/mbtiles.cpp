@@ -37,6 +37,19 @@ int zoom_for(double cell, const Format& format) {
   return static_cast<int>(std::clamp(zoom, 1.0, 22.0));
 }
 
+// The result decides, for GDAL 3.6 reports a harmless failure as it averages.
+void add_levels(GDALDatasetH tiles, std::vector<int> factors, const Format& format,
+                ProgressRelay& relay, const std::string& failure) {
+  const GdalLog log;
+  const char* resampling = format.cells.reduction == Reduction::average ? "AVERAGE" : "NEAREST";
+  if (factors.empty() ||
+      GDALBuildOverviews(tiles, resampling, static_cast<int>(factors.size()), factors.data(), 0,
+                         nullptr, ProgressRelay::ask, &relay) == CE_None)
+    return;
+  relay.rethrow();
+  throw OutputError(log.sentence(failure, ""));
+}
+
 void run_sql(const std::filesystem::path& path, const std::vector<std::string>& statements,
              const std::string& failure) {
   const GdalLog log;
@@ -87,15 +100,9 @@ void write_mbtiles(const Views& picture, const Format& format, const DriverCopy&
                 format);
     const GdalLog log;
     Dataset tiles = copy(warped.last(), &part == parts.data() ? path : spare);
-    const bool has_levels =
-        factors.empty() ||
-        GDALBuildOverviews(tiles.get(),
-                           format.cells.reduction == Reduction::average ? "AVERAGE" : "NEAREST",
-                           static_cast<int>(factors.size()), factors.data(), 0, nullptr,
-                           ProgressRelay::ask, &relay) == CE_None;
+    add_levels(tiles.get(), factors, format, relay, picture.failure());
     tiles.reset();
-    relay.rethrow();
-    log.require<OutputError>(has_levels, picture.failure());
+    log.require_no_failure<OutputError>(picture.failure());
   }
 
   std::vector<std::string> statements;

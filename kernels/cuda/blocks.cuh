@@ -104,7 +104,7 @@ CLINO_FORMULA Voids voids_in(const Heights<Height>& heights, Index x, Index y) {
     unsigned line = 0;
 #pragma unroll
     for (int k = 0; k < Shape::columns + 2; ++k)
-      line |= heights.holds(cells.cells[k]) ? 0 : 1U << k;
+      line |= is_valid(cells.cells[k], heights.nodata) ? 0 : 1U << k;
     const unsigned spread = (line | line >> 1 | line >> 2) & row_bits;
 #pragma unroll
     for (int row = max(r - 2, 0); row <= min(r, Shape::rows - 1); ++row)
@@ -156,12 +156,25 @@ CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outpu
 #pragma unroll
     for (int r = 0; r < 3; ++r) {
       lines[r].load(&cells.at(column, row + r - 1), -1, 1);
-      for (Height& height : lines[r].cells) height = inputs.heights.or_nan(height);
+      for (Height& height : lines[r].cells) height = void_as_nan(height, inputs.heights.nodata);
     }
     outputs.template store<1>(column, row, [&](int) {
       return cell_among_voids(window(lines, 0), inputs.metric.of_row(row), inputs.rules);
     });
   }
+}
+
+template <class Height, int Columns, int Rows>
+CLINO_FORMULA bool may_have_fills(const Heights<Height>& heights,
+                                  const Line<Height, Columns> (&lines)[Rows]) {
+  if (heights.least_fill == INFINITY) return false;
+  Height largest = 0;
+#pragma unroll
+  for (const auto& line : lines) {
+    for (const Height cell : line.cells)
+      largest = cell != heights.nodata ? fmax(largest, fabs(cell)) : largest;
+  }
+  return largest >= heights.least_fill;
 }
 
 enum class Done { nothing, at_once, and_mended };
@@ -194,13 +207,25 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     ordinary = patch.listed < 0 && metric.patch_x(x) + Shape::columns <= patch_size &&
                metric.patch_y(y) + Shape::rows <= patch_size;
   }
-  // One sum is quicker than a test of each. If it is too large for no void, mending finds none.
-  Height sizes = 0;
+  // Sums are quicker than a test of each cell. The squares clear nearly all ground at once. If the
+  // sizes are too large for no void, mending finds none.
+  const Height least_square = fmin(least_fill * least_fill, Height{1e38F});
+  bool small = true;
 #pragma unroll
   for (const auto& line : lines) {
-    for (const Height cell : line.cells) sizes += fabs(cell);
+    Height squares = 0;
+    for (const Height cell : line.cells) squares = fma(cell, cell, squares);
+    small &= squares < least_square;
   }
-  ordinary &= sizes <= height_limit;
+  if (!whole_warp(small)) {
+    if (!whole_warp(!may_have_fills(inputs.heights, lines))) return Done::nothing;
+    Height sizes = 0;
+#pragma unroll
+    for (const auto& line : lines) {
+      for (const Height cell : line.cells) sizes += fabs(cell);
+    }
+    ordinary &= sizes <= height_limit;
+  }
   if (fabs(nodata) <= height_limit) {
     bool any = false;
 #pragma unroll
@@ -208,14 +233,6 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
       for (const Height cell : line.cells) any |= cell == nodata;
     }
     ordinary &= !any;
-  }
-  if (sizes >= least_fill) {
-    Height largest = 0;
-#pragma unroll
-    for (const auto& line : lines) {
-      for (const Height cell : line.cells) largest = fmax(largest, fabs(cell));
-    }
-    ordinary &= largest < least_fill;
   }
   // The other kernels lose more by the registers that mending takes than they would gain.
   constexpr bool mends = Shape::columns > 1 && !InPatches;
@@ -249,46 +266,34 @@ CLINO_FORMULA void any_block(const Inputs<Height>& inputs, const Outputs& output
   const Heights<Height>& heights = inputs.heights;
   const View<const Height>& cells = heights.cells;
   const Halo& halo = heights.halo;
-  const Edges edges = inputs.rules.edges;
   const Index end = y + Shape::rows < cells.height ? y + Shape::rows : cells.height;
-  const auto cell = [&](const Neighbourhood<Height>& w, Index column, Index row) {
-    return cell_among_voids(w, metric_at<InPatches>(inputs.metric, column, row), inputs.rules);
-  };
-
   const Index left = neighbours(x, cells.width, halo.left, halo.right).before - x;
   const Index right =
       neighbours(x + Shape::columns - 1, cells.width, halo.left, halo.right).after - x;
   const auto load = [&](Index row) {
-    Line<Height, Shape::columns> line;
-    line.load(&cells.at(x, row), left, right);
-    for (Height& height : line.cells) height = heights.or_nan(height);
-    return line;
+    Line<Height, Shape::columns> line[1];
+    line[0].load(&cells.at(x, row), left, right);
+    if (may_have_fills(heights, line)) {
+      for (Height& height : line[0].cells) height = heights.or_nan(height);
+    }
+    for (Height& height : line[0].cells) height = void_as_nan(height, heights.nodata);
+    return line[0];
   };
   const auto around = [&](Index row) {
     return neighbours(row, cells.height, halo.top, halo.bottom);
   };
-
   const bool on_edge = right - left != Shape::columns + 1 || around(y).before != y - 1 ||
                        around(end - 1).after != end;
-  if (on_edge && edges != Edges::reflect) {
-#pragma unroll 1
-    for (Index row = y; row < end; ++row) {
-#pragma unroll 1
-      for (Index column = x; column < x + Shape::columns; ++column) {
-        outputs.template store<1>(column, row, [&](int) {
-          return cell(neighbourhood_at(heights, column, row, edges), column, row);
-        });
-      }
-    }
-    return;
-  }
 
   Line<Height, Shape::columns> lines[3] = {load(around(y).before), load(y)};
 #pragma unroll 1
   for (Index row = y; row < end; ++row) {
     lines[2] = load(around(row).after);
-    outputs.template store<Shape::columns>(
-        x, row, [&](int k) { return cell(window(lines, k), x + k, row); });
+    outputs.template store<Shape::columns>(x, row, [&](int k) {
+      Neighbourhood<Height> w = window(lines, k);
+      if (on_edge) w = by_edge_rule(w, heights, x + k, row, inputs.rules.edges);
+      return cell_among_voids(w, metric_at<InPatches>(inputs.metric, x + k, row), inputs.rules);
+    });
     lines[0] = lines[1];
     lines[1] = lines[2];
   }

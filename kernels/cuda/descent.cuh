@@ -187,7 +187,16 @@ class Descent {
   }
 
   CLINO_FORMULA bool fits(Height height) const {
-    return fabs(height) < limit_ && height != all_.heights.nodata && !all_.heights.is_fill(height);
+    return fabs(height) < limit_ && height != all_.heights.nodata;
+  }
+
+  CLINO_FORMULA void void_fills(Cells& cells) const {
+    bool any_large = false;
+#pragma unroll
+    for (const Height height : cells.of) any_large |= fabs(height) >= all_.heights.least_fill;
+    if (!any_large) return;
+#pragma unroll
+    for (Height& height : cells.of) height = all_.heights.or_nan(height);
   }
 
   CLINO_FORMULA Sum integer(Height height) const {
@@ -196,11 +205,16 @@ class Descent {
   }
 
   CLINO_FORMULA Count lack_of(Height height) const {
-    return fits(height) ? 0 : all_.heights.holds(height) ? Solver::too_large : 1;
+    return fits(height) ? 0 : is_valid(height, all_.heights.nodata) ? Solver::too_large : 1;
   }
 
   CLINO_FORMULA void slide_down(Cells entering, Cells leaving, bool any_leave) {
+    if (all_.heights.least_fill < INFINITY) {
+      void_fills(entering);
+      void_fills(leaving);
+    }
     bool all_fit = !lacks_;
+
 #pragma unroll
     for (const Height height : entering.of) all_fit &= fits(height);
     if (!all_fit && !idle_) {
@@ -256,6 +270,8 @@ class Descent {
                             warp_lacks[lane]);
     Cells centres{};
     if (may_lack || How == Fit::mean) centres = load(&all_.heights.cells.at(x_, y), own_);
+    if (may_lack && all_.heights.least_fill < INFINITY) void_fills(centres);
+
     OfWarp window{};
     typename OfHeights::Column leaving[per_thread];
 #pragma unroll

@@ -20,7 +20,7 @@ def test_the_stubs_have_every_option_and_choice(stub, keywords):
     assert hints.keys() == keywords
     for keyword, hint in hints.items():
         value = _options.FILE_KEYWORDS[keyword].value
-        if "|" in value and keyword not in ("classes", "device", "over"):
+        if "|" in value and keyword not in ("classes", "device", "over", "src_nodata"):
             assert all(repr(choice) in str(hint) for choice in value.split("|")), keyword
 
 

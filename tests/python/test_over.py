@@ -20,11 +20,12 @@ def test_each_product_is_of_numpys_fit_to_the_valid_cells(terrain):
         terms = np.c_[np.ones_like(east), east, north, east**2, east * north, north**2]
         _, p, q = np.linalg.lstsq(terms[:, :3], rise, rcond=None)[0]
         bend = np.linalg.lstsq(terms, rise, rcond=None)[0]
+        others = (east != 0) | (north != 0)
         expected = (
             np.degrees(np.arctan(np.hypot(p, q))),
             np.degrees(np.arctan2(-p, -q)) % 360,
             -200 * (bend[3] + bend[5]),
-            -rise.sum() / (rise.size - 1),
+            -np.linalg.lstsq(terms[others, :3], rise[others], rcond=None)[0][0],
             np.ptp(rise),
         )
         assert_allclose([one[row, column] for one in results], expected, rtol=1e-6, atol=3e-5)

@@ -73,9 +73,10 @@ def test_an_avalanche_overlay(cook):
     write_tiles("lidar", gentle_then_37_degrees)
     cook("An avalanche")
     classes = read("avalanche.tif")
-    assert classes.mask[:, :90].all()
+    assert (classes[:, :90].filled() == 1).all()
     assert (classes[:, 110:].filled() == 3).all()
     with rasterio.open("avalanche.tif") as file:
+        assert file.colormap(1)[1][3] == 0
         assert file.colormap(1)[3] == (255, 165, 0, 255)
     assert sqlite3.connect("avalanche.mbtiles").execute("select count(*) from tiles").fetchone()[0]
     assert Path("avalanche.png").read_bytes().startswith(b"\x89PNG")
