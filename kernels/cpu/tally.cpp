@@ -105,11 +105,16 @@ class Counter {
   // For a run whose cells differ. term_of(value) is what AreaSums takes.
   template <class Add, class TermOf>
   void add_by_area(Add add_to, TermOf term_of) const {
+    std::array<Int128, AreaSums::count> totals{};
     for (Index first = 0; first < length_; first += AreaSums::most_cells) {
       AreaSums sums;
       const Index end = std::min(first + AreaSums::most_cells, length_);
       for (Index k = first; k < end; ++k) sums.add(term_of(values_[k]), areas_[k]);
-      for (int k = 0; k < AreaSums::count; ++k) AreaSums::add_to_row(add_to, rules_, k, sums.of[k]);
+      for (int k = 0; k < AreaSums::count; ++k) totals[k] += sums.of[k];
+    }
+    for (int k = 0; k < AreaSums::count; ++k) {
+      AreaSums::add_to_row(add_to, rules_, k, static_cast<long long>(totals[k] & 0xFFFFFFFF));
+      AreaSums::add_to_row(add_to, rules_, k, static_cast<long long>(totals[k] >> 32), 32);
     }
   }
 

@@ -24,7 +24,7 @@ std::vector<std::pair<std::string, Index>> zone_counts(const std::string& dem,
                                                        const std::string& zones,
                                                        const std::string& field = "") {
   std::vector<std::pair<std::string, Index>> counts;
-    Options options{.questions = {{}, zones, field}};
+  Options options{.questions = {{}, zones, field}};
   options.questions.coverage = Coverage::center;
   for (const ZoneReport& zone : stats(dem, options).zones)
 
