@@ -123,6 +123,8 @@ Layers layers_in(const Location& file) {
   const bool is_database = start_of(file, 15) == "SQLite format 3";
   if (!is_database && !may_hold_layers(name)) return {};
   register_drivers();
+  // After any SQL, GDAL 3.13 would rewrite the file's .aux.xml, though it is open only for reading.
+  const ThreadSetting without_metadata_file("GDAL_PAM_ENABLED", "NO");
   const ThreadSetting with_plain_tables(all_tables_key, "YES");
   const GdalLog log;
   const Dataset dataset = log.naming_the_cause([&] {

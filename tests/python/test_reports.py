@@ -78,6 +78,11 @@ def rows_of(path: Path) -> Any:
             for ring in rings
         ]
         return geopandas.GeoDataFrame(rows, geometry=shapes, crs="EPSG:4326")
+    if ending == "parquet":  # which pyogrio's GDAL cannot read
+        subprocess.run(["ogr2ogr", f"{path}.gpkg", path], check=True)
+        rows = pyogrio.read_dataframe(f"{path}.gpkg")
+        Path(f"{path}.gpkg").unlink()
+        return rows
     if ending in ("sqlite", "db"):  # which lists no table that lacks geometry
         return pyogrio.read_dataframe(path, layer=path.stem)
     return pyogrio.read_dataframe(path, encoding="utf-8" if ending in ("mif", "tab") else None)
