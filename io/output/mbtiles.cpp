@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "core/text.hpp"
+#include "gdal/sql.hpp"
 
 namespace clino {
 namespace {
@@ -56,10 +57,7 @@ void run_sql(const std::filesystem::path& path, const std::vector<std::string>& 
   Dataset database(GDALOpenEx(("SQLITE:" + path.string()).c_str(), GDAL_OF_VECTOR | GDAL_OF_UPDATE,
                               list_of({"SQLite"}).List(), nullptr, nullptr));
   log.require<OutputError>(database != nullptr, failure);
-  for (const std::string& statement : statements) {
-    if (OGRLayerH rows = GDALDatasetExecuteSQL(database.get(), statement.c_str(), nullptr, nullptr))
-      GDALDatasetReleaseResultSet(database.get(), rows);
-  }
+  for (const std::string& statement : statements) execute_sql(database.get(), statement);
   database.reset();
   log.require_no_failure<OutputError>(failure);
 }

@@ -81,6 +81,14 @@ std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
   return columns;
 }
 
+// Any of them may have a number after its name, or come after the zones' own fields.
+bool has_report_columns(const std::vector<std::string>& names) {
+  constexpr std::array first{"zone", "count", "min", "max", "mean", "stddev", "area_"};
+  return !std::ranges::search(names, first, [](const std::string& name, const char* start) {
+            return name.starts_with(start);
+          }).empty();
+}
+
 ZoneReport as_one_zone(const Report& report) {
   return {.zone = "all",
           .statistics = report.statistics,

@@ -19,6 +19,9 @@ struct Column {
 // All but the zone's name.
 std::vector<Column> columns_of(const Report& report, AreaUnit unit);
 
+// Whether a table with these columns is a report.
+bool has_report_columns(const std::vector<std::string>& names);
+
 // The one row of a report that has no zones.
 ZoneReport as_one_zone(const Report& report);
 

@@ -54,6 +54,11 @@ class Upload final : public Change {
   void prepare(bool may_be_undone, const Progress& /*keep_going*/) override {
     has_backup_ = may_be_undone && what_.old.exists() && !what_.backup.empty();
     if (has_backup_) download(what_.target, what_.backup);
+    // Keys that may delete but not write could not put a side file back, so that is tried first.
+    if (!has_backup_ || !what_.source.empty()) return;
+    const Reply reply =
+        session_.requests().wait(start(what_.backup, std::make_shared<UploadState>()));
+    if (!reply.here()) fail_at(what_.target, reply);
   }
 
   void apply(const Progress& /*keep_going*/) override {

@@ -86,6 +86,11 @@ void Guard::claim(const Location& main, const std::vector<std::string>& side_fil
     if (!own.ends_with(suffix)) continue;
     const std::string shorter = own.substr(0, own.size() - suffix.size());
     if (claims_.contains(shorter)) refuse(shorter, own);
+    if (const std::string& name = main.name();
+        name.ends_with(suffix) && inputs_.contains(name.substr(0, name.size() - suffix.size()))) {
+      throw OutputError(
+          fmt::format("GDAL would take {} for a part of the input; name another output.", name));
+    }
   }
 }
 

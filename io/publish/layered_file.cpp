@@ -1,8 +1,11 @@
 #include "io/publish/layered_file.hpp"
 
+#include <regex>
+
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
+#include "gdal/sql.hpp"
 #include "io/zones/layers.hpp"
 
 namespace clino {
@@ -33,6 +36,19 @@ std::vector<std::string> variables_in(GDALDatasetH dataset) {
   return names.size() > 1 ? names : std::vector<std::string>();
 }
 
+// Before GDAL 3.8, deleting a layer fails for want of two triggers that GeoPackage 1.4 dropped.
+void add_old_triggers(GDALDatasetH geopackage, OGRLayerH layer) {
+  const auto quoted = [](const char* name) {
+    return std::regex_replace(text_of(name), std::regex("\""), "\"\"");
+  };
+  for (const int number : {1, 3}) {
+    const std::string statement = fmt::format(
+        R"(CREATE TRIGGER IF NOT EXISTS "rtree_{0}_{1}_update{2}" AFTER UPDATE ON "{0}" BEGIN SELECT 1; END)",
+        quoted(OGR_L_GetName(layer)), quoted(OGR_L_GetGeometryColumn(layer)), number);
+    execute_sql(geopackage, statement, "DEBUG");
+  }
+}
+
 class LayerTransaction final : public Change {
  public:
   LayerTransaction(std::filesystem::path source, std::filesystem::path database, std::string layer,
@@ -46,11 +62,7 @@ class LayerTransaction final : public Change {
   // full disk, GDAL would write the new layer's extent over the old one's, so it may write no more.
   ~LayerTransaction() override {
     const GdalLog unheard;
-    if (database_) {
-      if (OGRLayerH rows =
-              GDALDatasetExecuteSQL(database_.get(), "PRAGMA query_only = 1", nullptr, "DEBUG"))
-        GDALDatasetReleaseResultSet(database_.get(), rows);
-    }
+    if (database_) execute_sql(database_.get(), "PRAGMA query_only = 1", "DEBUG");
     database_.reset();
   }
   LayerTransaction(const LayerTransaction&) = delete;
@@ -73,8 +85,12 @@ class LayerTransaction final : public Change {
                                nullptr, nullptr));
     require(database_ && GDALDatasetStartTransaction(database_.get(), FALSE) == OGRERR_NONE);
     for (int k = GDALDatasetGetLayerCount(database_.get()) - 1; k >= 0; --k) {
-      if (lowercase(OGR_L_GetName(GDALDatasetGetLayer(database_.get(), k))) == lowercase(layer_))
-        require(GDALDatasetDeleteLayer(database_.get(), k) == OGRERR_NONE);
+      OGRLayerH old = GDALDatasetGetLayer(database_.get(), k);
+      if (lowercase(OGR_L_GetName(old)) != lowercase(layer_)) continue;
+      if (driver_of(database_.get()) == "GPKG" &&
+          OGR_L_TestCapability(old, OLCFastSpatialFilter) != 0)
+        add_old_triggers(database_.get(), old);
+      require(GDALDatasetDeleteLayer(database_.get(), k) == OGRERR_NONE);
     }
     OGRLayerH to =
         GDALDatasetCreateLayer(database_.get(), layer_.c_str(), OGR_L_GetSpatialRef(from),

@@ -1,25 +1,14 @@
 #include "io/report/recognition.hpp"
 
-#include <array>
-
 #include "core/text.hpp"
 #include "gdal/session.hpp"
+#include "io/output/table.hpp"
 #include "io/preview/preview_data.hpp"
 #include "io/publish/store.hpp"
 #include "io/zones/layers.hpp"
 
 namespace clino {
 namespace {
-
-constexpr std::array<std::string_view, 7> first_columns{"zone", "count",  "min",  "max",
-                                                        "mean", "stddev", "area_"};
-
-// Any of them may have a number after its name, or come after the zones' own fields.
-bool has_first_columns(const std::vector<std::string>& names) {
-  return !std::ranges::search(names, first_columns, [](const std::string& name, auto start) {
-            return name.starts_with(start);
-          }).empty();
-}
 
 std::vector<std::string> fields_in(const Location& file, const ReportFormat& format,
                                    const std::string& layer_name) {
@@ -32,10 +21,7 @@ std::vector<std::string> fields_in(const Location& file, const ReportFormat& for
                     : format.is_database
                         ? GDALDatasetGetLayerByName(dataset.get(), layer_name.c_str())
                         : GDALDatasetGetLayer(dataset.get(), 0);
-  std::vector<std::string> names;
-  for (int k = 0; layer != nullptr && k < OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(layer)); ++k)
-    names.emplace_back(OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(OGR_L_GetLayerDefn(layer), k)));
-  return names;
+  return layer != nullptr ? fields_of(layer) : std::vector<std::string>();
 }
 
 // Not every driver for KML gives the fields, so the file's schema is read as text.
@@ -59,9 +45,9 @@ bool is_clinos_report(const Location& file, const ReportFormat& format, const st
   if (format.kind == ReportFormat::Kind::layer) {
     if (!file.store().look(file).exists()) return false;
     if (std::string_view(format.driver) != "KML")
-      return has_first_columns(fields_in(file, format, layer));
+      return has_report_columns(fields_in(file, format, layer));
     const std::string name = name_for_gdal(file.name());
-    return has_first_columns(
+    return has_report_columns(
         fields_in_kml(format.is_archive ? "/vsizip/{" + name + "}/doc.kml" : name));
   }
   std::string start = start_of(file, 1 << 16);

@@ -72,6 +72,11 @@ int ReportLayer::add_field(const std::string& name, OGRFieldType type, OGRFieldD
     while (kept < name.size() && (name[kept] & 0xC0) == 0x80) --kept;  // a character stays whole
     return name.substr(0, kept) + end;
   };
+  // MapInfo's driver spoils any name that is not ASCII.
+  if (std::string_view(setting_.format.driver) == "MapInfo File" &&
+      std::ranges::any_of(name, [](unsigned char c) { return c > 127; }))
+    return add_field(fmt::format("field_{}", OGR_FD_GetFieldCount(fields) + 1), type, like,
+                     text_bytes);
   std::string free = ending_with("");
   for (int number = 2; is_taken(free); ++number) free = ending_with(fmt::format("_{}", number));
   const std::unique_ptr<std::remove_pointer_t<OGRFieldDefnH>, Closer<OGR_Fld_Destroy>> field(

@@ -5,6 +5,7 @@
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
 #include "io/input/subdataset.hpp"
+#include "io/output/table.hpp"
 #include "io/zones/table_of_points.hpp"
 
 namespace clino {
@@ -100,6 +101,14 @@ Shapes shapes_of(OGRFeatureH feature) {
   return shapes;
 }
 
+std::vector<std::string> fields_of(OGRLayerH layer) {
+  OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
+  std::vector<std::string> names(OGR_FD_GetFieldCount(fields));
+  for (int k = 0; k < std::ssize(names); ++k)
+    names[k] = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, k));
+  return names;
+}
+
 OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std::string& name,
                        LayerUse use) {
   const bool any_shape = use == LayerUse::zones;
@@ -117,7 +126,11 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
         fmt::format("{} has no layer {}; give {} one of {}.", path, name, option, joined(names)));
   constexpr std::array kinds{"points", "lines", "polygons"};
   for (int dimension = 2; dimension >= (any_shape ? 0 : 2); --dimension) {
-    const std::vector<OGRLayerH>& layers = by_dimension.at(dimension);
+    std::vector<OGRLayerH>& layers = by_dimension.at(dimension);
+    // A report beside its zones has their shapes, and must not stop the same command a second time.
+    const auto is_report = [](OGRLayerH layer) { return has_report_columns(fields_of(layer)); };
+    if (!std::ranges::all_of(layers, is_report)) std::erase_if(layers, is_report);
+
     if (layers.size() > 1) {
       names.clear();
       for (OGRLayerH layer : layers) names.push_back(text_of(OGR_L_GetName(layer)));

@@ -45,4 +45,6 @@ struct Shapes {
 
 Shapes shapes_of(OGRFeatureH feature);
 
+std::vector<std::string> fields_of(OGRLayerH layer);
+
 }  // namespace clino

@@ -90,10 +90,8 @@ std::optional<TextTable> table_in_text(const std::string& path) {
 }
 
 std::optional<TextTable> table_in_sheet(OGRLayerH sheet) {
-  OGRFeatureDefnH fields = OGR_L_GetLayerDefn(sheet);
-  TextTable table{text_of(OGR_L_GetName(sheet)), {TextRow(OGR_FD_GetFieldCount(fields))}};
-  for (int k = 0; k < OGR_FD_GetFieldCount(fields); ++k)
-    table.rows[0][k] = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, k));
+  TextTable table{text_of(OGR_L_GetName(sheet)), {fields_of(sheet)}};
+
   bool has_header = coordinate_columns(table.rows[0]).has_value();
   for (int number = 0; const Feature feature{OGR_L_GetNextFeature(sheet)}; ++number) {
     TextRow row(table.rows[0].size());

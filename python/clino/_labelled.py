@@ -121,10 +121,10 @@ def _job(
 
 def _stored_type(array: Any) -> np.dtype[Any] | None:
     """The type that its file has. Arithmetic and `where` make xarray forget that."""
-    if array.dtype.kind != "f":
-        return np.dtype(array.dtype)
-    stored = array.encoding.get("dtype", array.encoding.get("rasterio_dtype"))
-    return None if stored is None else np.dtype(stored)
+    in_file = array.encoding.get("dtype", array.encoding.get("rasterio_dtype"))
+    stored = in_file if array.dtype.kind == "f" else array.dtype
+    found: np.dtype[Any] | None = None if stored is None else np.dtype(stored)
+    return found
 
 
 def _without_stale_packing(array: Any, settings: Settings) -> Any:

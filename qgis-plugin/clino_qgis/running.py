@@ -12,7 +12,6 @@ from typing import Any
 
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
-
 # QGIS keeps a layer's keys for object storage at the end of its source. A pattern reads them on
 # every version of QGIS, where decodeUri does so only from 3.40.
 CREDENTIAL = re.compile(r"\|credential:([^=|]*)=?([^|]*)")

@@ -99,8 +99,9 @@ def etag_of(file: BinaryIO) -> dict[str, str]:
 
 
 class WebServer(http.server.ThreadingHTTPServer):
-    """Serves a folder by ranges. `fault(asked)` gives None, a status, an Answer, "hang up" or "stall".
+    """Serves a folder by ranges.
 
+    `fault(asked)` gives None, a status, an Answer, "hang up" or "stall".
     `validators(file)` gives headers such as ETag, and `file_for(asked)` the file to serve.
     """
 

@@ -27,12 +27,11 @@ def write_inputs(folder: Path, height: float = 1000) -> None:
     """A DEM, the same as three tiles, and zones. Each file appears at once."""
     heights = height + rough(80, 240) * height / 1000
     (folder / "tiles").mkdir(parents=True, exist_ok=True)
-    os.replace(write(folder / "new", heights), folder / "dem.tif")
+    write(folder / "new", heights).replace(folder / "dem.tif")
     for k in range(3):
         place = UTM @ Affine.translation(80 * k, 0)
-        os.replace(
-            write(folder / "new", heights[:, 80 * k :][:, :80], place), folder / f"tiles/{k}.tif"
-        )
+        tile = write(folder / "new", heights[:, 80 * k :][:, :80], place)
+        tile.replace(folder / f"tiles/{k}.tif")
     if not (folder / "zones.gpkg").exists():
         box = shapely.box(*(UTM @ (10, 70)), *(UTM @ (200, 10)))
         geopandas.GeoDataFrame(geometry=[box], crs="EPSG:32632").to_file(folder / "zones.gpkg")
@@ -235,7 +234,7 @@ def random_job(chance: random.Random) -> Job:
 
 
 class Trial:
-    """One job, from a web server to a disk or a bucket. Each request is a step at which to strike."""
+    """One job, from a web server to a disk or a bucket. A fault may strike at any request."""
 
     def __init__(self, folder: Path, web: WebServer, bucket: Bucket | None, job: Job) -> None:
         self.out, self.bucket, self.steps, self.lock = folder / "out", bucket, 0, threading.Lock()

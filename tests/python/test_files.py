@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -104,3 +105,10 @@ def test_the_manuals_examples_run(root, tmp_path, monkeypatch):
             exec(example, names)
     # CTest builds and runs this one.
     assert (root / "example/steep.cpp").read_text().partition("\n\n")[2] in manual
+
+
+def test_an_output_may_not_pose_as_a_part_of_the_input(root, tmp_path):
+    dem = shutil.copy(root / "data/cone.tif", tmp_path)
+    for suffix in (".ovr", ".msk"):
+        with pytest.raises(clino.OutputError, match="part of the input"):
+            clino.slope_file(dem, f"{dem}{suffix}")

@@ -1,15 +1,8 @@
 """Every format of report that clino vouches for, read back by pyogrio's own GDAL or by Python."""
 
-import contextlib
-import csv
-import json
-import re
 import shutil
 import signal
-import sqlite3
-import subprocess
 import time
-import zipfile
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -23,73 +16,22 @@ import shapely
 from commands import all_files, finish, run, start, succeed
 from rasterio.transform import Affine
 from rasters import UTM, rough, write
-
-TABLE = (Path(__file__).parents[2] / "docs/reports.md").read_text().partition("## Formats")[2]
-FORMATS = re.findall(
-    r"`\.([a-z.]+)`", " ".join(re.findall(r"^\| (`\..*?) \|", TABLE.partition("\n## ")[0], re.M))
+from reports import (
+    DISTINCT,
+    FLAGS,
+    FORMATS,
+    NAMES,
+    NO_CODE,
+    SQUARES,
+    WITHOUT_SHAPES,
+    make_site,
+    many_squares,
+    on_a_small_disk,
+    report,
+    rows_of,
+    square,
+    sum_of,
 )
-DISTINCT = [one for one in FORMATS if one not in ("txt", "dat", "db", "geojsons", "shz")]
-TEXT = ("csv", "txt", "dat", "tsv")
-WITHOUT_SHAPES = (*TEXT, "json", "xlsx", "ods")
-NAMES = ["Škofja Loka 東京", 'a]]>b <&> "c",\td', "Škofja Loka 東京"]
-NO_CODE = "+proj=laea +lat_0=46 +lon_0=9 +x_0=500000 +y_0=5100000 +ellps=WGS84"
-FLAGS = ["--zones=zones.gpkg", "--zone-field=title", "--distance=map", "--classes=30,50"]
-
-
-def square(column: int, row: int, side: int) -> Any:
-    return shapely.box(*(UTM @ (column, row + side)), *(UTM @ (column + side, row)))
-
-
-SQUARES = [square(2, 2, 10), square(20, 5, 20), square(50, 30, 5)]
-
-
-def make_site(
-    folder: Path, crs: str = "EPSG:32632", shapes: Any = SQUARES, names: Any = NAMES
-) -> None:
-    """A plane of 45 degrees with cells of 10 m, and zones on it."""
-    write(folder / "dem.tif", 1000 + 10 * np.indices((50, 60), np.float32)[1], UTM, crs)
-    zones = geopandas.GeoDataFrame({"title": names}, geometry=list(shapes), crs=crs)
-    zones.to_file(folder / "zones.gpkg", promote_to_multi=False)
-
-
-def report(folder: Path, name: str, *flags: str, largest_file: int | None = None) -> Any:
-    words = ["stats", "dem.tif", f"--report={name}", *FLAGS, *flags]
-    outcome = run(*words, cwd=folder, largest_file=largest_file)
-    if "This GDAL cannot write" in outcome.err:
-        pytest.skip(f"this GDAL has no driver for {name}")
-    return outcome
-
-
-def rows_of(path: Path) -> Any:
-    ending = path.name.partition(".")[2]
-    if ending in TEXT:
-        with path.open(newline="", encoding="utf-8") as file:
-            rows = list(csv.DictReader(file, delimiter="\t" if ending == "tsv" else ","))
-        return pandas.DataFrame(rows)
-    if ending == "json":
-        return pandas.DataFrame(json.loads(path.read_bytes())["zones"])
-    if ending in ("kml", "kmz"):
-        text = zipfile.ZipFile(path).read("doc.kml") if ending == "kmz" else path.read_bytes()
-        marks = ElementTree.fromstring(text).findall(".//{*}Placemark")
-        rows = [{one.get("name"): one.text for one in m.findall(".//{*}SimpleData")} for m in marks]
-        rings = [mark.findtext(".//{*}coordinates") for mark in marks]
-        shapes = [
-            ring and shapely.Polygon([tuple(map(float, xy.split(","))) for xy in ring.split()])
-            for ring in rings
-        ]
-        return geopandas.GeoDataFrame(rows, geometry=shapes, crs="EPSG:4326")
-    if ending == "parquet":  # which pyogrio's GDAL cannot read
-        subprocess.run(["ogr2ogr", f"{path}.gpkg", path], check=True)
-        rows = pyogrio.read_dataframe(f"{path}.gpkg")
-        Path(f"{path}.gpkg").unlink()
-        return rows
-    if ending in ("sqlite", "db"):  # which lists no table that lacks geometry
-        return pyogrio.read_dataframe(path, layer=path.stem)
-    return pyogrio.read_dataframe(path, encoding="utf-8" if ending in ("mif", "tab") else None)
-
-
-def sum_of(rows: Any, column: str) -> float:
-    return float(pandas.to_numeric(rows[column]).sum())
 
 
 @pytest.mark.parametrize(
@@ -137,11 +79,6 @@ def test_each_format_keeps_rows_without_shapes_or_refuses(tmp_path: Path, ending
             assert sorted(rows_of(tmp_path / f"{name}.{ending}")["zone"]) == expected
 
 
-def many_squares(folder: Path, count: int) -> None:
-    shapes = [square(k % 55, k // 55 % 45, 2 + k % 3) for k in range(count)]
-    make_site(folder, shapes=shapes, names=[f"parcel {k}" for k in range(count)])
-
-
 @pytest.mark.parametrize("ending", DISTINCT)
 def test_each_format_fails_whole_under_a_limit_on_file_sizes(tmp_path: Path, ending: str) -> None:
     many_squares(tmp_path, 300)
@@ -152,25 +89,6 @@ def test_each_format_fails_whole_under_a_limit_on_file_sizes(tmp_path: Path, end
         outcome = report(tmp_path, f"r.{ending}", "--overwrite", largest_file=limit)
         assert outcome.failed_with(f"r.{ending}"), limit
         assert all_files(tmp_path) == before, limit
-
-
-def on_a_small_disk(folder: Path, free_bytes: int, line: str) -> int:
-    """Runs the shell's line in a copy of the folder on a disk with so much free, and copies it back."""
-    script = f"""set -e; mkdir ../disk; mount -t tmpfs -o size=8m none ../disk; cp -a . ../disk/files
-        cd ../disk/files; fallocate -l $(($(df -B1 --output=avail . | tail -1) - {free_bytes})) ../fill
-        status=0; {line} || status=$?
-        rm -r "$OLDPWD"; cp -a . "$OLDPWD"; exit $((100 + status))"""
-    done = subprocess.run(["unshare", "-Urm", "sh", "-c", script], cwd=folder, capture_output=True)
-    shutil.rmtree(folder.parent / "disk", ignore_errors=True)
-    if done.returncode < 100:
-        pytest.skip("a small disk needs a user namespace with mounts")
-    return done.returncode - 100
-
-
-def dump_of(path: Path) -> list[str]:
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        return list(database.iterdump())
 
 
 @pytest.mark.skipif(not shutil.which("unshare"), reason="a small disk needs unshare")
@@ -264,124 +182,6 @@ def test_zones_reach_every_grid_of_a_mixed_set(tmp_path: Path) -> None:
     assert [zone["count"] for zone in found] == [200, 100, 100, 100, 100]
 
 
-def layers_of(path: Path) -> list[str]:
-    return sorted(pyogrio.list_layers(path)[:, 0])
-
-
-def test_a_report_joins_the_file_of_its_zones(tmp_path: Path) -> None:
-    make_site(tmp_path)
-    project = tmp_path / "zones.gpkg"
-    parcels = pyogrio.read_dataframe(project)
-    flags = ["--zone-layer=zones", "--report-layer=Steep ground"]
-    assert report(tmp_path, "zones.gpkg", *flags, "--where=slope>80").status == 0
-    assert report(tmp_path, "zones.gpkg", *flags).failed_with("already has a layer Steep ground")
-    assert report(tmp_path, "zones.gpkg", *flags, "--overwrite").status == 0
-    assert layers_of(project) == ["Steep ground", "zones"]
-    assert pyogrio.read_dataframe(project, layer="zones").equals(parcels)
-    near = pyogrio.read_dataframe(project, layer="Steep ground", bbox=SQUARES[1].bounds)
-    assert near["count"].tolist() == [400]
-
-    before = dump_of(project)
-    for name in [], ["--report-layer=ZONES"]:
-        outcome = report(tmp_path, "zones.gpkg", flags[0], *name, "--overwrite")
-        assert outcome.failed_with("a file of the input")
-    own_source = ["--zone-layer=Steep ground", flags[1], "--overwrite"]
-    assert report(tmp_path, "zones.gpkg", *own_source).failed_with("a file of the input")
-    assert dump_of(project) == before
-
-
-@pytest.mark.parametrize("ending", ["gpkg", "sqlite"])
-def test_other_layers_outlast_any_flag(tmp_path: Path, ending: str) -> None:
-    make_site(tmp_path)
-    project = tmp_path / f"project.{ending}"
-    parcels = pyogrio.read_dataframe(tmp_path / "zones.gpkg")
-    pyogrio.write_dataframe(parcels, project, layer="parcels")
-    to_folder = ["slope", "dem.tif", "out/", f"--report={project.name}", *FLAGS]
-    for flags in [], ["--resume"], ["--overwrite"]:
-        succeed(*to_folder, *flags, cwd=tmp_path)
-        assert layers_of(project) == ["parcels", "project"]
-    before = dump_of(project)
-    outcome = run(*to_folder, "--resume", "--report-layer=parcels", cwd=tmp_path)
-    assert outcome.failed_with("already has a layer")
-    for words in (
-        ["hillshade", "dem.tif", project, "--format=GPKG", "--overwrite"],
-        ["slope", "dem.tif", project, "--format=GTiff", "--overwrite"],
-        ["gdaldem", "slope", "dem.tif", project, "-of", "GTiff"],
-    ):
-        assert run(*words, cwd=tmp_path).failed_with("other layers (parcels, project")
-    assert dump_of(project) == before
-
-
-def test_the_plain_tables_of_a_database_are_layers_too(tmp_path: Path) -> None:
-    make_site(tmp_path)
-    words = ["stats", "dem.tif", "--report=d.sqlite"]
-    succeed(*words, cwd=tmp_path)
-    with contextlib.closing(
-        sqlite3.connect(tmp_path / "d.sqlite", isolation_level=None)
-    ) as database:
-        database.execute("CREATE TABLE notes AS SELECT 'mine' AS note")
-        assert run(*words, "--report-layer=notes", cwd=tmp_path).failed_with("already has a layer")
-        succeed(*words, "--overwrite", "--units=percent", "--distance=map", cwd=tmp_path)
-        assert database.execute("SELECT note FROM notes").fetchall() == [("mine",)]
-        assert database.execute("SELECT round(max) FROM d").fetchall() == [(100,)]
-
-
-def test_a_report_and_a_raster_share_a_geopackage(tmp_path: Path) -> None:
-    make_site(tmp_path)
-    succeed("hillshade", "dem.tif", "map.gpkg", cwd=tmp_path)
-    succeed("hillshade", "dem.tif", "map.gpkg", "--overwrite", cwd=tmp_path)
-    assert report(tmp_path, "map.gpkg", "--overwrite").failed_with("has a raster named map")
-    assert report(tmp_path, "map.gpkg", "--report-layer=table").status == 0
-    with contextlib.closing(sqlite3.connect(tmp_path / "map.gpkg")) as database:
-        kinds = database.execute("SELECT table_name, data_type FROM gpkg_contents").fetchall()
-    assert sorted(kinds) == [("map", "tiles"), ("table", "features")]
-
-
-@pytest.mark.parametrize("ending", ["xlsx", "ods"])
-def test_a_workbook_with_other_sheets_is_not_replaced(tmp_path: Path, ending: str) -> None:
-    make_site(tmp_path)
-    pyogrio.write_dataframe(pandas.DataFrame({"cost": [1]}), tmp_path / f"b.{ending}", "Budget")
-    before = all_files(tmp_path)
-    assert report(tmp_path, f"b.{ending}", "--overwrite").failed_with("other layers (Budget)")
-    assert all_files(tmp_path) == before
-
-
-def test_a_geopackage_that_is_open_elsewhere_shows_the_new_rows(tmp_path: Path) -> None:
-    make_site(tmp_path)
-    assert report(tmp_path, "r.gpkg", "--where=slope>80").status == 0
-    with contextlib.closing(sqlite3.connect(tmp_path / "r.gpkg", isolation_level=None)) as reader:
-        reader.execute("PRAGMA journal_mode = WAL")
-        reader.execute("UPDATE gpkg_contents SET description = 'edited'")
-        old_log = (tmp_path / "r.gpkg-wal").read_bytes()
-        assert report(tmp_path, "r.gpkg", "--overwrite").status == 0
-        assert reader.execute("SELECT sum(count) FROM r").fetchall() == [(525,)]
-
-    # A log that has lost its database must not be played into a new one.
-    (tmp_path / "r.gpkg").unlink()
-    (tmp_path / "r.gpkg-wal").write_bytes(old_log)
-    assert report(tmp_path, "r.gpkg").status == 0
-    assert not (tmp_path / "r.gpkg-wal").exists()
-
-
-@pytest.mark.skipif(not shutil.which("unshare"), reason="a small disk needs unshare")
-def test_a_disk_that_fills_within_the_transaction_leaves_every_layer(tmp_path: Path) -> None:
-    folder = tmp_path / "files"
-    folder.mkdir()
-    many_squares(folder, 2000)
-    flags = ["--zone-layer=zones", "--report-layer=r", "--overwrite"]
-    assert report(folder, "zones.gpkg", *flags, "--where=slope>80").status == 0
-    before = dump_of(folder / "zones.gpkg")
-    # The old layer is in the journal too, so this needs more than the new layer's size.
-    line = f"clino stats dem.tif --report=zones.gpkg {' '.join(FLAGS + flags)} 2>>../../errors"
-    for kilobytes in range(600, 4000, 100):
-        if on_a_small_disk(folder, kilobytes << 10, line) == 0:
-            break
-        assert dump_of(folder / "zones.gpkg") == before, kilobytes
-        assert set(all_files(folder)) == {"dem.tif", "zones.gpkg"}
-    assert "disk is full" in (tmp_path / "errors").read_text()
-    assert pyogrio.read_dataframe(folder / "zones.gpkg", layer="r")["count"].min() == 4
-
-
 def test_a_zones_name_labels_its_placemark(tmp_path: Path) -> None:
     make_site(tmp_path)
     zones = pyogrio.read_dataframe(tmp_path / "zones.gpkg").rename(columns={"title": "name"})
@@ -390,19 +190,6 @@ def test_a_zones_name_labels_its_placemark(tmp_path: Path) -> None:
     marks = ElementTree.parse(tmp_path / "r.kml").findall(".//{*}Placemark")
     assert [mark.findtext("{*}name") for mark in marks] == NAMES
     assert set(rows_of(tmp_path / "r.kml")["parcel"]) == {str(2**60 + 1)}
-
-
-def test_a_locked_geopackage_fails_the_job_and_its_other_outputs(tmp_path: Path) -> None:
-    make_site(tmp_path)
-    assert report(tmp_path, "r.gpkg").status == 0
-    before = all_files(tmp_path)
-    with contextlib.closing(sqlite3.connect(tmp_path / "r.gpkg", isolation_level=None)) as other:
-        other.execute("BEGIN")
-        other.execute("SELECT * FROM r").fetchall()  # this lock stops only the last step
-        words = ["slope", "dem.tif", "o.tif", "--report=r.gpkg", "--overwrite"]
-        outcome = run(*words, "--config=SQLITE_BUSY_TIMEOUT=50", cwd=tmp_path)
-    assert outcome.failed_with("locked")
-    assert all_files(tmp_path) == before
 
 
 def test_a_shapefiles_old_indexes_go_with_it(tmp_path: Path) -> None:

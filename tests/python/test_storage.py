@@ -62,6 +62,16 @@ def test_side_files_reports_and_previews_arrive(bucket, dem):
     assert {"slope.asc", "slope.prj", "classes.csv", "slope.png"} <= set(bucket.files())
 
 
+def test_a_denied_upload_leaves_the_old_side_file(bucket, dem):
+    output = f"{bucket.url}/slope.tif"
+    clino.slope_file(dem, output, classes=[10], config=bucket.config)
+    before = bucket.files()
+    bucket.server.fault = lambda method, _, __: 403 if method == "PUT" else None
+    with pytest.raises(clino.OutputError):
+        clino.aspect_file(dem, output, overwrite=True, config=bucket.config)
+    assert bucket.files() == before
+
+
 @pytest.mark.parametrize("step", ["partNumber=2", "uploadId"])
 def test_an_upload_that_fails_midway_leaves_the_old_object(bucket, dem, tmp_path, step):
     output, config = f"{bucket.url}/slope.tif", {**bucket.config, "VSIS3_CHUNK_SIZE": 5}

@@ -1,8 +1,7 @@
-"""Web servers that answer in the less usual ways that RFC 9110 allows, or in ways that it does not."""
+"""Web servers that answer in the less usual ways that RFC 9110 allows, or that it forbids."""
 
 import email.utils
 import itertools
-import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -38,7 +37,7 @@ def steepest(name: str, *flags: str) -> Any:
 
 
 def replace(path: Path, heights: Any, place: Affine = UTM) -> None:
-    os.replace(write(path.with_suffix(".new"), heights, place), path)
+    write(path.with_suffix(".new"), heights, place).replace(path)
 
 
 @pytest.mark.parametrize("status", [400, 403, 405, 501])
