@@ -4,6 +4,7 @@
 #include <cpl_minixml.h>
 
 #include <filesystem>
+#include <ranges>
 #include <utility>
 
 #include "core/own_folder.hpp"
@@ -123,9 +124,9 @@ void Session::clean(std::string& text) const {
   constexpr std::size_t shortest_secret = 6;  // "YES" is none
   if (const std::scoped_lock lock(secrets_mutex_); text.find_first_of("?@") != std::string::npos) {
     // From the last, so that a query goes before any shorter one that it starts with.
-    for (auto secret = secrets_.rbegin(); secret != secrets_.rend(); ++secret) {
-      for (std::size_t at = 0; (at = text.find(*secret, at)) != std::string::npos;)
-        text.erase(at, secret->size());
+    for (const std::string& secret : std::views::reverse(secrets_)) {
+      for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos;)
+        text.erase(at, secret.size());
     }
   }
   text = without_secrets(without_mounts(std::move(text)));

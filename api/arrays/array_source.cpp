@@ -82,7 +82,7 @@ void void_fills_by_value(AnyHeights& heights, const HeightRules& rules) {
 }
 
 ArraySource::ArraySource(const HeightView& view, const Extent& extent, Access access,
-                         HeightRules rules, Warnings& warnings)
+                         const HeightRules& rules, Warnings& warnings)
     : view_(view),
       extent_(extent),
       on_device_(access == Access::on_device),

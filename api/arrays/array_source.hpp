@@ -24,7 +24,7 @@ enum class Access {
 // memory.
 class ArraySource final : public Source {
  public:
-  ArraySource(const HeightView& view, const Extent& extent, Access access, HeightRules rules,
+  ArraySource(const HeightView& view, const Extent& extent, Access access, const HeightRules& rules,
               Warnings& warnings);
 
   [[nodiscard]] SourceLayout layout() const override;

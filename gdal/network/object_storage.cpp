@@ -88,7 +88,7 @@ Reply send_file(const std::filesystem::path& from, const Address& to, std::uint6
                 UploadState& state) {
   const StorageCall call(to);
   std::ifstream file(from, std::ios::binary);
-  const Reply unreadable{Reply::Kind::denied, "the temporary file cannot be read"};
+  Reply unreadable{Reply::Kind::denied, "the temporary file cannot be read"};
   if (!file) return unreadable;
   // Azure's usual blobs grow in plain sight.
   VsiFile upload(
@@ -104,7 +104,8 @@ Reply send_file(const std::filesystem::path& from, const Address& to, std::uint6
     }
     if (file.eof()) break;
     const auto count = static_cast<std::size_t>(file.read(bytes.data(), mebibyte).gcount());
-    if ((sent += count) >= part_bytes) state.has_parts = true;
+    sent += count;
+    if (sent >= part_bytes) state.has_parts = true;
     if (VSIFWriteL(bytes.data(), 1, count, upload.get()) != count) return call.reply();
   }
   return VSIFCloseL(upload.release()) == 0 ? Reply() : call.reply();

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <ctime>
+#include <ranges>
 
 #include "core/text.hpp"
 
@@ -29,10 +30,10 @@ std::optional<std::int64_t> seconds_of_date(const std::string& text) {
 }  // namespace
 
 std::string ResponseHeaders::operator[](std::string_view name) const {
-  for (auto line = lines_.rbegin(); line != lines_.rend(); ++line) {
-    const std::size_t equals = line->find('=');
-    if (lowercase(line->substr(0, equals)) == lowercase(name))
-      return std::string(trimmed(std::string_view(*line).substr(equals + 1)));
+  for (const std::string& line : std::views::reverse(lines_)) {
+    const std::size_t equals = line.find('=');
+    if (lowercase(line.substr(0, equals)) == lowercase(name))
+      return std::string(trimmed(std::string_view(line).substr(equals + 1)));
   }
   return "";
 }

@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <condition_variable>
+#include <utility>
 
 #include "core/text.hpp"
 

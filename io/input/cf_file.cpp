@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "clino/errors.hpp"
