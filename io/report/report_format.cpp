@@ -1,6 +1,7 @@
 #include "io/report/report_format.hpp"
 
 #include <array>
+#include <filesystem>
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"

@@ -121,7 +121,7 @@ void ReportLayer::add(const ZoneReport& zone, OGRFeatureH feature, bool is_first
     const std::string text = text_of(OGR_F_GetFieldAsString(row.get(), k));
     // GDAL would write such text as a formula.
     const std::string stored =
-        (is_ods && text.starts_with("of:=") ? "'" : "") + with_valid_utf8(text);
+        fmt::format("{}{}", is_ods && text.starts_with("of:=") ? "'" : "", with_valid_utf8(text));
     if (stored != text) OGR_F_SetFieldString(row.get(), k, stored.c_str());
   }
   for (std::size_t k = 0; k < setting_.columns.size(); ++k) {

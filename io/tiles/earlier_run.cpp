@@ -80,7 +80,7 @@ void EarlierRun::find_other_tiles(const std::vector<std::string>& names, std::st
       candidates.push_back(name);
   }
   std::mutex mutex;
-  const Worker look = [&](Index k, const Progress& /*keep_going*/) {
+  Worker look = [&](Index k, const Progress& /*keep_going*/) {
     const std::string path = first_vrt_.beside(candidates[k]).name();
     Metadata found = metadata_in(path).value_or(Metadata());
     if (found[product_key] != product ||
@@ -126,6 +126,7 @@ void EarlierRun::clear_away(Commit& commit, bool removes_tiles, Warnings& warnin
 
 void EarlierRun::warn_of_other_tiles(Warnings& warnings) const {
   std::vector<std::string> names;
+  names.reserve(other_tiles_.size());
   for (const auto& [name, driver] : other_tiles_) names.push_back(name);
   warn_of(names, "stay", warnings);
 }

@@ -213,6 +213,37 @@ TEST_F(GpuViews, AreComputedInTheStreamsOrderWithoutAWait) {
   EXPECT_THROW(slope_on_device({heights.cells.data(), 600, 400}, {out.get()}, Grid(1), nullptr),
                UsageError);
 }
+
+TEST_F(GpuViews, TakeFillsForVoidsButNotTheDeepestSea) {
+  for (const Index width : {600, 601}) {
+    Raster<float> clean = as_type<float>(rough_ground({width, 400}));
+    for (float& cell : std::span(clean.cells).last(100 * width)) cell -= 12000.25F;
+    Raster<float> filled = clean;
+    for (std::size_t k = 0; k < filled.cells.size(); ++k) {
+      if (std::isnan(clean.cells[k])) filled.cells[k] = k % 3 == 0 ? -9999 : 32767;
+    }
+    const std::size_t bytes = filled.cells.size() * sizeof(float);
+    const auto in = cuda::allocate<float>(filled.cells.size());
+    const auto out = cuda::allocate<float>(filled.cells.size());
+    cuda::check(cudaMemcpy(in.get(), filled.cells.data(), bytes, cudaMemcpyDefault), "copying");
+    const Grid trusted({.width = width,
+                        .height = 400,
+                        .transform = {{0, 10, 0, 0, 0, -10}},
+                        .overrides = {.trust_heights = true}});
+    for (const char* product : {"slope", "tpi", "roughness"}) {
+      for (const std::optional<Over>& over : {std::optional<Over>(), std::optional(Over{7, 5})}) {
+        Raster<float> found(clean.size);
+        Raster<float> right(clean.size);
+        derive_on_device(product, {in.get(), width, 400}, {out.get()}, Grid(10), nullptr,
+                         {.over = over});
+        cuda::check(cudaMemcpy(found.cells.data(), out.get(), bytes, cudaMemcpyDefault), "copying");
+        derive(product, {clean.cells.data(), width, 400}, {right.cells.data()}, trusted,
+               {{.over = over}});
+        EXPECT_TRUE(same_bits(found, right)) << product << " " << width << " " << over.has_value();
+      }
+    }
+  }
+}
 #endif
 
 }  // namespace
