@@ -1,10 +1,25 @@
 """Files made and read by rasterio alone."""
 
+import functools
+import subprocess
+
 import numpy as np
+import pytest
 import rasterio
 from rasterio.transform import Affine
 
 UTM = Affine(10, 0, 500000, 0, -10, 5100000)
+
+
+@functools.cache
+def _formats():
+    return subprocess.run(["gdalinfo", "--formats"], capture_output=True, text=True).stdout
+
+
+def needs_driver(name):
+    """Some are plugins, which the GDAL under test may lack."""
+    if name not in _formats():
+        pytest.skip(f"GDAL lacks {name}")
 
 
 def rough(rows, columns):

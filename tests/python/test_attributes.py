@@ -11,7 +11,7 @@ import rasterio.shutil
 import shapely
 import xarray
 from numpy.testing import assert_allclose
-from rasters import UTM, write
+from rasters import UTM, needs_driver, write
 
 import clino
 
@@ -57,6 +57,7 @@ FILES = {
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_has_one_answer_however_it_is_opened(name, tmp_path):
+    needs_driver("netCDF")
     stored, attributes, count = FILES[name]
     path = netcdf(tmp_path / "dem.nc", stored, **attributes)
     opened = (xarray.open_dataset(path, mask_and_scale=how).z for how in (True, False))

@@ -14,7 +14,7 @@ import rasterio
 import rasterio.warp
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.transform import Affine
-from rasters import UTM, rough, write
+from rasters import UTM, needs_driver, rough, write
 
 import clino
 
@@ -23,6 +23,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreference
 NUMBERS = ["tif", "cog", "gpkg", "nc", "zarr", "img", "asc", "bil", "sdat", "rst"]
 BYTES = ["png", "jp2"]
 PICTURES = ["webp", "mbtiles", "kmz"]
+PLUGINS = {"nc": "netCDF", "jp2": "JP2OpenJPEG"}
 COLOURS = np.array([(0, 0, 0, 0), (255, 0, 0, 255), (0, 0, 255, 255)])
 CLASSES = {"classes": [8, 16], "colors": ["none", "red", "blue"]}
 JOBS = {name: (name, {}) for name, _, _ in clino._native.products()} | {
@@ -93,6 +94,7 @@ def test_the_table_is_the_one_that_is_tested(root):
 @pytest.mark.parametrize("grid", GRIDS)
 @pytest.mark.parametrize("extension", [*NUMBERS, "flt", *BYTES, *PICTURES])
 def test_each_product_is_written_rightly_or_refused_before_the_pass(extension, grid, tmp_path):
+    needs_driver(PLUGINS.get(extension, "GTiff"))
     dem = dem_on(grid, tmp_path)
     for job in JOBS if grid == "plain" else ("slope", "hillshade", "classes"):
         product, options = JOBS[job]
@@ -112,6 +114,7 @@ def test_each_product_is_written_rightly_or_refused_before_the_pass(extension, g
 
 @pytest.mark.parametrize("extension", [*NUMBERS, "flt", *BYTES, *PICTURES, "jpg"])
 def test_a_full_disk_leaves_the_old_files_or_whole_new_ones(extension, tmp_path):
+    needs_driver(PLUGINS.get(extension, "GTiff"))
     dem = write(tmp_path / "dem.tif", 900 + 3 * rough(150, 200))
     product = "slope" if holds(extension, "slope") else "hillshade"
 

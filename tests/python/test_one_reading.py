@@ -13,6 +13,7 @@ import rasterio
 import rioxarray
 import xarray
 from numpy.testing import assert_allclose, assert_array_equal
+from rasters import needs_driver
 
 import clino
 
@@ -83,8 +84,7 @@ def stored(chance, folder):
             encoding={n: {**data[n].encoding, "compressors": None} for n in data.variables},
         )
         return path, f'ZARR:"{path}":/z', (*names, METRES[axis_unit])
-    if not reads_netcdf():
-        pytest.skip("GDAL lacks netCDF")
+    needs_driver("netCDF")
     path = folder / "dem.nc"
     data.to_netcdf(path, format=kind)
     return path, str(path), (*names, METRES[axis_unit])
@@ -92,10 +92,6 @@ def stored(chance, folder):
 
 def has_its_own_gdal():
     return Path(clino.__file__).parent.with_name("clino.libs").exists()
-
-
-def reads_netcdf():
-    return b"netCDF" in subprocess.run(["gdalinfo", "--formats"], capture_output=True).stdout
 
 
 def assert_file_is_right(product, path):
@@ -172,8 +168,7 @@ MERCATOR = 20.0 * np.arange(6), 8_399_738 - 20.0 * np.arange(5)
 
 
 def test_a_grid_mapping_that_xarray_left_behind_is_found_or_asked_for(tmp_path):
-    if not reads_netcdf():
-        pytest.skip("GDAL lacks netCDF")
+    needs_driver("netCDF")
     mapping = ((), 0, pyproj.CRS(3857).to_cf())
     data = xarray.Dataset({"z": ramp(*MERCATOR, grid_mapping="crs"), "crs": mapping})
     data.to_netcdf(tmp_path / "dem.nc")
@@ -214,8 +209,7 @@ def test_cell_size_is_what_the_flag_is(root, command):
 
 def write_vrt_over_bare_netcdf(folder, unit, *flags):
     """Only the VRT has a CRS."""
-    if not reads_netcdf():
-        pytest.skip("GDAL lacks netCDF")
+    needs_driver("netCDF")
     axes = {
         name: (name, centres / METRES[unit], {"units": unit, "axis": name.upper()})
         for name, centres in (("x", X), ("y", Y))
