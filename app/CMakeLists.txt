@@ -6,10 +6,10 @@ set_target_properties(clino_command PROPERTIES OUTPUT_NAME clino)
 target_include_directories(clino_command PRIVATE ${PROJECT_SOURCE_DIR})
 # A wheel has no place for a shared library that a script could find.
 if(SKBUILD)
-  target_link_libraries(clino_command PRIVATE clino_api)
+  target_link_libraries(clino_command PRIVATE clino_jobs)
 else()
   target_link_libraries(clino_command PRIVATE clino::clino)
 endif()
-target_link_libraries(clino_command PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_link_libraries(clino_command PRIVATE clino_core CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 # Nothing here runs for long.
 target_compile_options(clino_command PRIVATE -O1)

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <set>
 
 #include "app/commands.hpp"
 #include "app/completion.hpp"
@@ -74,16 +73,17 @@ class Parser {
     if (command.get_name() == "devices") {
       arguments_.command = Arguments::Command::devices;
     } else {
-      settle_job(command);
+      complete_job(command);
     }
     return arguments_;
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& reason) const {
+  [[noreturn]] void refuse(const std::string& reason, ErrorCode code = ErrorCode::usage) const {
     const auto commands = program_.get_subcommands();
     throw UsageError(reason + "; see clino " +
-                     (commands.empty() ? "" : commands.front()->get_name() + " ") + "--help.");
+                         (commands.empty() ? "" : commands.front()->get_name() + " ") + "--help.",
+                     {}, code);
   }
 
   void refuse_unknown_word(const std::vector<std::string>& words) const {
@@ -97,7 +97,7 @@ class Parser {
       if (hint.empty()) refuse("There is no command " + first);
       throw UsageError("There is no command " + first + hint);
     }
-    known = {"-q", "--quiet", "--json", "-h", "--help", "--version"};
+    known = {"-q", "--quiet", "--json", "--progress", "-h", "--help", "--version"};
     for (const OptionDescription& option : options_) known.push_back("--" + option.name);
     for (const std::string& word : words) {
       if (word == "--") return;
@@ -108,8 +108,9 @@ class Parser {
       if (!is_flag || lists(known, flag) || flag == "-inf" || flag == "-nan") continue;
       std::string hint = instead_of_gdaldem_flag(flag);
       if (hint.empty()) hint = did_you_mean(flag, known);
-      if (hint.empty()) refuse("There is no option " + flag);
-      throw UsageError(fmt::format("There is no option {}{}", flag, hint));
+      if (hint.empty()) refuse("There is no option " + flag, ErrorCode::unknown_option);
+      throw UsageError(fmt::format("There is no option {}{}", flag, hint), {},
+                       ErrorCode::unknown_option);
     }
   }
 
@@ -142,9 +143,14 @@ class Parser {
     const std::string& last_heading = options_.back().heading;
     command.add_flag("-q,--quiet", arguments_.quiet, quiet_option().help)->group(last_heading);
     command.add_flag("--json", arguments_.json, json_option().help)->group(last_heading);
+    const OptionDescription progress = progress_option();
+    command.add_option("--progress")
+        ->description(help_of(progress))
+        ->check(CLI::IsMember(words_of(progress)))
+        ->group(last_heading);
   }
 
-  void settle_job(const CLI::App& command) {
+  void complete_job(const CLI::App& command) {
     Options& options = arguments_.options;
     const bool writes = command.get_name() != "stats";
     arguments_.command = writes ? Arguments::Command::product : Arguments::Command::stats;
@@ -158,32 +164,14 @@ class Parser {
     options.questions.zones_only |=
         !writes && !arguments_.json && !options.check &&
         !CLI::detail::to_lower(options.questions.report).ends_with(".json");
-    std::set<std::string> made{arguments_.product};
-    for (const Also& also : options.output.also) made.insert(also.product);
-    if (!options.output.preview.empty()) made.insert("hillshade");
-    for (const ProductName& product : products_) {
-      const auto names_it = [&](const std::string& text) {
-        return CLI::detail::to_lower(text).find(product.name) != std::string::npos;
-      };
-      if (std::ranges::any_of(options.questions.where, names_it) ||
-          std::ranges::any_of(options.questions.measure, names_it))
-        made.insert(product.name);
-    }
-    for (const ProductName& owner : products_) {
-      for (const std::string& option : owner.options) {
-        const bool used = std::any_of(products_.begin(), products_.end(), [&](const auto& one) {
-          return made.contains(one.name) && lists(one.options, option);
-        });
-        // The engine says why a product cannot be measured over a distance.
-        if (!used && option != "over" && command.count("--" + option) > 0) {
-          refuse("--" + option + " is for " + owner.name + ", which this job does not make");
-        }
-      }
+    for (const OptionDescription& option : options_) {
+      if (command.count("--" + option.name) > 0)
+        require_effect(option.name, {arguments_.product}, options);
     }
   }
 
   CLI::App program_{program_summary, "clino"};
-  std::vector<ProductName> products_ = products();
+
   std::vector<OptionDescription> options_ = option_descriptions();
   Arguments arguments_;
   std::string format_;  // of describe

@@ -19,7 +19,7 @@ Command job_command(Command::Kind kind, const std::string& name, const std::stri
   for (const OptionDescription& option : library_options()) {
     if (std::ranges::count(option.commands, name) > 0) command.options.push_back(option);
   }
-  command.options.insert(command.options.end(), {quiet_option(), json_option()});
+  command.options.insert(command.options.end(), {quiet_option(), json_option(), progress_option()});
   return command;
 }
 
@@ -55,6 +55,15 @@ OptionDescription quiet_option() {
 OptionDescription json_option() {
   return {
       .name = "json", .help = "Print one JSON object on stdout", .heading = quiet_option().heading};
+}
+
+OptionDescription progress_option() {
+  return {
+      .name = "progress",
+      .value = "bar|json",
+      .help = "With json, each line on stderr is a JSON object: progress, a warning or an error",
+      .default_value = "bar",
+      .heading = quiet_option().heading};
 }
 
 std::vector<std::string> words_of(const OptionDescription& option) {

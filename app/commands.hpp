@@ -26,6 +26,7 @@ std::vector<Command> commands();
 // Those of the command line alone, which the library's table does not have.
 OptionDescription quiet_option();
 OptionDescription json_option();
+OptionDescription progress_option();
 
 // The values that can be typed as they stand: "auto", "cpu" and "cuda" of "auto|cpu|cuda|cuda:N".
 std::vector<std::string> words_of(const OptionDescription& option);

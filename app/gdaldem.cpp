@@ -7,11 +7,12 @@
 #include <filesystem>
 #include <iostream>
 
+#include "app/console.hpp"
 #include "app/messages.hpp"
-#include "app/progress_bar.hpp"
 #include "app/suggestions.hpp"
 #include "clino/clino.hpp"
 #include "clino/gdaldem.hpp"
+#include "core/platform/process.hpp"
 
 namespace clino::app {
 namespace {
@@ -61,7 +62,7 @@ std::optional<std::vector<std::string>> gdaldem_arguments(int argc, const char* 
   return std::nullopt;
 }
 
-void run_gdaldem(const std::vector<std::string>& arguments) {
+void run_gdaldem(const std::vector<std::string>& arguments, const Console& console) {
   std::vector<std::string> own;
   bool quiet = false;
   for (std::size_t k = 0; k < arguments.size(); ++k) {
@@ -79,17 +80,17 @@ void run_gdaldem(const std::vector<std::string>& arguments) {
       const std::string key = next();
       const std::size_t equals = key.find('=');
       const std::string value = equals == std::string::npos ? next() : key.substr(equals + 1);
-      setenv(key.substr(0, equals).c_str(), value.c_str(), 1);
+      set_environment(key.substr(0, equals), value);
     } else if (word == "--debug") {
-      setenv("CPL_DEBUG", next().c_str(), 1);
+      set_environment("CPL_DEBUG", next());
     } else {
       quiet |= word == "-q" || word == "-quiet" || word == "--quiet";
       own.push_back(word);
     }
   }
   try {
-    print_warnings(with_progress_bar(
-        !quiet, [&](const Progress& progress) { return gdaldem(own, progress); }));
+    console.warn_of(
+        console.follow(quiet, [&](const Progress& progress) { return gdaldem(own, progress); }));
   } catch (const UsageError& error) {
     const std::string hint = suggestion_for(own);
     if (hint.empty()) throw;

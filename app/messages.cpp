@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "app/commands.hpp"
@@ -15,8 +14,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // File names need not be UTF-8.
-std::string dumped(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+std::string dumped(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 std::string threads(int count) {
@@ -40,18 +39,6 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-void print_warnings(const Report& report) {
-  for (const std::string& warning : report.warnings)
-    std::cerr << "clino: warning: " << printable(warning) << "\n";
-  if (!report.tiles) return;
-  for (const std::string& failure : report.tiles->failures)
-    std::cerr << "clino: " << printable(failure) << "\n";
-  for (const std::string& path : report.tiles->incomplete) {
-    std::cerr << "clino: " << printable(path)
-              << " is incomplete: it has nodata where it needs a bad tile.\n";
-  }
-}
-
 std::string summary(const Report& report) {
   const std::string tiles = report.tiles ? fmt::format(", in {} tiles written and {} kept",
                                                        report.tiles->written, report.tiles->kept)
@@ -62,7 +49,7 @@ std::string summary(const Report& report) {
     over += fmt::format(" ({:g} x {:g} m)", span->x, span->y);
   const std::string north = report.north ? fmt::format(", {} north", name_of(*report.north)) : "";
   return fmt::format(
-      "{}: {} x {} cells of {}{}{}{}; {} distances{}, heights in {}{}; {} ({}, {}), {:.2f} s\n",
+      "{}: {} x {} cells of {}{}{}{}; {} distances{}, heights in {}{}; {} ({}, {}), {:.2f} s",
       printable(report.output.empty() ? report.input : report.output), report.width, report.height,
       report.product, report.unit == "1" ? "" : " in " + printable(report.unit), over, tiles,
       name_of(report.distance), north, printable(report.height_unit),
@@ -82,7 +69,7 @@ std::string check_line(const Report& report) {
                     check.column, check.row, check.nodata_mismatches,
                     report.output.empty() ? "nothing was" : printable(report.output) + " was not");
   }
-  return text + ".\n";
+  return text + ".";
 }
 
 std::string device_list(const Devices& devices) {
@@ -127,8 +114,18 @@ std::string devices_json(const Devices& devices) {
                  {"gpus", gpus}});
 }
 
-std::string error_json(const std::string& sentence, const Report* partial) {
-  Json json{{"error", sentence}};
+Json json_of(const Error& error) {
+  return {{"error", error.what()},
+          {"code", name_of(error.code())},
+          {"option", *error.option() != '\0' ? Json(error.option()) : Json()}};
+}
+
+std::string json_line(const Json& json) {
+  return dumped(json, -1);
+}
+
+std::string error_json(const Error& error, const Report* partial) {
+  Json json = json_of(error);
   if (partial != nullptr) json.update(Json::parse(to_json(*partial)));
   return dumped(json);
 }

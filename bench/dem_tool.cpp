@@ -10,8 +10,8 @@
 
 #include "clino/errors.hpp"
 #include "core/halo.hpp"
-#include "core/machine.hpp"
 #include "core/parallel.hpp"
+#include "core/platform/machine.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
 #include "geo/georeference.hpp"

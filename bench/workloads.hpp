@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/terrain.hpp"
 

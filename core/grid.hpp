@@ -61,6 +61,10 @@ constexpr Rect intersection(const Rect& a, const Rect& b) {
   return {x, y, std::min(a.right(), b.right()) - x, std::min(a.bottom(), b.bottom()) - y};
 }
 
+constexpr bool encloses(const Rect& outer, const Rect& inner) {
+  return intersection(outer, inner) == inner;
+}
+
 // What is left of some areas outside a hole, in parts that do not overlap.
 inline std::vector<Rect> without(const std::vector<Rect>& areas, const Rect& hole) {
   std::vector<Rect> left;

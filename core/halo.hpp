@@ -29,6 +29,11 @@ struct Halo {
   bool operator==(const Halo&) const = default;
 };
 
+constexpr Halo cut_to(Reach reach, const Halo& halo) {
+  return {std::min(halo.left, reach.columns), std::min(halo.right, reach.columns),
+          std::min(halo.top, reach.rows), std::min(halo.bottom, reach.rows)};
+}
+
 constexpr Rect grown(const Rect& area, const Halo& by) {
   return {area.x - by.left, area.y - by.top, area.width + by.left + by.right,
           area.height + by.top + by.bottom};

@@ -55,7 +55,7 @@ void run_threads(int threads, const std::function<void(const std::stop_token&)>&
       while (std::ssize(workers) < threads) workers.emplace_back(run_one);
       while (threads > 0) {
         report(progress, fraction_done());
-        if (ends_within(std::chrono::milliseconds(40))) break;
+        if (ends_within(progress_interval)) break;
       }
     });
   }

@@ -1,9 +1,12 @@
 #pragma once
 
-#include <string_view>
+// What the rest of clino knows of a product. Each is defined by one file in kernels/products/.
 
 #include <algorithm>
+#include <span>
+#include <string_view>
 #include <vector>
+
 #include "clino/options.hpp"
 #include "core/halo.hpp"
 
@@ -11,75 +14,90 @@ namespace clino {
 
 struct ReferenceCell;
 
+// The kind of kernel that computes a product, and the kind of reference that checks it.
+enum class Family {
+  elevation,       // the heights themselves, which can be measured but are never a job's result
+  three_by_three,  // a formula of a cell and its eight neighbours
+  fitted_window,   // the same formula, of a surface that is fitted to a wider window
+};
+
 // What a product's formula is given.
 enum class Needs {
-  gradient,  // on the ground
-  heights,   // of the neighbourhood alone, and so no distances
+  gradient,  // the gradient on the ground, which takes the distances between cells
+  heights,   // the neighbours' heights alone, and so no distances
   both,
 };
 
-// What it is computed from with --over, in place of the nine cells.
+// The surface that stands for a wider window.
 enum class Fit {
-  none,       // it has no meaning there
+  none,       // the product is defined for nine cells alone
   plane,      // by least squares
-  quadratic,  // likewise
-  mean,       // the plane through the cells but the centre; in a whole window, their mean
-  range,      // from the lowest to the highest
+  quadratic,  // by least squares
+  mean,       // the plane through all cells but the centre, which in a whole window is their mean
+  range,      // the lowest and the highest height
 };
 
-// What its values mean, which decides how they are stored, totalled and drawn.
+// What a product's values mean, which decides how they are stored, totalled and drawn.
 enum class ValueKind {
   magnitude,  // from 0 up
   deviation,  // either side of 0
   direction,  // degrees round a circle
   shade,      // from 1 to 255; a Byte in files
+  category,   // the number of one of Product::categories, from 1
+};
+
+struct ProductCategory {
+  std::string_view name;
+  std::string_view colour;  // as --colors takes it
 };
 
 // How large a product's values are. Both limits are powers of two, and hold for either sign.
 struct ValueRange {
-  std::string_view unit;                // empty for the heights' own
-  float usual_limit;                    // statistics are slower beyond it
-  float histogram_limit = usual_limit;  // if it is less, the histogram has a tail beyond it
+  std::string_view unit;                // empty if it is the heights' unit
+  float usual_limit;                    // statistics are slower for values beyond it
+  float histogram_limit = usual_limit;  // if it is less, the histogram has a coarser tail
   int bins_per_bar = 64;                // of the histogram that is reported
-  float percentile_step = 0x1p-8F;      // a power of two
+  float percentile_step = 0x1p-8F;      // the resolution of percentiles; a power of two
 };
 
-// What one stored step of height is.
+// What one stored step of height means.
 struct HeightStep {
   double in_unit = 1;
   double in_metres = 1;
-  int usual_bits = 14;  // real ground is within 2^this of them from 0; see FixedPoint
-  double zero = 0;      // the elevation of a stored 0, in the unit
+  int usual_bits = 14;  // real ground lies within 2^usual_bits steps of 0; see FixedPoint
+  double zero = 0;      // the elevation of a stored 0, in the heights' unit
 };
 
-// Of a stencil whose `over`, if it has one, is in cells.
-constexpr Reach reach_of(const Stencil& stencil) {
-  return stencil.over ? Reach{stencil.over->columns / 2, stencil.over->rows / 2} : Reach{1, 1};
-}
+// What it takes to compute a product with given parameters.
+struct Footprint {
+  Family family = Family::three_by_three;
+  Reach reach;
+  int scratch_planes = 0;               // buffers as large as a window, that its kernel allocates
+  std::string_view ignored_parameters;  // those that the other parameters make meaningless
+};
 
-// All that the rest of clino knows of a product. kernels/products/ defines them.
 struct Product {
   std::string_view name;
-  std::string_view summary;  // empty for one that only gdaldem has
+  std::string_view summary;     // empty for one that only gdaldem has
+  std::string_view parameters;  // the names of the options that it takes, with spaces between
   Needs needs = Needs::gradient;
   ValueKind value_kind = ValueKind::magnitude;
   Fit fit = Fit::plane;
+  std::span<const ProductCategory> categories;
 
-  // The list fills in the rest.
+  // kernels/catalogue.cpp fills in the rest from the product's functions of the same names. Any
+  // distance in the Stencil must have been resolved to cells.
   ValueRange (*range)(const Stencil&) = nullptr;
-  Reach (*reach)(const Stencil&) = nullptr;
+  Footprint (*footprint)(const Stencil&) = nullptr;
 
   // How far a result (NaN for nodata) is from the float64 one, on a scale where Float32 arithmetic
   // keeps within CheckResult::tolerance. NaN if only one of the two has a value.
   double (*error)(double result, const ReferenceCell&, const Stencil&) = nullptr;
 
-  // The heights themselves, which have no formula and are never a job's result.
-  [[nodiscard]] constexpr bool is_elevation() const { return name == "elevation"; }
-
+  [[nodiscard]] bool takes(std::string_view option) const;
+  [[nodiscard]] bool is_elevation() const { return footprint({}).family == Family::elevation; }
   [[nodiscard]] constexpr bool is_direction() const { return value_kind == ValueKind::direction; }
-  [[nodiscard]] constexpr bool has_azimuths() const {
-    return is_direction() || value_kind == ValueKind::shade;
-  }
+  [[nodiscard]] bool has_azimuths() const { return takes("north"); }
 };
 
 inline bool needs_distances(const std::vector<const Product*>& products) {

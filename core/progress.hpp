@@ -1,9 +1,13 @@
 #pragma once
 
+#include <chrono>
+
 #include "clino/errors.hpp"
 #include "clino/options.hpp"
 
 namespace clino {
+
+inline constexpr std::chrono::milliseconds progress_interval{40};
 
 // Reports progress, and throws Cancelled if the answer is to stop.
 inline void report(const Progress& progress, double fraction) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <ranges>
 
 namespace clino {
 namespace {
@@ -60,8 +61,9 @@ std::string readable_bytes(Index bytes) {
   return fmt::format("{} {}", std::round(amount * 10) / 10, units[unit]);
 }
 
-bool has_word(const std::string& words, const std::string& word) {
-  return contains(' ' + words + ' ', ' ' + word + ' ');
+bool has_word(std::string_view words, std::string_view word) {
+  return std::ranges::any_of(std::views::split(words, ' '),
+                             [&](auto one) { return std::ranges::equal(one, word); });
 }
 
 }  // namespace clino

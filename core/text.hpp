@@ -37,6 +37,6 @@ std::string readable(double value);
 std::string readable_bytes(Index bytes);
 
 // Of words with spaces between, as GDAL lists things.
-bool has_word(const std::string& words, const std::string& word);
+bool has_word(std::string_view words, std::string_view word);
 
 }  // namespace clino

@@ -1,5 +1,5 @@
 add_library(clino_gdal STATIC)
-clino_sources(clino_gdal . network)
+clino_sources(clino_gdal . network quirks)
 target_link_libraries(clino_gdal PUBLIC clino_core GDAL::GDAL)
 if(CLINO_SELF_CONTAINED)
   target_compile_definitions(clino_gdal PRIVATE CLINO_SELF_CONTAINED)

@@ -6,9 +6,10 @@
 #include <mutex>
 #include <utility>
 
-#include "core/own_folder.hpp"
+#include "core/platform/libraries.hpp"
 #include "core/text.hpp"
-#include "gdal/quiet_hdf5.hpp"
+#include "gdal/quirks/quiet_hdf5.hpp"
+#include "gdal/quirks/quirks.hpp"
 #include "gdal/session.hpp"
 
 namespace clino {
@@ -23,27 +24,6 @@ std::string as_clause(const char* message) {
   return clause;
 }
 
-// Of tags that nothing reads, and of guesses at a netCDF file's axes, which clino reads itself.
-bool is_harmless(std::string_view message) {
-  const auto marks = {"for \"ResolutionUnit\"",
-                      "for \"XResolution\"",
-                      "for \"YResolution\"",
-                      "Unknown field with tag",
-                      "ASCII value for tag",
-                      "tags are not sorted",
-                      "Sum of Photometric type-related",
-                      "Nonstandard tile",
-                      "is not a Longitude/X",
-                      "is not a Latitude/Y",
-                      "is not a Time",
-                      "grid not spaced evenly",
-                      "No UNIDATA NC_GLOBAL:Conventions",
-                      "No 1D variable is indexed by",
-                      "is not the same as the one from the EPSG registry"};
-  return std::any_of(marks.begin(), marks.end(),
-                     [&](const char* mark) { return contains(message, mark); });
-}
-
 }  // namespace
 
 void register_drivers() {
@@ -53,7 +33,7 @@ void register_drivers() {
     // No other code in the process has this GDAL. It embeds only some of its data.
     CPLSetConfigOption("GDAL_DATA", (own_folder() / "gdal-data").c_str());
 #endif
-    const GdalLog unheard;  // a plugin that will not load matters only if a file needs it
+    const GdalLog suppressed;  // a plugin that will not load matters only if a file needs it
     if (GDALGetDriverByName("GTiff") == nullptr || GDALGetDriverByName("MEM") == nullptr) {
       GDALAllRegister();
     }
@@ -84,7 +64,7 @@ std::string GdalLog::reason() const {
 void CPL_STDCALL GdalLog::receive(CPLErr level, CPLErrorNum /*number*/, const char* message) {
   auto& log = *static_cast<GdalLog*>(CPLGetErrorHandlerUserData());
   constexpr std::size_t enough = 20;
-  if (is_harmless(text_of(message))) return;
+  if (is_harmless_message(text_of(message))) return;
   if (level == CE_Warning && log.warnings_.size() < enough) {
     log.warnings_.push_back(as_clause(message));
   } else if (level >= CE_Failure && !log.failure_) {
@@ -138,11 +118,8 @@ Dataset open_raster(const std::string& path) {
                               options.empty() ? nullptr : list_of(options).List(), nullptr));
   };
   Dataset dataset = open_with({});
-  // netCDF's driver takes an unpacked range in whole numbers for a packed one, so clino applies it.
-  const bool has_range =
-      dataset && GDALGetRasterCount(dataset.get()) > 0 && driver_of(dataset.get()) == "netCDF" &&
-      GDALGetMetadataItem(GDALGetRasterBand(dataset.get(), 1), "valid_range", nullptr) != nullptr;
-  return has_range ? open_with({"HONOUR_VALID_RANGE=NO"}) : std::move(dataset);
+  return dataset && may_misapply_valid_range(dataset.get()) ? open_with({"HONOUR_VALID_RANGE=NO"})
+                                                            : std::move(dataset);
 }
 
 std::string driver_of(GDALDatasetH dataset) {
@@ -159,14 +136,6 @@ Size block_size(GDALRasterBandH band) {
   int height = 0;
   GDALGetBlockSize(band, &width, &height);
   return {std::max(width, 1), std::max(height, 1)};
-}
-
-bool has_signed_bytes([[maybe_unused]] GDALRasterBandH band) {
-#if GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 7, 0)
-  return text_of(GDALGetMetadataItem(band, "PIXELTYPE", "IMAGE_STRUCTURE")) == "SIGNEDBYTE";
-#else
-  return false;
-#endif
 }
 
 bool read_cells(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,

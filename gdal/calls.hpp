@@ -141,9 +141,6 @@ std::string driver_of(GDALDatasetH dataset);
 Size raster_size(GDALDatasetH dataset);
 Size block_size(GDALRasterBandH band);
 
-// Before GDAL 3.7, Int8 passes for Byte.
-bool has_signed_bytes(GDALRasterBandH band);
-
 // Reads into `cells`, which are of `type` and in rows of `stride`. False if GDAL fails.
 bool read_cells(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
                 Index stride);

@@ -2,3 +2,4 @@
 
 // GDAL's own declaration, for headers that are also read by code which must not see GDAL.
 using GDALDatasetH = void*;
+using GDALRasterBandH = void*;

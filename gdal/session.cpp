@@ -7,7 +7,7 @@
 #include <ranges>
 #include <utility>
 
-#include "core/own_folder.hpp"
+#include "core/platform/libraries.hpp"
 #include "core/text.hpp"
 #include "gdal/network/storage_call.hpp"
 
@@ -49,11 +49,6 @@ bool is_secret(const std::string& key) {
   const auto marks = {"KEY",     "SECRET", "TOKEN", "PWD", "PASSW", "BEARER", "CONNECTION_STRING",
                       "HEADERS", "COOKIE", "_SAS"};
   return std::ranges::any_of(marks, [&](const char* mark) { return contains(key, mark); });
-}
-
-template <class Kind>
-void rethrow_if(const Error& error, const std::string& sentence) {
-  if (dynamic_cast<const Kind*>(&error) != nullptr) throw Kind(sentence);
 }
 
 // Returns whether any source is remote. Relative names are made whole, for a copy elsewhere.
@@ -103,7 +98,7 @@ void Session::run(const std::function<void()>& job) {
   const std::shared_ptr<void> entered = enter();
   try {
     job();
-  } catch (const Error& error) {
+  } catch (Error& error) {
     requests_.rethrow_if_stopped();
     std::string sentence = error.what();
     clean(sentence);
@@ -112,11 +107,8 @@ void Session::run(const std::function<void()>& job) {
       clean(report);
       throw TilesError(sentence, report);
     }
-    if (sentence == error.what()) throw;
-    rethrow_if<UsageError>(error, sentence);
-    rethrow_if<InputError>(error, sentence);
-    rethrow_if<OutputError>(error, sentence);
-    throw Error(sentence);
+    error.reword(sentence);
+    throw;
   }
 }
 
@@ -167,7 +159,7 @@ std::string Session::vrt_to_open(const std::string& name) {
   const auto [entry, is_new] = vrts_.try_emplace(name, name);
   if (!is_new) return entry->second;
 
-  const GdalLog unheard;  // opening it will name whatever is wrong
+  const GdalLog suppressed;  // opening it will name whatever is wrong
   GByte* bytes = nullptr;
   if (VSIIngestFile(nullptr, name.c_str(), &bytes, nullptr, -1) == 0) return name;
   const std::unique_ptr<char, Closer<VSIFree>> xml(reinterpret_cast<char*>(bytes));

@@ -28,7 +28,7 @@ std::optional<LengthUnit> unit_of_third_axis(OGRSpatialReferenceH crs) {
 
 Crs parse_crs(const std::string& text) {
   Crs crs(OSRNewSpatialReference(nullptr));
-  const GdalLog unheard;
+  const GdalLog suppressed;
   if (!crs || OSRSetFromUserInput(crs.get(), text.c_str()) != OGRERR_NONE) return nullptr;
   OSRSetAxisMappingStrategy(crs.get(), OAMS_TRADITIONAL_GIS_ORDER);
   return crs;
@@ -104,7 +104,7 @@ bool points_down(OGRSpatialReferenceH crs) {
 
 OGRSpatialReferenceH unless_stand_in(OGRSpatialReferenceH crs) {
   if (crs == nullptr) return nullptr;
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const char* stated = OSRGetName(crs);
   const std::string name = lowercase(text_of(stated));
   if (stated == nullptr && OSRGetAxesCount(crs) == 0) return nullptr;

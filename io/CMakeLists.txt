@@ -1,13 +1,12 @@
 # libtiff must be the one that GDAL links; 4.5 is the first with error handlers for each file.
 pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libdeflate libisal libzstd)
-pkg_check_modules(Icu REQUIRED IMPORTED_TARGET icu-i18n)
-find_package(Iconv REQUIRED)
+pkg_check_modules(Icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
 
 add_library(clino_io STATIC)
-clino_sources(clino_io . gdaldem input output preview publish report text tiles zones)
+clino_sources(clino_io . gdaldem input output preview publish report text tiff tiles zones)
 target_compile_definitions(clino_io PRIVATE CLINO_DRAWING_MODULE="$<TARGET_FILE_NAME:clino_drawing>")
 target_link_libraries(clino_io
-  PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Highway PkgConfig::Icu Iconv::Iconv)
+  PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Highway PkgConfig::Icu)
 # Highway includes this file again for each instruction set, so it must be a unit of its own.
 set_source_files_properties(input/height_extremes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -1,7 +1,7 @@
 #include "io/area.hpp"
 
+#include "core/pipeline/wrapped.hpp"
 #include "core/text.hpp"
-#include "core/wrapped.hpp"
 #include "geo/crs.hpp"
 #include "geo/zones/outlines.hpp"
 #include "io/zones/layers.hpp"
@@ -61,10 +61,13 @@ std::string missed(const Dem& dem, const std::string& what, const Box& area,
 std::optional<std::string> cut_to_box(Dem& dem, const InputOptions& options) {
   const Crs given = options.bbox_crs ? parse_crs(*options.bbox_crs) : nullptr;
   if (options.bbox_crs && !given)
-    throw UsageError(fmt::format(
-        "--bbox-crs {} is not a CRS that GDAL knows; try one like EPSG:4326.", *options.bbox_crs));
+    throw UsageError(
+        fmt::format("--bbox-crs {} is not a CRS that GDAL knows; try one like EPSG:4326.",
+                    *options.bbox_crs),
+        "bbox-crs");
   if (given && dem.place.crs.empty())
-    throw InputError(fmt::format("{} has no CRS, which --bbox-crs needs; give --crs.", dem.name));
+    throw InputError(fmt::format("{} has no CRS, which --bbox-crs needs; give --crs.", dem.name),
+                     "bbox-crs");
   const Crs own = dem.place.crs.empty() ? nullptr : parse_crs(dem.place.crs);
   OGRSpatialReferenceH crs = given ? given.get() : own.get();
 
@@ -73,7 +76,8 @@ std::optional<std::string> cut_to_box(Dem& dem, const InputOptions& options) {
   if (west > east) {
     if (crs == nullptr || OSRIsGeographic(crs) == 0)
       throw UsageError(
-          "--bbox has its XMIN above its XMAX, which only longitudes may, across 180 degrees.");
+          "--bbox has its XMIN above its XMAX, which only longitudes may, across 180 degrees.",
+          "bbox");
     east += turn_of(crs);
   }
   const auto parts = Placer(given.get(), dem.place, "--bbox")
@@ -147,11 +151,12 @@ Rect bounding(std::vector<Rect> parts, Index period) {
   return best;
 }
 
-std::optional<std::string> settle_area(Dem& dem, const OpenOptions& how) {
+std::optional<std::string> resolve_area(Dem& dem, const OpenOptions& how) {
   if (!how.options.bbox && how.options.clip.empty()) return std::nullopt;
   if (!dem.place.transform || !(std::abs(steps_of(*dem.place.transform).determinant()) > 0))
     throw InputError(
-        fmt::format("{} does not say where it lies, which --bbox and --clip need.", dem.name));
+        fmt::format("{} does not say where it lies, which --bbox and --clip need.", dem.name),
+        "bbox");
   std::optional<std::string> failure =
       how.options.bbox ? cut_to_box(dem, how.options) : std::nullopt;
   if (!failure && !how.options.clip.empty()) failure = cut_to_polygons(dem, how);

@@ -10,7 +10,7 @@ namespace clino {
 
 // Sets the Dem's area and clip, if the options ask for either. If that misses the DEM, the area is
 // empty, and it returns the sentence to fail with.
-std::optional<std::string> settle_area(Dem& dem, const OpenOptions& how);
+std::optional<std::string> resolve_area(Dem& dem, const OpenOptions& how);
 
 // All of it, by default. If the raster wraps, they may run over its east or west edge.
 inline Rect cells_wanted(const Dem& dem) {

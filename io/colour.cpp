@@ -26,8 +26,11 @@ std::optional<Colour> colour_named(const std::string& name) {
     rgb = found->second;
   } else if (text.size() != 7 || text[0] != '#' ||
              std::from_chars(&text[1], &text[7], rgb, 16).ptr != &text[7]) {
-    throw UsageError(fmt::format(
-        "--colors takes none, names such as yellow, or codes such as #f08c28, not \"{}\".", name));
+    throw UsageError(
+        fmt::format(
+            "--colors takes none, names such as yellow, or codes such as #f08c28, not \"{}\".",
+            name),
+        "colors");
   }
   return Colour{static_cast<std::uint8_t>(rgb >> 16), static_cast<std::uint8_t>(rgb >> 8),
                 static_cast<std::uint8_t>(rgb)};

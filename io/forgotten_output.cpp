@@ -21,14 +21,14 @@ bool lies_beside(const Input& input, const std::string& output) {
 }
 
 std::vector<double> heights_in(Source& source, const Rect& area) {
-  std::vector<double> wide(area.cells(), NAN);
-  std::vector<float> narrow(area.cells(), NAN);
-  if (source.layout().wide) {
-    source.read(area, dense_view(wide.data(), area.size()));
-  } else if (source.read(area, dense_view(narrow.data(), area.size()))) {
-    wide.assign(narrow.begin(), narrow.end());
+  std::vector<double> doubles(area.cells(), NAN);
+  std::vector<float> floats(area.cells(), NAN);
+  if (source.layout().is_double) {
+    source.read(area, dense_view(doubles.data(), area.size()));
+  } else if (source.read(area, dense_view(floats.data(), area.size()))) {
+    doubles.assign(floats.begin(), floats.end());
   }
-  return wide;
+  return doubles;
 }
 
 // Whether two rasters of one size could be surveys of the same ground, by a patch of each.
@@ -57,10 +57,10 @@ void refuse_forgotten_output(const Input& input, const Dem& dem, const std::stri
   if (!dem.place.transform || !fs::is_regular_file(output, ignored) || !lies_beside(input, output))
     return;
   try {
-    Warnings unheard;
+    Warnings suppressed;
     const GdalLog log;
     RasterFile file = open_raster_file(
-        output, {{.band = 1, .trust_heights = true}, North::grid, false, unheard, {}});
+        output, {{.band = 1, .trust_heights = true}, North::grid, false, suppressed, {}});
     if (!file.place.transform || is_clinos(file.input.dataset.get())) return;
 
     // Tiles of latitude and longitude may have wider cells nearer the poles.
@@ -68,7 +68,7 @@ void refuse_forgotten_output(const Input& input, const Dem& dem, const std::stri
     if (!(std::abs(cells[5] - 1) < 1e-3 && std::abs(cells[2]) + std::abs(cells[4]) < 1e-3)) return;
     const bool same_extent = file.place.size == dem.place.size &&
                              same_grid(*dem.place.transform, *file.place.transform, dem.place.size);
-    if (GdalSource old(std::move(file), 0, {}, unheard);
+    if (GdalSource old(std::move(file), 0, {}, suppressed);
         same_extent && !are_alike(*dem.source, old))
       return;
   } catch (const InputError&) {

@@ -3,7 +3,7 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
-#include "io/file_status.hpp"
+#include "io/zarr_store.hpp"
 
 namespace clino {
 namespace {
@@ -11,7 +11,8 @@ namespace {
 [[noreturn]] void refuse_destruction(const std::string& path, const std::string& output) {
   throw OutputError(
       fmt::format("Writing {} would destroy {}, which is a file of the input; name another output.",
-                  output, path));
+                  output, path),
+      {}, ErrorCode::output_is_input);
 }
 
 // GDAL reads these beside a file, but leaves them out of its list of that file's parts.
@@ -31,13 +32,8 @@ InputFile input_file(const std::string& path) {
   const auto status = status_of(path);
   if (!status) return {path};
   // A folder's time changes when an output is made in it, and a pipe's as it is read.
-  if (!S_ISREG(status->st_mode)) return {path, status->st_dev, status->st_ino};
-  return {path,
-          status->st_dev,
-          status->st_ino,
-          status->st_size,
-          status->st_mtim.tv_sec,
-          status->st_mtim.tv_nsec};
+  if (!status->is_regular) return {path, status->device, status->inode};
+  return {path, status->device, status->inode, status->size, status->seconds, status->nanoseconds};
 }
 
 std::vector<InputFile> files_of_crs(const std::optional<std::string>& crs) {
@@ -57,8 +53,10 @@ void require_unchanged(const std::vector<InputFile>& files, bool same_machine) {
     InputFile now = input_file(before.path);
     if (!same_machine) std::tie(now.device, now.inode) = std::tie(before.device, before.inode);
     if (before.seconds != 0 && now != before) {
-      throw InputError(fmt::format(
-          "{} changed while it was being read; run again once it is complete.", before.path));
+      throw InputError(
+          fmt::format("{} changed while it was being read; run again once it is complete.",
+                      before.path),
+          {}, ErrorCode::input_changed);
     }
   }
   if (Session* session = Session::of_this_thread(); session != nullptr && !remote.empty())
@@ -84,10 +82,10 @@ InputFiles::InputFiles(std::initializer_list<std::vector<InputFile>> lists) {
     for (const char* extension : unlisted_side_files(extension_of(file.path))) {
       if (const auto side =
               status_of(std::filesystem::path(file.path).replace_extension(extension)))
-        ids_.emplace(side->st_dev, side->st_ino);
+        ids_.emplace(side->device, side->inode);
     }
-    const bool store = file.seconds == 0 && is_store(file.path);
-    has_store_ |= store;
+    const bool store = file.seconds == 0 && is_zarr_store(file.path);
+    has_zarr_store_ |= store;
     std::error_code ignored;
     if (file.size > 0 || store || std::filesystem::is_regular_file(file.path, ignored))
       ids_.emplace(file.device, file.inode);
@@ -99,15 +97,15 @@ bool InputFiles::contains(const std::filesystem::path& path) const {
     return objects_.contains(address->root + address->normal_key());
   const auto is_one = [&](const std::filesystem::path& one) {
     const auto status = status_of(one);
-    return status && ids_.contains({status->st_dev, status->st_ino});
+    return status && ids_.contains({status->device, status->inode});
   };
   std::error_code absent;
-  for (auto outer = has_store_ ? std::filesystem::canonical(path, absent) : "";
+  for (auto outer = has_zarr_store_ ? std::filesystem::canonical(path, absent) : "";
        outer.has_relative_path(); outer = outer.parent_path()) {
     if (is_one(outer)) return true;
   }
   if (is_one(path)) return true;
-  if (!is_store(path)) return false;
+  if (!is_zarr_store(path)) return false;
   const std::string inside = std::filesystem::canonical(path, absent) / "";
   return std::ranges::any_of(all_, [&](const InputFile& file) {
     return std::filesystem::canonical(file.path, absent).string().starts_with(inside);

@@ -57,7 +57,7 @@ class InputFiles {
   std::set<std::string> objects_;                      // the paths of those in object storage
   std::multimap<std::string, std::string> web_files_;  // their paths, by their names
   std::set<std::pair<std::uint64_t, std::string>> web_versions_;  // their sizes and ETags
-  bool has_store_ = false;  // a raster that is a folder of nameless chunks
+  bool has_zarr_store_ = false;  // a raster that is a folder of nameless chunks
 };
 
 }  // namespace clino

@@ -17,23 +17,23 @@ void read_corners_if_huge(Source& source) {
   if (!layout.concurrent || layout.size.cells() < Index{1} << 30 ||
       layout.block.cells() > Index{1} << 26)
     return;
-  float narrow = 0;
-  double wide = 0;
-  const HeightBuffer cell =
-      layout.wide ? HeightBuffer(dense_view(&wide, {1, 1})) : dense_view(&narrow, {1, 1});
+  float as_float = 0;
+  double as_double = 0;
+  const HeightBuffer cell = layout.is_double ? HeightBuffer(dense_view(&as_double, {1, 1}))
+                                             : dense_view(&as_float, {1, 1});
   source.read({0, 0, 1, 1}, cell);
   source.read({layout.size.width - 1, layout.size.height - 1, 1, 1}, cell);
 }
 
 void require_area(Dem& dem, const OpenOptions& how) {
-  if (const std::optional<std::string> failure = settle_area(dem, how)) throw InputError(*failure);
+  if (const std::optional<std::string> failure = resolve_area(dem, how)) throw InputError(*failure);
 }
 
 }  // namespace
 
 Dem open_mosaic(TileSet set, const OpenOptions& how) {
   if (!set.unopened.empty()) throw InputError(set.unopened.front());
-  Dem dem = settle_dem(set, how);
+  Dem dem = resolve_dem(set, how);
   dem.files = std::move(set.files);
   require_area(dem, how);
   dem.source =
@@ -50,7 +50,7 @@ Dem open_dem(const Input& input, const OpenOptions& how) {
   RasterFile file = open_raster_file(input, how);
   if (!how.options.crs) file.place.crs = crs_in(file);
   Dem dem =
-      log.naming_the_cause([&] { return settle_dem(file.path, file.place, file.heights(), how); });
+      log.naming_the_cause([&] { return resolve_dem(file.path, file.place, file.heights(), how); });
   dem.files = file.survey.files;
   require_area(dem, how);
   const Rect all = whole(dem.place.size);

@@ -31,6 +31,9 @@ class JobSession {
   std::unique_ptr<Session> session_;
 };
 
+// See without_secrets_of().
+std::string hide_secrets_of(const std::vector<std::string>& words, std::string text);
+
 // Text that changes whenever that remote file does.
 std::string remote_fingerprint(const std::string& path);
 

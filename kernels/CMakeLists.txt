@@ -1,7 +1,7 @@
 add_library(clino_kernels STATIC
   catalogue.cpp codecs/decoding.cpp cpu/backend.cpp cpu/conditions.cpp cpu/fits.cpp
   cpu/least_squares_rows.cpp cpu/range_rows.cpp cpu/stencil.cpp cpu/tally.cpp
-  details/gathering.cpp)
+  weighted_totals/gathering.cpp)
 target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -18,7 +18,7 @@ endif()
 
 if(CLINO_HAS_CUDA)
   target_sources(clino_kernels PRIVATE
-    cuda/backend.cpp cuda/device_codecs.cpp cuda/lane.cpp cuda/on_device.cpp
+    cuda/backend.cpp cuda/device_codecs.cpp cuda/executor.cpp cuda/on_device.cpp
     cuda/cellwise.cu cuda/least_squares.cu cuda/range.cu cuda/stencil.cu
     cuda/tally.cu cuda/teams.cu cuda/totalled.cu)
   # The static runtime looks for the driver only when asked, so one binary runs with or without.

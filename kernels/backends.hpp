@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "clino/devices.hpp"
-#include "core/backend.hpp"
+#include "core/pipeline/backend.hpp"
 #include "core/totals/words.hpp"
 
 struct CUstream_st;

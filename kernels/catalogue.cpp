@@ -20,7 +20,9 @@ template <class Kind>
 Product described() {
   Product product = Kind::about;
   product.range = Kind::range;
-  product.reach = Kind::reach;
+  product.footprint = [](const Stencil& stencil) {
+    return Kind::footprint(stencil, Kind::about.fit);
+  };
   product.error = Kind::error;
   return product;
 }
@@ -47,15 +49,15 @@ const Product& product_named(std::string_view name) {
 }
 
 const Product& measure_named(std::string_view name) {
-  static constexpr Product elevation{.name = "elevation",
-                                     .needs = Needs::heights,
-                                     .value_kind = ValueKind::deviation,
-                                     .range =
-                                         [](const Stencil&) {
-                                           return ValueRange{.usual_limit = 16384,
-                                                             .percentile_step = 0x1p-4F};
-                                         },
-                                     .reach = [](const Stencil&) { return Reach{0, 0}; }};
+  static constexpr Product elevation{
+      .name = "elevation",
+      .needs = Needs::heights,
+      .value_kind = ValueKind::deviation,
+      .range =
+          [](const Stencil&) {
+            return ValueRange{.usual_limit = 16384, .percentile_step = 0x1p-4F};
+          },
+      .footprint = [](const Stencil&) { return Footprint{Family::elevation, {0, 0}}; }};
   std::vector<std::string> offered;
   for (const Product& product : all_products()) {
     if (product.name == name) return product;

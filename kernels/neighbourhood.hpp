@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 
 namespace clino {
 

@@ -6,7 +6,7 @@ add_executable(clino_tests)
 clino_sources(clino_tests codecs command input jobs kernels output support tiles zones)
 target_compile_definitions(clino_tests PRIVATE CLINO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(clino_tests PRIVATE
-  clino_api GDAL::GDAL PkgConfig::Highway PkgConfig::Peers
+  clino_jobs GDAL::GDAL PkgConfig::Highway PkgConfig::Peers
   nlohmann_json::nlohmann_json GTest::gmock GTest::gtest_main clino_opencv)
 # The tests' own code gains nothing from heavy optimisation, and builds twice as fast without.
 target_compile_options(clino_tests PRIVATE -O1)

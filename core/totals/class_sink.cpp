@@ -5,9 +5,9 @@
 namespace clino {
 namespace {
 
-class ClassLane final : public SinkLane {
+class ClassWriter final : public WindowWriter {
  public:
-  ClassLane(const TallyRules& rules, std::unique_ptr<SinkLane> next)
+  ClassWriter(const TallyRules& rules, std::unique_ptr<WindowWriter> next)
       : rules_(rules), next_(std::move(next)) {}
 
   void encode(const Rect& window, View<float> cells) override {
@@ -30,20 +30,14 @@ class ClassLane final : public SinkLane {
 
  private:
   const TallyRules& rules_;
-  std::unique_ptr<SinkLane> next_;
+  std::unique_ptr<WindowWriter> next_;
   std::vector<float> values_;
 };
 
 }  // namespace
 
-std::unique_ptr<SinkLane> ClassSink::open_lane() {
-  return std::make_unique<ClassLane>(rules_, next_.open_lane());
-}
-
-std::optional<Encoding> ClassSink::encoding(const Rect& window) {
-  std::optional<Encoding> encoding = next_.encoding(window);
-  if (encoding) encoding->classes = &rules_;
-  return encoding;
+std::unique_ptr<WindowWriter> ClassSink::open_writer() {
+  return std::make_unique<ClassWriter>(rules_, next_.open_writer());
 }
 
 }  // namespace clino

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/sink.hpp"
+#include "core/pipeline/sink.hpp"
 #include "core/totals/words.hpp"
 
 namespace clino {
@@ -11,9 +11,8 @@ class ClassSink final : public Sink {
  public:
   ClassSink(const TallyRules& rules, Sink& next) : rules_(rules), next_(next) {}
 
-  std::unique_ptr<SinkLane> open_lane() override;
+  std::unique_ptr<WindowWriter> open_writer() override;
   [[nodiscard]] bool ignores_voids() const override { return next_.ignores_voids(); }
-  [[nodiscard]] std::optional<Encoding> encoding(const Rect& window) override;
 
  private:
   const TallyRules& rules_;

@@ -3,17 +3,17 @@
 #include <bit>
 #include <numeric>
 
-#include "core/reference.hpp"
+#include "core/reference/reference.hpp"
 #include "core/totals/totals.hpp"
 
 namespace clino {
 namespace {
 
 // The extra digits of a long double, where it has any, only make the deviation a little closer.
-long double value_of(std::span<const Word> wide) {
+long double value_of(std::span<const Word> words) {
   long double value = 0;
-  for (std::size_t k = wide.size(); k-- > 0;) {
-    value = value * 0x1p32L + static_cast<long long>(wide[k]);
+  for (std::size_t k = words.size(); k-- > 0;) {
+    value = value * 0x1p32L + static_cast<long long>(words[k]);
   }
   return value;
 }
@@ -31,9 +31,9 @@ long double with_shares(std::span<const Word> row, int begin, int end, Int128 of
          static_cast<long double>(of_shares) / unit_weight;
 }
 
-long double total_weight(std::span<const Word> row, const Details& details, bool by_area) {
+long double total_weight(std::span<const Word> row, const WeightedTotals& weighted, bool by_area) {
   const int first = by_area ? word::area(0) : word::cells(0);
-  return with_shares(row, first, first + (by_area ? 2 : 1), details.at(sum::weight(0)), by_area);
+  return with_shares(row, first, first + (by_area ? 2 : 1), weighted.at(sum::weight(0)), by_area);
 }
 
 }  // namespace
@@ -41,8 +41,8 @@ long double total_weight(std::span<const Word> row, const Details& details, bool
 // In multiples of `cell_area_`.
 double Totals::area_at_or_above(const Entry& entry, int level) const {
   if (level == rules_.levels) return 0;
-  const auto& [row, details] = entry;
-  const Int128 of_shares = details.at(sum::area(level));
+  const auto& [row, weighted] = entry;
+  const Int128 of_shares = weighted.at(sum::area(level));
   if (!rules_.by_area())
     return static_cast<double>(row[word::cells(level)]) +
            static_cast<double>(of_shares) / unit_weight / usual_area;
@@ -51,21 +51,22 @@ double Totals::area_at_or_above(const Entry& entry, int level) const {
 }
 
 Statistics Totals::linear_statistics_of(const Entry& entry, bool by_area) const {
-  const auto& [row, details] = entry;
-  Statistics result{.count =
-                        static_cast<std::int64_t>(row[word::cells(0)] + details.at(sum::cells(0)))};
+  const auto& [row, weighted] = entry;
+  Statistics result{
+      .count = static_cast<std::int64_t>(row[word::cells(0)] + weighted.at(sum::cells(0)))};
   if (result.count == 0) return result;
-  by_area = by_area && total_weight(row, details, true) > 0;  // the cells on a pole have no area
-  const long double weight = total_weight(row, details, by_area);
+  by_area = by_area && total_weight(row, weighted, true) > 0;  // the cells on a pole have no area
+  const long double weight = total_weight(row, weighted, by_area);
   const int sums = by_area ? rules_.area_sum() : word::sum;
   const int squares = by_area ? rules_.area_squares() : word::squares;
   const int end = by_area ? rules_.row_words() : word::classes;
   const long double mean =
-      with_shares(row, sums, squares, details.at(sum::values), by_area) / weight;
+      with_shares(row, sums, squares, weighted.at(sum::values), by_area) / weight;
   const long double variance =
-      with_shares(row, squares, end, details.at(sum::squares), by_area) / weight - mean * mean;
-  result.min = unordered(~std::max(row[word::lowest], static_cast<Word>(details.at(sum::lowest))));
-  result.max = unordered(std::max(row[word::highest], static_cast<Word>(details.at(sum::highest))));
+      with_shares(row, squares, end, weighted.at(sum::squares), by_area) / weight - mean * mean;
+  result.min = unordered(~std::max(row[word::lowest], static_cast<Word>(weighted.at(sum::lowest))));
+  result.max =
+      unordered(std::max(row[word::highest], static_cast<Word>(weighted.at(sum::highest))));
   // Rounding to steps must not put the mean of like values outside them.
   result.mean =
       std::clamp(static_cast<double>(mean / rules_.steps_per_unit), result.min, result.max);
@@ -81,9 +82,9 @@ Statistics Totals::statistics_of(const Entry& entry) const {
   // Within a degree, the two kinds agree, and the plain one has more digits.
   if (!rules_.is_direction || !(result.max - result.min > 1)) return result;
   const auto mean_at = [&](int first, int of_shares) {
-    return static_cast<double>(with_shares(entry.row, first, first + 3, entry.details.at(of_shares),
-                                           rules_.by_area()) /
-                               total_weight(entry.row, entry.details, rules_.by_area())) /
+    return static_cast<double>(with_shares(entry.row, first, first + 3,
+                                           entry.weighted.at(of_shares), rules_.by_area()) /
+                               total_weight(entry.row, entry.weighted, rules_.by_area())) /
            sine_steps;
   };
   const double sine = mean_at(rules_.sines(), sum::sines);
@@ -99,7 +100,7 @@ std::vector<SlopeClass> Totals::classes_of(const Entry& entry, int dimension) co
   const auto cells_from = [&](int level) {
     return level == rules_.levels ? 0
                                   : static_cast<std::int64_t>(entry.row[word::cells(level)] +
-                                                              entry.details.at(sum::cells(level)));
+                                                              entry.weighted.at(sum::cells(level)));
   };
   std::vector<SlopeClass> classes;
   for (int level = 0; !breaks_.empty() && level < rules_.levels; ++level) {
@@ -110,13 +111,13 @@ std::vector<SlopeClass> Totals::classes_of(const Entry& entry, int dimension) co
                        .cells = cells_from(level) - cells_from(level + 1),
                        .area_m2 = cell_area_ * (area_at_or_above(entry, level) -
                                                 area_at_or_above(entry, level + 1))});
-    const auto weight = static_cast<double>(entry.details.at(sum::weight(level)) -
-                                            entry.details.at(sum::weight(level + 1)));
+    const auto weight = static_cast<double>(entry.weighted.at(sum::weight(level)) -
+                                            entry.weighted.at(sum::weight(level + 1)));
     SlopeClass& one = classes.back();
     if (dimension == 1) one.length_m = weight / unit_weight;
     one.percent =
         100 * (dimension == 2 ? one.area_m2 / (cell_area_ * area_at_or_above(entry, 0))
-                              : weight / static_cast<double>(entry.details.at(sum::weight(0))));
+                              : weight / static_cast<double>(entry.weighted.at(sum::weight(0))));
   }
   return classes;
 }
@@ -128,9 +129,9 @@ std::vector<Percentile> Totals::percentiles_of(const Entry& entry) const {
   const double step = rules_.percentile_step;
   const std::vector<Index> bins =
       rules_.is_direction && all.count > 0
-          ? entry.details.spread.bins_at(percents_,
-                                         std::llround(std::fmod(all.mean + 180, 360) / step))
-          : entry.details.spread.bins_at(percents_);
+          ? entry.weighted.histogram.bins_at(percents_,
+                                             std::llround(std::fmod(all.mean + 180, 360) / step))
+          : entry.weighted.histogram.bins_at(percents_);
   // Rounded values lie at the start of their bins.
   const double within = rules_.rounding_step >= step ? 0 : 0.5;
   std::vector<Percentile> found(percents_.size());
@@ -152,9 +153,9 @@ ZoneReport Totals::report_on(const ZoneName& zone) const {
                     .area_m2 = cell_area_ * area_at_or_above(entry, 0),
                     .classes = classes_of(entry, zone.dimension),
                     .percentiles = percentiles_of(entry)};
-  const auto weight = static_cast<double>(total_weight(entry.row, entry.details, false));
+  const auto weight = static_cast<double>(total_weight(entry.row, entry.weighted, false));
   const double own = zone.size.value_or(
-      cell_area_ * static_cast<double>(entry.details.at(sum::own_area)) / usual_area);
+      cell_area_ * static_cast<double>(entry.weighted.at(sum::own_area)) / usual_area);
   if (own > 0) report.share = (zone.dimension == 2 ? report.area_m2 : weight) / own;
   if (zone.dimension == 1) report.length_m = weight;
   return report;

@@ -93,7 +93,7 @@ void Tally::cover_as(const Tally& other) {
 void Tally::prepare() {
   sort_by_row(spans_, row_count());
   sort_by_row(shares_, row_count());
-  details_.clear();
+  weighted_.clear();
   words_.assign(histogram_start() + rules_.histogram_words(), 0);
 }
 

@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/totals/details.hpp"
 #include "core/totals/shared_ground.hpp"
+#include "core/totals/weighted_totals.hpp"
 
 namespace clino {
 
@@ -78,9 +78,9 @@ class Tally {
   [[nodiscard]] Index row_count() const { return first_zone + std::ssize(zones_); }
 
   // One for each row, once they are gathered.
-  [[nodiscard]] std::vector<Details>& details() { return details_; }
-  [[nodiscard]] bool needs_details() const {
-    return details_.empty() && (!shares_.empty() || rules_.percentile_step > 0);
+  [[nodiscard]] std::vector<WeightedTotals>& weighted() { return weighted_; }
+  [[nodiscard]] bool needs_weighted_totals() const {
+    return weighted_.empty() && (!shares_.empty() || rules_.percentile_step > 0);
   }
 
   [[nodiscard]] std::span<Word> words() { return words_; }
@@ -106,7 +106,7 @@ class Tally {
   std::vector<ZoneId> zones_;
   std::unordered_map<ZoneId, std::int32_t> rows_;
   std::vector<Word> words_;
-  std::vector<Details> details_;
+  std::vector<WeightedTotals> weighted_;
 };
 
 }  // namespace clino

@@ -5,10 +5,10 @@
 namespace clino {
 namespace {
 
-void carry(std::span<Word> wide) {
-  for (std::size_t k = 0; k + 1 < wide.size(); ++k) {
-    wide[k + 1] += static_cast<Word>(static_cast<long long>(wide[k]) >> 32);
-    wide[k] &= 0xFFFFFFFFU;
+void carry(std::span<Word> words) {
+  for (std::size_t k = 0; k + 1 < words.size(); ++k) {
+    words[k + 1] += static_cast<Word>(static_cast<long long>(words[k]) >> 32);
+    words[k] &= 0xFFFFFFFFU;
   }
 }
 
@@ -98,7 +98,7 @@ void Totals::add(Tally& tally) {
   const std::scoped_lock lock(mutex_);
   const auto add_to = [&](Entry& entry, Index row) {
     add_row(entry.row, tally.row(row));
-    if (!tally.details().empty()) entry.details.add(tally.details()[row]);
+    if (!tally.weighted().empty()) entry.weighted.add(tally.weighted()[row]);
   };
   add_to(whole_, 0);
   add_row(elsewhere_, tally.row(1));
@@ -112,11 +112,11 @@ void Totals::add(Tally& tally) {
 void Totals::add(const Totals& other) {
   const std::scoped_lock lock(mutex_);
   add_to_whole(other.own_row());
-  whole_.details.add(other.whole_.details);
+  whole_.weighted.add(other.whole_.weighted);
   for (const auto& [zone, theirs] : other.by_zone_) {
     Entry& ours = by_zone_[zone];
     add_row(ours.row, theirs.row);
-    ours.details.add(theirs.details);
+    ours.weighted.add(theirs.weighted);
   }
   add_histogram(other.histogram_);
   for (std::size_t k = 0; k < measures.size(); ++k)
@@ -129,12 +129,12 @@ std::vector<Word> Totals::to_words() const {
     words.insert(words.end(), more.begin(), more.end());
   };
   append(histogram_);
-  whole_.details.append_to(words);
+  whole_.weighted.append_to(words);
   words.push_back(by_zone_.size());
   for (const auto& [zone, entry] : by_zone_) {
     words.push_back(zone);
     append(entry.row);
-    entry.details.append_to(words);
+    entry.weighted.append_to(words);
   }
   for (const auto& [product, totals] : measures) append(totals->to_words());
   return words;
@@ -145,11 +145,11 @@ void Totals::take_from(std::span<const Word>& words) {
   add_to_whole(take_words(words, rules_.row_words()));
   add_histogram(take_words(words, histogram_.size()));
   if (words.empty()) return;
-  whole_.details.add(Details::taken_from(words));
+  whole_.weighted.add(WeightedTotals::taken_from(words));
   for (Word zones = take_words(words, 1)[0]; zones > 0; --zones) {
     Entry& entry = by_zone_[static_cast<ZoneId>(take_words(words, 1)[0])];
     add_row(entry.row, take_words(words, rules_.row_words()));
-    entry.details.add(Details::taken_from(words));
+    entry.weighted.add(WeightedTotals::taken_from(words));
   }
   for (const auto& [product, totals] : measures) totals->take_from(words);
 }

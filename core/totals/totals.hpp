@@ -57,7 +57,7 @@ class Totals {
 
   struct Entry {
     Row row;
-    Details details;
+    WeightedTotals weighted;
   };
 
   void add_row(Row& to, std::span<const Word> from) const;

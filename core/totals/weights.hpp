@@ -9,7 +9,7 @@ namespace clino {
 // The weight of AreaSteps::unit (or of any cell, if all are alike), a metre of a line, or a point.
 inline constexpr double unit_weight = 0x1p32;
 
-// The places in Details::sums. The moments are in steps, times weights.
+// The places in WeightedTotals::sums. The moments are in steps, times weights.
 namespace sum {
 enum { lowest, highest, values, squares, sines, cosines, own_area, levels };
 constexpr int cells(int level) {

@@ -187,7 +187,7 @@ CLINO_PORTABLE inline SineAndCosine direction_in_steps(float degrees) {
 
 // Adds sign * magnitude * 2^shift to the wide number at word `first`, by add(word, amount).
 template <class Add>
-CLINO_PORTABLE void add_wide(Add add, int first, Word magnitude, int shift = 0, int sign = 1) {
+CLINO_PORTABLE void add_multiword(Add add, int first, Word magnitude, int shift = 0, int sign = 1) {
   int at = first + shift / 32;
   Word piece = magnitude << (shift % 32) & 0xFFFFFFFFU;
   for (Word rest = magnitude >> (32 - shift % 32); (piece | rest) != 0; rest >>= 32) {
@@ -199,13 +199,13 @@ CLINO_PORTABLE void add_wide(Add add, int first, Word magnitude, int shift = 0, 
 
 template <class Add>
 CLINO_PORTABLE void add_signed(Add add, int first, long long amount, int shift = 0) {
-  add_wide(add, first, amount < 0 ? -amount : amount, shift, amount < 0 ? -1 : 1);
+  add_multiword(add, first, amount < 0 ? -amount : amount, shift, amount < 0 ? -1 : 1);
 }
 
 template <class Add>
 CLINO_PORTABLE void add_sums(Add add, long long sum, Word squares) {
   add_signed(add, word::sum, sum);
-  add_wide(add, word::squares, squares);
+  add_multiword(add, word::squares, squares);
 }
 
 // The sums of up to 64 cells that count by their areas. A square is taken in two halves, so that

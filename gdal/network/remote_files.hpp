@@ -3,7 +3,7 @@
 #include <list>
 #include <span>
 
-#include "core/stored.hpp"
+#include "core/pipeline/stored.hpp"
 #include "gdal/network/requests.hpp"
 #include "gdal/network/server.hpp"
 

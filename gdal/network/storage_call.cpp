@@ -139,7 +139,7 @@ Reply StorageCall::reply() const {
     return {Reply::Kind::denied, message};
 
   // The body of an error may repeat the request's keys, so only its code and message are shown.
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const CPLXMLTreeCloser error(body_.starts_with('<') ? CPLParseXMLString(body_.c_str()) : nullptr);
   const std::string code = CPLGetXMLValue(error.get(), "=Error.Code", "");
   const bool is_sentence =

@@ -6,7 +6,7 @@
 
 #include <charconv>
 
-#include "core/machine.hpp"
+#include "core/platform/machine.hpp"
 #include "core/text.hpp"
 #include "gdal/network/requests.hpp"
 #include "gdal/network/server.hpp"
@@ -89,7 +89,7 @@ Response get(const Address& address, const std::string& header, std::uint64_t mo
   }
   if (options.empty()) options.push_back(connections.option());
   Response response{.most_bytes = std::max(most_bytes, longest_error_page)};
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const std::unique_ptr<CPLHTTPResult, Closer<CPLHTTPDestroyResult>> result(CPLHTTPFetchEx(
       url.c_str(), list_of(options).List(),
       [](double, const char*, void*) { return Requests::is_abandoned() ? FALSE : TRUE; }, nullptr,

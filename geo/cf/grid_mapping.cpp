@@ -93,8 +93,10 @@ std::string crs_in_grid_mapping(const Attributes& mapping, double axis_metres,
   std::string text =
       mapping.text({"epsg_code", "proj4", "proj4text", "proj4_params", "proj4string"});
   if (text.empty() && !kind.empty()) {
-    throw InputError(fmt::format(
-        "{} has the grid mapping \"{}\", which clino does not know; give --crs.", name, kind));
+    throw InputError(
+        fmt::format("{} has the grid mapping \"{}\", which clino does not know; give --crs.", name,
+                    kind),
+        "crs");
   }
   return text;
 }

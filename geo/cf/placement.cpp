@@ -151,7 +151,8 @@ CfPlacement placement_of(const CfVariable& variable, const std::string& known_cr
   const Crs parsed = text.empty() ? nullptr : parse_crs(text);
   if (!parsed && !text.empty() && !options.crs) {
     throw InputError(
-        fmt::format("{} has a CRS that GDAL does not know; give one with --crs.", variable.name));
+        fmt::format("{} has a CRS that GDAL does not know; give one with --crs.", variable.name),
+        "crs");
   }
   OGRSpatialReferenceH crs = unless_stand_in(parsed.get());
   if (crs != nullptr) {
@@ -173,7 +174,8 @@ CfPlacement placement_of(const CfVariable& variable, const std::string& known_cr
       variable.rows.attributes.text("units").starts_with("degree")) {
     throw InputError(
         fmt::format("{} has axes in degrees but a projected CRS; give the right one with --crs.",
-                    variable.name));
+                    variable.name),
+        "crs");
   }
   for (std::size_t k = 0; k < transform->size(); ++k) {
     (*transform)[k] *= in_map_units(units.at(k / 3), crs, result.place.axis_metres);

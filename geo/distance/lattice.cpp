@@ -2,8 +2,8 @@
 
 #include <unordered_map>
 
+#include "core/pipeline/task.hpp"
 #include "core/pool.hpp"
-#include "core/task.hpp"
 #include "gdal/calls.hpp"
 #include "geo/distance/smooth_square.hpp"
 
@@ -187,7 +187,7 @@ class LatticeMetrics final : public MetricSource {
 
   [[nodiscard]] MetricField over(const Rect& window) const override {
     return samples_.with([&](Samples& samples) {
-      const GdalLog unheard;  // PROJ complains of each point outside its domain
+      const GdalLog suppressed;  // PROJ complains of each point outside its domain
       return Refinement(samples, window, cells_per_radius_).run();
     });
   }

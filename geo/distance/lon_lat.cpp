@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "clino/errors.hpp"
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/text.hpp"
 #include "geo/distance/lattice.hpp"
 
@@ -59,8 +59,10 @@ Distances measure_lon_lat(const std::string& path, const LonLatGrid& grid) {
   const auto [width, height] = grid.size;
   if (std::abs(latitude_of(grid, width / 2, height / 2)) > pole * 1.001 ||
       std::abs(steps.d) * static_cast<double>(height - 1) > 4 * pole) {
-    throw InputError(fmt::format(
-        "{} has a lat/lon CRS but lies beyond the poles; give the right one with --crs.", path));
+    throw InputError(
+        fmt::format(
+            "{} has a lat/lon CRS but lies beyond the poles; give the right one with --crs.", path),
+        "crs");
   }
 
   Distances measure{.distance = Distance::ground};

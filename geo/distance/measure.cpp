@@ -61,7 +61,8 @@ void refuse_size_in_degrees(const std::string& path, const Georeference& place,
       fmt::format("--cell-size {:.6g} looks like degrees, but it must be a length. Leave it out "
                   "and give {} its {}, "
                   "or give --distance map if it is a length.",
-                  given.x, path, place.transform ? "CRS" : "transform and its CRS"));
+                  given.x, path, place.transform ? "CRS" : "transform and its CRS"),
+      "cell-size");
 }
 
 void warn_if_contradicted(const std::string& path, const Georeference& place,
@@ -169,7 +170,7 @@ std::unique_ptr<MetricSource> varying_metrics(std::unique_ptr<Surface> surface,
 Distances measure_projected(const std::string& path, const GeoTransform& transform, Size size,
                             OGRSpatialReferenceH crs, double height_metres, Distance wanted,
                             North north, Warnings& warnings) {
-  const GdalLog unheard;  // PROJ complains of each point outside its domain
+  const GdalLog suppressed;  // PROJ complains of each point outside its domain
   const auto unit = linear_unit(crs);
   const auto ellipsoid = ellipsoid_of(crs);
   const double metres =
@@ -187,11 +188,14 @@ Distances measure_projected(const std::string& path, const GeoTransform& transfo
         surface ? " lies outside its projection's domain" : " has a CRS that leads to no ellipsoid";
     if (north == North::true_north) {
       throw InputError(
-          fmt::format("{}{}, so it has no true north; leave out --north true.", path, cause));
+          fmt::format("{}{}, so it has no true north; leave out --north true.", path, cause),
+          "north");
     }
     if (wanted == Distance::ground || !unit) {
-      throw InputError(fmt::format(
-          "{}{}, so the ground cannot be measured; give --crs or --cell-size.", path, cause));
+      throw InputError(
+          fmt::format("{}{}, so the ground cannot be measured; give --crs or --cell-size.", path,
+                      cause),
+          "crs");
     }
     if (wanted == Distance::automatic && OSRIsLocal(crs) == 0) {
       warnings.add(
@@ -216,7 +220,7 @@ Distances measure_projected(const std::string& path, const GeoTransform& transfo
 }  // namespace
 
 double turn_from_true_north(const Georeference& place, OGRSpatialReferenceH crs) {
-  const GdalLog unheard;  // PROJ complains of each point outside its domain
+  const GdalLog suppressed;  // PROJ complains of each point outside its domain
   if (crs == nullptr || !is_usable(place.transform) || is_plain_lon_lat(crs)) return 0;
   const std::unique_ptr<Surface> surface = Surface::under(crs);
   double largest = 0;
@@ -247,7 +251,8 @@ Distances measure_distances(const std::string& path, const Georeference& place,
   }
   if (!place.transform || !is_usable(place.transform)) {
     throw InputError(
-        fmt::format("{} does not say how large its cells are; give --cell-size.", path));
+        fmt::format("{} does not say how large its cells are; give --cell-size.", path),
+        "cell-size");
   }
   const GeoTransform& transform = *place.transform;
   const Matrix steps = steps_of(transform);
@@ -255,14 +260,16 @@ Distances measure_distances(const std::string& path, const Georeference& place,
   if (crs == nullptr) {
     if (options.distance == Distance::ground || north == North::true_north) {
       throw InputError(fmt::format("{} has no CRS, which {} needs; give --crs.", path,
-                                   north == North::grid ? "--distance ground" : "--north true"));
+                                   north == North::grid ? "--distance ground" : "--north true"),
+                       "crs");
     }
     if (options.distance != Distance::map && !place.axis_metres &&
         looks_like_degrees(transform, place.size)) {
       throw InputError(
           fmt::format("{} has no CRS and its coordinates look like degrees; give --crs EPSG:4326 "
                       "if they are, or --cell-size in the heights' unit.",
-                      path));
+                      path),
+          "crs");
     }
     return on_map(steps * place.axis_metres.value_or(1), height_metres);
   }
@@ -270,16 +277,18 @@ Distances measure_distances(const std::string& path, const Georeference& place,
   if (const auto unit = linear_unit(crs); unit && unit->metres < 2 && !place.axis_metres &&
                                           options.distance != Distance::map &&
                                           looks_like_degrees(transform, place.size)) {
-    throw InputError(fmt::format(
-        "{} has a CRS in {}, but its coordinates look like degrees; give --crs EPSG:4326 if they "
-        "are, or --distance map if its cells really are {:.3g} {} wide.",
-        path, unit->name, std::hypot(steps.a, steps.c), unit->name));
+    throw InputError(fmt::format("{} has a CRS in {}, but its coordinates look like degrees; give "
+                                 "--crs EPSG:4326 if they "
+                                 "are, or --distance map if its cells really are {:.3g} {} wide.",
+                                 path, unit->name, std::hypot(steps.a, steps.c), unit->name),
+                     "crs");
   }
   if (is_angular(crs) && options.distance == Distance::map) {
     throw InputError(
         fmt::format("{} is in lat/lon, which has no map distances; leave out --distance map, or "
                     "give --cell-size.",
-                    path));
+                    path),
+        "distance");
   }
   const auto ellipsoid = ellipsoid_of(crs);
   if (ellipsoid && is_plain_lon_lat(crs)) {

@@ -59,7 +59,7 @@ double Ellipsoid::meridian_radius(double latitude) const {
 }
 
 std::optional<Ellipsoid> ellipsoid_of(OGRSpatialReferenceH crs) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   OGRErr major_error = OGRERR_NONE;
   OGRErr minor_error = OGRERR_NONE;
   const double major = OSRGetSemiMajor(crs, &major_error);
@@ -73,7 +73,7 @@ double distance_between(const Position& a, const Position& b) {
 }
 
 std::unique_ptr<Surface> Surface::under(OGRSpatialReferenceH crs) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const auto ellipsoid = ellipsoid_of(crs);
   const Crs lon_lat = ellipsoid ? lon_lat_under(crs) : nullptr;
   if (!ellipsoid || !lon_lat) return nullptr;

@@ -8,7 +8,7 @@ namespace {
 constexpr int meshes = 64;
 
 double central_meridian_of(OGRSpatialReferenceH crs) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   for (const char* name :
        {SRS_PP_CENTRAL_MERIDIAN, SRS_PP_LONGITUDE_OF_CENTER, SRS_PP_LONGITUDE_OF_ORIGIN}) {
     OGRErr error = OGRERR_NONE;
@@ -32,8 +32,8 @@ std::vector<MapPoint> net_over(const Georeference& place) {
   return net;
 }
 
-Footprint::Footprint(const Georeference& place, OGRSpatialReferenceH crs,
-                     OGRSpatialReferenceH lon_lat, double turn)
+DemFootprint::DemFootprint(const Georeference& place, OGRSpatialReferenceH crs,
+                           OGRSpatialReferenceH lon_lat, double turn)
     : turn_(turn), to_map_(lon_lat, crs) {
   const Box all = bounds(place, Reprojection(crs, lon_lat));
   if (all.west <= all.east) {
@@ -42,7 +42,7 @@ Footprint::Footprint(const Georeference& place, OGRSpatialReferenceH crs,
   }
 }
 
-Box Footprint::bounds(const Georeference& place, const Reprojection& from_map) const {
+Box DemFootprint::bounds(const Georeference& place, const Reprojection& from_map) const {
   std::vector<MapPoint> net = from_map.of(net_over(place));
   const std::size_t off_the_map =
       std::erase_if(net, [](MapPoint point) { return std::isnan(point.x); });
@@ -69,7 +69,7 @@ Box Footprint::bounds(const Georeference& place, const Reprojection& from_map) c
           std::min(box.north, turn_ / 4)};
 }
 
-void Footprint::cut_open(Box all, double meridian, double cell) {
+void DemFootprint::cut_open(Box all, double meridian, double cell) {
   const double hair = turn_ * 1e-12;
   meridian += turn_ * std::ceil((all.west - meridian) / turn_);
   const auto gap_at = [&](double share) {
@@ -91,7 +91,7 @@ void Footprint::cut_open(Box all, double meridian, double cell) {
   }
 }
 
-Ring Footprint::on_map(const Ring& ring, const Box& box) const {
+Ring DemFootprint::on_map(const Ring& ring, const Box& box) const {
   Ring points = to_map_.of(ring);
   // A point past the horizon is pulled towards the middle until it is on the map.
   for (std::size_t k = 0; k < ring.size(); ++k) {

@@ -10,11 +10,11 @@ std::vector<MapPoint> net_over(const Georeference& place);
 
 // The ground that a projected raster covers, in the longitudes and latitudes of its own datum. A
 // projection means nothing far from home, so only what lies here may be put through it.
-class Footprint {
+class DemFootprint {
  public:
   // `turn` is 360 degrees in the unit of `lon_lat`.
-  Footprint(const Georeference& place, OGRSpatialReferenceH crs, OGRSpatialReferenceH lon_lat,
-            double turn);
+  DemFootprint(const Georeference& place, OGRSpatialReferenceH crs, OGRSpatialReferenceH lon_lat,
+               double turn);
 
   // They cover it with a margin. None reaches across the meridian where the map is cut open.
   [[nodiscard]] const std::vector<Box>& boxes() const { return boxes_; }

@@ -20,7 +20,7 @@ LinePlacer::LinePlacer(OGRSpatialReferenceH from, const Georeference& dem)
   const Crs to = dem.crs.empty() ? nullptr : parse_crs(dem.crs);
   if (to && OSRIsGeographic(to.get()) != 0) turn_ = turn_of(to.get());
   if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
-  const GdalLog unheard;
+  const GdalLog suppressed;
   there_.emplace(from, to.get());
   back_.emplace(to.get(), from);
   kilometre_ = kilometre_in(from);

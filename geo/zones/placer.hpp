@@ -30,7 +30,7 @@ class Placer {
   GeoTransform transform_;
   double turn_ = 0;  // 360 degrees, in the unit of the DEM's longitudes; 0 if none are needed
   std::vector<Box> boxes_;
-  std::optional<Footprint>
+  std::optional<DemFootprint>
       footprint_;  // if the DEM is projected, and the polygons are in another CRS
 
   // If they are.

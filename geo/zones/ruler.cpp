@@ -11,7 +11,7 @@ Ruler::Ruler(OGRSpatialReferenceH from, const Georeference& dem, std::optional<M
              double cell_area)
     : raster_(dem.size), steps_(steps), cell_area_(cell_area) {
   if (dem.crs.empty()) return;
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const Crs own = parse_crs(dem.crs);
   if (from == nullptr) from = own.get();
   is_placed_whole_ = OSRIsSame(from, own.get()) != 0 && OSRIsGeographic(from) == 0;

@@ -30,7 +30,7 @@ bool Vicinity::meets(const Vicinity& other) const {
 
 VicinityFinder::VicinityFinder(OGRSpatialReferenceH crs) {
   if (crs == nullptr) return;
-  const GdalLog unheard;
+  const GdalLog suppressed;
   if (!to_lon_lat_.emplace(crs, parse_crs("EPSG:4326").get()).exists()) to_lon_lat_.reset();
 }
 
@@ -40,7 +40,7 @@ Vicinity VicinityFinder::of(const Box& box) const {
   constexpr double largest = 10 * one_degree;
   constexpr double between_datums = 0.01 * one_degree;  // about a kilometre
   if (!to_lon_lat_ || !(box.west <= box.east)) return {};
-  const GdalLog unheard;
+  const GdalLog suppressed;
   std::vector<MapPoint> points;
   // The first is the middle. The last is off the others' lines, in case those fall on one place, as
   // they do in a box that goes twice round the globe.

@@ -48,6 +48,11 @@ struct HeightView {
   std::int64_t row_stride = 0;
   std::int64_t column_stride = 1;
   std::optional<double> nodata;  ///< beside NaN, anything beyond 1e30, and the usual fill values
+
+  /// If not null, a flag for each cell that is true for a void, with strides of its own.
+  const bool* mask = nullptr;
+  std::int64_t mask_row_stride = 0;
+  std::int64_t mask_column_stride = 1;
 };
 
 /// Room for as many results as there are heights. It must not overlap them.

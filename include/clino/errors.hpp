@@ -1,44 +1,97 @@
 #pragma once
 
+#include <array>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 #pragma GCC visibility push(default)
 namespace clino {
 
+/// What went wrong, for a program to act on. names.hpp spells each as JSON does. Each class below
+/// has a general code, and uses a more exact one where one fits.
+enum class ErrorCode {
+  internal = 1,  ///< a fault in clino, or a resource that the system refused
+  out_of_memory,
+  cancelled,
+  device,
+
+  usage = 10,
+  unknown_option,
+  bad_value,
+  conflicting_options,
+  no_effect,
+
+  input = 20,
+  input_changed,
+  bad_tiles,
+
+  output = 30,
+  output_exists,
+  output_is_input,
+  no_space,
+};
+
 /// Base of everything that clino throws. what() is one sentence, fit to show to a user.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& sentence, std::string_view option = {},
+                 ErrorCode code = ErrorCode::internal)
+      : std::runtime_error(sentence), code_(code) {
+    option.copy(option_.data(), option_.size() - 1);
+  }
+
+  [[nodiscard]] ErrorCode code() const { return code_; }
+
+  /// The option that is wrong, or that would resolve the error, as set_option() names it. Empty if
+  /// there is none.
+  [[nodiscard]] const char* option() const { return option_.data(); }
+
+  /// Replaces the sentence, and keeps all else.
+  void reword(const std::string& sentence) {
+    std::runtime_error::operator=(std::runtime_error(sentence));
+  }
+
+ private:
+  ErrorCode code_;
+  std::array<char, 32> option_{};  // so that copying an error cannot throw
 };
 
 /// An option's value, or a combination of options, makes no sense.
 class UsageError : public Error {
  public:
-  using Error::Error;
+  explicit UsageError(const std::string& sentence, std::string_view option = {},
+                      ErrorCode code = ErrorCode::usage)
+      : Error(sentence, option, code) {}
 };
 
 /// The input cannot be read, or does not say enough to give a right answer.
 class InputError : public Error {
  public:
-  using Error::Error;
+  explicit InputError(const std::string& sentence, std::string_view option = {},
+                      ErrorCode code = ErrorCode::input)
+      : Error(sentence, option, code) {}
 };
 
 /// The output cannot be written. Whatever was at its path before is still there.
 class OutputError : public Error {
  public:
-  using Error::Error;
+  explicit OutputError(const std::string& sentence, std::string_view option = {},
+                       ErrorCode code = ErrorCode::output)
+      : Error(sentence, option, code) {}
 };
 
 /// There is no usable GPU, or CUDA failed.
 class DeviceError : public Error {
  public:
-  using Error::Error;
+  explicit DeviceError(const std::string& sentence)
+      : Error(sentence, "device", ErrorCode::device) {}
 };
 
 /// The progress callback asked to stop.
 class Cancelled : public Error {
  public:
-  Cancelled() : Error("The job was cancelled.") {}
+  Cancelled() : Error("The job was cancelled.", {}, ErrorCode::cancelled) {}
 };
 
 }  // namespace clino

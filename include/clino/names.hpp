@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "clino/errors.hpp"
 #include "clino/options.hpp"
 
 #pragma GCC visibility push(default)
@@ -73,6 +74,25 @@ constexpr std::array<Named<AreaUnit>, 5> names(AreaUnit /*kind*/) {
            {"km2", AreaUnit::km2},
            {"acre", AreaUnit::acre},
            {"ft2", AreaUnit::ft2}}};
+}
+
+constexpr std::array<Named<ErrorCode>, 16> names(ErrorCode /*kind*/) {
+  return {{{"internal", ErrorCode::internal},
+           {"out_of_memory", ErrorCode::out_of_memory},
+           {"cancelled", ErrorCode::cancelled},
+           {"device", ErrorCode::device},
+           {"usage", ErrorCode::usage},
+           {"unknown_option", ErrorCode::unknown_option},
+           {"bad_value", ErrorCode::bad_value},
+           {"conflicting_options", ErrorCode::conflicting_options},
+           {"no_effect", ErrorCode::no_effect},
+           {"input", ErrorCode::input},
+           {"input_changed", ErrorCode::input_changed},
+           {"bad_tiles", ErrorCode::bad_tiles},
+           {"output", ErrorCode::output},
+           {"output_exists", ErrorCode::output_exists},
+           {"output_is_input", ErrorCode::output_is_input},
+           {"no_space", ErrorCode::no_space}}};
 }
 
 template <class Enum>

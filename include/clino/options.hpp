@@ -203,6 +203,15 @@ struct Options {
 /// takes "true" or "false". Set "units" before "classes". Throws UsageError.
 void set_option(Options& options, std::string_view name, const std::string& text);
 
+/// Throws UsageError if none of the job's products takes that option, as with "azimuth" for slope.
+/// Call it for each option that a user has named, once all are set.
+void require_effect(std::string_view option, const std::vector<std::string>& products,
+                    const Options& options);
+
+/// The text without the secrets that these words of a command line hold: the query and password of
+/// an address, and the value of a --config.
+std::string without_secrets_of(const std::vector<std::string>& words, std::string text);
+
 /// An option as the command's help shows it.
 struct OptionDescription {
   std::string name;   ///< for set_option()

@@ -141,7 +141,8 @@ struct Report {
 class TilesError : public InputError {
  public:
   TilesError(const std::string& what, Report report)
-      : InputError(what), report_(std::make_shared<Report>(std::move(report))) {}
+      : InputError(what, "resume", ErrorCode::bad_tiles),
+        report_(std::make_shared<Report>(std::move(report))) {}
 
   [[nodiscard]] const Report& report() const { return *report_; }
 

@@ -35,7 +35,7 @@ CellSize default_scale(GDALDatasetH dataset, int band, const Georeference& place
 }
 
 std::vector<Matrix> right_metrics(const RasterFile& file, const OpenOptions& how) try {
-  const Dem dem = settle_dem(file.path, file.place, file.heights(), how);
+  const Dem dem = resolve_dem(file.path, file.place, file.heights(), how);
   const auto [width, height] = dem.place.size;
   std::vector<Matrix> metrics;
   for (const Index half : {0, 1, 2}) {
@@ -83,8 +83,8 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
   register_drivers();
   const GdalLog log;
   const InputOptions options{.band = band, .trust_heights = true};
-  Warnings unheard;
-  RasterFile file = open_raster_file(path, {options, North::grid, false, unheard, keep_going});
+  Warnings suppressed;
+  RasterFile file = open_raster_file(path, {options, North::grid, false, suppressed, keep_going});
   const bool misplaced = file.survey.placement.corrected;
   const Georeference right_place = file.place;
   file.place = placement_by_gdal(file.input.dataset.get()).place;
@@ -106,7 +106,7 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
       .misplaced = misplaced};
   file.place.axis_metres = right_place.axis_metres;
   file.place.crs = unless_stand_in(crs) != nullptr ? dem.place.crs : "";
-  dem.right_metrics = right_metrics(file, {options, North::grid, true, unheard, keep_going});
+  dem.right_metrics = right_metrics(file, {options, North::grid, true, suppressed, keep_going});
   file.bands.masked = false;
   file.bands.alpha = 0;
   dem.source = std::make_unique<GdalSource>(

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include <cpl_conv.h>
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/text.hpp"
 
 namespace clino {
@@ -23,7 +23,7 @@ BandReader::BandReader(Dataset dataset, const Bands& bands)
       own_decoder_(TiffBlocks::open(dataset_.get())) {}
 
 BandReader::~BandReader() {
-  const GdalLog unheard;  // nothing was written, so nothing can be lost
+  const GdalLog suppressed;  // nothing was written, so nothing can be lost
   dataset_.reset();
 }
 

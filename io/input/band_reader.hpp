@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "core/source.hpp"
+#include "core/pipeline/source.hpp"
 #include "io/input/bands.hpp"
-#include "io/input/tiff_blocks.hpp"
+#include "io/tiff/tiff_blocks.hpp"
 
 namespace clino {
 

@@ -6,7 +6,8 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "io/input/vsi_storage.hpp"
+#include "gdal/quirks/quirks.hpp"
+#include "io/tiff/vsi_storage.hpp"
 
 namespace clino {
 namespace {
@@ -63,17 +64,19 @@ void check_choice(const std::string& path, GDALDatasetH dataset, const InputOpti
                         GDALGetRasterDataType(GDALGetRasterBand(dataset, 1)) == GDT_Byte;
   if (options.rgb && !is_image) {
     throw InputError(
-        fmt::format("{} is not a three- or four-band Byte image; leave out --rgb.", path));
+        fmt::format("{} is not a three- or four-band Byte image; leave out --rgb.", path), "rgb");
   }
   if (is_image && !options.rgb && !options.band) {
     throw InputError(
         fmt::format("{} is a colour image; give --rgb terrarium or --rgb mapbox if it packs "
                     "heights, or --band if one band holds them.",
-                    path));
+                    path),
+        "rgb");
   }
   if (options.band.value_or(1) > count) {
     throw InputError(fmt::format("{} has {}{}, so --band {} names none.", path, count,
-                                 count == 1 ? " band" : " bands", options.band.value_or(1)));
+                                 count == 1 ? " band" : " bands", options.band.value_or(1)),
+                     "band");
   }
 }
 

@@ -195,7 +195,7 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
       GDALGetRasterCount(dataset) == 0) {
     return std::nullopt;
   }
-  const GdalLog unheard;  // of names that are tried and not found
+  const GdalLog suppressed;  // of names that are tried and not found
   const DatasetName parts = split_dataset_name(GDALGetDescription(dataset));
   const MdFile file(parts.path);
   const std::string full_name = file.root ? shown_array(file, parts, dataset) : "";
@@ -275,7 +275,7 @@ bool gdal_reverses_rows(GDALDatasetH dataset) {
 std::map<std::string, std::string> attributes_in_file(const std::string& path,
                                                       const std::string& variable) {
   register_drivers();
-  const GdalLog unheard;
+  const GdalLog suppressed;
   return attributes_of(MdFile(path).array("/" + variable).get());
 }
 

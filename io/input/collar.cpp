@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 
 namespace clino {
 namespace {

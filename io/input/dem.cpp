@@ -18,8 +18,8 @@ std::vector<StatedUnit> units_in(const std::string& of_band, OGRSpatialReference
 
 // xarray-spatial's `res` attribute gives the cells' size, unless the coordinates have a CRS or a
 // unit. Returns it if so, and stretches any coordinates to match.
-std::optional<CellSize> settle_res(const CfVariable& variable, Georeference& place,
-                                   Warnings& warnings) {
+std::optional<CellSize> resolve_res(const CfVariable& variable, Georeference& place,
+                                    Warnings& warnings) {
   const std::vector<double> res = variable.attributes.numbers("res");
   if (res.empty() || !(std::abs(res.front() * res.back()) > 0)) return std::nullopt;
   const CellSize size{std::abs(res.front()), std::abs(res.back())};
@@ -86,15 +86,16 @@ Crs given_crs(const InputOptions& options) {
   Crs crs = parse_crs(*options.crs);
   if (!crs) {
     throw UsageError(fmt::format("--crs {} is not a CRS that GDAL knows; try one like EPSG:32633.",
-                                 *options.crs));
+                                 *options.crs),
+                     "crs");
   }
   return crs;
 }
 
 }  // namespace
 
-Dem settle_dem(const std::string& name, Georeference place, const StatedHeights& heights,
-               const OpenOptions& how) {
+Dem resolve_dem(const std::string& name, Georeference place, const StatedHeights& heights,
+                const OpenOptions& how) {
   const InputOptions& options = how.options;
   const Crs user_crs = given_crs(options);
   if (user_crs) place.crs = horizontal_wkt(user_crs.get());
@@ -175,14 +176,14 @@ AreaSteps area_steps_for(const std::vector<const Dem*>& dems) {
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings) {
   const Crs crs = grid.crs.empty() ? nullptr : parse_crs(grid.crs);
   if (!crs && !grid.crs.empty() && !grid.overrides.crs) {
-    throw InputError("The array's CRS is not one that GDAL knows; give one with --crs.");
+    throw InputError("The array's CRS is not one that GDAL knows; give one with --crs.", "crs");
   }
   require_usable_scale("The array", grid.height_scale);
   if (!grid.overrides.cell_size && grid.transform && (grid.width < 1 || grid.height < 1)) {
     throw UsageError("A grid with a transform needs its width and height.");
   }
   OGRSpatialReferenceH real = unless_stand_in(crs.get());
-  return settle_dem(
+  return resolve_dem(
       "The array",
       {{grid.width, grid.height}, grid.transform, real != nullptr ? horizontal_wkt(real) : ""},
       {units_in(grid.height_unit, real), grid.height_scale, points_down(real), grid.height_offset},
@@ -198,7 +199,7 @@ Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how) {
   InputOptions options = how.options;
   CfPlacement placement = placement_of(variable, "", options);
   Georeference& place = placement.place;
-  if (!options.cell_size) options.cell_size = settle_res(variable, place, how.warnings);
+  if (!options.cell_size) options.cell_size = resolve_res(variable, place, how.warnings);
   if (!placement.uneven.empty() && how.needs_distances && !options.cell_size)
     throw InputError(placement.uneven);
 
@@ -207,16 +208,16 @@ Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how) {
   const Attributes& attributes = variable.attributes;
   const double scale = attributes.number("scale_factor").value_or(1);
   require_usable_scale(variable.name, scale);
-  return settle_dem(variable.name, place,
-                    {units_in(attributes.text({"units", "unit"}), own.get()), scale,
-                     downward_in(attributes).value_or(points_down(own.get())),
-                     attributes.number("add_offset").value_or(0)},
-                    {.options = options,
-                     .north = how.north,
-                     .needs_distances = how.needs_distances,
-                     .warnings = how.warnings,
-                     .keep_going = how.keep_going,
-                     .with_directions = how.with_directions});
+  return resolve_dem(variable.name, place,
+                     {units_in(attributes.text({"units", "unit"}), own.get()), scale,
+                      downward_in(attributes).value_or(points_down(own.get())),
+                      attributes.number("add_offset").value_or(0)},
+                     {.options = options,
+                      .north = how.north,
+                      .needs_distances = how.needs_distances,
+                      .warnings = how.warnings,
+                      .keep_going = how.keep_going,
+                      .with_directions = how.with_directions});
 }
 
 std::string name_of(const Input& input) {
@@ -256,7 +257,8 @@ Matrix typical_steps(const Dem& dem) {
   }
   if (!found)
     throw InputError(
-        fmt::format("{} lies outside its projection's domain; give --cell-size.", dem.name));
+        fmt::format("{} lies outside its projection's domain; give --cell-size.", dem.name),
+        "cell-size");
   return *found;
 }
 

@@ -8,8 +8,8 @@
 #include "clino/input.hpp"
 #include "clino/options.hpp"
 #include "core/metric.hpp"
+#include "core/pipeline/source.hpp"
 #include "core/product.hpp"
-#include "core/source.hpp"
 #include "core/totals/words.hpp"
 #include "core/warnings.hpp"
 #include "geo/cf/placement.hpp"
@@ -69,8 +69,8 @@ struct OpenOptions {
 };
 
 // Everything but the source. Any CRS that the user gives takes the place of place.crs.
-Dem settle_dem(const std::string& name, Georeference place, const StatedHeights& heights,
-               const OpenOptions& how);
+Dem resolve_dem(const std::string& name, Georeference place, const StatedHeights& heights,
+                const OpenOptions& how);
 
 // With no source.
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings);

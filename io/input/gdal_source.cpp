@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "clino/errors.hpp"
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "io/input/voids.hpp"
@@ -62,17 +62,17 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, W
   const bool fits_float = GDALGetDataTypeSizeBytes(bands.type) <= 2 || bands.type == GDT_Float32;
   layout_.size = raster_size(dataset);
   layout_.block = file.survey.block.value_or(block_size(reader->band()));
-  layout_.wide = !fits_float;
+  layout_.is_double = !fits_float;
   layout_.concurrent = allows_random_access(dataset, gdal_path_);
   if (!repays_reopening(dataset)) one_reader_.emplace();
   layout_.reader_bytes = reader->working_bytes(layout_.block);
   layout_.wrap_columns = wrap_columns;
-  layout_.remote = mounted_at(gdal_path_).has_value();
-  if (layout_.remote) layout_.standing_bytes = RemoteFiles::usual_bytes;
-  if (reader->tiff_blocks() != nullptr && !layout_.remote && layout_.concurrent &&
+  if (mounted_at(gdal_path_)) layout_.residence = Residence::network;
+  if (layout_.is_remote()) layout_.standing_bytes = RemoteFiles::usual_bytes;
+  if (reader->tiff_blocks() != nullptr && !layout_.is_remote() && layout_.concurrent &&
       is_plain(bands) && !turn_.any()) {
-    layout_.stored_codec = reader->tiff_blocks()->gpu_codec();
-    layout_.stored_block = layout_.block;
+    layout_.compressed.codec = reader->tiff_blocks()->gpu_codec();
+    layout_.compressed.size = layout_.block;
   }
 
   if (stored_fraction) {
@@ -86,7 +86,7 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, W
 
   if (base_ != 0) rules.mode = HeightRules::Mode::trust;
   rules.from_colours = bands.rgb;
-  rules.wide = layout_.wide;
+  rules.is_double = layout_.is_double;
   rules.whole_numbers = GDALDataTypeIsInteger(bands.type) != 0;
   HeightCheck::Reader read_again = [this](const Rect& area, const HeightBuffer& cells) {
     return std::visit([&](auto view) { return read_stored(area, view); }, cells);
@@ -113,7 +113,8 @@ std::unique_ptr<BandReader> GdalSource::reopen() const {
   if (size != layout_.size ||
       GDALGetRasterCount(dataset.get()) < std::max(bands_.heights, bands_.alpha) ||
       GDALGetRasterDataType(GDALGetRasterBand(dataset.get(), bands_.heights)) != bands_.type) {
-    throw InputError(fmt::format("{} changed while it was being read.", path_));
+    throw InputError(fmt::format("{} changed while it was being read.", path_), {},
+                     ErrorCode::input_changed);
   }
   return std::make_unique<BandReader>(std::move(dataset), bands_);
 }
@@ -190,7 +191,7 @@ std::shared_ptr<const StoredFile> GdalSource::stored_file(const BandReader& read
     return nullptr;
   if (bands_.nodata && std::abs(*bands_.nodata) <= height_limit) {
     const auto as_height = [&](double value) {
-      return layout_.wide ? value : static_cast<float>(value);
+      return layout_.is_double ? value : static_cast<float>(value);
     };
     file->cells.nodata = as_height(*bands_.nodata);
     file->cells.nodata_slack = as_height(nodata_slack(file->cells.nodata, bands_.type));
@@ -199,9 +200,9 @@ std::shared_ptr<const StoredFile> GdalSource::stored_file(const BandReader& read
 }
 
 std::optional<StoredLayers> GdalSource::stored(const Rect& area) {
-  if (layout_.stored_codec == Codec::none) return std::nullopt;
+  if (layout_.compressed.codec == Codec::none) return std::nullopt;
   std::call_once(table_read_, [this] {
-    const GdalLog unheard;
+    const GdalLog suppressed;
     stored_file_ = readers_.with([this](const BandReader& reader) { return stored_file(reader); });
   });
   if (!stored_file_) return std::nullopt;
@@ -210,7 +211,7 @@ std::optional<StoredLayers> GdalSource::stored(const Rect& area) {
 
 std::optional<std::vector<Rect>> GdalSource::occupied() {
   if (turn_.any()) return std::nullopt;
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const std::optional<VrtContents> vrt = readers_.with([&](BandReader& reader) {
     return driver_of(reader.dataset()) == "VRT"
                ? std::optional(contents_of_vrt(reader.dataset(), bands_.heights))
@@ -227,17 +228,17 @@ std::optional<std::vector<Rect>> GdalSource::occupied() {
   if (absent_is_void(bands_) || bands_.nodata == 0) return parts;
   if (const auto all = static_cast<double>(layout_.size.cells());
       all > 1e11 && all > 1000 * cells) {
-    throw InputError(
-        fmt::format("{} has {:.3g} cells, of which nearly all have no source and read "
-                    "as 0; give --src-nodata 0, or a --bbox.",
-                    path_, all));
+    throw InputError(fmt::format("{} has {:.3g} cells, of which nearly all have no source and read "
+                                 "as 0; give --src-nodata 0, or a --bbox.",
+                                 path_, all),
+                     "src-nodata");
   }
   return std::nullopt;
 }
 
 void GdalSource::expect(const std::vector<Rect>& areas) {
-  if (!layout_.remote || turn_.any()) return;
-  const GdalLog unheard;  // reading will meet any failure again
+  if (!layout_.is_remote() || turn_.any()) return;
+  const GdalLog suppressed;  // reading will meet any failure again
   prefetch_ranges(gdal_path_,
                   readers_.with([&](BandReader& reader) { return reader.bytes_of(areas); }));
 }

@@ -3,15 +3,16 @@
 #include <atomic>
 #include <optional>
 
+#include "core/pipeline/source.hpp"
+#include "core/pipeline/stored.hpp"
 #include "core/pool.hpp"
-#include "core/source.hpp"
 #include "io/input/band_reader.hpp"
 #include "io/input/raster_file.hpp"
 
 namespace clino {
 
 // Heights from a GDAL dataset, which is opened once more for each thread that reads at once.
-class GdalSource final : public Source {
+class GdalSource final : public Source, public StoredSource {
  public:
   // `stored_fraction` is asked of GDAL unless the caller has learnt it already; it is then of the
   // cells that are `wanted`, if not all are.

@@ -173,7 +173,8 @@ void HeightCheck::refuse_patches(Height value, View<const Height> cells, Height 
   throw InputError(
       fmt::format("{0} has patches of {1} far from all its other heights; give --src-nodata {1} "
                   "if they are voids, or else --trust-heights.",
-                  name_, value));
+                  name_, value),
+      "src-nodata");
 }
 
 template <class Height>
@@ -211,7 +212,8 @@ void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> c
                     "those marks voids, give it as --src-nodata. If resampling has blended a fill "
                     "into the heights, resample the original again with its nodata declared. "
                     "--trust-heights takes them as they are.",
-                    name_, one, other, column, row));
+                    name_, one, other, column, row),
+        "src-nodata");
   }
   // Floats that are taken for integers are steep everywhere too. Ordinary ground that only lies at
   // a large number has the right slope as it stands.
@@ -224,7 +226,8 @@ void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> c
         fmt::format("{} has heights of {}, which is larger than any planet, so its header probably "
                     "gives the wrong type or byte order; "
                     "mend that, give --src-nodata if they mark voids, or give --trust-heights.",
-                    name_, static_cast<Height>(farthest)));
+                    name_, static_cast<Height>(farthest)),
+        "src-nodata");
   }
 }
 
@@ -265,8 +268,9 @@ void HeightCheck::sample_for_collar() {
 
 bool HeightCheck::has_low_ground() {
   if (least_nonzero_ < limits_.least_wall) return true;
-  std::call_once(
-      sampled_, [this] { rules_.wide ? sample_for_collar<double>() : sample_for_collar<float>(); });
+  std::call_once(sampled_, [this] {
+    rules_.is_double ? sample_for_collar<double>() : sample_for_collar<float>();
+  });
   // Zeros all round are a collar's or an island's, and every island has a beach.
   return least_nonzero_ < (zero_corners_ >= 3 ? limits_.least_wall : limits_.low_ground);
 }
@@ -275,10 +279,10 @@ template <class Height>
 void HeightCheck::refuse_collar(View<const Height> cells, Height nodata,
                                 const HeightExtremes& extremes) {
   const auto refuse = [&](const std::string& evidence) {
-    throw InputError(
-        fmt::format("{} has cells of 0 {}; give --src-nodata 0 if they are voids, or "
-                    "--trust-heights if they are the sea.",
-                    name_, evidence));
+    throw InputError(fmt::format("{} has cells of 0 {}; give --src-nodata 0 if they are voids, or "
+                                 "--trust-heights if they are the sea.",
+                                 name_, evidence),
+                     "src-nodata");
   };
   if (extremes.least_size == 0) has_zero_ = true;
   const bool may_have_walls =
@@ -287,10 +291,12 @@ void HeightCheck::refuse_collar(View<const Height> cells, Height nodata,
   if (edge == ZeroEdge::straight)
     refuse("along a straight wall, as reprojection leaves round a DEM that has no nodata value");
   if (edge == ZeroEdge::blended) {
-    throw InputError(fmt::format(
-        "{} has cells of 0 that resampling has blended into far greater heights; resample the "
-        "original again with its nodata declared, or give --trust-heights.",
-        name_));
+    throw InputError(
+        fmt::format(
+            "{} has cells of 0 that resampling has blended into far greater heights; resample the "
+            "original again with its nodata declared, or give --trust-heights.",
+            name_),
+        "trust-heights");
   }
   if (has_zero_ && least_nonzero_ < INFINITY && !has_low_ground()) {
     const double wall = std::max(wall_in_sample_, wall_beside_zeros(cells, nodata, extremes));
@@ -341,7 +347,8 @@ std::optional<Height> HeightCheck::inspect(const Rect& area, View<const Height> 
     throw InputError(
         fmt::format("{} unpacks to heights of {:.0f} m, so --rgb names the wrong packing; "
                     "give the other, or --trust-heights.",
-                    name_, extremes.lowest * rules_.metres_per_step + rules_.metres_at_zero));
+                    name_, extremes.lowest * rules_.metres_per_step + rules_.metres_at_zero),
+        "rgb");
   }
   if (!is_thin(area.size())) {
     refuse_patches(static_cast<Height>(extremes.lowest), cells, nodata);

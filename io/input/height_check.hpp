@@ -16,7 +16,7 @@
 #include <string>
 
 #include "core/fills.hpp"
-#include "core/source.hpp"
+#include "core/pipeline/source.hpp"
 #include "core/warnings.hpp"
 #include "io/input/height_extremes.hpp"
 
@@ -37,7 +37,7 @@ struct HeightRules {
   std::optional<double> cell_metres;  // the longer side, if its unit is known
   bool from_colours = false;
   bool whole_numbers = false;
-  bool wide = false;                         // see SourceLayout
+  bool is_double = false;                    // see SourceLayout
   std::function<bool()> set_has_low_ground;  // for a tile, whose beach may lie in another
 };
 

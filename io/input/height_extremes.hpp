@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 
 namespace clino {
 

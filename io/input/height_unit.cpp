@@ -23,7 +23,8 @@ std::optional<LengthUnit> unit_in_file(const std::string& path, const HeightClue
       throw InputError(
           fmt::format("{} mixes sources with heights in {} and in {}; convert them, or give "
                       "--z-unit if they are mislabelled.",
-                      path, agreed->name, unit->name));
+                      path, agreed->name, unit->name),
+          "z-unit");
     }
   }
   return agreed;
@@ -34,9 +35,10 @@ std::optional<LengthUnit> unit_in_options(const HeightClues& clues) {
   const InputOptions& options = clues.options;
   if (options.z_unit) {
     if (auto unit = parse_length_unit(*options.z_unit)) return unit;
-    throw UsageError(fmt::format(
-        "--z-unit {} is not a known length; use m, dm, cm, mm, km, ft, us-ft, in, yd or fathom.",
-        *options.z_unit));
+    throw UsageError(fmt::format("--z-unit {} is not a known length; use m, dm, cm, mm, km, ft, "
+                                 "us-ft, in, yd or fathom.",
+                                 *options.z_unit),
+                     "z-unit");
   }
   if (auto unit = vertical_unit(clues.user_crs)) return unit;
   if (options.rgb && clues.crs != nullptr) return LengthUnit{"m", 1};  // both packings define it so
@@ -57,9 +59,11 @@ void refuse_second_conversion(const std::string& path, const HeightClues& clues,
     return !same_length(conversion, 1) && std::abs(factor / conversion - 1) < 0.02;
   };
   const auto refuse = [&](const std::string& conversion, const std::string& override) {
-    throw InputError(fmt::format(
-        "clino {} by itself, and --z-factor {} would do that a second time; leave it out{}.",
-        conversion, readable(factor), override));
+    throw InputError(
+        fmt::format(
+            "clino {} by itself, and --z-factor {} would do that a second time; leave it out{}.",
+            conversion, readable(factor), override),
+        "z-factor");
   };
   if (repeats(unit.metres * unit.per_value / across.metres)) {
     refuse(fmt::format("converts the heights of {} from {} to {}", path, unit.name, across.name),
@@ -79,7 +83,8 @@ void refuse_unknown_unit(const std::string& path, const std::string& words) {
   throw InputError(
       fmt::format("{} gives its heights' unit as \"{}\", which is no length that clino knows; give "
                   "--z-unit, and --z-factor for any multiple of that.",
-                  path, words));
+                  path, words),
+      "z-unit");
 }
 
 HeightScale height_scale(const std::string& path, const HeightClues& clues, Warnings& warnings) {

@@ -15,7 +15,7 @@ namespace clino {
 namespace {
 
 std::string identified_driver(const std::string& path) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   GDALDriverH driver = GDALIdentifyDriverEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr);
   return driver != nullptr ? GDALGetDriverShortName(driver) : "";
 }

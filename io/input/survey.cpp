@@ -126,7 +126,7 @@ class Surveyor {
     const auto key = std::pair(input.name, input.band);
     if (const auto seen = seen_.find(key); seen != seen_.end()) return seen->second;
     report(keep_going_, 0);
-    const GdalLog unheard;
+    const GdalLog suppressed;
     const Dataset source = open_raster(input.name);
     if (!source) return std::nullopt;
     return seen_[key] = visit(source.get(), input.name, input.band, depth);
@@ -141,11 +141,14 @@ class Surveyor {
       const std::optional<Statement> source = source_statement(input, depth + 1);
       if (!source || !input.has_heights) continue;
       if (input.by_nearest_neighbour && !options_.trust_heights) {
-        throw InputError(fmt::format(
-            "{} resamples {} by nearest neighbour, which leaves steps that show as stripes; give "
-            "clino "
-            "the sources themselves, make it with -r bilinear, or give --trust-heights.",
-            path_, input.name));
+        throw InputError(
+            fmt::format(
+                "{} resamples {} by nearest neighbour, which leaves steps that show as stripes; "
+                "give "
+                "clino "
+                "the sources themselves, make it with -r bilinear, or give --trust-heights.",
+                path_, input.name),
+            "trust-heights");
       }
       for (DeflateSource one : source->deflate_sources) {
         one.to_input = one.to_input && input.to_vrt

@@ -5,12 +5,12 @@
 #include <vector>
 
 #include "geo/cf/values.hpp"
-#include "io/input/deflate_check.hpp"
 #include "io/input/dem.hpp"
 #include "io/input/open_dataset.hpp"
 #include "io/input/placement.hpp"
 #include "io/input/stated_heights.hpp"
 #include "io/input_files.hpp"
+#include "io/tiff/deflate_check.hpp"
 
 namespace clino {
 

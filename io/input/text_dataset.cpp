@@ -32,7 +32,7 @@ Crs read_prj(const std::string& prj, TextGrid& grid) {
   if (trimmed(text).empty()) return nullptr;
   CPLStringList lines(CSLTokenizeString2(text.c_str(), "\r\n", 0), TRUE);
   Crs crs(OSRNewSpatialReference(nullptr));
-  if (const GdalLog unheard; !crs || OSRImportFromESRI(crs.get(), lines.List()) != OGRERR_NONE) {
+  if (const GdalLog suppressed; !crs || OSRImportFromESRI(crs.get(), lines.List()) != OGRERR_NONE) {
     crs = parse_crs(std::string(trimmed(text)));
   }
   if (!crs)
@@ -51,7 +51,7 @@ Crs read_prj(const std::string& prj, TextGrid& grid) {
 
 // GDAL keeps what the format cannot hold in an .aux.xml.
 bool copy_annotations(const std::string& path, GDALDatasetH to) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const Dataset from = open_raster(path);
   if (!from) return true;
   GDALRasterBandH band = GDALGetRasterBand(from.get(), 1);

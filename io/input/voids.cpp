@@ -1,6 +1,6 @@
 #include "io/input/voids.hpp"
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 
 namespace clino {
 namespace {

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "clino/names.hpp"
-#include "core/blocks.hpp"
+#include "core/pipeline/blocks.hpp"
+#include "gdal/handle.hpp"
 #include "geo/georeference.hpp"
 #include "io/colour.hpp"
 
@@ -39,5 +40,10 @@ struct Description {
   std::vector<Category> categories;  // of the values from 1 up
   Index late_bytes = 0;              // to set aside for late_metadata.hpp
 };
+
+// These two put that on a new dataset, or on its band. They return false if GDAL fails.
+bool describe_dataset(GDALDatasetH dataset, const Description& description,
+                      const CellFormat& cells);
+bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories);
 
 }  // namespace clino

@@ -8,7 +8,7 @@
 #include "io/output/format_table.hpp"
 #include "io/output/mbtiles.hpp"
 #include "io/output/read_back.hpp"
-#include "io/output/skeleton.hpp"
+#include "io/tiff/skeleton.hpp"
 
 namespace clino {
 namespace {
@@ -55,7 +55,7 @@ void write_copy(Views& views, const Format& format, const fs::path& target, cons
     for (const std::string& warning : log.warnings()) {
       for (const auto& [key, value] : format.options) {
         if (contains(warning, key))
-          throw UsageError(fmt::format("--co {} cannot be honoured ({}).", key, warning));
+          throw UsageError(fmt::format("--co {} cannot be honoured ({}).", key, warning), "co");
       }
     }
     log.pass_warnings_to(warnings, output);
@@ -109,8 +109,9 @@ void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::p
                            failure + ": it does not read back");
   if (const double scale = GDALGetRasterScale(GDALGetRasterBand(copy.get(), 1), nullptr);
       std::abs(scale / format.cells.packing.scale - 1) > 1e-6)
-    throw OutputError(failure +
-                      ", which does not keep the --scale; leave that out, or write a GeoTIFF.");
+    throw OutputError(
+        failure + ", which does not keep the --scale; leave that out, or write a GeoTIFF.",
+        "scale");
   require_faithful_copy(original.get(), copy.get(), format, output, warnings, keep_going);
 }
 

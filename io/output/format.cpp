@@ -6,7 +6,7 @@
 #include "io/output/description.hpp"
 #include "io/output/format_table.hpp"
 #include "io/output/lossless.hpp"
-#include "io/output/tiff_options.hpp"
+#include "io/tiff/tiff_options.hpp"
 
 namespace clino {
 namespace {
@@ -46,14 +46,16 @@ std::string driver_for_extension(const std::string& path) {
   throw UsageError(
       fmt::format("{} has the extension of a format that this GDAL cannot write as a raster; use "
                   "another, or name one with --format.",
-                  path));
+                  path),
+      "format");
 }
 
 GDALDriverH usable_driver(const std::string& name, const std::string& output, const char* type) {
   GDALDriverH driver = GDALGetDriverByName(name.c_str());
   if (driver == nullptr || !writes_rasters(driver)) {
     throw UsageError(
-        fmt::format("--format {} is not a raster format that this GDAL can write.", name));
+        fmt::format("--format {} is not a raster format that this GDAL can write.", name),
+        "format");
   }
   // Esri's readers take a .flt for Float32, whatever its header says.
   const std::string types = known_format(GDALGetDriverShortName(driver)).is_picture ? "Byte"
@@ -63,9 +65,11 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
 
   if (is_one_of(GDALGetDriverShortName(driver), {"VRT", "MEM"}) ||
       !(types.empty() || has_word(types, type) || (type[0] == 'B' && has_word(types, "UInt8")))) {
-    throw UsageError(fmt::format(
-        "{} would be {}, which cannot store {} cells; use another extension or --format GTiff.",
-        output, name, type));
+    throw UsageError(
+        fmt::format(
+            "{} would be {}, which cannot store {} cells; use another extension or --format GTiff.",
+            output, name, type),
+        "format");
   }
   return driver;
 }
@@ -73,7 +77,7 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
 // Some drivers list them at the first asking, and warn then of data files that GDAL lacks. That is
 // no fault of an option.
 bool has_creation_options(GDALDriverH driver) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   return !item(driver, GDAL_DMD_CREATIONOPTIONLIST).empty();
 }
 
@@ -95,7 +99,8 @@ CreationOptions parsed(const std::vector<std::string>& pairs) {
 }  // namespace
 
 CreationOptionError::CreationOptionError(const std::string& pair, const std::string& reason)
-    : UsageError(fmt::format("--co {} {}", pair, reason)), key_(key_of(pair)) {}
+    : UsageError(fmt::format("--co {} {}", pair, reason), "co", ErrorCode::bad_value),
+      key_(key_of(pair)) {}
 
 std::string key_of(const std::string& pair) {
   return uppercase(pair.substr(0, pair.find('=')));
@@ -130,7 +135,7 @@ Format choose_format(const std::string& output, const std::string& driver_name,
     }
   }
   keep_lossless(format);
-  if (is_one_of(format.driver, {"GTiff", "COG"})) settle_tiff_options(format);
+  if (is_one_of(format.driver, {"GTiff", "COG"})) resolve_tiff_options(format);
   return format;
 }
 

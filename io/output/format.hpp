@@ -7,8 +7,8 @@
 
 #include "clino/errors.hpp"
 #include "clino/options.hpp"
-#include "io/output/block_encoder.hpp"
 #include "io/output/description.hpp"
+#include "io/tiff/block_encoder.hpp"
 
 namespace clino {
 

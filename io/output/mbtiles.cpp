@@ -22,7 +22,7 @@ double northing_of(double latitude) {
 }
 
 // The driver would fill all the world between the two sides of 180 degrees, so each is a part.
-std::vector<Footprint> parts_of(const Footprint& all) {
+std::vector<MapExtent> parts_of(const MapExtent& all) {
   if (all.east <= 180) return {all};
   if (all.west < 0 || all.east > 360) return {{-180, all.south, 180, all.north}};
   return {{all.west, all.south, 180, all.north}, {-180, all.south, all.east - 360, all.north}};
@@ -67,7 +67,7 @@ void run_sql(const std::filesystem::path& path, const std::vector<std::string>& 
 void write_mbtiles(const Views& picture, const Format& format, const DriverCopy& copy,
                    const std::filesystem::path& path, const std::filesystem::path& spare,
                    ProgressRelay& relay) {
-  Footprint all = footprint_of(picture);
+  MapExtent all = footprint_of(picture);
   all.south = std::max(all.south, -last_latitude);
   all.north = std::min(all.north, last_latitude);
   if (all.south >= all.north)
@@ -79,14 +79,14 @@ void write_mbtiles(const Views& picture, const Format& format, const DriverCopy&
   const double cell = std::ldexp(2 * half_world / tile_side, -zoom);
 
   // Down to the level at which the picture fits a tile. Only at zoom 0 would two parts share one.
-  const std::vector<Footprint> parts = parts_of(all);
+  const std::vector<MapExtent> parts = parts_of(all);
   std::vector<int> factors;
   for (int level = 1; level + std::ssize(parts) - 1 <= zoom &&
                       std::max(width, height) > std::ldexp(cell * tile_side, level - 1);
        ++level)
     factors.push_back(1 << level);
 
-  for (const Footprint& part : parts) {
+  for (const MapExtent& part : parts) {
     // Whole cells of the coarsest level, so that every level lies on the tiles' grid.
     const double step = cell * (factors.empty() ? 1 : factors.back());
     const auto down = [&](double at) { return shortest(std::floor(at / step + 1e-6) * step); };

@@ -41,8 +41,8 @@ void show_in_colour(Views& views) {
                    "red,green,blue,alpha", "-a_nodata", "none"});
 }
 
-Footprint footprint_of(const Views& views) {
-  const GdalLog unheard;
+MapExtent footprint_of(const Views& views) {
+  const GdalLog suppressed;
   const Size size = raster_size(views.last());
   GeoTransform transform{};
   OGRSpatialReferenceH crs = crs_of(views.last());
@@ -57,12 +57,12 @@ Footprint footprint_of(const Views& views) {
                            corner(size.width, size.height)};
   const auto [left, right] = std::ranges::minmax(corners, {}, &MapPoint::x);
   const auto [bottom, top] = std::ranges::minmax(corners, {}, &MapPoint::y);
-  Footprint found{};
+  MapExtent found{};
   if (!to_degrees ||
       OCTTransformBounds(to_degrees.get(), left.x, bottom.y, right.x, top.y, &found.west,
                          &found.south, &found.east, &found.north, 21) == 0 ||
       !std::isfinite(found.west + found.south + found.east + found.north))
-    throw OutputError(views.failure() + ", which needs a CRS on Earth; give --crs.");
+    throw OutputError(views.failure() + ", which needs a CRS on Earth; give --crs.", "crs");
 
   const double width = found.east - found.west + (found.east < found.west ? 360 : 0);
   // Tiles such as SRTM's overhang 180 degrees by half a cell, which is not worth a second part.

@@ -39,7 +39,7 @@ class Views {
 void show_in_colour(Views& views);
 
 // In degrees. `east` is over 180 if the raster crosses that meridian.
-struct Footprint {
+struct MapExtent {
   double west;
   double south;
   double east;
@@ -47,7 +47,7 @@ struct Footprint {
 };
 
 // Throws OutputError if the raster has no place on Earth.
-Footprint footprint_of(const Views& views);
+MapExtent footprint_of(const Views& views);
 
 // KML places an image by its corners' longitudes and latitudes alone.
 void fit_to_kml(Views& views, const Format& format);

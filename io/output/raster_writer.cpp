@@ -1,9 +1,9 @@
 #include "io/output/raster_writer.hpp"
 
 #include "io/output/driver_copy.hpp"
-#include "io/output/late_metadata.hpp"
-#include "io/output/pyramid.hpp"
-#include "io/output/skeleton.hpp"
+#include "io/tiff/late_metadata.hpp"
+#include "io/tiff/pyramid.hpp"
+#include "io/tiff/skeleton.hpp"
 
 namespace clino {
 namespace {
@@ -89,6 +89,10 @@ RasterWriter::~RasterWriter() = default;
 
 Sink& RasterWriter::sink() {
   return pyramid_ ? pyramid_->sink() : *sink_;
+}
+
+std::optional<Encoding> RasterWriter::encoding() const {
+  return (pyramid_ ? pyramid_->sink() : *sink_).encoding();
 }
 
 std::filesystem::path RasterWriter::tiff_path() const {

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "clino/options.hpp"
-#include "core/backend.hpp"
-#include "core/plan.hpp"
-#include "core/sink.hpp"
+#include "core/pipeline/backend.hpp"
+#include "core/pipeline/plan.hpp"
+#include "core/pipeline/sink.hpp"
 #include "core/warnings.hpp"
 #include "io/output/format.hpp"
 #include "io/publish/commit.hpp"
@@ -47,6 +47,9 @@ class RasterWriter {
   ~RasterWriter();
 
   Sink& sink();
+
+  // What a GPU needs to take the sink's place, if one can.
+  [[nodiscard]] std::optional<Encoding> encoding() const;
 
   // Once the sink has had every window. Any `gpu` may encode
   // overviews.

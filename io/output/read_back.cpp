@@ -225,7 +225,8 @@ class CopyCheck {
 
   [[noreturn]] void refuse(const std::string& fault) const {
     throw OutputError(fmt::format("Cannot write {} as {}, which {}; use another format{}.", output_,
-                                  format_.driver, fault, format_.lossy ? " or other --co" : ""));
+                                  format_.driver, fault, format_.lossy ? " or other --co" : ""),
+                      "co");
   }
 
   void warn(const char* lacking) const {
@@ -250,7 +251,7 @@ class CopyCheck {
 void require_faithful_copy(GDALDatasetH original, GDALDatasetH copy, const Format& format,
                            const std::string& output, Warnings& warnings,
                            const Progress& keep_going) {
-  const GdalLog unheard;  // of what the copy lacks
+  const GdalLog suppressed;  // of what the copy lacks
   const CopyCheck check(original, copy, format, output, warnings);
   if (format.regrids) return check.check_samples(keep_going);
   const bool flipped = check.check_grid();
@@ -259,7 +260,7 @@ void require_faithful_copy(GDALDatasetH original, GDALDatasetH copy, const Forma
 }
 
 CheckResult compare_files(const std::string& one, const std::string& other) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const Dataset first = open_raster(one);
   const Dataset second = open_raster(other);
   if (!first || !second || raster_size(first.get()) != raster_size(second.get()))

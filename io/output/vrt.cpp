@@ -2,6 +2,7 @@
 
 #include <cpl_minixml.h>
 #include <fmt/ranges.h>
+#include <gdal_vrt.h>
 
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
@@ -27,27 +28,6 @@ void add_text(CPLXMLNode* parent, const char* name, const std::string& text,
 
 std::string serialised(const XmlTree& tree) {
   return std::unique_ptr<char, Closer<VSIFree>>(CPLSerializeXMLTree(tree.get())).get();
-}
-
-void add_metadata(CPLXMLNode* parent, const Metadata& items) {
-  CPLXMLNode* list = add_element(parent, "Metadata");
-  for (const auto& [key, value] : items) add_text(list, "MDI", value, {{"key", key}});
-}
-
-void add_categories(CPLXMLNode* band, const std::vector<Category>& categories) {
-  add_text(band, "ColorInterp", "Palette");
-  CPLXMLNode* names = add_element(band, "CategoryNames");
-  CPLXMLNode* colours = add_element(band, "ColorTable");
-  const auto add = [&](const Category& one, const char* alpha) {
-    add_text(names, "Category", one.name);
-    add_element(colours, "Entry",
-                {{"c1", std::to_string(one.colour[0])},
-                 {"c2", std::to_string(one.colour[1])},
-                 {"c3", std::to_string(one.colour[2])},
-                 {"c4", alpha}});
-  };
-  add({}, "0");  // nodata
-  for (const Category& one : categories) add(one, one.is_clear ? "0" : "255");
 }
 
 // With its properties stated, GDAL opens a source only when it needs its cells.
@@ -82,24 +62,22 @@ std::string source_xml(const VrtSource& source, const char* type) {
 
 }  // namespace
 
-std::string vrt_over(const std::vector<VrtSource>& sources, const Description& description,
+std::string vrt_over(const std::vector<VrtSource>& sources, Description description,
                      const CellFormat& cells, const Metadata& band_metadata) {
-  const Georeference& place = description.place;
+  const Size size = description.place.size;
   const std::string type = type_name(cells);
-  const XmlTree tree(add_element(nullptr, "VRTDataset",
-                                 {{"rasterXSize", std::to_string(place.size.width)},
-                                  {"rasterYSize", std::to_string(place.size.height)}}));
-  if (!place.crs.empty()) add_text(tree.get(), "SRS", place.crs);
-  add_text(tree.get(), "GeoTransform", fmt::format("{}", fmt::join(place.transform.value(), ", ")));
-  add_metadata(tree.get(), description.metadata);
-
-  CPLXMLNode* band = add_element(tree.get(), "VRTRasterBand", {{"dataType", type}, {"band", "1"}});
-  add_text(band, "Description", description.band_name);
-  add_text(band, "NoDataValue", shortest(cells.stored_nodata()));
-  if (cells.packing.scale != 1) add_text(band, "Scale", shortest(cells.packing.scale));
-  add_text(band, "UnitType", description.unit);
-  add_metadata(band, band_metadata);
-  if (!description.categories.empty()) add_categories(band, description.categories);
+  const GdalLog log;
+  const Dataset vrt(VRTCreate(static_cast<int>(size.width), static_cast<int>(size.height)));
+  description.late_bytes = 0;
+  bool good = vrt &&
+              GDALAddBand(vrt.get(), GDALGetDataTypeByName(type.c_str()), nullptr) == CE_None &&
+              describe_dataset(vrt.get(), description, cells);
+  for (const auto& [key, value] : band_metadata)
+    good = good && GDALSetMetadataItem(GDALGetRasterBand(vrt.get(), 1), key.c_str(), value.c_str(),
+                                       nullptr) == CE_None;
+  const XmlTree tree(good ? VRTSerializeToXML(vrt.get(), "") : nullptr);
+  CPLXMLNode* band = tree ? CPLGetXMLNode(tree.get(), "VRTRasterBand") : nullptr;
+  log.require<OutputError>(band != nullptr, "Cannot describe the tiles in a VRT");
 
   // Each is serialised by itself: a tree of them all would take ten times the memory.
   std::string all;

@@ -11,7 +11,7 @@ struct VrtSource {
 
 // The XML of a VRT over files that are all as `description` says. GDAL's own driver would open each
 // of them; this opens none.
-std::string vrt_over(const std::vector<VrtSource>& sources, const Description& description,
+std::string vrt_over(const std::vector<VrtSource>& sources, Description description,
                      const CellFormat& cells, const Metadata& band_metadata);
 
 }  // namespace clino

@@ -1,13 +1,10 @@
 #include "io/preview/drawing_module.hpp"
 
-#include <dlfcn.h>
-
 #include <filesystem>
 
 #include "clino/errors.hpp"
-#include "core/own_folder.hpp"
+#include "core/platform/libraries.hpp"
 #include "core/text.hpp"
-#include "gdal/calls.hpp"
 
 namespace clino {
 
@@ -21,13 +18,12 @@ Draw load_drawing_module() {
     const fs::path for_program = folder.parent_path() / "lib" / CLINO_DRAWING_MODULE;
     if (fs::exists(for_program, absent)) module = for_program;
   }
-  void* const handle = dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void* const draw = handle == nullptr ? nullptr : dlsym(handle, "clino_draw");
-  if (draw == nullptr) {
+  try {
+    return reinterpret_cast<Draw>(load_symbol(module, "clino_draw"));
+  } catch (const std::runtime_error& error) {
     throw OutputError(
-        fmt::format("Cannot load the part of clino that draws previews ({}).", text_of(dlerror())));
+        fmt::format("Cannot load the part of clino that draws previews ({}).", error.what()));
   }
-  return reinterpret_cast<Draw>(draw);
 }
 
 }  // namespace clino

@@ -1,6 +1,6 @@
 #include "io/preview/samples.hpp"
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 
 namespace clino {
 namespace {
@@ -22,18 +22,17 @@ struct Axis {
 }  // namespace
 
 // It keeps nothing between windows, so one class is both the sink and its lanes.
-class Samples::Taker final : public Sink, public SinkLane {
+class Samples::Taker final : public Sink, public WindowWriter {
  public:
   Taker(Samples& samples, Index x, Index y, float nodata)
       : samples_(samples), x_(x), y_(y), nodata_(nodata) {}
 
-  std::unique_ptr<SinkLane> open_lane() override { return std::make_unique<Taker>(*this); }
+  std::unique_ptr<WindowWriter> open_writer() override { return std::make_unique<Taker>(*this); }
 
   void encode(const Rect& window, View<float> cells) override {
     samples_.take(window.moved(x_, y_), cells.read_only(), nodata_);
   }
   void encode_void(const Rect& /*window*/) override {}
-  void write() override {}
 
  private:
   Samples& samples_;

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/sink.hpp"
+#include "core/pipeline/sink.hpp"
 
 namespace clino {
 

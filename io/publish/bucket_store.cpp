@@ -1,7 +1,7 @@
+#include "core/platform/file.hpp"
 #include "core/text.hpp"
 #include "gdal/network/object_storage.hpp"
 #include "gdal/session.hpp"
-#include "io/output/posix_file.hpp"
 #include "io/publish/store.hpp"
 
 namespace clino {
@@ -29,7 +29,7 @@ void download(const Location& file, const std::filesystem::path& to) {
   const auto object = files.find(address_at(file));
   const auto [reply, version] = files.status_of(*object);
   if (!reply.here()) fail_at(file, reply, "fetch");
-  PosixFile copy(to, file.name());
+  File copy(to, file.name());
   for (std::uint64_t offset = 0; offset < version.size; offset += chunk) {
     std::vector<std::byte> bytes(std::min(chunk, version.size - offset));
     if (const Reply part = files.read(object, offset, bytes); !part.here())

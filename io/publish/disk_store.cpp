@@ -1,30 +1,15 @@
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 
-#include "io/file_status.hpp"
-#include "io/output/posix_file.hpp"
+#include "core/platform/file.hpp"
+#include "core/platform/file_system.hpp"
 #include "io/publish/store.hpp"
+#include "io/zarr_store.hpp"
 
 namespace clino {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool renamed(const fs::path& from, const fs::path& to, unsigned flags = 0) {
-  return (flags == 0 ? rename(from.c_str(), to.c_str())
-                     : renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flags)) == 0;
-}
-
-void sync_to_disk(const fs::path& path, const std::string& output) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  const bool synced =
-      descriptor >= 0 && ((is_store(path) ? syncfs : fsync)(descriptor) == 0 || errno == EINVAL);
-  const int error = errno;
-  if (descriptor >= 0) close(descriptor);
-  if (!synced) fail_to_write(output, error);
-}
 
 class Renaming final : public Change {
  public:
@@ -35,25 +20,27 @@ class Renaming final : public Change {
 
   // The new file reaches the disk before the old one goes, so a power cut cannot leave neither.
   void prepare(bool /*may_be_undone*/, const Progress& /*keep_going*/) override {
-    const auto old = what_.source.empty() ? std::nullopt : status_of(target_);
-    if (!old) return;
-    // Not every file system has modes, so a failure is no error.
-    if (is_store(what_.source) == S_ISDIR(old->st_mode))
-      chmod(what_.source.c_str(), old->st_mode & 0777U);
-    sync_to_disk(what_.source, what_.target.name());
+    std::error_code ignored;
+    const fs::file_status old = fs::status(target_, ignored);
+    if (what_.source.empty() || !fs::exists(old)) return;
+    // Not every file system has permissions, so a failure to copy them is no error.
+    if (is_zarr_store(what_.source) == fs::is_directory(old))
+      fs::permissions(what_.source, old.permissions() & fs::perms::all, ignored);
+    require_success(sync_to_disk(what_.source));
   }
 
   void apply(const Progress& /*keep_going*/) override {
-    if (!(what_.source.empty() ? removed() : placed())) fail_to_write(what_.target.name(), errno);
+    require_success(what_.source.empty() ? remove_target() : replace_target());
   }
 
   bool undo() override {
     switch (old_file_) {
-      case OldFile::none: return what_.source.empty() || renamed(target_, what_.source);
-      case OldFile::at_source: return renamed(what_.source, target_, RENAME_EXCHANGE);
+      case OldFile::none: return what_.source.empty() || !rename_file(target_, what_.source);
+      case OldFile::at_source: return !rename_file(what_.source, target_, IfTaken::exchange);
       case OldFile::at_backup:
-        if (is_store(target_) || is_store(what_.backup)) renamed(target_, what_.source);
-        return renamed(what_.backup, target_);
+        if (is_zarr_store(target_) || is_zarr_store(what_.backup))
+          rename_file(target_, what_.source);
+        return !rename_file(what_.backup, target_);
       default: return false;
     }
   }
@@ -61,36 +48,43 @@ class Renaming final : public Change {
  private:
   enum class OldFile { none, at_source, at_backup, gone };
 
-  bool removed() {
-    old_file_ = OldFile::at_backup;
-    if (!what_.backup.empty() && renamed(target_, what_.backup)) return true;
-    std::error_code error;
-    const bool existed =
-        is_store(target_) ? fs::remove_all(target_, error) > 0 : fs::remove(target_, error);
-    old_file_ = existed ? OldFile::gone : OldFile::none;
-    errno = error.value();
-    return !error;
+  void require_success(const std::error_code& error) const {
+    if (error) fail_to_write(what_.target.name(), error.value());
   }
 
-  // Network file systems have neither flag of renameat2, and some have no links.
-  bool placed() {
-    if (renamed(what_.source, target_, RENAME_NOREPLACE)) return true;
-    if (std::error_code absent; !fs::exists(fs::symlink_status(target_, absent)))
-      return renamed(what_.source, target_);
+  std::error_code remove_target() {
+    old_file_ = OldFile::at_backup;
+    if (!what_.backup.empty() && !rename_file(target_, what_.backup)) return {};
+    std::error_code error;
+    const bool existed =
+        is_zarr_store(target_) ? fs::remove_all(target_, error) > 0 : fs::remove(target_, error);
+    old_file_ = existed ? OldFile::gone : OldFile::none;
+    return error;
+  }
+
+  // Each way is tried in turn, from the safest. Network file systems can only rename over a file,
+  // and some of them have no hard links.
+  std::error_code replace_target() {
+    std::error_code error;
+    if (!rename_file(what_.source, target_, IfTaken::fail)) return {};
+    if (!fs::exists(fs::symlink_status(target_, error))) return rename_file(what_.source, target_);
     if (!what_.overwrite) refuse_to_replace(what_.target);
     // An exchange would move any folder to the scratch space, and so delete it.
-    if (std::error_code absent; fs::is_directory(target_, absent) && !is_store(target_))
-      return errno = EISDIR, false;
+    if (fs::is_directory(target_, error) && !is_zarr_store(target_))
+      return std::make_error_code(std::errc::is_a_directory);
     old_file_ = OldFile::at_source;
-    if (renamed(what_.source, target_, RENAME_EXCHANGE)) return true;
+    if (!rename_file(what_.source, target_, IfTaken::exchange)) return {};
+
     old_file_ = OldFile::at_backup;
-    const bool is_linked =
-        !is_store(what_.source) && link(target_.c_str(), what_.backup.c_str()) == 0;
-    if (!is_linked && !renamed(target_, what_.backup)) return false;
-    if (renamed(what_.source, target_)) return true;
-    const int error = errno;
-    if (!is_linked) renamed(what_.backup, target_);
-    return errno = error, false;
+    if (!is_zarr_store(what_.source)) {
+      fs::create_hard_link(target_, what_.backup, error);
+      if (!error) return rename_file(what_.source, target_);
+    }
+    error = rename_file(target_, what_.backup);
+    if (error) return error;
+    error = rename_file(what_.source, target_);
+    if (error) rename_file(what_.backup, target_);
+    return error;
   }
 
   Replacement what_;
@@ -107,9 +101,9 @@ class DiskStore final : public Store {
     for (std::size_t k = 0; k < files.size(); ++k) {
       const auto status = status_of(files[k].path());
       if (!status) continue;
-      const bool is_file = S_ISREG(status->st_mode) || is_store(files[k].path());
+      const bool is_file = status->is_regular || is_zarr_store(files[k].path());
       entries[k] = {is_file ? Entry::Kind::file : Entry::Kind::other,
-                    static_cast<std::uint64_t>(status->st_size)};
+                    static_cast<std::uint64_t>(status->size)};
     }
     return entries;
   }

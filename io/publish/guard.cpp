@@ -38,11 +38,13 @@ bool check_layers(const FoundFile& main, const OutputSpec& spec) {
   if (spec.joins_layers && layers.driver == spec.driver) {
     if (std::ranges::any_of(layers.rasters, is_own))
       throw OutputError(
-          fmt::format("{} has a raster named {}; give another --report-layer.", name, own));
+          fmt::format("{} has a raster named {}; give another --report-layer.", name, own),
+          "report-layer");
     if (!spec.overwrite && std::ranges::any_of(layers.tables, is_own)) {
-      throw OutputError(fmt::format(
-          "{} already has a layer {}; --overwrite replaces it, and --report-layer names another.",
-          name, own));
+      throw OutputError(fmt::format("{} already has a layer {}; --overwrite replaces it, and "
+                                    "--report-layer names another.",
+                                    name, own),
+                        "overwrite");
     }
     return true;
   }

@@ -4,6 +4,7 @@
 
 #include "core/progress.hpp"
 #include "core/text.hpp"
+#include "gdal/quirks/quirks.hpp"
 #include "gdal/session.hpp"
 #include "gdal/sql.hpp"
 #include "io/zones/layers.hpp"
@@ -61,7 +62,7 @@ class LayerTransaction final : public Change {
   // Closing the file rolls the transaction back. If SQLite has done so already, as it does on a
   // full disk, GDAL would write the new layer's extent over the old one's, so it may write no more.
   ~LayerTransaction() override {
-    const GdalLog unheard;
+    const GdalLog suppressed;
     if (database_) execute_sql(database_.get(), "PRAGMA query_only = 1", "DEBUG");
     database_.reset();
   }
@@ -148,8 +149,7 @@ Layers layers_in(const Location& file) {
                               nullptr, list_of({"@WRITE_GFS=NO"}).List(), nullptr));
   });
   if (!dataset) {
-    const bool is_sound = is_database && !contains(log.reason(), "malformed") &&
-                          !contains(log.reason(), "not a database");
+    const bool is_sound = is_database && !means_damaged_database(log.reason());
     if (is_sound && log.failed()) {
       throw OutputError(log.sentence(fmt::format("Cannot tell which layers {} holds", file.name()),
                                      "; close it in other programs, or name another file"));

@@ -1,10 +1,11 @@
 #include "io/publish/location.hpp"
 
 #include "clino/errors.hpp"
+#include "core/platform/file.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "gdal/network/address.hpp"
-#include "io/output/posix_file.hpp"
+#include "gdal/quirks/quirks.hpp"
 #include "io/publish/store.hpp"
 
 namespace clino {
@@ -35,7 +36,7 @@ Location::Location(const std::string& name) : name_(name), path_(name), store_(&
           "Cannot write {}; name a file on a disk, or an object under s3://, gs:// or az://.",
           without_secrets(address->root_as_given + address->key)));
     }
-    if (address->root.starts_with("/vsiaz/") && GDAL_VERSION_NUM < GDAL_COMPUTE_VERSION(3, 10, 0))
+    if (address->root.starts_with("/vsiaz/") && !uploads_to_azure_whole)
       throw OutputError(
           fmt::format("Cannot write {} whole or not at all with a GDAL before 3.10.", name));
     path_ = address->root + address->normal_key();

@@ -1,12 +1,9 @@
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include <climits>
 
+#include "core/platform/file.hpp"
+#include "core/platform/process.hpp"
 #include "core/progress.hpp"
 #include "gdal/calls.hpp"
-#include "io/output/posix_file.hpp"
 #include "io/publish/store.hpp"
 
 namespace clino {
@@ -25,9 +22,7 @@ class Piping final : public Change {
   void apply(const Progress& keep_going) override {
     constexpr std::string_view failure = "Cannot write to standard output";
     constexpr std::size_t chunk = 1 << 20;
-    struct stat status{};
-    const bool may_block = fstat(STDOUT_FILENO, &status) == 0 && !S_ISREG(status.st_mode);
-    PosixFile file(what_.source, what_.target.name());
+    File file(what_.source, what_.target.name());
     const GdalLog log;
     VsiFile pipe(VSIFOpenL(what_.target.name().c_str(), "wb"));
     log.require<OutputError>(pipe != nullptr, failure);
@@ -35,9 +30,9 @@ class Piping final : public Change {
     for (std::uint64_t offset = 0; offset < file.size(); offset += chunk) {
       report(keep_going, 1);
       for (std::span rest = std::span(bytes).first(file.read(offset, bytes)); !rest.empty();) {
-        for (pollfd room{STDOUT_FILENO, POLLOUT, 0}; may_block && poll(&room, 1, 40) <= 0;)
-          report(keep_going, 1);
-        const std::size_t count = std::min<std::size_t>(rest.size(), may_block ? PIPE_BUF : chunk);
+        const std::size_t count =
+            std::min(rest.size(), room_in_stdout(std::chrono::milliseconds(40)));
+        if (count == 0) report(keep_going, 1);
         log.require<OutputError>(
             VSIFWriteL(rest.data(), 1, count, pipe.get()) == count && VSIFFlushL(pipe.get()) == 0,
             failure);

@@ -1,11 +1,8 @@
 #include "io/publish/scratch_folder.hpp"
 
-#include <sys/file.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
+#include "core/platform/process.hpp"
 #include "core/text.hpp"
 
 namespace clino {
@@ -47,33 +44,29 @@ ScratchFolder::ScratchFolder(const fs::path& target, std::string output, const I
 
 ScratchFolder::ScratchFolder(std::string output) : output_(std::move(output)) {
   std::error_code error;
-  std::string pattern = fs::temp_directory_path(error) / "clino-XXXXXX";
-  if (error || mkdtemp(pattern.data()) == nullptr)
-    fail_to_write(fmt::format("the temporary folder (TMPDIR) for {}", output_),
-                  error ? error.value() : errno);
-  folder_ = pattern;
+  folder_ = make_temporary_folder(error);
+  if (error)
+    fail_to_write(fmt::format("the temporary folder (TMPDIR) for {}", output_), error.value());
 }
 
 ScratchFolder::~ScratchFolder() {
   clear();
   // The lock goes last, and is held until then.
-  unlink((folder_ / "lock").c_str());
+  std::error_code ignored;
+  fs::remove(folder_ / "lock", ignored);
   lock_.reset();
-  rmdir(folder_.c_str());
+  fs::remove(folder_, ignored);
 }
 
 bool ScratchFolder::lock() {
-  if (mkdir(folder_.c_str(), 0777) != 0 && errno != EEXIST) fail_to_write(output_, errno);
-  if (std::error_code error; !fs::is_directory(fs::symlink_status(folder_, error))) {
+  std::error_code error;
+  fs::create_directory(folder_, error);
+  if (error && error != std::errc::file_exists) fail_to_write(output_, error.value());
+  if (!fs::is_directory(fs::symlink_status(folder_, error))) {
     throw OutputError(
         fmt::format("Cannot write {} because {} is in the way.", output_, folder_.string()));
   }
-  const int descriptor = lock_.emplace(folder_ / "lock", output_).descriptor();
-  // A file system without locks is no reason to refuse.
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) return false;
-  // Its last holder may have removed the file between our opening and locking it.
-  struct stat status{};
-  return fstat(descriptor, &status) == 0 && status.st_nlink > 0;
+  return lock_.emplace(folder_ / "lock", output_).try_lock();
 }
 
 void ScratchFolder::clear() const {
@@ -89,17 +82,16 @@ void ScratchFolder::require_space(double bytes, std::string_view advice,
     if (bytes <= static_cast<double>(available)) return;
     throw OutputError(fmt::format("{} needs at least {}, but {}{}{}.", output_,
                                   readable_bytes(static_cast<Index>(bytes)), limit,
-                                  readable_bytes(static_cast<Index>(available)), advice));
+                                  readable_bytes(static_cast<Index>(available)), advice),
+                      {}, ErrorCode::no_space);
   };
   std::error_code error;
   // Some network file systems report no size at all.
   if (const fs::space_info disk = fs::space(folder_, error); !error && disk.capacity > 0) {
     refuse_over(disk.available, "the disk's free space is ");
   }
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0) {
-    bytes += existing_bytes;
-    refuse_over(limit.rlim_cur, "the limit on a file's size is ");
-  }
+  bytes += existing_bytes;
+  refuse_over(file_size_limit(), "the limit on a file's size is ");
 }
 
 void ScratchFolder::require_room_left(std::uintmax_t largest_file) const {
@@ -107,8 +99,7 @@ void ScratchFolder::require_room_left(std::uintmax_t largest_file) const {
   if (const fs::space_info disk = fs::space(folder_, error);
       !error && disk.capacity > 0 && disk.available == 0)
     fail_to_write(output_, ENOSPC);
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && largest_file >= limit.rlim_cur)
-    fail_to_write(output_, EFBIG);
+  if (largest_file >= file_size_limit()) fail_to_write(output_, EFBIG);
 }
 
 void remove_abandoned_scratch(const fs::path& folder, const InputFiles& inputs) {

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "core/platform/file.hpp"
 #include "io/input_files.hpp"
-#include "io/output/posix_file.hpp"
 
 namespace clino {
 
@@ -44,7 +44,7 @@ class ScratchFolder {
 
   std::string output_;
   std::filesystem::path folder_;
-  std::optional<PosixFile> lock_;
+  std::optional<File> lock_;
 };
 
 // Removes those in a folder that no living run holds.

@@ -1,7 +1,6 @@
 #include "io/publish/staged_file.hpp"
 
 #include <cpl_minixml.h>
-#include <sys/stat.h>
 
 #include "clino/errors.hpp"
 #include "gdal/calls.hpp"
@@ -16,11 +15,13 @@ StagedFile::StagedFile(OutputSpec spec, Location location, bool replaces, const 
       scratch_(location_.store().is_remote()
                    ? ScratchFolder(output())
                    : ScratchFolder(location_.path(), output(), inputs, spec_.if_busy)) {
-  if (mkdir(ready().c_str(), 0777) != 0) fail_to_write(output(), errno);
+  std::error_code error;
+  std::filesystem::create_directory(ready(), error);
+  if (error) fail_to_write(output(), error.value());
 }
 
 void StagedFile::write(std::string_view contents) const {
-  PosixFile made(file(), output());
+  File made(file(), output());
   made.append(std::as_bytes(std::span(contents)));
   made.close();
 }
@@ -41,7 +42,7 @@ std::vector<std::string> StagedFile::checked_side_files() const {
   scratch_.require_room_left(largest);
   if (std::erase(names, location_.filename()) == 0) fail_to_write(output(), ENOENT);
   for (const std::string& name : names) {
-    const GdalLog unheard;
+    const GdalLog suppressed;
     if (name.ends_with(".aux.xml") && !CPLXMLTreeCloser(CPLParseXMLFile((ready() / name).c_str())))
       fail_to_write(output(), EIO);
   }

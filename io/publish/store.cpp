@@ -19,14 +19,16 @@ std::string start_of(const Location& file, std::size_t most) {
 }
 
 void refuse_to_replace(const Location& file) {
-  throw OutputError(fmt::format("{} already exists; --overwrite replaces it.", file.name()));
+  throw OutputError(fmt::format("{} already exists; --overwrite replaces it.", file.name()),
+                    "overwrite", ErrorCode::output_exists);
 }
 
 void refuse_to_guess(const Location& file, const Entry& entry) {
-  throw OutputError(fmt::format(
-      "Cannot tell whether {} exists: the server refuses ({}); check the address and the keys, or "
-      "give --overwrite.",
-      file.name(), entry.reason));
+  throw OutputError(fmt::format("Cannot tell whether {} exists: the server refuses ({}); check the "
+                                "address and the keys, or "
+                                "give --overwrite.",
+                                file.name(), entry.reason),
+                    "overwrite");
 }
 
 }  // namespace clino

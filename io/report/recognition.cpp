@@ -26,7 +26,7 @@ std::vector<std::string> fields_in(const Location& file, const ReportFormat& for
 
 // Not every driver for KML gives the fields, so the file's schema is read as text.
 std::vector<std::string> fields_in_kml(const std::string& name) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const VsiFile file(VSIFOpenL(name.c_str(), "rb"));
   std::string text(1 << 20, '\0');
   text.resize(file ? VSIFReadL(text.data(), 1, text.size(), file.get()) : 0);

@@ -106,9 +106,10 @@ const ReportFormat& report_format_for(const std::string& path) {
   register_drivers();
   if (is_listed && GDALGetDriverByName(format->driver) != nullptr) return *format;
   if (!is_listed && !is_of_a_known_format(extension)) return formats_of_reports.front();
-  throw UsageError(fmt::format(
-      "{} cannot write --report {}; try .gpkg or .csv, which ogr2ogr converts to other formats.",
-      is_listed ? "This GDAL" : "clino", path));
+  throw UsageError(fmt::format("{} cannot write --report {}; try .gpkg or .csv, which ogr2ogr "
+                               "converts to other formats.",
+                               is_listed ? "This GDAL" : "clino", path),
+                   "report");
 }
 
 }  // namespace clino

@@ -24,7 +24,7 @@ std::string as_text(const ZoneReport& zone) {
 void write_text_report(const StagedFile& file, const std::vector<ZoneReport>& zones,
                        const std::vector<Column>& columns, char separator,
                        const Progress& keep_going) {
-  PosixFile made(file.file(), file.output());
+  File made(file.file(), file.output());
   std::string text = "zone";
   const auto flush = [&] {
     report(keep_going, 1);

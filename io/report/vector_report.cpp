@@ -5,7 +5,7 @@
 #include "clino/errors.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
-#include "gdal/checked_writes.hpp"
+#include "gdal/quirks/checked_writes.hpp"
 #include "geo/crs.hpp"
 #include "geo/reprojection.hpp"
 #include "io/report/report_layer.hpp"
@@ -19,7 +19,7 @@ class MemoryFolder {
  public:
   MemoryFolder() : name_(fmt::format("/vsimem/clino-{}", fmt::ptr(this))) {}
   ~MemoryFolder() {
-    const GdalLog unheard;
+    const GdalLog suppressed;
     VSIRmdirRecursive(name_.c_str());
   }
   MemoryFolder(const MemoryFolder&) = delete;
@@ -91,7 +91,7 @@ MapPoint a_point_of(OGRFeatureH feature) {
 // Whether a place has the same coordinates in both CRSs, to about a centimetre.
 bool agree_at(MapPoint point, OGRSpatialReferenceH one, OGRSpatialReferenceH other) {
   if (same_crs(horizontal_wkt(one), horizontal_wkt(other))) return true;
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const Reprojection between(one, other);
   const std::optional<MapPoint> moved = between.exists() ? between.of_one(point) : std::nullopt;
   return moved &&
@@ -104,7 +104,7 @@ class VectorReport::State {
  public:
   State(const ReportFormat& format, const Questions& questions)
       : format_(format), questions_(questions), failure_("Cannot write " + questions.report) {
-    const GdalLog unheard;  // the zones have been read before, and all was said then
+    const GdalLog suppressed;  // the zones have been read before, and all was said then
     if (!questions.zones.empty()) source_ = open_shapes(questions.zones);
     if (source_)
       features_ =
@@ -113,7 +113,7 @@ class VectorReport::State {
 
   void make_plan(Report blank, const Georeference& dem, Warnings& warnings,
                  const Progress& keep_going) {
-    const GdalLog unheard;
+    const GdalLog suppressed;
     plan_.lacks_shapes = features_ == nullptr;
     const Census census = features_ != nullptr ? census_of(features_, plan_, keep_going) : Census();
     if (census.dimensions.contains(1)) blank.zones.front().length_m = 0;
@@ -279,7 +279,8 @@ class VectorReport::State {
       if (name.id >= std::ssize(zones) || zones[name.id].zone != name.text)
         throw InputError(
             fmt::format("{} changed while it was being read; run again once it is complete.",
-                        questions_.zones));
+                        questions_.zones),
+            {}, ErrorCode::input_changed);
       add(zones[name.id], feature.get(), name.id == unseen);
       unseen = std::max<ZoneId>(unseen, name.id + 1);
     }
@@ -319,7 +320,7 @@ std::string layer_name_of(const Questions& questions) {
 bool report_replaces_shapes(const Options& options) {
   const Questions& questions = options.questions;
   const auto is_replaced = [&](const std::string& path, const std::string& layer, LayerUse use) {
-    const GdalLog unheard;
+    const GdalLog suppressed;
     const Dataset source = path.empty() ? nullptr : open_shapes(path);
     return source && InputFiles({files_of_shapes(source.get(), path)}).contains(questions.report) &&
            lowercase(OGR_L_GetName(chosen_layer(source.get(), path, layer, use))) ==

@@ -3,7 +3,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/text.hpp"
 
 namespace clino {

@@ -4,7 +4,7 @@
 #include <limits>
 #include <unordered_set>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/text.hpp"
 
 namespace clino {

@@ -1,6 +1,6 @@
 #include "io/text/text_grid.hpp"
 
-#include <iconv.h>
+#include <unicode/ucnv.h>
 #include <unicode/ucsdet.h>
 
 #include "clino/errors.hpp"
@@ -21,21 +21,22 @@ std::string encoding_of(std::string_view bytes) {
   return match != nullptr ? ucsdet_getName(match, &status) : "";
 }
 
-std::string recoded(std::string bytes, const std::string& encoding, const std::string& name) {
-  std::string text(bytes.size() / 2 * 3, '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t left = bytes.size();
-  std::size_t room = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<std::intptr_t>(converter) != -1) {
-    iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-  }
-  if (left > 0)
+std::string recoded(const std::string& bytes, const std::string& encoding,
+                    const std::string& name) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::LocalUConverterPointer from(ucnv_open(encoding.c_str(), &status));
+  const icu::LocalUConverterPointer to(ucnv_open("UTF-8", &status));
+  ucnv_setToUCallBack(from.getAlias(), UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
+  std::string text(bytes.size() / 2 * 3 + 1, '\0');
+  const char* next = bytes.data();
+  char* end = text.data();
+  ucnv_convertEx(to.getAlias(), from.getAlias(), &end, text.data() + text.size(), &next,
+                 bytes.data() + bytes.size(), nullptr, nullptr, nullptr, nullptr, true, true,
+                 &status);
+  if (U_FAILURE(status))
     throw InputError(
         fmt::format("{} is cut short or damaged: it does not read as {} text.", name, encoding));
-  text.resize(text.size() - room);
+  text.resize(end - text.data());
   return text;
 }
 
@@ -57,7 +58,7 @@ std::string as_utf8(std::string bytes, const std::string& name) {
   // Every other encoding has ASCII's digits, signs and separators, and only those matter.
   if (const std::string encoding = encoding_of(bytes);
       encoding.starts_with("UTF-") && encoding != "UTF-8") {
-    bytes = recoded(std::move(bytes), encoding, name);
+    bytes = recoded(bytes, encoding, name);
   }
   replace_all(bytes, "\xEF\xBB\xBF", "");         // byte order mark
   replace_all(bytes, "\xE2\x88\x92", "-");        // minus sign

@@ -29,7 +29,7 @@ std::optional<std::vector<std::string>> sources_of(const Location& vrt, std::str
     return std::nullopt;
   // Each source is parsed by itself: a tree of them all would take ten times the memory.
   constexpr std::string_view closing = "</SourceFilename>";
-  const GdalLog unheard;
+  const GdalLog suppressed;
   std::vector<std::string> sources;
   for (std::size_t at = 0; (at = xml.find("<SourceFilename", at)) != std::string::npos; ++at) {
     const std::size_t end = xml.find(closing, at);

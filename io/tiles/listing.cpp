@@ -1,14 +1,12 @@
 #include "io/tiles/listing.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <filesystem>
 
 #include <map>
 #include <set>
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
@@ -38,7 +36,7 @@ bool is_folder_of_tiles(const std::string& path) {
   if (!(is_virtual_path(path) ? path.ends_with('/') : fs::is_directory(path, ignored)))
     return false;
   register_drivers();
-  const GdalLog unheard;
+  const GdalLog suppressed;
   return !open_raster(path);
 }
 
@@ -64,7 +62,8 @@ class TileSearch {
                                        path)
                          : fmt::format("{} holds no file with a DEM's extension; name the tiles, "
                                        "or give @ and a list of them.",
-                                       path));
+                                       path),
+                     "rgb");
   }
 
   std::vector<ListedTile> finish() && {
@@ -98,9 +97,9 @@ class TileSearch {
 
   Entries entries_of(const std::string& folder) {
     const bool is_local = !is_virtual_path(folder) && !is_remote(folder);
-    if (is_local && faccessat(AT_FDCWD, folder.c_str(), R_OK | X_OK, AT_EACCESS) != 0)
-      throw InputError(fmt::format("Cannot read the folder {}: {}.", folder,
-                                   lowercase(std::generic_category().message(errno))));
+    if (const std::error_code error = is_local ? why_unreadable(folder, true) : std::error_code())
+      throw InputError(
+          fmt::format("Cannot read the folder {}: {}.", folder, lowercase(error.message())));
     report(how_.keep_going, 0);
     const GdalLog log;
     std::vector<std::string> names = log.naming_the_cause(
@@ -168,7 +167,7 @@ class TileSearch {
       return std::ranges::any_of(entries.folders, [&](const std::string& inner) {
         return holds_heights(inner, depth + 1);
       });
-    const GdalLog unheard;
+    const GdalLog suppressed;
     const Dataset first = open_raster(entries.tiles.front());
     return !first || !is_clinos(first.get());
   } catch (const InputError&) {
@@ -188,9 +187,9 @@ class TileSearch {
 
   void add_list(const fs::path& list) {
     const std::string name = list;
-    if (faccessat(AT_FDCWD, name.c_str(), R_OK, AT_EACCESS) != 0)
-      throw InputError(fmt::format("The list {} cannot be read: {}.", name,
-                                   lowercase(std::generic_category().message(errno))));
+    if (const std::error_code error = why_unreadable(name, false))
+      throw InputError(
+          fmt::format("The list {} cannot be read: {}.", name, lowercase(error.message())));
     const std::string text = as_utf8(contents_of(name, how_.keep_going), name);
     const std::size_t before = tiles_.size();
     for (Lines lines(text, name, how_.keep_going); lines.next();) {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/text.hpp"
 #include "io/input/gdal_source.hpp"
 
@@ -60,9 +60,8 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reac
       options_(std::move(options)),
       height_rules_(dem.height_rules),
       warnings_(warnings),
-      reach_(reach),
-      edges_(reach) {
-  layout_ = {.size = set.place.size, .wide = set.wide, .wrap_columns = dem.wrap_columns};
+      reach_(reach) {
+  layout_ = {.size = set.place.size, .is_double = set.is_double, .wrap_columns = dem.wrap_columns};
   buckets_ = {set.place.size, set.place.size};
   if (tiles_.empty()) return;  // a batch needs none of this grid's
   std::vector<const Tile*> by_size(tiles_.size());
@@ -85,19 +84,16 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reac
   }
   const Size block = unit_of_reading(usual);
   const Index idle = static_cast<Index>(std::min(most_idle, tiles_.size())) * open_bytes(usual);
-  layout_ = {.size = set.place.size,
-             .block = block,
-             .wide = set.wide,
-             .reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes(),
-             .wrap_columns = dem.wrap_columns,
-             .stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells())),
-             .standing_bytes = usual.layout.standing_bytes + std::min(idle, idle_bytes) +
-                               std::min(edge_bytes, EdgeCache::most_bytes),
-             .stored_codec = usual.layout.stored_codec,
-             .stored_block = usual.layout.stored_block,
-             .stored_padding = padding_of(usual),
-             .period = period_of(tiles_, usual.area.size(), set.place.size),
-             .remote = usual.layout.remote};
+  halo_bytes_ = std::min(edge_bytes + mebibyte, 12 * mebibyte);
+  allow_more_bytes(0);
+  layout_.block = block;
+  layout_.period = period_of(tiles_, usual.area.size(), set.place.size);
+  layout_.residence = usual.layout.residence;
+  layout_.reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes();
+  layout_.standing_bytes = usual.layout.standing_bytes + std::min(idle, idle_bytes) + halo_bytes_;
+  layout_.stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells()));
+  layout_.compressed = usual.layout.compressed;
+  layout_.compressed.padding = padding_of(usual);
 }
 
 std::vector<const Tile*> Mosaic::tiles_in(const Rect& area) const {
@@ -159,9 +155,9 @@ std::unique_ptr<GdalSource> Mosaic::open(const Tile& tile) const {
 
   auto source = std::make_unique<GdalSource>(std::move(file), 0, std::move(rules), warnings_,
                                              tile.layout.stored_fraction);
-  log.require_read(
-      source->layout().size == tile.layout.size && source->layout().wide == tile.layout.wide,
-      fmt::format("{} changed while it was being read", tile.path));
+  log.require_read(source->layout().size == tile.layout.size &&
+                       source->layout().is_double == tile.layout.is_double,
+                   fmt::format("{} changed while it was being read", tile.path));
   return source;
 }
 
@@ -196,7 +192,7 @@ void Mosaic::expect(const std::vector<Rect>& areas) {
   std::map<const Tile*, std::vector<Rect>> by_tile;
   for (const Rect& area : areas) {
     for (const Tile* tile : tiles_in(area)) {
-      if (tile->layout.remote && tile->layout.concurrent)
+      if (tile->layout.is_remote() && tile->layout.concurrent)
         by_tile[tile].push_back(intersection(tile->area, area).moved(-tile->area.x, -tile->area.y));
     }
   }
@@ -217,47 +213,26 @@ std::shared_ptr<const Tile> Mosaic::hold(const Tile& tile) {
           }};
 }
 
-bool Mosaic::read_file(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
-  return with_file(
-      tile, [&](Source& file) { return file.read(area.moved(-tile.area.x, -tile.area.y), cells); });
-}
-
-bool Mosaic::read_and_keep_edges(const Tile& tile, const Rect& area, const HeightBuffer& cells) {
-  const bool any = early_.take(tile, area, cells) || read_file(tile, area, cells);
-  if (any) edges_.keep(tile, area, cells);
-  return any;
-}
-
-template <class Height>
-bool Mosaic::read_tile(const Tile& tile, const Rect& area, View<Height> cells) {
-  if (!edges_.is_line(area)) return read_and_keep_edges(tile, area, cells);
-  const Rect missing = edges_.recall(tile, area, cells);
-  if (missing.empty()) return true;
-  const auto read_line = [&](const Rect& line) {
-    std::vector<Height> heights(line.cells(), not_a_number<Height>);
-    const View<Height> all = dense_view(heights.data(), line.size());
-    read_and_keep_edges(tile, line, all);
-    copy_overlap(all, line, cells, area);
+bool Mosaic::read_tile(const Tile& tile, const Rect& area, const HeightBuffer& cells,
+                       const Reader* reader) {
+  const auto read_file = [&](const Rect& part, const HeightBuffer& to) {
+    return with_file(
+        tile, [&](Source& file) { return file.read(part.moved(-tile.area.x, -tile.area.y), to); });
   };
-  const Rect line = edges_.lengthened(tile, area, missing);
-  if (!early_.expects(tile)) {
-    read_line(line);
-    return true;
-  }
-  const Tiling blocks{tile.area.size(), tile.layout.block};
-  blocks.for_each_in(line.moved(-tile.area.x, -tile.area.y), [&](Index column, Index row) {
-    const Rect block = blocks.at(column, row).moved(tile.area.x, tile.area.y);
-    early_.fill(tile, block, [&](const HeightBuffer& to) { return read_file(tile, block, to); });
-    read_line(intersection(line, block));
-  });
+  if (reader == nullptr) return read_file(area, cells);
+  const std::optional<Rect> wanted =
+      &tile == reader->tile ? reader->halo_in_tile : reader->with_halo;
+  if (!wanted) return shared_.read_own(tile, area, cells, read_file);
+  shared_.read_halo(tile, area, *wanted, cells, read_file);
   return true;
 }
 
 std::optional<StoredLayer> Mosaic::whole_layer(const Tile& tile) try {
-  if (tile.layout.stored_codec == Codec::none) return std::nullopt;
+  if (tile.layout.compressed.codec == Codec::none) return std::nullopt;
   if (const std::scoped_lock lock(mutex_); layers_.contains(&tile)) return layers_.at(&tile);
-  const auto found =
-      with_file(tile, [&](Source& file) { return file.stored(whole(tile.area.size())); });
+  const auto found = with_file(tile, [&](Source& file) {
+    return dynamic_cast<StoredSource&>(file).stored(whole(tile.area.size()));
+  });
   if (!found) return std::nullopt;
 
   constexpr Index most_blocks = Index{1} << 18;
@@ -290,9 +265,10 @@ std::optional<StoredLayers> Mosaic::stored(const Rect& area) {
 }
 
 template <class Stored, class Height>
-void Mosaic::lay_over(const Tile& tile, const Rect& area, View<Height> cells) {
+void Mosaic::lay_over(const Tile& tile, const Rect& area, View<Height> cells,
+                      const Reader* reader) {
   std::vector<Stored> heights(area.cells());
-  if (!read_tile(tile, area, dense_view(heights.data(), area.size()))) return;
+  if (!read_tile(tile, area, dense_view(heights.data(), area.size()), reader)) return;
   const auto scale = static_cast<Height>(tile.scale);
   const auto offset = static_cast<Height>(offset_of(tile));
   for (Index y = 0; y < area.height; ++y) {
@@ -305,7 +281,8 @@ void Mosaic::lay_over(const Tile& tile, const Rect& area, View<Height> cells) {
   }
 }
 
-bool Mosaic::read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure) {
+bool Mosaic::read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure,
+                  const Reader* reader) {
   const std::vector<const Tile*> tiles = tiles_in(area);
   if (tiles.empty()) return false;
   std::visit(
@@ -316,16 +293,16 @@ bool Mosaic::read(const Rect& area, const HeightBuffer& cells, const OnFailure& 
           const Rect common = intersection(tile->area, area);
           const View<Height> part = all.part(common.moved(-area.x, -area.y));
           const bool first = tile == tiles.front();
-          const bool as_stored =
-              first && tile->layout.wide == layout_.wide && tile->scale == 1 && tile->offset == 0;
+          const bool as_stored = first && tile->layout.is_double == layout_.is_double &&
+                                 tile->scale == 1 && tile->offset == 0;
           if (first && !(covered && as_stored)) clear();
           try {
             if (as_stored) {
-              if (!read_tile(*tile, common, part)) clear();
-            } else if (tile->layout.wide) {
-              lay_over<double>(*tile, common, part);
+              if (!read_tile(*tile, common, part, reader)) clear();
+            } else if (tile->layout.is_double) {
+              lay_over<double>(*tile, common, part, reader);
             } else {
-              lay_over<float>(*tile, common, part);
+              lay_over<float>(*tile, common, part, reader);
             }
           } catch (const InputError& error) {
             if (!on_failure) throw;

@@ -7,8 +7,8 @@
 #include <set>
 
 #include "clino/errors.hpp"
-#include "io/tiles/early_blocks.hpp"
-#include "io/tiles/edge_cache.hpp"
+#include "core/pipeline/pipeline.hpp"
+#include "io/tiles/shared_cells.hpp"
 #include "io/tiles/tile_set.hpp"
 
 namespace clino {
@@ -16,7 +16,7 @@ namespace clino {
 class GdalSource;
 
 // A tile set's heights. Only a few of its files are open at a time.
-class Mosaic final : public Source {
+class Mosaic final : public Source, public StoredSource {
  public:
   Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reach reach,
          InputOptions options, Warnings& warnings);
@@ -28,7 +28,15 @@ class Mosaic final : public Source {
 
   // `on_failure` is told of a tile that cannot be read, which is left out unless that throws.
   using OnFailure = std::function<void(const Tile&, const InputError&)>;
-  bool read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure);
+
+  // What one output of a job that goes tile by tile will read in the end. See SharedCells.
+  struct Reader {
+    const Tile* tile;
+    std::optional<Rect> halo_in_tile;  // if this read is of a halo: all of that side of it
+    Rect with_halo;
+  };
+  bool read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure,
+            const Reader* reader = nullptr);
 
   void expect(const std::vector<Rect>& areas) override;
   std::optional<StoredLayers> stored(const Rect& area) override;
@@ -40,7 +48,13 @@ class Mosaic final : public Source {
   [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
 
   // For a job that reads tiles one by one, each with its halo.
-  [[nodiscard]] EarlyBlocks& early_blocks() { return early_; }
+  [[nodiscard]] SharedCells& shared_cells() { return shared_; }
+  [[nodiscard]] PassMemory& memory() { return memory_; }
+
+  // Lets the cache keep that much more than the layout's standing bytes allow for.
+  void allow_more_bytes(Index bytes) {
+    memory_.blocks.set_budget(halo_bytes_ + std::max<Index>(bytes, 0));
+  }
 
   // In the set's order.
   [[nodiscard]] std::vector<const Tile*> tiles_in(const Rect& area) const;
@@ -64,12 +78,10 @@ class Mosaic final : public Source {
   template <class Use>
   auto with_file(const Tile& tile, Use use);
   std::optional<StoredLayer> whole_layer(const Tile& tile);
-  bool read_file(const Tile& tile, const Rect& area, const HeightBuffer& cells);
-  bool read_and_keep_edges(const Tile& tile, const Rect& area, const HeightBuffer& cells);
-  template <class Height>
-  bool read_tile(const Tile& tile, const Rect& area, View<Height> cells);
+  bool read_tile(const Tile& tile, const Rect& area, const HeightBuffer& cells,
+                 const Reader* reader);
   template <class Stored, class Height>
-  void lay_over(const Tile& tile, const Rect& area, View<Height> cells);
+  void lay_over(const Tile& tile, const Rect& area, View<Height> cells, const Reader* reader);
 
   std::vector<Tile> tiles_;
   InputOptions options_;
@@ -79,8 +91,9 @@ class Mosaic final : public Source {
   SourceLayout layout_;
   Tiling buckets_;
   std::multimap<Index, const Tile*> by_bucket_;
-  EdgeCache edges_;
-  EarlyBlocks early_;
+  Index halo_bytes_ = 0;
+  PassMemory memory_;
+  SharedCells shared_{*this, memory_.blocks};
 
   mutable std::once_flag sampled_;
   mutable bool has_low_ground_ = false;

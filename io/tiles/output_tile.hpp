@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/sink.hpp"
-#include "io/tiles/surroundings.hpp"
+#include "io/tiles/other_grids.hpp"
 
 namespace clino {
 
@@ -27,28 +26,26 @@ enum class UnopenedTiles { none, in_a_gap, anywhere };
 
 // One output tile's heights, with its halo from its neighbours. A neighbour that cannot be read
 // does not stop it: the results that depend on that are left empty.
-class OutputTileSource final : public Source {
+class TileSource final : public Source {
  public:
-  OutputTileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles unopened,
-                   const Surroundings& other_grids = {});
+  TileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles unopened,
+             const OtherGrids& other_grids = {});
 
   [[nodiscard]] SourceLayout layout() const override { return layout_; }
   bool read(const Rect& area, const HeightBuffer& cells) override;
   void expect(const std::vector<Rect>& areas) override;
-  std::optional<StoredLayers> stored(const Rect& area) override;
 
-  // Empties those results on their way to `next`.
-  [[nodiscard]] std::unique_ptr<Sink> blanking(Sink& next, float nodata);
+  // As StoredSource::stored_across_edge(). This and the next are in the set's columns and rows.
+  std::optional<StoredLayers> stored(const Rect& area);
 
-  [[nodiscard]] bool complete();
+  // The results that lack a height, as far as the reading has got. They may overlap.
+  [[nodiscard]] std::vector<Rect> unknown_cells();
+  [[nodiscard]] bool complete() { return unknown_cells().empty(); }
 
  private:
-  class Blanker;
-
-  // The parts of an area of the tile and its halo, each with where it lies in the set.
-  [[nodiscard]] std::vector<SourceRect> parts_of(const Rect& area) const;
-  bool read_mosaic(const Rect& area, const HeightBuffer& cells, Index shift);
-  Extent borrow_from(const Surroundings& other_grids);
+  bool read_mosaic(const Rect& area, const HeightBuffer& cells,
+                   const std::optional<SourceRect>& side);
+  Extent borrow_from(const OtherGrids& other_grids);
   void mark_missing(const Rect& heights);
 
   Mosaic& mosaic_;
@@ -56,10 +53,10 @@ class OutputTileSource final : public Source {
   std::shared_ptr<const Tile> own_;
   SourceLayout layout_;
   std::vector<SourceRect> halo_;
-  std::vector<std::pair<Rect, std::vector<double>>> borrowed_;  // of the halo, from other grids
+  std::vector<std::shared_ptr<const Block>> from_other_grids_;  // interpolated, for the halo
 
   std::mutex mutex_;
-  std::vector<Rect> to_blank_;  // in the tile's own columns and rows
+  std::vector<Rect> unknown_;
 };
 
 }  // namespace clino

@@ -117,7 +117,7 @@ std::optional<Metadata> metadata_in(const std::string& path) {
 }
 
 std::string driver_at(const std::string& path) {
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const auto quick = without_listing_folder(path);
   const Dataset dataset = open_raster(path);
   return dataset ? driver_of(dataset.get()) : "";

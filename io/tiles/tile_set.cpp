@@ -169,16 +169,19 @@ class Fitting {
   explicit Fitting(const Surveyed& first)
       : first_(first.tile), crs_(*first.crs), same_crs_{{first.crs, true}} {}
 
-  // Empty if it has this grid's CRS and cells.
+  bool has_its_crs(const Surveyed& found) {
+    if (!same_crs_.contains(found.crs)) same_crs_[found.crs] = same_crs(*found.crs, crs_);
+    return same_crs_[found.crs];
+  }
+
+  // How the tile differs from this grid, as a clause. Empty if it has this grid's CRS and cells.
   std::string difference(const Surveyed& found) {
     const Tile& tile = found.tile;
-    if (!same_crs_.contains(found.crs)) same_crs_[found.crs] = same_crs(*found.crs, crs_);
     const double drift = (to_cells() * steps_of(tile.transform) - Matrix{1, 0, 0, 1}).norm() *
                          static_cast<double>(std::max(tile.area.width, tile.area.height));
-    if (same_crs_[found.crs] && drift <= grid_tolerance) return "";
-    return fmt::format(
-        "{} and {} {}", first_.path, tile.path,
-        same_crs_[found.crs] ? "have different cell sizes" : "are in different CRSs");
+    if (has_its_crs(found) && drift <= grid_tolerance) return "";
+    return fmt::format("{} and {} {}", first_.path, tile.path,
+                       has_its_crs(found) ? "have different cell sizes" : "are in different CRSs");
   }
 
   [[nodiscard]] Tile fitted(Tile tile) const {
@@ -313,13 +316,14 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
                       .heights = {.scale = found.tile.scale,
                                   .downward = found.downward,
                                   .offset = found.tile.offset},
-                      .unlike_the_first = grid > 0 ? fittings.front().difference(found) : ""});
+                      .unlike_the_first = grid > 0 ? fittings.front().difference(found) : "",
+                      .has_another_crs = grid > 0 && !fittings.front().has_its_crs(found)});
       sets.back().place.crs = *found.crs;
       fittings.emplace_back(found);
     }
     TileSet& set = sets[grid];
     const Tile& tile = set.tiles.emplace_back(fittings[grid].fitted(std::move(found.tile)));
-    set.wide = set.wide || tile.layout.wide || tile.scale != 1 || tile.offset != 0;
+    set.is_double = set.is_double || tile.layout.is_double || tile.scale != 1 || tile.offset != 0;
   }
   if (!agreement) throw InputError(unopened.front());
   for (TileSet& set : sets) {
@@ -333,10 +337,10 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
   return sets;
 }
 
-Dem settle_dem(const TileSet& set, const OpenOptions& how) {
+Dem resolve_dem(const TileSet& set, const OpenOptions& how) {
   register_drivers();
   const GdalLog log;
-  Dem dem = settle_dem(set.name, set.place, set.heights, how);
+  Dem dem = resolve_dem(set.name, set.place, set.heights, how);
   log.pass_warnings_to(how.warnings, set.name);
   return dem;
 }

@@ -32,8 +32,9 @@ struct TileSet {
   Georeference place;
   std::vector<Tile> tiles;  // where they overlap, the last that has a height wins
   StatedHeights heights;
-  bool wide = false;
+  bool is_double = false;
   std::string unlike_the_first;  // for a later grid of a mixed set: how two of their tiles differ
+  bool has_another_crs = false;  // than the first grid
 
   std::vector<InputFile> files;
   std::vector<std::string> unopened;  // for each tile that would not open, the reason
@@ -44,6 +45,6 @@ struct TileSet {
 std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how);
 
 // Everything but the source, settled once for the whole set.
-Dem settle_dem(const TileSet& set, const OpenOptions& how);
+Dem resolve_dem(const TileSet& set, const OpenOptions& how);
 
 }  // namespace clino

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "clino/errors.hpp"
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
 #include "io/input/survey.hpp"
@@ -47,7 +47,7 @@ bool fit_to(GDALDatasetH vrt, const std::vector<VrtInput>& inputs, TileSet& set)
       return false;
     tile.area = place;
   }
-  set.wide = GDALGetDataTypeSizeBytes(type) > 2 && type != GDT_Float32;
+  set.is_double = GDALGetDataTypeSizeBytes(type) > 2 && type != GDT_Float32;
   return true;
 }
 
@@ -58,7 +58,7 @@ std::optional<TileSet> tiles_of_vrt(const Input& input, const OpenOptions& how) 
   const std::string path = input.handle() == nullptr ? input.paths().front() : "";
   if (extension_of(path) != "vrt" || options.rgb || options.nodata || options.band.value_or(1) != 1)
     return std::nullopt;
-  const GdalLog unheard;  // the usual way in will meet whatever is wrong, and name it
+  const GdalLog suppressed;  // the usual way in will meet whatever is wrong, and name it
   const Dataset vrt = open_raster(path);
   if (!vrt || driver_of(vrt.get()) != "VRT" || GDALGetRasterCount(vrt.get()) != 1)
     return std::nullopt;
@@ -84,7 +84,7 @@ std::optional<TileSet> tiles_of_vrt(const Input& input, const OpenOptions& how) 
   if (const StatedUnit own = stated_unit("", crs); !own.empty())
     set.heights = {{own}, 1, points_down(crs)};
   set.files.push_back(input_file(path));
-  if (unheard.failed() || !unheard.warnings().empty()) return std::nullopt;
+  if (suppressed.failed() || !suppressed.warnings().empty()) return std::nullopt;
   for (const std::string& warning : warnings.all()) how.warnings.add(warning);
   return std::move(set);
 } catch (const InputError&) {

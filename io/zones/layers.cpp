@@ -75,7 +75,7 @@ bool has_only_map_coordinates(OGRLayerH layer) {
 Dataset open_shapes(const std::string& path) {
   // GDAL would rewrite a name that looks like a date, and so merge zones.
   const ThreadSetting as_written("OGR_GEOJSON_DATE_AS_STRING", "YES");
-  const GdalLog unheard;
+  const GdalLog suppressed;
   Dataset dataset(
       GDALOpenEx(name_for_gdal(path).c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
   for (int k = 0; dataset && k < GDALDatasetGetLayerCount(dataset.get()); ++k) {

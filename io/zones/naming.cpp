@@ -16,9 +16,10 @@ int field_index(OGRLayerH layer, const Questions& questions) {
   for (int k = 0; k < std::ssize(names); ++k) {
     names[k] = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, k));
   }
-  throw InputError(fmt::format(
-      "{} has no field {}{}.", questions.zones, name,
-      names.empty() ? "; leave out --zone-field" : "; give --zone-field one of " + joined(names)));
+  throw InputError(fmt::format("{} has no field {}{}.", questions.zones, name,
+                               names.empty() ? "; leave out --zone-field"
+                                             : "; give --zone-field one of " + joined(names)),
+                   "zone-field");
 }
 
 ZoneName name_of_zone(OGRFeatureH feature, int field) {

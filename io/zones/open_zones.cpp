@@ -43,11 +43,13 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
                                  path));
     if (!questions.zone_field.empty()) {
       throw UsageError(
-          fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path));
+          fmt::format("{} is a raster, which has no fields; leave out --zone-field.", path),
+          "zone-field");
     }
     if (!questions.zone_layer.empty())
       throw UsageError(
-          fmt::format("{} is a raster, which has no layers; leave out --zone-layer.", path));
+          fmt::format("{} is a raster, which has no layers; leave out --zone-layer.", path),
+          "zone-layer");
     opened.files =
         survey_dataset(path, raster, 1,
                        {{.trust_heights = true}, North::grid, false, warnings, keep_going})
@@ -63,7 +65,7 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
 std::unique_ptr<Zones> zones_over(const OpenedZones& first, const Questions& questions,
                                   const Dem& dem, Warnings& warnings, const Progress& keep_going) {
   if (!first.shapes) return open_zones(questions, dem, warnings, keep_going).zones;
-  const GdalLog unheard;  // a shape that has no place was told of for the first grid
+  const GdalLog suppressed;  // a shape that has no place was told of for the first grid
   return place_kept_shapes(*first.shapes, questions, ZoneGrid(dem), keep_going);
 }
 

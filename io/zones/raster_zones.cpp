@@ -4,6 +4,7 @@
 #include "clino/errors.hpp"
 #include "core/pool.hpp"
 #include "core/text.hpp"
+#include "gdal/quirks/quirks.hpp"
 #include "geo/crs.hpp"
 #include "geo/matrix.hpp"
 #include "io/zones/kinds.hpp"
@@ -141,7 +142,7 @@ class RasterZones final : public Zones {
   [[nodiscard]] ZoneId whole_number(double id) const {
     if (std::abs(id) < 0x1p63 && id == std::floor(id)) return static_cast<ZoneId>(id);
     throw InputError(
-        fmt::format("{} has a cell of {}, but --zones needs whole numbers.", path_, id));
+        fmt::format("{} has a cell of {}, but --zones needs whole numbers.", path_, id), "zones");
   }
 
   std::string path_;
@@ -171,7 +172,8 @@ std::unique_ptr<Zones> make_raster_zones(GDALDatasetH dataset, const std::string
     throw InputError(
         fmt::format("{} is not on the DEM's grid of {} x {} cells; warp it there with gdalwarp -r "
                     "near, or give --zones polygons.",
-                    path, dem.size.width, dem.size.height));
+                    path, dem.size.width, dem.size.height),
+        "zones");
   }
   return std::make_unique<RasterZones>(dataset, path);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "gdal/quirks/quirks.hpp"
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
 #include "io/input/text_dataset.hpp"
@@ -195,8 +196,9 @@ Dataset points_in_table(const std::string& path, GDALDatasetH opened) {
   if (tables.empty()) return nullptr;
   const GdalLog log;
   // From GDAL 3.11, the driver of rasters in memory holds layers too.
-  const char* driver = GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 11, 0) ? "MEM" : "Memory";
-  Dataset points(GDALCreate(GDALGetDriverByName(driver), "", 0, 0, 0, GDT_Unknown, nullptr));
+
+  Dataset points(
+      GDALCreate(GDALGetDriverByName(memory_vector_driver), "", 0, 0, 0, GDT_Unknown, nullptr));
   log.require<InputError>(points != nullptr, fmt::format("Cannot hold {} in memory", path));
   for (TextTable& table : tables) add_points(path, std::move(table), points.get(), log);
   return points;

@@ -140,7 +140,8 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
     throw InputError(
         fmt::format("The DEM does not say where it lies, so {} cannot be laid over it; give "
                     "--zones a raster of the same size.",
-                    path));
+                    path),
+        "zones");
   }
   OGRLayerH layer = chosen_layer(dataset, path, questions.zone_layer, LayerUse::zones);
   ZoneNaming naming(layer, questions);

@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "core/fills.hpp"
-#include "core/stored.hpp"
+#include "core/pipeline/stored.hpp"
 #include "kernels/codecs/inflate.hpp"
 #include "kernels/codecs/unzstd.hpp"
 
@@ -81,8 +81,8 @@ struct RowWork {
   HeightLimits limits;
   double scale;
   double offset;
-  float* narrow;  // where the first of the cells goes: one of these is null
-  double* wide;
+  float* floats;  // where the first of the cells goes: one of these is null
+  double* doubles;
   Index stride;
 
   [[nodiscard]] constexpr Index across() const {
@@ -132,7 +132,8 @@ struct RowWork {
         before = summed ? add(carry, before) : bits_of(row, std::max(x - 1, 0));
         const double height = height_of(summed ? add(before, step) : step);
         if (limits.apply) signs |= signs_of(x > 0 ? height_of(before) : NAN, height);
-        narrow != nullptr ? lay(height, narrow[first_out + x]) : lay(height, wide[first_out + x]);
+        floats != nullptr ? lay(height, floats[first_out + x])
+                          : lay(height, doubles[first_out + x]);
       };
       carry = add(carry, team.scan(own, add, store));
     }

@@ -33,7 +33,7 @@ class Decoding {
                    layer.limits,      layer.scale,
                    layer.offset,      nullptr,
                    nullptr,           heights.stride};
-      std::get<Height*&>(std::tie(work.narrow, work.wide)) = &heights.at(layer.x, layer.y);
+      std::get<Height*&>(std::tie(work.floats, work.doubles)) = &heights.at(layer.x, layer.y);
       run(work, work.items());
     }
   }

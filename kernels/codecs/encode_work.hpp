@@ -2,7 +2,7 @@
 
 // From a window's results to compressed blocks, as ClassSink and BlockSink do it on the CPU.
 
-#include "core/overview.hpp"
+#include "core/pipeline/overview.hpp"
 #include "core/totals/words.hpp"
 #include "kernels/codecs/deflate.hpp"
 

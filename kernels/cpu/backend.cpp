@@ -5,10 +5,10 @@ namespace clino {
 namespace {
 
 // The pipeline's own threads are the parallelism: a task runs where it is started.
-class CpuLane final : public BackendLane {
+class CpuExecutor final : public Executor {
  public:
   void start(const Task& task, const MetricField& metric) override {
-    for_each_metric(task.without_elevation(), metric.view(), cpu::compute);
+    for_each_kernel_call(task, metric.view(), cpu::compute);
     cpu::fill_elevation(task);
     cpu::apply_conditions(task);
     for (const Plane& plane : task.planes) {
@@ -17,15 +17,14 @@ class CpuLane final : public BackendLane {
         cpu::tally(plane.out.read_only(), plane.nodata, metric.view(), *plane.tally);
     }
   }
-  bool finished() override { return true; }
-  void wait() override {}
 };
 
 class CpuBackend final : public Backend {
  public:
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> /*memory*/) override {
-    return std::make_unique<CpuLane>();
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> /*memory*/) override {
+    return std::make_unique<CpuExecutor>();
   }
+  [[nodiscard]] bool may_use_callers_thread() const override { return true; }
   [[nodiscard]] DeviceUsed used() const override { return {Device::cpu, cpu::target_name()}; }
 };
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <vector>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 
 namespace clino::cpu {
 

@@ -269,7 +269,7 @@ HWY_EXPORT(run_task);
 HWY_EXPORT(compiled_for);
 
 void compute(const Task& task, const MetricView& metric) {
-  if (task.stencil.over) return compute_fits(task, metric);
+  if (task.footprint().family == Family::fitted_window) return compute_fits(task, metric);
   HWY_DYNAMIC_DISPATCH(run_task)(task, metric);
 }
 

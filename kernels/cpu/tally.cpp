@@ -32,9 +32,9 @@ class Counter {
       const float threshold = rules_.thresholds[level];
       add_to(word::cells(level), level == 0 ? count : cells_from(threshold));
       if (rules_.by_area())
-        add_wide(add_to, word::area(level),
-                 same_areas_ ? areas_[0] * (level == 0 ? count : cells_from(threshold))
-                             : area_from(threshold));
+        add_multiword(add_to, word::area(level),
+                      same_areas_ ? areas_[0] * (level == 0 ? count : cells_from(threshold))
+                                  : area_from(threshold));
     }
     if (!histogram.empty()) add_to_histogram(histogram);
   }

@@ -2,7 +2,7 @@
 
 #include "core/text.hpp"
 #include "kernels/backends.hpp"
-#include "kernels/cuda/lane.hpp"
+#include "kernels/cuda/executor.hpp"
 
 namespace clino {
 namespace {
@@ -23,8 +23,8 @@ class CudaBackend final : public Backend {
     cuda::check(cudaInitDevice(gpu_.index, 0, 0), "starting");
   }
 
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
-    return std::make_unique<cuda::Lane>(gpu_.index, memory, workspaces_);
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> memory) override {
+    return std::make_unique<cuda::StreamExecutor>(gpu_.index, memory, workspaces_);
   }
 
   [[nodiscard]] DeviceUsed used() const override { return {Device::cuda, gpu_.name}; }

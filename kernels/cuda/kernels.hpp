@@ -7,7 +7,7 @@
 
 #include <span>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "core/totals/tally.hpp"
 
 namespace clino::cuda {

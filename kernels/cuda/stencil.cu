@@ -104,7 +104,7 @@ void run(const Inputs<Height>& inputs, const Task& task, ProductList<Kinds...> /
 }
 
 void compute_products(const Task& task, const MetricView& metric, cudaStream_t stream) {
-  if (task.stencil.over) {
+  if (task.footprint().family == Family::fitted_window) {
     for (const Fit fit : fits_of(task))
       fit == Fit::range ? fit_ranges(task, stream) : fit_least_squares(task, fit, metric, stream);
     return;
@@ -123,7 +123,7 @@ void compute_products(const Task& task, const MetricView& metric, cudaStream_t s
 
 void compute(const Task& task, const MetricView& metric, cudaStream_t stream) {
   if (task.planes.front().out.size().cells() == 0) return;
-  for_each_metric(task.without_elevation(), metric, [&](const Task& part, const MetricView& own) {
+  for_each_kernel_call(task, metric, [&](const Task& part, const MetricView& own) {
     compute_products(part, own, stream);
   });
   fill_elevation(task, stream);

@@ -4,7 +4,7 @@
 #include "kernels/codecs/encode_work.hpp"
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/runtime.hpp"
-#include "kernels/details/work.hpp"
+#include "kernels/weighted_totals/work.hpp"
 
 namespace clino::cuda {
 namespace {
@@ -84,7 +84,7 @@ template void run_on_teams(const codecs::UnzstdWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::RowWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::PredictWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::DeflateWork&, Index, cudaStream_t);
-template void run_on_teams(const details::WeightWork&, Index, cudaStream_t);
-template void run_on_teams(const details::SpreadWork&, Index, cudaStream_t);
+template void run_on_teams(const weighted_totals::WeightWork&, Index, cudaStream_t);
+template void run_on_teams(const weighted_totals::HistogramWork&, Index, cudaStream_t);
 
 }  // namespace clino::cuda

@@ -130,7 +130,7 @@ class WarpTotals {
     }
     for (int k = warp_.thread_rank(); k < rules_.levels; k += warp_size) {
       if (levels_[k].cells != 0) add_to(word::cells(k), levels_[k].cells);
-      add_wide(add_to, word::area(k), levels_[k].area);
+      add_multiword(add_to, word::area(k), levels_[k].area);
       levels_[k] = {};
     }
     warp_.sync();

@@ -29,6 +29,13 @@ struct Terms {
   V of[count];
 };
 
+// The reach of a fitted window, whose size must be in cells by now.
+constexpr Reach reach_of(const Stencil& stencil) {
+  return {stencil.over->columns / 2, stencil.over->rows / 2};
+}
+
+// T
+
 // The wide windows of a task's cells.
 struct Windows {
   int columns;  // that each reaches, either way

@@ -66,7 +66,13 @@ struct Formula {
   static constexpr int variants = 1;
   int variant = 0;
 
-  static Reach reach(const Stencil& stencil) { return reach_of(stencil); }
+  static Footprint footprint(const Stencil& stencil, Fit fit) {
+    if (!stencil.over) return {};
+    return {.family = Family::fitted_window,
+            .reach = reach_of(stencil),
+            .scratch_planes = fit == Fit::range ? 2 : 0,
+            .ignored_parameters = stencil.edges == Edges::nodata ? "method" : "method edges"};
+  }
 };
 
 template <class Kind, class V>

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <type_traits>
 
-#include "core/reference.hpp"
+#include "core/reference/reference.hpp"
 #include "kernels/fits/terms.hpp"
 #include "kernels/neighbourhood.hpp"
 #include "kernels/rules.hpp"

@@ -1,6 +1,7 @@
 struct Aspect : Formula {
   static constexpr Product about{"aspect", "The way that the ground faces, clockwise from north",
-                                 Needs::gradient, ValueKind::direction};
+                                 "over method north edges voids", Needs::gradient,
+                                 ValueKind::direction};
 
   static ValueRange range(const Stencil& /*stencil*/) {
     return {.unit = "degrees", .usual_limit = 512, .percentile_step = 0x1p-4F};

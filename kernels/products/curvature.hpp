@@ -1,7 +1,11 @@
 // Zevenbergen and Thorne's: -100 times a second derivative of height, so that convex is positive.
 struct Curvature : Formula {
-  static constexpr Product about{"curvature", "How the ground bends; convex is positive",
-                                 Needs::both, ValueKind::deviation, Fit::quadratic};
+  static constexpr Product about{"curvature",
+                                 "How the ground bends; convex is positive",
+                                 "over method kind edges voids",
+                                 Needs::both,
+                                 ValueKind::deviation,
+                                 Fit::quadratic};
   static constexpr int variants = 3;  // as CurvatureKind
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"1/(100 m)", 1024}; }

@@ -2,7 +2,7 @@
 // gdaldem itself and not by a reference.
 
 struct CombinedShade : Hillshade {
-  static constexpr Product about{"gdaldem combined", "", Needs::gradient, ValueKind::shade};
+  static constexpr Product about{"gdaldem combined", "", "", Needs::gradient, ValueKind::shade};
   static constexpr int variants = 1;
 
   using Hillshade::Hillshade;
@@ -21,7 +21,7 @@ struct CombinedShade : Hillshade {
 };
 
 struct IgorShade : Hillshade {
-  static constexpr Product about{"gdaldem igor", "", Needs::both, ValueKind::shade};
+  static constexpr Product about{"gdaldem igor", "", "", Needs::both, ValueKind::shade};
   static constexpr int variants = 1;
 
   float outer_weight;
@@ -47,7 +47,7 @@ struct IgorShade : Hillshade {
 };
 
 struct WilsonTri : Tri {
-  static constexpr Product about{"gdaldem wilson", "", Needs::heights};
+  static constexpr Product about{"gdaldem wilson", "", "", Needs::heights};
 
   using Tri::Tri;
 

@@ -1,7 +1,9 @@
 // 1 + 254 times the cosine of the angle between the ground's normal and the sun.
 struct Hillshade : Formula {
-  static constexpr Product about{"hillshade", "Shaded relief, from 1 (dark) to 255",
-                                 Needs::gradient, ValueKind::shade};
+  static constexpr Product about{
+      "hillshade", "Shaded relief, from 1 (dark) to 255",
+      "over method north azimuth altitude exaggeration multidirectional edges voids",
+      Needs::gradient, ValueKind::shade};
   static constexpr int variants = 2;  // one sun, four
 
   static ValueRange range(const Stencil& /*stencil*/) {

@@ -1,6 +1,8 @@
 struct Roughness : Formula {
-  static constexpr Product about{"roughness", "The highest of the nine cells less the lowest",
-                                 Needs::heights, ValueKind::magnitude, Fit::range};
+  static constexpr Product about{
+      "roughness",          "The highest of the nine cells less the lowest",
+      "over edges voids",   Needs::heights,
+      ValueKind::magnitude, Fit::range};
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"", 2048}; }
 

@@ -1,5 +1,6 @@
 struct Slope : Formula {
-  static constexpr Product about{"slope", "The steepness of the ground"};
+  static constexpr Product about{"slope", "The steepness of the ground",
+                                 "units over method edges voids"};
   static constexpr int variants = 2;  // an angle, percent
 
   static ValueRange range(const Stencil& stencil) {

@@ -1,7 +1,11 @@
 // Weiss's topographic position index.
 struct Tpi : Formula {
-  static constexpr Product about{"tpi", "The height above the mean of the eight neighbours",
-                                 Needs::heights, ValueKind::deviation, Fit::mean};
+  static constexpr Product about{"tpi",
+                                 "The height above the mean of the eight neighbours",
+                                 "over edges voids",
+                                 Needs::heights,
+                                 ValueKind::deviation,
+                                 Fit::mean};
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"", 1024}; }
 

@@ -1,8 +1,12 @@
 // Riley's terrain ruggedness index.
 struct Tri : Formula {
   static constexpr Product about{
-      "tri", "Ruggedness: the root of the summed squares of the rises to the eight neighbours",
-      Needs::heights, ValueKind::magnitude, Fit::none};
+      "tri",
+      "Ruggedness: the root of the summed squares of the rises to the eight neighbours",
+      "edges voids",
+      Needs::heights,
+      ValueKind::magnitude,
+      Fit::none};
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"", 2048}; }
 

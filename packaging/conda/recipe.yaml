@@ -35,7 +35,6 @@ requirements:
     - libgdal-core
     - libgdal-netcdf # so that the GDAL is one that has it
     - libhwy
-    - libiconv
     - libopencv * headless*
     - libtiff
     - nanobind

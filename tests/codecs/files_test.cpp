@@ -5,8 +5,8 @@
 
 #include <random>
 
-#include "api/file_job.hpp"
-#include "core/standby_backend.hpp"
+#include "core/pipeline/standby_backend.hpp"
+#include "jobs/file_job.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/emulated_gpu.hpp"

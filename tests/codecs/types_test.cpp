@@ -1,6 +1,6 @@
 // --type, --scale, --nodata and --colors, by the CPU's encoder and by the GPU's.
 
-#include "api/file_job.hpp"
+#include "jobs/file_job.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"

@@ -1,6 +1,10 @@
 // Every row of the table of options, against what it says of itself.
 
-#include "api/options/option.hpp"
+#include <nlohmann/json.hpp>
+
+#include <sstream>
+
+#include "jobs/options/option.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/tiles.hpp"
@@ -50,12 +54,21 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
     if (option.name == "colors") options.questions.classes = {2};
     if (option.name == "coverage") options.questions.zones = country.folder / "zones.tif";
     derive_file(product, country.tiles, country.out, options);
+    const std::string first = read_bytes(country.out + Country::name(0));
     options.output.resume = true;
     set_option(options, option.name,
                option.name == "distance" ? "ground" : another_value(option, country));
-    EXPECT_EQ(derive_file(product, country.tiles, country.out, options).tiles->kept,
-              option.changes == Changes::nothing ? 2 : 0)
-        << option.name;
+    const Index kept = derive_file(product, country.tiles, country.out, options).tiles->kept;
+    const std::string resumed = read_bytes(country.out + Country::name(0));
+
+    // The judge is a fresh run: a tile must be kept if and only if that writes the same bytes
+    // again.
+    std::filesystem::remove_all(country.out);
+    options.output.overwrite = true;
+    derive_file(product, country.tiles, country.out, options);
+    const std::string fresh = read_bytes(country.out + Country::name(0));
+    EXPECT_TRUE(resumed == fresh) << option.name;
+    EXPECT_EQ(kept, fresh == first ? 2 : 0) << option.name;
   }
 }
 
@@ -71,6 +84,48 @@ TEST(OptionTable, LimitsHoldInTheLibraryToo) {
                     ::testing::StartsWith(fmt::format("--{} must be", option.name))));
   }
   EXPECT_GE(limited, 8);
+}
+
+TEST(Errors, CarryACodeAndTheOptionThatIsWrongOrWouldHelp) {
+  const Folder folder;
+  write_dem(folder / "dem.tif", hillside());
+  write_dem(folder / "furlongs.tif", hillside(), {.unit = "gibberish"});
+  write_text(folder / "old.tif", "x");
+  for (const auto& [line, code, option] : std::vector<std::array<std::string, 3>>{
+           {"slope dem.tif o.tif --units steep", "bad_value", "units"},
+           {"slope dem.tif o.tif --threads 0", "bad_value", "threads"},
+           {"slope dem.tif o.tif --where slope", "bad_value", "where"},
+           {"slope dem.tif o.tif --unit percent", "unknown_option", ""},
+           {"slope dem.tif o.tif --azimuth 90", "no_effect", "azimuth"},
+           {"stats dem.tif --format COG", "no_effect", "format"},
+           {"slope dem.tif o.tif --bbox-crs EPSG:4326", "conflicting_options", "bbox-crs"},
+           {"slope absent.tif o.tif", "input", ""},
+           {"slope furlongs.tif o.tif", "input", "z-unit"},
+           {"slope dem.tif old.tif", "output_exists", "overwrite"},
+           {"slope dem.tif dem.tif --overwrite", "output_is_input", ""}}) {
+    const Outcome outcome = run_in(folder, line + " --json --progress json");
+    const auto error = nlohmann::json::parse(outcome.out);
+    EXPECT_EQ(error["code"], code) << line;
+    EXPECT_EQ(error["option"], option.empty() ? nlohmann::json() : nlohmann::json(option)) << line;
+    EXPECT_EQ(nlohmann::json::parse(outcome.err.substr(outcome.err.rfind("{\"error"))), error);
+  }
+}
+
+TEST(Progress, AsJsonEveryLineOfStderrIsAnObject) {
+  const Folder folder;
+  Raster<double> heights = hillside();
+  heights.at(3, 3) = -9999;
+  write_dem(folder / "dem.tif", heights);
+  std::istringstream lines(
+      run_in(folder, "slope dem.tif o.tif --progress json --config AWS_SECRET_ACCESS_KEY=hunter22")
+          .err);
+  std::vector<std::string> kinds;
+  for (std::string line; std::getline(lines, line);) {
+    EXPECT_THAT(line, ::testing::Not(::testing::HasSubstr("hunter22")));
+    kinds.push_back(nlohmann::json::parse(line).begin().key());
+  }
+  kinds.erase(std::unique(kinds.begin(), kinds.end()), kinds.end());
+  EXPECT_THAT(kinds, ::testing::ElementsAre("command", "progress", "warning", "info"));
 }
 
 TEST(OptionTable, TheManualAndEachCommandsHelpListIt) {

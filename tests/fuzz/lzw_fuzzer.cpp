@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/input/lzw.hpp"
+#include "io/tiff/lzw.hpp"
 
 namespace {
 

@@ -3,10 +3,10 @@
 
 #include <cstdlib>
 
-#include "api/where.hpp"
 #include "clino/errors.hpp"
 #include "gdal/network/address.hpp"
 #include "io/colour.hpp"
+#include "jobs/options/where.hpp"
 
 namespace {
 

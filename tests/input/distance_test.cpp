@@ -34,7 +34,7 @@ TiltedWorld tilted_world(const std::string& crs_text, const GeoTransform& transf
   OSRSetAxisMappingStrategy(lon_lat.get(), OAMS_TRADITIONAL_GIS_ORDER);
   const double unit = OSRGetAngularUnits(lon_lat.get(), nullptr);
   OGRCoordinateTransformationH inverse = OCTNewCoordinateTransformation(crs.get(), lon_lat.get());
-  const GdalLog unheard;
+  const GdalLog suppressed;
   TiltedWorld world{Raster<double>(size, NAN), Raster<double>(size, NAN)};
   for (Index y = 0; y < size.height; ++y) {
     for (Index x = 0; x < size.width; ++x) {
@@ -147,7 +147,7 @@ TEST_P(Distances, CellsOffTheMapAreNodataAndTheLatticeHoldsUpToItsRim) {
                   {.type = GDT_Float64, .crs = place.crs, .transform = place.transform});
     const Raster<float> slope =
         slope_of(dem, on_device({.stencil = {.edges = Edges::extrapolate}})).cells;
-    const GdalLog unheard;
+    const GdalLog suppressed;
     const auto surface = Surface::under(parse_crs(place.crs).get());
     const auto expected = [&, &at = place, inside = outline](Index x, Index y) -> double {
       const MapPoint point =

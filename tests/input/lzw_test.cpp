@@ -1,12 +1,12 @@
 // Our LZW decoder, on what libtiff's encoder writes.
 
-#include "io/input/lzw.hpp"
+#include "io/tiff/lzw.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "io/output/compressor.hpp"
+#include "io/tiff/compressor.hpp"
 
 namespace clino::testing {
 namespace {

@@ -211,7 +211,7 @@ TEST(TextFiles, TakeTheirCrsAndUnitFromAPrjOrFromTheColumnNames) {
 
 TEST(TextFiles, AreNotLeftToGdalInsideAVrt) {
   const Folder folder;
-  const GdalLog unheard;
+  const GdalLog suppressed;
   const std::string asc = write_text(folder / "dem.asc", header() + "1 2 3\n4 5 6\n");
   const std::string vrt = build_vrt(folder / "dem.vrt", {asc});
   EXPECT_TRUE(same_bits(slope_of(vrt).cells, slope_of(asc).cells));

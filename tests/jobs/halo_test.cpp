@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "api/arrays/array_sink.hpp"
-#include "api/arrays/array_source.hpp"
-#include "core/pipeline.hpp"
+#include "core/pipeline/pipeline.hpp"
 #include "io/tiles/output_tile.hpp"
+#include "jobs/arrays/array_sink.hpp"
+#include "jobs/arrays/array_source.hpp"
 #include "tests/support/tiles.hpp"
 
 namespace clino::testing {
@@ -25,10 +25,10 @@ float weighted_corners(Index x, Index y, Reach reach, HeightAt height_at) {
   return static_cast<float>(sum);
 }
 
-struct CornerBackend final : Backend, BackendLane {
+struct CornerBackend final : Backend, Executor {
   explicit CornerBackend(Reach how_far) : reach(how_far) {}
 
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> /*memory*/) override {
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> /*memory*/) override {
     return std::make_unique<CornerBackend>(*this);
   }
   [[nodiscard]] DeviceUsed used() const override { return {Device::cpu, "corners"}; }
@@ -131,8 +131,8 @@ TEST(Halos, MayBeWiderThanATileAndWrapRoundTheWorld) {
     Mosaic mosaic(set.tiles, set, {.wrap_columns = 72}, reach, {}, warnings);
     const Raster<float> expected = expected_corners(heights, 72, reach);
     for (std::size_t k = 0; k < world.areas.size(); ++k) {
-      OutputTileSource source(mosaic, {.area = world.areas[k], .input = static_cast<Index>(k)},
-                              UnopenedTiles::none);
+      TileSource source(mosaic, {.area = world.areas[k], .input = static_cast<Index>(k)},
+                        UnopenedTiles::none);
       EXPECT_TRUE(
           same_bits(corners_through_pipeline(source, {.reach = reach}), world.part_of(expected, k)))
           << k << " at " << reach.columns;

@@ -2,9 +2,9 @@
 
 #include <future>
 
-#include "api/arrays/array_job.hpp"
 #include "clino/arrays.hpp"
 #include "core/text.hpp"
+#include "jobs/arrays/array_job.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"

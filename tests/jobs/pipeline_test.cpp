@@ -4,9 +4,9 @@
 #include <random>
 #include <thread>
 
-#include "api/file_job.hpp"
-#include "core/standby_backend.hpp"
+#include "core/pipeline/standby_backend.hpp"
 #include "core/text.hpp"
+#include "jobs/file_job.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
@@ -57,7 +57,7 @@ TEST_P(Pipelines, AnyWindowsThreadsMemoryAndStallsGiveTheSameBits) {
     MemoryJob job(dem, *backend);
     job.stencil = every_stencil()[seed % 12];
     job.request.source.block = {seed % 3 == 0 ? dem.size.width : up_to(300), up_to(300)};
-    job.request.source.wide = seed % 4 == 0;
+    job.request.source.is_double = seed % 4 == 0;
     job.request.source.concurrent = seed % 5 != 0;
     job.request.output_block = {16 * up_to(12), 16 * up_to(8)};
     job.request.window_cells = up_to(30'000);
@@ -72,7 +72,7 @@ TEST_P(Pipelines, AnyWindowsThreadsMemoryAndStallsGiveTheSameBits) {
 
     const Settings settings{job.stencil, PatchMetrics().over(whole(dem.size))};
     const auto wide = tabulate<double>(dem.size, [&](Index x, Index y) { return dem.at(x, y); });
-    EXPECT_TRUE(same_bits(job.result, job.request.source.wide
+    EXPECT_TRUE(same_bits(job.result, job.request.source.is_double
                                           ? compute(Device::cpu, wide, settings)
                                           : compute(Device::cpu, dem, settings)));
     EXPECT_EQ(std::count(job.writes.cells.begin(), job.writes.cells.end(), 1), dem.size.cells());
@@ -138,21 +138,21 @@ class FakeGpu final : public Backend {
  public:
   explicit FakeGpu(std::function<void(const Task&)> meddle) : meddle_(std::move(meddle)) {}
 
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
-    struct Lane final : BackendLane {
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> memory) override {
+    struct Wrapper final : Executor {
       void start(const Task& task, const MetricField& metric) override {
         real->start(current = task, metric);
       }
       bool finished() override { return true; }
       void wait() override { meddle(current); }
-      std::unique_ptr<BackendLane> real;
+      std::unique_ptr<Executor> real;
       std::function<void(const Task&)> meddle;
       Task current;
     };
-    auto lane = std::make_unique<Lane>();
-    lane->real = make_cpu_backend()->open_lane(memory);
-    lane->meddle = meddle_;
-    return lane;
+    auto executor = std::make_unique<Wrapper>();
+    executor->real = make_cpu_backend()->open_executor(memory);
+    executor->meddle = meddle_;
+    return executor;
   }
   [[nodiscard]] DeviceUsed used() const override { return {Device::cuda, "fake"}; }
 
@@ -213,7 +213,7 @@ TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
   const auto gpu_wins = [](Index side, Codec stored, const std::vector<std::string>& written,
                            int threads) {
     const Workload job{side * side,
-                       {.stored_codec = stored, .stored_block = {256, 256}},
+                       {.compressed = {stored, {256, 256}}},
                        {choose_format("out.tif", "GTiff", written, {})}};
     return seconds_on_gpu(job, threads) < seconds_on_cpu(job, threads);
   };
@@ -235,8 +235,7 @@ TEST(Jobs, AutoCountsWhatTheQuestionsCost) {
   const auto gpu_wins = [](const Questions& questions) {
     const Workload job =
         stats_request({.questions = questions})
-            .workload(Index{16384} * 16384,
-                      {.stored_codec = Codec::deflate, .stored_block = {256, 256}}, 1);
+            .workload(Index{16384} * 16384, {.compressed = {Codec::deflate, {256, 256}}}, 1);
     return seconds_on_gpu(job, 16) < seconds_on_cpu(job, 16);
   };
   EXPECT_FALSE(gpu_wins({}));

@@ -1,8 +1,8 @@
 #include <map>
 #include <random>
 
-#include "core/machine.hpp"
-#include "core/schedule.hpp"
+#include "core/pipeline/schedule.hpp"
+#include "core/platform/machine.hpp"
 #include "core/text.hpp"
 #include "tests/support/files.hpp"
 

@@ -4,11 +4,11 @@
 
 #include <thread>
 
-#include "core/pages.hpp"
-#include "core/standby_backend.hpp"
+#include "core/pipeline/standby_backend.hpp"
+#include "core/platform/pages.hpp"
 #include "kernels/cpu/kernels.hpp"
+#include "kernels/cuda/executor.hpp"
 #include "kernels/cuda/kernels.hpp"
-#include "kernels/cuda/lane.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/files.hpp"
@@ -23,15 +23,16 @@ class StalledBackend final : public Backend {
  public:
   explicit StalledBackend(bool waits) : waits_(waits) {}
 
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
-    return std::make_unique<Lane>(memory, waits_);
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> memory) override {
+    return std::make_unique<Wrapper>(memory, waits_);
   }
   [[nodiscard]] DeviceUsed used() const override { return {Device::cuda, "stalled"}; }
 
  private:
-  class Lane final : public BackendLane {
+  class Wrapper final : public Executor {
    public:
-    Lane(std::span<std::byte> memory, bool waits) : real_(0, memory, workspaces_), waits_(waits) {}
+    Wrapper(std::span<std::byte> memory, bool waits)
+        : real_(0, memory, workspaces_), waits_(waits) {}
     void start(const Task& task, const MetricField& metric) override {
       const auto sleep = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); };
       cuda::check(cudaLaunchHostFunc(real_.stream(), sleep, nullptr), "stalling");
@@ -44,7 +45,7 @@ class StalledBackend final : public Backend {
 
    private:
     cuda::Workspaces workspaces_;
-    cuda::Lane real_;
+    cuda::StreamExecutor real_;
     bool waits_;
   };
 
@@ -81,9 +82,9 @@ TEST_F(GpuFault, AGpuThatIsNotThereIsNamed) {
 // Asks for more device memory than any card has.
 class GreedyBackend final : public Backend {
  public:
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> memory) override {
     const auto too_much = cuda::allocate<std::byte>(std::size_t{1} << 46);
-    return make_cpu_backend()->open_lane(memory);
+    return make_cpu_backend()->open_executor(memory);
   }
   [[nodiscard]] DeviceUsed used() const override { return {Device::cuda, "greedy"}; }
 };

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/reference.hpp"
+#include "core/reference/reference.hpp"
 #include "core/text.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/devices.hpp"

@@ -6,7 +6,7 @@
 #include <map>
 #include <random>
 
-#include "core/reference.hpp"
+#include "core/reference/reference.hpp"
 #include "core/text.hpp"
 #include "kernels/cpu/kernels.hpp"
 #include "tests/support/devices.hpp"

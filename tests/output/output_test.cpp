@@ -133,7 +133,7 @@ TEST_F(Outputs, OtherFormatsByExtensionOrName) {
                                                {"", "b.asc", "AAIGrid"},
                                                {"", "c.gpkg", "GPKG"},
                                                {"envi", "d.raw", "ENVI"},
-                                               {"", "e.unheard", "GTiff"}}) {
+                                               {"", "e.suppressed", "GTiff"}}) {
     const Dataset result = written(format, {}, name);
     EXPECT_EQ(driver_of(result.get()), driver);
     EXPECT_NE(GDALGetSpatialRef(result.get()), nullptr) << driver;

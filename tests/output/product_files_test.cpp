@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/reference.hpp"
+#include "core/reference/reference.hpp"
 #include "core/text.hpp"
 #include "geo/matrix.hpp"
 #include "tests/support/command.hpp"

@@ -17,7 +17,7 @@ from servers import Bucket, s3_server
 def run(monkeypatch: pytest.MonkeyPatch) -> Any:
     monkeypatch.setitem(sys.modules, "qgis", mock.Mock())
     monkeypatch.setitem(sys.modules, "qgis.core", mock.Mock(QgsProcessingException=RuntimeError))
-    return runpy.run_path(str(Path(__file__).parents[2] / "qgis-plugin/clino_qgis/running.py"))[
+    return runpy.run_path(str(Path(__file__).parents[2] / "bindings/qgis/clino_qgis/running.py"))[
         "run"
     ]
 

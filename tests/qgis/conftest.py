@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 @pytest.fixture(scope="session")
 def plugins():
-    return Path(os.environ.get("QGIS_PLUGINPATH", ROOT / "qgis-plugin"))
+    return Path(os.environ.get("QGIS_PLUGINPATH", ROOT / "bindings/qgis"))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "clino/clino.hpp"
-#include "core/checker.hpp"
+#include "core/reference/checker.hpp"
 #include "kernels/catalogue.hpp"
 #include "kernels/cpu/kernels.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "core/task.hpp"
+#include "core/pipeline/task.hpp"
 #include "tests/support/raster.hpp"
 
 namespace clino::testing {

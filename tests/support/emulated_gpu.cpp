@@ -5,11 +5,12 @@
 #include "kernels/backends.hpp"
 #include "kernels/codecs/decoding.hpp"
 #include "kernels/codecs/encode_work.hpp"
-#include "kernels/details/gathering.hpp"
+#include "kernels/weighted_totals/gathering.hpp"
 #include "tests/support/raster.hpp"
 
 #ifdef CLINO_HAS_CUDA
-#include "kernels/cuda/lane.hpp"
+#include "core/pipeline/offload.hpp"
+#include "kernels/cuda/executor.hpp"
 #endif
 
 namespace clino::testing {
@@ -17,30 +18,32 @@ namespace {
 
 using namespace codecs;
 
-class EmulatedLane final : public BackendLane {
+class EmulatedExecutor final : public OffloadExecutor {
  public:
-  void start(const Task& task, const MetricField& metric) override {
-    planes_ = task.planes;
-    declined_ = task.stored != nullptr &&
-                !std::visit([&](const auto& heights) { return decode(*task.stored, heights); },
+  void start_with(const Task& task, const MetricField& metric, const Offload& offload) override {
+    const bool computes = offload.input != Offload::Input::finished_cells;
+    declined_ = offload.input == Offload::Input::stored_blocks &&
+                !std::visit([&](const auto& heights) { return decode(offload.blocks, heights); },
                             task.heights);
     if (declined_) return;
-    if (!task.encode_only) make_cpu_backend()->open_lane({})->start(task, metric);
+    if (computes) make_cpu_backend()->open_executor({})->start(task, metric);
     encoded_.clear();
-    for (const Plane& plane : planes_) {
-      if (plane.details_wanted) declined_ |= !gather(plane, {metric.view(), task.step.in_metres});
-      if (plane.encoding != nullptr) encoded_.push_back(encode(plane));
+    for (std::size_t k = 0; k < task.planes.size(); ++k) {
+      const Plane& plane = task.planes[k];
+      const auto& [encoding, weighs, returns_cells] = offload.outputs[k];
+      if (weighs) declined_ |= !gather(plane, {metric.view(), task.step.in_metres});
+      if (encoding) encoded_.push_back(encode(plane, *encoding));
       declined_ |=
           !encoded_.empty() && std::ranges::count(encoded_.back().sizes, codecs::declined) > 0;
-      if (!plane.cells_wanted && !task.encode_only)
-        fill_cells(plane.out, -1.0F);  // as if they never came back
+      if (!returns_cells && computes) fill_cells(plane.out, -1.0F);  // as if they never came back
     }
   }
-  bool finished() override { return true; }
-  void wait() override {}
-  [[nodiscard]] bool declined() const override { return declined_; }
 
-  bool store_blocks() override {
+  void wait() override {
+    if (declined_) throw Declined();
+  }
+
+  void store_blocks() override {
     for (const auto& [encoding, bytes, reduced, sizes] : encoded_) {
       const WindowBlocks layout(*encoding);
       for (Index k = 0; k < layout.count(); ++k) {
@@ -51,7 +54,6 @@ class EmulatedLane final : public BackendLane {
                                         sizes[k] > 0 ? layout.part_of(k).floats() : 0)});
       }
     }
-    return true;
   }
 
  private:
@@ -79,74 +81,77 @@ class EmulatedLane final : public BackendLane {
   }
 
   static bool gather(const Plane& plane, const Ground& ground) {
-    details::Gathering gathering(*plane.tally, plane.out.size(), ground);
+    weighted_totals::Gathering gathering(*plane.tally, plane.out.size(), ground);
     std::vector<Word> words(gathering.word_count());
     std::vector<Byte> bytes(gathering.byte_room());
     gathering.gather(plane.out.read_only(), plane.nodata, ground.metric,
                      {gathering.weighted().data(), gathering.batches().data(),
                       plane.tally->spans().data(), words.data(), bytes.data()},
                      [](const auto& work, Index items) { run_on_host(work, items); });
-    if (words[details::is_declined] != 0) return false;
-    gathering.finish(words, std::span(bytes).first(words[details::bytes_used]));
+    if (words[weighted_totals::is_declined] != 0) return false;
+    gathering.finish(words, std::span(bytes).first(words[weighted_totals::bytes_used]));
     return true;
   }
 
-  static Encoded encode(const Plane& plane) {
-    const WindowBlocks layout(*plane.encoding);
+  static Encoded encode(const Plane& plane, const Encoding& encoding) {
+    const WindowBlocks layout(encoding);
     const Index count = layout.count();
-    Encoded made{plane.encoding, std::vector<Byte>(count * layout.byte_room()),
+    Encoded made{&encoding, std::vector<Byte>(count * layout.byte_room()),
                  std::vector<float>(count * layout.float_room()), std::vector<int>(count)};
     Raster<float> cells(plane.out.size());
     copy_cells(plane.out, cells.view());
     std::vector<Token> tokens(count * layout.plain_bytes());
-    run_on_host(PredictWork(*plane.encoding, cells.view(), made.bytes.data(), made.reduced.data(),
+    run_on_host(PredictWork(encoding, cells.view(), made.bytes.data(), made.reduced.data(),
                             made.sizes.data()),
                 count);
     run_on_host(DeflateWork{layout, made.bytes.data(), tokens.data(), made.sizes.data()}, count);
     return made;
   }
 
-  std::span<const Plane> planes_;
   std::vector<Encoded> encoded_;
   bool declined_ = false;
 };
 
-class CountingLane final : public BackendLane {
+class CountingExecutor final : public OffloadExecutor {
  public:
-  CountingLane(Device device, [[maybe_unused]] std::span<std::byte> memory, GpuCounts& counts)
+  CountingExecutor(Device device, [[maybe_unused]] std::span<std::byte> memory, GpuCounts& counts)
       : counts_(counts) {
-    if (device == Device::cpu) real_ = std::make_unique<EmulatedLane>();
+    if (device == Device::cpu) real_ = std::make_unique<EmulatedExecutor>();
 #ifdef CLINO_HAS_CUDA
     if (device == Device::cpu) return;
-    auto lane = std::make_unique<cuda::Lane>(0, memory, workspaces_);
-    stall_ = [stream = lane->stream()] {
+    auto executor = std::make_unique<cuda::StreamExecutor>(0, memory, workspaces_);
+    stall_ = [stream = executor->stream()] {
       const auto sleep = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(10)); };
       cuda::check(cudaLaunchHostFunc(stream, sleep, nullptr), "stalling");
     };
-    real_ = std::move(lane);
+    real_ = std::move(executor);
 #endif
   }
 
-  void start(const Task& task, const MetricField& metric) override {
-    decodes_ = task.stored != nullptr;
-    encodes_ = task.planes.front().encoding != nullptr;
-    gathers_ = task.planes.front().details_wanted && !task.planes.front().cells_wanted;
+  void start_with(const Task& task, const MetricField& metric, const Offload& offload) override {
+    const Offload::Output& first = offload.outputs.front();
+    decodes_ = offload.input == Offload::Input::stored_blocks;
+    encodes_ = first.encoding.has_value();
+    gathers_ = first.weighs && !first.returns_cells;
     hand_off();
-    real_->start(task, metric);
+    real_->start_with(task, metric, offload);
   }
   bool finished() override { return real_->finished(); }
   void wait() override {
     hand_off();
-    real_->wait();
-    counts_.declined += declined() ? 1 : 0;
-    counts_.decoded += decodes_ && !declined() ? 1 : 0;
-    counts_.encoded += encodes_ && !declined() ? 1 : 0;
-    counts_.gathered += gathers_ && !declined() ? 1 : 0;
+    try {
+      real_->wait();
+    } catch (const Declined&) {
+      ++counts_.declined;
+      throw;
+    }
+    counts_.decoded += decodes_ ? 1 : 0;
+    counts_.encoded += encodes_ ? 1 : 0;
+    counts_.gathered += gathers_ ? 1 : 0;
   }
-  [[nodiscard]] bool declined() const override { return real_->declined(); }
-  bool store_blocks() override {
+  void store_blocks() override {
     hand_off();
-    return real_->store_blocks();
+    real_->store_blocks();
   }
 
  private:
@@ -159,7 +164,7 @@ class CountingLane final : public BackendLane {
 #ifdef CLINO_HAS_CUDA
   cuda::Workspaces workspaces_;
 #endif
-  std::unique_ptr<BackendLane> real_;
+  std::unique_ptr<OffloadExecutor> real_;
   std::function<void()> stall_ = [] {};
   bool decodes_ = false;
   bool encodes_ = false;
@@ -171,8 +176,8 @@ class CountingBackend final : public Backend {
   CountingBackend(Device device, GpuCounts& counts, Index memory)
       : device_(device), counts_(counts), memory_(memory) {}
 
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
-    return std::make_unique<CountingLane>(device_, memory, counts_);
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> memory) override {
+    return std::make_unique<CountingExecutor>(device_, memory, counts_);
   }
   [[nodiscard]] DeviceUsed used() const override { return {Device::cuda, "counting"}; }
   [[nodiscard]] Index codec_memory() override { return memory_; }

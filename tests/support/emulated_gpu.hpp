@@ -3,8 +3,8 @@
 #include <atomic>
 #include <climits>
 
-#include "api/device_policy.hpp"
 #include "clino/errors.hpp"
+#include "jobs/device_policy.hpp"
 
 namespace clino::testing {
 
@@ -14,7 +14,7 @@ struct GpuCounts {
   std::atomic<int> encoded = 0;
   std::atomic<int> gathered = 0;  // their details, with no cells sent back
   std::atomic<int> declined = 0;
-  std::atomic<int> calls_until_failure = INT_MAX;  // of any lane; all fail from then on
+  std::atomic<int> calls_until_failure = INT_MAX;  // of any executor; all fail from then on
 };
 
 // A machine whose GPU counts its windows. For Device::cpu it is a stand-in, which runs the GPU's

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <functional>
 
-#include "core/pipeline.hpp"
+#include "core/pipeline/pipeline.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/raster.hpp"
 
@@ -49,29 +49,29 @@ class MemoryJob : Source, Sink, Backend {
     return true;
   }
 
-  struct Computing final : BackendLane {
-    Computing(MemoryJob& owner, std::unique_ptr<BackendLane> real)
-        : job(owner), lane(std::move(real)) {}
+  struct Computing final : Executor {
+    Computing(MemoryJob& owner, std::unique_ptr<Executor> real)
+        : job(owner), executor(std::move(real)) {}
     void start(const Task& task, const MetricField& metric) override {
       job.hook(Stage::start, {});
-      lane->start(task, metric);
+      executor->start(task, metric);
     }
     // Sometimes late, as a GPU would be.
-    bool finished() override { return job.polls_++ % 3 == 0 && lane->finished(); }
+    bool finished() override { return job.polls_++ % 3 == 0 && executor->finished(); }
     void wait() override {
       job.hook(Stage::wait, {});
-      lane->wait();
+      executor->wait();
     }
     MemoryJob& job;
-    std::unique_ptr<BackendLane> lane;
+    std::unique_ptr<Executor> executor;
   };
 
-  std::unique_ptr<BackendLane> open_lane(std::span<std::byte> memory) override {
-    return std::make_unique<Computing>(*this, backend_.open_lane(memory));
+  std::unique_ptr<Executor> open_executor(std::span<std::byte> memory) override {
+    return std::make_unique<Computing>(*this, backend_.open_executor(memory));
   }
   [[nodiscard]] DeviceUsed used() const override { return backend_.used(); }
 
-  struct Writing final : SinkLane {
+  struct Writing final : WindowWriter {
     explicit Writing(MemoryJob& owner) : job(owner) {}
     void encode(const Rect& window, View<float> results) override {
       job.hook(Stage::encode, window);
@@ -93,7 +93,7 @@ class MemoryJob : Source, Sink, Backend {
     Raster<float> copy;
   };
 
-  std::unique_ptr<SinkLane> open_lane() override { return std::make_unique<Writing>(*this); }
+  std::unique_ptr<WindowWriter> open_writer() override { return std::make_unique<Writing>(*this); }
 
   const Raster<float>& heights_;
   Backend& backend_;

@@ -1,9 +1,9 @@
 // Folders of tiles that are made in several runs, or from bad tiles.
 
-#include "api/tiles/folder_job.hpp"
-#include "api/tiles/record.hpp"
 #include "geo/crs.hpp"
 #include "io/tiles/tile_outputs.hpp"
+#include "jobs/tiles/folder_job.hpp"
+#include "jobs/tiles/record.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/command.hpp"
 #include "tests/support/tiles.hpp"

@@ -1,7 +1,7 @@
 // Weighted cells and percentiles as a GPU gathers them: the CPU's answers to the last digit. Each
 // test runs the GPU's code on the host, and on a GPU if there is one.
 
-#include "api/file_job.hpp"
+#include "jobs/file_job.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/emulated_gpu.hpp"
@@ -11,7 +11,7 @@
 namespace clino::testing {
 namespace {
 
-class GpuDetails : public OnEachDevice {
+class GpuWeightedTotals : public OnEachDevice {
  protected:
   // With no `output`, the statistics of slope.
   std::string answers_on(Device device, const std::string& input, Options options,
@@ -40,9 +40,9 @@ class GpuDetails : public OnEachDevice {
   Folder folder;
   GpuCounts counts;
 };
-CLINO_ON_EACH_DEVICE(GpuDetails);
+CLINO_ON_EACH_DEVICE(GpuWeightedTotals);
 
-TEST_P(GpuDetails, OfPolygonsLinesAndPointsForEachKindOfValue) {
+TEST_P(GpuWeightedTotals, OfPolygonsLinesAndPointsForEachKindOfValue) {
   const Size size{150, 140};
   const std::string dem = compressed(rough_ground(size));
   std::vector<std::string> shapes = random_shapes(size);
@@ -66,7 +66,7 @@ TEST_P(GpuDetails, OfPolygonsLinesAndPointsForEachKindOfValue) {
 }
 
 // Flat ground carries a bin's weight past 32 bits, and the heights need several turns.
-TEST_P(GpuDetails, OfAZoneThatTakesSeveralBatches) {
+TEST_P(GpuWeightedTotals, OfAZoneThatTakesSeveralBatches) {
   Raster<double> heights = rough_ground({1100, 600});
   fill_cells(heights.view().part({0, 0, 400, 400}), -900.0);
   expect_alike(
@@ -79,7 +79,7 @@ TEST_P(GpuDetails, OfAZoneThatTakesSeveralBatches) {
   EXPECT_EQ(counts.gathered, 1);
 }
 
-TEST_P(GpuDetails, LeaveOutTheRowsThatTilesShare) {
+TEST_P(GpuWeightedTotals, LeaveOutTheRowsThatTilesShare) {
   const Country country({41, 41}, Country::grid(2, 2, {21, 21}, 1),
                         {.options = {"COMPRESS=DEFLATE"}});
   const Options options{.output = {.creation_options = {"COMPRESS=DEFLATE"}},
@@ -89,7 +89,7 @@ TEST_P(GpuDetails, LeaveOutTheRowsThatTilesShare) {
   EXPECT_EQ(counts.gathered, 4);
 }
 
-TEST_P(GpuDetails, AreLeftToTheHostIfValuesAreFarApartOrZonesLieTooDeep) {
+TEST_P(GpuWeightedTotals, AreLeftToTheHostIfValuesAreFarApartOrZonesLieTooDeep) {
   const std::string dem = compressed(tabulate<double>(
       {90, 70}, [](Index x, Index y) { return 30 * std::sin(static_cast<double>(x * x * y)); }));
   expect_alike(dem, {.stencil = {.units = Units::percent},
@@ -104,7 +104,7 @@ TEST_P(GpuDetails, AreLeftToTheHostIfValuesAreFarApartOrZonesLieTooDeep) {
   EXPECT_EQ(counts.gathered, 0);
 }
 
-TEST_P(GpuDetails, RefuseValuesThatAreTooLargeToWeigh) {
+TEST_P(GpuWeightedTotals, RefuseValuesThatAreTooLargeToWeigh) {
   const std::string dem = compressed(rough_ground({20, 20}));
   const Options options{
       .stencil = {.units = Units::percent},

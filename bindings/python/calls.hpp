@@ -1,0 +1,75 @@
+#pragma once
+
+// What the parts of the binding share.
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <chrono>
+
+#include "bindings/python/interpreter.hpp"
+#include "jobs/summary_files.hpp"
+
+namespace clino {
+
+namespace nb = nanobind;
+
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+inline Options options_of(const Settings& settings) {
+  Options options;
+  for (const auto& [name, value] : settings) set_option(options, name, value);
+  return options;
+}
+
+// "cuda" alone leaves the choice of a GPU open, and "cuda:0" does not.
+inline bool names_a_gpu(const Settings& settings) {
+  return std::ranges::any_of(settings, [](const auto& one) {
+    return one.first == "device" && one.second.starts_with("cuda:");
+  });
+}
+
+// Lets Python see Ctrl-C, and calls `callback` unless that is None. Each time takes the GIL.
+inline Progress relay(const nb::handle& callback) {
+  using Clock = std::chrono::steady_clock;
+  return [callback, last = Clock::time_point(), told = 0.0](double fraction) mutable {
+    if (must_leave()) return false;
+    const bool just_ended = fraction == 1 && std::exchange(told, fraction) < 1;
+    if (!just_ended && Clock::now() - last < std::chrono::milliseconds(20)) return true;
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const bool go_on = callback.is_none() || !callback(fraction).is(nb::handle(Py_False));
+    last = Clock::now();
+    return go_on;
+  };
+}
+
+inline nb::bytes as_python(const std::string& bytes) {
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+// The report as JSON, and the columns of its zones: each a name, whether it counts, and the values.
+using Answer =
+    std::pair<std::string, std::vector<std::tuple<std::string, bool, std::vector<double>>>>;
+
+inline Answer answer_of(const Report& report, AreaUnit unit) {
+  Answer answer{to_json(report), {}};
+  for (const Column& column : columns_of(report, unit)) {
+    std::vector<double> values(report.zones.size());
+    std::ranges::transform(report.zones, values.begin(), column.value);
+    answer.second.emplace_back(column.name, column.is_count, std::move(values));
+  }
+  return answer;
+}
+
+void define_arrays(nb::module_& module);
+
+}  // namespace clino

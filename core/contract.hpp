@@ -1,0 +1,17 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <string_view>
+
+#include "clino/errors.hpp"
+
+namespace clino {
+
+// Checks what one stage promises another. It stays on in every build: it runs once a window, not
+// once a cell, and a broken promise should end the job with its old outputs intact.
+inline void assert_that(bool holds, std::string_view promise) {
+  if (!holds) throw Error(fmt::format("This is a fault in clino: it should be that {}.", promise));
+}
+
+}  // namespace clino

@@ -1,0 +1,98 @@
+#pragma once
+
+// Heights as their files store them, for a GPU to decode.
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/halo.hpp"
+#include "core/pipeline/blocks.hpp"
+#include "core/pipeline/task.hpp"
+
+namespace clino {
+
+// How a block's plain bytes become heights. They are little-endian.
+struct StoredCells {
+  enum class Number { unsigned_integer, signed_integer, floating };
+
+  Number number = Number::floating;
+  int bytes = 4;
+  int predictor = 1;
+  double nodata = not_a_number<double>;
+  double nodata_slack = 0;
+};
+
+struct ByteRange {
+  std::uint64_t offset = 0;
+  std::uint64_t size = 0;
+};
+
+// A TIFF of one band.
+struct StoredFile {
+  using Reader = std::function<bool(std::uint64_t offset, std::span<std::byte> into)>;
+
+  Codec codec = Codec::none;
+  StoredCells cells;
+  Tiling blocks;
+  std::vector<ByteRange> table;  // row by row; a block of no bytes is void
+  std::function<Reader()> open;  // for one thread
+
+  [[nodiscard]] Index block_bytes() const { return blocks.piece.cells() * cells.bytes; }
+};
+
+// Some cells of one file. Where layers overlap, the last that has a height wins.
+struct StoredLayer {
+  std::shared_ptr<const StoredFile> file;
+  Rect cells;
+  Index x = 0;  // where they go, from the corner of the area that was asked for
+  Index y = 0;
+
+  HeightLimits limits;  // a window that may break them is left to the source
+  double scale = 1;
+  double offset = -0.0;  // which changes no height, not even -0
+
+  // Calls visit(block's cells, its bytes) for each block that the layer touches, row by row.
+  template <class Visit>
+  void for_each_block(Visit visit) const {
+    file->blocks.for_each_in(cells, [&](Index column, Index row) {
+      visit(file->blocks.at(column, row), file->table[row * file->blocks.columns() + column]);
+    });
+  }
+};
+
+struct StoredLayers {
+  std::vector<StoredLayer> all;
+  Index most_decoded_bytes = 0;  // of any window of the pass
+
+  void add(const StoredLayers& more, Index dx, Index dy) {
+    for (StoredLayer layer : more.all) {
+      layer.x += dx;
+      layer.y += dy;
+      all.push_back(std::move(layer));
+    }
+  }
+};
+
+// A source whose blocks a GPU can decode.
+class StoredSource {
+ public:
+  virtual ~StoredSource() = default;
+
+  // The blocks that Source::read() would decode for the area. Nothing if only read() can give these
+  // cells, or say why it cannot.
+  virtual std::optional<StoredLayers> stored(const Rect& area) = 0;
+
+  // The same for an area that may run over the east or west edge of a raster that wraps.
+  std::optional<StoredLayers> stored_across_edge(const Rect& area, const Extent& raster) {
+    StoredLayers layers;
+    for (const auto& [at, from] : source_rects(area, {0, 0}, raster)) {
+      const std::optional<StoredLayers> more = stored(from);
+      if (!more) return std::nullopt;
+      layers.add(*more, at.x - area.x, at.y - area.y);
+    }
+    return layers;
+  }
+};
+
+}  // namespace clino

@@ -1,0 +1,55 @@
+#include "core/platform/file_system.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <string>
+
+namespace clino {
+namespace {
+
+std::error_code error_unless(bool succeeded) {
+  return succeeded ? std::error_code() : std::error_code(errno, std::generic_category());
+}
+
+}  // namespace
+
+std::optional<FileStatus> status_of(const std::filesystem::path& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileStatus{status.st_dev,         status.st_ino,          status.st_size,
+                    status.st_mtim.tv_sec, status.st_mtim.tv_nsec, S_ISREG(status.st_mode)};
+}
+
+std::error_code why_unreadable(const std::filesystem::path& path, bool is_folder) {
+  return error_unless(
+      faccessat(AT_FDCWD, path.c_str(), is_folder ? R_OK | X_OK : R_OK, AT_EACCESS) == 0);
+}
+
+std::error_code rename_file(const std::filesystem::path& from, const std::filesystem::path& to,
+                            IfTaken if_taken) {
+  if (if_taken == IfTaken::replace) return error_unless(rename(from.c_str(), to.c_str()) == 0);
+  const unsigned flag = if_taken == IfTaken::fail ? RENAME_NOREPLACE : RENAME_EXCHANGE;
+  return error_unless(renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), flag) == 0);
+}
+
+std::error_code sync_to_disk(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto sync = std::filesystem::is_directory(path, error) ? syncfs : fsync;
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  // A file system that cannot sync at all answers EINVAL.
+  error = error_unless(descriptor >= 0 && (sync(descriptor) == 0 || errno == EINVAL));
+  if (descriptor >= 0) close(descriptor);
+  return error;
+}
+
+std::filesystem::path make_temporary_folder(std::error_code& error) {
+  std::string pattern = std::filesystem::temp_directory_path(error) / "clino-XXXXXX";
+  if (!error) error = error_unless(mkdtemp(pattern.data()) != nullptr);
+  return pattern;
+}
+
+}  // namespace clino

@@ -1,0 +1,26 @@
+#pragma once
+
+// Shared libraries: where clino's own lies, and the symbols of others.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace clino {
+
+// The folder of the library, Python module or program that this code is part of. It is never a
+// relative path, which would lead to whatever lies in the current folder.
+std::filesystem::path own_folder();
+
+// Loads a library for the life of the process, and returns one of its symbols. Throws
+// std::runtime_error with the loader's message if either is missing.
+void* load_symbol(const std::filesystem::path& library, const char* symbol);
+
+// These two return the path of a library that is loaded already, or an empty string.
+std::string library_containing(const void* address);
+std::string loaded_library_named(std::string_view start_of_name);
+
+// Searches a library that is loaded already, and those that it links. Null if none has the symbol.
+void* loaded_symbol(const std::string& library, const char* symbol);
+
+}  // namespace clino

@@ -1,0 +1,33 @@
+#pragma once
+
+// This process's limits, standard streams, environment and signals. Only the command may call the
+// functions that change something, since they affect the whole process.
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+namespace clino {
+
+// Each is the largest value of its type if there is no limit.
+std::uint64_t file_size_limit();
+std::uint64_t open_file_limit();
+
+bool stderr_is_terminal();
+
+// How many bytes can be written to standard output without blocking. Waits up to `patience` for
+// room, and then returns 0.
+std::size_t room_in_stdout(std::chrono::milliseconds patience);
+
+// No other thread may be running.
+void set_environment(const std::string& name, const std::string& value, bool replace = true);
+
+// From now on, Ctrl-C and its kin only set stop_requested(), so that a job can clean up first.
+void defer_signals();
+bool stop_requested();
+
+// Ends the process by the signal that was deferred, if there was one, so that a shell sees it.
+void obey_deferred_signal();
+
+}  // namespace clino

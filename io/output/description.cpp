@@ -1,0 +1,62 @@
+#include "io/output/description.hpp"
+
+#include <fmt/format.h>
+
+#include "gdal/calls.hpp"
+#include "geo/crs.hpp"
+#include "io/tiff/late_metadata.hpp"
+
+namespace clino {
+namespace {
+
+bool describe_categories(GDALRasterBandH band, const std::vector<Category>& categories) {
+  std::vector<std::string> names{""};
+  bool good = set_colours(band, categories);
+  for (const Category& one : categories) {
+    // GDAL keeps category names in a side file, which is easily parted from the raster.
+    good = good && GDALSetMetadataItem(band, fmt::format("CLASS_{}", names.size()).c_str(),
+                                       one.name.c_str(), nullptr) == CE_None;
+    names.push_back(one.name);
+  }
+  return good && GDALSetRasterCategoryNames(band, list_of(names).List()) == CE_None;
+}
+
+}  // namespace
+
+bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories) {
+  const std::unique_ptr<void, Closer<GDALDestroyColorTable>> table(GDALCreateColorTable(GPI_RGB));
+  const GDALColorEntry of_voids{0, 0, 0, 0};
+  GDALSetColorEntry(table.get(), 0, &of_voids);
+  for (int number = 1; const auto& [name, colour, is_clear] : categories) {
+    const GDALColorEntry entry{colour[0], colour[1], colour[2], is_clear ? short{0} : short{255}};
+    GDALSetColorEntry(table.get(), number++, &entry);
+  }
+  return GDALSetRasterColorTable(band, table.get()) == CE_None;
+}
+
+bool describe_dataset(GDALDatasetH dataset, const Description& description,
+                      const CellFormat& cells) {
+  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
+  bool good =
+      (!cells.nodata_tagged || GDALSetRasterNoDataValue(band, cells.stored_nodata()) == CE_None) &&
+      (cells.packing.scale == 1 || GDALSetRasterScale(band, cells.packing.scale) == CE_None) &&
+      GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None &&
+      (description.categories.empty() || describe_categories(band, description.categories)) &&
+      (description.late_bytes == 0 ||
+       GDALSetMetadataItem(band, room_key, std::string(description.late_bytes, '_').c_str(),
+                           nullptr) == CE_None);
+  GDALSetDescription(band, description.band_name.c_str());
+  if (auto transform = description.place.transform) {
+    good = good && GDALSetGeoTransform(dataset, transform->data()) == CE_None;
+  }
+  if (!description.place.crs.empty()) {
+    const Crs crs = parse_crs(description.place.crs);
+    good = good && crs && GDALSetSpatialRef(dataset, crs.get()) == CE_None;
+  }
+  for (const auto& [key, value] : description.metadata) {
+    good = good && GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
+  }
+  return good;
+}
+
+}  // namespace clino

@@ -1,0 +1,92 @@
+// A code's string is a place in what has been decoded, or among the literals. So nearly every code
+// takes one path, where libtiff branches on its length, which on noisy heights cannot be predicted.
+
+#include "io/tiff/lzw.hpp"
+
+#include <endian.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace clino {
+namespace {
+
+constexpr unsigned clear_code = 256;
+constexpr unsigned end_code = 257;
+constexpr unsigned first_entry = 258;
+constexpr unsigned narrowest = 9;
+constexpr std::size_t one_move = 8;
+
+constexpr auto literals = [] {
+  std::array<std::byte, clear_code + one_move> bytes{};
+  for (unsigned value = 0; value < clear_code; ++value)
+    bytes[value] = static_cast<std::byte>(value);
+  return bytes;
+}();
+
+// The most significant bit comes first. The stream has this code, and at least four bytes.
+unsigned code_at(std::span<const std::byte> stream, std::size_t bit, unsigned width) {
+  std::uint32_t word = 0;
+  const std::size_t first = std::min(bit / 8, stream.size() - sizeof word);
+  std::memcpy(&word, &stream[first], sizeof word);
+  return be32toh(word) << (bit - 8 * first) >> (32 - width);
+}
+
+}  // namespace
+
+LzwDecoder::LzwDecoder() {
+  for (unsigned code = 0; code < clear_code; ++code) {
+    starts_[code] = &literals[code];
+    lengths_[code] = 1;
+  }
+}
+
+// Takes the codes up to a clear code, and says whether it came to one.
+bool LzwDecoder::read_codes(std::span<const std::byte> stream, std::size_t& bit) {
+  end_ = first_entry;
+  for (unsigned width = narrowest; width <= widest; ++width) {
+    const std::size_t last =
+        std::min(std::size_t{1} << width, end_ + (8 * stream.size() - bit) / width);
+    for (; end_ < last; ++end_) {
+      const unsigned code = code_at(stream, bit, width);
+      bit += width;
+      if (code - clear_code <= end_code - clear_code || code >= end_) return code == clear_code;
+      codes_[end_] = static_cast<std::uint16_t>(code);
+      lengths_[end_] = static_cast<std::uint16_t>(lengths_[code] + 1);
+    }
+  }
+  return false;
+}
+
+// Writes their strings as far as there is room, and returns the room that is left.
+std::span<std::byte> LzwDecoder::write_strings(std::span<std::byte> room) {
+  for (std::size_t entry = first_entry, end = end_; entry < end; ++entry) {
+    const std::byte* const from = starts_[codes_[entry]];
+    std::size_t length = lengths_[entry] - 1;
+    starts_[entry] = room.data();
+    if (length <= one_move && room.size() >= one_move && codes_[entry] != entry - 1) {
+      std::memmove(room.data(), from, one_move);
+    } else if (room.empty()) {
+      break;
+    } else {
+      length = std::min(length, room.size());
+      std::memcpy(room.data(), from, length - 1);
+      room[length - 1] = from[length - 1];  // the newest entry ends in the byte just written
+    }
+    room = room.subspan(length);
+  }
+  return room;
+}
+
+bool LzwDecoder::decode(std::span<const std::byte> stream, std::span<std::byte> plain) {
+  // Streams from before TIFF 6 have their bits the other way round, and so seem to lack this.
+  if (stream.size() < 4 || code_at(stream, 0, narrowest) != clear_code) return false;
+  std::size_t bit = narrowest;
+  for (bool more = true; more && !plain.empty();) {
+    more = read_codes(stream, bit);
+    plain = write_strings(plain);
+  }
+  return plain.empty();
+}
+
+}  // namespace clino

@@ -1,0 +1,90 @@
+#include "io/tiff/skeleton.hpp"
+
+#include <array>
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "geo/crs.hpp"
+#include "io/tiff/cog_skeleton.hpp"
+#include "io/tiff/late_metadata.hpp"
+
+namespace clino {
+namespace {
+
+bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, Size block,
+                    Index cell_bytes) {
+  double bytes = 0;
+  for (const Size level : levels) {
+    bytes += static_cast<double>(Tiling{level, block}.count()) *
+             static_cast<double>(cell_bytes * block.cells() + 64);
+  }
+  // The most that each codec can swell a block.
+  const Codec codec = layout.compression.codec;
+  const double swelling = codec == Codec::none ? 1 : codec == Codec::lzw ? 1.5 : 1.01;
+  return bytes * swelling > 4.29e9;
+}
+
+std::vector<std::string> creation_options(const TiffLayout& layout, Size block, bool big) {
+  constexpr std::array codecs{"NONE", "DEFLATE", "ZSTD", "LZW"};
+  const auto [codec, predictor, level] = layout.compression;
+  std::vector<std::string> options = layout.passed_on;
+  options.insert(options.end(),
+                 {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
+                  fmt::format("COMPRESS={}", codecs.at(static_cast<int>(codec))), "TILED=YES",
+                  "ENDIANNESS=LITTLE", fmt::format("BLOCKXSIZE={}", block.width),
+                  fmt::format("BLOCKYSIZE={}", block.height)});
+  if (predictor > 1) options.push_back(fmt::format("PREDICTOR={}", predictor));
+  return options;
+}
+
+}  // namespace
+
+std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size block) {
+  std::vector<Size> levels{raster};
+  const auto wants_another = [&](Size last) {
+    if (!layout.cloud_optimised) return false;
+    if (layout.overviews) return std::ssize(levels) <= *layout.overviews && last.cells() > 1;
+    return last.width > block.width || last.height > block.height;
+  };
+  while (wants_another(levels.back())) {
+    levels.push_back({ceil_div(levels.back().width, 2), ceil_div(levels.back().height, 2)});
+  }
+  return levels;
+}
+
+void write_skeleton(const std::filesystem::path& path, const std::string& output,
+                    const Description& description, const CellFormat& cells,
+                    const TiffLayout& layout, Size block) {
+  const Size size = description.place.size;
+  const std::vector<Size> levels = level_sizes(size, layout, block);
+  CPLStringList options = list_of(creation_options(
+      layout, block,
+      layout.big.value_or(needs_big_tiff(levels, layout, block, cells.cell_bytes()))));
+  const std::string failure = fmt::format("Cannot create {}", output);
+  const GdalLog log;
+  const ThreadSetting checked_already("CHECK_DISK_FREE_SPACE", "NO");
+  const ThreadSetting byte_order("GDAL_TIFF_ENDIANNESS", "LITTLE");
+  Dataset dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
+                             static_cast<int>(size.width), static_cast<int>(size.height), 1,
+                             GDALGetDataTypeByName(type_name(cells).c_str()), options.List()));
+  log.require<OutputError>(dataset && describe_dataset(dataset.get(), description, cells), failure);
+  dataset.reset();
+  // A TIFF's colours have no alpha. Those that are set on a file that is only being read go to its
+  // side file, which does.
+  if (std::ranges::any_of(description.categories, &Category::is_clear)) {
+    const Dataset again = open_raster(path);
+    log.require<OutputError>(
+        again && set_colours(GDALGetRasterBand(again.get(), 1), description.categories), failure);
+  }
+  log.require_no_failure<OutputError>(failure);
+  if (!layout.cloud_optimised) return;
+
+  // Under the same name, so that any side file from GDAL still belongs to it.
+  File plain(path, output);
+  std::filesystem::remove(path);
+  File cog(path, output);
+  write_cog_skeleton(plain, cog, output, levels, block, layout.compression);
+  cog.close();
+}
+
+}  // namespace clino

@@ -1,0 +1,26 @@
+#include "jobs/arrays/labelled.hpp"
+
+#include "jobs/arrays/array_job.hpp"
+#include "jobs/options/option.hpp"
+#include "jobs/options/over.hpp"
+
+namespace clino {
+
+Grid grid_for_products(const std::vector<const Product*>& products, Size size,
+                       const std::optional<CfVariable>& variable, const Options& options) {
+  validate(options, Scope::grid);
+
+  Warnings warnings;
+  const OpenOptions how{
+      .options = options.input,
+      .north = options.stencil.north,
+      .needs_distances = needs_distances(products) || is_over_a_distance(options.stencil),
+      .warnings = warnings,
+      .keep_going = options.progress,
+      .with_directions = std::ranges::any_of(products, &Product::is_direction)};
+  Dem dem = dem_of_variable(variable.value_or(CfVariable{"The array", size}), how);
+  in_cells(options.stencil, dem, warnings);  // for its warnings
+  return Grid::of({std::move(dem), warnings.all()});
+}
+
+}  // namespace clino

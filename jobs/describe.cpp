@@ -1,0 +1,84 @@
+#include "jobs/describe.hpp"
+
+#include "clino/clino.hpp"
+#include "core/text.hpp"
+#include "io/tiff/late_metadata.hpp"
+#include "jobs/options/option.hpp"
+#include "jobs/options/over.hpp"
+#include "jobs/options/where.hpp"
+
+namespace clino {
+namespace {
+
+std::vector<Category> categories_of(const ProductRequest& product, const std::string& unit) {
+  const std::vector<double>& breaks = product.breaks;
+  std::vector<Category> categories;
+  for (std::size_t k = 0; k <= breaks.size(); ++k) {
+    const double from = k == 0 ? 0 : breaks[k - 1];
+    const bool has_no_start = k == 0 && product.product->value_kind == ValueKind::deviation;
+    categories.push_back(
+        {!product.product->categories.empty() ? std::string(product.product->categories[k].name)
+         : has_no_start      ? fmt::format("under {} {}", readable(breaks[k]), unit)
+         : k < breaks.size() ? fmt::format("{} to {} {}", readable(from), readable(breaks[k]), unit)
+                             : fmt::format("{} {} and over", readable(from), unit),
+         product.colours[k].value_or(Colour{255, 255, 255}), !product.colours[k]});
+  }
+  return categories;
+}
+
+}  // namespace
+
+std::string unit_of(const Product& product, const Stencil& stencil, const Dem& dem) {
+  const std::string_view unit = product.range(stencil).unit;
+  return unit.empty() ? dem.height_unit : std::string(unit);
+}
+
+std::optional<North> north_of(const std::vector<const Product*>& products, const Stencil& stencil,
+                              const Dem& dem) {
+  if (std::ranges::any_of(products, &Product::is_direction)) return dem.north;
+  if (std::ranges::none_of(products, &Product::has_azimuths)) return std::nullopt;
+  return stencil.north == North::true_north ? North::true_north : North::grid;
+}
+
+Options options_used(const ProductRequest& product, Options options, const Dem& dem) {
+  options.output = product.options;
+  if (product.cells.is_integer()) options.output.precision.reset();
+  options.questions.classes = product.breaks;
+  options.input.z_unit = dem.height_unit;
+  std::vector<const Product*> made{product.product};
+  for (const Where& one : conditions_in(options.questions)) made.push_back(one.product);
+  options.stencil.north = north_of(made, options.stencil, dem).value_or(North::automatic);
+  options.input.distance =
+      product.product->needs != Needs::heights || !options.questions.where.empty()
+          ? dem.distance
+          : Distance::automatic;
+  return options;
+}
+
+Description describe(const ProductRequest& product, const Options& options, const Dem& dem,
+                     const Georeference& place) {
+  const std::string name(product.product->name);
+  Description description{.place = place,
+                          .band_name = name,
+                          .unit = unit_of(*product.product, options.stencil, dem),
+                          .metadata = {{version_key, std::string(version())}, {product_key, name}},
+                          .late_bytes = statistics_bytes};
+  for (const auto& [option, value] :
+       cell_settings(options_used(product, options, dem), *product.product)) {
+    std::string key = "CLINO_" + uppercase(option);
+    std::replace(key.begin(), key.end(), '-', '_');
+    description.metadata[key] = value;
+  }
+  if (const auto span = span_of(options.stencil, dem)) {
+    description.metadata[over_width_key] = readable(span->x);
+    description.metadata[over_height_key] = readable(span->y);
+  }
+  if (!product.breaks.empty()) {
+    description.categories = categories_of(product, description.unit);
+    description.band_name += " class";
+    description.unit.clear();
+  }
+  return description;
+}
+
+}  // namespace clino

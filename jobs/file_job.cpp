@@ -1,0 +1,96 @@
+#include "jobs/file_job.hpp"
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "io/area.hpp"
+#include "io/forgotten_output.hpp"
+#include "io/open_dem.hpp"
+#include "io/session.hpp"
+#include "io/tiles/listing.hpp"
+#include "jobs/report.hpp"
+#include "jobs/tiles/folder_job.hpp"
+
+namespace clino {
+namespace {
+
+// `open` opens the input.
+Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, const Request& asked,
+                       const DevicePolicy& devices, Warnings& warnings) {
+  const ExecutionOptions& execution = asked.options.execution;
+  // First, so that CUDA starts while the files open.
+  std::unique_ptr<Backend> backend = devices.for_files(execution, std::nullopt, warnings);
+
+  const OpenTerrain terrain(open(), asked, warnings);
+  const Dem& dem = terrain.dem();
+  const Request& request = terrain.request();
+  const Options& options = terrain.options();
+  OpenedZones zones = open_zones(options.questions, dem, warnings, options.progress);
+  zones.zones = for_area(std::move(zones.zones), dem);
+  Job job(terrain, std::move(zones), warnings);
+  if (options.output.overwrite && !job.commit().inputs().contains(request.main().path))
+    refuse_forgotten_output(input, dem, request.main().path);
+  job.stage_summaries();
+
+  const Region region = terrain.region(cells_wanted(dem));
+  if (!backend) {
+    const SourceLayout layout = region.source->layout();
+    const auto stored =
+        static_cast<Index>(static_cast<double>(layout.size.cells()) * layout.stored_fraction);
+    backend = devices.for_files(execution, request.workload(stored, layout, 1), warnings);
+  }
+  job.use(std::move(backend));
+  job.compute(region, terrain.outputs(request.products, place_of(dem, region.cells)),
+              options.progress);
+  Report report = job.report();
+  job.publish(report);
+  return report;
+}
+
+Report run_tile_by_tile(std::vector<TileSet> sets, const Request& request,
+                        const DevicePolicy& devices, Warnings& warnings) {
+  FolderJob job(std::move(sets), request, warnings);
+  job.run(devices);
+  return job.finish();
+}
+
+Report run_any(const Input& input, const Request& request, const DevicePolicy& devices) {
+  Warnings warnings;
+  if (writes_a_folder(input, request))
+    return run_tile_by_tile(survey_for_folders(input, request, warnings), request, devices,
+                            warnings);
+  if (request.options.output.resume) {
+    throw UsageError("--resume is for a folder of outputs; end the output's name with a slash.",
+                     "resume");
+  }
+  const OpenOptions how = request.open_options(warnings);
+  if (!is_tile_set(input))
+    return run_in_one_pass(input, [&] { return open_dem(input, how); }, request, devices, warnings);
+
+  std::vector<TileSet> sets = survey_tiles(input, how);
+  if (sets.size() == 1)
+    return run_in_one_pass(
+        input, [&] { return open_mosaic(std::move(sets.front()), how); }, request, devices,
+        warnings);
+  if (!request.main().path.empty()) {
+    if (std::optional<Dem> dem = open_sole_grid(sets, request, warnings))
+      return run_in_one_pass(input, [&] { return std::move(*dem); }, request, devices, warnings);
+    throw InputError(
+        fmt::format(
+            "{}, so they make no one raster; name a folder as the output, ending with a slash{}.",
+            sets[1].unlike_the_first,
+            sets[1].has_another_crs ? ", or give --crs if they are mislabelled" : ""),
+        "crs");
+  }
+  if (!sets.front().unopened.empty()) throw InputError(sets.front().unopened.front());
+  return run_tile_by_tile(std::move(sets), request, devices, warnings);
+}
+
+}  // namespace
+
+Report run_file_job(const Input& input, const Request& request, const DevicePolicy& devices) {
+  return JobSession(request.options).report_of([&] {
+    return timed(name_of(input), [&] { return run_any(input, request, devices); });
+  });
+}
+
+}  // namespace clino

@@ -1,0 +1,115 @@
+#include "jobs/options/over.hpp"
+
+#include "clino/errors.hpp"
+#include "core/text.hpp"
+#include "geo/length_unit.hpp"
+#include "io/area.hpp"
+
+namespace clino {
+namespace {
+
+CellSize sides_of(const Matrix& steps) {
+  return {std::hypot(steps.a, steps.c), std::hypot(steps.b, steps.d)};
+}
+
+// A half goes up, even where the metric's rounding, or the other kind of foot, leaves it just
+// short.
+double radius_for(double metres, double side) {
+  return std::max(1.0, std::round(metres / (2 * side) * (1 + 1e-5)));
+}
+
+// The window's width or height that is furthest from the one asked for, on a net over the area.
+double worst_span(const Dem& dem, const Over& cells, double metres) {
+  double worst = metres;
+  for (const Matrix& steps : steps_over(dem, cells_wanted(dem), dem.cell_area ? 1 : 8)) {
+    const CellSize cell = sides_of(steps);
+    for (const double span : {(cells.columns - 1) * cell.x, (cells.rows - 1) * cell.y}) {
+      if (std::abs(span - metres) > std::abs(worst - metres)) worst = span;
+    }
+  }
+  return worst;
+}
+
+}  // namespace
+
+void refuse_method_with_over() {
+  throw UsageError("--over fits a surface to all of its cells, so it cannot go with --method.",
+                   "over", ErrorCode::conflicting_options);
+}
+
+void refuse_edges_with_over() {
+  throw UsageError(
+      "--over cuts its window at the raster's edge and pads nothing, so --edges can only be "
+      "nodata.",
+      "over");
+}
+
+void validate_over(const Stencil& stencil) {
+  if (!stencil.over) return;
+  const auto [columns, rows, metres] = *stencil.over;
+  const auto is_side = [](int cells) {
+    return cells >= 3 && cells <= Over::most_cells && cells % 2 == 1;
+  };
+  if (metres == 0 ? !is_side(columns) || !is_side(rows)
+                  : !(std::isfinite(metres) && metres > 0) || columns != 0 || rows != 0) {
+    throw UsageError(
+        fmt::format("--over must be odd numbers of cells from 3 to {}, or else a distance above 0.",
+                    Over::most_cells),
+        "over");
+  }
+  if (stencil.method != Stencil().method) refuse_method_with_over();
+}
+
+void require_over_is_possible(const Product& product, const Stencil& stencil) {
+  if (!stencil.over || product.takes("over") || product.is_elevation()) return;
+  throw UsageError(
+      fmt::format("{} is defined for 3x3 cells alone, so it cannot go with --over.", product.name),
+      "over", ErrorCode::conflicting_options);
+}
+
+std::optional<CellSize> span_of(const Stencil& stencil, const Dem& dem) {
+  if (!stencil.over || !dem.has_distances) return std::nullopt;
+  const CellSize cell = sides_of(typical_steps(dem));
+  // The metric is in Float32, so further digits would be noise.
+  const auto rounded = [](double metres) {
+    const double scale = std::pow(10, 5 - std::floor(std::log10(metres)));
+    return scale >= 1 ? std::round(metres * scale) / scale : std::round(metres);
+  };
+  return CellSize{rounded((stencil.over->columns - 1) * cell.x),
+                  rounded((stencil.over->rows - 1) * cell.y)};
+}
+
+Stencil in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) {
+  if (!is_over_a_distance(stencil)) return stencil;
+  const double metres = stencil.over->metres;
+  if (dem.map_unit_is_assumed) {
+    warnings.add(fmt::format(
+        "{} has no CRS, so for --over its cells are taken to be in metres; give --crs, or --over "
+        "in cells.",
+        dem.name));
+  }
+  const CellSize cell = sides_of(typical_steps(dem));
+  const double columns = 2 * radius_for(metres, cell.x) + 1;
+  const double rows = 2 * radius_for(metres, cell.y) + 1;
+  if (!(std::max(columns, rows) <= Over::most_cells)) {
+    throw UsageError(
+        fmt::format("--over {:.6g} m would take {:.0f} x {:.0f} cells of {}, and the limit is {} "
+                    "each way; give "
+                    "a shorter distance, or resample it with gdalwarp -r average.",
+                    metres, columns, rows, dem.name, Over::most_cells),
+        "over");
+  }
+  stencil.over = {static_cast<int>(columns), static_cast<int>(rows)};
+
+  constexpr double tolerated = 0.25 + 1e-5;
+  if (const double span = worst_span(dem, *stencil.over, metres);
+      std::abs(span / metres - 1) > tolerated) {
+    warnings.add(fmt::format(
+        "--over {:.6g} m is {} x {} cells of {}, which span {:.4g} m{}; give --over in cells to "
+        "choose them yourself.",
+        metres, columns, rows, dem.name, span, dem.cell_area ? "" : " in places"));
+  }
+  return stencil;
+}
+
+}  // namespace clino

@@ -1,0 +1,199 @@
+#include "jobs/pass.hpp"
+
+#include "core/contract.hpp"
+#include "core/platform/machine.hpp"
+#include "core/text.hpp"
+#include "core/totals/class_sink.hpp"
+#include "io/area.hpp"
+#include "io/tiff/late_metadata.hpp"
+#include "jobs/options/where.hpp"
+#include "jobs/totals.hpp"
+#include "kernels/catalogue.hpp"
+
+namespace clino {
+namespace {
+
+// The target that has that product with the request's own parameters.
+std::vector<Target>::iterator target_of(std::vector<Target>& targets, const Product* product) {
+  return std::ranges::find_if(targets, [&](const Target& one) {
+    return one.product == product && one.parameters == nullptr;
+  });
+}
+
+// The outputs, and then what conditions and measures need, and the hillshade under a preview.
+std::vector<Target> planes_of(Job& job, const Questions& questions,
+                              const std::vector<Output>& outputs) {
+  std::vector<Target> targets;
+  targets.reserve(outputs.size());
+  for (const Output& one : outputs)
+    targets.push_back({.product = one.product, .parameters = one.parameters});
+  std::vector<const Product*> helpers;
+  if (job.preview() != nullptr) helpers.push_back(&product_named("hillshade"));
+  for (const Product* helper : with_helpers(helpers, questions)) {
+    if (target_of(targets, helper) == targets.end()) targets.push_back({helper});
+  }
+  return targets;
+}
+
+Plan plan_for(Job& job, const OpenTerrain& terrain, const Region& region,
+              const std::vector<Output>& outputs) {
+  PlanRequest request =
+      plan_request(job, terrain, outputs, region.source->layout(), region.threads);
+  request.memory = region.memory;
+  require_room_for_zones(job.zones().zones.get(), terrain.options());
+  const Plan plan = make_plan(request);
+  if (terrain.options().execution.memory && plan.resident_bytes > region.memory) {
+    job.warnings().add(
+        fmt::format("{} cannot be done in less than about {}, which is over --memory.",
+                    terrain.dem().name, readable_bytes(plan.resident_bytes)));
+  }
+  return plan;
+}
+
+MaskSource mask_for(const OpenTerrain& terrain, const Region& region,
+                    std::vector<Target>& targets) {
+  std::vector<Condition> conditions;
+  for (auto [product, condition] : conditions_in(terrain.options().questions)) {
+    condition.plane = static_cast<int>(target_of(targets, product) - targets.begin());
+    conditions.push_back(condition);
+  }
+  return [&dem = terrain.dem(), &region, conditions](const Rect& window, bool with_parts) {
+    WindowMask mask{.conditions = conditions};
+    if (dem.clip) mask.unwritten = outside_clip(dem, window);
+    if (region.extend_mask) region.extend_mask(window, with_parts, mask);
+    return mask;
+  };
+}
+
+}  // namespace
+
+PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector<Output>& outputs,
+                         const SourceLayout& source, int threads) {
+  const Options& options = terrain.options();
+  // A window that the GPU declines does come back, which a limit of the user's must allow for.
+  // Zones are placed by the host's threads, which need as many slots as they would for the cells.
+  PlanRequest request{.source = source,
+                      .threads = threads,
+                      .planes = 0,
+                      .other_bytes = job.preview() != nullptr ? job.preview()->bytes() : 0,
+                      .writes_in_order = false,
+                      .cells_come_back = job.preview() != nullptr || options.check ||
+                                         options.execution.memory.has_value() ||
+                                         job.zones().zones != nullptr,
+                      .usable_memory = usable_memory()};
+  for (const Target& plane : planes_of(job, options.questions, outputs)) {
+    const Footprint footprint =
+        plane.product->footprint(plane.parameters != nullptr ? *plane.parameters : options.stencil);
+    ++request.planes;
+    request.sink_copies += footprint.scratch_planes;
+    request.reach = longer(request.reach, footprint.reach);
+  }
+  for (const Output& one : outputs) {
+    request.cells_come_back |= one.array != nullptr;
+    if (!one.file) continue;
+    const WriterNeeds needs = needs_of(one.file->format);
+    if (needs.block) request.output_block = needs.block;
+    request.sink_copies += needs.copies;
+    request.writes_in_order |= needs.in_order;
+    request.threads = std::min(request.threads, needs.most_threads.value_or(request.threads));
+    (needs.gpu_can_encode ? request.gpu_encodes : request.cells_come_back) = true;
+  }
+  if (request.gpu_encodes || source.compressed.codec != Codec::none)
+    request.gpu_memory = job.backend().codec_memory();
+  return request;
+}
+
+Pass::Pass(Job& job, const OpenTerrain& terrain, Region region, std::vector<Output> outputs)
+    : job_(job),
+      region_(std::move(region)),
+      outputs_(std::move(outputs)),
+      plan_(plan_for(job, terrain, region_, outputs_)),
+      pipeline_{.plan = plan_,
+                .source = *region_.source,
+                .metric_source = *terrain.dem().metric_source,
+                .stencil = terrain.options().stencil,
+                .backend = job.backend(),
+                .targets = planes_of(job, terrain.options().questions, outputs_),
+                .step = terrain.dem().step,
+                .checker = job.checker(),
+                .x = region_.cells.x,
+                .y = region_.cells.y,
+                .only_for_zones = terrain.options().questions.zones_only,
+                .stored = region_.stored,
+                .memory = region_.buffers} {
+  assert_that(plan_.source.size == region_.cells.size(), "a region's source has the region's size");
+  pipeline_.mask = mask_for(terrain, region_, pipeline_.targets);
+  if (std::ranges::any_of(pipeline_.targets, &Product::is_direction, &Target::product))
+    pipeline_.true_north = terrain.dem().true_north_source.get();
+  connect_outputs();
+  if (Preview* preview = job.preview())
+    connect_preview(*preview, from_areas_corner(terrain.dem(), region_.cells));
+}
+
+void Pass::connect_outputs() {
+  std::vector<Target>& targets = pipeline_.targets;
+  Commit& commit = region_.commit != nullptr ? *region_.commit : job_.commit();
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
+    const Output& output = outputs_[k];
+    Target& target = targets[k];
+    target.totals = output.totals.get();
+    Sink* sink = output.array;
+    writers_.push_back(
+        output.file ? std::make_unique<RasterWriter>(*output.file, plan_, commit, job_.warnings())
+                    : nullptr);
+    if (output.file) {
+      sink = &writers_.back()->sink();
+      target.encoding = writers_.back()->encoding();
+    }
+    if (sink == nullptr) continue;
+    if (output.totals && output.totals->rules().levels > 1) {
+      sink = owned(std::make_unique<ClassSink>(output.totals->rules(), *sink));
+      if (target.encoding) target.encoding->classes = &output.totals->rules();
+    } else if (output.file) {
+      target.nodata = output.file->format.cells.nodata;
+    }
+    target.sinks.push_back(sink);
+  }
+
+  if (totals() == nullptr) return;
+  Zones* zones = region_.zones != nullptr ? region_.zones : job_.zones().zones.get();
+  targets.front().zones = zones;
+  for (const auto& [product, own] : totals()->measures) {
+    Target& target = *target_of(targets, product);
+    target.totals = own.get();
+    target.zones = zones;
+  }
+}
+
+// `cells` are counted from the preview's corner.
+void Pass::connect_preview(Preview& preview, const Rect& cells) {
+  for (Target& target : pipeline_.targets) {
+    Samples* samples = &target == &pipeline_.targets.front()            ? &preview.values()
+                       : target.product->value_kind == ValueKind::shade ? preview.shade()
+                                                                        : nullptr;
+    if (samples != nullptr)
+      target.sinks.insert(target.sinks.begin(),
+                          owned(samples->sink(cells.x, cells.y, target.nodata)));
+  }
+}
+
+void Pass::run(const Progress& progress) {
+  run_pipeline(pipeline_, progress);
+  job_.note_run(pipeline_.backend.used(), plan_.threads);
+}
+
+void Pass::finish(const Progress& keep_going, const std::vector<Metadata>& records,
+                  bool with_statistics) {
+  for (std::size_t k = 0; k < outputs_.size(); ++k) {
+    if (!writers_[k]) continue;
+    Metadata items = records.empty() ? Metadata() : records[k];
+    if (const Totals* totals = pipeline_.targets[k].totals; totals != nullptr && with_statistics) {
+      items.merge(
+          statistics_items(stored_statistics(*totals, outputs_[k].file.value().format.cells),
+                           plan_.source.size.cells()));
+    }
+    writers_[k]->finish(items, keep_going, plan_.encodes_on_gpu ? &pipeline_.backend : nullptr);
+  }
+}
+
+}  // namespace clino

@@ -1,0 +1,81 @@
+#include "jobs/workload.hpp"
+
+#include <cmath>
+#include "io/output/raster_writer.hpp"
+
+namespace clino {
+namespace {
+
+// Nanoseconds for a cell, of one core unless they say otherwise. `bench/run gpu` shows the fit.
+constexpr double to_read = 1;
+constexpr double to_compute = 3;  // and to total, for each plane
+constexpr double to_bin = 4.5;    // in a histogram for percentiles
+constexpr double to_total_by_zone = 3;
+constexpr double to_slide = 4;  // more, for a fitted window
+constexpr double to_write = 1;  // which one file takes from one thread at a time
+constexpr double to_copy_for_gpu = 3;
+constexpr double gpu_start_seconds = 0.33;  // and to end
+constexpr double gpu_lead_seconds = 0.07;   // until its first window is there to be written
+
+double to_decode(Codec codec) {
+  return codec == Codec::deflate ? 9 : codec == Codec::zstd ? 5.5 : 0;
+}
+
+// Of the whole GPU. Large blocks keep less of it busy.
+double to_decode_on_gpu(const SourceLayout& source) {
+  const double slowness = std::sqrt(static_cast<double>(source.compressed.size.cells())) / 256;
+  return (source.compressed.codec == Codec::zstd ? 0.35 : 0.17) * std::max(1.0, slowness);
+}
+
+struct OutputCost {
+  double encoding;
+  double writing;
+  bool on_gpu;
+};
+
+OutputCost cost_of(const Format& format) {
+  const TiffLayout layout = format.own.value_or(TiffLayout());
+  const Compression& compression = layout.compression;
+  const double size = static_cast<double>(format.cells.cell_bytes()) / sizeof(float) *
+                      (layout.cloud_optimised ? 1.5 : 1);
+  const double encoding = compression.codec == Codec::none ? 0 : compression.level ? 40 : 12;
+  return {encoding * size, to_write * size, needs_of(format).gpu_can_encode};
+}
+
+// The cores share the work, but for what cannot be shared.
+double seconds(const Workload& job, int threads, double shared, double unshared) {
+  double writing = 0;
+  for (const Format& format : job.outputs) writing += cost_of(format).writing;
+  shared += writing + to_read;
+  unshared = std::max(unshared, writing / static_cast<double>(std::min<Index>(job.files, threads)));
+  // Many threads are seldom as many whole cores.
+  const double cores = std::min<double>(threads, 4 * std::pow(threads / 4.0, 0.8));
+  return static_cast<double>(job.cells) * 1e-9 * std::max(shared / cores, unshared);
+}
+
+}  // namespace
+
+double seconds_on_cpu(const Workload& job, int threads) {
+  double work = to_decode(job.source.compressed.codec) + to_compute * job.planes +
+                (job.family == Family::fitted_window ? to_slide : 0) + to_bin * job.histograms +
+                (job.has_zones ? to_total_by_zone : 0);
+  for (const Format& format : job.outputs) work += cost_of(format).encoding;
+  return seconds(job, threads, work, 0);
+}
+
+double seconds_on_gpu(const Workload& job, int threads) {
+  const bool decodes = job.source.compressed.codec != Codec::none;
+  double work = decodes ? 0 : to_copy_for_gpu;
+  for (const Format& format : job.outputs) {
+    const OutputCost cost = cost_of(format);
+    if (!cost.on_gpu) work += cost.encoding + to_copy_for_gpu;
+  }
+  const double pinning = work > 0 ? 0.025 * threads : 0;  // of the memory that cells are copied by
+  // Each file takes a while to hand over, and a small one cannot fill the GPU.
+  constexpr double seconds_for_a_file = 0.003;
+  return gpu_start_seconds + pinning + (job.outputs.empty() ? 0 : gpu_lead_seconds) +
+         std::max(seconds(job, threads, work, decodes ? to_decode_on_gpu(job.source) : 0),
+                  seconds_for_a_file * static_cast<double>(job.files));
+}
+
+}  // namespace clino
