@@ -13,7 +13,8 @@ bool describe_categories(GDALRasterBandH band, const std::vector<Category>& cate
   std::vector<std::string> names{""};
   bool good = set_colours(band, categories);
   for (const Category& one : categories) {
-    // GDAL keeps category names in a side file, which is easily parted from the raster.
+    // The names are also stored as band metadata, because GDAL keeps category names in a side file,
+    // which is easily separated from the raster.
     good = good && GDALSetMetadataItem(band, fmt::format("CLASS_{}", names.size()).c_str(),
                                        one.name.c_str(), nullptr) == CE_None;
     names.push_back(one.name);

@@ -14,34 +14,35 @@ namespace clino {
 
 inline constexpr CellFormat byte_cells{.bytes = true, .nodata = 0, .rounding_step = 1};
 
-// As GDAL has it.
+// Returns GDAL's name for the cells' data type.
 inline std::string type_name(const CellFormat& cells) {
   return std::string(name_of(cells.type()));
 }
 
 using Metadata = std::map<std::string, std::string>;
 
-// Every raster that clino describes has these.
+// Metadata keys that are set on every raster that clino describes.
 inline constexpr const char* product_key = "CLINO_PRODUCT";
 inline constexpr const char* version_key = "CLINO_VERSION";
 
 struct Category {
   std::string name;
   Colour colour;
-  bool is_clear = false;  // then the colour is for readers that know no transparency
+  bool is_clear = false;  // transparent; `colour` is then for readers without transparency
 };
 
-// All that an output says about itself before its cells are known.
+// An output's georeferencing and metadata, as far as they are known before its cells are computed.
 struct Description {
   Georeference place;
   std::string band_name;
   std::string unit;
   Metadata metadata;
-  std::vector<Category> categories;  // of the values from 1 up
-  Index late_bytes = 0;              // to set aside for late_metadata.hpp
+  std::vector<Category> categories;  // for cell values 1, 2, 3 and so on
+  Index late_bytes = 0;              // placeholder size; see late_metadata.hpp
 };
 
-// These two put that on a new dataset, or on its band. They return false if GDAL fails.
+// describe_dataset() applies a description to a new dataset, and set_colours() gives a band its
+// colour table. Both return false if GDAL fails.
 bool describe_dataset(GDALDatasetH dataset, const Description& description,
                       const CellFormat& cells);
 bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories);

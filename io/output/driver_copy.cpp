@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Drivers of variables, such as netCDF's, take a name and a unit from the band's metadata alone.
-// Zarr's fails on a colour table.
+// Drivers that store variables, such as netCDF, take the name and unit only from the band's
+// metadata. The Zarr driver fails on a colour table, so that is removed.
 bool describe_as_variable(GDALRasterBandH band, const Format& format) {
   const std::string name = text_of(GDALGetDescription(band));
   const auto set = [&](const char* key, const std::string& value) {
@@ -29,7 +29,8 @@ bool describe_as_variable(GDALRasterBandH band, const Format& format) {
          set("units", text_of(GDALGetRasterUnitType(band)));
 }
 
-// GDAL takes any folder with .kmz in its name, as the scratch folder has, for the archive.
+// The KMZ is built in memory and then copied. GDAL mistakes any folder with .kmz in its name for
+// the archive, and the scratch folder has such a name.
 void write_kmz(const Views& picture, const DriverCopy& copy, const fs::path& target) {
   const std::string held = fmt::format("/vsimem/clino-{}.kmz", fmt::ptr(&picture));
   const std::unique_ptr<const char, Closer<VSIUnlink>> until_it_is_copied(held.c_str());
@@ -42,11 +43,11 @@ void write_copy(Views& views, const Format& format, const fs::path& target, cons
                 const std::string& output, Warnings& warnings, const Progress& keep_going) {
   ProgressRelay relay(at_its_end(keep_going));
   CreationOptions options = format.options;
-  // write_mbtiles() chooses the zoom, which the driver is then to keep.
+  // write_mbtiles() chooses the zoom level itself, and the driver must not change it.
   if (format.driver == "MBTiles") options.erase("ZOOM_LEVEL_STRATEGY");
   const DriverCopy copy = [&](GDALDatasetH source, const fs::path& path) {
     const GdalLog log;
-    // Zarr, if strict, fails for want of a colour interpretation.
+    // In strict mode, the Zarr driver fails because it cannot store a colour interpretation.
     Dataset made(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), path.c_str(), source,
                                 format.driver != "Zarr", list_of(as_pairs(options)).List(),
                                 ProgressRelay::ask, &relay));
@@ -102,8 +103,8 @@ void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::p
   write_copy(views, format, target, geotiff.parent_path() / "part.mbtiles", output, warnings,
              keep_going);
 
-  // Some drivers do not check their writes, or drop what they cannot hold, and a clean close proves
-  // nothing.
+  // The copy is read back because a clean close proves nothing: some drivers do not check their
+  // writes, or drop what they cannot hold.
   const Dataset copy = open_raster(target);
   log.require<OutputError>(copy && GDALGetRasterCount(copy.get()) > 0,
                            failure + ": it does not read back");
@@ -123,7 +124,8 @@ void rehearse_copy(const Description& description, const Format& format, const f
     throw OutputError(fmt::format("Cannot write {} as {}, which holds at most {} cells a side.",
                                   output, format.driver, longest));
   }
-  // A TIFF holds any raster, and the others only rasters of their own sizes.
+  // TIFFs need no trial, since they hold any raster. The other drivers listed here accept only
+  // particular sizes, so they would reject the sample.
   constexpr Size trial_size{16, 16};
   if (size.cells() <= trial_size.cells() ||
       is_one_of(format.driver, {"GTiff", "COG", "SRTMHGT", "DTED", "USGSDEM", "BLX"}))

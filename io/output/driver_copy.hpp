@@ -7,14 +7,15 @@
 
 namespace clino {
 
-// Has the format's GDAL driver make `target` from a plain GeoTIFF, and reads it back. It may leave
-// files beside the GeoTIFF. Messages name the `output`.
+// Converts a plain GeoTIFF to `target` with the format's GDAL driver, then reads `target` back to
+// verify it. Temporary files may be left beside the GeoTIFF. Messages name `output`.
 void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
                       const std::filesystem::path& target, const std::string& output,
                       Warnings& warnings, const Progress& keep_going);
 
-// Throws now what copy_with_driver() would throw after the pass, if the format cannot hold such a
-// raster. It tries a few cells of it in a `folder` that it makes and removes.
+// Fails early, with the error that copy_with_driver() would throw after the pass, if the format
+// cannot hold such a raster. It converts a small sample raster in `folder`, which it creates and
+// removes.
 void rehearse_copy(const Description& description, const Format& format,
                    const std::filesystem::path& folder, const std::string& output);
 

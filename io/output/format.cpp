@@ -20,7 +20,9 @@ bool writes_rasters(GDALDriverH driver) {
          !(item(driver, GDAL_DCAP_CREATE) + item(driver, GDAL_DCAP_CREATECOPY)).empty();
 }
 
-// A TIFF under the name of another format would open nowhere that expects that format.
+// Returns the driver for the path's extension, or GTiff if the extension is unknown. The extension
+// of a known but unwritable format is refused, since programs that expect that format could not
+// open a TIFF.
 std::string driver_for_extension(const std::string& path) {
   const std::string extension = extension_of(path);
   if (extension.empty()) return "GTiff";
@@ -30,7 +32,8 @@ std::string driver_for_extension(const std::string& path) {
         GDALGetDriverByName(driver.c_str()) != nullptr)
       return driver;
   }
-  // This GDAL may lack their drivers, or list no extension for them.
+  // These formats are listed here because this GDAL may lack their drivers, or list no extension
+  // for them.
   bool is_known = has_word(
       "adf avif bag bip bsq ecw exr fits grb grb2 grib grib2 gri gz h5 hdf hdf5 heic jp2 jxl kea "
       "las "
@@ -57,7 +60,7 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
         fmt::format("--format {} is not a raster format that this GDAL can write.", name),
         "format");
   }
-  // Esri's readers take a .flt for Float32, whatever its header says.
+  // Esri's readers assume that a .flt is Float32, whatever its header says.
   const std::string types = known_format(GDALGetDriverShortName(driver)).is_picture ? "Byte"
                             : extension_of(output) == "flt"
                                 ? "Float32"
@@ -74,8 +77,8 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
   return driver;
 }
 
-// Some drivers list them at the first asking, and warn then of data files that GDAL lacks. That is
-// no fault of an option.
+// Some drivers build their list of options on first use, and then warn about data files that GDAL
+// lacks. Those warnings are suppressed so that they are not blamed on an option.
 bool has_creation_options(GDALDriverH driver) {
   const GdalLog suppressed;
   return !item(driver, GDAL_DMD_CREATIONOPTIONLIST).empty();

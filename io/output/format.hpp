@@ -18,10 +18,10 @@ struct TiffLayout {
   Compression compression;
   std::optional<bool> big;
   std::optional<bool>
-      sparse;  // whether to leave out all-nodata blocks; by default, as the input does
+      sparse;  // whether to omit all-nodata blocks; by default, follows the input
 
   bool cloud_optimised = false;
-  std::optional<int> overviews;  // by default, halve until a block holds it all
+  std::optional<int> overviews;  // by default, as many as it takes to fit in one block
 
   std::vector<std::string> passed_on;  // options that concern only the tags, which GDAL writes
 };
@@ -32,10 +32,11 @@ struct Format {
   std::string driver;
   CreationOptions options;
   CellFormat cells;
-  std::optional<TiffLayout> own;  // else GDAL's driver copies from a plain GeoTIFF
+  std::optional<TiffLayout> own;  // if unset, GDAL's driver converts a plain GeoTIFF
   std::optional<int> threads;     // from NUM_THREADS
 
-  // What the user asked for, by an option or by the format itself.
+  // Whether the user asked for lossy storage, or for resampling to another grid. Either may follow
+  // from a creation option or from the format itself.
   bool lossy = false;
   bool regrids = false;
 };
@@ -52,13 +53,15 @@ class CreationOptionError : public UsageError {
   std::string key_;
 };
 
-// Of KEY=VALUE, in upper case.
+// Returns the KEY of KEY=VALUE, in upper case.
 std::string key_of(const std::string& pair);
 
-// The GDAL driver that would write that output.
+// Returns the name of the GDAL driver for an output: the one given by --format, or else the one for
+// the path's extension. Throws UsageError if the extension's format cannot be written.
 std::string driver_for(const std::string& path, const OutputOptions& options);
 
-// Throws UsageError if the driver cannot store these cells, or else CreationOptionError.
+// Validates the driver and its creation options, and fills in the defaults. Throws UsageError if
+// the driver cannot store these cells, and CreationOptionError for a bad option.
 Format choose_format(const std::string& output, const std::string& driver_name,
                      const std::vector<std::string>& creation_options, const CellFormat& cells);
 

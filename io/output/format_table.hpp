@@ -1,7 +1,7 @@
 #pragma once
 
-// The raster formats that clino vouches for. docs/outputs.md lists them, and
-// tests/python/test_formats.py writes each.
+// The raster formats that clino officially supports. docs/outputs.md lists them, and
+// tests/python/test_formats.py writes each of them.
 
 #include <algorithm>
 #include <array>
@@ -14,8 +14,8 @@ namespace clino {
 
 struct KnownFormat {
   std::string_view driver;
-  std::string_view extensions;  // between spaces
-  bool is_picture = false;      // it holds the colours of a Byte result
+  std::string_view extensions;  // separated by spaces
+  bool is_picture = false;      // stores a Byte result as colours, not as values
   Index longest_side = std::numeric_limits<int>::max();
 };
 
@@ -38,7 +38,7 @@ inline constexpr std::array known_formats{
     KnownFormat{"KMLSUPEROVERLAY", "kmz", true},
 };
 
-// Any other driver gets the defaults.
+// Returns the driver's row of the table, or a default KnownFormat if it has none.
 constexpr KnownFormat known_format(std::string_view driver) {
   const auto* found = std::ranges::find(known_formats, driver, &KnownFormat::driver);
   return found != known_formats.end() ? *found : KnownFormat();

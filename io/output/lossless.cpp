@@ -14,7 +14,7 @@ bool asks_for_loss(const Format& format) {
                                   "JXL_DISTANCE", "DISTANCE"}) ||
                   (is_one_of(key, {"COMPRESS", "TILE_FORMAT", "FORMAT", "IC"}) &&
                    is_one_of(value, {"JPEG", "WEBP", "PNG8", "PNG_JPEG", "C3", "C8"})) ||
-                  (key == "TILE_FORMAT" && value == "PNG") ||  // of Float32, as 16 bits
+                  (key == "TILE_FORMAT" && value == "PNG") ||  // stores Float32 as 16 bits
                   (is_one_of(key, {"REVERSIBLE", "LOSSLESS", "JXL_LOSSLESS"}) &&
                    is_one_of(value, {"NO", "FALSE", "OFF"}));
          });
@@ -37,7 +37,7 @@ bool has_half_floats(const Format& format) {
 void keep_lossless(Format& format) {
   format.lossy = asks_for_loss(format);
   format.regrids = asks_for_another_grid(format);
-  if (has_half_floats(format)) format.cells.nodata = -10000;  // they have no -9999
+  if (has_half_floats(format)) format.cells.nodata = -10000;  // Float16 cannot represent -9999
   CreationOptions& options = format.options;
   const bool has_pictures = is_one_of(format.driver, {"GPKG", "MBTiles"});
   if (!format.lossy) {
@@ -48,7 +48,8 @@ void keep_lossless(Format& format) {
     if (format.driver == "GRIB") options.emplace("DATA_ENCODING", "IEEE_FLOATING_POINT");
   }
   if (format.driver == "KMLSUPEROVERLAY") options.emplace("FIX_ANTIMERIDIAN", "YES");
-  // GDAL's own choices would blend classes and directions, and overshoot, or skip cells.
+  // When regridding, GDAL's default resampling would blend classes and directions, and overshoot.
+  // Its default zoom level could skip cells.
   if (!format.regrids || !(has_pictures || format.driver == "COG")) return;
   if (!options.contains("RESAMPLING"))
     options.emplace(has_pictures ? "RESAMPLING" : "WARP_RESAMPLING", "NEAREST");

@@ -4,7 +4,8 @@
 
 namespace clino {
 
-// Notes any loss that the user asked for, and otherwise sets the driver's options that avoid one.
+// Sets Format::lossy and Format::regrids from what the user asked for. Where no loss was asked for,
+// adds the creation options that make the driver lossless.
 void keep_lossless(Format& format);
 
 }  // namespace clino

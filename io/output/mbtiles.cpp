@@ -21,7 +21,8 @@ double northing_of(double latitude) {
   return std::asinh(std::tan(latitude * radians)) / std::numbers::pi * half_world;
 }
 
-// The driver would fill all the world between the two sides of 180 degrees, so each is a part.
+// Splits an extent that crosses the antimeridian into two parts. Otherwise the driver would fill
+// the whole world between the two sides.
 std::vector<MapExtent> parts_of(const MapExtent& all) {
   if (all.east <= 180) return {all};
   if (all.west < 0 || all.east > 360) return {{-180, all.south, 180, all.north}};
@@ -38,7 +39,8 @@ int zoom_for(double cell, const Format& format) {
   return static_cast<int>(std::clamp(zoom, 1.0, 22.0));
 }
 
-// The result decides, for GDAL 3.6 reports a harmless failure as it averages.
+// Builds the lower zoom levels. Only the return code is checked, since GDAL 3.6 logs a harmless
+// error while averaging.
 void add_levels(GDALDatasetH tiles, std::vector<int> factors, const Format& format,
                 ProgressRelay& relay, const std::string& failure) {
   const GdalLog log;
@@ -78,7 +80,8 @@ void write_mbtiles(const Views& picture, const Format& format, const DriverCopy&
       std::sqrt(width * height / static_cast<double>(raster_size(picture.last()).cells())), format);
   const double cell = std::ldexp(2 * half_world / tile_side, -zoom);
 
-  // Down to the level at which the picture fits a tile. Only at zoom 0 would two parts share one.
+  // Zoom levels go down until the picture fits in one tile. A picture in two parts stops at zoom 1,
+  // since at zoom 0 both parts would be in the same tile.
   const std::vector<MapExtent> parts = parts_of(all);
   std::vector<int> factors;
   for (int level = 1; level + std::ssize(parts) - 1 <= zoom &&
@@ -87,7 +90,8 @@ void write_mbtiles(const Views& picture, const Format& format, const DriverCopy&
     factors.push_back(1 << level);
 
   for (const MapExtent& part : parts) {
-    // Whole cells of the coarsest level, so that every level lies on the tiles' grid.
+    // The extent is rounded out to whole cells of the coarsest level, so that every level is
+    // aligned with the tile grid.
     const double step = cell * (factors.empty() ? 1 : factors.back());
     const auto down = [&](double at) { return shortest(std::floor(at / step + 1e-6) * step); };
     const auto up = [&](double at) { return shortest(std::ceil(at / step - 1e-6) * step); };

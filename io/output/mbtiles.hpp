@@ -7,10 +7,10 @@
 
 namespace clino {
 
-// Has GDAL's driver copy a dataset to a path. Throws if it cannot.
+// A function that copies a dataset to a path with the format's GDAL driver. It throws on failure.
 using DriverCopy = std::function<Dataset(GDALDatasetH, const std::filesystem::path&)>;
 
-// Writes a picture with all its zoom levels. `spare` is a path that it may use meanwhile.
+// Writes a picture as MBTiles, with all its zoom levels. `spare` is a path for a temporary file.
 void write_mbtiles(const Views& picture, const Format& format, const DriverCopy& copy,
                    const std::filesystem::path& path, const std::filesystem::path& spare,
                    ProgressRelay& relay);

@@ -79,7 +79,8 @@ void fit_to_kml(Views& views, const Format& format) {
   const Size size = raster_size(views.last());
   const double cell =
       std::sqrt((east - west) * (north - south) / static_cast<double>(size.cells()));
-  // The driver halves the size for each level, and drops the cells that are left over.
+  // The driver halves the size for each level and drops any remainder, so the size is rounded up to
+  // a multiple of a power of two.
   const auto cells_in = [&](double degrees) { return static_cast<Index>(degrees / cell) + 1; };
   const auto multiple = static_cast<Index>(std::bit_ceil<std::uint64_t>(
       std::max(cells_in(east - west), cells_in(north - south)) / 200 + 1));

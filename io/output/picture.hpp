@@ -1,6 +1,6 @@
 #pragma once
 
-// Views of a Byte result for the formats that hold colours, and not numbers.
+// Virtual (VRT) views of a Byte result, for the formats that store colours instead of values.
 
 #include <vector>
 
@@ -9,7 +9,8 @@
 
 namespace clino {
 
-// A dataset with those that it reads from, which must be closed after it.
+// A chain of VRT datasets, each of which reads from the one before it. They must be closed in
+// reverse order.
 class Views {
  public:
   Views(GDALDatasetH original, std::string failure)
@@ -23,7 +24,8 @@ class Views {
   [[nodiscard]] GDALDatasetH last() const { return last_; }
   [[nodiscard]] const std::string& failure() const { return failure_; }
 
-  // These put a further view on the last, by the flags of gdal_translate or gdalwarp.
+  // translate() and warp() add a view to the end of the chain. They take the flags of
+  // gdal_translate and gdalwarp, and throw OutputError on failure.
   void translate(std::vector<std::string> flags);
   void warp(std::vector<std::string> flags, const Format& format);
 
@@ -35,10 +37,10 @@ class Views {
   std::vector<Dataset> all_;
 };
 
-// Red, green, blue and alpha: the classes' colours, or else shades of grey.
+// Adds an RGBA view, in the classes' colours if there are any and otherwise in shades of grey.
 void show_in_colour(Views& views);
 
-// In degrees. `east` is over 180 if the raster crosses that meridian.
+// A bounding box in degrees. `east` is over 180 if the raster crosses the antimeridian.
 struct MapExtent {
   double west;
   double south;
@@ -46,10 +48,11 @@ struct MapExtent {
   double north;
 };
 
-// Throws OutputError if the raster has no place on Earth.
+// Returns the extent of the last view. Throws OutputError if the raster cannot be located on Earth.
 MapExtent footprint_of(const Views& views);
 
-// KML places an image by its corners' longitudes and latitudes alone.
+// Adds a view that is warped to longitude and latitude, since KML places an image only by the
+// longitudes and latitudes of its corners.
 void fit_to_kml(Views& views, const Format& format);
 
 }  // namespace clino

@@ -8,12 +8,13 @@
 namespace clino {
 namespace {
 
-// A lower bound. Even flat ground seldom compresses a thousandfold.
+// Returns a lower bound on the disk space needed. Even flat ground seldom compresses a
+// thousandfold.
 double least_bytes(const TiffLayout& layout, double stored_bytes) {
   if (layout.compression.codec != Codec::none || layout.sparse.value_or(false))
     stored_bytes /= 1000;
   return layout.cloud_optimised ? 2 * stored_bytes
-                                : stored_bytes;  // its blocks wait in scratch files
+                                : stored_bytes;  // a COG also needs scratch space
 }
 
 StagedFile& staged_for(const RasterSpec& raster, Commit& commit) {
@@ -75,8 +76,8 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& com
   if (dense && !compressed) {
     const Index bytes = rules.blocks.count() * plan.output_block.cells() * rules.cells.cell_bytes();
     staged_.scratch().require_space(static_cast<double>(bytes),
-                                    "");  // now with the blocks' padding
-    // Aligned writes let the page cache use its large pages. The gap is under half a percent.
+                                    "");  // includes the blocks' padding
+    // Aligned writes let the page cache use large pages. The padding is under 0.5% of the file.
     constexpr Index alignment = Index{256} << 10;
     if (bytes > 200 * alignment) writer_->file().align(alignment);
     writer_->file().reserve(bytes);

@@ -13,7 +13,7 @@
 
 namespace clino {
 
-// All that is settled of an output raster before its cells are known.
+// Everything about an output raster that is decided before its cells are computed.
 struct RasterSpec {
   std::string path;
   bool overwrite = false;
@@ -24,10 +24,10 @@ struct RasterSpec {
 
 OutputSpec output_spec(const std::string& path, const Format& format);
 
-// What a format's writer asks of the plan.
+// The constraints that a format's writer puts on the plan.
 struct WriterNeeds {
   std::optional<Size> block;
-  Index copies;  // of a window, that it may hold at once
+  Index copies;  // how many copies of a window the writer may hold at once
   std::optional<int> most_threads;
   bool gpu_can_encode;
   bool in_order;  // whether windows must be written one by one
@@ -39,7 +39,7 @@ class BlockSink;
 class Pyramid;
 class TiffWriter;
 
-// Writes a raster until it is ready for its commit to publish.
+// Builds an output raster in scratch space, ready for its Commit to publish.
 class RasterWriter {
  public:
   // Claims the path and the disk space, and writes the header.
@@ -48,15 +48,15 @@ class RasterWriter {
 
   Sink& sink();
 
-  // What a GPU needs to take the sink's place, if one can.
+  // Returns what a GPU needs to encode the blocks instead of the sink, or nullopt if a GPU cannot.
   [[nodiscard]] std::optional<Encoding> encoding() const;
 
-  // Once the sink has had every window. Any `gpu` may encode
-  // overviews.
+  // Completes the file. Call this after the sink has received every window. `gpu`, if not null, may
+  // encode the overviews.
   void finish(const Metadata& late_metadata, const Progress& keep_going, Backend* gpu);
 
  private:
-  // The output itself, or the plain GeoTIFF that a driver copies.
+  // The TIFF that the blocks go to: the output itself, or the plain GeoTIFF that a driver converts.
   [[nodiscard]] std::filesystem::path tiff_path() const;
 
   Format format_;
@@ -66,7 +66,7 @@ class RasterWriter {
   StagedFile& staged_;
   std::unique_ptr<TiffWriter> writer_;
   std::unique_ptr<Pyramid> pyramid_;
-  std::unique_ptr<BlockSink> sink_;  // unless there is a pyramid
+  std::unique_ptr<BlockSink> sink_;  // null if there is a pyramid
 };
 
 }  // namespace clino

@@ -9,8 +9,9 @@
 namespace clino {
 namespace {
 
-// A raster's first band, with NaN for voids. Some formats give a palette's colours in place of its
-// numbers, and two classes may have one colour. So with a `palette`, each cell is its colour.
+// Reads a raster's first band, with NaN for voids. Some formats return a palette's colours instead
+// of its indices, and two classes may share a colour. So if a `palette` is given, each cell is read
+// as its colour, packed into one number.
 class ResultReader {
  public:
   explicit ResultReader(GDALDatasetH dataset, GDALDatasetH original = nullptr,
@@ -21,7 +22,7 @@ class ResultReader {
     states_nodata_ =
         has_nodata != 0 || GDALGetMaskFlags(GDALGetRasterBand(dataset, 1)) != GMF_ALL_VALID;
     nodata_ = has_nodata != 0 ? static_cast<float>(own) : NAN;
-    // Where the format has no nodata, the original's value stands for it.
+    // If the format stores no nodata value, the original's is assumed.
     if (has_nodata == 0 && original != nullptr) nodata_ = ResultReader(original).nodata_;
   }
 
@@ -55,7 +56,7 @@ class ResultReader {
   [[nodiscard]] std::vector<float> band(int number, const Rect& area) const {
     std::vector<float> cells(area.cells());
     GDALRasterBandH one = GDALGetRasterBand(dataset_, number);
-    const bool is_sample = area.cells() < 1000;  // whose block the next is likely to need
+    const bool is_sample = area.cells() < 1000;  // keep its block cached for the next sample
     const GdalLog log;
     log.require<OutputError>(
         read_cells(one, area, cells.data(), GDT_Float32, area.width) &&
@@ -74,7 +75,8 @@ class ResultReader {
   float nodata_;
 };
 
-// Whole blocks of a few million cells, in an order that suits a format that is a stream.
+// Divides a raster into parts to read, each of whole blocks and a few million cells. Their order
+// suits formats that can only be read sequentially.
 Tiling parts_to_read(GDALDatasetH dataset) {
   const Size size = raster_size(dataset);
   const Size block = block_size(GDALGetRasterBand(dataset, 1));
@@ -107,20 +109,22 @@ class CopyCheck {
         size_(raster_size(original)),
         transform_(transform_in(original)),
         their_transform_(transform_in(copy)) {
-    // netCDF's reader takes 360 from longitudes that are all over 180.
+    // GDAL's netCDF reader subtracts 360 from longitudes that are all over 180.
     if (transform_ && their_transform_ && !format.regrids && crs_of(original) != nullptr &&
         is_angular(crs_of(original)))
       their_transform_->at(0) +=
           360 * std::round((transform_->at(0) - their_transform_->at(0)) / 360);
   }
 
-  // Returns whether the copy has its rows the other way up, which some formats must.
+  // Checks the size and geotransform. Returns whether the copy is flipped vertically, as some
+  // formats require.
   [[nodiscard]] bool check_grid() const {
     if (raster_size(copy_) != size_) refuse("changes the raster's size");
     if (!transform_) return false;
     const GeoTransform& own = *transform_;
     const bool rotated = own[2] != 0 || own[4] != 0;
-    // Newer GDALs read it back, but it has no axes and its rows are upside down for other readers.
+    // Newer GDALs can read a rotated netCDF back, but it has no axes, and other readers see its
+    // rows upside down.
     if (rotated && format_.driver == "netCDF") refuse("cannot hold a rotated grid");
     if (their_transform_ && same_grid(own, *their_transform_, size_)) return false;
     const GeoTransform flipped = through(own, {0, 1, 0, static_cast<double>(size_.height), 0, -1});
@@ -131,12 +135,14 @@ class CopyCheck {
     return false;
   }
 
-  // By where it puts the raster, since each format spells a CRS in its own way.
+  // Compares the CRSs by where they place the raster's centre, since each format spells a CRS
+  // differently.
   void check_crs() const {
     if (crs_of(original_) == nullptr || !transform_) return;
     if (crs_of(copy_) == nullptr) return warn("a CRS");
     const MapPoint centre = centre_of(*transform_, size_);
-    // Parsed anew, since some drivers claim an axis order that their geotransform does not have.
+    // The copy's CRS is parsed again from WKT, since some drivers report an axis order that does
+    // not match their geotransform.
     const auto moved =
         Reprojection(crs_of(original_), parse_crs(wkt_of(crs_of(copy_))).get()).of_one(centre);
     if (!moved) return OSRIsLocal(crs_of(original_)) != 0 ? void() : warn("this CRS");
@@ -167,7 +173,8 @@ class CopyCheck {
     if (any_void && !theirs_.states_nodata()) warn("a nodata value");
   }
 
-  // On another grid, each of a net of cells must be found among the values around its place.
+  // Checks a copy that is on a different grid. Each cell in a regular sample of the copy must equal
+  // one of the original's cells near the same position.
   void check_samples(const Progress& keep_going) const {
     if (!transform_ || !their_transform_ || crs_of(original_) == nullptr ||
         crs_of(copy_) == nullptr)
@@ -196,7 +203,8 @@ class CopyCheck {
           whole(size_));
       if (around.empty()) continue;
       const std::vector<float> near = ours_.read(around);
-      // A blend that the user named may overshoot, unless the values are classes or directions.
+      // Interpolation that the user asked for may give new values, even beyond the original range.
+      // That is allowed unless the values are classes or directions.
       if (std::ranges::count(near, found) == 0 &&
           !(format_.cells.reduction == Reduction::average && blends()))
         refuse("changes the values as it reprojects them");
@@ -213,7 +221,7 @@ class CopyCheck {
 
   void check_cell(float found, float wanted) const {
     if (found == wanted || (std::isnan(found) && std::isnan(wanted))) return;
-    // An image's voids are only a shade, which a lossy codec blurs like any other.
+    // In an integer image, nodata is just another shade, which a lossy codec blurs like the rest.
     if (format_.lossy &&
         (format_.cells.is_integer() || (std::isfinite(found) && !std::isnan(wanted))))
       return;
@@ -251,7 +259,7 @@ class CopyCheck {
 void require_faithful_copy(GDALDatasetH original, GDALDatasetH copy, const Format& format,
                            const std::string& output, Warnings& warnings,
                            const Progress& keep_going) {
-  const GdalLog suppressed;  // of what the copy lacks
+  const GdalLog suppressed;  // silences GDAL's errors about what the copy lacks
   const CopyCheck check(original, copy, format, output, warnings);
   if (format.regrids) return check.check_samples(keep_going);
   const bool flipped = check.check_grid();
@@ -273,7 +281,8 @@ CheckResult compare_files(const std::string& one, const std::string& other) {
       const std::vector<float> those = ResultReader(second.get()).read(parts.at(column, row));
       for (std::size_t k = 0; k < these.size(); ++k) {
         result.nodata_mismatches += std::isnan(these[k]) != std::isnan(those[k]) ? 1 : 0;
-        // A CPU without FMA differs in the last bit, whatever the size.
+        // A CPU without FMA differs in the last bit, so the difference is relative for values over
+        // 90.
         const double difference =
             std::abs(these[k] - those[k]) / std::max(1.0, std::abs(these[k]) / 90.0);
         if (difference > result.max_difference) result.max_difference = difference;

@@ -39,7 +39,7 @@ std::string range_of(const SlopeClass& one) {
 
 }  // namespace
 
-// New columns go last, for programs that count them.
+// Add new columns at the end, since other programs may read columns by position.
 std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
   const std::string area = fmt::format("area_{}", name_of(unit));
   const double square_metres = square_metres_in(unit);
@@ -81,7 +81,8 @@ std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
   return columns;
 }
 
-// Any of them may have a number after its name, or come after the zones' own fields.
+// Matches by prefix and at any position, since a column's name may have a number appended, and the
+// zones' own fields may come first.
 bool has_report_columns(const std::vector<std::string>& names) {
   constexpr std::array first{"zone", "count", "min", "max", "mean", "stddev", "area_"};
   return !std::ranges::search(names, first, [](const std::string& name, const char* start) {

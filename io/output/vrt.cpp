@@ -30,7 +30,7 @@ std::string serialised(const XmlTree& tree) {
   return std::unique_ptr<char, Closer<VSIFree>>(CPLSerializeXMLTree(tree.get())).get();
 }
 
-// With its properties stated, GDAL opens a source only when it needs its cells.
+// SourceProperties is included so that GDAL opens a source only when it needs its cells.
 std::string source_xml(const VrtSource& source, const char* type) {
   const std::string width = std::to_string(source.area.width);
   const std::string height = std::to_string(source.area.height);
@@ -42,8 +42,8 @@ std::string source_xml(const VrtSource& source, const char* type) {
                  {"xSize", width},
                  {"ySize", height}});
   };
-  // GDAL would drop a space in front, and take a colon or a backslash for the start of another
-  // path.
+  // Without "./", GDAL would drop a leading space, and would take a name with a colon or a
+  // backslash for another kind of path.
   const bool is_odd =
       source.name.starts_with(' ') || source.name.find_first_of(":\\") != std::string::npos;
   add_text(tree.get(), "SourceFilename", (is_odd ? "./" : "") + source.name,
@@ -79,7 +79,8 @@ std::string vrt_over(const std::vector<VrtSource>& sources, Description descript
   CPLXMLNode* band = tree ? CPLGetXMLNode(tree.get(), "VRTRasterBand") : nullptr;
   log.require<OutputError>(band != nullptr, "Cannot describe the tiles in a VRT");
 
-  // Each is serialised by itself: a tree of them all would take ten times the memory.
+  // Each source is serialised separately, since one XML tree of them all would take ten times the
+  // memory.
   std::string all;
   for (const VrtSource& source : sources) all += source_xml(source, type.c_str());
   CPLCreateXMLNode(band, CXT_Literal, all.c_str());

@@ -5,12 +5,12 @@
 namespace clino {
 
 struct VrtSource {
-  std::string name;  // of a file beside the VRT
+  std::string name;  // the name of a file in the VRT's folder
   Rect area;
 };
 
-// The XML of a VRT over files that are all as `description` says. GDAL's own driver would open each
-// of them; this opens none.
+// Returns the XML of a VRT mosaic of files that all match `description`. GDAL's VRT driver would
+// open every file to build it, whereas this opens none.
 std::string vrt_over(const std::vector<VrtSource>& sources, Description description,
                      const CellFormat& cells, const Metadata& band_metadata);
 

@@ -10,7 +10,7 @@ namespace clino {
 
 Draw load_drawing_module() {
   namespace fs = std::filesystem;
-  // Never by its bare name, which might find anyone's file.
+  // The module is loaded by its full path, since a search by name might find an untrusted file.
   const fs::path folder = own_folder();
   std::error_code absent;
   fs::path module = folder / CLINO_DRAWING_MODULE;

@@ -6,8 +6,9 @@ namespace clino {
 
 using Draw = decltype(&clino_draw);
 
-// Loads drawing/, and OpenCV with it, for good. Linked in, OpenCV would add a quarter to every
-// small job, for it brings a BLAS whose threads spin. Throws OutputError.
+// Loads the drawing module (drawing/) with OpenCV, and returns its entry point. It is never
+// unloaded. Linking OpenCV directly would make every small job take a quarter longer, because it
+// brings in a BLAS whose threads spin. Throws OutputError if the module cannot be loaded.
 Draw load_drawing_module();
 
 }  // namespace clino

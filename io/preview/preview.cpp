@@ -7,10 +7,10 @@
 namespace clino {
 namespace {
 
-constexpr double tallest = 2200;  // a taller map is made narrower
+constexpr double tallest = 2200;  // in pixels; a taller map is scaled down
 constexpr double most_samples = 5e6;
 
-// The width and height that the raster takes up, with these steps.
+// Returns the width and height of the raster's bounding box, given its column and row steps.
 std::pair<double, double> extent(const Matrix& steps, Size raster) {
   const auto columns = static_cast<double>(raster.width);
   const auto rows = static_cast<double>(raster.height);
@@ -27,7 +27,7 @@ Matrix in_pixels(const PreviewSubject& subject) {
   return Matrix{1, 0, 0, -1} * subject.steps * std::min(preview_width / east, tallest / north);
 }
 
-// Up to two by two for each pixel.
+// Returns the size of the sample grid: up to 2 x 2 samples for each pixel.
 Size samples_for(Size pixels) {
   const double each = std::min(2.0, std::sqrt(most_samples / static_cast<double>(pixels.cells())));
   return rounded(each * static_cast<double>(pixels.width),
@@ -49,7 +49,7 @@ PreviewData blank_preview(PreviewSubject subject) {
 
 Preview::Preview(PreviewSubject subject) : data_(blank_preview(std::move(subject))) {}
 
-// Through GDAL, since Debian's OpenCV would bring a second GDAL to write a PNG.
+// GDAL writes the PNG, since Debian's OpenCV would load a second GDAL to do it.
 void Preview::write_png(const StagedFile& staged) const {
   std::vector<std::uint8_t> rgba;
   draw_(data_, rgba);

@@ -13,7 +13,7 @@ class Preview {
   Samples& values() { return data_.values; }
   Samples* shade() { return data_.shade ? &*data_.shade : nullptr; }
 
-  // What the samples take.
+  // The memory that the samples take.
   [[nodiscard]] Index bytes() const {
     return 2 * data_.values.size().cells() * Index{sizeof(float)};
   }
@@ -21,7 +21,7 @@ class Preview {
   void write_png(const StagedFile& staged) const;
 
  private:
-  Draw draw_ = load_drawing_module();  // now, so that its absence shows before the work is done
+  Draw draw_ = load_drawing_module();  // loaded early, so a missing module fails before the pass
   PreviewData data_;
 };
 

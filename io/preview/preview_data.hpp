@@ -1,6 +1,6 @@
 #pragma once
 
-// What passes between the library and its drawing module.
+// The data that the library passes to its drawing module.
 
 #include <cstdint>
 #include <optional>
@@ -24,22 +24,22 @@ struct PreviewSubject {
   ValueKind value_kind;
   std::vector<double> breaks;  // if any, classes are drawn
   Size raster;
-  Matrix steps;  // of a column and of a row: east and north on the ground, at the centre
+  Matrix steps;  // ground distance east and north per column and per row, at the centre
   std::optional<LengthUnit> map_unit;          // if it is known
-  std::vector<std::optional<Colour>> colours;  // of the classes, if they are not transparent
+  std::vector<std::optional<Colour>> colours;  // for each class; nullopt if transparent
 };
 
 // All that a preview is drawn from.
 struct PreviewData {
   PreviewSubject subject;
-  Matrix pixels;  // of a column and of a row: right and down
+  Matrix pixels;  // pixels right and down per column and per row
   Size map;       // in pixels
-  Size upright;   // the raster's sides in pixels, before it is turned
+  Size upright;   // the raster's size in pixels, before it is rotated to north up
   Samples values;
   std::optional<Samples> shade;  // none if the values are a hillshade
 };
 
-// Fills in rows of `preview_width` RGBA pixels. Throws OutputError.
+// Draws the preview into `rgba`, as rows of `preview_width` RGBA pixels. Throws OutputError.
 extern "C" [[gnu::visibility("default")]] void clino_draw(const PreviewData& data,
                                                           std::vector<std::uint8_t>& rgba);
 

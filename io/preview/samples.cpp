@@ -21,7 +21,7 @@ struct Axis {
 
 }  // namespace
 
-// It keeps nothing between windows, so one class is both the sink and its lanes.
+// Taker keeps no state between windows, so it serves as both the sink and its writers.
 class Samples::Taker final : public Sink, public WindowWriter {
  public:
   Taker(Samples& samples, Index x, Index y, float nodata)

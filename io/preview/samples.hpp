@@ -8,13 +8,14 @@
 
 namespace clino {
 
-// Cells of a raster at even steps: all of a small one, and never more than a few million. They are
-// the same whatever the windows.
+// A regular subsample of a raster: every cell of a small raster, and never more than a few million
+// cells. The samples do not depend on how the raster is divided into windows.
 class Samples {
  public:
   Samples(Size raster, Size most);
 
-  // For a part of the raster that starts at (x, y), and has this for nodata.
+  // Returns a sink that samples the part of the raster that starts at (x, y). `nodata` marks the
+  // voids in that part.
   std::unique_ptr<Sink> sink(Index x, Index y, float nodata);
 
   [[nodiscard]] Size size() const { return size_; }
@@ -28,7 +29,7 @@ class Samples {
   Size raster_;
   Size size_;
   std::vector<float> cells_;
-  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  // for tiles may overlap
+  std::unique_ptr<std::mutex> mutex_ = std::make_unique<std::mutex>();  // tiles may overlap
 };
 
 }  // namespace clino

@@ -40,7 +40,7 @@ void download(const Location& file, const std::filesystem::path& to) {
   files.require_unchanged({address_at(file)});
 }
 
-// Object storage cannot rename. So an old object is put back by uploading a copy of it.
+// Object storage cannot rename, so an old object is restored by uploading a backup of it.
 class Upload final : public Change {
  public:
   explicit Upload(Replacement replacement)
@@ -54,7 +54,8 @@ class Upload final : public Change {
   void prepare(bool may_be_undone, const Progress& /*keep_going*/) override {
     has_backup_ = may_be_undone && what_.old.exists() && !what_.backup.empty();
     if (has_backup_) download(what_.target, what_.backup);
-    // Keys that may delete but not write could not put a side file back, so that is tried first.
+    // Credentials that may delete but not write could not restore a removed side file. So before a
+    // removal, the backup is uploaded once to prove that writing is allowed.
     if (!has_backup_ || !what_.source.empty()) return;
     const Reply reply =
         session_.requests().wait(start(what_.backup, std::make_shared<UploadState>()));
@@ -67,8 +68,8 @@ class Upload final : public Change {
     const PendingReply pending = start(what_.source, state);
     Reply reply = requests.wait(pending);
     if (reply.kind == Reply::Kind::stopped) {
-      // The upload ends itself after the part in hand. If that takes long, its parts are removed
-      // from another thread.
+      // A cancelled upload aborts itself after the current part. If that takes too long, another
+      // thread aborts the multipart upload to remove its parts.
       state->cancelled = true;
       if (pending.wait_for(std::chrono::milliseconds(400)) == std::future_status::ready) {
         reply = pending.get();
@@ -93,7 +94,7 @@ class Upload final : public Change {
     return reply.here() || (source.empty() && reply.absent());
   }
 
-  // Makes the object hold `source`, or removes it if that is empty.
+  // Starts uploading `source` to the object, or deleting the object if `source` is empty.
   PendingReply start(const std::filesystem::path& source, std::shared_ptr<UploadState> state) {
     const Address address = address_at(what_.target);
     session_.files().forget(address);

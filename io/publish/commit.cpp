@@ -26,8 +26,8 @@ class Steps {
   void add_output(const StagedFile& staged, const Effects& effects, const Progress& keep_going) {
     const FoundFile& main = effects.written.front();
     if (effects.joins_layers) return add_layer(staged, main, keep_going);
-    // A record for --resume may be in the .aux.xml. So the old one goes first, and after a SIGKILL
-    // no cells are left beside a record that is not theirs.
+    // The .aux.xml may hold the record that --resume relies on. The old .aux.xml is therefore
+    // removed first, so that a SIGKILL cannot leave a raster beside another raster's record.
     for (const FoundFile& file : effects.removed) add(staged, file, "");
     for (const FoundFile& file : effects.written) {
       if (file.entry.exists() && !file.location.store().is_remote() &&
@@ -38,8 +38,8 @@ class Steps {
       add(staged, file, staged.file().replace_filename(file.location.filename()));
   }
 
-  // Each step but the last must be able to be undone, so the hardest goes last. A part leaves its
-  // uploads in order, for the sake of the record.
+  // Every step but the last may have to be undone, so the hardest to undo goes last. A part (see
+  // Commit::part) keeps its uploads in order, so the --resume record is written after its raster.
   void sort(bool is_part) {
     std::ranges::stable_sort(steps_, {}, [&](const Step& step) {
       const Change::Undoing undoing = step.change->undoing();
@@ -72,7 +72,7 @@ class Steps {
 
  private:
   void add(const StagedFile& staged, const FoundFile& file, const std::filesystem::path& source) {
-    // The guard has allowed the replacing of whatever exists now.
+    // The Guard has already approved replacing any file that exists at this point.
     const bool overwrite = staged.spec().overwrite || file.entry.exists();
     const std::filesystem::path backup = staged.scratch() / fmt::format("old-{}", steps_.size());
     if (auto change =
@@ -80,7 +80,7 @@ class Steps {
       steps_.push_back({file.location.name(), std::move(change)});
   }
 
-  // A database in object storage gains its layer in a copy, which then replaces it.
+  // For a database in object storage, the layer is added to a local copy, which is then uploaded.
   void add_layer(const StagedFile& staged, const FoundFile& database, const Progress& keep_going) {
     const Store& store = database.location.store();
     const std::filesystem::path path = store.on_disk(
@@ -133,7 +133,7 @@ void Commit::publish(const Progress& keep_going) {
     guard_->claim(staged.location(), side_files, false);
     effects.push_back(guard_->effects_of(staged.location(), side_files, staged.spec()));
   }
-  // A part may run on another machine than the one that looked at the inputs first.
+  // A part may run on a different machine from the one that first examined the inputs.
   require_unchanged(inputs_of_part_ ? *inputs_of_part_ : inputs().all(), !inputs_of_part_);
 
   {

@@ -8,36 +8,39 @@
 
 namespace clino {
 
-// The one way in which a job changes any file. Its outputs are built in scratch space, and
-// publish() moves all of them or none. Destroying it leaves nothing behind.
+// Every change that a job makes to a file goes through a Commit. Outputs are built in scratch
+// space, and publish() moves all of them into place or none. Destroying a Commit removes its
+// scratch files.
 class Commit {
  public:
   explicit Commit(InputFiles inputs);
 
-  // For outputs that appear before the job ends, as a folder's tiles do. It has this one's guards,
-  // and checks only `inputs_read` for changes. Any thread may call this.
+  // Returns a sub-commit (a "part") for outputs that are published before the job ends, such as a
+  // folder's tiles. The part shares this commit's Guard, and checks only `inputs_read` for changes.
+  // Thread-safe.
   [[nodiscard]] Commit part(std::vector<InputFile> inputs_read) const;
 
   [[nodiscard]] const InputFiles& inputs() const { return guard_->inputs(); }
 
-  // Claims the names of an output that a part will stage. Throws OutputError if another output has
-  // one of them.
+  // Claims the file names of an output that a part will stage later. Throws OutputError if another
+  // output has claimed any of them.
   void reserve(const OutputSpec& spec);
 
-  // Throws OutputError at once for an output that publish() would refuse.
+  // Creates the scratch space for an output, and returns the file to build there. Throws
+  // OutputError at once for an output that publish() would refuse.
   StagedFile& stage(const OutputSpec& spec);
 
   [[nodiscard]] const std::deque<StagedFile>& staged() const { return staged_; }
 
-  // Has publish() remove an old output with its side files, once all else is in place.
+  // Makes publish() remove an old output and its side files, after the new outputs are in place.
   void remove(const Location& old, const std::string& driver);
 
-  // Has publish() call this before it moves anything, if a file that exists is to be replaced.
+  // Makes publish() call `action` before it moves anything, if an existing file is to be replaced.
   void before_replacing(std::function<void()> action) { before_replacing_ = std::move(action); }
 
-  // Checks what was written, checks that no input has changed, and moves the outputs in the order
-  // of their staging, as far as that lets a failure be undone. If it throws, all is as it was, or
-  // the error says what is not.
+  // Checks the staged files, checks that no input has changed, and moves the outputs into place.
+  // They move in the order in which they were staged, except that changes that are harder to undo
+  // go later. If this throws, every file is as it was, or the error names those that are not.
   void publish(const Progress& keep_going);
 
  private:
@@ -47,7 +50,7 @@ class Commit {
   std::shared_ptr<Guard> guard_;
   std::optional<std::vector<InputFile>> inputs_of_part_;
   std::deque<StagedFile> staged_;
-  std::vector<std::pair<Location, std::string>> to_remove_;  // each with its driver
+  std::vector<std::pair<Location, std::string>> to_remove_;  // old output, GDAL driver
   std::function<void()> before_replacing_;
 };
 

@@ -18,7 +18,7 @@ class Renaming final : public Change {
 
   [[nodiscard]] Undoing undoing() const override { return Undoing::by_renaming; }
 
-  // The new file reaches the disk before the old one goes, so a power cut cannot leave neither.
+  // The new file is synced to disk before the old one is replaced, so a power cut cannot lose both.
   void prepare(bool /*may_be_undone*/, const Progress& /*keep_going*/) override {
     std::error_code ignored;
     const fs::file_status old = fs::status(target_, ignored);
@@ -62,14 +62,15 @@ class Renaming final : public Change {
     return error;
   }
 
-  // Each way is tried in turn, from the safest. Network file systems can only rename over a file,
-  // and some of them have no hard links.
+  // Tries each method in turn, safest first: a rename that never overwrites, an atomic exchange, a
+  // rename after a hard link as backup, and two renames. Network file systems support only the
+  // plain rename, and some of them have no hard links.
   std::error_code replace_target() {
     std::error_code error;
     if (!rename_file(what_.source, target_, IfTaken::fail)) return {};
     if (!fs::exists(fs::symlink_status(target_, error))) return rename_file(what_.source, target_);
     if (!what_.overwrite) refuse_to_replace(what_.target);
-    // An exchange would move any folder to the scratch space, and so delete it.
+    // An exchange would move an ordinary folder into the scratch space, where it would be deleted.
     if (fs::is_directory(target_, error) && !is_zarr_store(target_))
       return std::make_error_code(std::errc::is_a_directory);
     old_file_ = OldFile::at_source;

@@ -21,7 +21,8 @@ bool has_whole_name_of(const std::string& side_file, const std::string& main) {
          std::ranges::count(side_file_suffixes(), side_file.substr(main.size())) > 0;
 }
 
-// Returns whether the output is to join the layers that are there.
+// Returns whether the output is to be added to the file's existing layers. Throws OutputError if
+// writing it would destroy a layer that must be kept.
 bool check_layers(const FoundFile& main, const OutputSpec& spec) {
   const std::string& name = main.location.name();
   if (main.entry.kind == Entry::Kind::denied && may_hold_layers(main.location.filename())) {
@@ -80,7 +81,7 @@ void Guard::claim(const Location& main, const std::vector<std::string>& side_fil
   take(own, is_new);
   for (const std::string& name : side_files) take(main.path().parent_path() / name, false);
 
-  // Names such as "slope.tif.ovr" are an output's whether it writes them or not.
+  // A name such as "slope.tif.ovr" belongs to "slope.tif", whether or not that output writes it.
   for (const std::string_view suffix : side_file_suffixes()) {
     const std::string longer = own + std::string(suffix);
     if (const auto claim = claims_.find(longer); claim != claims_.end() && claim->second != own)
@@ -115,7 +116,7 @@ std::optional<std::string> Guard::other_user_of(const Location& side_file, const
                                                 const std::vector<std::string>& own) {
   const std::string folder = side_file.path().parent_path();
   const std::string stem = side_file.path().stem();
-  // One list serves thousands of tiles.
+  // Each folder is listed once and cached, since it may receive thousands of tiles.
   const std::scoped_lock lock(mutex_);
   if (!folders_.contains(folder))
     folders_[folder] =
@@ -139,7 +140,8 @@ bool Guard::is_anothers(const Location& file, const Location& main) {
 std::vector<FoundFile> Guard::stale_side_files(const Location& main, const Entry& old,
                                                const std::vector<std::string>& written,
                                                const OutputSpec& spec) {
-  // A request for each rare name is worth making only where there is an old output.
+  // In a remote store each name costs a request, so the rare suffixes are checked only if an old
+  // output exists.
   const bool asks_all = old.exists() || !main.store().is_remote();
   std::vector<Location> candidates;
   const auto add = [&](const Location& beside, const std::string& name) {
@@ -153,7 +155,8 @@ std::vector<FoundFile> Guard::stale_side_files(const Location& main, const Entry
     if (link.path() != main.path()) add(link, link.filename() + std::string(suffix));
   }
   const std::size_t by_whole_name = candidates.size();
-  // Beside a new raster, a .prj or a world file may be waiting for a file that is yet to come.
+  // If the raster is new, a .prj or world file with its stem is left alone: it may be meant for a
+  // file that does not exist yet.
   if (old.exists() || !spec.is_raster) {
     for (const std::string& name : side_files_read(main.filename(), spec)) add(main, name);
   }

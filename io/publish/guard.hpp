@@ -14,30 +14,31 @@ struct FoundFile {
   Entry entry;
 };
 
-// What an output would do to the files that are there now.
+// What publishing an output would do to the existing files.
 struct Effects {
   std::vector<FoundFile> written;  // the main file is the first
-  std::vector<FoundFile> removed;  // side files of an older output, which would misdescribe it
+  std::vector<FoundFile> removed;  // an older output's side files, wrong for the new output
   bool joins_layers = false;       // the main file stays, and gains or changes one layer
 };
 
-// Knows every file that a job reads or writes, and refuses any output that would harm one of those
-// or anybody else's. Any thread may call these.
+// Knows every file that a job reads or writes, and refuses any output that would harm an input,
+// another output or an unrelated file. Thread-safe.
 class Guard {
  public:
   explicit Guard(InputFiles inputs) : inputs_(std::move(inputs)) {}
 
   [[nodiscard]] const InputFiles& inputs() const { return inputs_; }
 
-  // Records that the output at `main` writes these side files too. Throws OutputError if another
-  // output has one of the files, or if `is_new` and another has the same main file.
+  // Records that the output at `main` writes that file and `side_files`. Throws OutputError if
+  // another output has claimed any of the files, or if `is_new` and `main` is already claimed.
   void claim(const Location& main, const std::vector<std::string>& side_files, bool is_new);
 
-  // Looks at what is there, and throws OutputError unless the output may be written.
+  // Inspects the existing files, and returns what the output would do to them. Throws OutputError
+  // if the output may not be written.
   Effects effects_of(const Location& main, const std::vector<std::string>& side_files,
                      const OutputSpec& spec);
 
-  // The files that go when an old output is removed: itself first, and then its side files.
+  // Returns the files to delete to remove an old output: the main file, then its side files.
   std::vector<FoundFile> files_of_old(const Location& main, const OutputSpec& spec);
 
  private:
@@ -49,14 +50,15 @@ class Guard {
   // Whether an output other than `main` has claimed the file.
   bool is_anothers(const Location& file, const Location& main);
 
-  // Another file that the side file may describe, and that is not one of `own`.
+  // Returns the name of another file in the folder that the side file may describe, if there is
+  // one. `main` and the names in `own` do not count.
   std::optional<std::string> other_user_of(const Location& side_file, const Location& main,
                                            const std::vector<std::string>& own);
 
   InputFiles inputs_;
   std::mutex mutex_;
-  std::map<std::string, std::string> claims_;  // from a file's path to its output's main file's
-  std::map<std::string, std::vector<std::string>> folders_;  // their names, in order
+  std::map<std::string, std::string> claims_;  // file path -> path of its output's main file
+  std::map<std::string, std::vector<std::string>> folders_;  // folder -> its sorted file names
 };
 
 }  // namespace clino

@@ -12,10 +12,10 @@
 namespace clino {
 namespace {
 
-// Otherwise GDAL hides the tables of a SQLite database that have no geometry.
+// Without this setting, GDAL hides the tables of a SQLite database that have no geometry.
 constexpr const char* all_tables_key = "SQLITE_LIST_ALL_TABLES";
 
-// GDAL names a GeoPackage's raster tables only if there are several.
+// Queries gpkg_contents, since GDAL lists a GeoPackage's raster tables only if there are several.
 std::vector<std::string> raster_tables_in(GDALDatasetH geopackage) {
   OGRLayerH rows = GDALDatasetExecuteSQL(
       geopackage,
@@ -37,7 +37,8 @@ std::vector<std::string> variables_in(GDALDatasetH dataset) {
   return names.size() > 1 ? names : std::vector<std::string>();
 }
 
-// Before GDAL 3.8, deleting a layer fails for want of two triggers that GeoPackage 1.4 dropped.
+// Before GDAL 3.8, deleting a layer fails if the file lacks two triggers that GeoPackage 1.4
+// dropped. This adds triggers with those names that do nothing.
 void add_old_triggers(GDALDatasetH geopackage, OGRLayerH layer) {
   const auto quoted = [](const char* name) {
     return std::regex_replace(text_of(name), std::regex("\""), "\"\"");
@@ -59,8 +60,9 @@ class LayerTransaction final : public Change {
         layer_(std::move(layer)),
         failure_(fmt::format("Cannot write {}", output)) {}
 
-  // Closing the file rolls the transaction back. If SQLite has done so already, as it does on a
-  // full disk, GDAL would write the new layer's extent over the old one's, so it may write no more.
+  // Closing the file rolls the transaction back. If SQLite has already rolled back, as it does on a
+  // full disk, GDAL would write the new layer's extent over the old layer's. So the connection is
+  // made read-only first.
   ~LayerTransaction() override {
     const GdalLog suppressed;
     if (database_) execute_sql(database_.get(), "PRAGMA query_only = 1", "DEBUG");
@@ -75,7 +77,7 @@ class LayerTransaction final : public Change {
   void prepare(bool /*may_be_undone*/, const Progress& keep_going) override {
     const GdalLog log;
     const auto require = [&](bool succeeded) { log.require<OutputError>(succeeded, failure_); };
-    // That thread would commit by itself.
+    // GDAL's background thread for building the R-tree would commit by itself.
     const ThreadSetting no_thread("OGR_GPKG_ALLOW_THREADED_RTREE", "NO");
     const Dataset source(GDALOpenEx(source_.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
     OGRLayerH from = source ? GDALDatasetGetLayerByName(source.get(), layer_.c_str()) : nullptr;
@@ -109,7 +111,7 @@ class LayerTransaction final : public Change {
       require(OGR_F_SetFromWithMap(copy.get(), row.get(), FALSE, places.data()) == OGRERR_NONE &&
               OGR_L_CreateFeature(to, copy.get()) == OGRERR_NONE);
     }
-    require(OGR_L_SyncToDisk(to) == OGRERR_NONE);  // the spatial index, within the transaction
+    require(OGR_L_SyncToDisk(to) == OGRERR_NONE);  // writes the spatial index in the transaction
   }
 
   void apply(const Progress& /*keep_going*/) override {

@@ -13,7 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Every link among its folders is followed. The file itself need not exist.
+// Returns the absolute path, with every symbolic link among its folders resolved. The file itself
+// need not exist.
 fs::path in_real_folder(const fs::path& path, const std::string& name) {
   std::error_code error;
   const fs::path absolute = fs::absolute(path, error);

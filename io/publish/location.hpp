@@ -9,26 +9,26 @@ class Store;
 
 inline constexpr std::string_view standard_output = "/vsistdout/";
 
-// The name of an output's file, parsed once: on a disk, in object storage, or standard output.
+// The parsed name of an output file, which is on a disk, in object storage, or standard output.
 class Location {
  public:
-  // Follows symbolic links, since writing to a link means writing to what it points at. Throws
-  // OutputError for a name where no file can appear whole or not at all.
+  // Follows symbolic links, since writing to a link means writing to its target. Throws OutputError
+  // if a file of that name cannot be written atomically.
   explicit Location(const std::string& name);
 
-  // As the user spelt it, for messages and for GDAL.
+  // The name as the user spelt it, for messages and for GDAL.
   [[nodiscard]] const std::string& name() const { return name_; }
 
-  // The same for every spelling of one file. On a disk, it is the file's absolute path.
+  // The canonical path, which is the same for every spelling of a file. On a disk, it is absolute.
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
   [[nodiscard]] std::string filename() const { return path_.filename(); }
   [[nodiscard]] const Store& store() const { return *store_; }
 
-  // Another file in the same folder. If that is a link, the result is the link itself.
+  // Returns another file in the same folder. If that file is a symbolic link, it is not followed.
   [[nodiscard]] Location beside(const std::string& filename) const;
 
-  // The link that the user named, if this was reached through one; otherwise the same as this.
+  // If the user named a symbolic link, returns the link itself. Otherwise returns this location.
   [[nodiscard]] Location unfollowed() const;
 
  private:

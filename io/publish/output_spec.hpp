@@ -7,20 +7,20 @@
 
 namespace clino {
 
-// All that a commit must know of an output before it is made.
+// Everything that a Commit must know about an output before the output is built.
 struct OutputSpec {
   std::string path;
   bool overwrite = false;
 
-  std::string driver;                          // GDAL's; empty for text that clino writes itself
-  std::map<std::string, std::string> options;  // the driver's, with keys in upper case
+  std::string driver;                          // GDAL driver; empty for text that clino writes
+  std::map<std::string, std::string> options;  // creation options, with keys in upper case
   bool is_raster = false;
 
-  // In a format that holds layers. By default, the layer is named as the file is.
+  // The layer's name, in a format that holds layers. If empty, the layer is named after the file.
   std::string layer;
 
-  // Set for a table whose `layer` is named, and that goes into an existing database as one more
-  // layer, beside the others. That database may be an input.
+  // True for a table that is added to an existing database as the layer `layer`, keeping the other
+  // layers. That database may be an input.
   bool joins_layers = false;
 
   IfBusy if_busy = IfBusy::refuse;

@@ -17,8 +17,8 @@ class Piping final : public Change {
   void prepare(bool /*may_be_undone*/, const Progress& /*keep_going*/) override {}
   bool undo() override { return false; }
 
-  // A write to a full pipe could not be stopped. So each waits for room, and is small enough to
-  // fit.
+  // A write that blocks on a full pipe could not be cancelled. So each write first waits for room,
+  // and is small enough to fit.
   void apply(const Progress& keep_going) override {
     constexpr std::string_view failure = "Cannot write to standard output";
     constexpr std::size_t chunk = 1 << 20;
@@ -46,7 +46,7 @@ class Piping final : public Change {
   Replacement what_;
 };
 
-// Standard output holds nothing beforehand, and takes one file: any side files are left out.
+// Standard output has no existing files, and accepts only the main file. Side files are dropped.
 class PipeStore final : public Store {
  public:
   [[nodiscard]] bool is_remote() const override { return true; }

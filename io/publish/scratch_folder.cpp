@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 constexpr std::string_view scratch_suffix = ".clino-tmp";
 
 std::string folder_name(const std::string& file) {
-  constexpr std::size_t longest = 200;  // with a hash of 20 digits; the system allows 255
+  constexpr std::size_t longest = 200;  // plus a 20-digit hash; the system allows 255
   if (file.size() <= longest + 20) return fmt::format(".{}{}", file, scratch_suffix);
   return fmt::format(".{}{}{}", file.substr(0, longest), std::hash<std::string>()(file),
                      scratch_suffix);
@@ -51,7 +51,7 @@ ScratchFolder::ScratchFolder(std::string output) : output_(std::move(output)) {
 
 ScratchFolder::~ScratchFolder() {
   clear();
-  // The lock goes last, and is held until then.
+  // The lock is held until everything else has been removed.
   std::error_code ignored;
   fs::remove(folder_ / "lock", ignored);
   lock_.reset();
@@ -116,7 +116,7 @@ void remove_abandoned_scratch(const fs::path& folder, const InputFiles& inputs) 
     try {
       const ScratchFolder taken_and_removed(folder / target, target, inputs, IfBusy::refuse);
     } catch (const OutputError&) {
-      continue;  // it is in use, or not ours to remove
+      continue;  // the folder is in use, or must not be removed
     }
   }
 }

@@ -10,19 +10,20 @@ namespace clino {
 // What to do if another run is writing the same output.
 enum class IfBusy {
   refuse,
-  write_too,  // it is the same job's, on a worker that may have stalled, and makes the same file
+  write_too,  // the other run is this job on a possibly stalled worker, making the same file
 };
 
-// A hidden folder in which an output is built, and which goes with this. Its name follows from the
-// output's and it is locked while in use, so a later run can tell what a killed one left, and
-// clears it.
+// A hidden folder in which an output is built. The destructor removes it. Its name is derived from
+// the output's name, and it is locked while in use, so a later run can recognise and clear what a
+// killed run left behind.
 class ScratchFolder {
  public:
-  // Beside `target`, and so on its file system. Errors name `output`.
+  // Creates the folder beside `target`, so that both are on the same file system. Error messages
+  // name `output`.
   ScratchFolder(const std::filesystem::path& target, std::string output, const InputFiles& inputs,
                 IfBusy if_busy);
 
-  // In the temporary folder, for an output that is not on a disk.
+  // Creates the folder in the system's temporary folder, for an output that is not on a disk.
   explicit ScratchFolder(std::string output);
 
   ~ScratchFolder();
@@ -31,11 +32,12 @@ class ScratchFolder {
 
   std::filesystem::path operator/(const std::string& name) const { return folder_ / name; }
 
-  // For `bytes` more in a file that has `existing_bytes`.
+  // Throws OutputError if the disk has no room for `bytes`, or if adding them to a file of
+  // `existing_bytes` would exceed the limit on file size. `advice` is appended to the message.
   void require_space(double bytes, std::string_view advice, double existing_bytes = 0) const;
 
-  // Throws OutputError if the disk is full, or a file of that size has met the limit on sizes.
-  // Either may have cut a write short.
+  // Throws OutputError if the disk is full, or if `largest_file` (in bytes) has reached the limit
+  // on file size. Either may have truncated a write.
   void require_room_left(std::uintmax_t largest_file) const;
 
  private:
@@ -47,7 +49,7 @@ class ScratchFolder {
   std::optional<File> lock_;
 };
 
-// Removes those in a folder that no living run holds.
+// Removes the scratch folders in `folder` that no running process has locked.
 void remove_abandoned_scratch(const std::filesystem::path& folder, const InputFiles& inputs);
 
 }  // namespace clino

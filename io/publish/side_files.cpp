@@ -8,7 +8,7 @@
 namespace clino {
 namespace {
 
-// Extensions, with spaces between.
+// The extensions of a format's side files, as space-separated lists.
 struct SideFilesOfFormat {
   std::string_view driver;
   const char* written;
@@ -51,7 +51,7 @@ std::string with_extension(const std::string& file, const std::string& extension
   return std::filesystem::path(file).replace_extension(extension);
 }
 
-// "tfw" and "tifw" for a TIFF.
+// Returns the extensions that the file's world file may have, such as "tfw" and "tifw" for a .tif.
 std::vector<std::string> world_file_extensions(const std::string& file) {
   const std::string own = extension_of(file);
   if (own.size() < 2) return {};
@@ -106,11 +106,12 @@ bool may_describe(const std::string& side_file, const std::string& other) {
   const std::string side = extension_of(side_file);
   const std::string extension = extension_of(other);
   if (side == "dat")
-    return is_one_of(extension, {"hdr", "tab"});  // ENVI's cells, or MapInfo's rows
+    return is_one_of(extension, {"hdr", "tab"});  // a .dat is an ENVI raster or a MapInfo table
   if (side.ends_with('w')) return std::ranges::count(world_file_extensions(other), side) > 0;
   if (!is_one_of(side, {"prj", "hdr", "wld", "aux", "rrd", "stx", "clr"})) return false;
 
-  // Raw cells may have any extension, so those are listed that are known not to use the side file.
+  // A raw binary raster may have any extension. So the lists below name the extensions that are
+  // known not to use the side file, and any other file is assumed to use it.
   const auto is_listed = [&](const char* words) { return has_word(words, extension); };
   const bool is_itself_a_side_file =
       extension.ends_with('w') ? extension != "raw"

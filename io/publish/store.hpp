@@ -1,7 +1,7 @@
 #pragma once
 
-// The places where outputs go. A disk, a bucket and a pipe differ only in these few operations; the
-// guards and the order of a commit are the same for all.
+// A Store is a destination for outputs: a disk, a bucket or a pipe. They differ only in the few
+// operations below. The safety checks and the order of a commit are the same for every store.
 
 #include <memory>
 #include <optional>
@@ -12,18 +12,18 @@
 
 namespace clino {
 
-// What is at a location now.
+// What currently exists at a location.
 struct Entry {
   enum class Kind {
     absent,
-    file,    // or a Zarr store, the one kind of folder that stands for a file
+    file,    // includes a Zarr store, the only folder that is treated as a file
     other,   // a folder or a device
-    denied,  // the server will not say, so there may be a file
+    denied,  // the server refuses to answer, so a file may exist
   };
   Kind kind = Kind::absent;
   std::uint64_t size = 0;
-  std::string etag;    // of an object
-  std::string reason;  // of a denial
+  std::string etag;    // set only in object storage
+  std::string reason;  // why access was denied
 
   [[nodiscard]] bool exists() const { return kind == Kind::file || kind == Kind::other; }
   [[nodiscard]] bool may_exist() const { return kind != Kind::absent; }
@@ -32,7 +32,8 @@ struct Entry {
 // One step of a commit. Each method but undo() throws OutputError if it fails.
 class Change {
  public:
-  // Changes are made in this order, so that those that can be undone cheaply come first.
+  // How a change can be undone. Changes are applied in this order, so the cheapest to undo come
+  // first.
   enum class Undoing {
     by_renaming,
     by_a_small_upload,
@@ -44,46 +45,49 @@ class Change {
 
   [[nodiscard]] virtual Undoing undoing() const = 0;
 
-  // Does all that can be done while nothing shows. If `may_be_undone`, that includes keeping a copy
+  // Does all the work that has no visible effect. If `may_be_undone`, that includes keeping a copy
   // of what will be replaced.
   virtual void prepare(bool may_be_undone, const Progress& keep_going) = 0;
 
-  // It happens whole or not at all.
+  // Makes the change atomically.
   virtual void apply(const Progress& keep_going) = 0;
 
-  // After apply(). Returns false if the old state could not be restored.
+  // Reverts apply(). Returns false if the old state could not be restored.
   [[nodiscard]] virtual bool undo() = 0;
 };
 
-// The replacing of one file, its creation, or its removal.
+// Describes the replacement, creation or removal of one file.
 struct Replacement {
   Location target;
   Entry old;
   std::filesystem::path source;  // a finished file in scratch space; empty to remove the target
-  std::filesystem::path backup;  // a free name in scratch space; empty if there is no need to undo
-  bool overwrite = true;         // if not, a file that appears meanwhile is kept, and it fails
+  std::filesystem::path backup;  // an unused path in scratch space; empty if no undo is needed
+  bool overwrite = true;         // if false, fails rather than replace a file that has appeared
 };
 
 class Store {
  public:
   virtual ~Store() = default;
 
-  // If so, each question costs a request, and outputs are built in the temporary folder.
+  // Whether the store is not a local disk. Each query of a remote store costs a request, and its
+  // outputs are built in the temporary folder.
   [[nodiscard]] virtual bool is_remote() const = 0;
 
-  // These throw OutputError if the network fails.
+  // look_at() and look() return what exists at each location. They throw OutputError if the network
+  // fails.
   [[nodiscard]] virtual std::vector<Entry> look_at(const std::vector<Location>& files) const = 0;
   [[nodiscard]] Entry look(const Location& file) const { return look_at({file}).front(); }
 
-  // The names in that file's folder, in order. Nothing if the folder may not be listed.
+  // Returns the sorted names in the folder of `file`, or nullopt if the folder may not be listed.
   [[nodiscard]] virtual std::optional<std::vector<std::string>> names_beside(
       const Location& file) const = 0;
 
-  // A path on a disk that holds the file: its own, or else `copy`.
+  // Returns a local path that holds the file. A remote file is first downloaded to `copy`.
   [[nodiscard]] virtual std::filesystem::path on_disk(const Location& file,
                                                       const std::filesystem::path& copy) const = 0;
 
-  // Null if this store has no place for the file.
+  // Returns the Change that carries out `replacement`. Returns null if this store cannot hold the
+  // file, as a pipe cannot hold side files.
   [[nodiscard]] virtual std::unique_ptr<Change> change(Replacement replacement) const = 0;
 };
 
@@ -91,10 +95,12 @@ const Store& disk_store();
 const Store& bucket_store();
 const Store& pipe_store();
 
-// Up to `most` bytes from the start of a file in any store. Empty if it is absent.
+// Returns up to `most` bytes from the start of a file in any store, or an empty string if the file
+// is absent.
 std::string start_of(const Location& file, std::size_t most);
 
-// These throw OutputError, for a file that exists and for one that is denied.
+// Both throw OutputError: the first because the file exists, the second because the server refuses
+// to say whether it does.
 [[noreturn]] void refuse_to_replace(const Location& file);
 [[noreturn]] void refuse_to_guess(const Location& file, const Entry& entry);
 

@@ -27,7 +27,8 @@ void integer_differences(const float* __restrict row, Index width, std::byte* __
   }
 }
 
-// The values are whole already.
+// Stores a row of floats that are already whole numbers as integers. If `differences`, it also
+// applies the horizontal predictor (PREDICTOR=2).
 template <class Unsigned>
 void narrow_to(const float* __restrict row, Index width, bool differences,
                std::byte* __restrict out) {
@@ -70,8 +71,9 @@ void pack_row(const float* __restrict row, Index width, const CellFormat& format
   }
 }
 
-// TIFF Technical Note 3: the row's bytes in four planes, the most significant first, and each byte
-// less the one before it, from one plane into the next.
+// The floating-point predictor of TIFF Technical Note 3. The row's bytes are split into four
+// planes, the most significant first. Each byte is then replaced by its difference from the
+// previous byte, continuing from one plane into the next.
 void floating_point_differences(const float* __restrict row, Index width,
                                 std::byte* __restrict out) {
   const auto step = [](float to, float from, unsigned shift) {

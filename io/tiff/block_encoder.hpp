@@ -12,13 +12,15 @@ namespace clino {
 
 class Compressor;
 
-// Turns cells into the bytes of a TIFF block. One thread at a time may use it.
+// Encodes cells as the bytes of a TIFF block: packing, predictor, then compression. Not
+// thread-safe.
 class BlockEncoder {
  public:
   BlockEncoder(Size block, const Compression& compression, const CellFormat& format);
   ~BlockEncoder();
 
-  // `cells` may be smaller than a block. The result lies in `storage`, or is `cells` itself.
+  // Returns the encoded block. If `cells` is smaller than a block, it is padded with nodata. The
+  // result points into `storage`, or into `cells` if they need no encoding.
   std::span<const std::byte> encode(View<const float> cells, std::vector<std::byte>& storage);
 
  private:

@@ -8,7 +8,8 @@
 
 namespace clino {
 
-// Cuts windows into blocks and encodes them, on any thread, then hands them to `store` in order.
+// A Sink that splits windows into TIFF blocks and encodes them, on any thread. It then passes the
+// blocks to `store` in order.
 class BlockSink final : public Sink {
  public:
   BlockSink(const BlockRules& rules, std::function<void(const EncodedBlock&)> store)
@@ -19,7 +20,8 @@ class BlockSink final : public Sink {
     return rules_.sparse.value_or(true) && rules_.cells.reduction == Reduction::none;
   }
 
-  // What a GPU needs to take this sink's place, if one can. Its window is left unset.
+  // Returns what a GPU needs to encode the blocks instead of this sink, or nullopt if a GPU cannot.
+  // The result's `window` is left unset.
   [[nodiscard]] std::optional<Encoding> encoding() const;
 
  private:

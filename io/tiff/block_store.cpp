@@ -26,7 +26,8 @@ void BlockStore::get(const Place& place, std::span<std::byte> into) {
 }
 
 void BlockStore::clear(int threads) {
-  // To a byte, since ext4 writes out a file that was emptied as soon as it is closed.
+  // Truncates to one byte and not to zero, since ext4 flushes a file that was truncated to zero as
+  // soon as it is closed.
   const Worker shrink = [&](Index k, const Progress& /*keep_going*/) { files_[k].truncate(1); };
   for_each_item(std::ssize(files_), threads, [&] { return Worker(shrink); }, {});
 }

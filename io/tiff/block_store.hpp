@@ -8,8 +8,8 @@
 
 namespace clino {
 
-// Bytes that wait in scratch files. Linux takes one write to a file at a time, so there are as many
-// files as there are threads that write at once. Any thread may put and get.
+// Holds encoded blocks in scratch files. Linux serialises writes to a file, so there is one file
+// for each thread that is writing at the same time. put() and get() are thread-safe.
 class BlockStore {
  public:
   struct Place {
@@ -22,10 +22,10 @@ class BlockStore {
 
   Place put(std::span<const std::byte> bytes);
 
-  // `into` has the place's size.
+  // Reads the bytes at `place`. `into` must have exactly `place.size` bytes.
   static void get(const Place& place, std::span<std::byte> into);
 
-  // Gives back the space, which for gigabytes takes long enough to be worth the threads.
+  // Frees the disk space. For gigabytes, that is slow enough to be worth doing on several threads.
   void clear(int threads);
 
  private:

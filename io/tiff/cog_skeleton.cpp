@@ -15,7 +15,8 @@ std::string layout_notice() {
   return fmt::format("GDAL_STRUCTURAL_METADATA_SIZE={:06} bytes\n{}", items.size(), items);
 }
 
-// How libtiff passes a foreign tag depends on whether GDAL has told it of the tag.
+// Copies a tag that libtiff has no built-in definition for. Whether libtiff passes a count with the
+// values depends on whether GDAL has registered the tag.
 void copy_tag(const TiffFile& from, const TiffFile& to, std::uint32_t tag) {
   const TIFFField* field = TIFFFindField(from.get(), tag, TIFF_ANY);
   if (field == nullptr) return;
@@ -73,7 +74,7 @@ void write_cog_skeleton(File& plain, File& cog, const std::string& output,
     if (compression.predictor > 1) set(TIFFTAG_PREDICTOR, compression.predictor);
     copy_tag(from, to, TIFFTAG_GDAL_NODATA);
     if (&size == &levels.front()) {
-      // Pixel scale, tie points, transformation, then the three of the geokeys.
+      // Pixel scale, tie points, transformation, the three GeoKey tags, and GDAL's metadata.
       for (const std::uint32_t tag :
            {33550, 33922, 34264, 34735, 34736, 34737, TIFFTAG_GDAL_METADATA})
         copy_tag(from, to, tag);

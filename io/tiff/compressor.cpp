@@ -17,7 +17,7 @@ void require(bool succeeded) {
   if (!succeeded) throw OutputError("A block could not be compressed.");
 }
 
-// Twice as fast as libdeflate's fastest level.
+// DEFLATE by ISA-L, which is twice as fast as libdeflate's fastest level.
 class IsalDeflate final : public Compressor {
  public:
   Bytes compress(Bytes plain, std::vector<std::byte>& storage) override {
@@ -41,7 +41,7 @@ class IsalDeflate final : public Compressor {
   std::vector<std::uint8_t> work_ = std::vector<std::uint8_t>(ISAL_DEF_LVL1_DEFAULT);
 };
 
-// For a level that the user chose: it means what it does in GDAL.
+// DEFLATE by libdeflate. Used when the user chooses a level, so that it means the same as in GDAL.
 class LibDeflate final : public Compressor {
  public:
   explicit LibDeflate(int level) : state_(libdeflate_alloc_compressor(level)) {
@@ -77,7 +77,8 @@ class Zstd final : public Compressor {
   std::unique_ptr<ZSTD_CCtx, Closer<ZSTD_freeCCtx>> state_{ZSTD_createCCtx()};
 };
 
-// libtiff lends its LZW only by way of a file, so this writes one of a single strip in memory.
+// libtiff exposes its LZW encoder only through a file, so this writes a single-strip TIFF in
+// memory.
 class Lzw final : public Compressor {
  public:
   Bytes compress(Bytes plain, std::vector<std::byte>& storage) override {

@@ -9,12 +9,12 @@ class Compressor {
  public:
   virtual ~Compressor() = default;
 
-  // The result lies in `storage`, which is grown as needed.
+  // Returns the compressed bytes. They are held in `storage`, which is grown as needed.
   virtual std::span<const std::byte> compress(std::span<const std::byte> plain,
                                               std::vector<std::byte>& storage) = 0;
 };
 
-// Null for Codec::none.
+// Returns null for Codec::none.
 std::unique_ptr<Compressor> make_compressor(const Compression& compression);
 
 }  // namespace clino

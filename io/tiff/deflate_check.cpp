@@ -37,7 +37,7 @@ void DeflateCheck::verify(std::size_t source, const Rect& cells) {
     return;
 
   VsiFile file(VSIFOpenL(path.c_str(), "rb"));
-  if (!file) return;  // it is the name of a later directory
+  if (!file) return;  // the path names a later TIFF directory, not a file
   VsiStorage storage(std::move(file));
   const TiffFile tiff(storage, path, "rOc");
   std::uint16_t planar = 0;
@@ -71,7 +71,7 @@ void DeflateCheck::verify(std::size_t source, const Rect& cells) {
       const Index block = plane * blocks.count() + row * blocks.columns() + column;
       if (!claim(block)) return;
       const std::span<const std::byte> stream = inflater.stored_block(tiff, storage, block);
-      if (stream.empty()) return;  // it is left out, or GDAL will find the file too short
+      if (stream.empty()) return;  // a sparse block, or a truncation that GDAL will report
       plain.resize(tiled ? TIFFTileSize(tiff.get()) : TIFFStripSize(tiff.get()));
       if (!inflater.inflate(stream, plain)) refuse_block(path, blocks.at(column, row));
     });

@@ -1,7 +1,8 @@
 #pragma once
 
-// libtiff takes a damaged DEFLATE block for a good one if it inflates too far. So where GDAL does
-// the decoding, behind a VRT or among several bands, each block is inflated here too, once.
+// libtiff accepts a damaged DEFLATE block if it inflates to more than the expected size. So where
+// GDAL does the decoding (behind a VRT, or in a file with several bands), DeflateCheck also
+// inflates each block once, to verify it.
 
 #include <mutex>
 #include <optional>
@@ -15,8 +16,8 @@ namespace clino {
 struct DeflateSource {
   std::string path;
   Size size;
-  int band;                              // 0 for all
-  std::optional<GeoTransform> to_input;  // of columns and rows; nothing if it is warped
+  int band;                              // 0 for all bands
+  std::optional<GeoTransform> to_input;  // to the input's columns and rows; nullopt if warped
 };
 
 bool is_deflate_tiff(GDALDatasetH dataset);
@@ -39,7 +40,7 @@ class DeflateCheck {
 
   std::vector<DeflateSource> sources_;
   std::mutex mutex_;
-  std::vector<Done> done_;  // or begun
+  std::vector<Done> done_;  // for each source, the blocks that are verified or being verified
 };
 
 }  // namespace clino

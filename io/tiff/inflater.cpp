@@ -16,7 +16,8 @@ std::span<const std::byte> Inflater::stored_block(const TiffFile& tiff, ByteStor
   const auto index = static_cast<std::uint32_t>(block);
   const std::uint64_t offset = TIFFGetStrileOffset(tiff.get(), index);
   std::uint64_t length = TIFFGetStrileByteCount(tiff.get(), index);
-  if (length > stored_.capacity()) length = std::min(length, storage.size());  // it may lie
+  // The byte count may be corrupt, so it is limited to the file's size before allocating.
+  if (length > stored_.capacity()) length = std::min(length, storage.size());
   stored_.resize(length);
   return {stored_.data(), storage.read(offset, stored_)};
 }

@@ -15,11 +15,12 @@ class Inflater {
  public:
   Inflater();
 
-  // It lasts until the next call.
+  // Returns a block's compressed bytes, which stay valid until the next call.
   std::span<const std::byte> stored_block(const TiffFile& tiff, ByteStorage& storage, Index block);
 
-  // Returns how much it filled, or nothing if the stream is damaged. Some writers pad the last
-  // strip to the height of the rest, so a sound stream may hold more than there is room for.
+  // Returns the number of bytes written to `plain`, or nullopt if the stream is damaged. Some
+  // writers pad the last strip to full height, so a valid stream may hold more than fits in
+  // `plain`.
   std::optional<std::size_t> inflate(std::span<const std::byte> stream, std::span<std::byte> plain);
 
  private:
@@ -27,7 +28,7 @@ class Inflater {
   std::vector<std::byte> stored_;
 };
 
-// Throws InputError.
+// Throws an InputError that says that this block of the file is damaged.
 [[noreturn]] void refuse_block(const std::string& path, const Rect& block);
 
 }  // namespace clino

@@ -8,11 +8,11 @@
 namespace clino {
 namespace {
 
-// Where the room's item starts and ends in the file, if the TIFF itself has it.
+// Returns the start and end offsets of the placeholder item, or nullopt if it is not in the TIFF.
 std::optional<std::pair<std::size_t, std::size_t>> find_room(File& file) {
   const std::string opening = fmt::format("<Item name=\"{}\"", room_key);
   constexpr std::string_view closing = "</Item>";
-  // It is among the tags, which come before the blocks but may follow a long index of them.
+  // The item is among the tags, which precede the blocks but may follow a long block index.
   for (std::size_t length = 1 << 14;; length *= 8) {
     std::string head(std::min<std::size_t>(length, file.size()), '\0');
     file.read_exactly(0, std::as_writable_bytes(std::span(head)));

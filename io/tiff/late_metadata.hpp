@@ -1,8 +1,8 @@
 #pragma once
 
-// A band's metadata that is known only once its cells are, such as statistics. The skeleton holds
-// an item of the right length, which is written over at the end. So no tag moves, and a COG keeps
-// its layout.
+// Late metadata is band metadata that is known only after all cells are computed, such as
+// statistics. The TIFF's skeleton holds a placeholder item that is long enough for it, and that is
+// overwritten at the end. No tag has to move, so a COG keeps its layout.
 
 #include <filesystem>
 
@@ -15,11 +15,12 @@ inline constexpr Index statistics_bytes = 400;
 
 inline constexpr const char* room_key = "CLINO_ROOM";
 
-// For a finished TIFF. The items need no escaping in XML.
+// Replaces the placeholder in a finished TIFF with `items`, which must need no XML escaping. Throws
+// OutputError if they do not fit or cannot be written.
 void write_late_metadata(const std::filesystem::path& tiff, const std::string& output,
                          const Metadata& items);
 
-// The items by which GDAL, and so QGIS, knows a band's statistics.
+// Returns the metadata items from which GDAL, and so QGIS, reads a band's statistics.
 Metadata statistics_items(const Statistics& statistics, Index cells);
 
 }  // namespace clino

@@ -1,5 +1,6 @@
-// A code's string is a place in what has been decoded, or among the literals. So nearly every code
-// takes one path, where libtiff branches on its length, which on noisy heights cannot be predicted.
+// Each code's string is stored as a pointer into the output so far, or into a table of literals.
+// Nearly every code therefore takes the same path. libtiff instead branches on the string's length,
+// which is unpredictable for noisy heights.
 
 #include "io/tiff/lzw.hpp"
 
@@ -24,7 +25,8 @@ constexpr auto literals = [] {
   return bytes;
 }();
 
-// The most significant bit comes first. The stream has this code, and at least four bytes.
+// Returns the code of `width` bits at offset `bit`, most significant bit first. The stream must
+// contain the whole code, and be at least four bytes long.
 unsigned code_at(std::span<const std::byte> stream, std::size_t bit, unsigned width) {
   std::uint32_t word = 0;
   const std::size_t first = std::min(bit / 8, stream.size() - sizeof word);
@@ -41,7 +43,8 @@ LzwDecoder::LzwDecoder() {
   }
 }
 
-// Takes the codes up to a clear code, and says whether it came to one.
+// Reads codes into the table up to the next clear code. Returns false if it stopped for any other
+// reason.
 bool LzwDecoder::read_codes(std::span<const std::byte> stream, std::size_t& bit) {
   end_ = first_entry;
   for (unsigned width = narrowest; width <= widest; ++width) {
@@ -58,7 +61,8 @@ bool LzwDecoder::read_codes(std::span<const std::byte> stream, std::size_t& bit)
   return false;
 }
 
-// Writes their strings as far as there is room, and returns the room that is left.
+// Writes the strings of the codes that read_codes() read, as far as they fit in `room`. Returns the
+// unused part of `room`.
 std::span<std::byte> LzwDecoder::write_strings(std::span<std::byte> room) {
   for (std::size_t entry = first_entry, end = end_; entry < end; ++entry) {
     const std::byte* const from = starts_[codes_[entry]];
@@ -79,7 +83,8 @@ std::span<std::byte> LzwDecoder::write_strings(std::span<std::byte> room) {
 }
 
 bool LzwDecoder::decode(std::span<const std::byte> stream, std::span<std::byte> plain) {
-  // Streams from before TIFF 6 have their bits the other way round, and so seem to lack this.
+  // A stream must start with a clear code. Streams from before TIFF 6 have the opposite bit order,
+  // so they fail this test.
   if (stream.size() < 4 || code_at(stream, 0, narrowest) != clear_code) return false;
   std::size_t bit = narrowest;
   for (bool more = true; more && !plain.empty();) {

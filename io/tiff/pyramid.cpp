@@ -11,7 +11,7 @@
 namespace clino {
 namespace {
 
-// Some blocks of a level, one after another.
+// Consecutive blocks of a level, read back from the scratch files into one buffer.
 struct BlockRun {
   std::size_t first = 0;
   std::size_t end = 0;
@@ -48,7 +48,8 @@ Pyramid::Pyramid(const StagedFile& staged, const std::vector<Size>& sizes, const
   }
 }
 
-// An overview's block from the parts that the finer blocks gave. False if all of those are void.
+// Assembles the overview's block at `area` from the downsampled parts of the finer level's blocks.
+// Returns false if all of those blocks are void.
 bool Pyramid::assemble(Level& finer, const Rect& area, View<float> cells,
                        std::vector<float>& scratch) {
   const Tiling& blocks = finer.rules.blocks;
@@ -80,7 +81,7 @@ bool Pyramid::assemble(Level& finer, const Rect& area, View<float> cells,
   return any;
 }
 
-// One thread's means of making windows of an overview.
+// The buffers and encoders with which one thread makes windows of an overview.
 class Pyramid::OverviewMaker {
  public:
   OverviewMaker(Level& finer, Level& level, Size window, Backend* gpu)
@@ -144,7 +145,7 @@ void Pyramid::make_overviews(int threads, Backend* gpu, const Progress& keep_goi
   for (std::size_t number = 1; number < levels_.size(); ++number) {
     Level& level = levels_[number];
     const Tiling& blocks = level.rules.blocks;
-    // A GPU needs many blocks at once, and is not worth it for a few.
+    // A GPU needs many blocks at once, so small overviews are encoded on the CPU.
     constexpr Index gpu_side = 2048;
     const bool on_gpu =
         gpu != nullptr && blocks.raster.cells() >= gpu_side * gpu_side / 2 && level.sink.encoding();
@@ -171,7 +172,7 @@ void Pyramid::write_to(TiffWriter& writer, int threads, const Progress& keep_goi
     for (const BlockStore::Place& place : places) all_bytes += static_cast<Index>(place.size);
     writer.file().reserve(all_bytes);
 
-    // The next few are read while the last are written.
+    // Double buffering: the next run of blocks is read while the current run is written.
     BlockRun ready;
     BlockRun coming;
     ready.read(places, 0);

@@ -9,17 +9,17 @@
 
 namespace clino {
 
-// Gathers the blocks of a COG. Its smallest overview must come first in the file and its full
-// raster last, the reverse of the order in which they are known, so they wait in scratch files.
-// That also keeps memory flat.
+// Collects the blocks of a COG and builds its overviews. The file must hold the smallest overview
+// first and the full raster last, which is the reverse of the order in which they are computed. The
+// blocks therefore wait in scratch files, which also keeps memory use constant.
 class Pyramid {
  public:
   Pyramid(const StagedFile& staged, const std::vector<Size>& sizes, const BlockRules& rules);
 
-  // Takes the full raster, in any order and from several threads at once.
+  // The sink for the full raster. It accepts windows in any order, from several threads at once.
   BlockSink& sink() { return levels_.front().sink; }
 
-  // `gpu` may be null.
+  // Builds each overview from the level before it. `gpu`, if not null, may encode the blocks.
   void make_overviews(int threads, Backend* gpu, const Progress& keep_going);
   void write_to(TiffWriter& writer, int threads, const Progress& keep_going);
 
@@ -30,7 +30,7 @@ class Pyramid {
     Level(BlockStore& store, const BlockRules& level_rules);
 
     BlockRules rules;
-    std::vector<BlockStore::Place> encoded;  // by block
+    std::vector<BlockStore::Place> encoded;  // indexed by block
     std::vector<BlockStore::Place> reduced;
     BlockSink sink;
   };

@@ -25,7 +25,8 @@ void reduce_with(View<const float> cells, View<float> half, OfFour of_four) {
 template <bool Circular>
 void reduce_by_shares(View<const float> cells, const Rect& area, Size level, const Rect& part,
                       float nodata, float* out) {
-  // One row of the overview at the finer level's columns, from the one before the block's first.
+  // One overview row, reduced vertically but not yet horizontally. Index 0 is the column just
+  // before the block's first.
   std::vector<float> means(2 * part.width + 2);
   std::vector<float> weights(means.size());
   std::vector<float> lefts(part.width);

@@ -4,11 +4,13 @@
 
 namespace clino {
 
-// Fills the floats of the block's reduced_part() from its valid cells.
+// Downsamples the block at `area` of a level of size `level`, ignoring nodata. `part` receives the
+// block's contribution to the next overview, laid out as reduced_part() describes.
 void reduce(View<const float> cells, const Rect& area, Size level, const CellFormat& format,
             std::vector<float>& part);
 
-// Adds a weighted part to an area's means and weights, which start as zeros.
+// Merges one block's weighted contribution (`part`, whose values are in `floats`) into the running
+// means and weights of the overview's `area`. The weights must start at zero.
 void blend_in(const Reduced& part, const float* floats, Reduction how, const Rect& area,
               View<float> means, View<float> weights);
 

@@ -18,7 +18,7 @@ bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, S
     bytes += static_cast<double>(Tiling{level, block}.count()) *
              static_cast<double>(cell_bytes * block.cells() + 64);
   }
-  // The most that each codec can swell a block.
+  // The worst-case expansion of a block by each codec.
   const Codec codec = layout.compression.codec;
   const double swelling = codec == Codec::none ? 1 : codec == Codec::lzw ? 1.5 : 1.01;
   return bytes * swelling > 4.29e9;
@@ -69,8 +69,8 @@ void write_skeleton(const std::filesystem::path& path, const std::string& output
                              GDALGetDataTypeByName(type_name(cells).c_str()), options.List()));
   log.require<OutputError>(dataset && describe_dataset(dataset.get(), description, cells), failure);
   dataset.reset();
-  // A TIFF's colours have no alpha. Those that are set on a file that is only being read go to its
-  // side file, which does.
+  // A TIFF's colour table has no alpha. When colours are set on a file that is open read-only, GDAL
+  // writes them to the .aux.xml, which does keep alpha.
   if (std::ranges::any_of(description.categories, &Category::is_clear)) {
     const Dataset again = open_raster(path);
     log.require<OutputError>(
@@ -79,7 +79,7 @@ void write_skeleton(const std::filesystem::path& path, const std::string& output
   log.require_no_failure<OutputError>(failure);
   if (!layout.cloud_optimised) return;
 
-  // Under the same name, so that any side file from GDAL still belongs to it.
+  // The COG takes the plain skeleton's name, so that any side file from GDAL still belongs to it.
   File plain(path, output);
   std::filesystem::remove(path);
   File cog(path, output);

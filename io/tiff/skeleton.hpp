@@ -10,8 +10,9 @@ namespace clino {
 // The sizes of the full raster and then of each overview.
 std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size block);
 
-// Has GDAL write a TIFF with all of its tags and directories and none of its blocks. GDAL knows the
-// tags best, but cannot be handed a block that is already compressed.
+// Writes a skeleton: a TIFF with all of its tags and directories but none of its blocks. GDAL
+// writes the tags, which it knows best. It cannot write the blocks, since it accepts none that is
+// already compressed.
 void write_skeleton(const std::filesystem::path& path, const std::string& output,
                     const Description& description, const CellFormat& cells,
                     const TiffLayout& layout, Size block);

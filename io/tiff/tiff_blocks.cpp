@@ -16,8 +16,10 @@ FourWords add_bytewise(FourWords a, FourWords b) {
                                      reinterpret_cast<SixteenBytes>(b));
 }
 
-// A row is four planes of bytes, the most significant first, each byte less the one before it.
-// Put back together first, the planes' running sums can go side by side, four cells at a time.
+// Undoes the floating-point predictor for one row. The row is stored as four planes of bytes, the
+// most significant first, and each byte is a difference from the previous byte. The bytes are
+// interleaved first, so that the four planes' prefix sums can run in parallel, four cells at a
+// time.
 void undo_planes(const std::uint8_t* __restrict planes, Index width,
                  std::uint32_t* __restrict cells) {
   for (Index x = 0; x < width; ++x) {
@@ -67,7 +69,7 @@ std::unique_ptr<TiffBlocks> TiffBlocks::open(GDALDatasetH dataset) {
       path.starts_with("/vsistdin"))
     return nullptr;
   if (!is_one_of(structure("COMPRESSION"), {"DEFLATE", "LZW", "ZSTD"})) return nullptr;
-  VsiFile file(VSIFOpenL(path.c_str(), "rb"));  // fails for the name of a later directory
+  VsiFile file(VSIFOpenL(path.c_str(), "rb"));  // fails if the path names a later directory
   if (!file) return nullptr;
   auto blocks = std::make_unique<TiffBlocks>(std::move(file), dataset);
   return blocks->blocks_are_gdals() ? std::move(blocks) : nullptr;
@@ -87,7 +89,8 @@ TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
   if (codec_ == COMPRESSION_LZW) lzw_ = std::make_unique<LzwDecoder>();
 }
 
-// GDAL widens odd bit depths and splits some strips, and libtiff turns round bits stored backwards.
+// Whether the stored blocks have the layout that GDAL reports. They may not: GDAL widens odd bit
+// depths and splits some strips, and libtiff reverses bits that are stored in the other fill order.
 bool TiffBlocks::blocks_are_gdals() const {
   TIFF* tiff = tiff_.get();
   const auto has = [&](std::uint32_t tag, int wanted) {
@@ -100,7 +103,8 @@ bool TiffBlocks::blocks_are_gdals() const {
 }
 
 Codec TiffBlocks::gpu_codec() const {
-  constexpr Index most_bytes = Index{8} << 20;  // one team decodes a block, at a core's speed
+  // One team of GPU threads decodes each block, only about as fast as a CPU core.
+  constexpr Index most_bytes = Index{8} << 20;
   if (lzw_ || TIFFIsByteSwapped(tiff_.get()) != 0 || block_bytes_ > most_bytes ||
       predictor_ < PREDICTOR_NONE || predictor_ > PREDICTOR_FLOATINGPOINT ||
       (predictor_ == PREDICTOR_FLOATINGPOINT && cell_bytes_ < 4))
@@ -128,7 +132,7 @@ std::shared_ptr<StoredFile> TiffBlocks::as_stored(GDALDataType type, bool signed
     if (offset_failed != 0 || size_failed != 0 || file->table.back().size > longest) return nullptr;
   }
   file->open = [path = path_]() -> StoredFile::Reader {
-    const GdalLog suppressed;  // the CPU's own reading will meet any failure again, and name it
+    const GdalLog suppressed;  // the CPU will retry a failed read, and report the error
     VsiFile opened(VSIFOpenL(path.c_str(), "rb"));
     return [storage = opened ? std::make_shared<VsiStorage>(std::move(opened)) : nullptr](
                std::uint64_t offset, std::span<std::byte> into) {

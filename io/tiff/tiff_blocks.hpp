@@ -11,23 +11,27 @@
 
 namespace clino {
 
-// Decodes the blocks of the usual compressed, one-band GeoTIFFs in libtiff's place. That accepts a
-// damaged DEFLATE stream as long as it is not too short, checksum unseen; its LZW is slower; and it
-// undoes the floating-point predictor a byte at a time, which takes longer than inflating.
+// Decodes the blocks of common compressed, single-band GeoTIFFs instead of libtiff, for three
+// reasons. libtiff accepts a damaged DEFLATE stream that is long enough, without verifying its
+// checksum. Its LZW decoder is slower. And it undoes the floating-point predictor a byte at a time,
+// which takes longer than inflating.
 class TiffBlocks {
  public:
-  // Null for any other dataset.
+  // Returns null if the dataset is not such a GeoTIFF.
   static std::unique_ptr<TiffBlocks> open(GDALDatasetH dataset);
 
   TiffBlocks(VsiFile file, GDALDatasetH dataset);
 
-  // Fills a whole block, or returns false to leave it to GDAL. Throws InputError for damage.
+  // Decodes a whole block into `cells`. Returns false if GDAL must read the block instead. Throws
+  // InputError if the block is damaged.
   bool read(Index column, Index row, void* cells);
 
-  // DEFLATE or ZSTD if a GPU can decode these blocks, or else none.
+  // Returns the codec (DEFLATE or ZSTD) if a GPU can decode these blocks, and otherwise
+  // Codec::none.
   [[nodiscard]] Codec gpu_codec() const;
 
-  // Null if its table is unsound. Nodata is left for the caller to fill in.
+  // Describes the file's blocks for a GPU to decode. Returns null if the table of block offsets and
+  // sizes is unreadable or implausible. The caller must fill in the nodata value.
   [[nodiscard]] std::shared_ptr<StoredFile> as_stored(GDALDataType type, bool signed_bytes) const;
 
  private:

@@ -19,7 +19,7 @@ int keep_first(TIFF* /*tiff*/, void* complaint, const char* /*module*/, const ch
   return 1;
 }
 
-// libtiff warns of GeoTIFF's tags, which it does not know.
+// Warnings are discarded, since libtiff warns about the GeoTIFF tags, which it does not know.
 int ignore(TIFF* /*tiff*/, void* /*data*/, const char* /*module*/, const char* /*format*/,
            va_list /*arguments*/) {
   return 1;
@@ -73,7 +73,7 @@ TiffFile::TiffFile(ByteStorage& storage, std::string name, const char* mode)
   tiff_.reset(TIFFClientOpenExt(name_.c_str(), mode, this, read, write, seek, close, size, nullptr,
                                 nullptr, options.get()));
   if (tiff_ && std::string_view(mode).starts_with('r'))
-    complaint_.clear();  // of a tag that it ignores
+    complaint_.clear();  // the file opened, so any error was about a tag that libtiff ignores
   require(tiff_ != nullptr);
 }
 

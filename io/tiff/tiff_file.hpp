@@ -21,7 +21,8 @@ class TiffFile {
 
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
 
-  // Throws what the storage threw, or else an Error, unless all is well.
+  // Rethrows any exception from the storage. Otherwise throws Error if `succeeded` is false or
+  // libtiff has reported an error.
   void require(bool succeeded) const;
 
  private:

@@ -9,7 +9,7 @@
 namespace clino {
 namespace {
 
-// Hands out each option once, so that what is left over shows.
+// Removes each option as it is read, so that any unhandled options are left at the end.
 class OptionReader {
  public:
   explicit OptionReader(CreationOptions options) : left_(std::move(options)) {}
@@ -89,7 +89,8 @@ void refuse_idle_options(const CreationOptions& options, const std::string& code
 
 constexpr int largest_block = 8192;
 
-// These return false if only GDAL's own writer can honour what they read.
+// read_geotiff() and read_cog() fill in `layout` from the options. They return false if an option
+// that they read can be honoured only by GDAL's writer.
 
 bool read_geotiff(OptionReader& options, TiffLayout& layout) {
   if (!options.flag("TILED").value_or(true)) {
@@ -133,7 +134,8 @@ bool read_cog(OptionReader& options, TiffLayout& layout, CellFormat& cells) {
   return is_one_of(resampling, {"NEAREST", "AVERAGE"});
 }
 
-// Classes cannot be blended at all, and GDAL would blend directions across north.
+// Chooses and checks a COG's resampling. Classes cannot be averaged at all, and GDAL would average
+// directions wrongly across north (359 and 1 would give 180).
 void resolve_resampling(Format& format, Reduction usual) {
   const bool blends = usual == Reduction::average || (usual != Reduction::nearest && format.own);
   for (const char* key : {"OVERVIEW_RESAMPLING", "RESAMPLING", "WARP_RESAMPLING"}) {
@@ -152,7 +154,7 @@ void resolve_resampling(Format& format, Reduction usual) {
 
 void resolve_tiff_options(Format& format) {
   const bool cog = format.driver == "COG";
-  // GDAL's own default for a COG is LZW, which makes slope larger, and slowly.
+  // GDAL's default for a COG is LZW, which is slow and makes a slope raster larger.
   if (cog) format.options.emplace("COMPRESS", "DEFLATE");
   if (!cog) format.options.emplace("TILED", "YES");
 

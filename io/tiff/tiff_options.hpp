@@ -4,8 +4,8 @@
 
 namespace clino {
 
-// For GTiff and COG: refuses options that GDAL would drop in silence, and sets Format::own if
-// clino's own writer can honour all the rest.
+// Checks the creation options of a GTiff or COG output. Throws CreationOptionError for an option
+// that GDAL would silently ignore. Sets Format::own if clino's writer can honour all the options.
 void resolve_tiff_options(Format& format);
 
 }  // namespace clino

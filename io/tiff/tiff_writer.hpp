@@ -8,17 +8,17 @@
 
 namespace clino {
 
-// Fills a skeleton with blocks that are already encoded.
+// Appends already encoded blocks to a skeleton TIFF (see skeleton.hpp).
 class TiffWriter {
  public:
-  // In a COG, each block stands between its length and a copy of its last four bytes, so that a
-  // reader can fetch it without its entry in the list of lengths.
+  // In a COG, each block is preceded by its length and followed by a copy of its last four bytes,
+  // so that a reader can fetch it without reading TileByteCounts.
   TiffWriter(const std::filesystem::path& skeleton, const std::string& output,
              bool cloud_optimised);
 
   File& file() { return file_; }
 
-  // 0 is the full raster, and is chosen at first.
+  // Selects the level that write() adds blocks to. Level 0, the default, is the full raster.
   void choose_level(int level);
 
   void write(Index block, std::span<const std::byte> bytes);

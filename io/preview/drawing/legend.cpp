@@ -14,7 +14,7 @@ constexpr double label_line = 128;
 constexpr Colour ink{40, 40, 44};
 constexpr Colour paper{255, 255, 255};
 
-// Drawn larger and then reduced, which smooths OpenCV's strokes.
+// The legend is supersampled (drawn larger and then reduced), which smooths OpenCV's strokes.
 class Canvas {
  public:
   void box(double left, double top, double right, double bottom, Colour colour) {

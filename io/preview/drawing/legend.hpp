@@ -6,7 +6,7 @@
 
 namespace clino {
 
-// The strip under the map, in RGBA: what the colours mean, a scale bar and the way north.
+// Draws the strip under the map, in RGBA: a colour key, a scale bar and a north arrow.
 cv::Mat4b draw_legend(const PreviewSubject& subject, const Palette& palette,
                       double ground_per_pixel);
 

@@ -11,8 +11,9 @@ cv::Size as_cv(Size size) {
   return {static_cast<int>(size.width), static_cast<int>(size.height)};
 }
 
-// Level ground keeps nearly the legend's colour; slopes in shadow are darker, and those in the sun
-// a little lighter. Gentle ground has a faint hillshade, so that is stretched to what is there.
+// Converts a hillshade value to a brightness factor. Level ground keeps nearly the legend's colour.
+// Slopes in shadow are darker, and slopes in the sun a little lighter. Gentle terrain has a faint
+// hillshade, so the contrast is stretched to the range that is present.
 class Lighting {
  public:
   explicit Lighting(const std::vector<float>& shade)
@@ -31,7 +32,7 @@ class Lighting {
   double sun_;
 };
 
-// A void is all zeros, so averaging leaves colours multiplied by their opacity.
+// Colours the samples. A void is transparent black, so averaging pixels gives premultiplied alpha.
 cv::Mat4b paint(const Samples& values, const std::optional<Samples>& shade,
                 const Palette& palette) {
   const Lighting lighting((shade ? *shade : values).cells());
@@ -41,7 +42,8 @@ cv::Mat4b paint(const Samples& values, const std::optional<Samples>& shade,
     if (std::isnan(value)) continue;
     double light = shade ? lighting.of(shade->cells()[k]) : 1;
     const Colour colour = palette.of(value);
-    // Yellow in shadow is olive, and orange brown. So only a pale or grey class is shaded in full.
+    // Shading turns yellow to olive and orange to brown, so only pale or grey classes are shaded
+    // fully.
     const auto [least, most] = std::ranges::minmax(colour);
     if (palette.has_classes() && most - least > 40) light = 1 - (1 - light) / 6;
     pixels(k) = cv::Vec4d(colour[0] * light, colour[1] * light, colour[2] * light, 255);
@@ -50,7 +52,7 @@ cv::Mat4b paint(const Samples& values, const std::optional<Samples>& shade,
 }
 
 cv::Mat4b resized(const cv::Mat4b& from, cv::Size to) {
-  // A few cells are shown as the squares that they are.
+  // A raster that is greatly enlarged is drawn with sharp, square cells.
   const int way = to.area() < from.size().area() ? cv::INTER_AREA
                   : to.width > 8 * from.cols     ? cv::INTER_NEAREST
                                                  : cv::INTER_LINEAR;
@@ -59,12 +61,13 @@ cv::Mat4b resized(const cv::Mat4b& from, cv::Size to) {
   return result;
 }
 
-// `turn` takes a pixel of `from` to one of the result, about their centres.
+// Rotates or flips an image. `turn` maps a pixel of `from` to a pixel of the result, each measured
+// from its image's centre.
 cv::Mat4b turned(const cv::Mat4b& from, const Matrix& turn, cv::Size to) {
   const cv::Matx22d linear(turn.a, turn.b, turn.c, turn.d);
   const cv::Vec2d shift = cv::Vec2d(to.width - 1, to.height - 1) / 2 -
                           linear * (cv::Vec2d(from.cols - 1, from.rows - 1) / 2);
-  // Without a turn, whole pixels are moved.
+  // If the image stays aligned with the axes, it is shifted by whole pixels to avoid blurring.
   const bool square = std::abs(turn.a * turn.b) + std::abs(turn.c * turn.d) < 1e-6;
   const cv::Matx23d warp(turn.a, turn.b, square ? std::round(shift[0]) : shift[0], turn.c, turn.d,
                          square ? std::round(shift[1]) : shift[1]);

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int shades = 256;
 
-// Part of one of OpenCV's perceptually even ramps, which run from 0 to 255.
+// Returns part of one of OpenCV's perceptually uniform colour maps. `from` and `to` are 0 to 255.
 std::vector<Colour> ramp(cv::ColormapTypes which, double from, double to) {
   cv::Mat1b greys(1, shades);
   for (int k = 0; k < shades; ++k) {
@@ -81,7 +81,8 @@ void Palette::mark_classes(const PreviewSubject& subject) {
   }
 }
 
-// Up to a round number past nearly all of the values, so that a few cliffs do not pale the rest.
+// Stretches the ramp to a round number beyond nearly all of the values, so that a few cliffs do not
+// wash out the rest of the map. If `both_ways`, the range is symmetric about zero.
 void Palette::stretch(const std::vector<float>& values, bool both_ways) {
   double reach = both_ways ? std::max(-quantile(values, 0.02), quantile(values, 0.98))
                            : quantile(values, 0.998);

@@ -8,17 +8,18 @@
 
 namespace clino {
 
-// The colours of values, and the marks that explain them.
+// Maps values to colours, and holds the legend's tick marks.
 class Palette {
  public:
-  // A ramp is stretched over the values that are there.
+  // A continuous colour ramp is stretched over the range of `values`, unless the product has a
+  // fixed range.
   Palette(const PreviewSubject& subject, const std::vector<float>& values);
 
   [[nodiscard]] Colour of(float value) const;
 
   [[nodiscard]] bool has_classes() const { return !breaks_.empty(); }
 
-  // Along the legend's bar, from 0 to 1.
+  // Returns the colour at a position along the legend's bar, from 0 to 1.
   [[nodiscard]] Colour at(double share) const;
 
   struct Mark {
@@ -41,7 +42,7 @@ class Palette {
 // The largest of 1, 2 and 5 times a power of ten that is not over `most`.
 double round_number(double most);
 
-// The value that this share of those that are not NaN lie below, near enough; 0 if there are none.
+// Returns the approximate quantile `share` (0 to 1) of the finite values, or 0 if there are none.
 double quantile(const std::vector<float>& values, double share);
 
 }  // namespace clino
