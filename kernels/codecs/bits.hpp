@@ -1,6 +1,6 @@
 #pragma once
 
-// Streams of bytes and bits, as all the codecs see them.
+// Helpers for streams of bytes and bits, shared by all the codecs.
 
 #include "kernels/team.hpp"
 
@@ -35,7 +35,8 @@ CLINO_TEAMWORK std::uint32_t low_bits(std::uint32_t bits, int count) {
   return bits & ((1U << count) - 1);
 }
 
-// The 32 bits from that one on. Reads the next word too.
+// Returns the 32 bits that start at position `bit`. It always reads the word after the one that
+// holds that position, so that word must exist.
 CLINO_TEAMWORK std::uint32_t bits_at(const Word32* words, std::uint32_t bit) {
   const std::uint64_t both = std::uint64_t{words[bit / 32 + 1]} << 32U | words[bit / 32];
   return static_cast<std::uint32_t>(both >> (bit % 32));
@@ -47,15 +48,16 @@ CLINO_TEAMWORK std::uint64_t little_endian(const Byte* bytes, int count) {
   return value;
 }
 
-// A stream to decode, and the room for what it holds.
+// A compressed stream, and the buffer of `room` bytes that it is decoded into.
 struct Stream {
-  const Byte* stored;  // within memory that may be read in whole, aligned words
+  const Byte* stored;  // must lie in memory that may be read in whole, aligned words
   int stored_size;
-  Byte* plain;  // aligned
+  Byte* plain;  // the output; word-aligned
   int room;
 };
 
-// What a decoder returns for a stream that is damaged, too long, or of a kind that it leaves alone.
+// A decoder returns this instead of a size if the stream is damaged, does not fit the buffer, or
+// uses an unsupported feature. The CPU's codecs then take over the window.
 inline constexpr int declined = -1;
 
 }  // namespace clino::codecs

@@ -1,6 +1,7 @@
 #pragma once
 
-// From a file's compressed blocks to heights: first each block's stream, then each of its rows.
+// Team kernels that turn a file's compressed blocks into heights. StreamWork decompresses each
+// block, and then RowWork converts each of its rows.
 
 #include <cstring>
 
@@ -11,17 +12,18 @@
 
 namespace clino::codecs {
 
-// A block in the scratch memory.
+// Where a block's compressed ("stored") and decompressed ("plain") bytes lie in scratch memory.
 struct PlacedBlock {
-  Codec codec;  // none if it is void
+  Codec codec;  // Codec::none if the file has no bytes for the block, so all its cells are void
   Index stored_at;
   Index plain_at;
   int stored_size;
-  int least;  // plain bytes: the rows past the raster's end may be missing
+  int least;  // the fewest plain bytes allowed: rows past the raster's end may be missing
   int room;
 };
 
-// What the heights of a window show, as bits.
+// Flags for what was seen in a window's heights. They are clues to voids that the file does not
+// declare, such as a fill value or a collar (a border of zeros round the data).
 enum Sign : std::uint32_t {
   has_zero = 1,
   has_low_ground = 2,
@@ -31,12 +33,13 @@ enum Sign : std::uint32_t {
   is_doubtful = 32,
 };
 
-// What decoding a window found. It starts as zeros.
+// The problems found while decoding a window. Both fields must start at zero.
 struct Trouble {
-  std::uint32_t stream;  // not 0 if one is damaged
+  std::uint32_t stream;  // not 0 if any block's stream was declined or is too short
   std::uint32_t signs;
 
-  // Whether the CPU must decode the window, to name the damage or to judge the heights.
+  // Whether the CPU must decode the window again, either to report what is wrong with a stream or
+  // to run the full checks on suspicious heights.
   [[nodiscard]] bool needs_the_cpu() const {
     const bool like_a_collar =
         (signs & (has_zero | has_low_ground | has_high_ground)) == (has_zero | has_high_ground);
@@ -44,7 +47,7 @@ struct Trouble {
   }
 };
 
-// An item is a block.
+// Decompresses the blocks whose codec is `Kind`, and skips the rest. Each item is one block.
 template <class Decoder, Codec Kind>
 struct StreamWork {
   static constexpr int team_size = Decoder::team_size;
@@ -67,13 +70,15 @@ struct StreamWork {
 using InflateWork = StreamWork<TeamInflater, Codec::deflate>;
 using UnzstdWork = StreamWork<TeamUnzstd, Codec::zstd>;
 
-// Lays one layer's heights over the window's. An item is a row of one of its blocks.
+// Undoes the TIFF predictor, converts one layer's cells to heights, and writes them into the
+// window. Void cells are not written, so earlier layers show through. Each item is one row of one
+// block.
 struct RowWork {
   static constexpr int team_size = 32;
   struct Shared {};
 
   const Byte* scratch;
-  const PlacedBlock* blocks;  // the layer's
+  const PlacedBlock* blocks;  // this layer's blocks, row by row
   Trouble* trouble;
   Size block;
   StoredCells format;
@@ -81,7 +86,8 @@ struct RowWork {
   HeightLimits limits;
   double scale;
   double offset;
-  float* floats;  // where the first of the cells goes: one of these is null
+  // The destination of the first cell of `cells`. Exactly one of these two pointers is null.
+  float* floats;
   double* doubles;
   Index stride;
 
@@ -99,17 +105,19 @@ struct RowWork {
     if (placed.codec == Codec::none || trouble->stream != 0) return;
     const auto width = static_cast<int>(block.width);
     const Byte* row = scratch + placed.plain_at + y % block.height * width * format.bytes;
-    const Index left = (cells.x / width + column) * width - cells.x;  // of the block, in `cells`
+    // The block's left edge, relative to `cells`.
+    const Index left = (cells.x / width + column) * width - cells.x;
     const Index first_out = (y - cells.y) * stride + left;
     const auto end = static_cast<int>(std::min<Index>(width, cells.width - left));
 
-    // The floating-point predictor takes differences of each byte by itself.
+    // The floating-point predictor (3) differences each byte separately, so `add` must not carry
+    // from one byte into the next.
     const std::uint64_t tops = format.predictor == 3 ? 0x8080808080808080 : 0;
     const auto add = [tops](std::uint64_t a, std::uint64_t b) {
       return ((a & ~tops) + (b & ~tops)) ^ ((a ^ b) & tops);
     };
     std::uint64_t carry = 0;
-    if (format.predictor == 3) {  // each plane of bytes carries on from the end of the one before
+    if (format.predictor == 3) {  // each byte plane continues from the previous plane's end
       const std::uint64_t sums = total(
           team,
           [&](int member) {
@@ -149,7 +157,8 @@ struct RowWork {
     return bits;
   }
 
-  // NaN for nodata.
+  // Converts a cell's bits to an unscaled height. Returns NaN for nodata, for the file's known fill
+  // value, and for any value beyond `height_limit`.
   [[nodiscard]] CLINO_TEAMWORK double height_of(std::uint64_t bits) const {
     const int unused = 64 - 8 * format.bytes;
     double height = 0;
@@ -171,7 +180,9 @@ struct RowWork {
                : height;
   }
 
-  // Of a cell and the one before it. It errs towards doubt, for the source has the last word.
+  // Returns the flags for a cell's height, given the height of the cell to its left (NaN if there
+  // is none). It errs towards `is_doubtful`, because the source's checks on the CPU make the
+  // decision.
   [[nodiscard]] CLINO_TEAMWORK std::uint32_t signs_of(double before, double height) const {
     if (height != height) return 0;
     const double size = fabs(height);
@@ -201,7 +212,7 @@ struct RowWork {
     auto signs = static_cast<std::uint32_t>(total(
         team, [&](int) { return own; }, [](std::uint64_t a, std::uint64_t b) { return a | b; }));
     if ((signs & (starts_with_fill | has_step)) == starts_with_fill)
-      signs |= is_doubtful;  // a row of nothing else
+      signs |= is_doubtful;  // the row may hold nothing but a fill value
     one(team, [&] {
       if ((signs & ~trouble->signs) != 0) set_bits(trouble->signs, signs);
     });

@@ -18,7 +18,8 @@ Decoding::Decoding(const StoredLayers& layers) : layers_(layers.all) {
   }
 }
 
-// Blocks that follow each other in a file are read at once, with what a COG has between them.
+// Appends a block to the layout. Blocks that follow each other in a file are merged into one read,
+// which includes the few bytes that a COG puts between them.
 void Decoding::place(const StoredFile& file, const Rect& block, ByteRange range) {
   if (range.size == 0) {
     blocks_.push_back({Codec::none});

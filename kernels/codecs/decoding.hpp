@@ -5,21 +5,25 @@
 
 namespace clino::codecs {
 
-// Lays out a window's blocks in scratch memory: first all as stored, then each one's plain bytes.
+// Plans and drives the decoding of one window. The scratch memory holds all the compressed
+// ("stored") blocks first, followed by a buffer for each block's decompressed bytes.
 class Decoding {
  public:
-  // `layers` must outlive this.
+  // `layers` must outlive this object.
   explicit Decoding(const StoredLayers& layers);
 
   [[nodiscard]] Index stored_bytes() const { return stored_bytes_; }
   [[nodiscard]] Index scratch_bytes() const { return scratch_bytes_; }
   [[nodiscard]] const std::vector<PlacedBlock>& blocks() const { return blocks_; }
 
-  // The next of the stored bytes. False if a file cannot be read.
+  // Fills `into` with the next part of the stored bytes, and pads with zeros after their end.
+  // Returns false if a file cannot be read.
   bool read(std::span<std::byte> into);
 
-  // Calls run(work, items) for each step. The memory is where the work runs: `scratch` starts with
-  // the stored bytes, `placed` is a copy of blocks(), `trouble` is zeros, and `heights` are NaN.
+  // Calls run(work, items) for each kernel, in the order in which they must run. All the pointers
+  // refer to memory on the device that runs the kernels. On entry, `scratch` must start with the
+  // stored bytes, `placed` must be a copy of blocks(), `trouble` must be zeroed, and `heights` must
+  // be filled with NaN.
   template <class Height, class Run>
   void decode(Byte* scratch, const PlacedBlock* placed, Trouble* trouble, View<Height> heights,
               Run run) const {
@@ -49,7 +53,7 @@ class Decoding {
 
   const std::vector<StoredLayer>& layers_;
   std::vector<PlacedBlock> blocks_;
-  std::vector<Index> first_blocks_;  // of each layer
+  std::vector<Index> first_blocks_;  // for each layer, its first index in blocks_
   Index stored_bytes_ = 0;
   Index scratch_bytes_ = 0;
 

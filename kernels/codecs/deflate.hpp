@@ -1,7 +1,8 @@
 #pragma once
 
-// A team encodes one zlib stream, as one block with codes of its own. Each member takes a piece of
-// the text, and once all know how many bits they will write, they write them side by side.
+// A parallel zlib encoder. A team writes one stream as a single DEFLATE block with dynamic Huffman
+// codes. Each member takes a piece of the input and counts the bits that it will write. A prefix
+// sum then gives each member its position, and all of them write at once.
 
 #include "kernels/codecs/huffman_encoder.hpp"
 #include "kernels/codecs/match_finder.hpp"
@@ -12,19 +13,22 @@ class TeamDeflater {
  public:
   static constexpr int team_size = 256;
 
-  // Nine bits for a byte is what a code of equal lengths would take.
+  // The size of output buffer to provide. It allows nine bits for each byte, which is what a code
+  // with equal lengths for all symbols would take.
   static constexpr Index room_for(Index plain_bytes) {
     return round_up(plain_bytes + plain_bytes / 8 + 1024, 256);
   }
 
-  // `tokens` has a place for each byte. `out` is aligned, has room_for() the text, and may be the
-  // text itself. Returns the stream's size, or `declined`.
+  // Compresses `text` into `out`. `tokens` is scratch memory with an element for each input byte.
+  // `out` must be word-aligned, must hold room_for(text.size) bytes, and may be the input buffer
+  // itself. Returns the stream's size, or `declined` if the stream would not fit.
   template <class Team>
   CLINO_TEAMWORK int encode(Team team, const PlainText& text, Token* tokens, Byte* out) {
     const std::uint32_t checksum = adler32(team, text.bytes, text.size);
     finder_.survey(team, text, tokens);
 
-    // Pieces hold whole matches of the greatest length, for flat ground is nothing else.
+    // A piece's size is a multiple of the longest match, because flat ground compresses to nothing
+    // but matches of that length.
     const auto piece = static_cast<int>(round_up(ceil_div(text.size, team_size), longest_match));
     const auto end_of = [&](int member) { return std::min((member + 1) * piece, text.size); };
     literals_.clear(team);
@@ -74,7 +78,8 @@ class TeamDeflater {
   }
 
  private:
-  // Its first and last words may be its neighbours' too.
+  // Writes one member's bits into zeroed memory. Its first and last words may be shared with
+  // neighbouring members, so those two are written with an atomic OR.
   class BitWriter {
    public:
     CLINO_TEAMWORK BitWriter(Word32* words, std::uint32_t first_bit)
@@ -102,7 +107,8 @@ class TeamDeflater {
     int count_;
   };
 
-  // Calls put(symbol, extra, extra bits) for the header's list of code lengths.
+  // Run-length encodes the code lengths for the block's header. Calls put(symbol, value of the
+  // extra bits, number of extra bits) for each symbol.
   template <class Put>
   CLINO_TEAMWORK void list_lengths(Put put) const {
     const int literals = literals_.listed();

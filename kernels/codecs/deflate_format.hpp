@@ -1,6 +1,7 @@
 #pragma once
 
-// What RFC 1950 and RFC 1951 lay down, for both the decoder and the encoder.
+// Constants and functions of the zlib (RFC 1950) and DEFLATE (RFC 1951) formats, shared by the
+// decoder and the encoder.
 
 #include "kernels/codecs/bits.hpp"
 
@@ -8,7 +9,7 @@ namespace clino::codecs {
 
 inline constexpr int end_of_block = 256;
 inline constexpr int first_length = 257;
-inline constexpr int literal_symbols = 286;  // with the end of a block, and the lengths
+inline constexpr int literal_symbols = 286;  // 256 literals, end-of-block, and the match lengths
 inline constexpr int distance_symbols = 30;
 inline constexpr int header_symbols = 19;
 inline constexpr int longest_code = 15;
@@ -16,12 +17,13 @@ inline constexpr int shortest_match = 3;
 inline constexpr int longest_match = 258;
 inline constexpr int farthest_match = 1 << 15;
 
-// A byte of the plain text in 16 bits: its value with this flag, or else how far back it is,
-// less 1.
+// Describes one uncompressed byte. With `literal_flag` set, the low 8 bits are the byte's value.
+// Otherwise the byte is a copy of an earlier one, and the token is the distance back, minus 1.
 using Token = std::uint16_t;
 inline constexpr Token literal_flag = 0x8000;
 
-// A symbol stands for `base` and for as many numbers after it as its extra bits can count.
+// The values that a length, distance or repeat symbol stands for: `base` plus the number held in
+// the extra bits that follow the symbol.
 struct Range {
   int base;
   int extra_bits;
@@ -52,7 +54,8 @@ CLINO_TEAMWORK int distance_symbol(int distance) {
   return 2 * extra_bits + (k >> extra_bits);
 }
 
-// A block's header lists code lengths. These symbols repeat the last one, or 0.
+// Run-length symbols for the code lengths in a block's header. The first repeats the previous
+// length, and the other two give runs of zeros.
 inline constexpr int repeat_last = 16;
 inline constexpr int few_zeros = 17;
 inline constexpr int many_zeros = 18;
@@ -61,13 +64,14 @@ CLINO_TEAMWORK Range repeat_range(int symbol) {
   return symbol == many_zeros ? Range{11, 7} : Range{3, symbol == few_zeros ? 3 : 2};
 }
 
-// The order in which a header gives the code lengths of its own symbols.
+// Returns the symbol at `place` in the fixed order in which a header lists the lengths of the
+// code-length alphabet: 16, 17, 18, 0, 8, 7, 9 and so on.
 CLINO_TEAMWORK int header_symbol_at(int place) {
   if (place < 4) return place < 3 ? repeat_last + place : 0;
   return place % 2 == 0 ? 6 + place / 2 : 9 - place / 2;
 }
 
-// Of at most 2^26 aligned bytes.
+// Returns the Adler-32 checksum. `bytes` must be word-aligned, and `size` at most 2^26.
 template <class Team>
 CLINO_TEAMWORK std::uint32_t adler32(Team team, const Byte* bytes, int size) {
   constexpr std::uint32_t modulus = 65521;

@@ -1,6 +1,7 @@
 #pragma once
 
-// From a window's results to compressed blocks, as ClassSink and BlockSink do it on the CPU.
+// Team kernels that turn a window's results into compressed blocks. They do the work that ClassSink
+// and BlockSink do on the CPU.
 
 #include "core/pipeline/overview.hpp"
 #include "core/totals/words.hpp"
@@ -8,10 +9,11 @@
 
 namespace clino::codecs {
 
-// A window's blocks, row by row, each with equal room in three arrays.
+// The layout of a window's output blocks, which are numbered row by row. Every block gets an equal
+// share of each of three arrays: the bytes, the overview's floats and the sizes.
 struct WindowBlocks {
   Rect window;
-  Tiling blocks;  // of the raster
+  Tiling blocks;  // the tiling of the whole raster
   CellFormat format;
   int predictor;
 
@@ -45,19 +47,20 @@ struct WindowBlocks {
   }
 };
 
-// Makes classes or rounds, reduces, and applies the predictor. An item is a block.
+// Prepares blocks for compression. It classifies or rounds the cells, computes the block's part of
+// the next overview, and applies the TIFF predictor. Each item is one block.
 struct PredictWork {
   static constexpr int team_size = 512;
   struct Shared {};
 
   WindowBlocks layout;
-  View<float> cells;  // which it changes
+  View<float> cells;  // classified or rounded in place
   bool sparse;
   bool makes_classes;
   TallyRules classes;
   Byte* bytes;
   float* reduced;
-  int* sizes;  // 0 for a block that is left out, or `declined`
+  int* sizes;  // each block's byte count; 0 if a sparse file omits it; or `declined`
 
   PredictWork(const Encoding& encoding, View<float> results, Byte* byte_array, float* float_array,
               int* size_array)
@@ -86,7 +89,8 @@ struct PredictWork {
                              }
                              return valid;
                            });
-    // The CPU will say which value it is.
+    // A value that the packed format cannot hold makes the block `declined`. The CPU then redoes
+    // the window and reports the value.
     const bool any_unfit =
         layout.format.is_packed &&
         0 < total(team, [&](int member) {
@@ -194,25 +198,27 @@ struct PredictWork {
         out[2 * k + 1] = (own - before) >> 8U;
       } else if (layout.predictor < 3) {
         reinterpret_cast<Word32*>(out)[k] = own - before;
-      } else {  // four planes of bytes, each of which carries on from the end of the one before
+      } else {  // four byte planes, each differenced on from the end of the previous plane
         if (x == 0) before = bits_at(width - 1, y) >> 8U;
         for (int plane = 0; plane < 4; ++plane)
           out[(4 * y + plane) * width + x] =
               (own >> (24 - 8 * plane)) - (before >> (24 - 8 * plane));
       }
     });
-    spread(team, 8, [&](int k) { out[layout.plain_bytes() + k] = 0; });  // see PlainText
+    // The match finder reads up to eight bytes past the end. See PlainText.
+    spread(team, 8, [&](int k) { out[layout.plain_bytes() + k] = 0; });
   }
 };
 
-// Compresses what PredictWork left, in place. An item is a block, whose size may become `declined`.
+// Compresses PredictWork's output in place. Each item is one block. Its entry in `sizes` becomes
+// the compressed size, or `declined`.
 struct DeflateWork {
   static constexpr int team_size = TeamDeflater::team_size;
   using Shared = TeamDeflater;
 
   WindowBlocks layout;
   Byte* bytes;
-  Token* tokens;  // one for each plain byte
+  Token* tokens;  // scratch memory, with an element for each uncompressed byte
   int* sizes;
 
   template <class Team>

@@ -4,16 +4,18 @@
 
 namespace clino::codecs {
 
-// One of DEFLATE's canonical codes. Those of up to `FastBits` bits are looked up at once.
+// Decodes one of DEFLATE's canonical Huffman codes. Codewords of up to `FastBits` bits take a
+// single table lookup, and longer ones are searched for length by length.
 template <int Symbols, int FastBits>
 class HuffmanDecoder {
  public:
   struct Found {
-    int symbol;  // past the alphabet, if the bits are no code
+    int symbol;  // `Symbols` if the bits match no codeword
     int bits;
   };
 
-  // False unless the lengths make a complete code, or a single code of one bit, or none.
+  // Builds the tables from each symbol's code length. Returns false unless the lengths describe a
+  // complete code, a single one-bit codeword, or an empty code.
   template <class Team>
   CLINO_TEAMWORK bool build(Team team, const Byte* lengths, int symbols) {
     spread(team, longest_code + 1, [&](int length) { count_[length] = 0; });
@@ -44,7 +46,7 @@ class HuffmanDecoder {
     return true;
   }
 
-  // The code's first bit is the lowest.
+  // Decodes the codeword that starts at the lowest bit of `bits`.
   [[nodiscard]] CLINO_TEAMWORK Found find(std::uint32_t bits) const {
     const int entry = fast_[low_bits(bits, FastBits)];
     if ((entry & 15) == 0) return search(bits, FastBits + 1, longest_code);
@@ -61,7 +63,7 @@ class HuffmanDecoder {
     return {Symbols, 0};
   }
 
-  std::uint32_t count_[longest_code + 1];  // these three by length
+  std::uint32_t count_[longest_code + 1];  // this array and the next two are indexed by code length
   std::uint32_t first_code_[longest_code + 1];
   std::uint32_t first_place_[longest_code + 1];
   std::uint16_t by_code_[Symbols];

@@ -4,13 +4,14 @@
 
 namespace clino::codecs {
 
-// A canonical code for symbols that have been counted.
+// Builds a canonical Huffman code with codewords of at most `Longest` bits. Call clear(), add the
+// symbols' frequencies to `counts`, and then call build() to fill in `lengths` and `codes`.
 template <int Symbols, int Longest>
 class HuffmanEncoder {
  public:
   std::uint32_t counts[Symbols];
   Byte lengths[Symbols];
-  std::uint16_t codes[Symbols];  // the first bit lowest
+  std::uint16_t codes[Symbols];  // bit-reversed, so that a codeword's first bit is the lowest
 
   template <class Team>
   CLINO_TEAMWORK void clear(Team team) {
@@ -31,7 +32,8 @@ class HuffmanEncoder {
     one(team, [&] {
       int unused = 0;
       while (counts[rarest_first_[unused]] == 0) ++unused;
-      // Taking the rarest for commoner than they are makes the tree shallower.
+      // Limit the code's length by putting a floor under the counts, and doubling the floor until
+      // the tree is shallow enough.
       std::uint32_t least = 1;
       while (!grow_tree(rarest_first_ + unused, Symbols - unused, least)) least *= 2;
     });
@@ -47,7 +49,7 @@ class HuffmanEncoder {
     });
   }
 
-  // How many symbols a header must list.
+  // Returns how many code lengths the block's header must list. Trailing zeros are left out.
   [[nodiscard]] CLINO_TEAMWORK int listed() const {
     int count = Symbols;
     while (lengths[count - 1] == 0) --count;
@@ -55,7 +57,9 @@ class HuffmanEncoder {
   }
 
  private:
-  // Joins the two lightest again and again. Forks come out in order of weight, so two queues do.
+  // Huffman's algorithm by the two-queue method: `leaves` is sorted by weight, and internal nodes
+  // ("forks") are created in order of weight, so no heap is needed. Counts below `least` are
+  // treated as `least`. Sets `lengths`, or returns false if a codeword would be too long.
   CLINO_TEAMWORK bool grow_tree(const std::uint16_t* leaves, int count, std::uint32_t least) {
     int leaf = 0;
     int fork = 0;

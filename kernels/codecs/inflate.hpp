@@ -1,8 +1,10 @@
 #pragma once
 
-// A team decodes one zlib stream. Each member takes a stretch of the bits, not knowing where a code
-// starts in it. A Huffman decoder that starts wrongly soon falls into step, so each member starts
-// again from where the one before it ended, and after a few tries none has to move.
+// A parallel zlib decoder, in which a team decodes one stream. Each member takes a stretch of the
+// input bits, without knowing where the first codeword in it starts. Huffman codes are
+// self-synchronising: a decoder that starts at a wrong bit soon reaches a true codeword boundary.
+// So each member restarts from where the previous member ended, and after a few rounds no starting
+// point changes.
 
 #include "kernels/codecs/huffman_decoder.hpp"
 #include "kernels/codecs/token_slice.hpp"
@@ -13,7 +15,7 @@ class TeamInflater {
  public:
   static constexpr int team_size = 256;
 
-  // Returns the size of the plain text, once its checksum is verified, or else `declined`.
+  // Returns the decompressed size once the Adler-32 checksum is verified, or else `declined`.
   template <class Team>
   CLINO_TEAMWORK int decode(Team team, const Stream& stream) {
     const Byte* stored = stream.stored;
@@ -42,16 +44,16 @@ class TeamInflater {
   }
 
  private:
-  // Stretches are an odd number of words, so that members use different memory banks.
+  // A stretch is an odd number of words long, so that members use different shared-memory banks.
   static constexpr int least_words = 5;
   static constexpr int most_words = 17;
-  static constexpr int slack_words = 4;     // for a code that starts at a stretch's end
-  static constexpr int header_words = 160;  // hold the longest that there can be
+  static constexpr int slack_words = 4;     // for a codeword that starts at the last stretch's end
+  static constexpr int header_words = 160;  // enough for the longest possible block header
 
   struct Cursor {
     Stream stream;
-    const Byte* bytes;      // aligned; bits count from here
-    std::uint32_t end_bit;  // leaves room for the checksum
+    const Byte* bytes;      // word-aligned; bit positions count from here
+    std::uint32_t end_bit;  // the end of the input, less the four-byte checksum
     std::uint32_t bit;
     int written = 0;
     int stretch_words = most_words;
@@ -109,7 +111,9 @@ class TeamInflater {
            distances_.build(team, lengths_ + literals, distances);
   }
 
-  // By the header's own code, which borrows `distances_`. Returns the bit after them, or else 0.
+  // Reads `count` code lengths into `lengths_`. They are coded with the code-length code, which
+  // `distances_` holds for the moment. Returns the bit position after them, or 0 if they are
+  // invalid.
   CLINO_TEAMWORK std::uint32_t read_lengths(std::uint32_t bit, int count) {
     for (int k = 0; k < count;) {
       const std::uint32_t bits = bits_at(input_, bit);
@@ -129,7 +133,8 @@ class TeamInflater {
     return bit;
   }
 
-  // Decodes the codes that start before `end`, and leaves `bit` after them.
+  // Decodes the codewords that start before `end`, and leaves `bit` just after them. Calls
+  // literal(byte) or match(length, distance) for each. Returns the reason if it stops early.
   template <class Literal, class Match>
   CLINO_TEAMWORK Stop walk(std::uint32_t& bit, std::uint32_t end, Literal literal,
                            Match match) const {
@@ -167,7 +172,8 @@ class TeamInflater {
     size_[member] = size;
   }
 
-  // Returns the last member whose stretch belongs to the block.
+  // Restarts members until each begins where the previous one ended. Returns the last member whose
+  // stretch belongs to the current DEFLATE block.
   template <class Team>
   CLINO_TEAMWORK int fall_into_step(Team team, std::uint32_t first_bit,
                                     std::uint32_t stretch_bits) {
@@ -176,7 +182,8 @@ class TeamInflater {
       measure(member, stretch_bits);
     });
     for (;;) {
-      // The first member that has moved or that ends the block, and which of the two.
+      // Find the first member that must restart or whose stretch is the last. The lowest bit of the
+      // result is set if it must restart.
       const auto first = total(
           team,
           [&](int member) {
@@ -194,7 +201,8 @@ class TeamInflater {
     }
   }
 
-  // Those of a member's tokens that fall in the slice, where its first would be at `at`.
+  // Adds to `slice_` the part of a member's output that falls within it. `at` is where that output
+  // starts, relative to the slice, and may be negative.
   CLINO_TEAMWORK void list_tokens(int member, int at) {
     if (at >= TokenSlice::size || at + size_[member] <= 0) return;
     std::uint32_t bit = start_[member];
@@ -231,7 +239,8 @@ class TeamInflater {
       at.bit += end_[last] - at.bit % 32;
       ended = stop_[last] == Stop::end;
     }
-    // The next block is likely to be as long, and all members should have a share of it.
+    // The next block is likely to be about as long as this one, so size the stretches to give every
+    // member a share of it.
     const auto share = static_cast<int>((at.bit - first_bit) / 32 / team_size);
     at.stretch_words = std::clamp(share + share / 4 + 1, +least_words, +most_words) | 1;
     return true;
@@ -242,7 +251,7 @@ class TeamInflater {
   HuffmanDecoder<distance_symbols + 2, 8> distances_;
   Byte lengths_[literal_symbols + distance_symbols + 4];
 
-  // For each member's stretch. Bits count from the start of `input_`.
+  // The state of each member's stretch. Bit positions count from the start of `input_`.
   std::uint32_t start_[team_size];
   std::uint32_t end_[team_size];
   int size_[team_size];

@@ -4,20 +4,21 @@
 
 namespace clino::codecs {
 
-// The rows of a block, as the predictor left them.
+// The encoder's input: a block's rows after the predictor has been applied.
 struct PlainText {
-  const Byte* bytes;  // aligned, with eight more that may be read
+  const Byte* bytes;  // word-aligned, and followed by eight more readable bytes
   int size;
   int row_bytes;
-  int step;  // from a byte to its like in the next cell
+  int step;  // the distance from a byte to the corresponding byte of the next cell
 
   [[nodiscard]] CLINO_TEAMWORK std::uint32_t four_at(int at) const {
     return bits_at(reinterpret_cast<const Word32*>(bytes), 8U * at);
   }
 };
 
-// Finds repeats in the cell before, in the row above, and where the same four bytes last stood. It
-// takes one only if it costs less than its bytes would: in a raster, many short ones do not.
+// An LZ77 match finder for rasters. It tries three candidates: the previous cell, the row above,
+// and the latest position whose four bytes had the same hash. It takes a match only if that costs
+// fewer bits than the literals would, because in a raster many short matches do not.
 class MatchFinder {
  public:
   struct Match {
@@ -26,12 +27,14 @@ class MatchFinder {
     int saving = 0;  // in quarters of a bit
   };
 
-  // Gives each byte a token: a literal, or a distance to try if some match there may pay.
+  // The first pass, which gives each byte a token. The token is a candidate distance if a match
+  // that starts there looks worthwhile, and otherwise a literal.
   template <class Team>
   CLINO_TEAMWORK void survey(Team team, const PlainText& text, Token* tokens) {
     price_bytes(team, text);
     spread(team, 1 << hash_bits, [&](int k) { latest_[k] = 0; });
-    // A batch sees only those before it, so the result does not depend on the threads' timing.
+    // The hash table is updated only between batches, so the result does not depend on the threads'
+    // timing.
     constexpr int batch = Team::size;
     for (int first = 0; first < text.size; first += batch) {
       const int count = std::min(text.size - first, +batch);
@@ -48,12 +51,13 @@ class MatchFinder {
     }
   }
 
-  // Settles the tokens from `at` to `end`. A match has its distance in the first of its places and
-  // its length in the second. Calls literal(byte) or match(length, distance) for each.
+  // The second pass, which makes the tokens in [at, end) final by lazy matching. A match is stored
+  // with its distance minus 1 in its first token and its length in its second. Calls literal(byte)
+  // or match(length, distance) for each choice.
   template <class Literal, class Taken>
   CLINO_TEAMWORK void choose(const PlainText& text, int at, int end, Token* tokens, Literal literal,
                              Taken match) const {
-    Match waiting;  // from the byte before, in case this one's is better
+    Match waiting;  // the previous byte's match, held back in case this byte has a better one
     while (at < end) {
       const Token token = tokens[at];
       const bool worth_a_look = token < literal_flag && waiting.length < long_enough;
@@ -83,21 +87,22 @@ class MatchFinder {
 
  private:
   static constexpr int hash_bits = 13;
-  static constexpr int glance = 12;  // bytes, which the survey compares at most
+  static constexpr int glance = 12;  // the most bytes that the first pass compares
   static constexpr int long_enough = 64;
-  static constexpr int match_price = 4 * 8;  // besides its distance's extra bits
+  static constexpr int match_price = 4 * 8;  // in quarter bits, without the distance's extra bits
 
   CLINO_TEAMWORK static std::uint32_t hash(std::uint32_t four) {
     return four * 0x9E3779B1U >> (32 - hash_bits);
   }
 
-  // Four times the logarithm to base 2, roughly.
+  // Returns roughly 4 * log2(count).
   CLINO_TEAMWORK static int quarter_bits(std::uint32_t count) {
     const int whole = highest_bit(count);
     return 4 * whole + static_cast<int>(4 * count >> whole & 3U);
   }
 
-  // By how common each is outside runs, in a sample.
+  // Estimates each byte value's cost as a literal, in quarter bits, from its frequency in a sample
+  // of the input. Runs of one value are left out of the sample.
   template <class Team>
   CLINO_TEAMWORK void price_bytes(Team team, const PlainText& text) {
     constexpr int every = 7;
@@ -116,6 +121,8 @@ class MatchFinder {
            [&](int byte) { price_[byte] = std::max(of_all - quarter_bits(counts[byte]), 4); });
   }
 
+  // Returns the match at `at` that saves the most bits, or one of length 0 if none saves any.
+  // `seen` is the candidate distance from the hash table.
   [[nodiscard]] CLINO_TEAMWORK Match best(const PlainText& text, int at, int end, int seen) const {
     const int most = std::min(end - at, +longest_match);
     const std::uint32_t four = text.four_at(at);
@@ -146,7 +153,7 @@ class MatchFinder {
     return found;
   }
 
-  std::uint32_t latest_[1 << hash_bits];  // the place of the last four bytes with each hash
+  std::uint32_t latest_[1 << hash_bits];  // for each hash, the latest position that had it
   Byte price_[256];
 };
 

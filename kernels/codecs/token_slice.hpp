@@ -4,28 +4,29 @@
 
 namespace clino::codecs {
 
-// A stretch of plain text on its way from literals and matches to bytes. Members give those in any
-// order, and then all the bytes are found at once.
+// Expands LZ77 literals and matches into bytes, for one slice of the output at a time. Members add
+// literals and matches in any order, and write() then resolves the bytes in parallel.
 class TokenSlice {
   static constexpr int segment = 2048;
 
  public:
   static constexpr int size = 6 * segment;
 
-  // By one member, before the first slice.
+  // One member must call this before a stream's first slice.
   CLINO_TEAMWORK void reset() {
     long_count_ = 0;
     before_the_start_ = 0;
   }
 
-  // These two ignore whatever falls outside the slice.
+  // add_literal() and add_match() ignore any bytes that fall outside the slice.
   CLINO_TEAMWORK void add_literal(int at, int byte) {
     if (at >= 0 && at < size) tokens_[at] = literal_flag | byte;
   }
 
   CLINO_TEAMWORK void add_match(int at, int length, int distance) {
     if (at >= size || at + length <= 0) return;
-    // On a GPU, 31 other members would wait while one spelt out a long match.
+    // Long matches are left for write() to share out. On a GPU, the other 31 lanes of the warp
+    // would wait while one lane expanded a long match.
     if (length > short_match || at < 0 || at + length > size) {
       long_matches_[fetch_add(long_count_, 1)] = {static_cast<std::int16_t>(at),
                                                   static_cast<std::uint16_t>(length),
@@ -38,14 +39,15 @@ class TokenSlice {
     }
   }
 
-  // Writes `count` bytes after the `written` that `plain` has. False if a match reaches before it.
+  // Appends `count` bytes to the `written` bytes that `plain` already holds. Returns false if a
+  // match refers to a position before the start of `plain`.
   template <class Team>
   CLINO_TEAMWORK bool write(Team team, Byte* plain, int written, int count) {
     spell_long_matches(team);
     plain += written;
     for (int first = 0; first < count && before_the_start_ == 0; first += segment) {
       team.each([&](int member) {
-        // All the loads and then all the stores, so that the loads wait for memory together.
+        // Do all the loads before any store, so that their memory latencies overlap.
         constexpr int share = segment / Team::size;
         Byte bytes[share];
         for (int k = 0; k < share; ++k) {
@@ -70,7 +72,8 @@ class TokenSlice {
     Token token;
   };
 
-  // A match that overlaps itself points before its start, so that a run is no long chain.
+  // Expands the deferred matches into tokens. In a match that overlaps itself, every token points
+  // to a byte before the match's start, so that a run does not become a long chain to follow.
   template <class Team>
   CLINO_TEAMWORK void spell_long_matches(Team team) {
     constexpr int helpers = 16;
@@ -85,7 +88,8 @@ class TokenSlice {
     });
   }
 
-  // Follows tokens back, to a literal or to what is written before `settled`.
+  // Returns the byte at `at`. It follows tokens back until it reaches a literal, or a position
+  // before `settled`, where `plain` has already been written.
   CLINO_TEAMWORK Byte byte_at(int at, int settled, const Byte* plain, int written) {
     Token token = tokens_[at];
     while (token < literal_flag && (at -= token + 1) >= settled) token = tokens_[at];

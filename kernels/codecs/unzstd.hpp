@@ -1,7 +1,8 @@
 #pragma once
 
-// A team decodes one Zstandard frame. Its codes can be followed only from their start, by a member
-// each, so the speed comes from many small teams at once. All members copy the bytes.
+// A Zstandard decoder, in which a team decodes one frame. Each entropy-coded stream can only be
+// decoded from its start, by a single member, so the speed comes from running many small teams at
+// once. All the members share the copying of bytes.
 
 #include "kernels/codecs/zstd_sequences.hpp"
 
@@ -11,11 +12,11 @@ class TeamUnzstd {
  public:
   static constexpr int team_size = 128;
 
-  // What it needs after a stream's room, for a block's literals.
+  // The extra bytes that the output buffer must have after `room`, to hold a block's literals.
   static constexpr Index spare_room(Index room) { return std::min<Index>(room, largest_block); }
 
-  // Returns the size of the plain text, or else `declined`. It declines a frame with a checksum or
-  // a dictionary, neither of which libtiff writes.
+  // Returns the decompressed size, or else `declined`. Frames with a checksum or a dictionary are
+  // declined; libtiff writes neither.
   template <class Team>
   CLINO_TEAMWORK int decode(Team team, const Stream& stream) {
     Bytes rest{stream.stored, stream.stored_size};
@@ -53,15 +54,15 @@ class TeamUnzstd {
 
  private:
   static constexpr int largest_block = 1 << 17;
-  static constexpr int batch = 256;  // sequences
+  static constexpr int batch = 256;  // the number of sequences decoded at a time
   static constexpr int segment = 512;
 
   struct Literals {
     const Byte* first;
-    int step;  // 0 if all are the same
+    int step;  // 1, or 0 for a run of one repeated byte
   };
 
-  // A sequence in its place.
+  // A sequence with its positions in the output and in the block's literals worked out.
   struct Placed {
     int start;
     int match_start;
@@ -78,7 +79,8 @@ class TeamUnzstd {
     return true;
   }
 
-  // Takes them from the front of `body`. Returns how many there are, or `declined`.
+  // Consumes the literals section at the front of `body`, and points `literals` at the decoded
+  // bytes. Returns the number of literals, or `declined`.
   template <class Team>
   CLINO_TEAMWORK int read_literals(Team team, const Stream& stream, Bytes& body,
                                    Literals& literals) {
@@ -118,7 +120,8 @@ class TeamUnzstd {
     return failures == 0 ? count : declined;
   }
 
-  // Reads the next few, and moves `written_` and `used_literals_` past them.
+  // Decodes the next batch of sequences into `placed_`, and advances `written_` and
+  // `used_literals_` past them. Clears `good_` if a sequence is invalid.
   CLINO_TEAMWORK void place_sequences(int literals, int end, int window) {
     SequenceReader::Place place = place_;
     int at = written_;
@@ -141,7 +144,8 @@ class TeamUnzstd {
     good_ = good;
   }
 
-  // Follows matches back, to a literal or to what is written before `settled`.
+  // Returns the output byte at `at`. It follows matches back until it reaches a literal, or a
+  // position before `settled`, where `plain` has already been written.
   [[nodiscard]] CLINO_TEAMWORK Byte byte_at(int at, int settled, const Byte* plain,
                                             Literals literals) const {
     while (at >= settled) {

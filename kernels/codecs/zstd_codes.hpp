@@ -1,14 +1,16 @@
 #pragma once
 
-// The entropy codes of RFC 8878. One thread builds or follows each.
+// The entropy codes of Zstandard (RFC 8878). Each table is built, and each stream decoded, by a
+// single thread.
 
 #include "kernels/codecs/bits.hpp"
 
 namespace clino::codecs {
 
+// A bounds-checked span of input that is consumed from the front.
 struct Bytes {
   const Byte* data;
-  int size;  // negative once more was taken than there is
+  int size;  // negative after an attempt to take more bytes than remain
 
   CLINO_TEAMWORK Bytes take(int count) {
     const Bytes taken{data, count <= size ? count : -1};
@@ -23,12 +25,12 @@ struct Bytes {
   }
 };
 
-// Reads from the end of a stream towards its start, and zeros after that.
+// Reads a bit stream from its end towards its start. Reading beyond the start yields zeros.
 class BackwardBits {
  public:
   BackwardBits() = default;
 
-  // A set bit marks the end.
+  // The highest set bit of the last byte marks the stream's end. Without it, left() is negative.
   CLINO_TEAMWORK explicit BackwardBits(Bytes bytes)
       : data_(bytes.data), unread_(bytes.size), held_(0), count_(0), left_(-1) {
     if (bytes.size <= 0 || bytes.data[bytes.size - 1] == 0) return;
@@ -36,7 +38,7 @@ class BackwardBits {
     read(8 - highest_bit(bytes.data[bytes.size - 1]));
   }
 
-  // At most 31 bits.
+  // Returns the next `bits` bits, at most 31, without consuming them.
   CLINO_TEAMWORK std::uint32_t peek(int bits) {
     if (count_ < 32) {
       std::uint64_t more = 0;
@@ -60,18 +62,18 @@ class BackwardBits {
     return value;
   }
 
-  // Negative if more was read than there is.
+  // Returns the number of unread bits, which is negative if more were read than the stream holds.
   [[nodiscard]] CLINO_TEAMWORK int left() const { return left_; }
 
  private:
   const Byte* data_;
   int unread_;
-  std::uint64_t held_;  // from the top
+  std::uint64_t held_;  // buffered bits, with the next one at the top
   int count_;
   int left_;
 };
 
-// A finite state entropy code.
+// The decoding table of a Finite State Entropy (FSE) code.
 template <int MostBits>
 class StateTable {
  public:
@@ -85,7 +87,8 @@ class StateTable {
     states_[0] = {static_cast<Byte>(symbol), 0, 0};
   }
 
-  // Each character is a digit: a symbol's share of the states, or '-' for less than one.
+  // Builds a table of 2^bits states from a predefined distribution. `shares` has a character for
+  // each symbol: a digit for its number of states, or '-' for the probability "less than 1".
   CLINO_TEAMWORK void set_shares(const char* shares, int bits) {
     int symbols = 0;
     for (; shares[symbols] != 0; ++symbols)
@@ -94,7 +97,8 @@ class StateTable {
     build(symbols, bits);
   }
 
-  // Takes a table's description from the front of `bytes`.
+  // Builds the table from the description at the front of `bytes`, which it consumes. Returns false
+  // if the description is invalid or has more than `most` symbols.
   CLINO_TEAMWORK bool read(Bytes& bytes, int most) {
     int at = 0;
     const auto peek = [&](int count) {
@@ -111,7 +115,8 @@ class StateTable {
     for (int left = 1 << bits; left > 0;) {
       if (symbols >= most) return false;
       const int width = highest_bit(left + 1) + 1;
-      const int short_values = (1 << width) - 2 - left;  // these take a bit less
+      // Values below this are stored in one bit fewer.
+      const int short_values = (1 << width) - 2 - left;
       int value = peek(width - 1);
       if (value < short_values) {
         at += width - 1;
@@ -176,20 +181,21 @@ class StateTable {
   int bits_;
 };
 
-// The Huffman code of the literals.
+// The Huffman code for a block's literals.
 class LiteralCode {
  public:
   CLINO_TEAMWORK void clear() { bits_ = 0; }
   [[nodiscard]] CLINO_TEAMWORK bool ready() const { return bits_ > 0; }
 
-  // Takes its description from the front of `bytes`.
+  // Builds the table from the tree description at the front of `bytes`, which it consumes. Returns
+  // false if the description is invalid.
   CLINO_TEAMWORK bool read(Bytes& bytes) {
     const int count = read_weights(bytes);
     int places[most_bits + 2] = {};
     int sum = 0;
     for (int k = 0; k < count; ++k) sum += 1 << weights_[k] >> 1;
     if (sum == 0) return false;
-    // The last symbol's weight is what fills the table.
+    // The last symbol's weight is not stored. It is whatever brings the sum to a power of two.
     bits_ = highest_bit(sum) + 1;
     const int rest = (1 << bits_) - sum;
     if (bits_ > most_bits || (rest & (rest - 1)) != 0) return false;
@@ -219,7 +225,7 @@ class LiteralCode {
  private:
   static constexpr int most_bits = 11;
 
-  // Returns how many there are, or 0.
+  // Reads the symbols' weights into `weights_`. Returns their number, or 0 if they are invalid.
   CLINO_TEAMWORK int read_weights(Bytes& bytes) {
     const auto head = static_cast<int>(bytes.take_number(1));
     if (head >= 128) {
@@ -232,7 +238,7 @@ class LiteralCode {
     Bytes packed = bytes.take(head);
     if (!weight_code_.read(packed, most_bits + 1)) return 0;
     BackwardBits bits(packed);
-    int states[2] = {};  // which take turns until the bits run out
+    int states[2] = {};  // two interleaved FSE states, which alternate until the bits run out
     for (int& state : states) state = weight_code_.first_state(bits);
     for (int count = 0; bits.left() >= 0 && count < 254; ++count) {
       weights_[count] = weight_code_.symbol(states[count % 2]);

@@ -4,24 +4,25 @@
 
 namespace clino::codecs {
 
-// Some literals, and then a match.
+// A Zstandard sequence: a number of literals to copy, followed by a match.
 struct Sequence {
   int literals;
   int length;
   std::uint32_t distance;
 };
 
-// The second part of a Zstandard block. One thread reads it.
+// Reads the sequences section of a Zstandard block, on a single thread.
 class SequenceReader {
  public:
-  // Where a reader is in a block. It is apart, so that a GPU keeps it in registers.
+  // The reader's position in a block. It is separate from the tables, so that a GPU can keep a copy
+  // in registers.
   struct Place {
     BackwardBits bits;
     int left;
     int literals_state;
     int distance_state;
     int length_state;
-    std::uint32_t recent[3];  // distances, which last from block to block
+    std::uint32_t recent[3];  // the repeat offsets, which carry over from block to block
   };
 
   CLINO_TEAMWORK void start_frame(Place& place) {
@@ -53,7 +54,7 @@ class SequenceReader {
     return place.bits.left() >= 0;
   }
 
-  // The distance is 0 if the stream is damaged.
+  // Decodes the next sequence. Its distance is 0 if the stream is damaged.
   CLINO_TEAMWORK Sequence next(Place& place) const {
     BackwardBits& bits = place.bits;
     const int distance_bits = distances_.symbol(place.distance_state);
@@ -62,7 +63,7 @@ class SequenceReader {
     sequence.length = read_length(lengths_.symbol(place.length_state), bits);
     sequence.literals = read_literals(literals_.symbol(place.literals_state), bits);
 
-    // The first three codes name recent distances, shifted by one if there are no literals.
+    // Codes 1 to 3 select a repeat offset. The choice shifts by one if there are no literals.
     auto& [first, second, third] = place.recent;
     const std::uint32_t rank = code > 3 ? 4 : code - (sequence.literals > 0 ? 1 : 0);
     sequence.distance = rank == 4   ? code - 3
@@ -96,8 +97,9 @@ class SequenceReader {
     return mode == 2 ? table.read(bytes, symbols) : table.ready();
   }
 
-  // Between the symbols that are their own values and those that double, each range starts where
-  // the last ended. `widths` has their extra bits, as hexadecimal digits from the right.
+  // Decodes a length whose symbol lies between the small symbols, which have no extra bits, and the
+  // large ones, whose ranges double. Here each range starts where the previous one ended. `widths`
+  // lists the ranges' numbers of extra bits as hexadecimal digits, from the right.
   CLINO_TEAMWORK static int read_between(int base, int place, std::uint64_t widths,
                                          BackwardBits& bits) {
     for (; place > 0; --place, widths >>= 4U) base += 1 << (widths & 15U);

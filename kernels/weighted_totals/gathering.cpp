@@ -5,7 +5,8 @@
 namespace clino::weighted_totals {
 namespace {
 
-// Larger batches leave the host fewer pieces to join, and smaller ones keep more of the GPU busy.
+// The batch size is a compromise. Larger batches leave the host fewer partial histograms to merge,
+// and smaller ones keep more of the GPU busy.
 constexpr Index batch_cells = 1 << 19;
 
 }  // namespace
@@ -39,11 +40,12 @@ void Gathering::make_batches(Size window) {
       add_batch(batch, whole_cells);
     }
   }
-  // Zones that lie many deep could ask for any amount.
+  // Cap the buffer, because many overlapping zones could otherwise ask for any amount of memory.
   byte_room_ = std::min(byte_room_, 8 * window.cells() + (1 << 20));
 }
 
-// The room is ample for any usual ground. If it runs out, the window is declined.
+// Adds a batch, and reserves output bytes for its histogram. The estimate is ample for ordinary
+// terrain. If the buffer does run out, the window is declined.
 void Gathering::add_batch(const Batch& batch, Index whole_cells) {
   batches_.push_back(batch);
   const Index weighted_cells = batch.weighted.end - batch.weighted.begin;

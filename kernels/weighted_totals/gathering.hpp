@@ -5,10 +5,11 @@
 
 namespace clino::weighted_totals {
 
-// Shares out the work on a window's WeightedTotals, and reads what comes back.
+// The host's side of computing a window's WeightedTotals on a GPU. It divides the work into
+// batches, and reads the results back into the tally.
 class Gathering {
  public:
-  // `tally` must outlive this.
+  // `tally` must outlive this object.
   Gathering(Tally& tally, Size window, const Ground& ground);
 
   [[nodiscard]] const std::vector<WeightedCell>& weighted() const { return weighted_; }
@@ -16,16 +17,17 @@ class Gathering {
   [[nodiscard]] Index word_count() const;
   [[nodiscard]] Index byte_room() const { return byte_room_; }
 
-  // Where the work runs: copies of those two lists and of the tally's spans, and that much room.
+  // Buffers on the device that runs the kernels. The first three are copies of weighted(),
+  // batches() and the tally's spans.
   struct Memory {
     const WeightedCell* weighted;
     const Batch* batches;
     const Span* spans;
-    Word* words;  // zeros
-    std::uint8_t* bytes;
+    Word* words;  // word_count() words, zeroed
+    std::uint8_t* bytes;  // byte_room() bytes
   };
 
-  // Calls run(work, items) for each step.
+  // Calls run(work, items) for each kernel.
   template <class Run>
   void gather(View<const float> cells, float nodata, const MetricView& metric, const Memory& memory,
               Run run) const {
@@ -37,7 +39,8 @@ class Gathering {
         std::ssize(batches_));
   }
 
-  // Gives the tally its details, from work that was not declined. `bytes` are those that it used.
+  // Stores the results as the tally's weighted totals. Call it only if the work was not declined.
+  // `bytes` is the part of the byte buffer that was filled: the first words[bytes_used] bytes.
   void finish(std::span<const Word> words, std::span<const std::uint8_t> bytes);
 
  private:

@@ -1,7 +1,7 @@
 #pragma once
 
-// A window's WeightedTotals from results that are on the GPU, as core/totals/weighing.cpp gathers
-// them on the host.
+// Team kernels that compute a window's WeightedTotals from results that are on the GPU.
+// core/totals/weighing.cpp does the same on the host.
 
 #include "core/totals/tally.hpp"
 #include "kernels/team.hpp"
@@ -10,10 +10,10 @@ namespace clino::weighted_totals {
 
 using namespace teams;
 
-// The places in the words that come back. They start as zeros.
+// Indices into the array of words that is copied back to the host. The array starts zeroed.
 enum { is_declined, bytes_used, first_sum };
 
-// What both kinds of work read and write.
+// The inputs and outputs that WeightWork and HistogramWork share.
 struct Scene {
   View<const float> cells;
   float nodata;
@@ -31,8 +31,8 @@ struct Scene {
   CLINO_TEAMWORK void decline() const { raise_to(words[is_declined], 1); }
 };
 
-// Adds weighted cells to their rows' sums, which are two words each. An item is a cell for each
-// member.
+// Adds each weighted cell to the sums of its tally row. Each sum is 128 bits, held in two words.
+// Each item is `team_size` cells, one for each member.
 struct WeightWork {
   static constexpr int team_size = 256;
   struct Shared {};
@@ -67,7 +67,7 @@ struct WeightWork {
   }
 };
 
-// Cells of one row of the tally, which one team takes.
+// The cells that one team counts. They all belong to the same row of the tally.
 struct Batch {
   struct Range {
     std::uint32_t begin = 0;
@@ -75,30 +75,33 @@ struct Batch {
   };
 
   int row;
-  Range cells;  // of the window, row after row
+  Range cells;  // indices of the window's cells, in row-major order
   Range spans;
   Range weighted;
 };
 
-// In the bytes that come back, this goes before those of a SparseHistogram.
+// The output bytes are a series of pieces, which are partial histograms. Each piece is this header,
+// followed by `size` bytes in SparseHistogram's encoding.
 struct PieceHeader {
   std::int32_t row;
   std::uint32_t size;
 };
 
-// Counts a batch's cells in shared memory, as many bins at a time as fit, and writes a piece for
-// each such turn. An item is a batch.
+// Builds a batch's histogram in shared memory. It takes several turns over the cells if the bins do
+// not all fit at once, and writes one piece for each turn. Each item is one batch.
 struct HistogramWork {
   static constexpr int team_size = 512;
-  static constexpr int bins_each = 12;  // so that one turn holds slope in degrees, or aspect
+  static constexpr int bins_each = 12;  // enough for one turn to cover slope in degrees, or aspect
   static constexpr int bins = team_size * bins_each;
-  static constexpr int most_turns = 64;  // values that are further apart are left to the host
+  static constexpr int most_turns = 64;  // a batch that needs more turns is left to the host
 
-  // Weights are in halves, as shared memory has no quick 64-bit atomics.
+  // Each bin's weight is split into two 32-bit halves, because shared memory has no fast 64-bit
+  // atomics.
   struct Shared {
     std::uint32_t low[bins];
     std::uint32_t high[bins];
-    std::uint16_t ends_before[team_size];  // of the bins that have cells
+    // For each member, one past the last non-empty bin of the members before it, or 0.
+    std::uint16_t ends_before[team_size];
     Word start;
   };
 
@@ -130,7 +133,7 @@ struct HistogramWork {
     const auto width = static_cast<std::uint32_t>(scene.cells.width);
     for (std::uint32_t k = batch.cells.begin + member; k < batch.cells.end; k += team_size)
       use(scene.value_at(k % width, k / width), scene.weight_at(k % width, k / width));
-    constexpr int abreast = 32;  // members, along a span
+    constexpr int abreast = 32;  // the number of members that share a span
     for (std::uint32_t k = batch.spans.begin + member / abreast; k < batch.spans.end;
          k += team_size / abreast) {
       const Span span = spans[k];
@@ -144,7 +147,8 @@ struct HistogramWork {
     }
   }
 
-  // Counts the bins from `first`, and returns the lowest after those that has a cell.
+  // Counts the cells that fall in bins [first, first + bins). Returns the lowest non-empty bin
+  // above that range, or `beyond_any_bin` if there is none.
   template <class Team>
   CLINO_TEAMWORK Index count(Team team, Shared& shared, const Batch& batch, Index first) const {
     const float per_unit = 1 / scene.rules.percentile_step;
@@ -166,7 +170,7 @@ struct HistogramWork {
     return beyond_any_bin - static_cast<Index>(total(team, short_of_the_end, Larger()));
   }
 
-  // Calls use(place, weight) for each of the member's bins that has cells.
+  // Calls use(index in `shared`, weight) for each of the member's non-empty bins.
   template <class Use>
   CLINO_TEAMWORK static void for_each_bin(const Shared& shared, int member, Use use) {
     for (int k = member * bins_each; k < (member + 1) * bins_each; ++k) {
