@@ -29,8 +29,9 @@ bool lists(const std::vector<std::string>& names, const std::string& name) {
   return std::count(names.begin(), names.end(), name) > 0;
 }
 
-// Every command takes every option, for --also and so that the library can say what is wrong with
-// it, but its help lists only its own. Options are set in the order of their declaring.
+// Every command accepts every option, because --also may add a product that needs it, and so that
+// the library can explain why an option is wrong. A command's help lists only the options that
+// apply to it. Options are set in the order in which they are declared.
 void declare(CLI::App& command, const OptionDescription& option, Options& options) {
   const std::string heading = lists(option.commands, command.get_name()) ? option.heading : "";
   const auto set = [name = option.name, &options](const std::vector<std::string>& texts) {
@@ -119,7 +120,7 @@ class Parser {
     switch (command.kind) {
       case Command::Kind::product: declare_job(added, true); break;
       case Command::Kind::stats: declare_job(added, false); break;
-      case Command::Kind::gdaldem: break;  // main() takes it
+      case Command::Kind::gdaldem: break;  // main() handles gdaldem before this parser runs
       case Command::Kind::devices:
         added.add_flag("--json", arguments_.json, json_option().help);
         break;
@@ -160,7 +161,7 @@ class Parser {
       arguments_.output = arguments_.inputs.back();
       arguments_.inputs.pop_back();
     }
-    // The tables show only the zones, so only JSON needs the rest of the DEM.
+    // With zones, the tables show nothing else, so only JSON output needs the rest of the DEM.
     options.questions.zones_only |=
         !writes && !arguments_.json && !options.check &&
         !CLI::detail::to_lower(options.questions.report).ends_with(".json");
@@ -174,7 +175,7 @@ class Parser {
 
   std::vector<OptionDescription> options_ = option_descriptions();
   Arguments arguments_;
-  std::string format_;  // of describe
+  std::string format_;  // the FORMAT operand of `clino describe`
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ struct Arguments {
   enum class Command { help, product, stats, devices };
 
   Command command = Command::help;
-  std::string help;  // what --help, --version or describe asked for
+  std::string help;  // the text to print for --help, --version or describe
   std::string product;
   std::vector<std::string> inputs;
   std::string output;
@@ -20,7 +20,7 @@ struct Arguments {
   bool quiet = false;
 };
 
-// Throws UsageError.
+// Parses the command line. Throws UsageError if it is wrong.
 Arguments parse_arguments(int argc, const char* const* argv);
 
 }  // namespace clino::app

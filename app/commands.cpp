@@ -71,7 +71,7 @@ std::vector<std::string> words_of(const OptionDescription& option) {
   if (option.value.find('|') == std::string::npos) return words;
   std::istringstream forms(option.value);
   for (std::string form; std::getline(forms, form, '|');) {
-    // A form that stands for other text ends in a capital or in dots.
+    // A placeholder such as "cuda:N" or "B1,B2,..." ends in a capital or a dot, and is skipped.
     if (std::islower(form.back()) != 0 || std::isdigit(form.back()) != 0) words.push_back(form);
   }
   return words;

@@ -1,7 +1,7 @@
 #pragma once
 
-// What can be typed after "clino". The parser, the man page, shell completion and the QGIS plugin
-// all come from this.
+// The commands and options that can be typed after "clino". The parser, the man page, shell
+// completion and the QGIS plugin are all generated from these descriptions.
 
 #include <string>
 #include <vector>
@@ -17,21 +17,22 @@ struct Command {
   std::string name;
   std::string operands;  // such as "INPUT... OUTPUT"
   std::string summary;
-  std::vector<OptionDescription> options;  // those that concern it
-  std::vector<std::string> first_words;    // what its first operand can be, if that is not a file
+  std::vector<OptionDescription> options;  // the options that apply to this command
+  std::vector<std::string> first_words;    // the choices for the first operand, unless it is a file
 };
 
 std::vector<Command> commands();
 
-// Those of the command line alone, which the library's table does not have.
+// Options that only the command line has, so the library's option table omits them.
 OptionDescription quiet_option();
 OptionDescription json_option();
 OptionDescription progress_option();
 
-// The values that can be typed as they stand: "auto", "cpu" and "cuda" of "auto|cpu|cuda|cuda:N".
+// Returns the option's literal values, without placeholders. For "auto|cpu|cuda|cuda:N" they are
+// "auto", "cpu" and "cuda".
 std::vector<std::string> words_of(const OptionDescription& option);
 
-// With its default, and whether it repeats.
+// Returns the option's help text, followed by its default and a note if it may repeat.
 std::string help_of(const OptionDescription& option);
 
 extern const char* const program_summary;

@@ -24,7 +24,7 @@ std::string with_backslashes(std::string_view text, std::string_view before) {
   return escaped;
 }
 
-// As zsh and fish both read it.
+// Quotes the text in a form that both zsh and fish accept.
 std::string in_double_quotes(std::string_view text) {
   return '"' + with_backslashes(text, "\"$\\") + '"';
 }

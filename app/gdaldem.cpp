@@ -30,7 +30,8 @@ Usage: clino gdaldem MODE INPUT OUTPUT [-of FORMAT] [-b BAND] [-co KEY=VALUE]...
   color-relief  INPUT COLOURS OUTPUT [-alpha] [-exact_color_entry | -nearest_color_entry]
 )";
 
-// For the first word that is not in the usage above, but is nearly so.
+// Returns a "did you mean" hint for the first argument that is a near miss of a mode or a flag in
+// the usage above, or "" if no argument is.
 std::string suggestion_for(const std::vector<std::string>& arguments) {
   const std::vector<std::string> modes{"slope", "aspect",    "hillshade",   "TRI",
                                        "TPI",   "roughness", "color-relief"};
@@ -75,7 +76,7 @@ void run_gdaldem(const std::vector<std::string>& arguments, const Console& conso
       std::cout << (word == "--version" ? "clino " + std::string(version()) + "\n" : usage);
       return;
     }
-    // The flags of all GDAL's programs set what its environment variables do.
+    // --config and --debug are common to all GDAL programs, and act as environment variables do.
     if (word == "--config") {
       const std::string key = next();
       const std::size_t equals = key.find('=');

@@ -15,11 +15,13 @@ namespace {
 
 enum ExitStatus { done = 0, failed = 1, wrong_usage = 2, check_failed = 3 };
 
-// Settings for the whole process, which the library must leave alone. No thread is running yet.
+// Makes process-wide settings, which the library itself must not change. Changing the environment
+// is safe here because no other thread is running yet.
 void tune_process(const ExecutionOptions& execution, const std::vector<std::string>& inputs) {
-  // GDAL's cache may take 5% of the machine's memory. Only other formats' writers and warped VRTs
-  // fill it, and a warp that loses its source's strips decodes them again for every block.
-  // --memory wins over the environment.
+  // By default GDAL's block cache may take 5% of the machine's memory, so it is capped. Only warped
+  // VRTs and the writers of formats other than GeoTIFF fill the cache. A VRT input keeps the
+  // default unless --memory is given, because a warp whose source strips are evicted decodes them
+  // again for every block. --memory also overrides GDAL_CACHEMAX in the environment.
   const auto is_vrt = [](const std::string& name) {
     return name.ends_with(".vrt") || name.ends_with(".VRT");
   };
@@ -46,7 +48,8 @@ ExitStatus run_job(const Arguments& arguments, const Console& console) {
       std::ranges::any_of(output.also, [](const Also& one) { return one.path == "/vsistdout/"; });
   if (pipes && arguments.json)
     throw UsageError("--json needs standard output to itself, so it cannot go with /vsistdout/.");
-  // Tiles side by side each want a queue to the GPU. Each queue takes 13 ms to open.
+  // Tiles that run concurrently each need a work queue to the GPU. Each queue takes 13 ms to open,
+  // so more queues are requested only for a folder of tiles.
   if (arguments.output.ends_with('/') && !pipes)
     set_environment("CUDA_DEVICE_MAX_CONNECTIONS", "16", false);
   const Report report = compute(arguments, console);
@@ -90,7 +93,7 @@ ExitStatus run_and_explain(int argc, const char* const* argv) {
   } catch (const std::exception& thrown) {
     const auto* own = dynamic_cast<const Error*>(&thrown);
     Error error = own != nullptr ? *own : Error(thrown.what());
-    error.reword(without_secrets_of(words, error.what()));  // it may repeat any of the words
+    error.reword(without_secrets_of(words, error.what()));  // the message may quote an argument
     const auto* of_tiles = dynamic_cast<const TilesError*>(&thrown);
     if (of_tiles != nullptr) console.warn_of(of_tiles->report());
     console.fail(error);

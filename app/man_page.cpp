@@ -8,7 +8,8 @@
 namespace clino::app {
 namespace {
 
-// Unescaped, roff prints a minus and a quote as characters that no shell takes.
+// Escapes text for roff, which would otherwise print hyphens and apostrophes as typographic
+// characters that a shell does not accept.
 std::string roff(std::string_view text) {
   std::string escaped = "\\&";
   for (const char letter : text) {
@@ -22,7 +23,8 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
-// Empty for an option that every product takes, as does stats unless it is about the raster.
+// Returns a sentence that lists the commands to which the option applies. Returns "" if every
+// product takes the option; stats then takes it too, unless it concerns the output raster.
 std::string only_for(const OptionDescription& option) {
   if (option.commands.empty() || option.commands.size() >= products().size()) return "";
   return fmt::format(". For {}", fmt::join(option.commands, ", "));

@@ -4,7 +4,7 @@
 
 namespace clino::app {
 
-// clino(1), in roff.
+// Returns the man page clino(1) as roff source.
 std::string man_page();
 
 }  // namespace clino::app

@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-// File names need not be UTF-8.
+// Serialises the JSON. File names need not be valid UTF-8, so invalid bytes are replaced.
 std::string dumped(const Json& json, int indent = 2) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
@@ -26,7 +26,7 @@ std::string threads(int count) {
 
 std::string printable(std::string_view text) {
   std::string shown;
-  int continuing = 0;  // bytes of a UTF-8 character
+  int continuing = 0;  // continuation bytes still due in the current UTF-8 character
   for (std::size_t k = 0; k < text.size(); ++k) {
     const auto byte = static_cast<unsigned char>(text[k]);
     const bool is_c1 = byte >= 0x80 && byte < 0xA0 && (continuing == 0 || text[k - 1] == '\xC2');

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the command says, to people and to scripts.
+// The command's messages, as text for people and as JSON for scripts.
 
 #include <string>
 
@@ -10,7 +10,8 @@
 
 namespace clino::app {
 
-// A name may come from a file, and must not steer the terminal. Control characters become "?".
+// Replaces control characters with "?". A name may come from an input file, and must not be able to
+// send escape sequences to the terminal.
 std::string printable(std::string_view text);
 
 std::string summary(const Report& report);

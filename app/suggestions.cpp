@@ -14,7 +14,8 @@ std::string plain_spelling(const std::string& word) {
   return plain;
 }
 
-// Letters added, dropped, changed, or swapped with the next.
+// Returns the edit distance (optimal string alignment): the number of letters inserted, deleted,
+// substituted or swapped with a neighbour.
 std::size_t slips_between(const std::string& a, const std::string& b) {
   std::vector<std::vector<std::size_t>> slips(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {

@@ -5,10 +5,12 @@
 
 namespace clino::app {
 
-// "; did you mean X?" for the known word that is a slip or two from this one; else empty.
+// Returns "; did you mean X?", where X is the closest known word within an edit or two of `word`.
+// Returns "" if none is that close.
 std::string did_you_mean(const std::string& word, const std::vector<std::string>& known);
 
-// The end of a sentence that names clino's own option for one of gdaldem's flags; else empty.
+// If `flag` is one of gdaldem's, returns the end of a sentence that names clino's equivalent.
+// Otherwise returns "".
 std::string instead_of_gdaldem_flag(const std::string& flag);
 
 }  // namespace clino::app

@@ -13,7 +13,7 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-// With no `decimals`, as few as it takes.
+// Formats a number, or "-" for NaN. By default it uses as few decimals as the value needs.
 std::string number(double value, int decimals = -1) {
   if (std::isnan(value)) return "-";
   return decimals >= 0 ? fmt::format("{:.{}f}", value, decimals) : fmt::format("{:g}", value);
@@ -32,7 +32,8 @@ std::size_t letters(const std::string& utf8) {
   return std::count_if(utf8.begin(), utf8.end(), [](unsigned char c) { return c >> 6U != 2; });
 }
 
-// The first column is set left, and so is any that has no heading; the rest right.
+// Lays out a table. The first column and any without a heading are left-aligned, and the others are
+// right-aligned.
 std::string laid_out(const std::vector<Row>& rows) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const Row& row : rows) {
@@ -152,7 +153,7 @@ class Tables {
   [[nodiscard]] std::string area_of(double square_metres) const {
     const double area = square_metres / square_metres_in(unit_);
     const int decimals = square_metres_in(unit_) > 1 ? 3 : 0;
-    // A small area gets the digits that it needs.
+    // An area too small for the fixed decimals is shown to two significant digits.
     return area > 0 && area < std::pow(10, 1 - decimals) ? fmt::format("{:.2g}", area)
                                                          : number(area, decimals);
   }
@@ -166,7 +167,7 @@ class Tables {
 
 std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones) {
   const Tables all(report, unit);
-  // The whole DEM's figures would be taken for the zones', so they are left to the JSON.
+  // The whole DEM's figures could be mistaken for the zones', so with zones only the JSON has them.
   if (!report.zones.empty()) return all.zones(most_zones);
   std::string text;
   const auto add = [&](const std::string& table) {

@@ -6,8 +6,8 @@
 
 namespace clino::app {
 
-// What a report has of the distribution, classes and zones, for a terminal. Zones past the first
-// `most_zones` are only counted.
+// Formats the report's distribution, classes and zones as tables for a terminal. At most
+// `most_zones` zones are listed, followed by a count of the rest.
 std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones);
 
 }  // namespace clino::app

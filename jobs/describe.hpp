@@ -4,22 +4,23 @@
 
 namespace clino {
 
-// The span that --over came to, at the centre of the job's area.
+// Metadata keys for the size in metres of the --over window, at the centre of the job's area.
 inline constexpr const char* over_width_key = "CLINO_OVER_WIDTH_M";
 inline constexpr const char* over_height_key = "CLINO_OVER_HEIGHT_M";
 
-// What the products' azimuths are measured from; nothing if they have none. Of an aspect and a
-// hillshade together, it is the aspect's.
+// Returns the north that the products' azimuths are measured from, or nullopt if they have no
+// azimuth. For a job with both aspect and hillshade, returns the north of the aspect.
 std::optional<North> north_of(const std::vector<const Product*>& products, const Stencil& stencil,
                               const Dem& dem);
 
 std::string unit_of(const Product& product, const Stencil& stencil, const Dem& dem);
 
-// The options as they turned out for one product's file: with what the DEM settled, and without
-// what was meant for another.
+// Returns the options as they apply to one product's file. Values resolved from the DEM are filled
+// in, and options meant for another product are dropped.
 Options options_used(const ProductRequest& product, Options options, const Dem& dem);
 
-// What a file says of itself from the start: all the settings that decide its cells.
+// Returns the part of an output's description that is known before computing. Its metadata has
+// every setting that affects the cells.
 Description describe(const ProductRequest& product, const Options& options, const Dem& dem,
                      const Georeference& place);
 

@@ -22,12 +22,12 @@ std::unique_ptr<Backend> DevicePolicy::for_files(const ExecutionOptions& executi
       [this, gpu] { return gpu_count() > 0 ? cuda(gpu) : nullptr; }, cpu(), warnings);
 }
 
-// The cells are on the host, and copying them costs more than computing them.
+// The default is the CPU, because copying host cells to a GPU costs more than computing them.
 std::unique_ptr<Backend> DevicePolicy::for_host_arrays(const ExecutionOptions& execution) const {
   return execution.device == Device::cuda ? cuda(execution.gpu) : cpu();
 }
 
-// A worker starts CUDA once for all of its tasks, so it uses any GPU that it sees.
+// A worker starts CUDA only once for all of its tasks, so it uses a GPU whenever it has one.
 std::unique_ptr<Backend> DevicePolicy::for_worker(const ExecutionOptions& execution,
                                                   const std::function<int()>& rank,
                                                   Warnings& warnings) const {
@@ -40,9 +40,9 @@ std::unique_ptr<Backend> DevicePolicy::for_worker(const ExecutionOptions& execut
 }
 
 const DevicePolicy& this_machine() {
+  // Never destroyed, because other threads may still use the policy at exit.
   static const auto* const policy =
-      new DevicePolicy{// outlives threads at exit
-                       make_cpu_backend, make_cuda_backend,
+      new DevicePolicy{make_cpu_backend, make_cuda_backend,
                        [] { return static_cast<int>(find_gpus().found.size()); }};
   return *policy;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
-// Which device computes a job, and with how many threads. Nothing else decides either.
+// Chooses the device that computes a job, and the number of threads. No other code makes either
+// choice.
 
 #include <functional>
 #include <memory>
@@ -12,21 +13,21 @@
 namespace clino {
 
 struct DevicePolicy {
-  // The machine, laid open so that tests can bring a faulty one.
+  // The machine's devices, as replaceable functions so that tests can inject faults.
   std::function<std::unique_ptr<Backend>()> cpu;
   std::function<std::unique_ptr<Backend>(int gpu)> cuda;
   std::function<int()> gpu_count;
 
-  // Returns at once: a GPU starts in the background. Null if the choice needs the `job`, which is
-  // unknown until the input is open.
+  // Returns the backend for a file job without waiting: a GPU starts in the background. Returns
+  // null if the choice depends on `job` and that is unset, as it is until the input is open.
   [[nodiscard]] std::unique_ptr<Backend> for_files(const ExecutionOptions& execution,
                                                    const std::optional<Workload>& job,
                                                    Warnings& warnings) const;
 
   [[nodiscard]] std::unique_ptr<Backend> for_host_arrays(const ExecutionOptions& execution) const;
 
-  // For a worker of a cluster. `rank` gives its order among the workers on its machine, so that
-  // each takes a GPU of its own; it is empty if the user named the GPU.
+  // Returns the backend for a cluster worker. `rank` gives the worker's index among those on its
+  // machine, so that each takes a different GPU. `rank` is empty if the user named the GPU.
   [[nodiscard]] std::unique_ptr<Backend> for_worker(const ExecutionOptions& execution,
                                                     const std::function<int()>& rank,
                                                     Warnings& warnings) const;
@@ -34,13 +35,14 @@ struct DevicePolicy {
 
 const DevicePolicy& this_machine();
 
-// Whether the options let an array that is on that GPU be computed there. `names_a_gpu` says that
-// the user chose `options.execution.gpu`.
+// Whether the options allow an array on GPU number `gpu` to be computed there. `names_a_gpu` means
+// that the user chose `options.execution.gpu` explicitly.
 bool may_stay_on_gpu(const Options& options, bool names_a_gpu, int gpu);
 
 int threads_of(const ExecutionOptions& execution);
 
-// For a task of a scheduler such as Dask, which runs one on each core already.
+// Makes one thread the default, for a task of a scheduler such as Dask that already runs a task on
+// each core.
 ExecutionOptions as_one_task(ExecutionOptions execution);
 
 }  // namespace clino

@@ -13,11 +13,11 @@
 namespace clino {
 namespace {
 
-// `open` opens the input.
+// Runs a job that has a single raster. `open` opens the input.
 Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, const Request& asked,
                        const DevicePolicy& devices, Warnings& warnings) {
   const ExecutionOptions& execution = asked.options.execution;
-  // First, so that CUDA starts while the files open.
+  // The backend is requested first, so that CUDA starts while the files are being opened.
   std::unique_ptr<Backend> backend = devices.for_files(execution, std::nullopt, warnings);
 
   const OpenTerrain terrain(open(), asked, warnings);

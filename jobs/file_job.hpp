@@ -7,7 +7,8 @@
 
 namespace clino {
 
-// From a raster or a set of tiles to a file, to a folder, or to statistics alone.
+// Runs a job that reads a raster or a set of tiles. The job writes a file or a folder of tiles, or
+// only returns statistics.
 Report run_file_job(const Input& input, const Request& request,
                     const DevicePolicy& devices = this_machine());
 

@@ -33,7 +33,7 @@ void Job::compute(const Region& region, std::vector<Output> outputs, const Progr
   Pass pass(*this, terrain_, region, std::move(outputs));
   pass.run(progress);
   if (passed()) pass.finish(progress);
-  // The first pass's totals are taken over, since those of many zones are slow to add.
+  // The first pass's totals are moved rather than added, because adding many zones is slow.
   std::unique_ptr<Totals> found = pass.take_totals();
   const std::scoped_lock lock(mutex_);
   if (!totals_) std::swap(totals_, found);

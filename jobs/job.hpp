@@ -11,30 +11,31 @@
 
 namespace clino {
 
-// All that one call does with a terrain, in however many passes: it holds what they share, adds up
-// what they find, and ends in one report and one commit. Passes may run at once.
+// Everything that one call does with a terrain, over any number of passes. The job holds the state
+// that the passes share, adds up their totals, and ends with one report and one commit. Passes may
+// run concurrently.
 class Job {
  public:
-  // The commit guards the files of the terrain and the zones, and `more_inputs`. The terrain and
-  // the warnings must outlive the job.
+  // The job's commit protects the files of the terrain and the zones, and `more_inputs`, from being
+  // overwritten. `terrain` and `warnings` must outlive the job.
   Job(const OpenTerrain& terrain, OpenedZones zones, Warnings& warnings,
       std::vector<InputFile> more_inputs = {});
 
-  // Stages the report and the preview, and so refuses at once any that could not be written.
+  // Stages the report file and the preview, so that an unwritable one is refused before computing.
   void stage_summaries();
   void use(std::unique_ptr<Backend> backend) { backend_ = std::move(backend); }
 
-  // One whole pass, whose files are then ready to publish and whose totals are added to the job's.
+  // Runs one pass. Its files are then ready to publish, and its totals are added to the job's.
   void compute(const Region& region, std::vector<Output> outputs, const Progress& progress);
 
-  // Records what some of the work ran on.
+  // Records the device and the thread count that a part of the job used, for the report.
   void note_run(const DeviceUsed& device, int threads);
 
-  // Whether the check, if there is one, has found no difference so far.
+  // False once --check has found a difference. Always true without --check.
   [[nodiscard]] bool passed() const { return checker_.result().passed(); }
 
-  // Of all that has been computed. publish() then writes the summaries and moves every output to
-  // its place, unless the check has failed.
+  // report() covers everything computed so far. publish() then writes the summary files and moves
+  // every output into place, unless the check has failed.
   [[nodiscard]] Report report();
   void publish(Report& report);
 
@@ -44,7 +45,7 @@ class Job {
   [[nodiscard]] const OpenedZones& zones() const { return zones_; }
   [[nodiscard]] Totals& totals();
 
-  // Each is null unless it was asked for.
+  // These return null unless the options ask for a check or a preview, respectively.
   [[nodiscard]] Checker* checker() { return terrain_.options().check ? &checker_ : nullptr; }
   [[nodiscard]] Preview* preview() { return summaries_ ? summaries_->preview() : nullptr; }
 
@@ -58,7 +59,7 @@ class Job {
   Checker checker_;
 
   std::mutex mutex_;
-  std::unique_ptr<Totals> totals_;  // null until there are any
+  std::unique_ptr<Totals> totals_;  // null until first needed
   DeviceUsed device_{Device::cpu};
   int threads_ = 0;
 };

@@ -7,10 +7,10 @@
 namespace clino {
 namespace {
 
-// NaN and infinity come out as null.
+// Serialises NaN and infinity as null.
 using Json = nlohmann::ordered_json;
 
-// File names need not be UTF-8.
+// Serialises the JSON. File names need not be valid UTF-8, so invalid bytes are replaced.
 std::string dumped(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
@@ -127,7 +127,8 @@ std::string to_json(const Report& report) {
   std::string text = dumped(json, 2);
   if (report.zones.empty()) return text;
 
-  // A line for each, and no tree of them all: there may be a hundred thousand.
+  // There may be a hundred thousand zones, so each is serialised separately onto one line, and no
+  // JSON tree holds them all.
   text.resize(text.size() - 2);
   const char* lead = ",\n  \"zones\": [\n    ";
   for (const ZoneReport& zone : report.zones) {

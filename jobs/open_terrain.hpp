@@ -17,30 +17,31 @@ struct Output {
   const Product* product;
   std::optional<RasterSpec> file;
   Sink* array = nullptr;
-  std::unique_ptr<Totals> totals;       // if these have breaks, the results are classes
-  const Stencil* parameters = nullptr;  // if they differ from the request's
+  std::unique_ptr<Totals> totals;       // if the totals have breaks, the results are classes
+  const Stencil* parameters = nullptr;  // set only if they differ from the request's stencil
 };
 
-// A rectangle of a terrain, and what one pass over it may use.
+// A rectangle of a terrain, and the resources that one pass over it may use.
 struct Region {
-  std::shared_ptr<Source> source;  // of the rectangle, with its halo beyond it
+  std::shared_ptr<Source> source;  // covers the rectangle, and can read the halo around it
   Rect cells;
   int threads = 1;
   std::optional<Index> memory;
   PassMemory* buffers = nullptr;
   decltype(Pipeline::stored) stored;
 
-  // Adds to the mask that the terrain gives each window.
+  // If set, adds to the mask that the terrain gives each window.
   std::function<void(const Rect& window, bool with_parts, WindowMask& mask)> extend_mask;
 
-  // These take the place of the job's, for a tile and for another grid of a mixed set.
+  // If set, these replace the job's commit and zones. Each tile has a separate commit, and each
+  // further grid of a mixed set has separate zones.
   Commit* commit = nullptr;
   Zones* zones = nullptr;
 };
 
-// A DEM and a request, with everything decided that depends on both: units, distances, north and
-// the size of windows. Any rectangle of it then has the bits that it would have in the whole. It
-// does not change, so any number of passes may use it at once.
+// A DEM and a request, with everything that depends on both resolved: units, distances, north and
+// the window size. Any rectangle then gives bit-identical results to the same cells of the whole
+// raster. The object is immutable, so any number of passes may use it at once.
 class OpenTerrain {
  public:
   OpenTerrain(std::shared_ptr<const Dem> dem, const Request& asked, Warnings& warnings);
@@ -51,14 +52,16 @@ class OpenTerrain {
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const Options& options() const { return request_.options; }
 
-  // A rectangle that is read from the DEM's own source, with the threads and memory of the options.
+  // Returns a region that reads `cells` from the DEM's source, with the options' threads and
+  // memory.
   [[nodiscard]] Region region(const Rect& cells) const;
 
-  // Some of the request's products, with their totals, and with their files at `place`.
+  // Returns an Output, with empty totals, for each of `products`, which come from the request.
+  // Their files are georeferenced by `place`.
   [[nodiscard]] std::vector<Output> outputs(const std::vector<ProductRequest>& products,
                                             const Georeference& place) const;
 
-  // The first product's, with no cells yet.
+  // Returns empty totals for the main (first) product.
   [[nodiscard]] std::unique_ptr<Totals> new_totals() const;
 
  private:

@@ -13,14 +13,15 @@
 namespace clino {
 namespace {
 
-// The target that has that product with the request's own parameters.
+// Finds the target that computes `product` with the request's stencil, not with an override.
 std::vector<Target>::iterator target_of(std::vector<Target>& targets, const Product* product) {
   return std::ranges::find_if(targets, [&](const Target& one) {
     return one.product == product && one.parameters == nullptr;
   });
 }
 
-// The outputs, and then what conditions and measures need, and the hillshade under a preview.
+// Returns a target for each output. After those come a hillshade for the preview, and the products
+// that --where and --measure need.
 std::vector<Target> planes_of(Job& job, const Questions& questions,
                               const std::vector<Output>& outputs) {
   std::vector<Target> targets;
@@ -70,8 +71,9 @@ MaskSource mask_for(const OpenTerrain& terrain, const Region& region,
 PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector<Output>& outputs,
                          const SourceLayout& source, int threads) {
   const Options& options = terrain.options();
-  // A window that the GPU declines does come back, which a limit of the user's must allow for.
-  // Zones are placed by the host's threads, which need as many slots as they would for the cells.
+  // Two of the cases in `cells_come_back` need explaining. A window that the GPU declines does
+  // return to the host, so a user's --memory limit must allow for it. Zones are rasterised by host
+  // threads, which need as many slots as they would if the cells came back.
   PlanRequest request{.source = source,
                       .threads = threads,
                       .planes = 0,
@@ -165,7 +167,7 @@ void Pass::connect_outputs() {
   }
 }
 
-// `cells` are counted from the preview's corner.
+// `cells` is the pass's rectangle, relative to the preview's corner.
 void Pass::connect_preview(Preview& preview, const Rect& cells) {
   for (Target& target : pipeline_.targets) {
     Samples* samples = &target == &pipeline_.targets.front()            ? &preview.values()

@@ -7,23 +7,25 @@
 
 namespace clino {
 
-// What a pass asks of its plan, but for the memory.
+// Returns what a pass requires of its plan. The caller fills in the memory budget.
 PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector<Output>& outputs,
                          const SourceLayout& source, int threads);
 
 // One run of the pipeline, which computes one rectangle of a terrain into its outputs.
 class Pass {
  public:
-  // Makes the plan and starts the files. The terrain is the job's, or another grid of the same set.
+  // Makes the plan and starts the output files. `terrain` is the job's, or that of another grid in
+  // the same tile set.
   Pass(Job& job, const OpenTerrain& terrain, Region region, std::vector<Output> outputs);
 
   void run(const Progress& progress);
 
-  // Of the first output; null if it has none.
+  // Returns the first output's totals, or null if that output keeps none.
   [[nodiscard]] const Totals* totals() const { return outputs_.front().totals.get(); }
   std::unique_ptr<Totals> take_totals() { return std::move(outputs_.front().totals); }
 
-  // Completes the files, for the commit to publish. Any `records` are metadata for each output.
+  // Completes the files, ready for the commit to publish. `records` is empty, or holds extra
+  // metadata for each output.
   void finish(const Progress& keep_going, const std::vector<Metadata>& records = {},
               bool with_statistics = true);
 
@@ -36,7 +38,7 @@ class Pass {
   Region region_;
   std::vector<Output> outputs_;
   Plan plan_;
-  std::vector<std::unique_ptr<RasterWriter>> writers_;  // for each output; null if it has no file
+  std::vector<std::unique_ptr<RasterWriter>> writers_;  // one per output; null if it has no file
   std::vector<std::unique_ptr<Sink>> sinks_;
   Pipeline pipeline_;
 };

@@ -54,7 +54,8 @@ void add_zones(Report& report, const Questions& questions, const Findings& found
   }
 }
 
-// The classes, percentiles and measures keep their names, which head the zones' columns.
+// Clears the whole DEM's figures, for --zones-only. Classes, percentiles and measures keep their
+// labels, because those head the columns of the zone table.
 void forget_the_whole(Report& report) {
   const auto forget = [](std::vector<Percentile>& percentiles) {
     for (Percentile& one : percentiles) one.value = Statistics::none;

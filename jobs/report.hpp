@@ -9,7 +9,7 @@
 
 namespace clino {
 
-// What a job found over its whole raster. Each pointer is null unless that was asked for.
+// What a job found over its whole raster. Each pointer is null unless the job asked for that item.
 struct Findings {
   const Totals* totals;
   const Zones* zones;
@@ -18,10 +18,11 @@ struct Findings {
   int threads;
 };
 
-// All but the warnings, which it may add to, and the time.
+// Builds the report, except for its warnings and its time. May add to `warnings`.
 Report report_of(const Request& request, const Dem& dem, const Findings& found, Warnings& warnings);
 
-// Times a job, and turns what the system throws into an Error that names the input.
+// Runs `job` and records its duration in the report. Rethrows std::bad_alloc and std::system_error
+// as an Error that names the input.
 Report timed(const std::string& input, const std::function<Report()>& job);
 
 }  // namespace clino

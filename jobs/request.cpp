@@ -26,7 +26,8 @@ void require(bool condition, const std::string& otherwise, std::string_view opti
   if (!condition) throw UsageError(otherwise, option);
 }
 
-// Unless values have a sign, the first class starts at 0 whether or not that is said.
+// Validates the class breaks. Unless values can be negative, the first class always starts at 0, so
+// a leading break of 0 is dropped.
 std::vector<double> checked_breaks(std::vector<double> breaks, const Product& product) {
   if (!product.categories.empty()) {
     require(breaks.empty(),
@@ -68,7 +69,8 @@ std::vector<std::optional<Colour>> colours_for(const Product& product,
   return colours;
 }
 
-// One list of creation options serves files of two types, and perhaps of several formats.
+// Chooses each output's format. The single list of creation options is adapted for each file, since
+// a job may write both integer and float files, and in several formats.
 void choose_formats(std::vector<ProductRequest>& all, const OutputOptions& given) {
   const bool any_floats =
       std::ranges::any_of(all, [](const ProductRequest& one) { return !one.cells.is_integer(); });
@@ -110,7 +112,8 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
   }
   std::set<std::filesystem::path> places;
   for (const std::string& path : paths) {
-    // A web address is refused now, before any other message can repeat its secrets.
+    // Location throws for a web address. Do that here, before another message can quote its
+    // secrets.
     if (!secrets_in(path).empty()) static_cast<void>(Location(path));
     std::error_code error;
     const auto place =
@@ -170,7 +173,7 @@ Request stats_request(const Options& options) {
 Request array_request(const std::vector<std::string>& products, const Options& options) {
   require(!products.empty(), "Name a product.");
   Request request = checked_request(product_named(products.front()), options, Scope::files);
-  request.products.front().cells.rounding_step = 0;  // only a file makes Bytes of a hillshade
+  request.products.front().cells.rounding_step = 0;  // a hillshade is rounded to Byte only in files
   for (std::size_t k = 1; k < products.size(); ++k) {
     require(std::ranges::count(products, products[k]) == 1,
             fmt::format("{} is asked for twice.", products[k]));

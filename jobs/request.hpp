@@ -16,40 +16,43 @@ namespace clino {
 // One product of a job, and how it is stored.
 struct ProductRequest {
   const Product* product;
-  std::vector<double> breaks;  // if any, the result is classes
+  std::vector<double> breaks;  // if not empty, the result is classified
   CellFormat cells;
 
-  // If it is written.
-  std::string path;       // of its file, or of its folder of tiles
-  OutputOptions options;  // as they apply to this file
+  // The next three fields apply only if the product is written.
+  std::string path;       // the output file, or the folder of tiles
+  OutputOptions options;  // the output options, adapted to this file
   Format format;
 
-  std::vector<std::optional<Colour>> colours;  // of its classes; none for a transparent one
+  std::vector<std::optional<Colour>> colours;  // one per class; nullopt means transparent
 };
 
-// A job's options, checked and sorted out.
+// A job's options after validation, and the products that it makes.
 struct Request {
   Options options;
   std::vector<ProductRequest> products;
   bool with_distribution = false;
 
   [[nodiscard]] const ProductRequest& main() const { return products.front(); }
-  [[nodiscard]] std::vector<const Product*> planes() const;  // all that it computes
+  // Returns every product that the job computes, including those only for --where and --measure.
+  [[nodiscard]] std::vector<const Product*> planes() const;
   [[nodiscard]] bool has_questions() const;
   [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
 
-  // With any --over in the DEM's cells. What follows, and every pass, needs that.
+  // Returns a copy with any --over distance converted to the DEM's cells. reach(), workload() and
+  // every pass need a resolved request.
   [[nodiscard]] Request resolved(const Dem& dem, Warnings& warnings) const;
   [[nodiscard]] Reach reach() const;
   [[nodiscard]] Workload workload(Index cells, const SourceLayout& source, Index files) const;
 };
 
-// These throw UsageError for whatever is wrong before any file is opened.
+// Build the request for each kind of job. They throw UsageError for any mistake that can be found
+// before a file is opened.
 Request raster_request(const Product& product, const std::string& output, const Options& options);
 Request stats_request(const Options& options);
 Request array_request(const std::vector<std::string>& products, const Options& options);
 
-// Whether the path names a folder, by its last slash or by being one.
+// Whether the path ends with a slash, or is an existing folder other than a Zarr store.
 bool is_folder(const std::string& path);
 
 }  // namespace clino

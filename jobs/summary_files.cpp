@@ -11,7 +11,7 @@
 namespace clino {
 namespace {
 
-// A report with no values, but with the columns that the job's will have.
+// Returns a report with no values, but with the same columns as the job's final report.
 Report blank_report(const Request& request) {
   const Questions& questions = request.options.questions;
   const std::vector<double>& breaks = request.main().breaks;
@@ -27,7 +27,8 @@ Report blank_report(const Request& request) {
   return blank;
 }
 
-// A database may be an input and take the report too, but not in place of a layer that is read.
+// A database may be an input and also receive the report, but the report must not replace a layer
+// that the job reads.
 void refuse_to_replace_input_layer(const Request& request, const ReportFormat& format) {
   const Questions& questions = request.options.questions;
   const Location file(questions.report);
@@ -108,7 +109,8 @@ void SummaryFiles::finish(const Report& report, Warnings& warnings) {
   if (!vector_report_)
     return write_text_report(*report_file_, rows, columns, format_->separator, progress_);
   vector_report_->write(*report_file_, rows, columns, warnings, progress_);
-  vector_report_.reset();  // it has the zones open, and their file may be about to gain the layer
+  // Close the zones' file, because the report may be about to be added to it as a layer.
+  vector_report_.reset();
 }
 
 }  // namespace clino

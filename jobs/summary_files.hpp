@@ -8,14 +8,13 @@
 
 namespace clino {
 
-// The files that sum up a job's whole raster, in however many passes that is computed: the report
-// and the preview.
+// The report file and the preview, which summarise a job's whole raster across all of its passes.
 class SummaryFiles {
  public:
-  // Stages them in the commit, and refuses at once a file that could not be written.
+  // Stages the files in `commit`. Throws at once if either could not be written.
   SummaryFiles(const Request& request, const Dem& dem, Commit& commit, Warnings& warnings);
 
-  // For the passes to fill; null if none was asked for.
+  // Returns the preview for the passes to fill, or null if no preview was asked for.
   Preview* preview() { return preview_ ? &*preview_ : nullptr; }
 
   // Writes the files, for the commit to publish.

@@ -22,7 +22,8 @@ TallyRules rules_for(const Product& product, const Request& request, bool with_h
   return rules;
 }
 
-// Has cells count by their areas, if those differ. Returns the square metres that Totals counts in.
+// Sets the rules to weight cells by their areas, if those differ. Returns the unit of area that
+// Totals counts in, in square metres.
 double count_by_area(TallyRules& rules, const Dem& dem) {
   if (!dem.area_steps) return dem.cell_area.value_or(0);
   // A metric's determinant is the square of the height step over the cell's area.
@@ -32,7 +33,8 @@ double count_by_area(TallyRules& rules, const Dem& dem) {
   return scale / rules.area_scale;
 }
 
-// Elevation's range is given for metres.
+// Elevation's range is defined in metres, so it is scaled to the DEM's height unit by this power of
+// two. Other products need no scaling.
 float units_in_a_metre(const Product& product, const Dem& dem) {
   return product.is_elevation()
              ? std::ldexp(1.0F, -std::ilogb(dem.step.in_metres / dem.step.in_unit))
@@ -64,7 +66,7 @@ std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Reques
                                      const Dem& dem) {
   const bool is_main = product.product == request.main().product;
   TallyRules rules = rules_for(*product.product, request, request.with_distribution);
-  rules.is_direction &= is_main;  // only that is reported
+  rules.is_direction &= is_main;  // only the main product's mean direction is reported
 
   const double cell_area = is_main ? count_by_area(rules, dem) : 0;
   auto totals = std::make_unique<Totals>(rules, product.breaks, cell_area);
@@ -104,7 +106,7 @@ Statistics stored_statistics(const Totals& totals, const CellFormat& cells) {
 
 void require_room_for_zones(const Zones* zones, const Options& options) {
   const Questions& asked = options.questions;
-  // These sizes are measured, with a report being written.
+  // Bytes per zone, as measured while a report is written.
   const Index each = (1000 + 60 * std::ssize(asked.percentiles)) * (1 + std::ssize(asked.measure)) +
                      140 * std::ssize(asked.classes);
   const Index needed = zones != nullptr ? zones->count() * each : 0;

@@ -6,15 +6,16 @@
 
 namespace clino {
 
-// With no cells yet. Totals of the same product and request can be added to each other.
+// Returns empty totals for the product. Totals made for the same product and request can be added
+// together.
 std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Request& request,
                                      const Dem& dem);
 
-// Of the cells as they are stored, which may be the numbers of classes.
+// Returns statistics of the values as the file stores them, which may be packed or class numbers.
 Statistics stored_statistics(const Totals& totals, const CellFormat& cells);
 
-// Throws UsageError if the zones' figures would outgrow --memory, or the machine. `zones` may be
-// null.
+// Throws UsageError if the zones' figures would need more than --memory, or than the machine has.
+// `zones` may be null.
 void require_room_for_zones(const Zones* zones, const Options& options);
 
 }  // namespace clino

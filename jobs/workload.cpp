@@ -6,22 +6,23 @@
 namespace clino {
 namespace {
 
-// Nanoseconds for a cell, of one core unless they say otherwise. `bench/run gpu` shows the fit.
+// Costs in nanoseconds per cell on one core, unless the name says seconds. `bench/run gpu` shows
+// how well the model fits.
 constexpr double to_read = 1;
-constexpr double to_compute = 3;  // and to total, for each plane
-constexpr double to_bin = 4.5;    // in a histogram for percentiles
+constexpr double to_compute = 3;  // per plane, including its totals
+constexpr double to_bin = 4.5;    // per histogram for percentiles
 constexpr double to_total_by_zone = 3;
-constexpr double to_slide = 4;  // more, for a fitted window
-constexpr double to_write = 1;  // which one file takes from one thread at a time
+constexpr double to_slide = 4;  // the extra cost of a fitted (--over) window
+constexpr double to_write = 1;  // only one thread at a time can write to a file
 constexpr double to_copy_for_gpu = 3;
-constexpr double gpu_start_seconds = 0.33;  // and to end
-constexpr double gpu_lead_seconds = 0.07;   // until its first window is there to be written
+constexpr double gpu_start_seconds = 0.33;  // includes shutting down
+constexpr double gpu_lead_seconds = 0.07;   // the delay until the first window is ready to write
 
 double to_decode(Codec codec) {
   return codec == Codec::deflate ? 9 : codec == Codec::zstd ? 5.5 : 0;
 }
 
-// Of the whole GPU. Large blocks keep less of it busy.
+// Nanoseconds per cell for the GPU as a whole. Large blocks keep less of the GPU busy.
 double to_decode_on_gpu(const SourceLayout& source) {
   const double slowness = std::sqrt(static_cast<double>(source.compressed.size.cells())) / 256;
   return (source.compressed.codec == Codec::zstd ? 0.35 : 0.17) * std::max(1.0, slowness);
@@ -42,13 +43,14 @@ OutputCost cost_of(const Format& format) {
   return {encoding * size, to_write * size, needs_of(format).gpu_can_encode};
 }
 
-// The cores share the work, but for what cannot be shared.
+// Returns the job's duration in seconds. `shared` is the cost per cell that the cores divide
+// between them, and `unshared` is the cost that more cores do not reduce.
 double seconds(const Workload& job, int threads, double shared, double unshared) {
   double writing = 0;
   for (const Format& format : job.outputs) writing += cost_of(format).writing;
   shared += writing + to_read;
   unshared = std::max(unshared, writing / static_cast<double>(std::min<Index>(job.files, threads)));
-  // Many threads are seldom as many whole cores.
+  // Speed grows less than linearly, because many threads seldom have a whole core each.
   const double cores = std::min<double>(threads, 4 * std::pow(threads / 4.0, 0.8));
   return static_cast<double>(job.cells) * 1e-9 * std::max(shared / cores, unshared);
 }
@@ -70,8 +72,9 @@ double seconds_on_gpu(const Workload& job, int threads) {
     const OutputCost cost = cost_of(format);
     if (!cost.on_gpu) work += cost.encoding + to_copy_for_gpu;
   }
-  const double pinning = work > 0 ? 0.025 * threads : 0;  // of the memory that cells are copied by
-  // Each file takes a while to hand over, and a small one cannot fill the GPU.
+  // The seconds to pin the host memory through which cells are copied.
+  const double pinning = work > 0 ? 0.025 * threads : 0;
+  // Handing a file to the GPU has a fixed cost, and a small file cannot keep the GPU busy.
   constexpr double seconds_for_a_file = 0.003;
   return gpu_start_seconds + pinning + (job.outputs.empty() ? 0 : gpu_lead_seconds) +
          std::max(seconds(job, threads, work, decodes ? to_decode_on_gpu(job.source) : 0),

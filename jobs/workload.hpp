@@ -5,19 +5,19 @@
 
 namespace clino {
 
-// As much of a file job as decides which device does it sooner.
+// The properties of a file job that decide which device finishes it sooner.
 struct Workload {
-  Index cells = 0;  // that are stored
+  Index cells = 0;  // only the cells that the input actually stores
   SourceLayout source;
   std::vector<Format> outputs;
-  Index files = 1;  // of each output
+  Index files = 1;  // files per output
   Family family = Family::three_by_three;
   int planes = 1;
-  int histograms = 0;  // for percentiles, that each cell is counted in
+  int histograms = 0;  // the percentile histograms that each cell is counted in
   bool has_zones = false;
 };
 
-// Estimates, from measurements with an H100 and its host's cores.
+// Estimate the job's duration. The model is fitted to measurements on an H100 and its host's cores.
 double seconds_on_cpu(const Workload& job, int threads);
 double seconds_on_gpu(const Workload& job, int threads);
 

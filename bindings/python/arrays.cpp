@@ -1,4 +1,4 @@
-// The binding of arrays and their grids.
+// Python bindings for jobs on arrays, and for their grids.
 
 #include "bindings/python/calls.hpp"
 #include "jobs/arrays/array_job.hpp"
@@ -19,7 +19,8 @@ using MaskArray = std::optional<nb::ndarray<const bool, nb::ndim<2>, nb::device:
 using Four = std::array<Index, 4>;
 using At = std::optional<std::tuple<Index, Index, Four>>;
 
-// An array that has its halo round it, as the view and the placement that the engine takes.
+// Converts a Python array to the view and the placement that the engine takes. If `at` is given,
+// the array includes a halo, which the view excludes.
 std::pair<HeightView, std::optional<Placement>> view_of(const AnyArray& array,
                                                         const Options& options, const At& at,
                                                         const MaskArray& mask = {}) {
@@ -172,7 +173,7 @@ void define_grid(nb::module_& module) {
            })
       .def("reach",
            [](const Grid& grid, const Names& products, const Settings& settings) {
-             Warnings suppressed;  // the grid has them already
+             Warnings suppressed;  // the grid has already recorded these warnings
              const Reach reach = array_request(products, options_of(settings))
                                      .resolved(grid.state().dem, suppressed)
                                      .reach();

@@ -1,6 +1,6 @@
 #pragma once
 
-// What the parts of the binding share.
+// Helpers shared by the source files of the Python binding.
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
@@ -30,14 +30,15 @@ inline Options options_of(const Settings& settings) {
   return options;
 }
 
-// "cuda" alone leaves the choice of a GPU open, and "cuda:0" does not.
+// Whether the user chose a particular GPU, as "cuda:0" does. Plain "cuda" leaves the choice open.
 inline bool names_a_gpu(const Settings& settings) {
   return std::ranges::any_of(settings, [](const auto& one) {
     return one.first == "device" && one.second.starts_with("cuda:");
   });
 }
 
-// Lets Python see Ctrl-C, and calls `callback` unless that is None. Each time takes the GIL.
+// Returns a progress function that lets Python handle Ctrl-C, and calls `callback` unless it is
+// None. Both need the GIL, so they happen at most every 20 ms, and once at the end.
 inline Progress relay(const nb::handle& callback) {
   using Clock = std::chrono::steady_clock;
   return [callback, last = Clock::time_point(), told = 0.0](double fraction) mutable {
@@ -56,7 +57,8 @@ inline nb::bytes as_python(const std::string& bytes) {
   return nb::bytes(bytes.data(), bytes.size());
 }
 
-// The report as JSON, and the columns of its zones: each a name, whether it counts, and the values.
+// The report as JSON, and the columns of its zone table. Each column is a name, a flag that is true
+// if the values are counts, and the values.
 using Answer =
     std::pair<std::string, std::vector<std::tuple<std::string, bool, std::vector<double>>>>;
 

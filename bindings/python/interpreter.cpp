@@ -33,7 +33,7 @@ WithoutGil::~WithoutGil() {
 
 void stop_other_threads() {
   exiting_thread = std::this_thread::get_id();
-  const WithoutGil released;  // they may need it to finish a callback
+  const WithoutGil released;  // the other threads may need the GIL to finish a callback
   while (threads_inside > 1) std::this_thread::sleep_for(std::chrono::milliseconds(1));
 }
 

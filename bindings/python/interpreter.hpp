@@ -1,16 +1,16 @@
 #pragma once
 
-// Running without the GIL, in a way that lets Python exit while a daemon thread is inside a job.
+// Releases the GIL in a way that lets Python exit while a daemon thread is inside a job.
 //
-// Python ends such a thread as soon as it asks for the GIL, which C++ frames do not survive, and
-// the process then takes GDAL down under the job's workers. So at exit every job is cancelled and
-// waited for, and its thread stays parked here.
+// At exit, Python ends a daemon thread as soon as it asks for the GIL, which C++ stack frames do
+// not survive. The process would then destroy GDAL while the job's workers still use it. So at exit
+// every job is cancelled and waited for, and its thread is put to sleep for good.
 
 #include <Python.h>
 
 namespace clino {
 
-// Releases the GIL while it lives.
+// Releases the GIL for the lifetime of this object.
 class WithoutGil {
  public:
   WithoutGil();
@@ -25,10 +25,10 @@ class WithoutGil {
 // Whether this thread's job is to be cancelled, because Python is exiting.
 bool must_leave();
 
-// For atexit.
+// The atexit handler. Cancels the jobs of all other threads, and waits until they have stopped.
 void stop_other_threads();
 
-// For a child after fork(), which has none of the other threads.
+// Resets the count of running jobs in a child after fork(), which inherits no other thread.
 void forget_other_threads();
 
 }  // namespace clino

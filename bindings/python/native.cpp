@@ -1,4 +1,5 @@
-// The engine as clino._native, which _native.pyi describes. The package around it does the rest.
+// Exposes the engine as the module clino._native, whose interface is in _native.pyi. The Python
+// package builds the public API on top of it.
 
 #include <chrono>
 
@@ -87,7 +88,7 @@ Request request_for(const std::string& product, const std::string& folder,
 }
 
 void define_tiles(nb::module_& module) {
-  // A job that Python runs a step at a time.
+  // A folder job that Python drives step by step, with the state that must live as long as the job.
   struct Held {
     explicit Held(Request asked) : request(std::move(asked)) {}
 

@@ -1,7 +1,7 @@
 #pragma once
 
-/// Jobs on cells in memory. Any number of threads may call these at once. Results are Float32, with
-/// NaN for nodata, and have the bits that a file of the same heights would give.
+/// Jobs on arrays in memory. Any number of threads may call these functions at once. Results are
+/// Float32, with NaN for nodata, and are bit-identical to those from a file of the same heights.
 
 #include <array>
 #include <cstdint>
@@ -15,18 +15,18 @@
 #include "clino/options.hpp"
 #include "clino/report.hpp"
 
-struct CUstream_st;  // cudaStream_t points to one
+struct CUstream_st;  // cudaStream_t is a pointer to this type
 
 #pragma GCC visibility push(default)
 namespace clino {
 
-/// Heights that the caller owns. Strides count cells, and may be negative.
+/// A view of heights that the caller owns. Strides are in cells, and may be negative.
 struct HeightView {
   enum class Kind { signed_integer, unsigned_integer, floating };
 
   HeightView() = default;
 
-  /// With no `stride`, rows follow each other without a gap.
+  /// `stride` is the row stride in cells. If it is 0, the rows are contiguous.
   template <class T>
   HeightView(const T* first, std::int64_t columns, std::int64_t rows, std::int64_t stride = 0)
       : data(first),
@@ -47,21 +47,22 @@ struct HeightView {
   std::int64_t height = 0;
   std::int64_t row_stride = 0;
   std::int64_t column_stride = 1;
-  std::optional<double> nodata;  ///< beside NaN, anything beyond 1e30, and the usual fill values
+  /// A value that marks voids, besides NaN, anything beyond 1e30, and the usual fill values.
+  std::optional<double> nodata;
 
-  /// If not null, a flag for each cell that is true for a void, with strides of its own.
+  /// An optional mask with one flag per cell, true for a void. The mask has separate strides.
   const bool* mask = nullptr;
   std::int64_t mask_row_stride = 0;
   std::int64_t mask_column_stride = 1;
 };
 
-/// Room for as many results as there are heights. It must not overlap them.
+/// The caller's buffer for the results, one per height. It must not overlap the heights.
 struct ResultView {
   float* data = nullptr;
-  std::int64_t row_stride = 0;  ///< in cells; 0 if rows follow each other without a gap
+  std::int64_t row_stride = 0;  ///< in cells; 0 if the rows are contiguous
 };
 
-/// What a file would say of its cells.
+/// An array's georeferencing and height unit: the information that a raster file would carry.
 struct GridDescription {
   std::int64_t width = 0;
   std::int64_t height = 0;
@@ -69,22 +70,22 @@ struct GridDescription {
   std::string crs;
   std::string height_unit;
   double height_scale = 1;
-  InputOptions overrides;  ///< those of distances and units, and `trust_heights`
+  InputOptions overrides;  ///< only the options for distances and units, and `trust_heights`
   North north = North::automatic;
   double height_offset = 0;  ///< added after `height_scale`
 };
 
-/// How far apart cells are. Make one for many calls; copies are cheap.
+/// The distances between an array's cells. Make one Grid and reuse it; copies are cheap.
 class Grid {
  public:
-  /// North-up cells, for an array of any size, in the heights' unit.
+  /// A north-up grid that fits an array of any size. The cell size is in the heights' unit.
   Grid(double cell_width, double cell_height);
   explicit Grid(double cell_size) : Grid(cell_size, cell_size) {}
 
-  /// Settles distances and units as for a file.
+  /// Resolves distances and units by the same rules as for a file.
   explicit Grid(const GridDescription& description);
 
-  /// For clino's own use.
+  /// Internal to clino.
   struct State;
   static Grid of(State&& state);
   [[nodiscard]] const State& state() const { return *state_; }
@@ -94,27 +95,30 @@ class Grid {
 };
 
 struct ArrayOptions {
-  Stencil stencil;             ///< its `north` is the grid's to say
-  ExecutionOptions execution;  ///< Device::automatic is the CPU, where the cells are
+  Stencil stencil;             ///< `stencil.north` is ignored, because the grid decides it
+  ExecutionOptions execution;  ///< Device::automatic means the CPU, since the cells are on the host
   bool check = false;
   Progress progress;
-  Questions questions;  ///< with classes, the results are their numbers from 1, and 0 for nodata
+  Questions questions;  ///< with classes, the results are class numbers from 1, and 0 for nodata
 };
 
-/// From host memory to host memory. The report has statistics only if there are questions.
+/// Computes slope, or the named product, from heights in host memory into `out`, also in host
+/// memory. The report has statistics only if `options.questions` asks for something.
 Report slope(const HeightView& heights, const ResultView& out, const Grid& grid,
              const ArrayOptions& options = {});
 Report derive(std::string_view product, const HeightView& heights, const ResultView& out,
               const Grid& grid, const ArrayOptions& options = {});
 
-/// The slope's statistics, classes and zones, as stats() gives them for a file.
+/// Returns the slope's statistics, classes and zones, as stats() does for a file.
 Report stats(const HeightView& heights, const Grid& grid, const ArrayOptions& options = {});
 
-/// From device memory to device memory, on the current GPU. Heights are float or double, with a
-/// column stride of 1. These queue one kernel on `stream` and return: they wait for nothing, and
-/// allocate nothing unless the grid's distances vary, whose table then goes through the stream's
+/// Computes slope, or the named product, from device memory to device memory on the current GPU.
+/// Heights must be float or double, with a column stride of 1.
+///
+/// These functions queue one kernel on `stream` and return without waiting. They allocate nothing
+/// unless the grid's distances vary, in which case the table of distances comes from the stream's
 /// memory pool. Roughness with `over` takes several kernels, and scratch memory from that pool.
-/// A grid that wraps round the world is refused.
+/// Throws UsageError for a grid that wraps round the world.
 void slope_on_device(const HeightView& heights, const ResultView& out, const Grid& grid,
                      CUstream_st* stream, const Stencil& stencil = {});
 void derive_on_device(std::string_view product, const HeightView& heights, const ResultView& out,

@@ -1,7 +1,7 @@
 #pragma once
 
-/// Jobs on files. Any number of threads may call these at once. Each throws an Error if the job
-/// fails or is cancelled, and prints nothing: warnings are in the report.
+/// Jobs on files. Any number of threads may call these functions at once. Each throws an Error if
+/// the job fails or is cancelled. None prints anything: warnings are returned in the report.
 
 #include <string>
 #include <string_view>
@@ -16,21 +16,22 @@
 #pragma GCC visibility push(default)
 namespace clino {
 
-/// Writes the slope of a DEM to `output`, whole or not at all. An output that ends with a slash is
-/// a folder, which gets a file for each tile of the input and a VRT over them.
+/// Writes the slope of a DEM to `output`, either completely or not at all. An `output` that ends
+/// with a slash is a folder, which gets a file for each input tile and a VRT over those files.
 Report slope_file(const Input& input, const std::string& output, const Options& options = {});
 
-/// The same for any of products(), such as "aspect" or "hillshade".
+/// Like slope_file(), for any product that products() lists, such as "aspect" or "hillshade".
 Report derive_file(std::string_view product, const Input& input, const std::string& output,
                    const Options& options = {});
 
-/// Answers questions about the slope, and writes no raster.
+/// Returns the slope's statistics and whatever `options.questions` asks for. Writes no raster.
 Report stats(const Input& input, const Options& options = {});
 
 struct ProductName {
   std::string name;
   std::string summary;
-  std::vector<std::string> options;  ///< its own, as the command line spells them without dashes
+  /// The options that this product takes, spelt as on the command line without the leading dashes.
+  std::vector<std::string> options;
 };
 
 std::vector<ProductName> products();

@@ -16,12 +16,12 @@ struct Gpu {
 
 struct Devices {
   std::string cpu_target;  ///< the vector instruction set in use
-  int cpu_threads = 0;     ///< after affinity and cgroup quota
+  int cpu_threads = 0;     ///< the cores usable under the affinity mask and cgroup quota
   std::vector<Gpu> gpus;
-  std::string why_no_gpu;  ///< empty if there is one
+  std::string why_no_gpu;  ///< empty if a GPU was found
 };
 
-/// What this machine offers. Works with no GPU and no driver.
+/// Returns the CPU and GPUs that this machine offers. Works even with no GPU and no driver.
 Devices devices();
 
 }  // namespace clino

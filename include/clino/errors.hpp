@@ -8,8 +8,8 @@
 #pragma GCC visibility push(default)
 namespace clino {
 
-/// What went wrong, for a program to act on. names.hpp spells each as JSON does. Each class below
-/// has a general code, and uses a more exact one where one fits.
+/// What went wrong, for a program to act on. names.hpp gives each code's spelling in JSON. Each
+/// error class below has a general code, and uses a more specific code where one applies.
 enum class ErrorCode {
   internal = 1,  ///< a fault in clino, or a resource that the system refused
   out_of_memory,
@@ -43,18 +43,18 @@ class Error : public std::runtime_error {
 
   [[nodiscard]] ErrorCode code() const { return code_; }
 
-  /// The option that is wrong, or that would resolve the error, as set_option() names it. Empty if
-  /// there is none.
+  /// Returns the option that is wrong, or that would resolve the error, as set_option() names it.
+  /// Returns "" if no option is involved.
   [[nodiscard]] const char* option() const { return option_.data(); }
 
-  /// Replaces the sentence, and keeps all else.
+  /// Replaces the message, and keeps the code and the option.
   void reword(const std::string& sentence) {
     std::runtime_error::operator=(std::runtime_error(sentence));
   }
 
  private:
   ErrorCode code_;
-  std::array<char, 32> option_{};  // so that copying an error cannot throw
+  std::array<char, 32> option_{};  // a fixed array, so that copying an error cannot throw
 };
 
 /// An option's value, or a combination of options, makes no sense.

@@ -9,8 +9,8 @@
 #pragma GCC visibility push(default)
 namespace clino {
 
-/// Does what gdaldem does with these arguments, from the mode on, as docs/from-gdaldem.md says.
-/// The report has no statistics.
+/// Does what gdaldem does with the same arguments, which start with the mode. See
+/// docs/from-gdaldem.md. The report has no statistics.
 Report gdaldem(const std::vector<std::string>& arguments, const Progress& progress = {});
 
 }  // namespace clino

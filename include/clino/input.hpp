@@ -11,17 +11,17 @@ namespace clino {
 /// Where a job's heights come from.
 class Input {
  public:
-  /// Anything that GDAL opens, a text grid, a folder of tiles, or "@" and the path of a list of
-  /// them.
+  /// Anything that GDAL opens, a text grid, a folder of tiles, or "@" followed by the path of a
+  /// file that lists tiles.
   Input(std::string path) : paths_{std::move(path)} {}
   Input(const char* path) : paths_{path} {}
   Input(const std::filesystem::path& path) : paths_{path.string()} {}
 
-  /// Tiles on one grid. Where they overlap, the last that has a height wins.
+  /// Tiles on one grid. Where tiles overlap, the last one that has a height for the cell wins.
   Input(std::vector<std::string> paths) : paths_(std::move(paths)) {}
 
-  /// An open GDALDatasetH, of the GDAL that clino links. It stays the caller's, who must not use it
-  /// until the job has ended.
+  /// Wraps an open GDALDatasetH, which must come from the GDAL library that clino links. The caller
+  /// still owns the dataset, and must not use it until the job has ended.
   static Input dataset(void* handle) {
     Input input(std::vector<std::string>{});
     input.handle_ = handle;

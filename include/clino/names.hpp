@@ -103,7 +103,7 @@ constexpr std::string_view name_of(Enum value) {
   return {};
 }
 
-/// "degrees|percent|radians"
+/// Returns the enum's names joined with bars, such as "degrees|percent|radians".
 template <class Enum>
 std::string choices() {
   std::string text;

@@ -18,10 +18,10 @@ enum class Method { horn, zevenbergen_thorne };
 enum class Edges {
   reflect,      ///< the mirror image of the cell inside; flattens the outermost ring
   extrapolate,  ///< the odd reflection, 2 * edge - inner; exact on a plane
-  nodata,       ///< nothing: the outermost ring is left empty
+  nodata,       ///< no padding: the outermost ring of results is nodata
 };
 
-/// What a valid cell beside a void gets.
+/// The result for a valid cell that is next to a void (a cell with no height).
 enum class Voids {
   estimate,   ///< a slope from the neighbours that are valid
   propagate,  ///< nodata
@@ -29,7 +29,7 @@ enum class Voids {
 
 /// How the distance between cells is measured.
 enum class Distance {
-  automatic,  ///< ground for lat/lon and where the projection's scale is over 0.5% off, else map
+  automatic,  ///< `ground` for lat/lon or a projection whose scale is over 0.5% off, else `map`
   ground,     ///< on the CRS's ellipsoid, at each cell
   map,        ///< in the CRS's linear unit
 };
@@ -43,14 +43,14 @@ enum class Device { automatic, cpu, cuda };
 enum class North {
   grid,
   true_north,
-  automatic,  ///< true north for aspect if the grid's is over 5 degrees off somewhere, else the
-              ///< grid's
+  /// True north for aspect if grid north is over 5 degrees off anywhere; otherwise grid north.
+  automatic,
 };
 
 enum class CurvatureKind {
-  total,    ///< the sum of the other two
+  total,    ///< the sum of profile and plan curvature
   profile,  ///< down the slope
-  plan,     ///< across it
+  plan,     ///< across the slope
 };
 
 /// The sun of a hillshade.
@@ -61,27 +61,27 @@ struct Light {
   bool multidirectional = false;  ///< four suns, from 225 to 360 degrees, instead of `azimuth`
 };
 
-/// A wider window than 3x3, given either in cells or as a distance. Products are then of the
-/// least-squares surface through its valid cells.
+/// A window larger than 3x3, given either in cells or as a distance. Products are then computed
+/// from the least-squares surface through the window's valid cells.
 struct Over {
-  static constexpr int most_cells = 1001;  ///< each way
+  static constexpr int most_cells = 1001;  ///< the limit for both `columns` and `rows`
 
-  int columns = 0;  ///< odd, like `rows`
+  int columns = 0;  ///< must be odd, as must `rows`
   int rows = 0;
-  double metres =
-      0;  ///< between the centres of its outermost cells, as nearly as whole cells allow
+  /// The distance between the centres of the outermost cells, as nearly as whole cells allow.
+  double metres = 0;
 };
 
-/// The rules that turn a cell's window into a value. Each product reads those that concern it.
+/// The rules that turn a cell's window into a value. Each product reads only the fields it needs.
 struct Stencil {
-  Units units = Units::degrees;  ///< of slope
+  Units units = Units::degrees;  ///< applies to slope only
   Method method = Method::horn;
   Edges edges = Edges::extrapolate;
   Voids voids = Voids::estimate;
   North north = North::automatic;
   CurvatureKind curvature = CurvatureKind::total;
   Light light;
-  std::optional<Over> over;  ///< takes the place of `method`, and of any `edges` but nodata
+  std::optional<Over> over;  ///< replaces `method`, and any `edges` other than nodata
 };
 
 struct CellSize {
@@ -100,22 +100,22 @@ struct Bbox {
 /// How to read the DEM. Whatever is set here wins over what the file says.
 struct InputOptions {
   Distance distance = Distance::automatic;
-  std::optional<int> band;            ///< from 1
+  std::optional<int> band;            ///< counted from 1
   std::optional<double> nodata;       ///< as stored, before scale and offset
   std::optional<std::string> crs;     ///< "EPSG:32633", WKT, a PROJ string...
   std::optional<CellSize> cell_size;  ///< in the CRS's linear unit; in metres for lat/lon
   std::optional<std::string> z_unit;  ///< "m", "ft", "us-ft", "cm"...
   std::optional<double> z_factor;     ///< multiplies heights, on top of their scale and unit
   std::optional<Rgb> rgb;
-  std::optional<Bbox> bbox;             ///< only the cells that this overlaps
-  std::optional<std::string> bbox_crs;  ///< else it is in the DEM's
-  std::string clip;                     ///< the path of polygons, outside which is nodata
-  std::string clip_layer;               ///< of `clip`, if that has several layers of polygons
-  /// Takes every value that the input does not mark as a void for a height, however unlikely.
+  std::optional<Bbox> bbox;             ///< restricts the job to the cells that the box overlaps
+  std::optional<std::string> bbox_crs;  ///< the CRS of `bbox`; default: the DEM's CRS
+  std::string clip;                     ///< the path of polygons; cells outside them are nodata
+  std::string clip_layer;               ///< the layer to use, if `clip` has several of polygons
+  /// Treats every value that the input does not mark as a void as a height, however implausible.
   bool trust_heights = false;
 };
 
-/// One more product from the same read.
+/// An additional product, computed from the same read of the input, and the path to write it to.
 struct Also {
   std::string product;
   std::string path;
@@ -132,7 +132,7 @@ struct OutputOptions {
   std::vector<Also> also;
   std::string preview;  ///< the path of a PNG map of the result
 
-  /// How cells are stored. A value that does not fit, or is stored as `nodata`, fails the job.
+  /// How cells are stored. The job fails if a value does not fit, or would be stored as `nodata`.
   std::optional<CellType> type;
   std::optional<double> scale;  ///< what a stored 1 stands for
   std::optional<double> nodata;
@@ -140,8 +140,9 @@ struct OutputOptions {
   std::vector<std::string> colors;  ///< for each class: "#f08c28", "yellow"..., or "none"
 };
 
-/// Which cells a polygon has: those whose centres it holds, all that it overlaps, or each of those
-/// weighted by the share covered.
+/// Which cells count as a polygon's. `center` takes the cells whose centres lie inside it.
+/// `touched` takes all the cells that it overlaps. `exact` weights each of those by the fraction
+/// covered.
 enum class Coverage { center, touched, exact };
 
 enum class AreaUnit { m2, ha, km2, acre, ft2 };
@@ -157,36 +158,37 @@ constexpr double square_metres_in(AreaUnit unit) {
 
 /// What to find out about the result, beyond its statistics.
 struct Questions {
-  std::vector<double>
-      classes;  ///< rising breaks in the result's unit; the raster then holds classes
-  std::string
-      zones;  ///< the path of polygons, lines or points, or of an integer raster on the grid
-  std::string zone_field;  ///< the attribute that names a feature's zone; else its ID
+  /// Ascending class breaks, in the result's unit. The output raster then holds class numbers.
+  std::vector<double> classes;
+  /// The path of polygons, lines or points, or of an integer raster on the DEM's grid.
+  std::string zones;
+  std::string zone_field;  ///< the attribute that names a feature's zone; default: the feature ID
   std::string report;      ///< the path of a table with a row for each zone: CSV, JSON or vector
 
-  /// Such as "slope<10", "aspect=135..225" or "elevation>=800". A cell that fails one is nodata.
+  /// Conditions such as "slope<10", "aspect=135..225" or "elevation>=800". A cell that fails any
+  /// condition becomes nodata.
   std::vector<std::string> where;
   std::vector<std::string> measure;  ///< other products, or "elevation", to report on too
   std::vector<double> percentiles;   ///< from 0 to 100
   Coverage coverage = Coverage::exact;
   std::string zone_layer;
-  AreaUnit area_unit = AreaUnit::m2;  ///< in the `report`, unless that is JSON
-                                      /// Leaves out the figures of the whole DEM, so that only the
-                                      /// ground near the zones is computed.
+  AreaUnit area_unit = AreaUnit::m2;  ///< the unit of areas in `report`, unless it is JSON
+  /// Omits the figures for the whole DEM, so that only the ground near the zones is computed.
   bool zones_only = false;
-  std::string report_layer;  ///< of the `report`, in a format that holds layers
+  std::string report_layer;  ///< the layer name for `report`, in a format that has layers
 };
 
-/// Where and with what the job runs. None of it changes a result.
+/// The device and resources that the job uses. None of these options changes a result.
 struct ExecutionOptions {
   Device device = Device::automatic;
   int gpu = 0;                         ///< CUDA's index of the GPU
   std::optional<int> threads;          ///< default: the cores that this process may use
-  std::optional<std::int64_t> memory;  ///< resident bytes
+  std::optional<std::int64_t> memory;  ///< the limit on resident memory, in bytes
   std::vector<std::string> config;     ///< GDAL's settings as "KEY=VALUE", for this job alone
 };
 
-/// Told the fraction done, on the calling thread, many times a second. False cancels the job.
+/// Called with the fraction done, on the calling thread, many times a second. Returning false
+/// cancels the job.
 using Progress = std::function<bool(double)>;
 
 struct Options {
@@ -199,8 +201,9 @@ struct Options {
   Progress progress;
 };
 
-/// Sets an option by its name on the command line, without the dashes, and its text there. A switch
-/// takes "true" or "false". Set "units" before "classes". Throws UsageError.
+/// Sets an option from its name (without the leading dashes) and its value, both spelt as on the
+/// command line. A switch takes "true" or "false". Set "units" before "classes". Throws UsageError
+/// for an unknown name or a bad value.
 void set_option(Options& options, std::string_view name, const std::string& text);
 
 /// Throws UsageError if none of the job's products takes that option, as with "azimuth" for slope.
@@ -208,22 +211,22 @@ void set_option(Options& options, std::string_view name, const std::string& text
 void require_effect(std::string_view option, const std::vector<std::string>& products,
                     const Options& options);
 
-/// The text without the secrets that these words of a command line hold: the query and password of
-/// an address, and the value of a --config.
+/// Returns `text` with the secrets in the command line `words` removed. The secrets are the query
+/// and password of a URL, and the value of a --config.
 std::string without_secrets_of(const std::vector<std::string>& words, std::string text);
 
 /// An option as the command's help shows it.
 struct OptionDescription {
-  std::string name;   ///< for set_option()
+  std::string name;   ///< the name that set_option() takes
   std::string value;  ///< "DEGREES", or choices as "grid|true"; empty for a switch
   std::string help;
-  std::string default_value;  ///< empty if there is none
+  std::string default_value;  ///< empty if the option has no default
   std::string heading;
   bool repeats = false;
-  std::vector<std::string> commands;  ///< the products that it concerns, and perhaps "stats"
+  std::vector<std::string> commands;  ///< the products that it applies to, and perhaps "stats"
 };
 
-/// In the order in which to set them.
+/// Describes every option, in the order in which options must be set.
 std::vector<OptionDescription> option_descriptions();
 
 }  // namespace clino

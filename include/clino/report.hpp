@@ -14,8 +14,8 @@
 #pragma GCC visibility push(default)
 namespace clino {
 
-/// Of the cells that have a value. With none, all but the count are NaN. In the mean and the
-/// deviation, as in percentiles, each cell counts by its area on the ground.
+/// Statistics of the cells that have a value. If no cell does, all but the count are NaN. The mean,
+/// the standard deviation and percentiles weight each cell by its area on the ground.
 struct Statistics {
   static constexpr double none = std::numeric_limits<double>::quiet_NaN();
 
@@ -23,17 +23,19 @@ struct Statistics {
   double min = none;
   double max = none;
   double mean = none;
-  double stddev = none;  ///< of the population
+  double stddev = none;  ///< the population standard deviation
 };
 
 /// The cells whose value is in [from, to).
 struct SlopeClass {
-  double from = 0;  ///< minus infinity for the first, if values have a sign
-  double to = 0;    ///< infinite for the last
+  double from = 0;  ///< minus infinity for the first class, if values can be negative
+  double to = 0;    ///< infinite for the last class
   std::int64_t cells = 0;
   double area_m2 = 0;
-  std::optional<double> length_m;     ///< in a zone of lines
-  double percent = Statistics::none;  ///< of the area counted; in a zone, of its lines or points
+  std::optional<double> length_m;  ///< set only in a zone of lines
+  /// The class's share of the area counted, or of the length or points in a zone of lines or
+  /// points.
+  double percent = Statistics::none;
 };
 
 struct Percentile {
@@ -41,23 +43,23 @@ struct Percentile {
   double value = Statistics::none;
 };
 
-/// Of one of Questions::measure.
+/// The figures for one entry of Questions::measure.
 struct Measure {
   std::string name;
   Statistics statistics;
   std::vector<Percentile> percentiles;
-  double resolution = 0;  ///< each percentile is within half of this
+  double resolution = 0;  ///< each percentile is accurate to within half of this step
   std::string unit;
 };
 
 struct ZoneReport {
   std::string zone;
-  bool is_number = false;  ///< whether `zone` spells an integer ID and not a name
+  bool is_number = false;  ///< whether `zone` holds an integer ID rather than a name
   Statistics statistics;
-  double area_m2 = 0;  ///< of the cells counted
+  double area_m2 = 0;  ///< the area of the cells counted
   std::vector<SlopeClass> classes;
-  double share = Statistics::none;  ///< what is counted, over the zone's own area, length or points
-  std::optional<double> length_m;   ///< that is counted, of a zone of lines
+  double share = Statistics::none;  ///< the fraction of the zone's area, length or points counted
+  std::optional<double> length_m;   ///< the length counted, in a zone of lines
   std::vector<Percentile> percentiles;
   std::vector<Measure> measures;
 };
@@ -67,28 +69,28 @@ struct Bar {
   double from = 0;
   double to = 0;
   std::int64_t cells = 0;
-  double share = 0;  ///< of the ground that is counted
+  double share = 0;  ///< the fraction of the counted area
 };
 
 struct Distribution {
   double bin_width = 0;
-  std::vector<std::int64_t> counts;   ///< of the bins from 0 up to the last that has cells
-  double resolution = 0;              ///< each percentile is within half of this
+  std::vector<std::int64_t> counts;   ///< cells per bin, from 0 to the last bin that has any
+  double resolution = 0;              ///< each percentile is accurate to within half of this step
   std::map<int, double> percentiles;  ///< by percent
-  std::vector<double> shares;         ///< of the ground that is counted, in the same bins
-  std::vector<Bar> bars;              ///< about twenty, whose width suits the values
+  std::vector<double> shares;         ///< the fraction of the counted area in each of those bins
+  std::vector<Bar> bars;              ///< about twenty bars, with a width that suits the values
 };
 
-/// The comparison with the float64 reference. For slope, differences are angles in degrees, in any
-/// units; docs/products.md gives the scale of each other product.
+/// The result of the comparison with the float64 reference. For slope, differences are angles in
+/// degrees, whatever the output's unit. docs/products.md gives the scale for each other product.
 struct CheckResult {
   static constexpr double tolerance = 1e-4;
 
   double max_difference = 0;
-  std::int64_t column = 0;  ///< of the largest difference
+  std::int64_t column = 0;  ///< the position of the largest difference
   std::int64_t row = 0;
-  std::int64_t cells = 0;              ///< compared
-  std::int64_t nodata_mismatches = 0;  ///< cells where only one of the two has a value
+  std::int64_t cells = 0;              ///< the number of cells compared
+  std::int64_t nodata_mismatches = 0;  ///< cells that are nodata in only one of the two results
 
   [[nodiscard]] bool passed() const {
     return max_difference <= tolerance && nodata_mismatches == 0;
@@ -98,9 +100,9 @@ struct CheckResult {
 /// What became of the tiles of a job that writes a folder.
 struct TileCounts {
   std::int64_t written = 0;
-  std::int64_t kept = 0;                ///< up to date already
+  std::int64_t kept = 0;                ///< tiles that were already up to date
   std::vector<std::string> failures;    ///< a sentence for each tile that could not be read
-  std::vector<std::string> incomplete;  ///< outputs beside those, with nodata along that edge
+  std::vector<std::string> incomplete;  ///< outputs next to a failed tile, with nodata on that edge
 };
 
 /// What a finished job used and found.
@@ -110,34 +112,35 @@ struct Report {
   std::string output;
   std::int64_t width = 0;
   std::int64_t height = 0;
-  Device device = Device::cpu;  ///< cuda if the GPU computed any of it
+  Device device = Device::cpu;  ///< cuda if the GPU computed any part of the job
   std::string device_name;      ///< the GPU, or the CPU's vector target
   int threads = 0;
   Distance distance = Distance::map;
   std::string height_unit;
-  std::string unit;                          ///< of the result
-  Statistics statistics;                     ///< of the result; with classes, of its values
+  std::string unit;                          ///< the result's unit
+  Statistics statistics;                     ///< of the values, before any classification
   std::vector<SlopeClass> classes;           ///< if asked for
   std::vector<ZoneReport> zones;             ///< if asked for
-  std::optional<Distribution> distribution;  ///< from stats()
+  std::optional<Distribution> distribution;  ///< set only by stats()
   std::optional<TileCounts> tiles;           ///< if the output is a folder
-  std::optional<CheckResult> check;          ///< if it did not pass, no output was written
+  std::optional<CheckResult> check;          ///< if the check failed, no output was written
   std::vector<std::string> warnings;
   double seconds = 0;
   std::optional<Over> over;             ///< in cells, if a wider window was asked for
-  std::optional<double> area_m2;        ///< of the cells counted, if there are any Questions
-  std::vector<Percentile> percentiles;  ///< those asked for
-  double resolution = 0;  ///< each of those, and of the zones', is within half of this
+  std::optional<double> area_m2;        ///< the area of the cells counted, if there are Questions
+  std::vector<Percentile> percentiles;  ///< as requested in Questions::percentiles
+  double resolution = 0;  ///< every percentile, including the zones', is within half of this step
   std::vector<Measure> measures;
 
-  /// In metres, between the centres of the outermost cells of `over`, at the centre of the area.
+  /// The distance in metres between the centres of the outermost cells of the `over` window,
+  /// measured at the centre of the job's area.
   std::optional<CellSize> over_span;
-  std::optional<North> north;           ///< never automatic; nothing if the job has no azimuth
-  bool height_unit_is_assumed = false;  ///< neither the input nor an option states it
+  std::optional<North> north;           ///< never automatic; unset if the job has no azimuth
+  bool height_unit_is_assumed = false;  ///< true if neither the input nor an option states the unit
 };
 
-/// Some tiles of a set were bad. The rest are written, and the report's totals are of those that
-/// are complete; the VRT, the CSV file and the preview are not.
+/// Some tiles of a set could not be read. The other tiles are written, and the report's totals
+/// cover the complete ones. The VRT, the CSV file and the preview are not written.
 class TilesError : public InputError {
  public:
   TilesError(const std::string& what, Report report)
@@ -150,7 +153,7 @@ class TilesError : public InputError {
   std::shared_ptr<const Report> report_;
 };
 
-/// As the command prints it with --json.
+/// Returns the report as JSON, as the command prints it with --json.
 std::string to_json(const Report& report);
 
 }  // namespace clino

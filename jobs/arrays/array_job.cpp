@@ -16,7 +16,7 @@
 namespace clino {
 namespace {
 
-// The lowest and highest addresses of a view's cells.
+// Returns the half-open range of addresses that a view's cells span.
 std::pair<std::intptr_t, std::intptr_t> addresses_of(const HeightView& view) {
   const auto first = reinterpret_cast<std::intptr_t>(view.data);
   const Index across = (view.width - 1) * view.column_stride * view.cell_bytes;
@@ -50,7 +50,7 @@ View<float> checked_results(const HeightView& heights, const ResultView& out) {
   return {out.data, size.width, size.height, results.row_stride};
 }
 
-// Throws UsageError unless a kernel can read them where they lie.
+// Returns the heights for a GPU kernel. Throws UsageError unless it can read them in place.
 AnyHeights heights_on_device(const HeightView& heights, const Dem& dem, bool is_part) {
   const std::optional<AnyHeights> cells = as_kernel_heights(heights);
   if (!cells)
@@ -62,7 +62,7 @@ AnyHeights heights_on_device(const HeightView& heights, const Dem& dem, bool is_
   return *cells;
 }
 
-// A grid may have no size of its own.
+// Opens the zones over an array of `size`. The size is passed because a grid need not have one.
 OpenedZones zones_over(const Options& options, const Dem& dem, Size size, Warnings& warnings) {
   if (options.questions.zones.empty()) return {};
   ZoneGrid grid(dem);
@@ -71,7 +71,7 @@ OpenedZones zones_over(const Options& options, const Dem& dem, Size size, Warnin
   return open_zones(options.questions, grid, warnings, options.progress);
 }
 
-// The options of a call may ask for trust too, as well as those that the grid was made with.
+// --trust-heights may be given for one call, as well as when the grid is made.
 HeightRules height_rules_of(const Dem& dem, const Options& options) {
   HeightRules rules = dem.height_rules;
   if (options.input.trust_heights) rules.mode = HeightRules::Mode::trust;
@@ -172,7 +172,8 @@ Report ArrayJob::finish(const std::vector<std::vector<Word>>& parts) {
   report.input.clear();
   report.width = size_.width;
   report.height = size_.height;
-  // Only the job that has all the parts writes the report, so it is not staged before.
+  // The report file is staged only here, because only the job that collects all the parts writes
+  // it.
   if (!terrain_.options().questions.report.empty()) {
     JobSession(terrain_.options()).run([&] {
       job_.stage_summaries();

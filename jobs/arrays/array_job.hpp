@@ -7,37 +7,37 @@
 namespace clino {
 
 struct Grid::State {
-  Dem dem;  // with no source; its size is 0 if it fits any array
+  Dem dem;  // has no source; its size is 0 if the grid fits any array
   std::vector<std::string> warnings;
 };
 
-// Where an array lies in its grid, if it is only part of it, as one of Dask's chunks is. The view
-// of its heights is then of that part alone, and its halo lies around it in memory.
+// The position of an array that is only part of its grid, such as a Dask chunk. The view of the
+// heights then covers that part alone, and the halo lies around the view in memory.
 struct Placement {
   Index x = 0;
   Index y = 0;
   Halo halo;
 };
 
-// A job on an array, or on all of its parts in turn, here or elsewhere. Any
-// number of threads may run parts at once.
+// A job on an array, either whole or in parts. Parts may be run in this process or in others, and
+// any number of threads may run parts at once.
 class ArrayJob {
  public:
-  // `size` is of the whole array.
+  // `size` is the size of the whole array.
   ArrayJob(const Request& request, const Grid& grid, Size size);
 
-  // `out` has room for each product's results, or for none. Returns the totals as words, if there
-  // are any.
+  // Computes the array, or one part of it. `out` has a buffer for each product, or is empty.
+  // Returns the totals serialised as words, or an empty vector if the request needs no totals.
   std::vector<Word> run(const HeightView& heights, std::span<const ResultView> out,
                         const std::optional<Placement>& placement, const Progress& progress);
 
-  // As run(), for the totals alone, of heights on the job's GPU. It first waits for the default
-  // stream.
+  // Like run(), but the heights are on the job's GPU and only the totals are produced. It first
+  // waits for the default CUDA stream.
   std::vector<Word> count_on_device(const HeightView& heights,
                                     const std::optional<Placement>& placement,
                                     const Progress& progress);
 
-  // Writes any file that the questions ask for. `parts` are the totals of each.
+  // Adds up the totals that the parts returned, writes any report file, and returns the report.
   Report finish(const std::vector<std::vector<Word>>& parts);
 
  private:
@@ -51,12 +51,12 @@ class ArrayJob {
   Job job_;
 };
 
-// All of that, for a whole array. The report has statistics if the request has questions.
+// Runs an ArrayJob in one step. The report has statistics if the request has questions.
 Report run_array_job(const Request& request, const HeightView& heights,
                      std::span<const ResultView> out, const Grid& grid,
                      const std::optional<Placement>& placement);
 
-// From device memory to device memory: queues the kernels, and returns.
+// Queues the kernels on `stream`, from device memory to device memory, and returns without waiting.
 void queue_array_job(const Request& request, const HeightView& heights,
                      std::span<const ResultView> out, const Grid& grid,
                      const std::optional<Placement>& placement, CUstream_st* stream);

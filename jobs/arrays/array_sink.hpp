@@ -5,11 +5,12 @@
 
 namespace clino {
 
-// A caller's room for results, on the host. It keeps nothing between windows, so one class is both
-// the sink and its lanes.
+// A sink that writes results into a caller's host buffer. It keeps no state between windows, so one
+// class serves as both the sink and its writers.
 class ArraySink final : public Sink, public WindowWriter {
  public:
-  // `for_cpu` says that the backend can write the caller's memory; a GPU needs it pinned.
+  // `for_cpu` means that the backend can write straight to the caller's buffer. A GPU cannot,
+  // because it needs pinned memory.
   ArraySink(View<float> out, bool for_cpu) : out_(out), for_cpu_(for_cpu) {}
 
   std::unique_ptr<WindowWriter> open_writer() override {

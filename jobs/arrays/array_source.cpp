@@ -3,7 +3,7 @@
 namespace clino {
 namespace {
 
-// Calls use() with the view's first cell, as the type that it has.
+// Calls use() with a pointer to the view's first cell, cast to the cells' actual type.
 template <class Use>
 void with_type(const HeightView& view, Use use) {
   const auto fits = [&]<class T>(const T* first) {
@@ -20,7 +20,7 @@ void with_type(const HeightView& view, Use use) {
   }
 }
 
-// What holds a T without loss.
+// The height type for cells of type T: float if that holds every T exactly, otherwise double.
 template <class T>
 using HeightFor = std::conditional_t<(sizeof(T) > 2 && !std::is_same_v<T, float>), double, float>;
 
@@ -37,7 +37,9 @@ bool is_masked(const HeightView& view, Index x, Index y) {
   return view.mask != nullptr && view.mask[y * view.mask_row_stride + x * view.mask_column_stride];
 }
 
-// The first height, if it is too large for its neighbours' differences to survive in a double.
+// Returns an offset to subtract from 64-bit integer heights, so that the differences between
+// neighbours survive conversion to double. The offset is the first valid height if that is too
+// large for a double, and otherwise 0.
 Int128 base_of(const HeightView& view) {
   Int128 base = 0;
   with_type(view, [&]<class T>(const T* first) {
@@ -80,7 +82,8 @@ std::optional<AnyHeights> as_kernel_heights(const HeightView& view) {
 
 void void_fills_by_value(AnyHeights& heights, const HeightRules& rules) {
   if (rules.mode != HeightRules::Mode::apply) return;
-  // Heights in centimetres, and packed ones, pass through the smaller fills.
+  // Real heights in centimetres, and packed heights, can equal the smaller fill values, so the
+  // threshold rises for them.
   const double step = std::abs(rules.metres_per_step);
   const double least = least_distant_fill / (step > 0.25 ? 1 : step);
   std::visit(
@@ -116,8 +119,8 @@ std::optional<AnyHeights> ArraySource::in_place(const Rect& area) {
 }
 
 SourceLayout ArraySource::layout() const {
-  // Whole rows where they are short enough, so that no two threads fault in the same pages. On a
-  // GPU, squares that fill it.
+  // On the host, blocks are whole rows if those are short enough, so that no two threads fault in
+  // the same pages. On a GPU, blocks are squares large enough to keep it busy.
   const Index widest = on_device_ ? 1 << 11 : in_place_ ? 1 << 16 : 1 << 12;
   const Index cells = on_device_ ? 1 << 22 : in_place_ ? 1 << 20 : 1 << 18;
   const Index width = std::clamp<Index>(view_.width, 1, widest);
@@ -159,7 +162,7 @@ void ArraySource::convert(const Rect& area, const HeightBuffer& cells) const {
     }
     const auto as_it_is = [](T one) { return static_cast<Height>(one); };
     view_.column_stride == 1 ? fill(1, as_it_is)
-                             : fill(view_.column_stride, as_it_is);  // the first is vectorised
+                             : fill(view_.column_stride, as_it_is);  // a constant 1 vectorises
   });
 }
 

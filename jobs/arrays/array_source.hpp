@@ -6,22 +6,23 @@
 
 namespace clino {
 
-// The whole view, if a kernel can read it as it lies. Throws UsageError for an unknown type.
+// Returns the view as kernel input if a kernel can read it in place, and otherwise nullopt. Throws
+// UsageError for an unsupported cell type.
 std::optional<AnyHeights> as_kernel_heights(const HeightView& view);
 
-// Has kernels take the usual fills for voids by their value alone. That is all that can be done for
-// an array on a GPU without reading it twice or waiting for it.
+// Makes the kernels treat the usual fill values as voids, judging by the value alone. A fuller
+// check of an array on a GPU would mean reading it twice or waiting for it.
 void void_fills_by_value(AnyHeights& heights, const HeightRules& rules);
 
 // How a backend gets a caller's heights.
 enum class Access {
-  by_cpu,     // where they lie, if their type and strides allow
-  by_copy,    // to memory that a GPU has pinned
-  on_device,  // they are in the GPU's memory, and as_kernel_heights() takes them
+  by_cpu,     // read in place, if their type and strides allow
+  by_copy,    // copied to pinned memory for a GPU
+  on_device,  // already in GPU memory, in a form that as_kernel_heights() accepts
 };
 
-// A caller's heights, of any type and strides. Any cells beyond the extent lie around the view in
-// memory.
+// A Source over a caller's heights, of any type and strides. Any halo cells beyond the extent lie
+// around the view in memory.
 class ArraySource final : public Source {
  public:
   ArraySource(const HeightView& view, const Extent& extent, Access access, const HeightRules& rules,
@@ -38,7 +39,7 @@ class ArraySource final : public Source {
   Extent extent_;
   bool on_device_;
   std::optional<AnyHeights> in_place_;
-  Int128 base_;  // taken from 64-bit integers, so that they fit a double
+  Int128 base_;  // subtracted from 64-bit integer heights, so that they fit a double
   HeightCheck check_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Arrays with coordinates and attributes, such as xarray's, which are read as files are.
+// Arrays with coordinates and attributes, such as xarray's. They are interpreted by the same CF
+// conventions as files.
 
 #include "clino/arrays.hpp"
 #include "core/product.hpp"
@@ -11,8 +12,8 @@
 
 namespace clino {
 
-// The grid of a variable, or of a bare array of that size, with the warnings that concern a
-// product.
+// Returns the grid of `variable`, or of a bare array of `size` if no variable is given. The grid
+// carries the warnings that apply to `products`.
 Grid grid_for_products(const std::vector<const Product*>& products, Size size,
                        const std::optional<CfVariable>& variable, const Options& options);
 

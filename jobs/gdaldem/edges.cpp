@@ -10,7 +10,8 @@ namespace {
 
 using Nine = std::array<double, 9>;
 
-// Nothing if the cell is void, or if its window was whole and so is computed already.
+// Returns the 3x3 window that gdaldem makes up for a cell at an edge or beside a void. Returns
+// nullopt if the cell is void, or if its window is complete and so has been computed already.
 template <class Height>
 std::optional<Nine> made_up_window(const Heights<Height>& heights, Index x, Index y) {
   const auto at = [&](Index column, Index row) -> double {
@@ -30,7 +31,8 @@ std::optional<Nine> made_up_window(const Heights<Height>& heights, Index x, Inde
     const Index row = std::array{down.before, y, down.after}.at(k / 3);
     const bool past_side = column != x + k % 3 - 1;
     const bool past_end = row != y + k / 3 - 1;
-    // A missing line is 2 * edge - inner, but in the first and last rows, columns are clamped.
+    // A missing row or column is extrapolated as 2 * edge - inner. The exception is in the first
+    // and last rows, where gdaldem clamps the columns.
     const Index used = past_side && in_end_row ? x : column;
     double height = at(used, row);
     if (past_end) height = 2 * at(used, y) - height;
@@ -65,7 +67,7 @@ class EdgeExecutor final : public Executor {
  private:
   static constexpr std::size_t batch = 1024;
 
-  // The windows go side by side in a raster of three rows, whose middle row is computed.
+  // Lays the 3x3 windows side by side in a raster of three rows, and computes its middle row.
   void compute_batch(const Task& task, const MetricField& metric) {
     const Index width = 3 * std::ssize(places_);
     std::vector<double> strip(heights_.size());

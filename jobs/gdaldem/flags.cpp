@@ -28,7 +28,7 @@ const std::map<std::string, std::string_view>& flags_by_mode() {
   return flags;
 }
 
-// Flags by their usual spelling, with the last value of each.
+// The flags that were given, keyed by canonical spelling. If a flag repeats, its last value wins.
 class Given {
  public:
   void add(const std::string& flag, const std::string& value) {

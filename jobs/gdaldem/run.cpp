@@ -1,5 +1,5 @@
-// gdaldem's results from clino's pipeline. Its quirks are all in this folder and io/gdaldem/: most
-// are only a different metric.
+// Reproduces gdaldem's results with clino's pipeline. All of gdaldem's quirks are confined to this
+// folder and io/gdaldem/. Most of them amount to a different metric.
 
 #include "clino/gdaldem.hpp"
 #include "core/text.hpp"
@@ -21,7 +21,7 @@ Warps warps_of(const std::string& mode) {
   return is_one_of(mode, {"slope", "hillshade"}) ? Warps::rotated : Warps::rotated_and_south_up;
 }
 
-// Aspect ignores the cells' size.
+// Returns the metric that gdaldem uses. Its aspect ignores the cell size.
 Matrix metric_of(const Flags& flags, const SeenByGdaldem& dem) {
   if (flags.mode == "aspect") return {1, 0, 0, -1};
   const GeoTransform cells = dem.place.transform.value_or(GeoTransform{0, 1, 0, 0, 0, 1});
@@ -29,7 +29,8 @@ Matrix metric_of(const Flags& flags, const SeenByGdaldem& dem) {
   return {1 / (cells[1] * scale.x), 0, 0, 1 / (cells[5] * scale.y)};
 }
 
-// Whether the mode's results would be over 1% off somewhere, or half a degree.
+// Whether the metric `used`, in place of `right`, would put the mode's results off by more than 1%
+// or half a degree for some direction of slope.
 bool misjudges(const std::string& mode, const Matrix& used, const Matrix& right) {
   const Matrix error = used * right.inverse();
   const auto [most, least] = error.stretches();
@@ -100,7 +101,7 @@ Report run(const Flags& flags, const Progress& progress) {
       open_as_gdaldem(flags.input, flags.band, warps_of(flags.mode), warnings, progress);
   warn_if_wrong(flags, seen, warnings);
 
-  // With east and north swapped, an azimuth is an angle from east, counter-clockwise.
+  // Swapping east and north turns an azimuth into an angle counter-clockwise from east.
   const Matrix swap = flags.trigonometric ? Matrix{0, 1, 1, 0} : Matrix{1, 0, 0, 1};
   Dem dem{.name = flags.input,
           .source = std::move(seen.source),
@@ -116,7 +117,7 @@ Report run(const Flags& flags, const Progress& progress) {
   Job job(terrain, {}, warnings);
   job.use(flags.compute_edges && size.width > 1 && size.height > 1 ? make_edge_computing_backend()
                                                                    : make_cpu_backend());
-  // Like gdaldem's, the file has none of clino's metadata and no statistics.
+  // As with gdaldem, the output has none of clino's metadata and no statistics.
   std::vector<Output> outputs;
   outputs.push_back({&product, RasterSpec{flags.output, true, format, {seen.place}}});
   job.compute(terrain.region(whole(size)), std::move(outputs), progress);

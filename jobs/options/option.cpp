@@ -38,8 +38,7 @@ void refuse_conflicts(const Options& options) {
                 (input.bbox->y_min >= input.bbox->y_max || input.bbox->x_min == input.bbox->x_max),
             "bbox", "is XMIN,YMIN,XMAX,YMAX, with each minimum below its maximum.",
             ErrorCode::bad_value);
-  for (const std::string& pair :
-       options.execution.config)  // which may be a secret, so is not shown
+  for (const std::string& pair : options.execution.config)  // may hold a secret, so is never quoted
     refuse_if(pair.find('=') == std::string::npos || pair.starts_with('='), "config",
               "needs KEY=VALUE.", ErrorCode::bad_value);
   refuse_if(options.execution.gpu < 0, "device", "cuda:N counts from 0.", ErrorCode::bad_value);
@@ -86,7 +85,7 @@ void require_effect(std::string_view option, const std::vector<std::string>& pro
   if (!options.output.preview.empty()) made.push_back(&product_named("hillshade"));
   const auto takes_it = [&](const Product& product) { return product.takes(option); };
   const auto owner = std::ranges::find_if(all_products(), takes_it);
-  // The job itself says why a product cannot be measured over a distance.
+  // For --over, the job gives a more specific error if a product does not support it.
   if (owner == all_products().end() || option == "over" ||
       std::ranges::any_of(with_helpers(made, options.questions),
                           [&](const Product* one) { return takes_it(*one); }))

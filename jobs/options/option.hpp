@@ -1,7 +1,7 @@
 #pragma once
 
-// What there is to know of an option. table.cpp has a row for each; the command line, set_option(),
-// validation, outputs' metadata, --resume and Python all work from those rows.
+// The description of an option. table.cpp has a row for each option. The command line,
+// set_option(), validation, output metadata, --resume and Python all work from those rows.
 
 #include <map>
 #include <span>
@@ -11,43 +11,44 @@
 
 namespace clino {
 
-// Its heading in the help.
+// The heading under which the help lists an option.
 enum class OptionGroup { product, input, area, output, questions, run };
 
-// The jobs that take it. Each has those before it too.
+// The jobs that take an option. Each scope includes the ones listed above it.
 enum class Scope {
-  grid,     // it describes an array's grid
+  grid,     // options that describe an array's grid
   arrays,   // jobs on arrays
   files,    // jobs that read files
   rasters,  // jobs that write a raster
 };
 
-// What it changes in a raster that is written. --resume redoes a tile for any change but `nothing`.
+// What an option changes in an output raster. --resume redoes a tile when an option differs, unless
+// the option changes `nothing`.
 enum class Changes {
-  cells,  // the metadata has it
-  file,   // the file itself shows it, so the metadata does not
+  cells,  // the cell values, so the metadata records the option
+  file,   // something evident from the file itself, so the metadata omits the option
   nothing,
 };
 
-// What each number in its value must be.
+// The condition that every number in an option's value must meet.
 struct Limits {
   bool (*allow)(double) = nullptr;
   std::string_view in_words;
 };
 
-// Its place in Options, whose initial value is its default.
+// Access to an option's member of Options. The member's initial value is the option's default.
 struct Field {
   void (*set)(Options&, const OptionValue&);
   std::string (*text)(const Options&);
   std::vector<double> (*numbers)(const Options&);
-  std::string choices;  // of an enum
+  std::string choices;  // the names of an enum's values; empty for other types
   bool is_switch;
   bool repeats;
 };
 
 struct Option {
   std::string_view name;
-  std::string_view placeholder;  // for its value in the help; empty for a switch or an enum
+  std::string_view placeholder;  // names the value in the help; empty for a switch or an enum
   std::string_view help;
   Field field;
   OptionGroup group;
@@ -61,19 +62,20 @@ struct Option {
   [[nodiscard]] bool is_default(const Options& options) const;
 };
 
-// In the order in which they are to be set.
+// Returns every option, in the order in which options must be set.
 std::span<const Option> option_table();
 
 OptionDescription description_of(const Option& option);
 
-// A message with each option spelt as a keyword: "give --z-unit" becomes "give z_unit".
+// Respells each option in a message as a Python keyword: "give --z-unit" becomes "give z_unit".
 std::string with_keywords(std::string sentence);
 
-// Throws UsageError for a value out of its limits, options that cannot go together, or one that is
-// set though `scope` does not take it.
+// Throws UsageError for a value outside its limits, for options that conflict, or for an option
+// that is set although `scope` does not take it.
 void validate(const Options& options, Scope scope);
 
-// The values that decide a product's cells, or else its file, by their options' names.
+// Both return values by option name. cell_settings() has the options that affect the product's
+// cells. file_settings() has those, other than defaults, that affect only the file.
 std::map<std::string, std::string> cell_settings(const Options& options, const Product& product);
 std::map<std::string, std::string> file_settings(const Options& options);
 

@@ -12,13 +12,14 @@ CellSize sides_of(const Matrix& steps) {
   return {std::hypot(steps.a, steps.c), std::hypot(steps.b, steps.d)};
 }
 
-// A half goes up, even where the metric's rounding, or the other kind of foot, leaves it just
-// short.
+// Returns the window's radius in cells. A half rounds up, even if rounding in the metric, or the
+// difference between the international and US survey foot, leaves it just short.
 double radius_for(double metres, double side) {
   return std::max(1.0, std::round(metres / (2 * side) * (1 + 1e-5)));
 }
 
-// The window's width or height that is furthest from the one asked for, on a net over the area.
+// Returns the window width or height, in metres, that is furthest from the requested `metres`. The
+// cell size is sampled on a lattice over the job's area.
 double worst_span(const Dem& dem, const Over& cells, double metres) {
   double worst = metres;
   for (const Matrix& steps : steps_over(dem, cells_wanted(dem), dem.cell_area ? 1 : 8)) {

@@ -1,12 +1,12 @@
 #pragma once
 
-// The rules of --over, and how a distance becomes cells.
+// Validation of --over, and the conversion of its distance to a window in cells.
 
 #include "io/input/dem.hpp"
 
 namespace clino {
 
-// These throw UsageError.
+// These throw UsageError if --over is invalid, or conflicts with the product or another option.
 void validate_over(const Stencil& stencil);
 void require_over_is_possible(const Product& product, const Stencil& stencil);
 [[noreturn]] void refuse_method_with_over();
@@ -16,13 +16,13 @@ inline bool is_over_a_distance(const Stencil& stencil) {
   return stencil.over && stencil.over->metres != 0;
 }
 
-// The metres between the centres of a window's outermost cells, at the centre of the job's area.
-// Nothing without --over, which must be in cells, or if the DEM does not say how large its cells
-// are.
+// Returns the distance in metres between the centres of the window's outermost cells, at the centre
+// of the job's area. --over must already be in cells. Returns nullopt without --over, or if the
+// DEM's cell size is unknown.
 std::optional<CellSize> span_of(const Stencil& stencil, const Dem& dem);
 
-// With any distance as the DEM's cells, which the rest of a job goes by. Throws UsageError if they
-// are too many.
+// Returns the stencil with any --over distance converted to the DEM's cells, which the rest of the
+// job works in. Throws UsageError if the window would exceed Over::most_cells.
 Stencil in_cells(Stencil stencil, const Dem& dem, Warnings& warnings);
 
 }  // namespace clino

@@ -1,13 +1,15 @@
 #pragma once
 
-// How a job's results are stored, by their kind and by --type, --scale, --nodata and --precision.
+// Chooses how results are stored, from the product and --type, --scale, --nodata and --precision.
 
 #include "core/pipeline/blocks.hpp"
 #include "core/product.hpp"
 
 namespace clino {
 
-// These throw UsageError. A hillshade that comes by --also stays a Byte, whatever the others are.
+// Return the cell format for the main product and for an --also product. An --also hillshade is
+// always stored as Byte, whatever the other outputs are. Both throw UsageError if the options do
+// not suit the product.
 CellFormat main_cells(const Product& product, bool classes, const OutputOptions& options);
 CellFormat other_cells(const Product& product, const OutputOptions& options);
 

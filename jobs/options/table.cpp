@@ -1,5 +1,5 @@
-// Every option. To add one, give it a member in clino/options.hpp and a row here. Tests then ask
-// for it in docs/usage.md and in Python's type stubs.
+// The table of all options. To add an option, give it a member in clino/options.hpp and a row here.
+// Tests then require it in docs/usage.md and in Python's type stubs.
 
 #include <cmath>
 
@@ -53,7 +53,7 @@ std::vector<Option> rows() {
   return {
     {"units", "", "The result's unit",
      FIELD(stencil.units), product, arrays, cells},
-    // Before the method and the edges, which it restricts.
+    // "over" must come before "method" and "edges", because it restricts their values.
     {"over", "NxM|DISTANCE", "Measure over more cells than 3x3, such as 9x9, 30m or 100ft",
      FIELD(stencil.over), product, grid, cells},
     {"method", "", "Horn's formula uses eight neighbours, the other four",
@@ -94,7 +94,7 @@ std::vector<Option> rows() {
     {"rgb", "", "How heights are packed in three Byte bands",
      FIELD(input.rgb), input, files},
 
-    // A tile's record says which of its cells it has, so a whole one outlasts a change of area.
+    // A tile's record says which cells it holds, so a whole tile stays valid if the area changes.
     {"bbox", "XMIN,YMIN,XMAX,YMAX", "Only the cells that this box overlaps",
      FIELD(input.bbox), area, files, nothing, any_number},
     {"bbox-crs", "CRS", "The box's CRS, such as EPSG:4326; else it is in the DEM's",
@@ -127,7 +127,7 @@ std::vector<Option> rows() {
     {"overwrite", "", "Replace existing outputs",
      FIELD(output.overwrite), output, files, nothing},
 
-    // After the units, which the breaks are in.
+    // "classes" must come after "units", because the breaks are in those units.
     {"classes", "B1,B2,...|avalanche", "Class breaks in the result's unit; a class is [from, to)",
      FIELD(questions.classes, set_classes), questions, arrays},
     {"where", "CONDITION", "Only the cells that meet it: 'slope<10', aspect=135..225, 'elevation>=800'",
@@ -172,7 +172,8 @@ std::vector<Option> rows() {
 }  // namespace
 
 std::span<const Option> option_table() {
-  static const auto* const table = new std::vector<Option>(rows());  // outlives threads at exit
+  // Never destroyed, because other threads may still use the table at exit.
+  static const auto* const table = new std::vector<Option>(rows());
   return *table;
 }
 

@@ -72,7 +72,7 @@ void OptionValue::into(std::vector<Also>& field) const {
   field.push_back({lowercase(text.substr(0, equals)), text.substr(equals + 1)});
 }
 
-// As in GDAL_CACHEMAX, a small bare number counts megabytes.
+// As with GDAL_CACHEMAX, a small number with no unit is in megabytes.
 void set_memory(Options& options, const OptionValue& value) {
   const std::string lower = lowercase(value.text);
   double amount = 0;
@@ -92,7 +92,7 @@ void set_memory(Options& options, const OptionValue& value) {
 
 void set_nodata(Options& options, const OptionValue& value) {
   if (lowercase(value.text) != "none") return value.into(options.input.nodata);
-  options.input.nodata = NAN;  // which replaces the file's own, and equals no height
+  options.input.nodata = NAN;  // NaN replaces the file's nodata value, and matches no height
   options.input.trust_heights = true;
 }
 
@@ -123,7 +123,7 @@ void set_colors(Options& options, const OptionValue& value) {
   add_items(value.text, options.output.colors);
 }
 
-// Even the default is refused with --over, where it would not be what is done.
+// With --over no 3x3 method is used, so even naming the default method is refused.
 void set_method(Options& options, const OptionValue& value) {
   value.into(options.stencil.method);
   if (options.stencil.over) refuse_method_with_over();

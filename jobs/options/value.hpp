@@ -1,6 +1,6 @@
 #pragma once
 
-// Options' values to and from their text on the command line.
+// Conversions between option values and their command-line text.
 
 #include <charconv>
 
@@ -10,7 +10,7 @@
 
 namespace clino {
 
-// An option's text, to be read as whatever its field needs. Throws UsageError.
+// An option's text. into() parses it as the type of the given field, or throws UsageError.
 struct OptionValue {
   std::string flag;
   std::string text;
@@ -51,11 +51,11 @@ struct OptionValue {
   void into(Over& field) const;
   void into(Bbox& field) const;
   void into(std::vector<double>& field) const;
-  void into(std::vector<std::string>& field) const;  // these two add to the list
+  void into(std::vector<std::string>& field) const;  // the last two overloads append
   void into(std::vector<Also>& field) const;
 };
 
-// For the options whose text says more than their field's type does.
+// Parsers for the options that need more than the into() of their field's type.
 void set_memory(Options& options, const OptionValue& value);
 void set_nodata(Options& options, const OptionValue& value);
 void set_classes(Options& options, const OptionValue& value);
@@ -65,7 +65,8 @@ void set_method(Options& options, const OptionValue& value);
 void set_edges(Options& options, const OptionValue& value);
 void set_device(Options& options, const OptionValue& value);
 
-// A value as outputs record it. Empty if there is none; a list has a line for each item.
+// Returns a value as output metadata records it, or "" if it is unset. A list of strings or of Also
+// has a line for each item.
 std::string value_text(bool value);
 std::string value_text(const std::string& value);
 std::string value_text(const CellSize& value);
@@ -90,7 +91,7 @@ std::string value_text(const std::optional<T>& value) {
   return value ? value_text(*value) : "";
 }
 
-// The numbers in a value, which an option's limits apply to.
+// Returns the numbers in a value, to be checked against the option's Limits.
 template <class T>
 std::vector<double> numbers_in(const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {

@@ -8,17 +8,19 @@ namespace clino {
 
 struct Where {
   const Product* product;
-  Condition condition;  // whose plane is for a pass to say
+  Condition condition;  // the plane index is unset until a pass assigns it
 };
 
-// A Float32 meets one exactly when it meets the condition as it is written. Throws UsageError.
+// Parses the --where conditions. The bounds are rounded so that a Float32 value passes exactly when
+// it meets the condition as written. Throws UsageError for a malformed condition, or too many.
 std::vector<Where> conditions_in(const Questions& questions);
 
-// The planes of a pass that makes these products: they, then whatever else its conditions and
-// measures need.
+// Returns all that a pass must compute: `products`, followed by any others that --where and
+// --measure need. Elevation, if present, is moved to the end.
 std::vector<const Product*> with_helpers(std::vector<const Product*> products,
                                          const Questions& questions);
 
+// Returns the --where conditions, each with the index in `planes` of the product that it tests.
 std::vector<Condition> conditions_on(const std::vector<const Product*>& planes,
                                      const Questions& questions);
 

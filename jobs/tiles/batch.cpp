@@ -4,7 +4,7 @@
 
 #include "clino/clino.hpp"
 
-// nlohmann-json has these itself only from 3.12.
+// nlohmann-json supports std::optional only from version 3.12.
 namespace nlohmann {
 template <class T>
 struct OptionalAsNull {
@@ -48,7 +48,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-// As CBOR, which keeps every bit of a double, and any bytes of a path.
+// Serialises to CBOR, which preserves every bit of a double and arbitrary bytes in a path.
 std::string packed(const Json& json) {
   std::string bytes;
   Json::to_cbor(Json::array({version(), json}), bytes);

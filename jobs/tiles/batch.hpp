@@ -1,7 +1,7 @@
 #pragma once
 
-// Some tiles of a folder job, and what came of them. Neither holds a cell, and both can be sent to
-// another machine as bytes.
+// A batch of a folder job's tiles, and its result. Neither holds any cells, and both can be
+// serialised to send to another machine.
 
 #include <set>
 
@@ -13,11 +13,11 @@
 namespace clino {
 
 struct Batch {
-  std::vector<TileSet> sets;  // of every grid, with only the inputs that its outputs need
-  Index grid = 0;             // of its outputs
+  std::vector<TileSet> sets;  // one per grid, with only the input tiles that the outputs need
+  Index grid = 0;             // the index in `sets` of the outputs' grid
   std::vector<OutputTile> outputs;
   UnopenedTiles unopened = UnopenedTiles::none;
-  std::set<std::string> listed;  // see TileTask
+  std::set<std::string> listed;  // see TileTask::listed
 };
 
 struct BatchResult {

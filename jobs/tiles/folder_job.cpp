@@ -41,7 +41,8 @@ std::vector<std::vector<OutputTile>> outputs_of(const std::deque<TileGrid>& grid
   return outputs;
 }
 
-// Where tiles overlap, the cells are the later one's.
+// Returns the parts of `area` that no output covers: gaps between tiles, and tiles that lie outside
+// the clip. Where tiles overlap, the cells belong to the later tile.
 std::vector<Rect> cells_of_no_output(const TileGrid& grid, const Rect& area) {
   std::vector<Rect> cells = grid.mosaic.gaps_in(area);
   if (!grid.dem.clip) return cells;
@@ -56,7 +57,7 @@ std::vector<Rect> cells_of_no_output(const TileGrid& grid, const Rect& area) {
   return cells;
 }
 
-// Workers have working folders of their own.
+// Makes the tile's paths absolute, because a worker may have a different working directory.
 Tile with_whole_paths(Tile tile) {
   std::error_code ignored;
   if (fs::exists(tile.path, ignored)) tile.path = fs::absolute(tile.path, ignored);
@@ -69,7 +70,7 @@ Batch batch_of(const std::deque<TileGrid>& grids, std::size_t own, std::vector<O
   const Mosaic& mosaic = grids[own].mosaic;
   std::vector<std::map<const Tile*, Index>> needed(grids.size());
   for (const OutputTile& output : outputs) {
-    // Other grids are asked about the whole tile.
+    // Other grids are queried for the whole input tile, not only for the output's part of it.
     const Rect& tile = mosaic.tiles()[output.input].area;
     for (const SourceRect& part : source_rects(tile, mosaic.reach(), mosaic.layout().extent())) {
       for (const Tile* one : mosaic.tiles_in(part.from)) needed[own][one];
@@ -125,7 +126,7 @@ FolderJob::FolderJob(std::vector<TileSet> sets, const Request& request, Warnings
   stage_folders();
 }
 
-// The report gives its size and its window.
+// Returns the grid with the most output cells. The report gives that grid's size and --over window.
 const TileGrid& FolderJob::main_grid() const {
   return grids_[std::ranges::max_element(outputs_, {}, cells_of) - outputs_.begin()];
 }
@@ -136,7 +137,7 @@ Index FolderJob::cells() const {
   return cells;
 }
 
-// Whatever can be refused is, before any tile is written.
+// Reserves and stages the outputs, so that any refusal comes before the first tile is written.
 void FolderJob::stage_folders() {
   const Request& request = main_grid().request;
   const OutputOptions& output = request.options.output;
@@ -152,7 +153,7 @@ void FolderJob::stage_folders() {
   }
   job_.stage_summaries();
 
-  // The VRTs are staged last, so they appear last and say that all is there.
+  // The VRTs are staged last and so are published last. A VRT thus shows that the job is complete.
   for (std::size_t product = 0; product < written.size(); ++product) {
     const std::string_view name = written[product].product->name;
     std::vector<std::string> paths;
@@ -193,7 +194,7 @@ void FolderJob::withdraw_old_vrts(const Progress& keep_going) {
   for (EarlierRun& earlier : earlier_runs_) earlier.withdraw_vrts(job_.commit(), keep_going);
 }
 
-// A tile that would not open most likely belongs in a gap, if the set has one.
+// A tile that failed to open most likely belongs in a gap, if the set has a gap.
 UnopenedTiles FolderJob::unopened(std::size_t grid) const {
   if (!has_unopened_) return UnopenedTiles::none;
   if (grids_.size() > 1) return UnopenedTiles::anywhere;
@@ -261,7 +262,8 @@ void FolderJob::add(const BatchResult& result) {
   const auto append = [](auto& to, const auto& from) {
     to.insert(to.end(), from.begin(), from.end());
   };
-  // A worker does not know the VRTs, so they go as soon as one tells of a new tile.
+  // Workers know nothing of the old VRTs, so those are removed as soon as a worker reports a new
+  // tile.
   if (result.tiles.written > 0 || !result.tiles.incomplete.empty()) withdraw_old_vrts({});
   counts_.written += result.tiles.written;
   counts_.kept += result.tiles.kept;
@@ -286,7 +288,7 @@ void FolderJob::write_vrts() {
       for (const OutputTile& output : outputs_[k])
         sources.push_back({fs::path(path_of(output, one, grid.mosaic)).filename(),
                            from_areas_corner(grid.dem, output.area)});
-      // The totals are of the first product, and of all grids together.
+      // The job's totals cover only the first product, and combine all grids.
       const Metadata statistics =
           product == 0 && grids_.size() == 1
               ? statistics_items(stored_statistics(job_.totals(), one.cells), place.size.cells())
@@ -297,8 +299,9 @@ void FolderJob::write_vrts() {
   }
 }
 
-// Zones of cells are as large as all of those within the area's bounds. No pass has seen the ones
-// in the set's gaps, or in tiles that lie wholly outside the clip.
+// The size of a raster zone is the area of all its cells within the bounds of the job's area. This
+// adds the cells that no pass has seen: those in gaps between tiles, or in tiles wholly outside the
+// clip.
 void FolderJob::measure_zones_outside_tiles() {
   if (!job_.zones().zones || !job_.zones().zones->are_cells()) return;
   const TileGrid& grid = main_grid();

@@ -8,24 +8,26 @@
 
 namespace clino {
 
-// A job that goes tile by tile: it writes a file for each and a VRT over each grid, or only adds up
-// their totals. Its tiles are made here, or in batches on other machines.
+// A job that works tile by tile. It writes a file for each tile and a VRT over each grid, or only
+// adds up the tiles' totals. Tiles are computed locally by run(), or in batches on other machines.
 class FolderJob {
  public:
-  // Refuses outputs that could not be written. See output_tiles_of() for `tile_side`. `warnings`
-  // must outlive it.
+  // Throws if an output could not be written. See output_tiles_of() for `tile_side`. `warnings`
+  // must outlive the job.
   FolderJob(std::vector<TileSet> sets, const Request& request, Warnings& warnings,
             std::optional<Index> tile_side = std::nullopt);
 
   void run(const DevicePolicy& devices);
 
-  // At least `fewest`, if there are so many tiles, and each of them a few seconds' work at most.
+  // Splits the job into at least `fewest` batches, if it has that many tiles. Each batch is at most
+  // a few seconds' work.
   [[nodiscard]] std::vector<Batch> batches(Index fewest) const;
 
-  // Once for each batch.
+  // Merges a batch's result into the job. Call it once for each batch.
   void add(const BatchResult& result);
 
-  // Throws TilesError if any tile was bad.
+  // Publishes the VRTs and summary files, and returns the report. Throws TilesError if any tile was
+  // bad.
   Report finish();
 
  private:
@@ -44,16 +46,16 @@ class FolderJob {
   bool has_unopened_;
   std::vector<InputFile> tile_files_;
   std::deque<TileGrid> grids_;
-  std::vector<std::vector<OutputTile>> outputs_;  // of each grid
-  Job job_;                                       // its terrain and its zones are the main grid's
-  std::deque<EarlierRun> earlier_runs_;           // for each product, if old files may be replaced
-  std::vector<const StagedFile*> vrts_;           // for each product, and within that for each grid
+  std::vector<std::vector<OutputTile>> outputs_;  // one list per grid
+  Job job_;                                       // uses the main grid's terrain and zones
+  std::deque<EarlierRun> earlier_runs_;           // one per product, if old files may be replaced
+  std::vector<const StagedFile*> vrts_;           // ordered by product, then by grid
 };
 
 // Whether the request's output names a folder.
 bool writes_a_folder(const Input& input, const Request& request);
 
-// The tiles for such a job, once its outputs have been seen to be folders.
+// Surveys the input tiles for a folder job. Throws UsageError unless every output is a folder.
 std::vector<TileSet> survey_for_folders(const Input& input, const Request& request,
                                         Warnings& warnings);
 

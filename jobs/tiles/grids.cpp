@@ -9,7 +9,8 @@
 namespace clino {
 namespace {
 
-// Distances, north and the steps that areas are counted in are decided once for them all.
+// Resolves a Dem for each set. The distance mode, north and the unit step in which areas are
+// counted are decided once for all the sets.
 std::vector<Dem> dems_of(const std::vector<TileSet>& sets, Request request, Warnings& warnings) {
   std::vector<Dem> dems;
   dems.reserve(sets.size());
@@ -89,7 +90,7 @@ std::optional<Dem> open_sole_grid(const std::vector<TileSet>& sets, Request requ
                                   Warnings& warnings) {
   if (!request.options.input.bbox && request.options.input.clip.empty()) return std::nullopt;
   if (!sets.front().unopened.empty()) return std::nullopt;
-  request.options.output.preview.clear();  // which one grid can have
+  request.options.output.preview.clear();  // a preview is refused only for mixed grids
   const std::deque<TileGrid> grids = resolve_grids(sets, request, warnings);
   const TileGrid* sole = nullptr;
   for (const TileGrid& grid : grids) {

@@ -24,7 +24,8 @@ OutputTile part_of(const OutputTile& output, const Rect& cells, std::string name
   return part;
 }
 
-// Of object storage, many are asked at once. One that the server denies may exist.
+// Returns the first of the paths that may exist. Paths are looked up in batches, for the sake of
+// object storage. A path to which the server denies access may exist.
 std::optional<FoundFile> first_that_may_exist(const std::vector<std::string>& paths,
                                               const Progress& keep_going) {
   constexpr std::size_t at_once = 64;
@@ -52,7 +53,7 @@ std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::span<const st
          source_rects(cells_wanted(dem), {0, 0}, {dem.place.size, dem.wrap_columns})) {
       const Rect cells = intersection(output.area, part.from);
       if (cells.empty() || (dem.clip && !touches_clip(dem, cells))) continue;
-      // An area across 180 degrees may have both ends of a tile.
+      // An area that crosses the antimeridian may include both ends of a tile, as two outputs.
       outputs.push_back(
           part_of(output, cells, output.name + (std::exchange(added, true) ? "_2" : "")));
     }

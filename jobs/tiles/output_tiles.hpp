@@ -1,6 +1,6 @@
 #pragma once
 
-// Which files a folder job writes, and whether it may.
+// Decides which files a folder job writes, and checks that it may write them.
 
 #include <span>
 
@@ -9,16 +9,17 @@
 
 namespace clino {
 
-// Row by row: the tiles, as far as they lie in the job's area. A single raster is cut into tiles of
-// `tile_side` cells, if that is given. `names` starts with those of the grid's tiles.
+// Returns the grid's output tiles in row order, cropped to the job's area. A single raster is cut
+// into tiles of `tile_side` cells a side, if that is given. `names` begins with the output names of
+// this grid's tiles.
 std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::span<const std::string> names,
                                         std::optional<Index> tile_side);
 
 // Where an output tile's file goes, in the product's folder.
 std::string path_of(const OutputTile& output, const ProductRequest& product, const Mosaic& mosaic);
 
-// Reserves the product's tiles in the commit, and returns their names. Throws for any that could
-// not be written. `outputs` are each grid's.
+// Reserves the product's output tiles in the commit, and returns their file names. Throws if any
+// could not be written. `outputs` has one list per grid.
 std::set<std::string> reserve_tiles(const ProductRequest& product,
                                     const std::deque<TileGrid>& grids,
                                     const std::vector<std::vector<OutputTile>>& outputs,

@@ -15,7 +15,7 @@
 namespace clino {
 namespace {
 
-// A new number makes every earlier output out of date, which is always safe.
+// Changing this number makes every earlier output out of date, which is always safe.
 constexpr const char* record_version = "2";
 
 // FNV-1a, which unlike std::hash is the same in every build.
@@ -25,7 +25,8 @@ Word digest(std::string_view text) {
   return hash;
 }
 
-// Totals can be added only to others of this version that count areas in the same steps.
+// Returns the prefix of stored totals: a format version and the area scale. Totals can be added
+// together only if their prefixes match.
 std::string totals_head(const TallyRules& rules) {
   return fmt::format("3 {:x}", std::bit_cast<std::uint32_t>(rules.area_scale));
 }
@@ -37,14 +38,15 @@ std::string record_of(const ProductRequest& product, const TileGrid& grid,
   const Options& options = grid.request.options;
   const Dem& dem = grid.dem;
   Metadata settings = describe(product, options, dem, {}).metadata;
-  // A tile stays good for a later release, and for another area that gives --over the same cells.
+  // A tile stays valid under a later release, and for a different area if --over comes to the same
+  // number of cells, so these keys are left out.
   for (const char* key : {version_key, over_width_key, over_height_key}) settings.erase(key);
   settings.merge(file_settings(options_used(product, options, dem)));
-  if (options.input.crs) settings["crs"] = dem.place.crs;  // the option may only name a file
+  if (options.input.crs) settings["crs"] = dem.place.crs;  // the option may be just a file name
   std::string text = shortest(dem.step.in_metres) + "\n";
   for (const auto& [key, value] : settings) text += fmt::format("{}={}\n", key, value);
 
-  // Places are from the output's corner, so that a set may grow or move without a change to them.
+  // Positions are relative to the output's corner, so they do not change if the set grows or moves.
   const Rect& area = output.area;
   const auto place = [&](const Rect& rect) {
     return fmt::format("{} {} {} {}\n", rect.x - area.x, rect.y - area.y, rect.width, rect.height);

@@ -14,12 +14,12 @@
 namespace clino {
 namespace {
 
-// How many tiles are worked on at once, and what each gets.
+// How many tiles run at once, and the threads and memory that each tile gets.
 struct Allowance {
   int side_by_side;
   int threads;
   Index memory;
-  Index left_over;  // of all the memory
+  Index left_over;  // bytes of the job's memory budget that no tile needs
 };
 
 Allowance allowance_for(Job& job, TileGrid& grid, const std::vector<OutputTile>& outputs) {
@@ -41,14 +41,13 @@ Allowance allowance_for(Job& job, TileGrid& grid, const std::vector<OutputTile>&
       standing;
   each.memory = standing + spare;
 
-  // A COG has scratch files too.
-
+  // Estimate the files that each tile keeps open. A COG has scratch files too.
   const Index files_each = 4 + each.planes * (request.main().format.driver == "COG" ? 6 : 2);
   const Index by_files =
       (static_cast<Index>(std::min<std::uint64_t>(open_file_limit(), 1 << 20)) - 100) / files_each;
 
-  // A large one keeps all the threads busy by itself. A GPU's threads spend half their time asleep.
-  // So do those that wait for a network.
+  // A large tile keeps all the threads busy by itself. Threads that feed a GPU or wait for a
+  // network sleep about half of the time, so more workers are used in those cases.
   const bool waits = each.source.is_remote() || is_remote(request.main().path);
   const Index workers = waits && !execution.threads ? std::max(threads, std::min(4 * threads, 16))
                         : each.gpu_memory > 0
@@ -65,9 +64,10 @@ Allowance allowance_for(Job& job, TileGrid& grid, const std::vector<OutputTile>&
   }
 }
 
-// Any order gives the same results, and this one needs the least cache. Going from the last tile,
-// the blocks that are decoded early are each neighbour's last ones, which are seldom full. A wide
-// set is done in upright strips, so that the cache need not hold a whole row of tiles.
+// Orders the tiles to need the least cache; any order gives the same results. Tiles run from last
+// to first, so the blocks decoded early for a halo are each neighbour's last blocks, which are
+// seldom full. A wide set is done in vertical strips, so that the cache need not hold a whole row
+// of tiles.
 std::vector<const OutputTile*> in_working_order(const std::vector<OutputTile>& outputs,
                                                 int side_by_side) {
   std::vector<const OutputTile*> order;
@@ -84,7 +84,8 @@ std::vector<const OutputTile*> in_working_order(const std::vector<OutputTile>& o
   return order;
 }
 
-// The cells that a later tile or a finer grid has too, and counts.
+// Returns a function that gives the cells of a window that a later tile or a finer grid also
+// covers. That tile or grid counts them, so this output must not.
 auto counted_elsewhere(const OutputTile& output, const TileGrid& grid) {
   std::vector<Rect> of_tiles;
   for (const Tile* tile : grid.mosaic.tiles_in(output.area)) {
@@ -129,8 +130,8 @@ class TileRunner {
         request_.options.output.resume ? totals_if_up_to_date(products, records) : std::nullopt;
     if (!totals) return make(output, products, records, Files::publish, keep_going);
 
-    // Its files stay. The check, a preview and most questions need its cells again, and so may its
-    // totals.
+    // The tile's files are up to date and are kept. Its cells are still computed again for the
+    // check, a preview or most questions, or if its stored totals cannot be used.
     if (job_.checker() != nullptr) {
       make(output, products, records, Files::compare, keep_going);
     } else if (job_.zones().zones != nullptr || job_.preview() != nullptr ||
@@ -158,7 +159,9 @@ class TileRunner {
   // What becomes of the files that a pass makes.
   enum class Files { publish, compare, none };
 
-  // A file that clino did not make, or another product's, is not --resume's to replace.
+  // Returns the tile's stored totals if all of its files are up to date, and otherwise nullopt.
+  // Also marks the files that may be overwritten. --resume must not replace a file that clino did
+  // not make, or one that holds another product.
   std::optional<std::string> totals_if_up_to_date(std::vector<ProductRequest>& products,
                                                   const std::vector<std::string>& records) const {
     std::optional<std::string> totals = "";
@@ -177,7 +180,7 @@ class TileRunner {
     return totals;
   }
 
-  // The files of the tile and of the neighbours that give it its halo.
+  // Returns the input files of the tile and of the neighbours that supply its halo.
   [[nodiscard]] std::vector<InputFile> inputs_of(const OutputTile& output) const {
     std::vector<InputFile> files;
     const auto add = [&](const Tile* tile) {
@@ -191,7 +194,8 @@ class TileRunner {
     return files;
   }
 
-  // The new files have passed the check, so the kept ones pass if they hold the same.
+  // The newly made files were checked against the reference, so the kept files pass if they hold
+  // the same cells.
   void compare_with_kept(const Commit& made, const OutputTile& output) const {
     for (const StagedFile& file : made.staged()) {
       CheckResult found = compare_files(file.file(), file.output());
@@ -223,7 +227,7 @@ class TileRunner {
     const auto extend_mask = [&, shared = counted_elsewhere(output, grid_)](
                                  const Rect& window, bool with_parts, WindowMask& mask) {
       mask.uncounted = shared(window, with_parts);
-      // Statistics write no file, so cells that do not count need not have values.
+      // A stats job writes no raster, so cells that are counted elsewhere need no values.
       if (request_.with_distribution)
         std::ranges::move(std::exchange(mask.uncounted.cells, {}),
                           std::back_inserter(mask.unwritten));
@@ -302,7 +306,7 @@ namespace {
 BatchResult run_in_session(Batch batch, Request request, const std::function<int()>& rank) {
   Options& options = request.options;
   options.execution = as_one_task(options.execution);
-  // The client has checked the outputs' places.
+  // The client has already checked that the outputs may be written.
   for (ProductRequest& one : request.products)
     one.options.overwrite = one.options.overwrite || !options.output.resume;
 

@@ -7,28 +7,28 @@
 
 namespace clino {
 
-// Some tiles of one grid, and what is known of their surroundings and of their folders.
+// Some tiles of one grid to compute, with what is known about their neighbours and output folders.
 struct TileTask {
   const std::vector<OutputTile>& outputs;
   UnopenedTiles unopened;
 
-  // The tiles that the VRTs of an earlier run have as sources, each as listed_name() gives it.
+  // The tiles that an earlier run's VRTs list as sources, named as listed_name() does.
   std::set<std::string> listed;
 
-  // If not empty, it is called before any file that exists is replaced.
+  // If set, this is called before any existing file is replaced.
   std::function<void(const Progress& keep_going)> before_replacing;
-  Zones* zones = nullptr;  // on this grid, if the job's are on another
+  Zones* zones = nullptr;  // the zones on this grid, if the job's zones are on another grid
 };
 
-// "slope/N46E007.tif"
+// Returns the product's name and the file's name, such as "slope/N46E007.tif".
 std::string listed_name(const ProductRequest& product, const std::string& path);
 
-// Makes the tiles' files, small ones side by side, and adds their cells to the job's totals. A tile
-// that cannot be read is noted, and the rest go on.
+// Writes the tiles' files, and adds their cells to the job's totals. Small tiles run concurrently.
+// A tile that cannot be read is recorded in the result, and the others continue.
 BatchResult make_tiles(Job& job, TileGrid& grid, const TileTask& task, const Progress& progress);
 
-// The same on a worker that has only the batch. Running it twice does no harm. `rank` is as for
-// DevicePolicy::for_worker.
+// Runs make_tiles() on a worker that has only the batch. Running a batch twice does no harm. For
+// `rank`, see DevicePolicy::for_worker.
 BatchResult run_batch(Batch batch, Request request, const std::function<int()>& rank = {});
 
 }  // namespace clino
