@@ -9,7 +9,8 @@
 namespace clino {
 namespace {
 
-// Only descriptions and references are wanted here, so there is no lane type.
+// This file uses only the products' descriptions and float64 checks. The formulas are never
+// instantiated, so the lane operations need no definitions.
 #define CLINO_FORMULA inline
 template <class V>
 V splat(float value);

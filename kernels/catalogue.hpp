@@ -7,16 +7,16 @@
 
 namespace clino {
 
-// What products/list.hpp names, in its order.
+// Returns the products that products/list.hpp names, in the same order.
 std::span<const Product> all_products();
 
-// Throws UsageError if there is none.
+// Returns the product with this name. Throws UsageError if the name is unknown.
 const Product& product_named(std::string_view name);
 
-// One of those, or one that only gdaldem has.
+// Like product_named(), but also accepts the formulas that only `clino gdaldem` offers.
 const Product& formula_named(std::string_view name);
 
-// A product, or "elevation". Throws UsageError.
+// Like product_named(), but also accepts "elevation", which can be measured but is not a product.
 const Product& measure_named(std::string_view name);
 
 }  // namespace clino

@@ -6,7 +6,7 @@
 
 namespace clino {
 
-// The 3x3 cells around e, of one cell or of a vector of cells.
+// The 3x3 cells around the centre e. Height is either one value or a SIMD vector of values.
 template <class Height>
 struct Neighbourhood {
   Height a, b, c;
@@ -14,7 +14,8 @@ struct Neighbourhood {
   Height g, h, i;
 };
 
-// Either side of a cell along one axis. Beyond a raster edge, the index is reflected.
+// The indices on either side of a cell along one axis. An index that would lie beyond the raster's
+// edge is mirrored back inside.
 struct Neighbours {
   Index before;
   Index after;
@@ -29,7 +30,8 @@ CLINO_PORTABLE inline Neighbours neighbours(Index at, Index length, Index halo_b
   return {has_before ? before : after, has_after ? after : before};
 }
 
-// Turns the mirror image on either end of a line into the odd reflection.
+// Replaces a mirrored height at either end of a line of three cells by its linear extrapolation
+// (the odd reflection).
 template <class Height>
 CLINO_PORTABLE void extrapolate(Height& before, Height middle, Height& after, Index at,
                                 Neighbours around) {
@@ -49,7 +51,9 @@ CLINO_PORTABLE Neighbourhood<Height> by_edge_rule(Neighbourhood<Height> w,
       (across.after - across.before == 2 && down.after - down.before == 2))
     return w;
 
-  // Extrapolated heights are rounded. Taken from the centre, they are small enough not to matter.
+  // Extrapolation rounds its result. Subtracting the centre first keeps the values small, so that
+  // the rounding does not matter. Under Edges::nodata, subtracting NaN voids the whole
+  // neighbourhood.
   const Height base = edges == Edges::extrapolate ? w.e : not_a_number<Height>;
   w = {w.a - base, w.b - base, w.c - base, w.d - base, w.e - base,
        w.f - base, w.g - base, w.h - base, w.i - base};
@@ -62,8 +66,8 @@ CLINO_PORTABLE Neighbourhood<Height> by_edge_rule(Neighbourhood<Height> w,
   return w;
 }
 
-// Any cell's neighbourhood, with the edge rule applied and voids as NaN. For the few cells that the
-// fast loops leave out.
+// Returns the neighbourhood of any cell, with the edge rule applied and voids as NaN. This is the
+// slow path, for the few cells that the fast loops leave out.
 template <class Height>
 CLINO_PORTABLE Neighbourhood<Height> neighbourhood_at(const Heights<Height>& heights, Index x,
                                                       Index y, Edges edges) {

@@ -4,10 +4,10 @@
 
 namespace clino {
 
-// The options that shape a window, as numbers, so that none costs a kernel of its own.
+// The options of the 3x3 stencil, as run-time values, so that no option needs a separate kernel.
 struct Rules {
-  float outer_weight;   // of each outer line's difference over two cells
-  float middle_weight;  // with the outer two, they sum to 1/2
+  float outer_weight;   // weight of the central difference along each outer row or column
+  float middle_weight;  // weight of the middle row or column; the three weights sum to 1/2
   bool estimate_beside_voids;
   Edges edges;
 };

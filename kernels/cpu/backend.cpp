@@ -4,7 +4,7 @@
 namespace clino {
 namespace {
 
-// The pipeline's own threads are the parallelism: a task runs where it is started.
+// Runs each task synchronously in start(). The pipeline's threads provide the parallelism.
 class CpuExecutor final : public Executor {
  public:
   void start(const Task& task, const MetricField& metric) override {

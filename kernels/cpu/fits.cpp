@@ -1,4 +1,4 @@
-// With --over: from each row's Terms to the products.
+// Computes the products from each row's fitted Terms, for tasks with --over.
 
 #include "core/vector_targets.hpp"
 #include "kernels/cpu/fit_rows.hpp"
@@ -59,7 +59,9 @@ void put_metric(const Metric& metric, Index x, View<float> rows) {
 
 }  // namespace
 
-// `rows` is room for the metric's four entries and the results, and lasts from row to row.
+// Writes one row of every plane that uses `fit`. `rows` is scratch space: four rows for the
+// metric's entries and one for results. It persists between calls, so a uniform metric is filled in
+// only once.
 void finish_fit_row(const Task& task, Fit fit, const FitRow& row, const MetricView& metric,
                     View<float> rows) {
   if (metric.patches != nullptr) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// These run on the calling thread, with the best vector instructions that the CPU has.
+// The CPU kernels. They run on the calling thread, with the best vector instructions available.
 
 #include <string>
 
@@ -11,16 +11,17 @@ namespace clino::cpu {
 // Fills the task's planes.
 void compute(const Task& task, const MetricView& metric);
 
-// The same, for a task with --over.
+// Fills the planes of a task with --over. compute() calls this function when it applies.
 void compute_fits(const Task& task, const MetricView& metric);
 
-// Adds the cells to a tally that has been prepared.
+// Adds the cells to `into`, on which Tally::prepare() must have been called.
 void tally(View<const float> cells, float nodata, const MetricView& metric, Tally& into);
 
-// The name of the instructions.
+// Returns the name of the instruction set in use, such as "AVX2".
 std::string target_name();
 
-// These two follow compute(), and do nothing unless the task asks for them.
+// Call these two functions after compute(). Each does nothing unless the task has an elevation
+// plane or conditions, respectively.
 void fill_elevation(const Task& task);
 void apply_conditions(const Task& task);
 

@@ -53,7 +53,7 @@ HWY_INLINE V magnitude(V value) {
   return hn::Abs(value);
 }
 
-// A mask that remembers its vector type, which Highway's own do not.
+// Wraps a Highway mask, from which the vector type V could not otherwise be deduced.
 template <class V>
 struct Mask {
   hn::Mask<hn::DFromV<V>> lanes;

@@ -1,4 +1,6 @@
-// Each column's sums slide down the rows, and each row's windows slide along the columns' sums.
+// Least-squares fits by sliding sums. The moments of each column are updated from row to row.
+// Within a row, the moments of the window are updated from those column moments, from left to
+// right.
 
 #include <bit>
 #include <utility>
@@ -23,16 +25,16 @@ struct Level {
   }
 };
 
-// A row of cells, as wide as all the windows. Those that it lacks have a height of 0.
+// A row of fixed-point heights, wide enough for every window along it. Lacking cells have height 0.
 struct IntegerRow {
   explicit IntegerRow(Index width) : heights(width), lacking(width) {}
 
   std::vector<Word> heights;
   std::vector<Word> lacking;
-  bool lacks_any = false;  // else `lacking` is all 0
+  bool lacks_any = false;  // if false, `lacking` is all 0
 };
 
-// ColumnMoments side by side, each moment in a row of its own.
+// The ColumnMoments of every column, stored as a structure of arrays: one array for each moment.
 template <class Column>
 class Columns {
  public:
@@ -63,7 +65,7 @@ class Columns {
   std::vector<Word> words_;
 };
 
-// All that depends on the heights' type.
+// Converts rows of heights to fixed point. No other class here depends on the heights' type.
 class Reader {
  public:
   Reader(const AnyHeights& heights, const Windows& windows)
@@ -76,7 +78,8 @@ class Reader {
     return std::visit([](const auto& heights) { return heights.cells.size(); }, heights_);
   }
 
-  // Notes the levels of any heights that are too large for this one.
+  // Reads row y at the given level. If a height is too large for that level, the level that it
+  // needs is recorded as a bit in `levels_met`.
   void read(Index y, const FixedPoint& fixed, int level, IntegerRow& row) {
     const Index first = columns_.x + windows_.columns;
     const Index count = windows_.has_row(y) ? columns_.width : 0;
@@ -109,7 +112,8 @@ class Reader {
   Word levels_met = 0;
 
  private:
-  // Returns whether all were fit for it.
+  // Converts `count` heights to integers. Returns false if any is a void or too large for the
+  // level.
   template <class Height>
   static bool convert(const Height* cells, Index count, Height nodata, Level level, Word* into) {
     const auto limit = static_cast<Height>(std::min<double>(level.limit, height_limit));
@@ -123,7 +127,7 @@ class Reader {
 
   const AnyHeights& heights_;
   Windows windows_;
-  Rect columns_;  // that are both stored and within reach
+  Rect columns_;  // the columns that are both stored and within reach of a window
 };
 
 template <Fit How>
@@ -167,7 +171,7 @@ class Slider {
 
   template <bool MayLack>
   void slide_along(FitRow& row) const {
-    const Solver solver = solver_;  // a copy need not be read again after each store
+    const Solver solver = solver_;  // a local copy need not be reloaded after each store
     const int reach = windows_.columns;
     const auto resolution = static_cast<float>(fixed_.resolution(level_));
     OfHeights heights{};
@@ -210,10 +214,11 @@ class Slider {
   IntegerRow centres_{width_};
   Columns<typename OfHeights::Column> heights_{width_};
   Columns<typename OfLacking::Column> lacking_{width_};
-  int rows_lacking_ = 0;  // of those that the windows now span
+  int rows_lacking_ = 0;  // how many of the rows that the windows span have lacking cells
 };
 
-// Level 0 is nearly always all there is. If not, each finer level replaces the results that it can.
+// Level 0 is nearly always enough. If the first pass meets larger heights, the fit is repeated for
+// each level from the coarsest down to 0, and each pass overwrites the windows that fit its level.
 template <Fit How>
 void fit_all_levels(const Task& task, const UseFitRow& use) {
   const Windows windows =

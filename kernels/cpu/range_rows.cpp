@@ -21,7 +21,8 @@ class RangeFinder {
     FitRow row(size_.width);
     Ranges running;
     for (Index top = 0; top < size_.height; top += stretch_) {
-      // The windows of a stretch all hold its first one's last row.
+      // Every window centred in this stretch contains the bottom row of the stretch's first window.
+      // Ranges are accumulated upwards from that shared row, and then downwards from it.
       running.assign(width_, {});
       for (Index k = stretch_; k-- > 0;) {
         take_in(top + k - windows_.rows, running);
@@ -39,7 +40,7 @@ class RangeFinder {
   }
 
  private:
-  // `others` may lie further on in the same row.
+  // Merges others[x] into ranges[x]. `others` may point further along the same array.
   static void merge(Range<Height>* ranges, const Range<Height>* others, Index count) {
 #ifndef __clang__
 #pragma GCC ivdep
@@ -75,7 +76,8 @@ class RangeFinder {
   Size size_;
   Index width_;  // with the halo
   Index stretch_;
-  Ranges upper_;  // for each row of a stretch, of its window's columns down to the row they share
+  // For each row of a stretch, the range of each column from the window's top to the shared row.
+  Ranges upper_;
 };
 
 }  // namespace

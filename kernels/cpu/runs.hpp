@@ -1,11 +1,12 @@
-// What becomes of the cells along a row. No include guard: see formulas/all.hpp.
+// The Run classes, which turn a run of Cells along a row into a product's results. No include
+// guard: see formulas/all.hpp.
 //
-// keeper() gives a function that takes a vector of cells and its place in the run. Vectors come
-// from left to right, and a short one spills past its end. finish() then writes the run's results,
-// and may prefetch the heights that are `coming`.
+// A Run's keeper() returns a function that takes a vector of cells and its offset in the run.
+// Vectors arrive from left to right, and a partly filled vector is stored whole, past its last
+// valid cell. finish() then writes the run's results, and may prefetch the heights at `coming`.
 
-// Rows are done in runs of this many cells, which stay in the first-level cache. A void slows down
-// its own run only.
+// Rows are processed in runs of this many cells, which stay in the L1 cache. A void slows down only
+// the runs that touch it.
 constexpr Index run_length = 1024;
 
 using Floats = hn::ScalableTag<float>;
@@ -13,8 +14,8 @@ constexpr Index float_lanes = hn::MaxLanes(Floats());
 
 struct alignas(64) RunBuffer : std::array<float, run_length + float_lanes> {};
 
-// For a product of the gradient. A run's gradients are found first and its results then: as one
-// loop, the two would need more registers than there are.
+// The Run for products that need only the gradient. One loop stores the run's gradients and a
+// second computes the results, because a single loop would run out of registers.
 class GradientRun {
  public:
   static constexpr bool on_ground = true;
@@ -61,7 +62,8 @@ class GradientRun {
       const Gradient<V> g{hn::Load(Floats(), &east_[x]), hn::Load(Floats(), &north_[x])};
       return product.of(g).or_nodata(nodata);
     };
-    // An arctangent is one long chain of dependent steps. Several at once keep a core busy.
+    // An arctangent is a long chain of dependent operations. Interleaving several hides the
+    // latency.
     constexpr int group = 4;
     Index x = 0;
     for (; x + group * lanes <= count; x += group * lanes) {
@@ -88,7 +90,7 @@ class GradientRun {
   RunBuffer north_{};
 };
 
-// For a product that needs the window itself.
+// The Run for products that need the neighbours' heights. It computes each result immediately.
 template <class Kind>
 class DirectRun {
  public:

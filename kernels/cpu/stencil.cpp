@@ -19,7 +19,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 #include "kernels/cpu/runs.hpp"
 // clang-format on
 
-// Walks the windows of a task, and hands each vector of cells to a Run.
+// Walks the 3x3 neighbourhoods of a task, and hands each vector of Cells to a Run (see runs.hpp).
 template <class Height, class Run>
 class Kernel {
   using HeightTag = hn::ScalableTag<Height>;
@@ -83,7 +83,7 @@ class Kernel {
   }
 
   bool any_void(const Height* cells, Index count) const {
-    if (count < lanes) return true;  // always a safe answer
+    if (count < lanes) return true;  // too short for a vector; "true" only selects the slower path
     auto all = valid(hn::LoadU(HeightTag(), cells + count - lanes));
     for (Index x = 0; x + lanes < count; x += lanes) {
       all = hn::And(all, valid(hn::LoadU(HeightTag(), cells + x)));
@@ -93,7 +93,8 @@ class Kernel {
 
   enum class Reading { plain, with_voids, cell_by_cell };
 
-  // Cuts the cells into spans over which the metric has one form.
+  // Computes the cells [begin, end) of row y, in spans over which the metric has a single form:
+  // Constant, Interpolated or Listed.
   template <Reading How>
   HWY_INLINE void row(Index begin, Index end, Index y) {
     if constexpr (Run::on_ground) {
@@ -163,7 +164,7 @@ class Kernel {
       }
       return;
     }
-    // Copies need not be reloaded after each store.
+    // Local copies need not be reloaded after each store, as members would be.
     const Rules rules = rules_;
     const auto keep = run_.keeper();
     const Index first = run_begin_;
@@ -184,7 +185,7 @@ class Kernel {
     };
     Index x = begin;
     for (; x + lanes <= end; x += lanes) cells_from(x);
-    if (x < end) cells_from(end - lanes);  // overlaps the vector before
+    if (x < end) cells_from(end - lanes);  // overlaps the previous vector
   }
 
   template <Reading How>
@@ -194,7 +195,8 @@ class Kernel {
     return hn::IfThenElse(valid(heights), heights, hn::Set(HeightTag(), not_a_number<Height>));
   }
 
-  // Fills a vector lane by lane, touching nothing beyond `count` cells.
+  // The slow path for edges and short spans. It gathers `count` neighbourhoods one lane at a time,
+  // and reads no others.
   HWY_NOINLINE void gathered(Index x, Index y, Index count, const BasicMetric<V>& metric) {
     Neighbourhood<std::array<Height, lanes>> cells{};
     for (Index k = 0; k < count; ++k) {
@@ -244,7 +246,7 @@ void fill_if_wanted(const Task& task, const Plane& plane, const MetricView& metr
   }
 }
 
-// Product by product: a window's heights stay in the cache from one to the next.
+// Computes one product at a time. The window's heights stay in the cache between products.
 template <class... Kinds>
 void fill_planes(const Task& task, const MetricView& metric, ProductList<Kinds...> /*all*/) {
   for (const Plane& plane : task.planes) (fill_if_wanted<Kinds>(task, plane, metric), ...);

@@ -12,7 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace clino::cpu::HWY_NAMESPACE {
 
-// The loops are plain: they are of integers, which the compiler vectorises for each target.
+// Adds runs of results to a tally. The loops need no Highway operations: they accumulate integers,
+// so the compiler vectorises them for each target.
 class Counter {
  public:
   static constexpr Index longest = 1024;
@@ -94,7 +95,8 @@ class Counter {
     return count;
   }
 
-  // For a run whose cells are all as large as its first.
+  // Adds sum * area to the multiword number at word `first`, for a run whose cells have equal
+  // areas.
   template <class Add>
   void add_times_area(Add add_to, int first, long long sum) const {
     const long long area = areas_[0];
@@ -102,7 +104,8 @@ class Counter {
     add_signed(add_to, first, (sum >> 32) * area, 32);
   }
 
-  // For a run whose cells differ. term_of(value) is what AreaSums takes.
+  // Adds area-weighted sums, for a run whose cells differ in area. term_of(value) returns the term
+  // to pass to AreaSums::add().
   template <class Add, class TermOf>
   void add_by_area(Add add_to, TermOf term_of) const {
     std::array<Int128, AreaSums::count> totals{};
@@ -181,13 +184,14 @@ class Counter {
   const MetricView& metric_;
   const TallyRules& rules_;
 
-  bool same_areas_ = metric_.patches == nullptr;  // along a row; then only the first is kept
+  // Whether all cells of a row have the same area. If so, only areas_[0] is filled in.
+  bool same_areas_ = metric_.patches == nullptr;
 
-  // The run in hand, with NaN for nodata.
+  // The current run, with NaN for nodata.
   Index length_ = 0;
   alignas(64) std::array<float, longest> values_{};
   alignas(64) std::array<std::uint32_t, longest> areas_{
-      1};  // the first stays 1 unless cells count by area
+      1};  // areas_[0] stays 1 unless cells count by area
 };
 
 void run_tally(View<const float> cells, float nodata, const MetricView& metric, Tally& into) {

@@ -7,7 +7,7 @@
 namespace clino {
 namespace {
 
-// Changes the thread's current GPU.
+// Returns the GPU's free memory in bytes. Changes the calling thread's current GPU.
 Index free_memory(int gpu) {
   std::size_t free = 0;
   std::size_t all = 0;
@@ -19,7 +19,7 @@ Index free_memory(int gpu) {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(Gpu gpu) : gpu_(std::move(gpu)) {
-    // Not by selecting it, which would change the calling thread's current GPU.
+    // cudaSetDevice() would start the GPU too, but would change the calling thread's current GPU.
     cuda::check(cudaInitDevice(gpu_.index, 0, 0), "starting");
   }
 
@@ -39,7 +39,7 @@ class CudaBackend final : public Backend {
 
  private:
   Gpu gpu_;
-  std::once_flag asked_;  // before any lane takes some
+  std::once_flag asked_;  // free memory is measured once, before any executor allocates
   Index codec_memory_ = 0;
   cuda::Workspaces workspaces_;
 };

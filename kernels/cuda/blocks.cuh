@@ -1,8 +1,8 @@
 #pragma once
 
-// One thread's block of cells, from heights to whatever `Outputs` makes of them. Outputs has
-// store<Columns>(x, y, cell), where cell(k) is the Cell of the kth column from x, and
-// store_nodata(x, y).
+// Computes one thread's block of cells, and passes them to an `Outputs` object. Outputs must have
+// store<Columns>(x, y, cell), where cell(k) returns the Cell of column x + k, and store_nodata(x,
+// y).
 
 #include "kernels/cuda/outputs.cuh"
 
@@ -33,7 +33,7 @@ struct Inputs {
   Heights<Height> heights;
   MetricView metric;
   Rules rules;
-  Index rows_ahead;  // to prefetch
+  Index rows_ahead;  // how many rows ahead to prefetch
 };
 
 template <bool InPatches>
@@ -68,8 +68,8 @@ CLINO_FORMULA Neighbourhood<Height> window(const Line<Height, Columns>* lines, i
           lines[2].cells[k], lines[2].cells[k + 1], lines[2].cells[k + 2]};
 }
 
-// Starts a later block's heights on their way into L2. Lanes that share a 32-byte sector take a
-// row each.
+// Prefetches a later block's heights into L2. Lanes that share a 32-byte sector each fetch a
+// different row.
 template <class Shape, class Height>
 CLINO_FORMULA void prefetch(const Height* first, Index stride) {
   constexpr int sharing = 8 / Shape::columns;
@@ -79,19 +79,20 @@ CLINO_FORMULA void prefetch(const Height* first, Index stride) {
   }
 }
 
-// The whole warp takes one path: were it to split, it would run both in turn.
+// Returns whether the condition holds in every active lane. Branching on the result keeps the warp
+// together; a divergent warp would run both paths in turn.
 CLINO_FORMULA bool whole_warp(bool condition) {
   return __all_sync(__activemask(), condition);
 }
 
-// A bit for each cell of a block, row by row.
+// Bit masks with one bit for each cell of a block, in row-major order.
 struct Voids {
-  std::uint16_t own = 0;
-  std::uint16_t beside = 0;  // valid, with a void neighbour
+  std::uint16_t own = 0;     // cells that are voids
+  std::uint16_t beside = 0;  // valid cells with a void neighbour
 };
 
-// It loads the heights again: given them, the compiler would do this for every block to save a
-// branch.
+// Finds the voids in and around a block. The heights are deliberately reloaded: if they were passed
+// in, the compiler would run this function for every block in order to save a branch.
 template <class Shape, class Height>
 CLINO_FORMULA Voids voids_in(const Heights<Height>& heights, Index x, Index y) {
   constexpr unsigned row_bits = (1U << Shape::columns) - 1;
@@ -114,8 +115,9 @@ CLINO_FORMULA Voids voids_in(const Heights<Height>& heights, Index x, Index y) {
   return {static_cast<std::uint16_t>(own), static_cast<std::uint16_t>(near & ~own)};
 }
 
-// Replaces what a full warp stored in and beside voids. The cells beside them are few, slow, and
-// crowded in a few threads' blocks, so the warp deals them out afresh.
+// Corrects the results that the fast path stored in and beside voids. All 32 lanes must be active.
+// The cells beside voids are few, slow, and concentrated in a few threads' blocks, so they are
+// listed in shared memory and redistributed evenly over the warp.
 template <class Shape, class Height, class Outputs>
 CLINO_FORMULA void mend_voids(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
                               Index y) {
@@ -177,10 +179,11 @@ CLINO_FORMULA bool may_have_fills(const Heights<Height>& heights,
   return largest >= heights.least_fill;
 }
 
+// What ordinary_block() did: stored nothing, stored final results, or stored and then mended them.
 enum class Done { nothing, at_once, and_mended };
 
-// The usual case, with no branch between its cells: a full block clear of edges and listed patches.
-// Stores nothing for any other.
+// The fast path, with no branches between cells. It handles a full block that is clear of edges and
+// of listed patches. For any other block, it stores nothing and returns Done::nothing.
 template <class Shape, bool InPatches, class Height, class Outputs>
 CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
                                   Index y) {
@@ -207,8 +210,9 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     ordinary = patch.listed < 0 && metric.patch_x(x) + Shape::columns <= patch_size &&
                metric.patch_y(y) + Shape::rows <= patch_size;
   }
-  // Sums are quicker than a test of each cell. The squares clear nearly all ground at once. If the
-  // sizes are too large for no void, mending finds none.
+  // Testing a sum is quicker than testing each cell for a void. The sums of squares clear nearly
+  // all real ground; the sum of magnitudes is the second test. If that sum is too large although no
+  // cell is a void, no harm is done: mending finds nothing to change.
   const Height least_square = fmin(least_fill * least_fill, Height{1e38F});
   bool small = true;
 #pragma unroll
@@ -234,7 +238,8 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     }
     ordinary &= !any;
   }
-  // The other kernels lose more by the registers that mending takes than they would gain.
+  // Only vectorised kernels without patches mend voids. In the others, the registers that mending
+  // needs cost more than it gains.
   constexpr bool mends = Shape::columns > 1 && !InPatches;
   const bool clear = whole_warp(ordinary);
   if (!clear && (!mends || __activemask() != ~0U)) return Done::nothing;
@@ -259,7 +264,8 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
   return clear ? Done::at_once : Done::and_mended;
 }
 
-// Any block, a row at a time. Each index is reflected into the raster before it is used.
+// The general path, which handles any block one row at a time. Each index is reflected into the
+// raster before it is used.
 template <class Shape, bool InPatches, class Height, class Outputs>
 CLINO_FORMULA void any_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
                              Index y) {

@@ -1,4 +1,4 @@
-// Kernels that look at no cell's neighbours.
+// Kernels that treat each cell independently of its neighbours.
 
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/runtime.hpp"
@@ -6,7 +6,7 @@
 namespace clino::cuda {
 namespace {
 
-// Most are one row high, but some are a whole window.
+// Fills the rectangles with nodata. Most rectangles are one row high, but some are a whole window.
 __global__ void blank_kernel(View<float> cells, float nodata, const Rect* blanks) {
   const Rect area = blanks[blockIdx.x];
   for (Index y = area.y + blockIdx.y; y < area.bottom(); y += gridDim.y) {

@@ -1,9 +1,9 @@
 #pragma once
 
-// Least squares over wide windows. A thread block goes down a strip of the raster. Each thread
-// keeps the sums of a few columns running, and takes those that leave its windows from shared
-// memory. What each thread's columns add to a window is summed along the strip, which gives every
-// thread the window before its first.
+// Least-squares fits for --over. A thread block moves down a vertical strip of the raster. Each
+// thread keeps running moments for a few columns, and reads the columns that leave its windows from
+// shared memory. A prefix sum across the strip, of the change that each thread's columns make to a
+// window, gives every thread the moments of the window just left of its first cell.
 
 #include "kernels/cuda/outputs.cuh"
 #include "kernels/fits/least_squares.hpp"
@@ -17,12 +17,13 @@ struct Strips {
   LeastSquares<How, Count> solver;
   FixedPoint fixed;
   Outputs outputs;
-  bool aligned;  // the outputs
+  bool aligned;  // whether every output row starts on a 16-byte boundary
   int lead;      // columns at a strip's start that only fill its first window
   Size strip;
 };
 
-// Adds the word of the lane that is `step` before, if there is one, without a select.
+// One step of a warp scan: adds the word of the lane `step` places earlier, if that lane exists.
+// PTX's predicate avoids a select instruction.
 CLINO_FORMULA void add_earlier(std::uint32_t& word, int step) {
   asm volatile(
       "{ .reg .b32 t; .reg .pred p;"
@@ -46,8 +47,10 @@ CLINO_FORMULA void add_earlier(std::uint64_t& word, int step) {
   word = std::uint64_t{high} << 32 | low;
 }
 
-// From what a thread's `columns` add to a window, to what those of the warp's earlier threads do.
-// Sums are about the strip's start while they are added up.
+// An exclusive prefix sum over the warp. On entry, `sums` is the change that this thread's
+// `columns` make to a window; on return, it is the total change made by the warp's earlier threads.
+// `of_warp` receives the warp's total. The origin is moved to the strip's start, so that moments
+// can be added.
 template <class Sums>
 CLINO_FORMULA void sum_in_warp(Sums& sums, int columns, Sums& of_warp) {
   sums.move_right(-columns * static_cast<int>(threadIdx.x + 1));
@@ -62,7 +65,7 @@ CLINO_FORMULA void sum_in_warp(Sums& sums, int columns, Sums& of_warp) {
   for (int k = 0; k < Sums::count; ++k) sums.all[k] = up_to.all[k] - sums.all[k];
 }
 
-// One thread's way down its columns, at one level of FixedPoint.
+// One thread's pass down its columns, at one level of FixedPoint.
 template <Fit How, class Count, class Height, class Outputs>
 class Descent {
   using Solver = LeastSquares<How, Count>;
@@ -98,7 +101,7 @@ class Descent {
         limit_(fmin(all.fixed.limit(level), nextafter(Height{height_limit}, Height{INFINITY}))),
         per_step_(1 / all.fixed.resolution(level)),
         resolution_(all.fixed.resolution(level)) {
-    // The last strip comes first: it is at an edge, and so slow.
+    // The rightmost strip is scheduled first, because it lies on an edge and is therefore slow.
     const Index left = (blockIdx.y == 0 ? gridDim.y - 1 : blockIdx.y - 1) * all.strip.width;
     const Index right = min(left + all.strip.width, all.heights.cells.width);
     x_ = left - all.lead + threadIdx.x * per_thread;
@@ -129,7 +132,8 @@ class Descent {
       return load(first + row * stride, row >= first_stored && row < end_stored ? stored_ : 0);
     };
 
-    // The first window's rows, several at once, since there is little else to wait beside.
+    // Load the first window's rows several at a time, as there is no other work to hide the
+    // latency.
     constexpr int at_once = 4;
     int row = -reach;
 #pragma unroll 1
@@ -146,7 +150,7 @@ class Descent {
 #pragma unroll 1
     for (row -= reach; row < rows; ++row) {
       slide_down(entering, leaving, row > 0);
-      entering = load_row(row + 1 + reach);  // early, to arrive while this row is worked on
+      entering = load_row(row + 1 + reach);  // loaded early, to overlap with this row's work
       if (row < 0) continue;
       leaving = load_row(row - reach);
       along_row(top + row);
@@ -262,7 +266,8 @@ class Descent {
     if (lane == 0) warp_lacks[warp] = lacks;
     const bool any_lack = __syncthreads_or(lacks_) != 0;
 
-    // Only if a column from the first that leaves this warp's windows on does.
+    // This warp's windows can lack cells only if this warp does, or an earlier warp within their
+    // reach.
     const bool may_lack =
         any_lack &&
         __any_sync(~0U, lane <= warp &&
@@ -291,7 +296,7 @@ class Descent {
     if (own_ != 0)
       may_lack ? finish<true>(window, leaving, centres, y)
                : finish<false>(window, leaving, centres, y);
-    if (any_lack) __syncthreads();  // before the next row changes what they lack
+    if (any_lack) __syncthreads();  // before the next row overwrites the lacking moments
   }
 
   CLINO_FORMULA void slide_lacking(OfWarp& window, int k) const {
@@ -342,7 +347,7 @@ class Descent {
     }
     all_.outputs.for_each([&](const auto& output) {
       float values[per_thread];
-      // One branch for them all, so that their long chains of steps overlap.
+      // Branch on the variant once for all four cells, so that their dependency chains overlap.
       const auto fill = [&](int known) {
         auto product = output.product;
         product.variant = known;
@@ -372,10 +377,10 @@ class Descent {
   Height per_step_;
   float resolution_;
 
-  Index x_;           // of its first result; the columns that it sums are a reach further on
-  bool idle_;         // no window has those
-  unsigned own_ = 0;  // these two have a bit for each column
-  unsigned stored_ = 0;
+  Index x_;    // column of the thread's first result; it sums the columns a reach further right
+  bool idle_;  // whether no window of the strip contains this thread's columns
+  unsigned own_ = 0;     // a bit for each column whose result this thread writes
+  unsigned stored_ = 0;  // a bit for each summed column that is within the task's cells or halo
   int leaving_at_[per_thread];
 
   typename OfHeights::Column heights_[per_thread]{};

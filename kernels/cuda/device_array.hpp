@@ -8,11 +8,12 @@
 
 namespace clino::cuda {
 
-// Device memory that grows as needed. Work that uses what it gave before must have finished.
+// Device memory that grows as needed. Growing discards the contents, so any work that uses an
+// earlier pointer must have finished before the next room_for() or upload().
 template <class T>
 class DeviceArray {
  public:
-  // If it must grow, it takes room for `expected` at least.
+  // Returns room for `count` elements. If the array must grow, it allocates at least `expected`.
   T* room_for(std::size_t count, std::size_t expected = 0) {
     if (count > capacity_) {
       capacity_ = 0;
@@ -25,7 +26,8 @@ class DeviceArray {
     return memory_.get();
   }
 
-  // Null for no values. They must last until the stream's work has finished.
+  // Queues a copy of `values` to the device. Returns the device pointer, or null if `values` is
+  // empty. `values` must stay alive until the stream's work has finished.
   const T* upload(const std::vector<T>& values, cudaStream_t stream) {
     if (values.empty()) return nullptr;
     check(cudaMemcpyAsync(room_for(values.size()), values.data(), values.size() * sizeof(T),
@@ -34,7 +36,7 @@ class DeviceArray {
     return memory_.get();
   }
 
-  // Waits for the stream.
+  // Copies the first into.size() elements to the host, and waits for the stream.
   void fetch(std::span<T> into, cudaStream_t stream) const {
     check(cudaMemcpyAsync(into.data(), data(), into.size_bytes(), cudaMemcpyDeviceToHost, stream),
           "copying from the GPU");

@@ -7,7 +7,8 @@ namespace {
 
 using namespace codecs;
 
-// Blocks that are copied at once: a row of floats for each, and after those a row of bytes.
+// Consecutive encoded blocks that are copied to the host together. The staging buffer holds a row
+// of floats for each block, followed by a row of bytes for each block.
 struct Group {
   Index first = 0;
   Index count = 0;
@@ -17,7 +18,8 @@ struct Group {
   [[nodiscard]] std::size_t bytes() const { return count * (float_pitch + byte_pitch); }
 };
 
-// A block that is left out is a group of its own, since nothing of it was written.
+// Blocks that the encoder omitted (size 0) are never grouped with encoded blocks, since nothing was
+// written for them.
 std::vector<Group> groups_of(const WindowBlocks& layout, const std::vector<int>& sizes) {
   std::vector<Group> groups;
   for (Index k = 0; k < layout.count(); ++k) {
@@ -84,7 +86,7 @@ void DeviceEncoder::start(const Encoding& encoding, View<float> cells, std::byte
   float* reduced = reduced_.room_for(count * layout.float_room());
   int* sizes = sizes_.room_for(count);
   sizes_on_host_.resize(count);
-  // A group's copy takes as many bytes of each block as the largest has.
+  // A group's copy reads as many bytes from every block as from its largest, so clear the padding.
   check(cudaMemsetAsync(bytes, 0, count * layout.byte_room(), stream), "clearing blocks");
   run_on_teams(PredictWork(encoding, cells, bytes, reduced, sizes), count, stream);
   run_on_teams(DeflateWork{layout, bytes, reinterpret_cast<Token*>(scratch), sizes}, count, stream);

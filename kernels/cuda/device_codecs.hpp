@@ -1,7 +1,7 @@
 #pragma once
 
-// The host's side of decoding and encoding on the GPU. All that is queued here must have finished
-// before the same object is used again.
+// The host's side of decoding and encoding on the GPU. The work that an object has queued must have
+// finished before that object is started again.
 
 #include "kernels/codecs/decoding.hpp"
 #include "kernels/codecs/encode_work.hpp"
@@ -12,13 +12,13 @@ namespace clino::cuda {
 
 class DeviceDecoder {
  public:
-  // Reads the blocks, sends them, and queues their decoding into `heights`, which are on the GPU
-  // and NaN. False if a file cannot be read.
+  // Reads the compressed blocks, sends them to the GPU, and queues their decoding into `heights`.
+  // `heights` must be on the GPU and filled with NaN. Returns false if a file cannot be read.
   template <class Height>
   bool start(codecs::Decoding& decoding, View<Height> heights, std::byte* scratch, Staging& staging,
              cudaStream_t stream);
 
-  // Waits for the stream.
+  // Waits for the stream. Returns whether the window must be decoded by the CPU instead.
   [[nodiscard]] bool declined(cudaStream_t stream) const;
 
  private:
@@ -30,13 +30,14 @@ class DeviceEncoder {
  public:
   static Index scratch_bytes(const Encoding& encoding);
 
-  // `cells` are on the GPU, and are changed.
+  // Queues the encoding of `cells`, which must be on the GPU. Encoding modifies the cells.
   void start(const Encoding& encoding, View<float> cells, std::byte* scratch, cudaStream_t stream);
 
-  // Waits for the stream.
+  // Waits for the stream. Returns whether the window must be encoded by the CPU instead.
   [[nodiscard]] bool declined(cudaStream_t stream);
 
-  // After that, brings the blocks back a few at a time.
+  // Copies the encoded blocks to the host a few at a time, and passes each to encoding.store().
+  // Call this only after declined() has returned false.
   void store(const Encoding& encoding, Staging& staging, cudaStream_t stream) const;
 
  private:

@@ -8,7 +8,8 @@ namespace clino::cuda {
 // A MetricField's copy on the device.
 class DeviceMetric {
  public:
-  // Work that uses an earlier view must have finished. `field` must last until the stream's has.
+  // Queues a copy of `field`, and returns a view of the copy. Work that uses an earlier view must
+  // have finished. `field` must stay alive until the stream's work has finished.
   MetricView upload(const MetricField& field, cudaStream_t stream) {
     MetricView view = field.view();
     view.rows = rows_.upload(field.rows, stream);

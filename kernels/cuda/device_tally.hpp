@@ -5,7 +5,8 @@
 
 namespace clino::cuda {
 
-// A Tally's stand-in on the device.
+// The device's counterpart of a Tally. Call upload(), then one of the counting methods, then
+// fetch().
 class DeviceTally {
  public:
   void upload(Tally& on_host, cudaStream_t stream) {
@@ -28,7 +29,7 @@ class DeviceTally {
     tally(cells, nodata, metric, *tally_, spans_.data(), cleared(stream), false, stream);
   }
 
-  // Waits for the stream.
+  // Copies the totals into the host's Tally, and waits for the stream.
   void fetch(cudaStream_t stream) { words_.fetch(tally_->words(), stream); }
 
   [[nodiscard]] const Span* spans() const { return spans_.data(); }

@@ -19,7 +19,7 @@ class DeviceWeightedTotals {
     bytes_.room_for(gathering_->byte_room());
   }
 
-  // `spans` are the tally's.
+  // Queues the gathering. `spans` is the device's copy of the tally's spans.
   void gather(View<const float> cells, float nodata, const MetricView& metric, const Span* spans,
               cudaStream_t stream) {
     check(cudaMemsetAsync(words_.data(), 0, gathering_->word_count() * sizeof(Word), stream),
@@ -29,7 +29,8 @@ class DeviceWeightedTotals {
                        [&](const auto& work, Index items) { run_on_teams(work, items, stream); });
   }
 
-  // Waits for the stream. False if the work was declined.
+  // Waits for the stream, and stores the weighted totals in the tally. Returns false if the GPU
+  // declined the work, which the CPU must then do.
   bool fetch(cudaStream_t stream) {
     const std::unique_ptr<weighted_totals::Gathering> gathering = std::move(gathering_);
     std::vector<Word> words(gathering->word_count());

@@ -9,7 +9,8 @@ StreamExecutor::StreamExecutor(int gpu, std::span<std::byte> memory, Workspaces&
   own_->mirror.room_for(memory.size());
 }
 
-// After an error elsewhere, copies may still be on their way to memory that is about to be freed.
+// Waits for the stream: after an error elsewhere, copies may still be writing to memory that is
+// about to be freed.
 StreamExecutor::~StreamExecutor() {
   Releaser<cudaStreamSynchronize>()(stream());
   workspaces_.add(std::move(own_));
@@ -36,7 +37,8 @@ void StreamExecutor::copy(View<float> from, View<float> to) {
       "copying results");
 }
 
-// Leaves `heights` pointing at the GPU's. False if a file cannot be read.
+// Queues the copying or decoding of the heights, and points `heights` at the GPU's copy. Returns
+// false if a file cannot be read.
 template <class Height>
 bool StreamExecutor::send(Heights<Height>& heights, std::byte* scratch) {
   View<const Height>& cells = heights.cells;
@@ -61,7 +63,7 @@ void StreamExecutor::start_with(const Task& task, const MetricField& metric,
                                 const Offload& offload) {
   using Input = Offload::Input;
   offload_ = &offload;
-  check(cudaSetDevice(gpu_), "selecting the GPU");  // the current device is the thread's own
+  check(cudaSetDevice(gpu_), "selecting the GPU");  // CUDA's current device is per thread
   decoding_ = offload.input == Input::stored_blocks
                   ? std::make_unique<codecs::Decoding>(offload.blocks)
                   : nullptr;
@@ -70,7 +72,7 @@ void StreamExecutor::start_with(const Task& task, const MetricField& metric,
   own_->weighted.resize(own_->tallies.size());
   own_->encoders.resize(own_->tallies.size());
 
-  // The small copies go first, since one from unpinned memory may wait for the stream.
+  // The small copies go first, since a copy from unpinned memory may wait for the stream.
   const MetricView device_metric = own_->metric.upload(metric, stream());
   blanks_.assign(task.blanks.begin(), task.blanks.end());
   const Rect* blanks = own_->blanks.upload(blanks_, stream());
@@ -88,7 +90,7 @@ void StreamExecutor::start_with(const Task& task, const MetricField& metric,
       scratch_bytes = std::max(scratch_bytes, DeviceEncoder::scratch_bytes(*stages.encoding));
     if (offload.input == Input::finished_cells) copy(task.planes[k].out, plane.out);
   }
-  // To grow again would be to wait for all that the GPU is doing.
+  // Reserve enough for later windows too, because reallocating waits for all work on the GPU.
   std::byte* scratch =
       own_->scratch.room_for(scratch_bytes, decoding_ ? 2 * offload.blocks.most_decoded_bytes : 0);
 
@@ -117,14 +119,15 @@ void StreamExecutor::start_with(const Task& task, const MetricField& metric,
   check(cudaEventRecord(own_->done.get(), stream()), "computing");
 }
 
-// A failed stream has finished too: wait() reports why.
+// A stream that has failed counts as finished, and wait() reports the error.
 bool StreamExecutor::finished() {
   return cudaEventQuery(own_->done.get()) != cudaErrorNotReady;
 }
 
 void StreamExecutor::wait() {
   check(cudaSetDevice(gpu_), "selecting the GPU");
-  // A window that needs no codecs is too small to be worth falling asleep for.
+  // Waiting on the event puts the thread to sleep. A window without codecs finishes too soon for
+  // that to pay, so the thread waits on the stream instead.
   const bool slow = offload_->uses_codecs();
   check(slow ? cudaEventSynchronize(own_->done.get()) : cudaStreamSynchronize(stream()),
         "computing");

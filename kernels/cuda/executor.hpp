@@ -9,16 +9,16 @@
 
 namespace clino::cuda {
 
-// What a lane has on the device. Making one stalls the GPU, so each tile's lanes inherit the
-// last's.
+// An executor's resources on the device. Creating a workspace stalls the GPU, so workspaces are
+// pooled, and each tile's executors reuse those of the previous tile.
 struct Workspace {
-  DeviceArray<std::byte> mirror;   // of the slot's memory
+  DeviceArray<std::byte> mirror;   // the device's copy of the slot's memory
   DeviceArray<std::byte> scratch;  // for the decoder, and then for each encoder
   Staging staging;
   DeviceMetric metric;
   DeviceArray<Rect> blanks;
   DeviceDecoder decoder;
-  std::vector<DeviceTally> tallies;  // these three for each plane
+  std::vector<DeviceTally> tallies;  // these three vectors have an element for each plane
   std::vector<DeviceWeightedTotals> weighted;
   std::vector<DeviceEncoder> encoders;
   Event done = make_event(true);
@@ -30,8 +30,8 @@ class Workspaces : public Pool<Workspace> {
   Workspaces() : Pool([] { return std::make_unique<Workspace>(); }) {}
 };
 
-// Mirrors a slot's memory on the device. A task is copies in, kernels and copies out on the lane's
-// own stream, so that those of different lanes overlap.
+// Runs tasks on a GPU, in a mirror of the slot's memory. Each executor queues its uploads, kernels
+// and downloads on a separate stream, so that the work of different executors overlaps.
 class StreamExecutor final : public OffloadExecutor {
  public:
   StreamExecutor(int gpu, std::span<std::byte> memory, Workspaces& workspaces);
@@ -54,11 +54,11 @@ class StreamExecutor final : public OffloadExecutor {
 
   int gpu_;
   std::span<std::byte> memory_;
-  std::unique_ptr<std::byte, Releaser<cudaHostUnregister>> pinned_;  // once cells are copied
+  std::unique_ptr<std::byte, Releaser<cudaHostUnregister>> pinned_;  // null until first needed
   Workspaces& workspaces_;
   std::unique_ptr<Workspace> own_;
 
-  // Of the task in hand.
+  // The state of the current task.
   const Offload* offload_ = nullptr;
   std::vector<Plane> planes_;
   std::vector<Rect> blanks_;

@@ -1,7 +1,8 @@
 #pragma once
 
-// These queue work on `stream`. Every pointer that they are given is to device memory, unless it
-// says otherwise. They wait for nothing, and only fit_ranges() allocates.
+// These functions queue work on `stream` and return without waiting. Every pointer that they are
+// given points to device memory, unless its comment says otherwise. Only fit_ranges() allocates.
+// They throw DeviceError if a launch fails.
 
 #include <cuda_runtime_api.h>
 
@@ -12,34 +13,37 @@
 
 namespace clino::cuda {
 
-// Fills the task's planes. The list of them is on the host.
+// Fills the task's planes. The `task.planes` array itself is in host memory.
 void compute(const Task& task, const MetricView& metric, cudaStream_t stream);
 
-// Steps of that, which do nothing unless the task asks for them.
+// The last steps of compute(). Each does nothing unless the task has an elevation plane or
+// conditions, respectively.
 void fill_elevation(const Task& task, cudaStream_t stream);
 void apply_conditions(const Task& task, cudaStream_t stream);
 
-// Its steps with --over, each for the planes of one fit.
+// The steps of compute() for --over. Each call fills the planes whose products use one kind of fit.
 void fit_least_squares(const Task& task, Fit fit, const MetricView& metric, cudaStream_t stream);
 void fit_ranges(const Task& task, cudaStream_t stream);
 
-// As compute(), and adds the first plane to a tally's first row in the same kernel. Does nothing
-// and returns false unless the task is the usual one, which alone has such a kernel.
+// Like compute(), but the same kernel also adds the results to `row`, a tally's first row. That
+// fused kernel exists only for the usual task: slope alone, as an angle, from aligned Float32
+// heights. For a task that it cannot handle, this function does nothing and returns false.
 bool compute_with_totals(const Task& task, const MetricView& metric, const TallyRules& rules,
                          Word* row, cudaStream_t stream);
 
-// As ClassSink does.
+// Replaces each value by its class number, as ClassSink does on the host.
 void number_classes(View<float> cells, const TallyRules& rules, cudaStream_t stream);
 
-// Makes those cells of the plane nodata.
+// Sets the plane to nodata within each of the `count` rectangles at `blanks`.
 void blank(const Plane& plane, const Rect* blanks, Index count, cudaStream_t stream);
 
-// Adds the cells to `words`, which are laid out as those of `shape`, a Tally on the host. The
-// first row is left alone if it `has_whole`.
+// Adds the cells to `words`, which have the layout of `shape`, a Tally on the host. `has_whole`
+// means that compute_with_totals() has already filled the first row, which is then left alone.
 void tally(View<const float> cells, float nodata, const MetricView& metric, const Tally& shape,
            const Span* spans, Word* words, bool has_whole, cudaStream_t stream);
 
-// For each Work of kernels/codecs/ and kernels/details/.
+// Runs `work` with one thread block for each item (see team.hpp). teams.cu instantiates it for each
+// Work of kernels/codecs/ and kernels/weighted_totals/.
 template <class Work>
 void run_on_teams(const Work& work, Index items, cudaStream_t stream);
 

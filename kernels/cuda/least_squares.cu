@@ -4,7 +4,9 @@
 namespace clino::cuda {
 namespace {
 
-// Level 0 is nearly always all there is. If not, each finer level replaces the results that it can.
+// Level 0 is nearly always enough. If the first pass meets larger heights, the strip is repeated
+// for each level from the coarsest down to 0, and each pass overwrites the windows that fit its
+// level.
 template <Fit How, class Count, class Height, class Outputs>
 __global__ void __launch_bounds__(Descent<How, Count, Height, Outputs>::most_threads)
     strips_kernel(const __grid_constant__ Strips<How, Count, Height, Outputs> all) {
@@ -39,7 +41,8 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
   using Own = Descent<How, Count, Height, Outputs>;
   const auto kernel = strips_kernel<How, Count, Height, Outputs>;
 
-  // Wide enough that the lead is a small part of a strip.
+  // Make strips wide enough that the lead-in columns, which give no results, are a small part of
+  // each.
   const Windows windows(task.stencil, heights);
   const Size size = heights.cells.size();
   const Index lead = round_up(2 * windows.columns, Own::per_thread);
@@ -56,7 +59,8 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
         "cpu.");
   }
 
-  // Tall enough that the same holds for its first rows, unless that would leave the GPU idle.
+  // Make strips tall enough that the lead-in rows are a small part too, unless that would leave too
+  // few strips to keep the GPU busy.
   const Index across = ceil_div(size.width, width);
   const Index at_once = attribute(cudaDevAttrMultiProcessorCount) *
                         std::max<Index>(2048 / (threads * Own::per_thread), 1);

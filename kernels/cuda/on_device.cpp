@@ -1,4 +1,4 @@
-// Work on memory that is the caller's, and on the GPU already.
+// Computing on arrays that belong to the caller and are already on the GPU.
 
 #include "kernels/backends.hpp"
 #include "kernels/cuda/kernels.hpp"
@@ -9,26 +9,27 @@ namespace {
 
 using cuda::check;
 
-// A host pointer would kill the caller's whole CUDA context.
+// Throws UsageError for a host pointer, which in a kernel would kill the caller's whole CUDA
+// context.
 void require_on_device(const void* cells) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, cells), "looking at an array");
   if (attributes.devicePointer == nullptr) throw UsageError("An array is not in the GPU's memory.");
 }
 
-// Null for no values.
+// Returns a copy of `values` on the device, or null if `values` is empty.
 template <class T>
 cuda::StreamMemory<T> copied(const std::vector<T>& values, cudaStream_t stream) {
   if (values.empty()) return {nullptr, {stream}};
   auto memory = cuda::allocate_on<T>(stream, values.size());
-  // From memory that is not pinned, the values have been taken by the time that this returns.
+  // The source is not pinned, so CUDA has finished reading it when this call returns.
   check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(T),
                         cudaMemcpyHostToDevice, stream),
         "copying to the GPU");
   return memory;
 }
 
-// Selects a GPU for the caller's thread, and then the one that it had.
+// Makes a GPU current for the calling thread, and restores the previous GPU on destruction.
 class CurrentGpu {
  public:
   explicit CurrentGpu(int gpu) {
@@ -79,7 +80,8 @@ void wait_for_default_stream(int gpu) {
 
 std::shared_ptr<float> fill_on_gpu(int gpu, Index cells, const std::function<void(float*)>& fill) {
   const CurrentGpu current(gpu);
-  // cudaFree waits for the whole GPU, and so for whoever still reads the results.
+  // cudaFree waits for the whole GPU, so the memory outlives any kernel that still reads the
+  // results.
   std::shared_ptr<float> memory = cuda::allocate<float>(std::max<Index>(cells, 1));
   fill(memory.get());
   check(cudaStreamSynchronize(nullptr), "computing");

@@ -7,15 +7,17 @@
 
 namespace clino::cuda {
 
-// A product with the place for its results. A `Variant` that is known folds the others away.
+// A product and the destination of its results. If `Variant` is fixed at compile time (not -1), the
+// code of the other variants is optimised away.
 template <class Kind, int Variant = -1>
 struct Output {
   Kind product;
   View<float> out;
   float nodata;
 
-  // Streaming stores: results should not push heights out of cache. Any `kept` get the results too,
-  // with NaN for nodata.
+  // Computes and stores `Columns` results. The stores are streaming, so that results do not evict
+  // heights from the cache. If `kept` is not null, it receives the results too, with NaN for
+  // nodata.
   template <int Columns, class CellAt>
   CLINO_FORMULA void store(Index x, Index y, CellAt cell, float* kept = nullptr) const {
     Kind known = product;
@@ -35,8 +37,8 @@ struct Output {
   CLINO_FORMULA void store_nodata(Index x, Index y) const { __stcs(&out.at(x, y), nodata); }
 };
 
-// Several Outputs at once. Those that are not wanted have no place. They are members, not base
-// classes, which nvcc lays out differently for the host and the device.
+// A tuple of Outputs. An Output with a null destination is not wanted, and is skipped. The Outputs
+// are members because nvcc lays out base classes differently for the host and the device.
 template <class... Outputs>
 struct Several {
   template <class Visit>
@@ -85,7 +87,7 @@ bool starts_vectors(const View<T>& view) {
          reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
 }
 
-// The Several of those products that have this fit.
+// Returns a Several with an Output for each product in the list whose fit is `How`.
 template <Fit How>
 Several<> outputs_of_fit(const Task& /*task*/, ProductList<> /*left*/) {
   return {};

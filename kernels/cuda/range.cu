@@ -1,5 +1,5 @@
-// The ranges of wide windows, a band of rows at a time: first down the columns, then along the
-// rows.
+// Computes the height range of each --over window, a band of rows at a time. One kernel works down
+// the columns, and a second works along the rows. See fits/range.hpp.
 
 #include "kernels/cuda/kernels.hpp"
 #include "kernels/cuda/outputs.cuh"
@@ -10,14 +10,16 @@ namespace clino::cuda {
 namespace {
 
 constexpr int range_threads = 128;
-constexpr int range_results = 512;  // of a block, whose shared memory has them twice, with the halo
+// Results per thread block. Shared memory holds two buffers of this many ranges plus the halo.
+constexpr int range_results = 512;
 
 template <class Height>
 struct Band {
   Heights<Height> heights;
   Windows windows;
   Index top;
-  View<Range<Height>> columns;  // of each row's windows, from a reach to the left
+  // For each row, the range of each column over the window's height. Starts a reach left of x = 0.
+  View<Range<Height>> columns;
 };
 
 // A thread takes one stretch of one column.
@@ -43,7 +45,7 @@ __global__ void __launch_bounds__(range_threads)
     running = running.with(cell(row - windows.rows));
     if (row < end) band.columns.at(at, row) = running;
   }
-  // Several at once, for a load cannot be moved ahead of a store.
+  // Load a group of rows before storing any, because the compiler cannot move a load above a store.
   constexpr int group = 8;
   running = {};
   for (Index row = first + 1; row < end; row += group) {

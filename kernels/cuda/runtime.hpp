@@ -1,6 +1,6 @@
 #pragma once
 
-// Checked calls of the CUDA runtime, and owners of what it hands out.
+// Error checking for the CUDA runtime, and RAII owners of its streams, events and memory.
 
 #include <cuda_runtime_api.h>
 
@@ -14,7 +14,7 @@ namespace clino::cuda {
 
 inline constexpr int warp_size = 32;
 
-// `doing` completes "CUDA failed while ...".
+// Throws DeviceError unless `status` is success. `doing` completes "CUDA failed while ...".
 inline void check(cudaError_t status, const char* doing) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or the next launch would report this error as its own
@@ -22,7 +22,8 @@ inline void check(cudaError_t status, const char* doing) {
                     "); --device cpu needs no GPU.");
 }
 
-// A destructor can do nothing about a failure, except keep it from being blamed on a later call.
+// A deleter that calls `Release`. It cannot report a failure, so it clears the error to keep a
+// later call from being blamed.
 template <auto Release>
 struct Releaser {
   template <class Handle>
@@ -41,7 +42,8 @@ inline Stream make_stream() {
 
 using Event = std::unique_ptr<CUevent_st, Releaser<cudaEventDestroy>>;
 
-// A thread that waits for it sleeps, or else spins, which is quicker for a short wait.
+// If `sleeps` is true, a thread that waits for the event sleeps. Otherwise the thread spins, which
+// is quicker for a short wait.
 inline Event make_event(bool sleeps) {
   cudaEvent_t event = nullptr;
   check(cudaEventCreateWithFlags(&event,
@@ -67,7 +69,7 @@ struct FreeOnStream {
   }
 };
 
-// Freed in the stream's order, and so after the work that was queued while it lived.
+// Device memory that is freed in stream order, and so only after the work already queued there.
 template <class T>
 using StreamMemory = std::unique_ptr<T, FreeOnStream>;
 

@@ -7,13 +7,14 @@
 
 namespace clino::cuda {
 
-// Two small pinned buffers between a file and the GPU: one is copied while the other is read into
-// or written from. Pinning a whole window would take longer than reading it.
+// Double buffering between a file and the GPU, in two small pinned buffers. The GPU copies to or
+// from one while the host fills or empties the other. Pinning a whole window would take longer than
+// reading it.
 class Staging {
  public:
   static constexpr std::size_t usual_bytes = std::size_t{2} << 20;
 
-  // Of each buffer. No copy may be under way.
+  // Grows each buffer to at least `bytes`. No copy may be under way.
   void make_room(std::size_t bytes) {
     if (bytes <= bytes_) return;
     bytes_ = 0;
@@ -23,13 +24,13 @@ class Staging {
     bytes_ = bytes;
   }
 
-  // Once any copy that used it has finished.
+  // Returns the buffer for this turn, after waiting for any copy that still uses it.
   std::span<std::byte> buffer(std::size_t turn) {
     check(cudaEventSynchronize(copied_[turn % 2].get()), "copying");
     return {memory_.get() + turn % 2 * bytes_, bytes_};
   }
 
-  // After the copies that use the buffer have been queued.
+  // Marks this turn's buffer as busy. Call it after queuing the copies that use the buffer.
   void mark(std::size_t turn, cudaStream_t stream) {
     check(cudaEventRecord(copied_[turn % 2].get(), stream), "copying");
   }

@@ -13,7 +13,8 @@ constexpr bool is_alone = true;
 template <class... Kinds>
 constexpr bool is_alone<Several<Kinds...>> = false;
 
-// As many as leave a thread the registers that it needs: loads in flight are what hide the latency.
+// Thread blocks per multiprocessor: as many as still leave each thread the registers that it needs.
+// More resident blocks keep more loads in flight, which hides memory latency.
 template <class Height, bool InPatches, class Outputs>
 constexpr int resident_blocks =
     sizeof(Height) == 8 ? 4 : (is_alone<Outputs> ? 8 : 6) - (InPatches ? 2 : 0);
@@ -50,8 +51,9 @@ void launch(const Inputs<Height>& inputs, const Outputs& outputs, cudaStream_t s
   check(cudaGetLastError(), "launching the stencil kernel");
 }
 
-// A product that is wanted alone has kernels of its own: slope for any heights, and the others,
-// to keep the build short, for aligned Float32. Returns whether there was one.
+// Launches the specialised kernel for a task whose only product is `Kind`, and returns whether such
+// a kernel applies. Slope is specialised for all heights. To keep the build short, the other
+// products are specialised only for aligned Float32.
 template <class Kind, int Variant = 0, class Height>
 bool launch_alone(const Inputs<Height>& inputs, const Task& task, bool aligned,
                   cudaStream_t stream) {
@@ -74,7 +76,8 @@ bool launch_alone(const Inputs<Height>& inputs, const Task& task, bool aligned,
   }
 }
 
-// So has the usual mix, of two or three of these. Returns whether the task is that.
+// Launches the specialised kernel for two or three of slope, aspect and hillshade, each in its
+// first variant. Returns false, and does nothing, if the task asks for anything else.
 bool launch_usual_mix(const Inputs<float>& inputs, const Task& task, cudaStream_t stream) {
   const Several<Output<Slope, 0>, Output<Aspect, 0>, Output<Hillshade, 0>> outputs{
       output_for<Slope, 0>(task), output_for<Aspect, 0>(task), output_for<Hillshade, 0>(task)};
@@ -111,7 +114,7 @@ void compute_products(const Task& task, const MetricView& metric, cudaStream_t s
   }
   std::visit(
       [&]<class Height>(const Heights<Height>& heights) {
-        // About as far as the blocks in flight reach.
+        // Prefetch about as far ahead as the rows that the resident thread blocks cover.
         const Index rows_ahead = ceil_div(Index{1} << 20, heights.cells.width);
         run(Inputs<Height>{heights, metric, rules_of(task.stencil), rows_ahead}, task, Products(),
             stream);

@@ -7,7 +7,7 @@
 namespace clino::cuda {
 namespace {
 
-constexpr int warps = 8;  // in a block
+constexpr int warps = 8;  // per thread block
 
 struct Arguments {
   View<const float> cells;
@@ -16,11 +16,11 @@ struct Arguments {
   TallyRules rules;
   Word* words;
   const Span* spans;
-  Index pieces;  // spans, or else stretches of rows
+  Index pieces;  // the number of zone spans, or of row stretches for whole_kernel
   int pieces_per_warp;
 };
 
-constexpr int stretch = 16 * warp_size;  // of a row, taken by a warp at once
+constexpr int stretch = 16 * warp_size;  // the cells of a row that a warp takes at once
 
 // Totals `length` cells from (x, y), with `Count` of them for each thread.
 template <int Count, bool ByArea>
@@ -53,7 +53,7 @@ __device__ void add_piece(const Arguments& arguments, const Warp& warp, WarpTota
   }
 }
 
-// A warp takes spans that follow each other, and so are mostly of one zone.
+// Totals the zones. Each warp takes consecutive spans, which mostly belong to the same zone.
 template <bool ByArea>
 __global__ void __launch_bounds__(warps* warp_size)
     zones_kernel(const __grid_constant__ Arguments arguments) {
@@ -72,7 +72,8 @@ __global__ void __launch_bounds__(warps* warp_size)
   }
 }
 
-// A block's warps take stretches in turn. Blocks start from the end, where results are still in L2.
+// Totals the whole window. A block's warps take stretches in turn. Blocks work backwards from the
+// window's end, because the results written last are still in L2.
 template <bool ByArea>
 __global__ void __launch_bounds__(warps* warp_size)
     whole_kernel(const __grid_constant__ Arguments arguments) {
@@ -93,8 +94,9 @@ __global__ void __launch_bounds__(warps* warp_size)
   });
 }
 
-// A block counts some rows in shared memory, and adds its bins once. Its bins have 32 bits, so one
-// that wraps round gives its carry to the device's at once.
+// Each block builds a histogram of some rows in shared memory, and adds it to the global histogram
+// once. The shared bins have 32 bits, so a bin that overflows adds its carry to the global bin
+// immediately.
 template <bool ByArea>
 __global__ void histogram_kernel(const __grid_constant__ Arguments arguments, Word* histogram) {
   using BlockCount = ::cuda::atomic_ref<std::uint32_t, ::cuda::thread_scope_block>;
@@ -110,7 +112,7 @@ __global__ void histogram_kernel(const __grid_constant__ Arguments arguments, Wo
       const float cell = x < cells.width ? value_of(cells.at(x, y), arguments.nodata) : NAN;
       const float value = rules.as_stored(cell);
       const int bin = value == value ? bin_of(value, rules) : -1;
-      // On flat ground, one thread counts for the warp.
+      // If every lane has the same bin, as on flat ground, one thread counts for the whole warp.
       const bool alike = warp.all(bin == warp.shfl(bin, 0));
       Word weight = alike ? warp_size : 1;
       if constexpr (ByArea) {

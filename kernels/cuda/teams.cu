@@ -9,7 +9,7 @@
 namespace clino::cuda {
 namespace {
 
-// See HostTeam.
+// A team as a CUDA thread block. HostTeam in kernels/team.hpp documents the interface.
 template <int Members>
 struct DeviceTeam {
   static constexpr int size = Members;

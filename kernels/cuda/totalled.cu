@@ -19,10 +19,13 @@ struct Totalled {
   Output<Slope, 0> output;
   TallyRules rules;
   Word* row;
-  int turns;  // each a block further down, so that totals are added up less often
+  // Vertically adjacent areas that each thread block computes, so that it flushes totals less
+  // often.
+  int turns;
 };
 
-// Passes a thread's results on, and keeps those that come a row at a time.
+// Forwards a thread's results to `output`, and keeps a copy of each full row of them in `values`.
+// Single cells, which come from mend_voids(), are not kept.
 struct Keeper {
   const Output<Slope, 0>& output;
   float (&values)[thread_cells];
@@ -40,7 +43,7 @@ struct Keeper {
   CLINO_FORMULA void store_nodata(Index x, Index y) const { output.store_nodata(x, y); }
 };
 
-// With more blocks at once it would spill registers.
+// More than 4 resident blocks per multiprocessor would make the kernel spill registers.
 __global__ void __launch_bounds__(Shape::threads, 4)
     totalled_kernel(const __grid_constant__ Totalled all) {
   total_in_block(all.rules, all.row, [&](const Warp& warp, WarpTotals& totals) {
@@ -56,7 +59,7 @@ __global__ void __launch_bounds__(Shape::threads, 4)
         done = ordinary_block<Shape, false>(all.inputs, Keeper{all.output, values}, x, y);
         if (done == Done::nothing) any_block<Shape, false>(all.inputs, all.output, x, y);
       }
-      warp.sync();  // other threads may have mended this one's results
+      warp.sync();  // other threads may have mended this thread's results
       if (done != Done::at_once) {
 #pragma unroll
         for (int r = 0; r < Shape::rows; ++r) {

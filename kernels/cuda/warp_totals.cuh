@@ -1,9 +1,9 @@
 #pragma once
 
-// A warp gathers totals in its own registers and shared memory. It adds
-// them once to a zone's row, or to its block's, which the block adds once to the whole's. Only sums
-// and maxima meet, and nothing reads them before a barrier or the kernel's end, so relaxed atomics
-// are enough.
+// Each warp accumulates totals in registers and shared memory. It then adds them once, either to a
+// zone's row or to its block's row, and the block adds its row once to the whole window's row.
+// Relaxed atomics are enough: the only operations are sums and maxima, and nothing reads the
+// results before a barrier or the end of the kernel.
 
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
@@ -21,7 +21,8 @@ constexpr auto relaxed = ::cuda::memory_order_relaxed;
 
 using Warp = cg::thread_block_tile<warp_size>;
 
-// Adds to a row that a block shares, or the whole device.
+// Merges a word atomically into a row of totals that is shared by a block or by the whole device.
+// The two extremes merge by maximum, and all other words by addition.
 template <::cuda::thread_scope Scope>
 struct Row {
   Word* words;
@@ -39,7 +40,7 @@ __device__ inline float value_of(float cell, float nodata) {
   return cell == nodata ? NAN : cell;
 }
 
-// All of a warp's threads call each method together.
+// One warp's running totals. All of the warp's threads must call each method together.
 class WarpTotals {
  public:
   __device__ WarpTotals(const TallyRules& rules, const Warp& warp, Word* shared)
@@ -49,14 +50,17 @@ class WarpTotals {
     warp.sync();
   }
 
-  // A thread's values, with NaN for nodata and for surplus places, which then add nothing.
+  // Adds a thread's values. NaN, which marks nodata and unused elements, adds nothing. area_at(k)
+  // returns the area of the kth cell, or `area_at` is nullptr if cells do not count by area. Values
+  // beyond usual_steps are summed directly into `row`.
   template <int Count, class Area>
   __device__ void add(float (&values)[Count], Area area_at, Word* row) {
     if (rules_.rounds()) {
       for (float& value : values) value = rules_.as_stored(value);
     }
     constexpr bool by_area = !std::is_null_pointer_v<Area>;
-    // Bits sort as floats do, but with negatives and NaN last. They are compared three at a time.
+    // As unsigned integers, non-negative floats sort in order, and negatives and NaN sort last. The
+    // intrinsics compare three at a time.
     std::uint32_t least = ~0U;
     std::uint32_t most = 0;
 #pragma unroll
@@ -65,8 +69,8 @@ class WarpTotals {
       most = __vimax3_u32(most, __float_as_uint(values[k]), __float_as_uint(values[k + 1]));
     }
     int sum = 0;
-    // With no branch among them, these keep different units busy at once. So the first levels are
-    // counted whether or not there are so many, and as floats, clear of the integer units.
+    // Without branches, these operations run on different execution units at once. So the first
+    // levels are counted even if the rules have fewer, and in floats, to spare the integer units.
     const auto add_one = [&](float value, bool is_summed) {
       const int steps = __float2int_rn(is_summed ? value * rules_.steps_per_unit : 0);  // 0 for NaN
       sum += steps;
@@ -145,8 +149,8 @@ class WarpTotals {
     std::uint32_t cells;
   };
 
-  // A warp has one for each level. Two more for each of AreaSums hold, as their `area`, the sums of
-  // its low and high halves.
+  // Returns how many Level slots a warp has: one for each level, and two for each sum of AreaSums.
+  // Each such pair accumulates the sum's low and high 32 bits in its `area` members.
   __host__ __device__ static int slots(const TallyRules& rules) {
     return rules.levels + 2 * AreaSums::count;
   }
@@ -177,7 +181,8 @@ class WarpTotals {
     if (warp_.thread_rank() == 0) levels_[level].cells += cells;
   }
 
-  // Comparing costs the same whichever classes the cells are in: nothing contends for a bin.
+  // Counts the remaining levels by comparing with each threshold. Unlike with bins, threads never
+  // contend, so the cost does not depend on which classes the cells are in.
   template <int Count>
   __device__ void add_levels(const float (&values)[Count]) {
 #pragma unroll 1
@@ -222,22 +227,22 @@ class WarpTotals {
 
   const TallyRules& rules_;
   const Warp& warp_;
-  Level* levels_;  // only the first thread adds to them
+  Level* levels_;  // in shared memory; only the warp's first thread adds to them
   float lowest_ = INFINITY;
   float highest_ = -INFINITY;
   long long sum_ = 0;
   Word squares_ = 0;
-  static constexpr int first_levels = 5;  // which each thread counts for itself
+  static constexpr int first_levels = 5;  // the levels that each thread counts in registers
   float first_counts_[first_levels]{};
 };
 
-// Dynamic shared memory, for a block's row and then its warps' levels.
+// Returns the bytes of dynamic shared memory for a block's row followed by its warps' Level slots.
 inline std::size_t shared_for_totals(const TallyRules& rules, int warps) {
   return rules.row_words() * sizeof(Word) +
          warps * WarpTotals::slots(rules) * sizeof(WarpTotals::Level);
 }
 
-// All of a block's threads call count(warp, totals), and what that adds goes to `row`.
+// Calls count(warp, totals) in every thread of the block, and adds the resulting totals to `row`.
 template <class Count>
 __device__ __forceinline__ void total_in_block(const TallyRules& rules, Word* row, Count count) {
   extern __shared__ Word shared[];

@@ -1,6 +1,7 @@
 #pragma once
 
-// From a window's moments to its Terms, in the same operations on every device.
+// Solves a window's least-squares fit from its moments. Every device runs the same operations, and
+// so gets the same bits.
 
 #include <type_traits>
 
@@ -9,11 +10,13 @@
 
 namespace clino {
 
-// As the first term: the window holds a height that is too large for this level of FixedPoint.
+// A marker in the first term. It means that the window holds a height that is too large for the
+// current level of FixedPoint, so the result must come from a coarser level.
 inline constexpr float for_a_coarser_level = std::numeric_limits<float>::infinity();
 
-// Two sets of moments describe a window: those of its heights, and those of the cells that it
-// lacks, which are all 0 in the usual case. `Count` is wide enough for the second.
+// Two sets of moments describe a window: the moments of its heights, and the moments of its lacking
+// cells (voids, and cells beyond the raster). The second set is all 0 in the usual case. `Count` is
+// the integer type of the second set; can_count() says whether it is wide enough.
 template <Fit How, class Count>
 class LeastSquares {
  public:
@@ -22,7 +25,8 @@ class LeastSquares {
   using OfHeights = Moments<degree, Sum>;
   using OfLacking = Moments<2 * degree, Count>;
 
-  // A lacking cell counts 1, or this if it is there but too large, which is more than all the 1s.
+  // A lacking cell counts as 1. A valid height that is too large for the level counts as
+  // `too_large`, which exceeds any sum of 1s, so the total tells the two cases apart.
   static constexpr Count too_large = Count{1} << (4 * sizeof(Count));
 
   static bool can_count(const Windows& windows) {
@@ -53,7 +57,8 @@ class LeastSquares {
 
   [[nodiscard]] CLINO_INLINE const Windows& windows() const { return windows_; }
 
-  // Over a whole window the terms are independent, and each is one sum. Only a mean needs `centre`.
+  // Returns the terms of a window that lacks no cells. The terms are then orthogonal, so each is a
+  // single sum times a constant. Only Fit::mean uses `centre`.
   [[nodiscard]] CLINO_INLINE Terms<How> of_whole(const OfHeights& z, Sum centre,
                                                  float resolution) const {
     Sum sums[Terms<How>::count];
@@ -63,7 +68,7 @@ class LeastSquares {
     } else {
       sums[0] = z.of(0, 0) - centre * full_.of(0, 0);
     }
-    if constexpr (degree == 2) {  // x^2 less its mean, which is r (r + 1) / 3
+    if constexpr (degree == 2) {  // x^2 minus its mean, which is r (r + 1) / 3 for a reach of r
       sums[2] = 3 * z.of(2, 0) - z.of(0, 0) * (windows_.columns * (windows_.columns + 1));
       sums[3] = z.of(1, 1);
       sums[4] = 3 * z.of(0, 2) - z.of(0, 0) * (windows_.rows * (windows_.rows + 1));
@@ -75,7 +80,8 @@ class LeastSquares {
     return terms;
   }
 
-  // Of the window of the cell at (x, y).
+  // Returns the terms of the window centred on (x, y), which may lack cells. The first term is NaN
+  // if there is no answer, and for_a_coarser_level if a height is too large.
   [[nodiscard]] CLINO_INLINE Terms<How> of_any(const OfHeights& z, const OfLacking& lacking,
                                                Sum centre, bool has_centre, Index x, Index y,
                                                float resolution) const {
@@ -86,7 +92,7 @@ class LeastSquares {
 
     const auto cells = [&](int i, int j) { return as_signed(full_.of(i, j) - lacking.of(i, j)); };
     const auto count = [&](int i, int j) { return static_cast<double>(cells(i, j)); };
-    // From the centre, so that level ground has no rise at all.
+    // Heights are taken relative to the centre, so that level ground gives exactly 0.
     const auto rise = [&](int i, int j) {
       return static_cast<double>(as_signed(z.of(i, j) - centre * static_cast<Sum>(cells(i, j))));
     };
@@ -107,8 +113,9 @@ class LeastSquares {
 
   CLINO_INLINE static Terms<How> none() { return {{not_a_number<float>}}; }
 
-  // The sums of n cells, and n times their second moments about their own centroid. Cells on one
-  // line are few, so their sums are exact, and the determinant is 0.
+  // The coordinate and height sums of n cells, and n times their second moments about their
+  // centroid. Collinear cells are few enough for these sums to be exact, so their determinant is
+  // exactly 0.
   struct Centred {
     double n, x, y, z, xx, xy, yy, xz, yz, determinant;
   };
@@ -134,13 +141,13 @@ class LeastSquares {
              static_cast<float>((m.xx * m.yz - m.xy * m.xz) * scale)}};
   }
 
-  // The rise from the centre to the plane through the other cells. The centre adds to no sum but
-  // their number. If they lie on one line, they have a height at the centre only if it is on that
-  // too.
+  // Returns the rise from the centre cell to the plane fitted to the other cells. The centre adds 0
+  // to every sum except the count, so only the count needs adjusting. If the other cells are
+  // collinear, there is an answer only if the centre lies on the same line.
   template <class Cells, class Rises>
   CLINO_INLINE static Terms<How> plane_at_centre(Cells count, Rises rise, double resolution) {
     const Centred m = centred(count(0, 0) - 1, count, rise);
-    double lift = 0;  // n times the plane's rise from the centre to their centroid
+    double lift = 0;  // n times the plane's rise from the centre to the other cells' centroid
     if (m.determinant > 0) {
       lift =
           ((m.yy * m.xz - m.xy * m.yz) * m.x + (m.xx * m.yz - m.xy * m.xz) * m.y) / m.determinant;
@@ -152,7 +159,8 @@ class LeastSquares {
     return {{static_cast<float>((m.z - lift) / m.n * resolution)}};
   }
 
-  // The normal equations, by elimination. They are symmetric, so half of them is enough.
+  // Solves the normal equations by Gaussian elimination. The matrix is symmetric, so only its upper
+  // triangle is used.
   template <class Cells, class Rises>
   CLINO_INLINE static Terms<How> quadratic(Cells count, Rises rise, double resolution) {
     constexpr int size = 6;
@@ -190,8 +198,8 @@ class LeastSquares {
   }
 
   Windows windows_;
-  OfLacking full_{};  // as if every cell were lacking
-  Terms<How> per_sum_{};
+  OfLacking full_{};      // the moments of a window in which every cell counts as 1
+  Terms<How> per_sum_{};  // the constants by which of_whole() multiplies its sums
 };
 
 }  // namespace clino

@@ -1,7 +1,7 @@
 #pragma once
 
-// Running sums of values times powers of their distance from a window's centre. Words are unsigned
-// and may wrap on the way: a sum is right so long as it fits in the end.
+// Running moments: sums of values times powers of their offset from a window's centre. The words
+// are unsigned and may wrap around in intermediate steps. A sum is correct if its final value fits.
 
 #include <cstdint>
 
@@ -9,7 +9,7 @@
 
 namespace clino {
 
-// Moves the point that sums[0..degree] are taken about `by` cells on.
+// Moves the origin of the moments sums[0..degree] forward by `by` cells (a binomial shift).
 template <class Word>
 CLINO_INLINE void move_centre(Word* sums, int degree, int by) {
   CLINO_UNROLL
@@ -19,10 +19,10 @@ CLINO_INLINE void move_centre(Word* sums, int degree, int by) {
   }
 }
 
-// Moves a window one cell on along its line.
+// Slides a one-dimensional window forward by one cell, given the values that enter and leave it.
 template <class Word>
 CLINO_INLINE void slide(Word* sums, int degree, Word entering, Word leaving, std::uint32_t reach) {
-  if (degree == 1) {  // the same, with one product
+  if (degree == 1) {  // the general case below, reduced to one multiplication
     sums[0] += entering - leaving;
     sums[1] += (entering + leaving) * reach + entering - sums[0];
     return;
@@ -34,7 +34,7 @@ CLINO_INLINE void slide(Word* sums, int degree, Word entering, Word leaving, std
   for (int k = 0; k <= degree; ++k, entering *= reach) sums[k] += entering;
 }
 
-// Of one column of a window: by powers of y.
+// The moments of one column of a window: the sums of value * y^k, for k up to Degree.
 template <int Degree, class Word>
 struct ColumnMoments {
   static constexpr int count = Degree + 1;
@@ -45,7 +45,7 @@ struct ColumnMoments {
   }
 };
 
-// Of a whole window: by x^i y^j, where i + j <= Degree.
+// The moments of a whole window: the sums of value * x^i * y^j, where i + j <= Degree.
 template <int Degree, class Word>
 struct Moments {
   using Column = ColumnMoments<Degree, Word>;

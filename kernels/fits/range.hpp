@@ -1,10 +1,11 @@
 #pragma once
 
-// The lowest and highest cells of a wide window.
+// The lowest and highest heights in an --over window.
 //
-// These cannot be kept running, as sums can. Instead a column is cut into stretches as long as a
-// window, each window being the end of one stretch and the start of the next (van Herk). Along a
-// row, the ranges of 1, 2, 4... columns are merged in turn.
+// Extremes cannot be updated incrementally as sums can, so columns use the van Herk algorithm. Each
+// column is cut into stretches as long as a window, and every window is then a suffix of one
+// stretch plus a prefix of the next. Along a row, ranges are merged by doubling: 1, 2, 4...
+// columns.
 
 #include "kernels/fits/terms.hpp"
 
@@ -14,11 +15,12 @@ template <class Height>
 struct alignas(2 * sizeof(Height)) Range {
   static constexpr Height endless = std::numeric_limits<Height>::infinity();
 
-  // The lowest is negated, so that both merge alike.
+  // `depth` is the lowest height negated, so that both members merge by taking the maximum.
   Height depth = -endless;
   Height highest = -endless;
 
-  // A void is no part of a range, or else makes it endless.
+  // Returns the range of one cell. A void gives an empty range, or an infinite range if voids are
+  // to blank every window that holds them.
   CLINO_INLINE static Range of(Height height, Height nodata, const Windows& windows) {
     const Height instead = windows.blank_beside_voids ? endless : -endless;
     const bool valid = is_valid(height, nodata);
@@ -30,7 +32,7 @@ struct alignas(2 * sizeof(Height)) Range {
             highest > other.highest ? highest : other.highest};
   }
 
-  // Of the window of the cell at (x, y).
+  // Returns highest - lowest for the window centred on (x, y), or NaN if that cell has no answer.
   [[nodiscard]] CLINO_INLINE float term(bool has_centre, const Windows& windows, Index x,
                                         Index y) const {
     const bool blank = !has_centre || highest == endless || windows.is_blank(x, y, 0);

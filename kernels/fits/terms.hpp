@@ -1,6 +1,6 @@
 #pragma once
 
-// What a wide window comes down to, and the rules for it that every fit shares.
+// The result of fitting an --over window, and the edge and void rules that every fit shares.
 
 #include "kernels/neighbourhood.hpp"
 
@@ -15,30 +15,28 @@
 
 namespace clino {
 
-// In stored steps of height, with x in columns and y in rows from the centre:
+// A fit's result, in stored height units, with x in columns and y in rows from the centre:
 //
 //   plane       the coefficients of x and y
-//   quadratic   those, and then the coefficients of x^2, xy and y^2
+//   quadratic   the coefficients of x, y, x^2, xy and y^2
 //   mean        the rise from the centre to the plane through the other cells
-//   range       the highest less the lowest
+//   range       the highest height minus the lowest
 //
-// The first is NaN where there is no answer.
+// The first term is NaN where there is no answer.
 template <Fit How, class V = float>
 struct Terms {
   static constexpr int count = How == Fit::quadratic ? 5 : How == Fit::plane ? 2 : 1;
   V of[count];
 };
 
-// The reach of a fitted window, whose size must be in cells by now.
+// Returns the reach of a fitted window. Its size must already have been resolved to cells.
 constexpr Reach reach_of(const Stencil& stencil) {
   return {stencil.over->columns / 2, stencil.over->rows / 2};
 }
 
-// T
-
-// The wide windows of a task's cells.
+// The shape of the --over window around each of a task's cells, and its edge and void rules.
 struct Windows {
-  int columns;  // that each reaches, either way
+  int columns;  // how far a window reaches on each side of its centre
   int rows;
   bool blank_at_edges;
   bool blank_beside_voids;
@@ -60,13 +58,14 @@ struct Windows {
     return y >= stored.y && y < stored.bottom();
   }
 
-  // Of one cell's window.
+  // Returns how many cells of the window centred on (x, y) lie outside the raster.
   [[nodiscard]] CLINO_INLINE int cells_beyond_edge(Index x, Index y) const {
     const Rect own = intersection({x - columns, y - rows, 2 * columns + 1, 2 * rows + 1}, stored);
     return cells() - static_cast<int>(own.cells());
   }
 
-  // Whether the options leave a window that lacks so many cells without an answer.
+  // Returns whether the edge or void rule makes (x, y) nodata. `lacking` is the number of cells in
+  // its window that are voids or lie outside the raster.
   [[nodiscard]] CLINO_INLINE bool is_blank(Index x, Index y, int lacking) const {
     if (!blank_at_edges && !blank_beside_voids) return false;
     const int beyond = cells_beyond_edge(x, y);

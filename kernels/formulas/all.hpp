@@ -8,13 +8,13 @@
 //   narrow(height)            the height as V
 //   mul_add, neg_mul_add      c + a * b and c - a * b, rounded once
 //   square_root, magnitude    IEEE square root; the absolute value
-//   smaller, larger           of two numbers; with a NaN or two zeros, devices choose differently
-//   is_nan, greater           masks
+//   smaller, larger           minimum and maximum; devices differ if given a NaN or two zeros
+//   is_nan, greater           comparisons, which return masks
 //   choose, any               mask ? a : b; whether any lane of a mask is set
-//   subtract_half_bits        the float whose bits are a constant less half those of another
+//   subtract_half_bits        the float whose bits are constant - (bits of value >> 1)
 //
-// All of these are exactly rounded, and the build forbids contraction, so the bits are the same
-// everywhere. A hardware approximation (rsqrt, a library's atan) would end that.
+// All of these are exactly rounded, and the build forbids contraction, so results are bit-identical
+// on every device. A hardware approximation (rsqrt, a library's atan) would break that guarantee.
 
 // clang-format off: each needs those above it
 #include "kernels/formulas/elementary.hpp"

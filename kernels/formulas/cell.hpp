@@ -1,8 +1,8 @@
-// What a product is given, and what it gives back.
+// The input (Cell) and the output (Result) of a product's formula.
 
 template <class V>
 struct Cell {
-  Neighbourhood<V> rises;  // over the centre, in stored steps
+  Neighbourhood<V> rises;  // heights relative to the centre, in the raster's stored units
   Gradient<V> gradient;
   BasicMetric<V> metric;
 };
@@ -26,8 +26,8 @@ CLINO_FORMULA V or_else(V value, V instead) {
   return choose(is_nan(value), instead, value);
 }
 
-// A void neighbour is put on the plane that the valid ones give. Where they give none, the
-// centre's rise is NaN.
+// Builds a Cell from a neighbourhood whose voids are NaN. Each void neighbour is estimated from the
+// plane that the valid cells define. If they define no plane, the centre's rise is NaN.
 template <class Height, class V>
 CLINO_FORMULA Cell<V> cell_among_voids(const Neighbourhood<Height>& w, const BasicMetric<V>& metric,
                                        const Rules& rules) {
@@ -44,13 +44,14 @@ CLINO_FORMULA Cell<V> cell_among_voids(const Neighbourhood<Height>& w, const Bas
           metric};
 }
 
-// Of the eight neighbours, in an order that no flip changes.
+// Sums the eight neighbours, in an order that gives the same bits if the raster is flipped.
 template <class V>
 CLINO_FORMULA V sum_around(const Neighbourhood<V>& r) {
   return ((r.a + r.i) + (r.c + r.g)) + ((r.b + r.h) + (r.d + r.f));
 }
 
-// A product's value, or nodata if `source` is NaN.
+// A product's value. `source` is an intermediate that is NaN exactly when the cell is nodata;
+// `value` itself may have lost the NaN in a minimum or a comparison.
 template <class V>
 struct Result {
   V value;
@@ -61,7 +62,8 @@ struct Result {
   }
 };
 
-// The defaults of every product. One with several formulas numbers them, and each gets a kernel.
+// The base class of every product, which supplies defaults. A product with several formulas sets
+// `variants` to their number and selects one with `variant`. Each variant gets a separate kernel.
 struct Formula {
   static constexpr int variants = 1;
   int variant = 0;

@@ -1,17 +1,19 @@
-// Roots and angles from exactly rounded operations alone.
+// Reciprocal square roots and arctangents, built only from exactly rounded operations.
 
-// Squares are held below this, for those of a cliff can overflow.
+// Squared gradients are clamped to this value, because the square at a cliff can overflow.
 inline constexpr float largest_square = 1e36F;
 
-// A gradient with a smaller square has no direction to speak of.
+// A gradient whose squared length is below this value counts as flat, and has no direction.
 inline constexpr float flat_square = 1e-30F;
 
+// A first estimate of 1 / sqrt(square), by the "fast inverse square root" bit trick.
 template <class V>
 CLINO_FORMULA V guess_reciprocal_root(V square) {
-  return subtract_half_bits(0x5f400000, square);  // 0 to 9% high
+  return subtract_half_bits(0x5f400000, square);  // 0 to 9% too high
 }
 
-// `guess` is off by the factor sqrt(1 - residual): a minimax fit on [-0.186, 0] undoes that.
+// Returns guess / sqrt(1 - residual), which removes the guess's error. The polynomial is a minimax
+// fit for residuals in [-0.186, 0].
 template <class V>
 CLINO_FORMULA V corrected(V guess, V residual) {
   V correction = mul_add(splat<V>(0.18703079F), residual, splat<V>(0.30019653F));
@@ -20,14 +22,15 @@ CLINO_FORMULA V corrected(V guess, V residual) {
   return mul_add(guess * residual, correction, guess);
 }
 
-// 1 / sqrt(square), for less than an exact root and a division cost.
+// Returns 1 / sqrt(square), more cheaply than an exact root followed by a division.
 template <class V>
 CLINO_FORMULA V reciprocal_root(V square) {
   const V guess = guess_reciprocal_root(square);
   return corrected(guess, neg_mul_add(square * guess, guess, splat<V>(1.0F)));
 }
 
-// atan(t) / t in degrees: minimax on [0, 1], held to 45 at 1.
+// Returns atan(t) / t in degrees. The polynomial is a minimax fit on [0, 1], constrained to give
+// exactly 45 at t = 1.
 template <class V>
 CLINO_FORMULA V degrees_per_tangent(V t) {
   const V t2 = t * t;
@@ -40,8 +43,9 @@ CLINO_FORMULA V degrees_per_tangent(V t) {
   return mul_add(series, t2, splat<V>(57.29574F));
 }
 
-// atan(sqrt(square)) in degrees, within 0.00002. Exact at 0 and at 45, where class breaks fall.
-// Tangents over 1 need the reciprocal, and one reciprocal root gives both.
+// Returns atan(sqrt(square)) in degrees, within 0.00002. The result is exact at 0 and at 45, where
+// class breaks fall. A tangent above 1 is handled through its cotangent, and a single reciprocal
+// root gives both the tangent and the cotangent.
 template <class V>
 CLINO_FORMULA V degrees_from_squared_tangent(V square) {
   const V one = splat<V>(1.0F);
@@ -53,7 +57,7 @@ CLINO_FORMULA V degrees_from_squared_tangent(V square) {
   return choose(greater(square, one), neg_mul_add(series, t, splat<V>(90.0F)), series * t);
 }
 
-// The angle of (x, y) from the x axis, either way round: 0 to 180 degrees. NaN for (0, 0).
+// Returns the unsigned angle between (x, y) and the x axis, from 0 to 180 degrees. NaN for (0, 0).
 template <class V>
 CLINO_FORMULA V degrees_from_axis(V x, V y) {
   const V along = magnitude(x);

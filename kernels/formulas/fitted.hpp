@@ -1,4 +1,5 @@
-// With --over, a product is given a cell whose neighbours stand for the whole window.
+// With --over, a product is given a synthetic 3x3 Cell that represents the fit to the whole window,
+// so the product needs no second formula.
 
 template <Fit How, class V>
 CLINO_FORMULA Cell<V> fitted_cell(const Terms<How, V>& terms, const BasicMetric<V>& metric) {
@@ -13,7 +14,8 @@ CLINO_FORMULA Cell<V> fitted_cell(const Terms<How, V>& terms, const BasicMetric<
     return {{zero, zero, zero, zero, centre, zero, zero, zero, zero},
             gradient(Rise<V>{first, terms.of[1]}, metric),
             metric};
-  } else {  // the rises are the bend alone, which would be lost in rounding beside the slope
+  } else {  // Fit::quadratic
+    // The rises hold only the second-order terms: added to the slope, they would be rounded away.
     const V across = terms.of[2];
     const V twist = terms.of[3];
     const V down = terms.of[4];

@@ -1,6 +1,6 @@
 // From a window of heights to the gradient on the ground.
 
-// The rise over one cell step. NaN where there is no answer.
+// The change in height over one column and over one row. NaN where it cannot be determined.
 template <class V>
 struct Rise {
   V per_column;
@@ -13,6 +13,7 @@ struct Gradient {
   V north;
 };
 
+// Combines the differences along three parallel lines (rows or columns) with the method's weights.
 // The outer lines are added to each other first, so that a flipped raster gives the same bits.
 template <class V>
 CLINO_FORMULA V weigh_lines(V first, V middle, V last, const Rules& rules) {
@@ -20,7 +21,8 @@ CLINO_FORMULA V weigh_lines(V first, V middle, V last, const Rules& rules) {
                  splat<V>(rules.middle_weight) * middle);
 }
 
-// Subtracts before it sums: a sum of high Float32 heights has lost the digits that matter.
+// Takes differences before summing, because a sum of large Float32 heights loses the low digits
+// that the slope depends on.
 template <class Height>
 CLINO_FORMULA auto rise_without_voids(const Neighbourhood<Height>& w, const Rules& rules) {
   using V = decltype(narrow(w.e));
@@ -28,7 +30,8 @@ CLINO_FORMULA auto rise_without_voids(const Neighbourhood<Height>& w, const Rule
                  weigh_lines(rise(w.g, w.a), rise(w.h, w.b), rise(w.i, w.c), rules)};
 }
 
-// The rise over two cells along a line: central if both ends are valid, else from the valid half.
+// Returns the rise over two cells along a line: the central difference if both ends are valid, or
+// else twice the one-sided difference on the valid side.
 template <class Height>
 CLINO_FORMULA auto line_rise(Height before, Height middle, Height after) {
   const auto central = rise(after, before);
@@ -37,7 +40,8 @@ CLINO_FORMULA auto line_rise(Height before, Height middle, Height after) {
   return choose(is_nan(central), half + half, central);
 }
 
-// The weighted mean of the lines that have a rise. With all three, the bits of weigh_lines.
+// Like weigh_lines(), but leaves out lines that are NaN and rescales the other weights. If all
+// three lines are valid, the result is bit-identical to weigh_lines().
 template <class V>
 CLINO_FORMULA V weigh_valid_lines(V first, V middle, V last, const Rules& rules) {
   const V zero = splat<V>(0.0F);
@@ -47,10 +51,10 @@ CLINO_FORMULA V weigh_valid_lines(V first, V middle, V last, const Rules& rules)
                   choose(is_nan(last), zero, last), rules);
   const V weight = weigh_lines(choose(is_nan(first), zero, one), choose(is_nan(middle), zero, one),
                                choose(is_nan(last), zero, one), rules);
-  return sum * (splat<V>(0.5F) / weight);  // with no line, 0 * infinity
+  return sum * (splat<V>(0.5F) / weight);  // with no valid line, 0 * infinity gives NaN
 }
 
-// For windows whose voids are NaN.
+// Like rise_without_voids(), for a neighbourhood that may hold voids, which must be NaN.
 template <class Height>
 CLINO_FORMULA auto rise_among_voids(const Neighbourhood<Height>& w, const Rules& rules) {
   using V = decltype(narrow(w.e));
@@ -85,6 +89,7 @@ CLINO_FORMULA BasicMetric<V> splat_metric(const Metric& metric) {
           splat<V>(metric.north_per_column), splat<V>(metric.north_per_row)};
 }
 
+// Returns start + steps * step, for each entry of the metric.
 template <class V>
 CLINO_FORMULA BasicMetric<V> advance(const BasicMetric<V>& start, const BasicMetric<V>& step,
                                      V steps) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// What all.hpp needs from outside the namespace that it is included in.
+// The headers that all.hpp needs. It cannot include them itself, because it is included inside a
+// namespace.
 
 #include <cmath>
 #include <cstdint>

@@ -19,7 +19,8 @@ struct Aspect : Formula {
   }
 
   static double error(double result, const ReferenceCell& cell, const Stencil& /*stencil*/) {
-    // Where differences cancel all but exactly, rounding decides whether the ground is flat.
+    // Where height differences cancel almost exactly, rounding decides whether the ground is flat,
+    // so any result is accepted.
     const double uncertainty = cell.direction_uncertainty();
     if (uncertainty > 1e6) return 0;
     if (cell.east == 0 && cell.north == 0) return std::isnan(result) ? 0 : NAN;

@@ -1,4 +1,5 @@
-// Zevenbergen and Thorne's: -100 times a second derivative of height, so that convex is positive.
+// Zevenbergen and Thorne's curvature: -100 times a second derivative of height, so that convex
+// ground is positive.
 struct Curvature : Formula {
   static constexpr Product about{"curvature",
                                  "How the ground bends; convex is positive",
@@ -6,16 +7,17 @@ struct Curvature : Formula {
                                  Needs::both,
                                  ValueKind::deviation,
                                  Fit::quadratic};
-  static constexpr int variants = 3;  // as CurvatureKind
+  static constexpr int variants = 3;  // numbered as in CurvatureKind
 
   static ValueRange range(const Stencil& /*stencil*/) { return {"1/(100 m)", 1024}; }
 
-  float factor;  // the metric holds the height step, and comes in twice
+  // The metric includes the height step and is applied twice, so this factor divides one step out.
+  float factor;
 
   Curvature(const Stencil& stencil, HeightStep step)
       : Formula{static_cast<int>(stencil.curvature)}, factor(-100 / step.in_metres) {}
 
-  // The second derivative along a way that crosses so many columns and rows.
+  // Returns the second derivative of height along the direction (columns, rows) on the grid.
   template <class V>
   CLINO_FORMULA static V bend(const Neighbourhood<V>& r, V columns, V rows) {
     const V twist = splat<V>(0.5F) * ((r.a + r.i) - (r.c + r.g));

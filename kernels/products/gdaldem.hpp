@@ -1,5 +1,5 @@
-// The formulas that only gdaldem has. They run on the CPU, on a uniform metric, and are judged by
-// gdaldem itself and not by a reference.
+// The formulas that only `clino gdaldem` offers. They run only on the CPU, with a uniform metric.
+// They are tested against gdaldem itself, and have no float64 reference.
 
 struct CombinedShade : Hillshade {
   static constexpr Product about{"gdaldem combined", "", "", Needs::gradient, ValueKind::shade};
@@ -32,7 +32,7 @@ struct IgorShade : Hillshade {
 
   template <class V>
   CLINO_FORMULA Result<V> of(const Cell<V>& cell) const {
-    // The slope is measured, but the aspect takes the cells to be square and north up.
+    // As in gdaldem, the slope uses the cell sizes, but the aspect assumes square, north-up cells.
     const Neighbourhood<V>& r = cell.rises;
     const V across = mul_add(splat<V>(outer_weight), (r.c - r.a) + (r.i - r.g), r.f - r.d);
     const V up_rows = mul_add(splat<V>(outer_weight), (r.a - r.g) + (r.c - r.i), r.b - r.h);

@@ -4,14 +4,14 @@ struct Hillshade : Formula {
       "hillshade", "Shaded relief, from 1 (dark) to 255",
       "over method north azimuth altitude exaggeration multidirectional edges voids",
       Needs::gradient, ValueKind::shade};
-  static constexpr int variants = 2;  // one sun, four
+  static constexpr int variants = 2;  // 0: one sun; 1: four suns (multidirectional)
 
   static ValueRange range(const Stencil& /*stencil*/) {
     return {.unit = "1", .usual_limit = 256, .percentile_step = 0x1p-4F};
   }
 
   float exaggeration;
-  float up;     // the way to the sun
+  float up;     // (east, north, up) is the unit vector towards the sun
   float level;  // cos(altitude)
   float east;
   float north;
@@ -29,13 +29,15 @@ struct Hillshade : Formula {
     return {splat<V>(exaggeration) * g.east, splat<V>(exaggeration) * g.north};
   }
 
-  // The cosine, times the length of the normal (-east, -north, 1).
+  // Returns the dot product of the sun's direction and the ground's normal (-east, -north, 1).
+  // Dividing by the normal's length gives the cosine.
   template <class V>
   CLINO_FORMULA V facing(const Gradient<V>& g) const {
     return neg_mul_add(splat<V>(east), g.east, neg_mul_add(splat<V>(north), g.north, splat<V>(up)));
   }
 
-  // The weights of two suns at a right angle add up to 1.
+  // Blends the light of two suns whose azimuths are 90 degrees apart, so that their cos^2 weights
+  // add up to 1. `fall` and `other_fall` are the ground's downward slopes towards each sun.
   template <class V>
   CLINO_FORMULA V facing_two(V fall, V other_fall, V per_length) const {
     const V lit = larger(mul_add(splat<V>(level), fall, splat<V>(up)), splat<V>(0.0F));
@@ -49,7 +51,7 @@ struct Hillshade : Formula {
   CLINO_FORMULA V facing_four(const Gradient<V>& g, V square) const {
     const V zero = splat<V>(0.0F);
     const V half_root = splat<V>(std::numbers::sqrt2_v<float> / 2);
-    const V south_west = half_root * (g.east + g.north);  // the fall towards that sun
+    const V south_west = half_root * (g.east + g.north);  // the downward slope towards that sun
     const V north_west = half_root * (g.east - g.north);
     const V per_length = reciprocal_root(square);
     const V sum = facing_two(south_west, north_west, per_length) +
@@ -69,7 +71,7 @@ struct Hillshade : Formula {
     return {mul_add(splat<V>(254.0F), lit, one), square};
   }
 
-  // As a share of full light.
+  // Returns the error as a fraction of full illumination.
   static double error(double result, const ReferenceCell& cell, const Stencil& stencil) {
     const Light& light = stencil.light;
     const double slope = std::atan(light.exaggeration * std::hypot(cell.east, cell.north));

@@ -1,7 +1,7 @@
 struct Slope : Formula {
   static constexpr Product about{"slope", "The steepness of the ground",
                                  "units over method edges voids"};
-  static constexpr int variants = 2;  // an angle, percent
+  static constexpr int variants = 2;  // 0: degrees or radians; 1: percent
 
   static ValueRange range(const Stencil& stencil) {
     if (stencil.units == Units::percent) return {"percent", 8192, 1024, 16, 0x1p-5F};
@@ -24,7 +24,7 @@ struct Slope : Formula {
             square};
   }
 
-  // In degrees, whatever the units.
+  // Returns the error in degrees, whatever the units of the result.
   static double error(double result, const ReferenceCell& cell, const Stencil& stencil) {
     if (stencil.units == Units::percent) result = std::atan(result / 100);
     if (stencil.units != Units::degrees) result *= degrees_per_radian;
