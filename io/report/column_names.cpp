@@ -11,8 +11,8 @@ std::vector<std::string> names_within(const std::vector<Column>& columns, std::s
   std::ranges::transform(columns, names.begin(), &Column::name);
   if (longest == 0) return names;
 
-  // A family is the columns whose names start alike. They keep the rest of their names if that
-  // fits, and are otherwise numbered.
+  // A family is the set of columns whose names share a prefix. The prefix is shortened. Each name
+  // keeps its suffix if all the names then fit; otherwise the columns are numbered.
   const auto shorten = [&](const std::string& start, const std::string& short_start) {
     std::vector<std::string*> family;
     std::size_t widest = 0;

@@ -4,13 +4,14 @@
 
 namespace clino {
 
-// The columns' names for a format that allows `longest` bytes, or any length if that is 0. Where a
-// name of a family is too long, the whole family is shortened in one way: "area_acre_30_35" becomes
-// "a_30_35", and "aspect_stddev" becomes "asp_stddev".
+// Returns the columns' names for a format that limits a name to `longest` bytes (0 means no limit).
+// If any name in a family of columns with a common prefix is too long, the whole family is
+// shortened in the same way: "area_acre_30_35" becomes "a_30_35", and "aspect_stddev" becomes
+// "asp_stddev".
 std::vector<std::string> names_within(const std::vector<Column>& columns, std::size_t longest);
 
-// Whether the column holds an amount that adds up over zones, and not an extreme, a mean or a
-// share.
+// Whether the column's values can be summed over zones. Counts, areas and lengths can; extremes,
+// means and percentages cannot.
 bool adds_up(const Column& column);
 
 }  // namespace clino

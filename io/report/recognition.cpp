@@ -24,7 +24,8 @@ std::vector<std::string> fields_in(const Location& file, const ReportFormat& for
   return layer != nullptr ? fields_of(layer) : std::vector<std::string>();
 }
 
-// Not every driver for KML gives the fields, so the file's schema is read as text.
+// Not every KML driver reports the fields, so the file's schema is searched as text. Returns the 16
+// characters that start at each field's name.
 std::vector<std::string> fields_in_kml(const std::string& name) {
   const GdalLog suppressed;
   const VsiFile file(VSIFOpenL(name.c_str(), "rb"));
@@ -60,8 +61,8 @@ bool is_clinos_report(const Location& file, const ReportFormat& format, const st
          contains(start, R"("statistics":{"count":)");
 }
 
-// A preview has no metadata. But few other pictures are RGBA of just its width, with nothing
-// between the header and the pixels, and compressed at a low level.
+// A preview has no metadata, so it is recognised by its PNG header. Few other images are RGBA, have
+// exactly the preview's width, have no chunk between IHDR and IDAT, and use a low zlib level.
 bool is_clinos_preview(const Location& file) {
   using namespace std::string_view_literals;
   const std::string start = start_of(file, 43);

@@ -7,7 +7,7 @@
 
 namespace clino {
 
-// A format of reports that clino vouches for, and what it can hold. docs/reports.md has the table.
+// A supported report format, and the limits on what it can hold. docs/reports.md lists them all.
 struct ReportFormat {
   enum class Kind { text, json, layer };
 
@@ -15,30 +15,31 @@ struct ReportFormat {
     none,
     any,
     one_kind,  // only points, only lines or only polygons
-    lon_lat,   // any, in WGS 84
+    lon_lat,   // any geometry, but only in WGS 84
   };
 
-  std::string_view endings;  // of a file's name, with spaces between
-  const char* driver = "";   // GDAL's
+  std::string_view endings;  // file extensions, separated by spaces
+  const char* driver = "";   // the name of the GDAL driver
   Kind kind = Kind::layer;
-  char separator = ',';  // of text
+  char separator = ',';  // between the columns of a text report
   Shapes shapes = Shapes::any;
   const char* layer_option = nullptr;
 
-  bool is_database = false;  // it can gain one layer and keep the others
-  bool names_layers = true;  // if not, its one layer always has the file's name
-  bool is_xml = false;       // which has no way to write control characters
+  bool is_database = false;  // a layer can be added while the other layers are kept
+  bool names_layers = true;  // if false, the only layer always has the file's name
+  bool is_xml = false;       // XML cannot represent control characters
   bool is_archive = false;   // a zip file
-  Index most_columns = 0;    // each of these is 0 if there is no limit
+  Index most_columns = 0;    // for this limit and the three below, 0 means unlimited
   Index most_rows = 0;
-  std::size_t longest_name = 0;  // of a column, in bytes
+  std::size_t longest_name = 0;  // bytes in a column's name
   std::size_t longest_text = 0;
 };
 
 std::span<const ReportFormat> report_formats();
 
-// By the path's ending. One that is no known format's gives CSV. Throws UsageError for a format
-// that is not in the table, or that this GDAL lacks.
+// Returns the format that the path's extension selects. An extension that belongs to no known
+// format selects CSV. Throws UsageError for a known format that is not in report_formats(), or
+// whose driver this build of GDAL lacks.
 const ReportFormat& report_format_for(const std::string& path);
 
 }  // namespace clino

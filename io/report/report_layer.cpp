@@ -19,7 +19,8 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
   std::vector<std::string> options;
   if (format.layer_option != nullptr) options.emplace_back(format.layer_option);
   if (std::string_view(format.driver) == "FlatGeobuf") {
-    // Its index has no place for a row without a shape, and is built in a temporary file.
+    // FlatGeobuf's spatial index cannot hold a row without a geometry. The index is built in a
+    // temporary file.
     const std::filesystem::path file = GDALGetDescription(dataset);
     options.push_back(plan.lacks_shapes ? "SPATIAL_INDEX=NO"
                                         : "TEMPORARY_DIR=" + file.parent_path().string());
@@ -37,7 +38,8 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
   for (int k = 0; k < std::ssize(plan.text_bytes); ++k) {
     OGRFieldDefnH field = OGR_FD_GetFieldDefn(OGR_L_GetLayerDefn(setting_.features), k);
     const OGRFieldType type = OGR_Fld_GetType(field);
-    // Text holds any value exactly, where a double would round a long integer.
+    // A type that the driver lacks is stored as text. Text holds any value exactly, whereas a
+    // double would round a long integer.
     const bool is_held = has_word(field_types_, OGR_GetFieldTypeName(type));
     const int own = OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer_), OGR_Fld_GetNameRef(field));
     const bool fills_own =
@@ -46,7 +48,7 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
                                 : add_field(OGR_Fld_GetNameRef(field), is_held ? type : OFTString,
                                             is_held ? field : nullptr, plan.text_bytes[k]));
   }
-  places_.reserve(1);  // GDAL wants a list, even an empty one
+  places_.reserve(1);  // GDAL needs a non-null pointer even if the field map is empty
   zone_place_ = add_field("zone", OFTString);
   const std::vector<std::string> names = names_within(setting_.columns, format.longest_name);
   for (std::size_t k = 0; k < names.size(); ++k) {
@@ -57,7 +59,8 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
   }
 }
 
-// Returns its place. A name that is taken gets a number.
+// Adds a field and returns its index. If the name is taken, a number is appended to it. `like`, if
+// not null, supplies the subtype, width and precision.
 int ReportLayer::add_field(const std::string& name, OGRFieldType type, OGRFieldDefnH like,
                            int text_bytes) {
   OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer_);
@@ -69,10 +72,11 @@ int ReportLayer::add_field(const std::string& name, OGRFieldType type, OGRFieldD
   const auto ending_with = [&](const std::string& end) {
     const std::size_t longest = setting_.format.longest_name;
     std::size_t kept = longest == 0 ? name.size() : std::min(name.size(), longest - end.size());
-    while (kept < name.size() && (name[kept] & 0xC0) == 0x80) --kept;  // a character stays whole
+    // Do not cut a UTF-8 character in two.
+    while (kept < name.size() && (name[kept] & 0xC0) == 0x80) --kept;
     return name.substr(0, kept) + end;
   };
-  // MapInfo's driver spoils any name that is not ASCII.
+  // The MapInfo driver corrupts any field name that is not ASCII.
   if (std::string_view(setting_.format.driver) == "MapInfo File" &&
       std::ranges::any_of(name, [](unsigned char c) { return c > 127; }))
     return add_field(fmt::format("field_{}", OGR_FD_GetFieldCount(fields) + 1), type, like,
@@ -88,7 +92,8 @@ int ReportLayer::add_field(const std::string& name, OGRFieldType type, OGRFieldD
                      width > 0 && type == OFTString ? std::max(width, text_bytes) : width);
     OGR_Fld_SetPrecision(field.get(), OGR_Fld_GetPrecision(like));
   } else if (type == OFTReal && std::string_view(setting_.format.driver) == "ESRI Shapefile") {
-    // Its usual 15 decimals leave no room for the square metres of a county.
+    // The driver's default of 15 decimals leaves too few digits for a county's area in square
+    // metres.
     OGR_Fld_SetWidth(field.get(), 28);
     OGR_Fld_SetPrecision(field.get(), 12);
   }
@@ -119,7 +124,7 @@ void ReportLayer::add(const ZoneReport& zone, OGRFeatureH feature, bool is_first
   for (int k = 0; k <= place; ++k) {
     if (OGR_Fld_GetType(OGR_F_GetFieldDefnRef(row.get(), k)) != OFTString) continue;
     const std::string text = text_of(OGR_F_GetFieldAsString(row.get(), k));
-    // GDAL would write such text as a formula.
+    // The ODS driver would write text that starts with "of:=" as a formula.
     const std::string stored =
         fmt::format("{}{}", is_ods && text.starts_with("of:=") ? "'" : "", with_valid_utf8(text));
     if (stored != text) OGR_F_SetFieldString(row.get(), k, stored.c_str());

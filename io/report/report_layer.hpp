@@ -6,14 +6,15 @@
 
 namespace clino {
 
-// How the zones' features are to be stored, which one reading of them decides before the pass.
+// How the zones' features will be stored in the report. It is decided by reading the features once,
+// before the pass.
 struct LayerPlan {
   OGRwkbGeometryType type = wkbNone;
   bool forces_type = false;     // the shapes are converted to `type`
-  bool lacks_shapes = false;    // some row has none
-  Crs crs;                      // of the zones' coordinates; null if that is not known
-  Crs stored_crs;               // if the format needs another
-  std::vector<int> text_bytes;  // of the longest value of each of the features' fields
+  bool lacks_shapes = false;    // at least one row has no geometry
+  Crs crs;                      // the CRS of the zones' coordinates; null if unknown
+  Crs stored_crs;               // the CRS to reproject to; null if the format can use `crs`
+  std::vector<int> text_bytes;  // for each source field, the length of its longest value
 };
 
 // A new layer of a report, filled a row at a time.
@@ -23,16 +24,17 @@ class ReportLayer {
     const ReportFormat& format;
     const LayerPlan& plan;
     std::string name;
-    OGRLayerH features;  // null if the zones have none
+    OGRLayerH features;  // the zones' source layer; null if they have no features
     const std::vector<Column>& columns;
     const GdalLog& log;
-    std::string failure;  // the start of an error's sentence
+    std::string failure;  // the start of every error message
   };
 
   ReportLayer(GDALDatasetH dataset, Setting setting);
 
-  // `feature` is null if the zones have none. Only a zone's first row gets the amounts that add up,
-  // so that the sum of a column is right.
+  // Appends a row. `feature` is null if the zones have no features. A zone with several features
+  // has several rows. Only its first row gets the additive values (counts, areas and lengths), so
+  // that the sum of a column is correct.
   void add(const ZoneReport& zone, OGRFeatureH feature, bool is_first_of_zone);
 
  private:
@@ -44,15 +46,15 @@ class ReportLayer {
   void set_shape(OGRFeatureH row) const;
 
   Setting setting_;
-  std::string field_types_;  // that the driver has
+  std::string field_types_;  // the field types that the driver supports
   OGRLayerH layer_ = nullptr;
   CrsTransform to_stored_;
-  std::vector<int> places_;  // of the features' own fields
-  int zone_place_ = 0;       // the columns follow it
+  std::vector<int> places_;  // for each source field, its index in this layer
+  int zone_place_ = 0;       // index of the "zone" field; the statistics follow it
   std::vector<bool> adds_up_;
 };
 
-// The shape as one of that type, if it can be. It takes the shape over.
+// Converts the shape to `type`, or returns it unchanged if that is impossible. Takes ownership.
 Shape forced_to(Shape shape, OGRwkbGeometryType type);
 
 }  // namespace clino

@@ -8,7 +8,8 @@
 namespace clino {
 namespace {
 
-// A spreadsheet runs a cell that starts like a formula, quoted or not, unless an apostrophe leads.
+// Returns the zone's name as a quoted CSV field. A spreadsheet evaluates a cell that starts like a
+// formula even if it is quoted (CSV injection), so such a name gets a leading apostrophe.
 std::string as_text(const ZoneReport& zone) {
   const std::string_view name = zone.zone;
   const std::size_t first = name.find_first_not_of(' ');

@@ -6,7 +6,7 @@
 
 namespace clino {
 
-// A row for each zone under a row of headings, as CSV or with another separator.
+// Writes a header row and then one row for each zone, as CSV or with another separator.
 void write_text_report(const StagedFile& file, const std::vector<ZoneReport>& zones,
                        const std::vector<Column>& columns, char separator,
                        const Progress& keep_going);

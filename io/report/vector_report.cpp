@@ -14,7 +14,7 @@
 namespace clino {
 namespace {
 
-// A folder in GDAL's memory, which goes with this.
+// A folder in GDAL's in-memory file system. The destructor removes it.
 class MemoryFolder {
  public:
   MemoryFolder() : name_(fmt::format("/vsimem/clino-{}", fmt::ptr(this))) {}
@@ -34,10 +34,10 @@ class MemoryFolder {
   std::string name_;
 };
 
-// What a reading of the zones' features finds.
+// A summary of the zones' features, from reading them all once.
 struct Census {
   Index rows = 0;
-  Feature sample;  // the first that has a shape
+  Feature sample;  // the first feature that has a geometry
   std::set<OGRwkbGeometryType> types;
   std::set<int> dimensions;
   bool has_heights = false;
@@ -48,7 +48,8 @@ bool is_control_character(unsigned char c) {
   return c < ' ' && c != '\t' && c != '\n' && c != '\r';
 }
 
-// The dimensions of all its parts, which differ only within a collection.
+// Adds the dimension of each part of the shape to `dimensions`. Only the parts of a geometry
+// collection can differ in dimension.
 void add_dimensions(OGRGeometryH shape, std::set<int>& dimensions) {
   if (wkbFlatten(OGR_G_GetGeometryType(shape)) != wkbGeometryCollection)
     return void(dimensions.insert(OGR_G_GetDimension(shape)));
@@ -104,7 +105,7 @@ class VectorReport::State {
  public:
   State(const ReportFormat& format, const Questions& questions)
       : format_(format), questions_(questions), failure_("Cannot write " + questions.report) {
-    const GdalLog suppressed;  // the zones have been read before, and all was said then
+    const GdalLog suppressed;  // any warnings were given when the zones were first read
     if (!questions.zones.empty()) source_ = open_shapes(questions.zones);
     if (source_)
       features_ =
@@ -119,7 +120,7 @@ class VectorReport::State {
     if (census.dimensions.contains(1)) blank.zones.front().length_m = 0;
     const std::vector<Column> columns = columns_of(blank, questions_.area_unit);
     require_room(census, std::ssize(columns));
-    // A shapefile with no type of shape would be only a .dbf.
+    // A shapefile with no geometry type would be written as a .dbf alone.
     if (format_.shapes == ReportFormat::Shapes::one_kind) plan_.type = wkbUnknown;
     if (census.sample && format_.shapes != ReportFormat::Shapes::none) {
       choose_type(census);
@@ -142,8 +143,9 @@ class VectorReport::State {
   void write(const StagedFile& file, const std::vector<ZoneReport>& zones,
              const std::vector<Column>& columns, Warnings& warnings,
              const Progress& keep_going) const {
-    // SQLite checks its own writes. GDAL would take a scratch folder with an archive's extension in
-    // its name for that archive, so those are made in memory.
+    // SQLite checks its own writes, so a database does not need CheckedWrites. An archive is built
+    // in memory, because GDAL would mistake a scratch folder with an archive's extension in its
+    // name for an archive.
     const MemoryFolder memory;
     const std::string name = format_.is_database  ? file.file().string()
                              : format_.is_archive ? memory / file.location().filename()
@@ -190,8 +192,9 @@ class VectorReport::State {
     }
   }
 
-  // A shapefile's polygons and lines may each have several parts, which other formats call another
-  // type.
+  // Chooses the layer's geometry type. The declared type of the source layer is used only if every
+  // feature has it: a shapefile's polygon or line layer may hold multi-part features, which other
+  // formats treat as a different type.
   void choose_type(const Census& census) {
     const bool is_mixed = census.types != std::set{OGR_L_GetGeomType(features_)};
     plan_.type = is_mixed ? wkbUnknown : OGR_L_GetGeomType(features_);
@@ -218,7 +221,8 @@ class VectorReport::State {
       refuse("its format cannot state the zones' CRS, and they have no place in WGS 84");
   }
 
-  // Writes one row in memory and reads it back, so that what the driver will not take is known now.
+  // Writes a trial row in memory and reads it back, so that anything the driver rejects is found
+  // before the pass. Returns false if the format failed to preserve the zones' CRS.
   bool rehearsal_keeps_crs(OGRFeatureH sample, const ZoneReport& blank,
                            const std::vector<Column>& columns) const {
     const MemoryFolder memory;
@@ -284,7 +288,7 @@ class VectorReport::State {
       add(zones[name.id], feature.get(), name.id == unseen);
       unseen = std::max<ZoneId>(unseen, name.id + 1);
     }
-    OGR_L_ResetReading(features_);  // which ends any reading transaction in a database
+    OGR_L_ResetReading(features_);  // this ends any read transaction in a database
   }
 
   const ReportFormat& format_;

@@ -10,12 +10,13 @@
 
 namespace clino {
 
-// A report that GDAL writes: each of the zones' own features, with its geometry and fields and then
-// its zone's columns. Without such features, the table alone.
+// A report written through a GDAL vector driver. Each feature of the zones becomes a row, with its
+// geometry and fields followed by its zone's statistics. If the zones have no features, the report
+// is a table with no geometry.
 class VectorReport {
  public:
-  // Reads the zones, and throws OutputError if the format cannot hold them with the columns of
-  // `blank`, a report that has the shape of the coming one.
+  // Reads the zones' features. Throws OutputError if the format cannot hold them together with the
+  // columns of `blank`, which is an empty report with the same structure as the final report.
   VectorReport(const ReportFormat& format, const Questions& questions, const Report& blank,
                const Georeference& dem, Warnings& warnings, const Progress& keep_going);
   ~VectorReport();
@@ -29,10 +30,10 @@ class VectorReport {
   std::unique_ptr<State> state_;
 };
 
-// The name that --report-layer gives, or else the file's own.
+// Returns the name given by --report-layer, or else the report's file name without its extension.
 std::string layer_name_of(const Questions& questions);
 
-// Whether the report's layer is the one that the zones or the clip are read from.
+// Whether writing the report would replace the layer that the zones or the clip are read from.
 bool report_replaces_shapes(const Options& options);
 
 }  // namespace clino

@@ -8,10 +8,12 @@
 namespace clino {
 namespace {
 
-// Of a cell of the other grid: what rounding leaves of a side that lies along one of its own.
+// A tolerance, in cells of the other grid. It absorbs rounding error where a side of our cell lies
+// along one of that grid's lines.
 constexpr double side_slack = 1e-6;
 
-// Where a side of the cell is cut, from 0 to SplitCell::side, by the other grid's lines.
+// Returns the positions, from 0 to SplitCell::side, at which the other grid's lines cross one side
+// of the cell. Both ends are included. `from` and `to` are the side's ends in the other grid.
 std::vector<Index> cuts_along(double from, double to) {
   std::vector<Index> cuts{0, SplitCell::side};
   for (auto line = static_cast<Index>(std::ceil(std::min(from, to) + side_slack));

@@ -8,11 +8,12 @@
 
 namespace clino {
 
-// The parts of one cell in which another grid has heights, in the steps of SplitCell. They are
-// exact if the two grids have the same axes, and otherwise right to 1/256 of the cell's side.
+// Returns the parts of one cell in which another grid has heights, in units of 1/SplitCell::side of
+// the cell's side. The parts are exact if the two grids have parallel axes, and otherwise accurate
+// to 1/256 of the cell's side.
 //
-// `corners` are the cell's, row by row, in the other grid's columns and rows. `has_height` is false
-// outside `within`.
+// `corners` are the cell's corners, row by row, in the other grid's columns and rows. `has_height`
+// must return false outside `within`.
 std::vector<Rect> covered_parts(const std::array<MapPoint, 4>& corners, const Rect& within,
                                 const std::function<bool(Index column, Index row)>& has_height);
 

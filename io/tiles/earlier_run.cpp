@@ -14,7 +14,8 @@ std::string stem_of_name(const std::string& name) {
   return std::filesystem::path(name).stem();
 }
 
-// "slope.vrt", or "slope_2.vrt" for one of several grids.
+// Whether `name` is a name that clino gives to the product's VRT: "slope.vrt", or "slope_2.vrt" for
+// one of several grids.
 bool is_vrt_name_of(std::string_view product, const std::string& name) {
   if (!name.starts_with(product) || !name.ends_with(".vrt")) return false;
   const std::string middle = stem_of_name(name).substr(product.size());
@@ -22,12 +23,13 @@ bool is_vrt_name_of(std::string_view product, const std::string& name) {
                             middle.find_first_not_of("0123456789", 1) == std::string::npos);
 }
 
-// Nothing unless clino wrote the VRT for that product.
+// Returns the file names of the VRT's sources, or nullopt unless clino wrote the VRT for `product`.
 std::optional<std::vector<std::string>> sources_of(const Location& vrt, std::string_view product) {
   const std::string xml = start_of(vrt, std::size_t{1} << 30);
   if (!contains(xml, fmt::format("<MDI key=\"{}\">{}</MDI>", product_key, product)))
     return std::nullopt;
-  // Each source is parsed by itself: a tree of them all would take ten times the memory.
+  // Each source element is parsed separately, because an XML tree of the whole VRT would take ten
+  // times the memory.
   constexpr std::string_view closing = "</SourceFilename>";
   const GdalLog suppressed;
   std::vector<std::string> sources;
@@ -38,7 +40,8 @@ std::optional<std::vector<std::string>> sources_of(const Location& vrt, std::str
         CPLParseXMLString(xml.substr(at, end + closing.size() - at).c_str()));
     const std::string name = CPLGetXMLValue(element.get(), "", "");
     sources.push_back(name.starts_with("./") ? name.substr(2) : name);
-    if (contains(sources.back(), "/")) return std::nullopt;  // so someone else has made it anew
+    // A source in another folder means that someone else has rebuilt the VRT.
+    if (contains(sources.back(), "/")) return std::nullopt;
   }
   return sources;
 }
@@ -58,7 +61,8 @@ EarlierRun::EarlierRun(const std::vector<std::string>& vrts, std::set<std::strin
       listed_.insert(sources->begin(), sources->end());
     }
   }
-  // A run that did not finish has left no VRT, but some tiles.
+  // An unfinished run leaves some tiles but no VRT. With no VRT, the names in the folder are
+  // compared with this job's tiles instead.
   const std::vector<std::string> listed(listed_.begin(), listed_.end());
   std::set<std::string> own_stems;
   for (const std::string& name : own_tiles_) own_stems.insert(stem_of_name(name));
@@ -104,7 +108,8 @@ void EarlierRun::withdraw_vrts(const Commit& job, const Progress& keep_going) {
     try {
       part.publish(keep_going);
     } catch (const OutputError&) {
-      return;  // a bucket's keys may allow writing but not deleting, and the job can still succeed
+      // A bucket's credentials may allow writing but not deleting. The job can still succeed.
+      return;
     }
   });
 }

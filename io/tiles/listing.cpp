@@ -28,8 +28,8 @@ bool is_list(const std::string& path) {
   return path.starts_with('@') && !fs::exists(path, ignored);
 }
 
-// Some rasters are folders: Arc/Info grids, Zarr. Asking a server costs a request, so a remote
-// folder is known by its last slash.
+// Some rasters are themselves folders (Arc/Info grids, Zarr), and those do not count. Asking a
+// server costs a request, so a remote folder is recognised by its trailing slash.
 bool is_folder_of_tiles(const std::string& path) {
   std::error_code ignored;
   if (is_remote(path)) return path.ends_with('/') && !lowercase(path).ends_with(".zarr/");
@@ -40,7 +40,8 @@ bool is_folder_of_tiles(const std::string& path) {
   return !open_raster(path);
 }
 
-// A remote archive is not looked into until it is opened, for that takes several requests.
+// Only local archives are listed here. Listing a remote archive takes several requests, so that
+// waits until the archive is opened.
 bool is_local_archive(const std::string& path) {
   std::error_code ignored;
   return is_archive(path) && fs::is_regular_file(path, ignored);
@@ -84,8 +85,9 @@ class TileSearch {
     std::vector<std::string> others;
   };
 
-  // By name alone, so that a damaged tile is reported and not taken for a stray file. A VRT beside
-  // tiles is an index of them, and an image a preview, unless heights are packed in images.
+  // Judges by name alone, so that a damaged tile is reported and not mistaken for a stray file. A
+  // VRT beside tiles is taken to be an index of them. An image is taken to be a preview, unless
+  // --rgb says that images hold the heights.
   bool looks_like_a_tile(const std::string& name) {
     const bool is_image = is_one_of(extension_of(name), {"png", "pngraw", "webp"});
     has_images_ |= is_image;
@@ -111,7 +113,7 @@ class TileSearch {
       const std::string path =
           fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", name);
       std::error_code ignored;
-      // Asking a server costs a request, so there a name without an extension is taken for a
+      // Asking a server costs a request, so a remote name without an extension is assumed to be a
       // folder.
       if (is_local ? fs::is_directory(path, ignored)
                    : extension_of(name).empty() || name.ends_with('/')) {
@@ -123,7 +125,8 @@ class TileSearch {
     return found;
   }
 
-  // A link may lead back to a folder above it.
+  // Returns false for a folder that is too deep or has been visited. A symbolic link may lead back
+  // to a parent folder.
   bool is_new_folder(const std::string& folder, int depth) {
     constexpr int deepest = 16;
     // A server could make up folders without end.
@@ -159,7 +162,8 @@ class TileSearch {
     }
   }
 
-  // A folder of clino's own results often lies beside the tiles that they were made from.
+  // Whether the folder may hold DEM tiles. A folder of clino's results does not count; such a
+  // folder often lies beside the tiles that the results were made from.
   bool holds_heights(const std::string& folder, int depth) try {
     if (!is_new_folder(folder, depth)) return false;
     const Entries entries = entries_of(folder);
@@ -171,10 +175,11 @@ class TileSearch {
     const Dataset first = open_raster(entries.tiles.front());
     return !first || !is_clinos(first.get());
   } catch (const InputError&) {
-    return true;  // it cannot be read, so it may
+    return true;  // an unreadable folder might hold heights
   }
 
-  // An archive with one raster keeps its own path, and so gives its name to the output.
+  // Adds a file, or each raster in a local archive. An archive with only one raster is listed by
+  // the archive's path, so that the output is named after the archive.
   void add_file(const std::string& path, bool was_searched_for, bool is_in_folder = false) try {
     const std::vector<std::string> rasters =
         is_local_archive(path) ? rasters_in_archive(path, how_.keep_going) : std::vector{path};
@@ -182,7 +187,7 @@ class TileSearch {
     if (rasters.size() <= 1) return tiles_.push_back({path, was_searched_for});
     for (const std::string& raster : rasters) tiles_.push_back({raster, true});
   } catch (const InputError&) {
-    tiles_.push_back({path, was_searched_for});  // opening it will say what is wrong
+    tiles_.push_back({path, was_searched_for});  // the error is reported when the tile is opened
   }
 
   void add_list(const fs::path& list) {
@@ -204,7 +209,7 @@ class TileSearch {
       throw InputError(fmt::format("{} lists no tile; give one path on each line.", name));
   }
 
-  // The other zooms of a web map show the same ground again.
+  // Keeps only the deepest zoom level of a web map, because the other levels show the same ground.
   void keep_deepest_zoom() {
     if (!how_.options.rgb) return;
     std::map<std::string, int> deepest;  // by root

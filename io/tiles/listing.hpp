@@ -8,16 +8,20 @@
 
 namespace clino {
 
-// Whether it is several files, or a folder, a list or an archive of them, and not one raster.
+// Whether the input is a set of tiles and not a single raster: several files, a folder, an @list,
+// or an archive of several rasters.
 bool is_tile_set(const Input& input);
 
 struct ListedTile {
   std::string path;
-  // It lies in a subfolder or an archive. Downloads keep masks and previews of a DEM there too.
+  // True if the tile was found by searching a folder or an archive, and was not named by the user.
+  // Downloads keep a DEM's masks and previews in the same places, so it may not hold heights.
   bool was_searched_for = false;
 };
 
-// In the order given; a folder's, by name. Warns of whatever it leaves out that could be a tile.
+// Returns the input's tiles in the order given, with each folder's tiles sorted by name. Warns of
+// anything left out that could be a tile. Throws InputError if a folder or a list cannot be read or
+// has no tiles.
 std::vector<ListedTile> list_tiles(const Input& input, const OpenOptions& how);
 
 }  // namespace clino

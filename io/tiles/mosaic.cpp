@@ -9,12 +9,13 @@
 namespace clino {
 namespace {
 
-// Of the files that are kept open. Each may have two descriptors.
+// Limits on the number and the memory of the idle files that are kept open. Each file may use two
+// file descriptors.
 constexpr std::size_t most_idle = 24;
 constexpr Index idle_bytes = Index{32} << 20;
 
 Index open_bytes(const Tile& tile) {
-  // A text grid is held whole.
+  // A text grid is held entirely in memory while it is open.
   return tile.layout.reader_bytes +
          (tile.layout.concurrent ? 0 : tile.area.cells() * tile.layout.cell_bytes());
 }
@@ -25,12 +26,14 @@ double padding_of(const Tile& tile) {
          static_cast<double>(tile.area.cells());
 }
 
-// Adding -0 changes nothing, where adding 0 would change a height of -0.
+// Returns -0 for a zero offset. Adding -0 changes no value, whereas adding +0 would turn a height
+// of -0 into +0.
 double offset_of(const Tile& tile) {
   return tile.offset != 0 ? tile.offset : -0.0;
 }
 
-// The steps at which tiles start, if they lie in rows and columns.
+// Returns the spacing of the tiles' origins, or nullopt if the tiles do not lie in regular rows and
+// columns.
 std::optional<Size> period_of(const std::vector<Tile>& tiles, Size usual, Size set) {
   Size step;
   for (const Tile& tile : tiles)
@@ -40,7 +43,8 @@ std::optional<Size> period_of(const std::vector<Tile>& tiles, Size usual, Size s
   return step;
 }
 
-// A large block, or else many small ones, so that a file is not taken up for a few cells.
+// Returns the size in which a typical tile is read: one block if blocks are large, or else a band
+// of many small blocks, so that a file is not acquired for only a few cells.
 Size unit_of_reading(const Tile& usual) {
   constexpr Index widest = 8192;
   constexpr Index enough_cells = 1 << 20;
@@ -63,7 +67,7 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reac
       reach_(reach) {
   layout_ = {.size = set.place.size, .is_double = set.is_double, .wrap_columns = dem.wrap_columns};
   buckets_ = {set.place.size, set.place.size};
-  if (tiles_.empty()) return;  // a batch needs none of this grid's
+  if (tiles_.empty()) return;  // a batch may need no tile of this grid
   std::vector<const Tile*> by_size(tiles_.size());
   for (std::size_t k = 0; k < tiles_.size(); ++k) by_size[k] = &tiles_[k];
   std::sort(by_size.begin(), by_size.end(),
@@ -123,7 +127,8 @@ std::optional<std::vector<Rect>> Mosaic::occupied() {
   return areas;
 }
 
-// Only a tile that would otherwise be refused asks, so the cost is seldom paid.
+// Samples up to 64 tiles. This is called only for a tile that the height check would otherwise
+// refuse, so the cost is seldom paid.
 bool Mosaic::has_low_ground() const {
   std::call_once(sampled_, [this] {
     constexpr Index most = 64;
@@ -132,7 +137,7 @@ bool Mosaic::has_low_ground() const {
       try {
         has_low_ground_ = open(tiles_[k])->has_low_ground();
       } catch (const InputError&) {
-        continue;  // it is reported when its own cells are wanted
+        continue;  // the error is reported when that tile's cells are read
       }
     }
   });
@@ -161,6 +166,8 @@ std::unique_ptr<GdalSource> Mosaic::open(const Tile& tile) const {
   return source;
 }
 
+// Calls `use` with an open file of the tile, reusing an idle file if there is one. Afterwards,
+// closes the least recently used idle files that exceed the limits.
 template <class Use>
 auto Mosaic::with_file(const Tile& tile, Use use) {
   std::list<Open> mine;
@@ -183,7 +190,7 @@ auto Mosaic::with_file(const Tile& tile, Use use) {
     bytes += open_bytes(*one->tile);
     ++count;
     if (count > most_idle || (count > 4 && bytes > idle_bytes))
-      mine.splice(mine.begin(), idle_, one);  // closed once the lock is gone
+      mine.splice(mine.begin(), idle_, one);  // closed after the lock is released
   }
   return result;
 }
@@ -200,7 +207,7 @@ void Mosaic::expect(const std::vector<Rect>& areas) {
     try {
       with_file(*tile, [&own = own](Source& file) { return file.expect(own), true; });
     } catch (const InputError&) {
-      continue;  // reading it will fail too, where that is dealt with
+      continue;  // reading the tile will fail too, and the error is handled there
     }
   }
 }
@@ -236,7 +243,8 @@ std::optional<StoredLayer> Mosaic::whole_layer(const Tile& tile) try {
   if (!found) return std::nullopt;
 
   constexpr Index most_blocks = Index{1} << 18;
-  constexpr Index blocks_for_a_tile = 32;  // take as much memory as the rest of its layer
+  // The fixed part of a tile's layer takes as much memory as this many blocks.
+  constexpr Index blocks_for_a_tile = 32;
   const std::scoped_lock lock(mutex_);
   listed_blocks_ += found->all.front().file->blocks.count() + blocks_for_a_tile;
   if (listed_blocks_ > most_blocks) {
@@ -264,6 +272,8 @@ std::optional<StoredLayers> Mosaic::stored(const Rect& area) {
   return layers;
 }
 
+// Reads part of a tile, converts it to the set's scale and offset, and writes it over `cells`.
+// Where the tile is void, `cells` is left unchanged.
 template <class Stored, class Height>
 void Mosaic::lay_over(const Tile& tile, const Rect& area, View<Height> cells,
                       const Reader* reader) {

@@ -15,7 +15,7 @@ namespace clino {
 
 class GdalSource;
 
-// A tile set's heights. Only a few of its files are open at a time.
+// Presents a tile set as a single source of heights. Only a few of its files are open at a time.
 class Mosaic final : public Source, public StoredSource {
  public:
   Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reach reach,
@@ -26,14 +26,15 @@ class Mosaic final : public Source, public StoredSource {
   // Where there is no tile, the cells are void.
   bool read(const Rect& area, const HeightBuffer& cells) override { return read(area, cells, {}); }
 
-  // `on_failure` is told of a tile that cannot be read, which is left out unless that throws.
+  // Called for a tile that cannot be read. The tile is then left out, unless the callback throws.
   using OnFailure = std::function<void(const Tile&, const InputError&)>;
 
-  // What one output of a job that goes tile by tile will read in the end. See SharedCells.
+  // In a job that goes tile by tile, identifies the output that is reading, and says what it will
+  // eventually read. SharedCells uses this to decide what to cache.
   struct Reader {
-    const Tile* tile;
-    std::optional<Rect> halo_in_tile;  // if this read is of a halo: all of that side of it
-    Rect with_halo;
+    const Tile* tile;                  // the input tile that the output is made from
+    std::optional<Rect> halo_in_tile;  // when reading a halo, the whole of that side of the halo
+    Rect with_halo;                    // the output's area and its halo
   };
   bool read(const Rect& area, const HeightBuffer& cells, const OnFailure& on_failure,
             const Reader* reader = nullptr);
@@ -47,21 +48,22 @@ class Mosaic final : public Source, public StoredSource {
 
   [[nodiscard]] const std::vector<Tile>& tiles() const { return tiles_; }
 
-  // For a job that reads tiles one by one, each with its halo.
+  // These two are used by a job that reads tiles one by one, each with its halo.
   [[nodiscard]] SharedCells& shared_cells() { return shared_; }
   [[nodiscard]] PassMemory& memory() { return memory_; }
 
-  // Lets the cache keep that much more than the layout's standing bytes allow for.
+  // Lets the block cache keep `bytes` more than is counted for it in layout().standing_bytes.
   void allow_more_bytes(Index bytes) {
     memory_.blocks.set_budget(halo_bytes_ + std::max<Index>(bytes, 0));
   }
 
-  // In the set's order.
+  // Returns the tiles that overlap `area`, in the set's order.
   [[nodiscard]] std::vector<const Tile*> tiles_in(const Rect& area) const;
 
+  // Returns the parts of `area` that no tile covers.
   [[nodiscard]] std::vector<Rect> gaps_in(const Rect& area) const;
 
-  // The cells around an area that its results depend on.
+  // The halo that an area's results depend on: its width, and where its cells are stored.
   [[nodiscard]] Reach reach() const { return reach_; }
   [[nodiscard]] std::vector<SourceRect> halo_around(const Rect& area) const {
     return halo_rects(area, reach_, layout_.extent());
@@ -85,10 +87,11 @@ class Mosaic final : public Source, public StoredSource {
 
   std::vector<Tile> tiles_;
   InputOptions options_;
-  HeightRules height_rules_;  // of the set's stored values
+  HeightRules height_rules_;  // expressed in the set's stored values
   Warnings& warnings_;
   Reach reach_;
   SourceLayout layout_;
+  // A spatial index: a coarse grid of buckets, and the tiles that overlap each bucket.
   Tiling buckets_;
   std::multimap<Index, const Tile*> by_bucket_;
   Index halo_bytes_ = 0;
@@ -99,11 +102,11 @@ class Mosaic final : public Source, public StoredSource {
   mutable bool has_low_ground_ = false;
 
   std::mutex mutex_;
-  std::list<Open> idle_;  // the last used first
+  std::list<Open> idle_;  // open files that are not in use, most recently used first
   std::multiset<const Tile*> held_;
-  std::map<const Tile*, StoredLayer>
-      layers_;               // so that a tile need not be opened for each neighbour
-  Index listed_blocks_ = 0;  // in those
+  // Where each tile's blocks lie, cached so that a tile need not be opened for each neighbour.
+  std::map<const Tile*, StoredLayer> layers_;
+  Index listed_blocks_ = 0;  // the number of blocks in layers_
 };
 
 }  // namespace clino

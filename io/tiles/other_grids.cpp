@@ -19,7 +19,8 @@ std::array<Rect, 2> halves_of(const Rect& cells) {
   return {half, without({cells}, half).front()};
 }
 
-// With room for an interpolation about each. Empty if none has a place.
+// Returns the cells that bound the points, with a margin for interpolating around each point. The
+// result is empty if no point has a valid position.
 Rect cells_around(const std::vector<MapPoint>& points) {
   Box box;
   for (const MapPoint point : points) {
@@ -41,7 +42,8 @@ std::vector<const Tile*> tiles_under(const Mosaic& mosaic, const Rect& cells) {
   return tiles;
 }
 
-// Lagrange's, of the kth of `count` cells for a point `at` cells past the first.
+// Returns the Lagrange interpolation weight of the kth of `count` cells, for a point that lies `at`
+// cells past the first.
 double weight_of(Index k, Index count, double at) {
   double weight = 1;
   for (Index other = 0; other < count; ++other) {
@@ -52,12 +54,13 @@ double weight_of(Index k, Index count, double at) {
 
 }  // namespace
 
+// The transformations from this grid's CRS to another grid's CRS, and back.
 struct OtherGrids::Ways {
   Reprojection there;
   Reprojection back;
 };
 
-// Some heights of another grid, with NaN for voids.
+// A rectangle of another grid's heights, with NaN for voids.
 class OtherGrids::Patch {
  public:
   Patch(Mosaic& mosaic, const Rect& area, const Mosaic::OnFailure& on_failure)
@@ -73,7 +76,8 @@ class OtherGrids::Patch {
     return !intersection(area_, {x, y, 1, 1}).empty() && !std::isnan(at(x, y));
   }
 
-  // Beside an edge or a void, the square of cells moves inwards, and failing that shrinks.
+  // Interpolates bicubically from 4 x 4 cells. Beside an edge or a void, that square is shifted
+  // inwards; if that fails, it shrinks to 2 x 2 (bilinear). Returns NaN if no square fits.
   [[nodiscard]] double interpolated(MapPoint point) const {
     if (std::isnan(under(point))) return NAN;
     for (const Index count : {cubic_cells, Index{2}}) {
@@ -147,8 +151,8 @@ OtherGrids::OtherGrids(const std::vector<Grid>& all, std::size_t own)
   }
 }
 
-// From our columns and rows to the other's. Far from its home a projection gives nonsense, which
-// does not come back to where it started; if `checked`, that becomes NaN.
+// Converts points from this grid's columns and rows to the other grid's. Far outside its area of
+// use a projection gives nonsense, which fails a round trip. If `checked`, such points become NaN.
 std::vector<MapPoint> OtherGrids::positions_in(const Other& other, std::vector<MapPoint> points,
                                                bool checked) const {
   for (MapPoint& point : points) point = map_point(transform_, point.x, point.y);
@@ -164,7 +168,9 @@ std::vector<MapPoint> OtherGrids::positions_in(const Other& other, std::vector<M
     });
   }
   const Georeference& place = other.grid.dem.place;
-  std::optional<double> meridian;  // the first's, so that neighbours stay together
+  // Longitudes are wrapped to lie near the first point's, so that neighbouring points stay
+  // together.
+  std::optional<double> meridian;
   for (MapPoint& point : points) {
     if (other.turn > 0 && !std::isnan(point.x)) {
       const double near = meridian.value_or(centre_of(*place.transform, place.size).x);
@@ -196,7 +202,8 @@ std::vector<std::pair<std::size_t, const Tile*>> OtherGrids::tiles_near(const Re
   return near;
 }
 
-// For each cell whose centre is within the other grid's bounds, a part at a time.
+// Calls `use` for each cell whose centre is within the other grid's bounds. A large area is split
+// in half recursively, to limit the size of a patch.
 void OtherGrids::for_each_cell(const Other& other, const Rect& cells,
                                const Mosaic::OnFailure& on_failure, const UseCell& use) const {
   if (cells.empty() || tiles_of(other, cells).empty()) return;
@@ -242,6 +249,7 @@ std::vector<double> OtherGrids::interpolated(const Rect& cells,
   return heights;
 }
 
+// Subtracts from each of `cells` the parts that the other grid covers, and records what is left.
 void OtherGrids::cut_out(const Other& other, const Rect& cells, OwnParts& own) const {
   if (cells.empty() || tiles_of(other, cells).empty()) return;
   std::vector<MapPoint> corners;
@@ -279,7 +287,8 @@ SharedGround OtherGrids::counted_by_later_grids(const Rect& cells, bool with_par
   for (const Other& other : others_) {
     if (!other.is_later) continue;
     if (with_parts) cut_out(other, cells, own);
-    // A tile that cannot be read counts nothing, and fails the job by itself.
+    // An unreadable tile covers no cells here. Its error is ignored, because that tile fails the
+    // job when its own turn comes.
     for_each_cell(
         other, cells, [](const Tile&, const InputError&) {},
         [&](Index x, Index y, MapPoint there, const Patch& patch) {

@@ -10,8 +10,9 @@
 
 namespace clino {
 
-// The other grids of a mixed set, as one of them sees them. Rectangles are in its columns and rows,
-// and may lie beyond its tiles. Any thread may call these.
+// A mixed set has tiles on several grids. This class gives one grid ("this grid") access to the
+// others. Rectangles are in this grid's columns and rows, and may lie beyond its tiles. Any thread
+// may call the methods.
 class OtherGrids {
  public:
   struct Grid {
@@ -22,22 +23,25 @@ class OtherGrids {
 
   OtherGrids() = default;
 
-  // Where two grids have the same ground, the later counts it.
+  // `own` is this grid's index in `all`. Where two grids cover the same ground, the one that comes
+  // later in `all` counts that ground in the totals.
   OtherGrids(const std::vector<Grid>& all, std::size_t own);
 
   [[nodiscard]] bool empty() const { return others_.empty(); }
 
-  // All that the next two may read, each with the number of its grid.
+  // Returns every tile that interpolated() or counted_by_later_grids() may read for `cells`, each
+  // with the index of its grid.
   [[nodiscard]] std::vector<std::pair<std::size_t, const Tile*>> tiles_near(
       const Rect& cells) const;
 
-  // Heights as this grid stores them, row by row, or NaN. They are bicubic where the other grid has
-  // the cells for it.
+  // Returns the other grids' heights at `cells`, row by row, converted to this grid's stored
+  // values. A cell with no height is NaN. Interpolation is bicubic where the other grid has enough
+  // cells.
   [[nodiscard]] std::vector<double> interpolated(const Rect& cells,
                                                  const Mosaic::OnFailure& on_failure) const;
 
-  // The cells at whose centres a later grid has a height. `with_parts` sets apart those that it
-  // covers only in part.
+  // Returns the cells at whose centres a later grid has a height. If `with_parts`, cells that later
+  // grids cover only in part are listed separately, in SharedGround::split.
   [[nodiscard]] SharedGround counted_by_later_grids(const Rect& cells, bool with_parts) const;
 
  private:
@@ -47,10 +51,10 @@ class OtherGrids {
     Grid grid;
     std::size_t number;
     bool is_later;
-    double scale;  // from its stored values to ours
+    double scale;  // from that grid's stored values to this grid's
     double offset;
-    double turn;                       // 360 degrees, if its x is longitude
-    std::shared_ptr<Pool<Ways>> ways;  // null if it has our CRS
+    double turn;                       // a full turn if x is longitude, otherwise 0
+    std::shared_ptr<Pool<Ways>> ways;  // null if both grids have the same CRS
   };
 
   class Patch;
@@ -62,7 +66,8 @@ class OtherGrids {
   void for_each_cell(const Other& other, const Rect& cells, const Mosaic::OnFailure& on_failure,
                      const UseCell& use) const;
 
-  // What is left of each cell that later grids cover in part or whole, by its row and column.
+  // The uncovered parts of each cell that later grids cover partly or wholly, keyed by row and
+  // column.
   using OwnParts = std::map<std::pair<Index, Index>, std::vector<Rect>>;
   void cut_out(const Other& other, const Rect& cells, OwnParts& own) const;
 

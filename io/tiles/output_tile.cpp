@@ -40,8 +40,9 @@ TileSource::TileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles u
   for (const Rect& line : beyond_the_set) mark_missing(line);
 }
 
-// Returns the set's extent, with no edge on those sides where another grid goes on. That is decided
-// for the whole input tile, so that a part of it has the same results.
+// Fills the gaps in the halo with heights interpolated from the other grids. Returns the set's
+// extent, with no edge on the sides where another grid continues. The sides are decided for the
+// whole input tile, so that an output cut from part of the tile gets the same results.
 Extent TileSource::borrow_from(const OtherGrids& other_grids) {
   Extent extent = mosaic_.layout().extent();
   const Rect& tile = own_->area;
@@ -91,7 +92,7 @@ void TileSource::mark_missing(const Rect& heights) {
   unknown_.push_back(grown(heights, mosaic_.reach()));
 }
 
-// `side` is the side of the halo that the area is part of, if any.
+// If `area` is part of the halo, `side` is the side of the halo that contains it.
 bool TileSource::read_mosaic(const Rect& area, const HeightBuffer& cells,
                              const std::optional<SourceRect>& side) {
   const Index shift = side ? side->at.x - side->from.x : 0;
@@ -104,7 +105,8 @@ bool TileSource::read_mosaic(const Rect& area, const HeightBuffer& cells,
   return mosaic_.read(area, cells, on_failure, &reader);
 }
 
-// Halos are read no sooner than a window needs them, for by then a neighbour may have kept them.
+// A halo is not read until a window needs it, because by then a neighbouring tile may have put
+// those cells in the cache.
 bool TileSource::read(const Rect& area, const HeightBuffer& cells) {
   const Rect in_set = area.moved(area_.x, area_.y);
   if (encloses(area_, in_set)) return read_mosaic(in_set, cells, std::nullopt);

@@ -4,12 +4,12 @@
 
 namespace clino {
 
-// What one file of a folder of outputs covers: an input tile, or part of one large raster.
+// The area that one file in an output folder covers: an input tile, or part of one large raster.
 struct OutputTile {
-  std::string name;  // of its file, without an extension
+  std::string name;  // the file's name, without an extension
   Rect area;
   GeoTransform transform{};
-  Index input = 0;  // the tile of the set that it is made from
+  Index input = 0;  // index in the set of the input tile that it is made from
 };
 
 inline Index cells_of(const std::vector<OutputTile>& tiles) {
@@ -18,14 +18,15 @@ inline Index cells_of(const std::vector<OutputTile>& tiles) {
   return cells;
 }
 
-// The cells around an area that no tile of its own grid has.
+// Returns the parts of the halo around `area` that no tile of the mosaic covers.
 std::vector<Rect> halo_gaps(const Mosaic& mosaic, const Rect& area);
 
-// Where the tiles that would not open may belong, and so which halos cannot be trusted.
+// Where the input tiles that failed to open might lie. Halo cells in those places cannot be
+// trusted.
 enum class UnopenedTiles { none, in_a_gap, anywhere };
 
-// One output tile's heights, with its halo from its neighbours. A neighbour that cannot be read
-// does not stop it: the results that depend on that are left empty.
+// The source of one output tile's heights, with the halo read from neighbouring tiles. An
+// unreadable neighbour is not an error here: the results that depend on it are left empty.
 class TileSource final : public Source {
  public:
   TileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles unopened,
@@ -35,10 +36,11 @@ class TileSource final : public Source {
   bool read(const Rect& area, const HeightBuffer& cells) override;
   void expect(const std::vector<Rect>& areas) override;
 
-  // As StoredSource::stored_across_edge(). This and the next are in the set's columns and rows.
+  // See StoredSource::stored_across_edge(). `area` is in the set's columns and rows.
   std::optional<StoredLayers> stored(const Rect& area);
 
-  // The results that lack a height, as far as the reading has got. They may overlap.
+  // Returns the areas whose results depend on a height that could not be read, as found so far. The
+  // areas are in the set's columns and rows, and may overlap.
   [[nodiscard]] std::vector<Rect> unknown_cells();
   [[nodiscard]] bool complete() { return unknown_cells().empty(); }
 

@@ -8,8 +8,8 @@ namespace {
 
 using Keep = BlockCache::Keep;
 
-// Cells that are not compressed are as quick to read again as to copy from the cache. Small blocks
-// cost a halo little.
+// Whether to cache a whole block when a halo needs only part of it. Uncompressed cells are as quick
+// to read again as to copy from the cache. Small blocks are cheap to decode again for a halo.
 bool is_worth_keeping_whole(const SourceLayout& layout) {
   return layout.compressed.codec != Codec::none && layout.concurrent &&
          std::min(layout.block.width, layout.block.height) >= 256;

@@ -11,30 +11,32 @@ namespace clino {
 
 class Mosaic;
 
-// When a job takes tiles one by one, each tile also needs cells of its neighbours, and reading a
-// single line of those would cost the decoding of whole blocks. This decides what the block cache
-// keeps so that every block is decoded once, in whatever order the tiles come:
+// When a job processes tiles one by one, each tile also needs a halo of cells from its neighbours.
+// Reading even one line of a neighbour means decoding whole blocks. This class decides what the
+// block cache keeps so that every block is decoded once, in whatever order the tiles come:
 //
-//   - When a tile reads itself, the cells that tiles still to come will need are kept.
-//   - When a tile reads a neighbour that is still to come, the whole block is kept if there is
-//   room.
+//   - When a tile's own cells are read, the cells that pending tiles will need are kept.
+//   - When a halo is read from a pending neighbour, the whole block is kept if there is room.
 //
-// Areas are in the set's columns and rows, and heights have the tile's own type.
+// Areas are in the set's columns and rows. Heights have the tile's own type, float or double.
 class SharedCells {
  public:
   using ReadFile = std::function<bool(const Rect& area, const HeightBuffer& cells)>;
 
   SharedCells(const Mosaic& mosaic, BlockCache& cache) : mosaic_(mosaic), cache_(cache) {}
 
-  // A tile that is cut into several outputs is awaited, and finished, once for each.
+  // await() marks a tile as pending. finish() ends that, and drops the cached cells that no pending
+  // tile needs. For a tile that is cut into several outputs, call both once for each output.
   void await(const Tile& tile);
   void finish(const Tile& tile);
 
-  // For the output that is made from the tile. Returns false if the cells are all void.
+  // Reads cells of `tile` for an output that is made from that tile. Returns false if the cells are
+  // all void.
   bool read_own(const Tile& tile, const Rect& area, const HeightBuffer& cells,
                 const ReadFile& read);
 
-  // For any other output, which will ask for all of `wanted` in the end, a part at a time.
+  // Reads cells of `tile` as the halo of an output. `wanted` is the whole region that the output
+  // will eventually ask for, one `area` at a time.
   void read_halo(const Tile& tile, const Rect& area, const Rect& wanted, const HeightBuffer& cells,
                  const ReadFile& read);
 

@@ -16,13 +16,15 @@
 namespace clino {
 namespace {
 
-// XML has no way to write control characters, so no VRT could name a file that had one.
+// Replaces control characters and invalid UTF-8. XML cannot represent them, so a VRT could not
+// refer to a file with one in its name.
 std::string fit_for_a_vrt(std::string name) {
   std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '_');
   return with_valid_utf8(name);
 }
 
-// From the outermost. An archive counts as a folder, without its extension.
+// Returns the names of the folders in a path, outermost first. An archive counts as a folder, and
+// loses its extension.
 std::deque<std::string> folders_above(const std::string& path) {
   const std::optional<Address> address = address_of(path);
   std::error_code ignored;
@@ -36,7 +38,8 @@ std::deque<std::string> folders_above(const std::string& path) {
   return folders;
 }
 
-// For a file that does not open. A power cut may leave a new one empty, or full of zeros.
+// Whether a file that does not open is a damaged output of clino's. A power cut may leave a new
+// file empty or full of zeros, so such files count too.
 bool is_remnant_of_clinos(const Location& file) {
   constexpr std::size_t enough = 1 << 20;
   const std::string start = start_of(file, enough);
@@ -81,7 +84,7 @@ std::vector<std::string> distinct_stems_of(const std::vector<std::string>& paths
     };
     while (all([&](auto& own) { return own.front() == folders[0].front(); }))
       for (auto& own : folders) own.pop_front();
-    // A tile with no folder of its own is more likely a stray copy, so the names stay alike.
+    // A tile with no distinguishing folder is probably a stray copy, so the stems are left equal.
     if (!all([](auto&) { return true; })) continue;
     while (all([&](auto& own) { return own.size() > 1 && own.back() == folders[0].back(); }))
       for (auto& own : folders) own.pop_back();
@@ -110,7 +113,8 @@ std::optional<Metadata> metadata_in(const std::string& path) {
   Metadata items;
   for (GDALMajorObjectH owner : {dataset.get(), band}) {
     for (const auto& [key, value] : metadata_of(owner)) {
-      items[key.substr(key.find('#') + 1)] = value;  // netCDF's have the variable's name in front
+      // netCDF keys are prefixed with the variable's name and '#'.
+      items[key.substr(key.find('#') + 1)] = value;
     }
   }
   return items;

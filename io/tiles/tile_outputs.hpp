@@ -1,6 +1,6 @@
 #pragma once
 
-// What a folder of outputs needs beyond the writing of each.
+// Helpers for a folder of output tiles: naming the files, and inspecting those that already exist.
 
 #include <optional>
 
@@ -10,24 +10,26 @@
 
 namespace clino {
 
-// A tile's metadata has one of these. docs/scale.md describes them.
+// Every output tile's metadata has one of these two keys. docs/scale.md describes them.
 inline constexpr const char* record_key = "CLINO_MADE_FROM";
 inline constexpr const char* incomplete_key = "CLINO_INCOMPLETE";
 
-// With its dot, for files of that driver.
+// Returns the file extension for a GDAL driver, including the dot.
 std::string extension_for(const std::string& driver);
 
-// What a tile's outputs are named after: N00E011.hgt.zip is N00E011, and 12/2138/1448.png is
-// 12_2138_1448.
+// Returns the stem that a tile's outputs are named after: N00E011.hgt.zip gives N00E011, and
+// 12/2138/1448.png gives 12_2138_1448.
 std::string stem_of(const std::string& path);
 
-// The stem of each path. Where several have one stem, the folders that tell them apart go in front:
-// ne/dem.tif and nw/dem.tif are ne_dem and nw_dem.
+// Returns the stem of each path. Where several paths share a stem, the folders that distinguish
+// them are prefixed: ne/dem.tif and nw/dem.tif give ne_dem and nw_dem.
 std::vector<std::string> distinct_stems_of(const std::vector<std::string>& paths);
 
+// Whether the dataset's metadata marks it as an output of clino's.
 bool is_clinos(GDALDatasetH dataset);
 
-// The metadata of a raster and of its band together. Nothing if it is absent or cut short.
+// Returns the metadata of a raster merged with that of its first band. Returns nullopt if the file
+// is absent, does not open or is truncated.
 std::optional<Metadata> metadata_in(const std::string& path);
 
 // The name of the driver that opens the raster; empty if none does.
@@ -36,7 +38,7 @@ std::string driver_at(const std::string& path);
 // What --resume finds where an output tile is to go.
 struct OldTile {
   struct Expected {
-    bool is_listed;  // by the VRT of an earlier run
+    bool is_listed;  // an earlier run's VRT lists the tile
     bool has_crs;
     bool has_categories;
   };
@@ -46,6 +48,7 @@ struct OldTile {
   bool is_whole = false;             // it has all its side files
 };
 
+// Inspects whatever is at spec.path.
 OldTile old_tile(const OutputSpec& spec, const OldTile::Expected& expected);
 
 }  // namespace clino

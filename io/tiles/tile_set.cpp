@@ -19,15 +19,16 @@
 namespace clino {
 namespace {
 
-constexpr double grid_tolerance = 0.01;  // of a cell: headers in text round their numbers
+constexpr double grid_tolerance = 0.01;  // in cells; text headers round their coordinates
 
+// What was learnt from opening one tile. If it did not open, `failure` says why.
 struct Surveyed {
   Tile tile;
   Georeference place;  // without its CRS
   const std::string* crs = nullptr;
   std::vector<StatedUnit> units;
   bool downward = false;
-  bool is_a_result = false;  // of clino's
+  bool is_a_result = false;  // the file is an output of clino's, not a DEM
   std::string failure;
   bool was_searched_for = false;  // see ListedTile
 };
@@ -39,7 +40,8 @@ std::string stamp_of(const RasterFile& file) {
   for (const InputFile& one : files) {
     if (one.inode != 0) stamp += fmt::format("{} {}.{} ", one.size, one.seconds, one.nanoseconds);
   }
-  // The record for --resume adds the versions of the remote files that clino fetches itself.
+  // Remote files that clino fetches itself are skipped here, because the record for --resume adds
+  // their versions.
   if (VSIStatBufL status; stamp.empty() && !contains(name_for_gdal(file.path), "/vsiclino/") &&
                           VSIStatL(file.path.c_str(), &status) == 0) {
     stamp = fmt::format("{} {}", status.st_size, status.st_mtime);
@@ -99,7 +101,7 @@ class Survey {
   }
 
  private:
-  // One copy of each spelling, however many tiles have it.
+  // Interns a CRS string, so that tiles with the same text share one copy.
   const std::string* kept(std::string crs) {
     const std::scoped_lock lock(mutex_);
     return &*spellings_.insert(std::move(crs)).first;
@@ -120,7 +122,8 @@ std::optional<double> metres_of(const std::vector<StatedUnit>& units) {
   throw InputError(fmt::format("{} and {} {}.", one, other.path, reason));
 }
 
-// What the tiles of all grids must have in common.
+// Checks what all tiles must agree on, whatever their grid: whether they have a CRS, whether they
+// hold heights or depths, and their units.
 class Agreement {
  public:
   Agreement(const Surveyed& first, const InputOptions& options)
@@ -163,7 +166,7 @@ class Agreement {
   std::string unit_giver_;
 };
 
-// Places tiles on the grid of the first.
+// Places tiles on the grid that the first tile defines.
 class Fitting {
  public:
   explicit Fitting(const Surveyed& first)
@@ -174,7 +177,8 @@ class Fitting {
     return same_crs_[found.crs];
   }
 
-  // How the tile differs from this grid, as a clause. Empty if it has this grid's CRS and cells.
+  // Returns a clause for a message that says how the tile differs from this grid. It is empty if
+  // the tile has this grid's CRS and cell size.
   std::string difference(const Surveyed& found) {
     const Tile& tile = found.tile;
     const double drift = (to_cells() * steps_of(tile.transform) - Matrix{1, 0, 0, 1}).norm() *
@@ -208,7 +212,7 @@ class Fitting {
   std::map<const std::string*, bool> same_crs_;
 };
 
-// An earlier result that lies among the tiles is not one of them, unless they are all results.
+// Removes earlier outputs of clino's from the list of tiles, unless every tile is such an output.
 void leave_out_results(std::vector<Surveyed>& all, const Input& input, Warnings& warnings) {
   const auto is_heights = [](const Surveyed& one) { return !one.is_a_result; };
   if (std::ranges::none_of(all, is_heights)) return;
@@ -221,8 +225,9 @@ void leave_out_results(std::vector<Surveyed>& all, const Input& input, Warnings&
   });
 }
 
-// A download's masks, counts and hillshades cover the same ground as its DEM. Laid over it as
-// tiles, the last of them would be taken for the heights.
+// Throws InputError if two files found by searching cover the same ground. A download's masks,
+// counts and hillshades have the same extent as its DEM. If they were treated as tiles, the last of
+// them would be taken for the heights.
 void refuse_companions(const std::vector<Surveyed>& all) {
   std::vector<std::pair<Box, const Surveyed*>> found;
   for (const Surveyed& one : all) {
@@ -250,7 +255,7 @@ void refuse_companions(const std::vector<Surveyed>& all) {
   }
 }
 
-// Moves the tiles so that their bounding box starts at 0, and says where that lies.
+// Moves the tiles so that their bounding box starts at (0, 0), and returns the box's georeference.
 Georeference bound(std::vector<Tile>& tiles) {
   const auto least = [&](auto key) -> const Tile& {
     return *std::min_element(tiles.begin(), tiles.end(), [&](const Tile& a, const Tile& b) {
@@ -261,7 +266,8 @@ Georeference bound(std::vector<Tile>& tiles) {
   const Tile& topmost = least([](const Rect& area) { return area.y; });
   const Index left = leftmost.area.x;
   const Index top = topmost.area.y;
-  // From the tiles on those sides, so that no rounding is added to their own numbers.
+  // The origin comes from the leftmost and topmost tiles, so that no rounding error is added to
+  // their coordinates.
   GeoTransform transform = tiles.front().transform;
   transform[0] = map_point(leftmost.transform, 0, static_cast<double>(top - leftmost.area.y)).x;
   transform[3] = map_point(topmost.transform, static_cast<double>(left - topmost.area.x), 0).y;

@@ -8,43 +8,46 @@
 
 namespace clino {
 
-// A band whose values are heights or its nodata, and nothing more.
+// Describes a band whose stored values are plain heights or nodata, with no scale, offset or mask.
 struct RawBand {
-  std::string type;  // GDAL's name for it; empty for text
+  std::string type;  // GDAL's name for the data type; empty for a text grid
   std::optional<double> nodata;
 };
 
 struct Tile {
   std::string path;
-  Rect area;  // of the set
+  Rect area;  // in the set's columns and rows
   GeoTransform transform{};
   SourceLayout layout;
-  double scale = 1;  // from its stored values to the set's
+  double scale = 1;  // from the tile's stored values to the set's
   double offset = 0;
-  std::string stamp;  // changes when any of its files does, or how they are read
+  std::string stamp;  // sizes and modification times of its files, to detect a change
   std::vector<InputFile> files;
   std::optional<RawBand> raw;
 };
 
-// Rasters on one grid, as one raster over their bounding box. It holds no open file.
+// Rasters on one grid, treated as a single raster over their bounding box. It holds no open file.
 struct TileSet {
   std::string name;
   Georeference place;
   std::vector<Tile> tiles;  // where they overlap, the last that has a height wins
   StatedHeights heights;
   bool is_double = false;
-  std::string unlike_the_first;  // for a later grid of a mixed set: how two of their tiles differ
-  bool has_another_crs = false;  // than the first grid
+  // For a later grid of a mixed set, a clause saying how one of its tiles differs from the first
+  // grid.
+  std::string unlike_the_first;
+  bool has_another_crs = false;  // its CRS differs from the first grid's
 
   std::vector<InputFile> files;
-  std::vector<std::string> unopened;  // for each tile that would not open, the reason
+  std::vector<std::string> unopened;  // the error message of each tile that failed to open
 };
 
-// Opens each tile once, and gives a set for each CRS and cell size. The first has all the files and
-// the unopened tiles. Throws InputError if two tiles cannot go together, or if none opens.
+// Opens each tile once, and returns one set for each combination of CRS and cell size. The first
+// set holds `files` and `unopened` for all the sets. Throws InputError if two tiles are
+// incompatible, or if no tile opens.
 std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how);
 
-// Everything but the source, settled once for the whole set.
+// Resolves every part of the Dem except its source, once for the whole set.
 Dem resolve_dem(const TileSet& set, const OpenOptions& how);
 
 }  // namespace clino

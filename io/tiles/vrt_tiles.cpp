@@ -12,7 +12,8 @@
 namespace clino {
 namespace {
 
-// A VRT prints its numbers again, and may round them to its type.
+// A VRT stores its nodata value as text, and may round it to the band's type. So any two values
+// beyond height_limit count as equal.
 bool same_nodata(std::optional<double> one, std::optional<double> other) {
   if (!one || !other) return one.has_value() == other.has_value();
   return (std::isnan(*one) && std::isnan(*other)) || *one == *other ||
@@ -25,7 +26,8 @@ bool has_gaps(const std::vector<VrtInput>& inputs, Size size) {
   return !gaps.empty();
 }
 
-// Moves the tiles to their places in the VRT, if they hold what it would read from them.
+// Moves the tiles to their positions in the VRT. Returns false unless reading the tiles directly
+// gives the same cells as reading the VRT.
 bool fit_to(GDALDatasetH vrt, const std::vector<VrtInput>& inputs, TileSet& set) {
   GDALRasterBandH band = GDALGetRasterBand(vrt, 1);
   const GDALDataType type = GDALGetRasterDataType(band);
@@ -58,7 +60,7 @@ std::optional<TileSet> tiles_of_vrt(const Input& input, const OpenOptions& how) 
   const std::string path = input.handle() == nullptr ? input.paths().front() : "";
   if (extension_of(path) != "vrt" || options.rgb || options.nodata || options.band.value_or(1) != 1)
     return std::nullopt;
-  const GdalLog suppressed;  // the usual way in will meet whatever is wrong, and name it
+  const GdalLog suppressed;  // any fault is reported when the VRT is opened as a plain raster
   const Dataset vrt = open_raster(path);
   if (!vrt || driver_of(vrt.get()) != "VRT" || GDALGetRasterCount(vrt.get()) != 1)
     return std::nullopt;

@@ -4,9 +4,10 @@
 
 namespace clino {
 
-// The sources of a VRT that does no more than lay whole files side by side, as gdalbuildvrt's do.
-// As tiles they are opened in parallel, decoded once, and can go to a GPU. Nothing for any other
-// input, or if there is any doubt that they hold the VRT's cells.
+// Returns a VRT's sources as a tile set, if the VRT only places whole files side by side, as those
+// from gdalbuildvrt do. As tiles, the files are opened in parallel, are decoded once, and can be
+// decoded on a GPU. Returns nullopt for any other input, or if there is any doubt that the files
+// hold the same cells as the VRT.
 std::optional<TileSet> tiles_of_vrt(const Input& input, const OpenOptions& how);
 
 }  // namespace clino

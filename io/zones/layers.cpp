@@ -19,7 +19,7 @@ Ring points_of(OGRGeometryH shape) {
   return points;
 }
 
-// It may be curved or nested.
+// Adds a geometry to `shapes`. Curves are approximated by lines, and collections are flattened.
 void add_shape(OGRGeometryH shape, Shapes& shapes) {
   if (shape == nullptr || OGR_G_IsEmpty(shape) != 0) return;
   if (OGR_G_HasCurveGeometry(shape, FALSE) != 0) {
@@ -41,7 +41,8 @@ void add_shape(OGRGeometryH shape, Shapes& shapes) {
   }
 }
 
-// A layer of any kind of shape may hold none, and one of no stated kind may hold any.
+// Returns the highest dimension among the layer's shapes, or -1 if it has none. The declared type
+// is not enough: a typed layer may be empty, and an untyped layer may hold any kind of shape.
 int dimension_of(OGRLayerH layer) {
   const OGRwkbGeometryType type = wkbFlatten(OGR_L_GetGeomType(layer));
   const int enough = type == wkbNone                                       ? -1
@@ -54,7 +55,7 @@ int dimension_of(OGRLayerH layer) {
   return highest;
 }
 
-// Whether it has shapes, and none of them could be in longitude and latitude.
+// Whether the layer has shapes, and none of them could be in longitude and latitude.
 bool has_only_map_coordinates(OGRLayerH layer) {
   bool any = false;
   OGR_L_ResetReading(layer);
@@ -73,7 +74,7 @@ bool has_only_map_coordinates(OGRLayerH layer) {
 }  // namespace
 
 Dataset open_shapes(const std::string& path) {
-  // GDAL would rewrite a name that looks like a date, and so merge zones.
+  // GDAL would reformat a GeoJSON string that looks like a date, which could merge distinct zones.
   const ThreadSetting as_written("OGR_GEOJSON_DATE_AS_STRING", "YES");
   const GdalLog suppressed;
   Dataset dataset(
@@ -127,7 +128,8 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
   constexpr std::array kinds{"points", "lines", "polygons"};
   for (int dimension = 2; dimension >= (any_shape ? 0 : 2); --dimension) {
     std::vector<OGRLayerH>& layers = by_dimension.at(dimension);
-    // A report beside its zones has their shapes, and must not stop the same command a second time.
+    // A report written into the zones' file has the same shapes. Such layers are ignored, so that
+    // running the same command again does not fail with several layers to choose from.
     const auto is_report = [](OGRLayerH layer) { return has_report_columns(fields_of(layer)); };
     if (!std::ranges::all_of(layers, is_report)) std::erase_if(layers, is_report);
 
@@ -147,7 +149,7 @@ OGRSpatialReferenceH crs_of_layer(GDALDatasetH dataset, OGRLayerH layer, const G
                                   const std::string& path, Warnings& warnings) {
   OGRSpatialReferenceH crs = unless_stand_in(OGR_L_GetSpatialRef(layer));
   if (crs != nullptr && OSRIsLocal(crs) != 0) crs = nullptr;
-  // GDAL calls a GeoJSON file with no CRS WGS 84, whatever its coordinates are.
+  // GDAL reports WGS 84 for a GeoJSON file with no CRS, whatever its coordinates are.
   if (crs != nullptr && OSRIsGeographic(crs) != 0 && has_only_map_coordinates(layer)) {
     if (!contains(driver_of(dataset), "JSON")) {
       throw InputError(

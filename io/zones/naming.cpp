@@ -6,7 +6,7 @@
 namespace clino {
 namespace {
 
-// -1 for the feature ID.
+// Returns the index of the --zone-field field, or -1 if zones are named by feature ID.
 int field_index(OGRLayerH layer, const Questions& questions) {
   const std::string& name = questions.zone_field;
   OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
@@ -30,7 +30,7 @@ ZoneName name_of_zone(OGRFeatureH feature, int field) {
     return {0, std::to_string(OGR_F_GetFieldAsInteger64(feature, field)), true};
   }
   std::string text = OGR_F_GetFieldAsString(feature, field);
-  if (type == OFTReal) {  // GDAL prints 15 digits, which do not tell every two numbers apart
+  if (type == OFTReal) {  // GDAL prints 15 digits, too few to distinguish all doubles
     const double value = OGR_F_GetFieldAsDouble(feature, field);
     const bool single = OGR_Fld_GetSubType(OGR_F_GetFieldDefnRef(feature, field)) == OFSTFloat32;
     const double printed = CPLAtof(text.c_str());

@@ -7,13 +7,15 @@
 
 namespace clino {
 
-// Which zone each of a layer's features is in. Zones are numbered from 0, as they are first met.
+// Assigns each feature of a layer to a zone. Zones are numbered from 0, in order of first
+// appearance.
 class ZoneNaming {
  public:
-  // Throws InputError if the layer lacks the field.
+  // Throws InputError if the layer lacks the field that --zone-field names.
   ZoneNaming(OGRLayerH layer, const Questions& questions);
 
-  // Of the next feature. Without a field, each is a zone, even if another has its ID.
+  // Returns the zone of the next feature; call it once for each feature, in order. Without a zone
+  // field, every feature is a separate zone, even if two features have the same ID.
   ZoneName of(OGRFeatureH feature);
 
  private:

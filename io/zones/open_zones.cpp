@@ -56,7 +56,7 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
             .files;
     opened.zones = make_raster_zones(raster.dataset.get(), path, grid.place);
   }
-  // A vector driver tells of a feature that it cannot read only in the log.
+  // A vector driver reports an unreadable feature only in GDAL's log.
   if (shapes) log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
   log.pass_warnings_to(warnings, path);
   return opened;
@@ -65,7 +65,7 @@ OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warning
 std::unique_ptr<Zones> zones_over(const OpenedZones& first, const Questions& questions,
                                   const Dem& dem, Warnings& warnings, const Progress& keep_going) {
   if (!first.shapes) return open_zones(questions, dem, warnings, keep_going).zones;
-  const GdalLog suppressed;  // a shape that has no place was told of for the first grid
+  const GdalLog suppressed;  // shapes that cannot be placed were reported for the first grid
   return place_kept_shapes(*first.shapes, questions, ZoneGrid(dem), keep_going);
 }
 

@@ -17,7 +17,7 @@ struct KeptShapes;
 struct OpenedZones {
   std::unique_ptr<Zones> zones;
   std::vector<InputFile> files;
-  std::shared_ptr<const KeptShapes> shapes;  // if they were asked for, and the zones are shapes
+  std::shared_ptr<const KeptShapes> shapes;  // set only for vector zones, with `keeps_shapes`
 };
 
 // What zones need to know of a DEM.
@@ -30,14 +30,16 @@ struct ZoneGrid {
   double cell_area;
 };
 
-// The zones of `questions`. Null if it has none. `keeps_shapes` is for zones_over().
+// Opens the zones that `questions` names; the result's `zones` is null if it names none. Set
+// `keeps_shapes` if the result will be passed to zones_over(). Throws InputError if the file cannot
+// be used, and UsageError if a field or a layer is given for a raster.
 OpenedZones open_zones(const Questions& questions, const Dem& dem, Warnings& warnings,
                        const Progress& keep_going, bool keeps_shapes = false);
 OpenedZones open_zones(const Questions& questions, const ZoneGrid& grid, Warnings& warnings,
                        const Progress& keep_going, bool keeps_shapes = false);
 
-// The same zones on another grid of a mixed set, with no second reading. They can cover windows,
-// but only `first` can list them.
+// Places the same zones on another grid of a mixed set, without reading their shapes again. The
+// result supports Zones::cover(), but Zones::list() must be called on `first`.
 std::unique_ptr<Zones> zones_over(const OpenedZones& first, const Questions& questions,
                                   const Dem& dem, Warnings& warnings, const Progress& keep_going);
 

@@ -12,7 +12,7 @@
 namespace clino {
 namespace {
 
-// An area's cells as runs of one ID. Cells of no zone are left out.
+// An area's zone IDs, run-length encoded by row. Cells that belong to no zone are left out.
 struct Runs {
   struct Run {
     std::int32_t begin;
@@ -33,7 +33,7 @@ class RasterZones final : public Zones {
         datasets_([this] { return std::make_unique<Dataset>(open_raster(path_)); }) {}
 
   void cover(const Rect& window, Tally& tally) override {
-    // A strip serves every window along it, so its runs are kept.
+    // In a striped raster, one strip spans many windows, so its runs are cached.
     const bool striped = block_.width > 2 * window.width;
     const std::shared_ptr<const Runs> runs = striped ? across(window) : read(window);
     for (Index y = 0; y < window.height; ++y) {
@@ -119,7 +119,8 @@ class RasterZones final : public Zones {
       const double nodata = GDALGetRasterNoDataValue(band, &has_nodata);
       for (std::size_t k = 0; k < ids.size(); ++k) {
         if (ids[k] > 127) ids[k] -= 256;
-        if (has_nodata != 0 && nodata < 0) valid[k] = ids[k] != nodata;  // which GDAL's mask misses
+        // GDAL's mask misses a negative nodata value in signed bytes.
+        if (has_nodata != 0 && nodata < 0) valid[k] = ids[k] != nodata;
       }
     }
     for (Index y = 0; y < area.height; ++y) {

@@ -31,14 +31,15 @@ struct CoordinateColumns {
   bool degrees;
 };
 
-// A table may have both kinds. Longitude and latitude then win, since they say what CRS they are
-// in.
+// Finds the coordinate columns. If a table has both lon/lat and x/y columns, longitude and latitude
+// are preferred, because they imply a CRS.
 std::optional<CoordinateColumns> coordinate_columns(const TextRow& header) {
   const auto best = [&](ColumnRole role, bool degrees) {
     std::optional<std::size_t> found;
+    // A column called just "n" or "e" gives way to a later match: "n" is as often a count.
     const auto is_initial = [&](std::size_t k) {
       return is_one_of(lowercase(trimmed(header[k])), {"n", "e"});
-    };  // "n" is as often a count
+    };
     for (std::size_t k = 0; k < header.size(); ++k) {
       const ColumnName name = read_column_name(header[k]);
       if (name.role == role && name.degrees == degrees && (!found || is_initial(*found))) found = k;
@@ -53,7 +54,7 @@ std::optional<CoordinateColumns> coordinate_columns(const TextRow& header) {
   return std::nullopt;
 }
 
-// GDAL's reader knows quotes, and the line breaks within them.
+// Uses GDAL's CSV reader, which handles quoted fields and line breaks within them.
 std::vector<TextRow> rows_of_csv(std::string text, char delimiter) {
   const std::string name = fmt::format("/vsimem/clino-{}.csv", fmt::ptr(&text));
   const VsiFile file(VSIFileFromMemBuffer(name.c_str(), reinterpret_cast<GByte*>(text.data()),
@@ -76,7 +77,8 @@ std::optional<TextTable> table_in_text(const std::string& path) {
     for (const char delimiter : std::string_view(";\t,| ")) {
       split(lines.text(), delimiter, fields);
       Lines ahead = lines;
-      // A title may have the words "east" and "north" too.
+      // A title line may also contain the words "east" and "north". So a space is not accepted as
+      // the delimiter if this line or the next data line has another delimiter.
       if (delimiter == ' ' && lines.text().find_first_of(";\t,|") != std::string_view::npos)
         continue;
       if (delimiter == ' ' && ahead.next_data() &&
@@ -98,14 +100,15 @@ std::optional<TextTable> table_in_sheet(OGRLayerH sheet) {
     TextRow row(table.rows[0].size());
     for (int k = 0; k < std::ssize(row); ++k) row[k] = OGR_F_GetFieldAsString(feature.get(), k);
     if (!has_header && number > max_title_lines) break;
-    if (!has_header) table.rows.clear();  // it was a title
+    if (!has_header) table.rows.clear();  // the previous row was a title
     has_header = has_header || coordinate_columns(row);
     table.rows.push_back(std::move(row));
   }
   return has_header ? std::optional(std::move(table)) : std::nullopt;
 }
 
-// From the first coordinate that can be read only one way.
+// Returns the decimal mark, judged from the first coordinate that parses with only one of '.' and
+// ','. Throws InputError if a comma in x/y coordinates could mark either decimals or thousands.
 char decimal_mark_of(const std::string& path, const TextTable& table,
                      const CoordinateColumns& columns) {
   std::string doubtful;
@@ -195,7 +198,7 @@ Dataset points_in_table(const std::string& path, GDALDatasetH opened) {
   }
   if (tables.empty()) return nullptr;
   const GdalLog log;
-  // From GDAL 3.11, the driver of rasters in memory holds layers too.
+  // From GDAL 3.11, the in-memory raster driver also holds vector layers.
 
   Dataset points(
       GDALCreate(GDALGetDriverByName(memory_vector_driver), "", 0, 0, 0, GDT_Unknown, nullptr));

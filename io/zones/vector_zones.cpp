@@ -41,7 +41,7 @@ struct VectorZones final : Zones {
   std::vector<Rect> places;
 };
 
-// Lays features over the DEM, and measures them.
+// Places features on the DEM's grid, and measures their areas or lengths.
 class ZoneLayer {
  public:
   ZoneLayer(OGRSpatialReferenceH crs, const Questions& questions, const ZoneGrid& grid,
@@ -53,7 +53,8 @@ class ZoneLayer {
         by_centres_(questions.coverage == Coverage::center),
         zones_(zones) {}
 
-  // Adds the shapes of the zone's dimension. False if any has no place, or there are none.
+  // Adds those shapes that have the zone's dimension. Returns false if there are no shapes, or if
+  // any cannot be placed in the DEM's CRS.
   bool add(const Shapes& shapes, ZoneName& zone) {
     bool placed = true;
     if (zone.dimension == 2) {
@@ -152,8 +153,8 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
   if (kept != nullptr && crs != nullptr) kept->crs.reset(OSRClone(crs));
   OGR_L_ResetReading(layer);
 
-  // A zone is the union of its polygons, or else its lines, or else its points. So one that may
-  // have more features waits until all are read.
+  // A zone is the union of its polygons, or else of its lines, or else of its points. With a zone
+  // field, a later feature may belong to the same zone, so shapes are held until all are read.
   std::map<ZoneId, Shapes> waiting;
   std::vector<std::string> unplaced;
   std::vector<std::string> mixed;
