@@ -17,8 +17,8 @@ bool runs_over_an_edge(const Dem& dem) {
   return dem.area && (dem.area->x < 0 || dem.area->right() > dem.place.size.width);
 }
 
-// The cells of `within` that each polygon overlaps. A side that lies along a cell's edge but for
-// rounding takes no more cells.
+// For each polygon, the bounding rectangle of the cells of `within` that it overlaps. A side that
+// crosses a cell's edge only by rounding error does not add a row or column.
 std::vector<Rect> cells_under(const std::vector<Polygon>& polygons, const Rect& within,
                               const Dem& dem) {
   constexpr double slack = 1e-6;
@@ -46,7 +46,8 @@ std::string bounds_text(const Box& box) {
   return fmt::format("{:.9g},{:.9g},{:.9g},{:.9g}", box.west, box.south, box.east, box.north);
 }
 
-// `crs` is the area's, or null for the DEM's own.
+// The error message for an area that misses the DEM. `crs` is the area's CRS, or null if the area
+// is in the DEM's CRS.
 std::string missed(const Dem& dem, const std::string& what, const Box& area,
                    OGRSpatialReferenceH crs) {
   std::vector<MapPoint> points = net_over(dem.place);
@@ -162,7 +163,8 @@ std::optional<std::string> resolve_area(Dem& dem, const OpenOptions& how) {
   if (!failure && !how.options.clip.empty()) failure = cut_to_polygons(dem, how);
   if (!runs_over_an_edge(dem)) return failure;
 
-  // In a raster from 0 to 360 degrees, Europe is to lie about 0.
+  // In a raster that spans 0 to 360 degrees, an area across the seam (such as Europe) should get
+  // longitudes around 0, not around 360.
   if (std::abs(dem.place.transform->at(0)) <= std::abs(dem.place.transform->at(1)))
     dem.area->x -= dem.wrap_columns;
   for (std::unique_ptr<MetricSource>* metric : {&dem.metric_source, &dem.true_north_source}) {
@@ -216,7 +218,7 @@ std::vector<Rect> outside_clip(const Dem& dem, const Rect& window) {
 
 bool touches_clip(const Dem& dem, const Rect& window) {
   bool any = false;
-  // One row nearly always settles it.
+  // Try the middle row first, since it nearly always decides the answer.
   for (const Rect& part : {Rect{window.x, window.y + window.height / 2, window.width, 1}, window}) {
     if (!any) for_each_run_in_clip(dem, part, [&](const Rect& /*run*/) { any = true; });
   }

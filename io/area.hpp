@@ -1,36 +1,41 @@
 #pragma once
 
-// The part of a DEM that --bbox and --clip ask for. The Dem stays whole, so that every cell is
-// measured as it would be in the whole job.
+// The area of a DEM that --bbox and --clip select. The Dem itself still describes the whole raster,
+// so every cell gets the same distances as it would in a job over the whole DEM.
 
 #include "core/totals/zones.hpp"
 #include "io/input/dem.hpp"
 
 namespace clino {
 
-// Sets the Dem's area and clip, if the options ask for either. If that misses the DEM, the area is
-// empty, and it returns the sentence to fail with.
+// Sets `dem.area` and `dem.clip` if the options give --bbox or --clip. If the selection misses the
+// DEM, the area is left empty and an error message is returned for the caller to report. Throws
+// UsageError or InputError if the options cannot be applied to this DEM.
 std::optional<std::string> resolve_area(Dem& dem, const OpenOptions& how);
 
-// All of it, by default. If the raster wraps, they may run over its east or west edge.
+// The cells of the area, or the whole raster if there is no area. If the raster wraps round the
+// globe, the rectangle may run over its east or west edge.
 inline Rect cells_wanted(const Dem& dem) {
   return dem.area.value_or(whole(dem.place.size));
 }
 
+// The georeference of a rectangle of the DEM's cells.
 Georeference place_of(const Dem& dem, const Rect& cells);
 
-// Cells of the raster, counted from the area's corner instead.
+// Converts a rectangle from the raster's coordinates to coordinates relative to the area's corner.
 Rect from_areas_corner(const Dem& dem, const Rect& cells);
 
-// Of a Dem that has a clip.
+// The parts of `window` that lie outside the --clip polygons. Requires `dem.clip`.
 std::vector<Rect> outside_clip(const Dem& dem, const Rect& window);
+// Whether any cell of `window` lies inside the --clip polygons. Requires `dem.clip`.
 bool touches_clip(const Dem& dem, const Rect& window);
 
-// Zones of the whole raster, fit for the area.
+// Adapts zones of the whole raster to the area. They are wrapped if the area runs over the raster's
+// east or west edge, and otherwise returned unchanged.
 std::unique_ptr<Zones> for_area(std::unique_ptr<Zones> zones, const Dem& dem);
 
-// The rectangle round the parts. If the raster wraps every `period` columns, it leaves out the
-// widest gap between them.
+// The bounding rectangle of `parts`. If the raster wraps every `period` columns, the rectangle may
+// cross the seam, so that it leaves out the widest gap between the parts.
 Rect bounding(std::vector<Rect> parts, Index period = 0);
 
 }  // namespace clino

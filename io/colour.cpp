@@ -9,7 +9,7 @@
 namespace clino {
 
 std::optional<Colour> colour_named(const std::string& name) {
-  // As CSS has them.
+  // The names and values are those of CSS.
   const std::map<std::string, unsigned> known{
       {"black", 0x000000}, {"blue", 0x0000FF},    {"brown", 0xA52A2A},  {"cyan", 0x00FFFF},
       {"gold", 0xFFD700},  {"gray", 0x808080},    {"green", 0x008000},  {"grey", 0x808080},

@@ -12,7 +12,7 @@ namespace clino {
 
 using Colour = std::array<std::uint8_t, 3>;  // red, green, blue
 
-// The colour at `share`, from 0 to 1, of the way along evenly spaced stops.
+// Interpolates linearly between evenly spaced colour stops. `share` runs from 0 to 1.
 inline Colour along(std::span<const Colour> stops, double share) {
   const double at = std::clamp(share, 0.0, 1.0) * static_cast<double>(stops.size() - 1);
   const auto below = std::min(static_cast<std::size_t>(at), stops.size() - 2);
@@ -24,14 +24,16 @@ inline Colour along(std::span<const Colour> stops, double share) {
   return colour;
 }
 
-// Darker with each class, as on avalanche maps: pale, yellow, orange, red, violet.
+// The default colour of a class. Colours darken with each class, as on avalanche maps: pale,
+// yellow, orange, red, violet.
 inline Colour class_colour(std::size_t index, std::size_t classes) {
   constexpr std::array<Colour, 5> stops{
       {{244, 244, 238}, {250, 222, 60}, {244, 140, 40}, {214, 36, 64}, {112, 48, 140}}};
   return along(stops, static_cast<double>(index) / static_cast<double>(classes - 1));
 }
 
-// "#f08c28" or "yellow"; nothing for "none". Throws UsageError.
+// Parses a hex code such as "#f08c28" or a name such as "yellow". Returns nullopt for "none".
+// Throws UsageError for anything else.
 std::optional<Colour> colour_named(const std::string& name);
 
 }  // namespace clino

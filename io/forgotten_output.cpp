@@ -31,10 +31,12 @@ std::vector<double> heights_in(Source& source, const Rect& area) {
   return doubles;
 }
 
-// Whether two rasters of one size could be surveys of the same ground, by a patch of each.
+// Whether two rasters of the same size could be surveys of the same ground, judged by comparing one
+// patch of each.
 bool are_alike(Source& one, Source& other) {
   const Size size = one.layout().size;
-  // A stream is read from its start, and then again by the job.
+  // A sequential format must be read from its start, and the job will read it again, so take only
+  // its first rows.
   const Rect patch = intersection(whole(size), one.layout().concurrent
                                                    ? Rect{size.width / 3, size.height / 3, 256, 256}
                                                    : Rect{0, 0, size.width, 16});
@@ -72,7 +74,7 @@ void refuse_forgotten_output(const Input& input, const Dem& dem, const std::stri
         same_extent && !are_alike(*dem.source, old))
       return;
   } catch (const InputError&) {
-    return;  // it is no DEM
+    return;  // the output does not open as a DEM
   }
   throw OutputError(
       fmt::format("{} lies beside the input on its grid and is not clino's, so it looks like a DEM "

@@ -4,9 +4,10 @@
 
 namespace clino {
 
-// With `clino slope tiles/*.tif --overwrite`, the shell makes the last tile the output. Throws
-// OutputError if the output is a raster that clino did not make, beside the inputs and on their
-// grid, unless it covers just what they do with values unlike theirs, as an old result would.
+// Guards against a forgotten output argument: in `clino slope tiles/*.tif --overwrite`, the shell
+// makes the last tile the output. Throws OutputError if `output` is a raster that clino did not
+// make, in the same folder as an input and on the inputs' grid. A raster with exactly the inputs'
+// extent but dissimilar values is allowed, since it is probably an old result.
 void refuse_forgotten_output(const Input& input, const Dem& dem, const std::string& output);
 
 }  // namespace clino

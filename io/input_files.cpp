@@ -15,7 +15,7 @@ namespace {
       {}, ErrorCode::output_is_input);
 }
 
-// GDAL reads these beside a file, but leaves them out of its list of that file's parts.
+// Extensions of the side files that GDAL reads but leaves out of a dataset's file list.
 std::vector<const char*> unlisted_side_files(const std::string& extension) {
   if (is_one_of(extension, {"gml", "xml"})) return {"xsd", "gfs"};
   if (extension == "csv") return {"csvt", "prj"};
@@ -31,7 +31,8 @@ std::string filename_at(const Address& address) {
 InputFile input_file(const std::string& path) {
   const auto status = status_of(path);
   if (!status) return {path};
-  // A folder's time changes when an output is made in it, and a pipe's as it is read.
+  // Record no size or time for a folder or a pipe. A folder's time changes when an output is made
+  // in it, and a pipe's time changes as it is read.
   if (!status->is_regular) return {path, status->device, status->inode};
   return {path, status->device, status->inode, status->size, status->seconds, status->nanoseconds};
 }
@@ -127,8 +128,8 @@ void InputFiles::refuse_to_destroy_object(const std::string& path,
   Session* session = Session::of_this_thread();
   for (auto [one, end] = web_files_.equal_range(filename_at(object)); one != end; ++one) {
     const Address web = address_of(one->second).value();
-    // A proxy may change the ETag, so the bytes are compared too. If they cannot be read, the names
-    // are all that is left.
+    // A proxy may change the ETag, so the sizes and first bytes are compared too. If those cannot
+    // be read, only the names can be compared.
     if (size && session != nullptr
             ? session->files().look_alike(session->files().find(web), session->files().find(object))
             : web.normal_key().ends_with(object.normal_key()) &&

@@ -10,14 +10,15 @@
 
 namespace clino {
 
-// A file or folder on disk, as it was when a job opened it. All zeros if there was none. A remote
-// file has only its path, as GDAL spells it; the job's session knows which version was read.
+// A snapshot of a file or folder on disk, taken when a job opened it. The numbers are all 0 if it
+// did not exist. A remote file has only its path, as GDAL spells it; the job's session records
+// which version was read.
 struct InputFile {
   std::string path;
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
   std::int64_t size = 0;
-  std::int64_t seconds = 0;  // of its last change
+  std::int64_t seconds = 0;  // time of the last modification
   std::int64_t nanoseconds = 0;
 
   bool operator==(const InputFile&) const = default;
@@ -25,27 +26,30 @@ struct InputFile {
 
 InputFile input_file(const std::string& path);
 
-// The file that --crs names, if it names one.
+// The file that --crs names, or an empty list if the option is not a file name.
 std::vector<InputFile> files_of_crs(const std::optional<std::string>& crs);
 
-// Throws InputError if one has been rewritten, replaced or removed. Another machine may number the
-// same files differently, so only their sizes and times are compared unless `same_machine`.
+// Throws InputError if any of the files has been rewritten, replaced or removed. Device and inode
+// numbers may differ between machines, so only sizes and times are compared unless `same_machine`
+// is true.
 void require_unchanged(const std::vector<InputFile>& files, bool same_machine = true);
 
-// The files that a job reads, known by any path that leads to them.
+// The set of files that a job reads. A file is recognised by any path that leads to it.
 class InputFiles {
  public:
   InputFiles() = default;
   explicit InputFiles(std::initializer_list<std::vector<InputFile>> lists);
 
-  // Also if it is a part of a store that is read, or a store with an input in it.
+  // Whether `path` is an input. Also true if it lies inside a Zarr store that is an input, or is a
+  // Zarr store with an input inside it.
   [[nodiscard]] bool contains(const std::filesystem::path& path) const;
 
-  // Throws OutputError if the path is one of them.
+  // Throws OutputError if contains(path), because writing `output` would then destroy an input.
   void refuse_to_destroy(const std::filesystem::path& path, const std::string& output) const;
 
-  // The same for an object that may be an input under one of its web addresses, which clino cannot
-  // derive from the bucket's name. `size` is nothing if the server will not tell.
+  // Throws OutputError if an object in a bucket appears to be an input that is read by a web URL.
+  // clino cannot derive those URLs from the bucket's name, so it compares the files instead. `size`
+  // is nullopt if the server does not report it.
   void refuse_to_destroy_object(const std::string& path, std::optional<std::uint64_t> size,
                                 const std::string& etag, const std::string& output) const;
 
@@ -54,10 +58,10 @@ class InputFiles {
  private:
   std::vector<InputFile> all_;
   std::set<std::pair<std::uint64_t, std::uint64_t>> ids_;
-  std::set<std::string> objects_;                      // the paths of those in object storage
-  std::multimap<std::string, std::string> web_files_;  // their paths, by their names
-  std::set<std::pair<std::uint64_t, std::string>> web_versions_;  // their sizes and ETags
-  bool has_zarr_store_ = false;  // a raster that is a folder of nameless chunks
+  std::set<std::string> objects_;                      // paths of the inputs in object storage
+  std::multimap<std::string, std::string> web_files_;  // paths of web inputs, by file name
+  std::set<std::pair<std::uint64_t, std::string>> web_versions_;  // sizes and ETags of web inputs
+  bool has_zarr_store_ = false;  // whether an input is a folder of chunks that are not listed
 };
 
 }  // namespace clino

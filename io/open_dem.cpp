@@ -11,7 +11,8 @@
 namespace clino {
 namespace {
 
-// A damaged header should fail now, not after the output of a huge raster has been laid out.
+// Reads the first and last cells of a huge raster, so that a damaged header fails at once and not
+// after the output has been laid out.
 void read_corners_if_huge(Source& source) {
   const SourceLayout layout = source.layout();
   if (!layout.concurrent || layout.size.cells() < Index{1} << 30 ||

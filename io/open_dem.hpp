@@ -4,7 +4,7 @@
 
 namespace clino {
 
-// One raster, or a set of tiles as one. Both throw InputError.
+// Open a single raster, or a set of tiles as one mosaic. Both functions throw InputError.
 Dem open_dem(const Input& input, const OpenOptions& how);
 Dem open_mosaic(TileSet set, const OpenOptions& how);
 

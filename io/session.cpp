@@ -33,7 +33,7 @@ std::string hide_secrets_of(const std::vector<std::string>& words, std::string t
   for (std::size_t k = 0; k < words.size(); ++k) {
     const std::string& word = words[k];
     constexpr std::string_view joined_flag = "--config=";
-    constexpr std::size_t shortest_secret = 6;  // "YES" is none
+    constexpr std::size_t shortest_secret = 6;  // a value such as "YES" is no secret
     const bool is_joined = word.starts_with(joined_flag);
     if (is_joined || (k > 0 && words[k - 1] == "--config")) {
       const std::size_t equals = word.find('=', is_joined ? joined_flag.size() : 0);

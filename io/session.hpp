@@ -19,10 +19,10 @@ class JobSession {
   JobSession(const JobSession&) = delete;
   JobSession& operator=(const JobSession&) = delete;
 
-  // Calls job() within it. No Error that comes out holds a secret.
+  // Calls job() with this session active. Secrets are removed from any Error that it throws.
   void run(const std::function<void()>& job);
 
-  // The same, and nor does the report.
+  // Like run(), and also removes secrets from the report that job() returns.
   Report report_of(const std::function<Report()>& job);
 
   void take_secrets_from(std::vector<std::string>& texts) const;
@@ -31,13 +31,14 @@ class JobSession {
   std::unique_ptr<Session> session_;
 };
 
-// See without_secrets_of().
+// Removes from `text` the secrets found in the command-line `words`. This implements the public
+// without_secrets_of().
 std::string hide_secrets_of(const std::vector<std::string>& words, std::string text);
 
-// Text that changes whenever that remote file does.
+// A fingerprint that changes whenever the remote file does. Empty outside a session.
 std::string remote_fingerprint(const std::string& path);
 
-// Those of this thread's job.
+// Removes from `report` the secrets known to this thread's session, if it has one.
 void take_secrets_from(Report& report);
 
 }  // namespace clino

@@ -6,7 +6,7 @@
 
 namespace clino {
 
-// Whether it is a Zarr store: a folder that stands for one raster file.
+// Whether `path` is a Zarr store: a folder that stands for one raster file.
 inline bool is_zarr_store(const std::filesystem::path& path) {
   return status_of(path / ".zgroup") || status_of(path / ".zarray") ||
          status_of(path / "zarr.json");

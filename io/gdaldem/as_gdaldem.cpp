@@ -12,7 +12,7 @@
 namespace clino {
 namespace {
 
-// It knows fewer spellings than clino does.
+// The band's unit in metres as gdaldem reads it. gdaldem knows fewer spellings than clino does.
 double metres_in_unit(GDALRasterBandH band) {
   const std::string unit = lowercase(text_of(GDALGetRasterUnitType(band)));
   if (is_one_of(unit, {"ft", "foot", "feet", "foot (international)"})) return 0.3048;
@@ -68,7 +68,7 @@ void warp_to_north_up(RasterFile& file, const InputOptions& options, const GdalL
   Dataset warped(how ? GDALWarp("", nullptr, 1, &source, how.get(), nullptr) : nullptr);
   log.require<InputError>(warped && GDALGetGeoTransform(warped.get(), transform.data()) == CE_None,
                           fmt::format("Cannot turn {} north-up", file.path));
-  GDALReleaseDataset(file.input.dataset.release());  // the warped one holds it now
+  GDALReleaseDataset(file.input.dataset.release());  // the warped dataset holds a reference
   file.place.size = raster_size(warped.get());
   file.bands = choose_bands(file.path, warped.get(), options);
   file.survey.block.reset();
@@ -119,7 +119,8 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
 void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progress& progress) {
   register_drivers();
   const GdalLog log;
-  // By a full path, for a VRT is made in one folder and then moved to another.
+  // Open the input by its absolute path, because a VRT output is made in one folder and then moved
+  // to another.
   std::error_code error;
   const std::string input = std::filesystem::exists(request.input, error)
                                 ? std::filesystem::absolute(request.input, error).string()

@@ -4,22 +4,23 @@
 
 namespace clino {
 
-// A DEM as gdaldem 3.13 takes it: the stored values of one band, with nodata but no mask.
+// A DEM as gdaldem 3.13 reads it: the stored values of one band, honouring nodata but no mask.
 struct SeenByGdaldem {
   std::unique_ptr<Source> source;
   Georeference place;  // with any vertical CRS left in
-  CellSize scale;      // its default: heights' units in one of the map's, each way
+  CellSize scale;      // gdaldem's default scale: height units per map unit, in x and y
   std::vector<InputFile> files;
 
-  // What it overlooks.
+  // Properties of the input that gdaldem overlooks, and that the user may need a warning about.
   bool masked = false;
   bool packed = false;
   bool resampled = false;
   bool misplaced = false;
-  std::vector<Matrix> right_metrics;  // at a few cells; none if clino cannot tell either
+  // The metric that clino itself would use, at a few cells. Empty if clino cannot tell either.
+  std::vector<Matrix> right_metrics;
 };
 
-// The grids that a mode first warps to north-up.
+// Which grids a gdaldem mode warps to north-up before it computes.
 enum class Warps { none, rotated, rotated_and_south_up };
 
 SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Warnings& warnings,
@@ -34,7 +35,8 @@ struct ReliefRequest {
   OutputOptions writing;
 };
 
-// No stencil, so GDAL does it; but the output appears whole or not at all.
+// Runs gdaldem's color-relief mode. It needs no neighbouring cells, so GDAL does the work. The
+// output is staged, so it appears whole or not at all.
 void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progress& progress);
 
 }  // namespace clino

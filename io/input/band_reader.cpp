@@ -9,8 +9,8 @@
 namespace clino {
 namespace {
 
-// What a reader leaves in GDAL's cache before it flushes. The cache's own limit is global, and so
-// not a library's to set.
+// The bytes that a reader may leave in GDAL's block cache before it flushes. The cache's own limit
+// is global to the process, so a library should not set it.
 constexpr Index cache_allowance = Index{4} << 20;
 
 }  // namespace
@@ -33,15 +33,15 @@ Index BandReader::working_bytes(Size block) const {
   return decoding + (by_block_ && !bands_.masked ? 0 : cache_allowance);
 }
 
-// GDAL shows some large strips as rows, which the TIFF's table does not list.
+// GDAL presents some large strips as single rows, which the TIFF's block table does not list.
 bool BandReader::lists_its_blocks() {
   return driver_of(dataset()) == "GTiff" &&
          (GDALGetDataCoverageStatus(band_, 0, 0, 1, 1, 0, nullptr) &
           GDAL_DATA_COVERAGE_STATUS_UNIMPLEMENTED) == 0;
 }
 
-// By the TIFF's own table. GDAL's coverage would also count the file system's holes as empty, which
-// are zeros, and so heights.
+// Uses the TIFF's block table. GDAL's coverage query would also count holes in a sparse file on
+// disk as empty, but those read as zeros, which are valid heights.
 double BandReader::stored_fraction(const Rect& area) {
   Index stored = 0;
   const Tiling blocks{raster_size(dataset()), block_size(band_)};
@@ -74,7 +74,8 @@ bool BandReader::read_cached(GDALRasterBandH band, const Rect& area, void* cells
                              Index stride) {
   cached_bytes_ += area.cells() * GDALGetDataTypeSizeBytes(GDALGetRasterDataType(band)) *
                    GDALGetRasterCount(dataset());
-  // Raw formats have a short cut that reads past the end of a truncated file as zeros.
+  // Raw formats have a fast path that returns zeros beyond the end of a truncated file, so disable
+  // it.
   const ThreadSetting no_short_cut("GDAL_ONE_BIG_READ", "NO");
   return read_cells(band, area, cells, type, stride);
 }
@@ -124,7 +125,7 @@ bool BandReader::read_integers(const Rect& area, View<Height> cells, Int128 base
 
 template <class Height>
 bool BandReader::read_colours(const Rect& area, View<Height> cells) {
-  // One call for all three, so that a sequential format is never asked to go back.
+  // Read all three bands in one call, so that a sequential format never has to rewind.
   std::vector<std::uint8_t> colours(3 * area.cells());
   const auto width = static_cast<int>(area.width);
   const auto height = static_cast<int>(area.height);
@@ -153,7 +154,7 @@ bool BandReader::apply_mask(GDALRasterBandH mask, const Rect& area, View<Height>
         cells.row(y), cells.row(y) + area.width, &plane_[y * area.width], cells.row(y),
         [](Height cell, float opacity) { return opacity > 0 ? cell : not_a_number<Height>; });
   }
-  // Flushing a dataset leaves out its mask.
+  // Flushing a dataset's bands does not flush its mask, so that is done here.
   return cached_bytes_ < cache_allowance || GDALFlushRasterCache(mask) == CE_None;
 }
 

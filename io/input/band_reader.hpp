@@ -9,7 +9,8 @@
 
 namespace clino {
 
-// One thread's handle on a dataset. Methods that return false leave the reason in its GdalLog.
+// One thread's handle on a dataset. A read that returns false leaves the reason in that thread's
+// GdalLog.
 class BandReader {
  public:
   BandReader(Dataset dataset, const Bands& bands);
@@ -17,19 +18,21 @@ class BandReader {
   BandReader(const BandReader&) = delete;
   BandReader& operator=(const BandReader&) = delete;
 
-  // Reads stored values; masked cells become NaN. 64-bit integers come less `base`, so that they
-  // fit a double, and with nodata as NaN, because only here can it be told from its neighbours.
+  // Reads stored values; masked cells become NaN. For 64-bit integers, `base` is subtracted so that
+  // the values fit a double. Their nodata becomes NaN here too, because after the conversion it
+  // could not be told from nearby values.
   bool read(const Rect& area, View<float> cells, Int128 base);
   bool read(const Rect& area, View<double> cells, Int128 base);
 
-  // A GeoTIFF that lists its blocks may be sparse, and store only a share of an area.
+  // Whether the dataset is a GeoTIFF whose block table is available. Such a file may be sparse.
   bool lists_its_blocks();
+  // The fraction of `area` that lies in blocks present in the file. Requires lists_its_blocks().
   double stored_fraction(const Rect& area);
 
-  // Where a GeoTIFF stores the blocks of these areas; nothing for another format.
+  // The byte ranges of the blocks under these areas. Empty unless lists_its_blocks().
   std::vector<ByteRange> bytes_of(const std::vector<Rect>& areas);
 
-  // The memory that a reader takes, at most.
+  // An upper bound on the memory that one reader uses.
   [[nodiscard]] Index working_bytes(Size block) const;
 
   [[nodiscard]] GDALDatasetH dataset() const { return dataset_.get(); }
@@ -54,7 +57,7 @@ class BandReader {
   Dataset dataset_;
   Bands bands_;
   GDALRasterBandH band_;
-  bool by_block_;  // straight from the driver, past GDAL's cache
+  bool by_block_;  // read blocks straight from the driver, bypassing GDAL's cache
   std::unique_ptr<TiffBlocks> own_decoder_;
   Index cached_bytes_ = 0;
   std::vector<std::uint64_t> block_;

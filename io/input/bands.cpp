@@ -12,7 +12,7 @@
 namespace clino {
 namespace {
 
-// Recent GDALs read a nodata tag of "-nan" as 0, which would make sea level void.
+// Recent GDAL versions read a nodata tag of "-nan" as 0, which would turn sea level into voids.
 bool nodata_tag_is_nan(GDALDatasetH dataset) {
   const std::string path = GDALGetDescription(dataset);
   VsiFile file(driver_of(dataset) == "GTiff" ? VSIFOpenL(path.c_str(), "rb") : nullptr);
@@ -105,19 +105,20 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
     bands.rgb = true;
     bands.scale = options.rgb == Rgb::terrarium ? 1.0 / 256 : 0.1;
     bands.rgb_offset = options.rgb == Rgb::terrarium ? -32768 : -10000;
-    if (bands.nodata) {  // a colour is void if each of its bands is
+    if (bands.nodata) {  // a colour is void only if all three bands are nodata
       const double green = nodata_of(dataset, GDALGetRasterBand(dataset, 2)).value_or(NAN);
       const double blue = nodata_of(dataset, GDALGetRasterBand(dataset, 3)).value_or(NAN);
       bands.nodata = (*bands.nodata * 256 + green) * 256 + blue;
     } else if (!options.trust_heights) {
-      bands.nodata = 0;  // black is at least 10 km below the sea, and is what tiles are padded with
+      // Black decodes to at least 10 km below sea level, and web tiles are padded with it.
+      bands.nodata = 0;
     }
   }
   require_usable_scale(path, bands.scale);
   if (options.nodata) {
     bands.nodata_given = true;
     bands.nodata = options.nodata;
-    if (options.rgb) {  // nobody knows a height by its 24-bit code
+    if (options.rgb) {  // the user gives a height, so convert it to its 24-bit code
       bands.nodata = std::round((*options.nodata - bands.rgb_offset) / bands.scale);
     }
   }
@@ -128,7 +129,8 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
     bands.integer_nodata = static_cast<Int128>(value);
   }
 
-  // GDAL's own mask uses an alpha band only if that is of an integer type and there is no nodata.
+  // Look for an alpha band directly. GDAL's mask uses one only if it has an integer type and there
+  // is no nodata value.
   const int last = GDALGetRasterCount(dataset);
   if (last != bands.heights &&
       GDALGetRasterColorInterpretation(GDALGetRasterBand(dataset, last)) == GCI_AlphaBand) {
@@ -136,7 +138,7 @@ Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOpt
   }
   const int flags = GDALGetMaskFlags(band);
   bands.masked = flags != GMF_ALL_VALID && flags != GMF_NODATA && (flags & GMF_ALPHA) == 0;
-  // GDAL takes a mask file that it cannot read for an absent one.
+  // GDAL silently ignores a mask file that it cannot read.
   if (VSIStatBufL status; !bands.masked && bands.alpha == 0 && !is_virtual_path(path) &&
                           !contains(path, "://") &&
                           VSIStatExL((path + ".msk").c_str(), &status, VSI_STAT_EXISTS_FLAG) == 0 &&

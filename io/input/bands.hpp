@@ -10,7 +10,7 @@
 
 namespace clino {
 
-// Which bands of a dataset hold the heights, and which say where there are none.
+// Which bands of a dataset hold the heights, and how its voids are marked.
 struct Bands {
   int heights = 1;
   bool rgb = false;  // bands 1 to 3 are one 24-bit number
@@ -19,18 +19,21 @@ struct Bands {
   double scale = 1;                      // heights per stored step
   double rgb_offset = 0;                 // the height of black
   std::optional<double> nodata;          // as stored
-  std::optional<Int128> integer_nodata;  // the same with every digit, if it is a whole number
-  bool nodata_given = false;             // by the user
-  VoidRules other_voids;                 // that the variable's attributes give
+  std::optional<Int128> integer_nodata;  // nodata held exactly, if it is a whole number
+  bool nodata_given = false;             // whether the user gave nodata
+  VoidRules other_voids;                 // further voids, from the variable's CF attributes
   bool masked = false;
   int alpha = 0;
 };
 
+// Throws InputError if the band scale is 0 or not finite.
 void require_usable_scale(const std::string& path, double scale);
 
+// Throws InputError if the dataset has no usable band of heights, or the options do not suit it.
 Bands choose_bands(const std::string& path, GDALDatasetH dataset, const InputOptions& options);
 
-// If band 1 was taken from several without being asked for, and is not named as the heights.
+// Warns if band 1 of several was chosen by default and its name does not identify it as the
+// heights.
 void warn_of_other_bands(const std::string& path, GDALDatasetH dataset, const Bands& bands,
                          const InputOptions& options, Warnings& warnings);
 

@@ -19,7 +19,7 @@ using MdGroup = std::unique_ptr<GDALGroupHS, Closer<GDALGroupRelease>>;
 using MdArray = std::unique_ptr<GDALMDArrayHS, Closer<GDALMDArrayRelease>>;
 using MdType = std::unique_ptr<GDALExtendedDataTypeHS, Closer<GDALExtendedDataTypeRelease>>;
 
-// A file and its root group, which is null if it does not open.
+// A file opened with the multidimensional API. `root` is null if the file does not open.
 struct MdFile {
   explicit MdFile(const std::string& path)
       : dataset(GDALOpenEx(path.c_str(), GDAL_OF_MULTIDIM_RASTER, nullptr, nullptr, nullptr)),
@@ -43,7 +43,8 @@ std::string value_of(GDALAttributeH attribute) {
       GDALAttributeReadAsDoubleArray(attribute, &count));
   if (!numbers) return "";
   const std::span<double> all(numbers.get(), count);
-  // A decimal point shows that the type is not an integer's, which says whether a range is packed.
+  // Keep a decimal point in floating-point valid_* attributes. Their type tells whether the valid
+  // range is in packed or unpacked values.
   const bool with_points =
       GDALDataTypeIsFloating(GDALExtendedDataTypeGetNumericDataType(type.get())) != 0 &&
       text_of(GDALAttributeGetName(attribute)).starts_with("valid_");
@@ -59,7 +60,7 @@ std::map<std::string, std::string> attributes_of(GDALMDArrayH array) {
   for (std::size_t k = 0; k < count; ++k) items[GDALAttributeGetName(all[k])] = value_of(all[k]);
   GDALReleaseAttributes(all, count);
 
-  // Some drivers take these out of the list.
+  // Some drivers remove the scale, offset and unit from the attribute list, so restore them.
   int has_scale = 0;
   const double scale = GDALMDArrayGetScale(array, &has_scale);
   if (has_scale != 0) items.emplace("scale_factor", shortest(scale));
@@ -74,7 +75,7 @@ struct MdDimension {
   std::string name;
   Index length;
   MdArray coordinates;  // may be null
-  std::string type;     // as GDAL takes it
+  std::string type;     // GDAL's dimension type, such as HORIZONTAL_X
 };
 
 std::vector<MdDimension> dimensions_of(GDALMDArrayH array) {
@@ -90,7 +91,8 @@ std::vector<MdDimension> dimensions_of(GDALMDArrayH array) {
   return dimensions;
 }
 
-// The values along one dimension of an array with one or two, at the start of the other.
+// Reads the unpacked values along one dimension of a 1-D or 2-D array, at index 0 of any other
+// dimension.
 std::vector<double> line_of(GDALMDArrayH array, std::size_t dimension, Index length,
                             const std::string& file) {
   const Attributes attributes(attributes_of(array));
@@ -119,14 +121,16 @@ void list_arrays(GDALGroupH group, const std::string& path, std::vector<std::str
   }
 }
 
-// A Zarr driver that has this option shows x across and y down, however they are stored.
+// Whether this is a Zarr driver with the DIM_X open option. Such a driver presents x as columns and
+// y as rows, whatever their stored order.
 bool orders_by_type(GDALDatasetH dataset) {
   const char* options =
       GDALGetMetadataItem(GDALGetDatasetDriver(dataset), GDAL_DMD_OPENOPTIONLIST, nullptr);
   return driver_of(dataset) == "Zarr" && contains(text_of(options), "DIM_X");
 }
 
-// The two dimensions that are the dataset's rows and columns: as a rule, the last that fit.
+// The indexes of the dimensions that are the dataset's rows and columns. These are usually the last
+// two whose lengths match the raster's size.
 std::optional<std::pair<std::size_t, std::size_t>> shown_dimensions(
     const std::vector<MdDimension>& all, GDALDatasetH dataset) {
   const Size size = raster_size(dataset);
@@ -166,7 +170,8 @@ std::string shown_array(const MdFile& file, const DatasetName& name, GDALDataset
   return names.size() == 1 ? names.front() : "";
 }
 
-// CF looks for a name in the variable's own group, and then in each above it.
+// Opens the array `name` by CF's search by proximity: first in the group of the variable `beside`,
+// then in each ancestor group. Returns null if it is not found.
 MdArray near_array(const MdFile& file, std::string beside, const std::string& name) {
   if (name.starts_with('/')) return file.array(name);
   for (std::size_t end = beside.rfind('/'); !name.empty() && end != std::string::npos;
@@ -195,7 +200,7 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
       GDALGetRasterCount(dataset) == 0) {
     return std::nullopt;
   }
-  const GdalLog suppressed;  // of names that are tried and not found
+  const GdalLog suppressed;  // hides the errors for names that are tried and not found
   const DatasetName parts = split_dataset_name(GDALGetDescription(dataset));
   const MdFile file(parts.path);
   const std::string full_name = file.root ? shown_array(file, parts, dataset) : "";
@@ -229,7 +234,7 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
   variable.mapping = Attributes(attributes_of(
       near_array(file, full_name, grid_mapping_name(variable.attributes, variable.columns.name))
           .get()));
-  if (variable.mapping.empty()) {  // rioxarray's, which may be named only as a coordinate
+  if (variable.mapping.empty()) {  // rioxarray may list its mapping only as a coordinate
     variable.mapping = Attributes(attributes_of(near_array(file, full_name, "spatial_ref").get()));
   }
   const auto listed =
@@ -245,7 +250,8 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
   return variable;
 }
 
-// Its rules differ from version to version, so its cells are compared with the stored ones.
+// GDAL's rules for flipping rows differ between versions, so the cells that it returns are compared
+// with the cells in stored order.
 bool gdal_reverses_rows(GDALDatasetH dataset) {
   if (driver_of(dataset) != "netCDF") return false;
   const GdalLog log;
@@ -256,7 +262,8 @@ bool gdal_reverses_rows(GDALDatasetH dataset) {
   const Size size = raster_size(dataset);
   const Tiling blocks{size, block_size(GDALGetRasterBand(stored.get(), 1))};
   for (Index k = 0; k < blocks.count(); ++k) {
-    const Index turn = (k + blocks.count() / 3) % blocks.count();  // the edges are often all alike
+    // Start a third of the way in, because blocks at the edges are often uniform.
+    const Index turn = (k + blocks.count() / 3) % blocks.count();
     const Rect area = blocks.at(turn % blocks.columns(), turn / blocks.columns());
     const std::vector<std::byte> shown = cells_in(dataset, area);
     if (shown != cells_in(stored.get(), area)) return true;
@@ -269,7 +276,7 @@ bool gdal_reverses_rows(GDALDatasetH dataset) {
         return false;
     }
   }
-  return true;  // it is the same either way up
+  return true;  // the raster is the same either way up
 }
 
 std::map<std::string, std::string> attributes_in_file(const std::string& path,

@@ -8,7 +8,7 @@
 namespace clino {
 namespace {
 
-// Every fourth line is looked at, which is enough and costs a coast little.
+// Only every fourth line is examined. That is enough, and keeps the check cheap on real coasts.
 constexpr Index spacing = 4;
 
 // The cells along one line, from one of the raster's four sides inwards.
@@ -21,7 +21,7 @@ struct Line {
   Height operator[](Index k) const { return first[k * step]; }
 };
 
-// How many zeros lie before a wall; 0 if the line does not start so.
+// The number of leading zeros in the line, if they end at a wall; otherwise 0.
 template <class Height>
 Index zeros_before_wall(Line<Height> line, Height nodata, double least_wall) {
   Index zeros = 0;
@@ -35,7 +35,8 @@ Index zeros_before_wall(Line<Height> line, Height nodata, double least_wall) {
              : 0;
 }
 
-// Cliffs that people make up for tests run along a row, a column or a diagonal, so those pass.
+// Whether some run of consecutive `depths` lies on a straight, slanted line. Synthetic test cliffs
+// run along a row, a column or a diagonal, so those directions do not count.
 bool has_slanted_stretch(const std::vector<Index>& depths) {
   constexpr Index stretch = 16;
   for (Index first = 0; first + stretch < std::ssize(depths); ++first) {
@@ -70,8 +71,8 @@ bool has_straight_wall(View<const Height> cells, Height nodata, double least_wal
          });
 }
 
-// Every shore rises by more than a fjord's does and then stops rising, and many have a cell part of
-// the way up.
+// Whether the zeros end at a wall that resampling has blended. Nearly every shore must rise more
+// steeply than a fjord and then level off, and many must have a cell part of the way up.
 template <class Height>
 bool has_blended_wall(View<const Height> cells, Height nodata, double least_rise) {
   constexpr Index inland = 5;
@@ -84,7 +85,7 @@ bool has_blended_wall(View<const Height> cells, Height nodata, double least_rise
       const Line<Height> up =
           row[x] == 0 ? Line<Height>{row + x, 1, 0} : Line<Height>{row + x + 1, -1, 0};
       const Height top = up[inland];
-      // A line that runs along the wall, or over a sliver, says nothing.
+      // A line that runs along the wall, or crosses a sliver of land, is no evidence either way.
       if (top == 0 || !is_valid(top, nodata) || !is_valid(up[1], nodata)) continue;
       const bool is_wall =
           std::abs(top) > least_rise && std::abs(top) > 10 * std::abs(up[inland + 1] - top);

@@ -1,6 +1,7 @@
 #pragma once
 
-// Shapes by which cells of 0 show that they are voids, even in a raster that has low ground too.
+// Detects a collar (a border of undeclared voids with the value 0) from the shape of its edge. This
+// works even in a raster that also has real ground near 0.
 
 #include "core/fills.hpp"
 
@@ -9,7 +10,7 @@ namespace clino {
 enum class ZeroEdge {
   natural,
   straight,  // a wall along a long slanted line, as reprojection leaves round a tile
-  blended,   // a great wall that resampling has spread over a cell or two
+  blended,   // a high wall that resampling has spread over a cell or two
 };
 
 template <class Height>

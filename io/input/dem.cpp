@@ -16,8 +16,8 @@ std::vector<StatedUnit> units_in(const std::string& of_band, OGRSpatialReference
   return unit.empty() ? std::vector<StatedUnit>() : std::vector{unit};
 }
 
-// xarray-spatial's `res` attribute gives the cells' size, unless the coordinates have a CRS or a
-// unit. Returns it if so, and stretches any coordinates to match.
+// xarray-spatial's `res` attribute gives the cell size, unless the coordinates have a CRS or a
+// unit. If `res` overrides the coordinates, returns it and rescales any transform to match.
 std::optional<CellSize> resolve_res(const CfVariable& variable, Georeference& place,
                                     Warnings& warnings) {
   const std::vector<double> res = variable.attributes.numbers("res");
@@ -38,16 +38,19 @@ std::optional<CellSize> resolve_res(const CfVariable& variable, Georeference& pl
   return size;
 }
 
-// 16 km, unless the cells are so small that rounding heights to fit that would show.
+// Chooses HeightStep::usual_bits. The fixed-point range covers 16 km of height, or less if the
+// cells are so small that rounding heights to fit that range would show in the results.
 int usual_bits(const HeightStep& step, std::optional<double> cell_area) {
   const double metres = std::min(0x1p14, 0x1p20 * std::sqrt(cell_area.value_or(1)));
   return std::clamp(std::ilogb(metres / std::abs(step.in_metres) * 0.999), -40, 60) + 1;
 }
 
-// Beyond this many degrees from true north, `auto` leaves the grid's. UTM zones are within it.
+// If grid north is more than this many degrees from true north, `auto` switches to true north. UTM
+// zones stay within this limit.
 constexpr double tolerated_turn = 5;
 
-// The first place on a net over the cells, from the centre outwards, for which use(steps) is true.
+// Calls use(steps) at each node of a net over the cells, from the centre outwards, until it returns
+// true. Nodes outside the projection's domain are skipped.
 template <class Use>
 void for_steps_until(const Dem& dem, const Rect& cells, int meshes, Use use) {
   const auto along = [&](Index start, Index length, int k) {
@@ -66,7 +69,8 @@ void for_steps_until(const Dem& dem, const Rect& cells, int meshes, Use use) {
 }
 
 HeightRules height_rules_for(const Dem& dem, const InputOptions& options, bool has_map_unit) {
-  // A factor over 1 exaggerates, and the rules are about the real ground.
+  // A z-factor over 1 is vertical exaggeration. It is divided out, because the rules are about real
+  // ground.
   const double exaggeration = std::max(1.0, std::abs(options.z_factor.value_or(1)));
   HeightRules rules{
       .mode = options.trust_heights ? HeightRules::Mode::trust : HeightRules::Mode::apply,
@@ -148,7 +152,7 @@ Dem resolve_dem(const std::string& name, Georeference place, const StatedHeights
 void use_true_north(Dem& dem, const OpenOptions& how) {
   const Crs crs = parse_crs(dem.place.crs);
   dem.north = North::true_north;
-  if (is_plain_lon_lat(crs.get())) return;  // its grid's north is the true one
+  if (is_plain_lon_lat(crs.get())) return;  // grid north is already true north
   dem.true_north_source = measure_distances(dem.name, dem.place, crs.get(), dem.step.in_metres,
                                             how.options, North::true_north, how.warnings)
                               .metric_source;
@@ -165,9 +169,9 @@ AreaSteps area_steps_for(const std::vector<const Dem*>& dems) {
     largest = std::max(largest, own);
     total += own * static_cast<double>(dem->place.size.cells());
   }
-  // A cell may have 512 units. One grid's cells are seldom far larger than those that were sampled.
-  // A set's finest cells may be a millionth of its coarsest, so it takes all the digits that it
-  // can.
+  // A cell's area may be at most 512 units. In a single grid, cells are seldom far larger than the
+  // sampled ones. In a set of grids, the finest cells may be a millionth of the coarsest, so a set
+  // gets a smaller unit to keep as many digits as possible.
   const double unit = largest / (dems.size() == 1 ? 4 : 64);
   const int too_many_bits = std::ilogb(total / unit * usual_area) - 58;
   return {unit, std::max(dems.size() == 1 ? usual_weight_shift : 0, too_many_bits)};

@@ -21,12 +21,13 @@
 
 namespace clino {
 
-// Several times a 1 m mosaic of Europe. A header that claims more is taken to be damaged.
+// Several times the size of a 1 m mosaic of Europe. A header that claims more cells is taken to be
+// damaged.
 inline constexpr Index max_raster_cells = Index{1} << 46;
 
 class Outlines;
 
-// An input with everything settled that the file and the options have to say about it.
+// An input DEM, with its georeference, units and distances resolved from the file and the options.
 struct Dem {
   std::string name;  // for messages
   std::unique_ptr<Source> source;
@@ -37,21 +38,24 @@ struct Dem {
   std::optional<double> cell_area;    // in square metres, if all cells have the same
   HeightStep step;
   std::string height_unit;
-  std::vector<InputFile> files;  // all that it is read from, through any VRT or archive
+  std::vector<InputFile> files;  // every file that is read, through any VRT or archive
 
-  // See io/area.hpp.
+  // The cells that --bbox and --clip select, and the --clip polygons. See io/area.hpp.
   std::optional<Rect> area;
   std::shared_ptr<const Outlines> clip;
 
-  bool has_distances = true;  // else the metric is a stand-in, which only heights' products may use
+  // If false, the metric is a placeholder, and only products that need no distances may be
+  // computed.
+  bool has_distances = true;
   bool height_unit_is_assumed = false;
-  bool map_unit_is_assumed = false;  // nothing says what its cells are in, so they count as metres
+  bool map_unit_is_assumed = false;  // no unit is stated for the cell size, so metres are assumed
   HeightRules height_rules;
-  std::optional<AreaSteps>
-      area_steps;  // if its cells differ in area, or are added to another grid's
+  // Set if the cells differ in area, or if their totals are added to those of another grid.
+  std::optional<AreaSteps> area_steps;
 
-  North north = North::grid;  // of its aspects; never automatic
-  // For aspects alone, if they are from true north and `metric_source` is from the grid's.
+  North north = North::grid;  // the north that aspect is measured from; never automatic
+  // The metric for aspect only. It is set if aspect is measured from true north while
+  // `metric_source` uses grid north.
   std::unique_ptr<MetricSource> true_north_source;
 };
 
@@ -60,48 +64,53 @@ struct OpenOptions {
   North north;
   bool needs_distances;
   Warnings& warnings;
-  const Progress& keep_going;  // asked now and then during a slow opening
+  const Progress& keep_going;  // polled during a slow open, so that it can be cancelled
   int threads = 1;
-  std::function<Reach(const Dem&)> reach;  // of the job, once distances are known
+  std::function<Reach(const Dem&)> reach;  // gives the job's reach once distances are known
   bool with_directions = false;            // whether any product is an aspect
-  bool only_cells =
-      false;  // it was surveyed before, so its CRS, which is slow to read, may be left
+  // The file has been surveyed before, so its CRS, which is slow to read, may be skipped.
+  bool only_cells = false;
 };
 
-// Everything but the source. Any CRS that the user gives takes the place of place.crs.
+// Resolves units, distances and height rules into a Dem that has no source yet. A CRS given by the
+// user replaces `place.crs`. Throws UsageError or InputError.
 Dem resolve_dem(const std::string& name, Georeference place, const StatedHeights& heights,
                 const OpenOptions& how);
 
-// With no source.
+// Like resolve_dem(), for an array in memory and for a CF variable. The Dem has no source.
 Dem dem_of_array(const GridDescription& grid, Warnings& warnings);
 Dem dem_of_variable(const CfVariable& variable, const OpenOptions& how);
 
-// Has a Dem whose distances are from the grid's north measure its aspects from the true one.
+// Makes a Dem whose metric uses grid north measure aspect from true north.
 void use_true_north(Dem& dem, const OpenOptions& how);
 
-// What those products need beside the Dem's usual metric; null if nothing.
+// The true-north metric that these products need besides the Dem's usual metric, or null if they
+// need none.
 inline const MetricSource* true_north_for(const std::vector<const Product*>& products,
                                           const Dem& dem) {
   return std::ranges::any_of(products, &Product::is_direction) ? dem.true_north_source.get()
                                                                : nullptr;
 }
 
-// The steps in which the areas of these grids' cells are counted, so that they can be added up.
+// Chooses a common fixed-point unit for the cell areas of these grids, so that the areas can be
+// summed.
 AreaSteps area_steps_for(const std::vector<const Dem*>& dems);
 
 std::string name_of(const Input& input);
 
-// A cell's Metric.
+// The Metric of the cell at column x and row y, as a matrix.
 Matrix metric_at(const Dem& dem, Index x, Index y);
 
-// One column step and one row step, in metres east and north, on a net with so many meshes each way
-// over some cells. The centre comes first. Places that are off the ground are left out.
+// Samples the ground vectors of one column step and one row step, in metres east and north. The
+// samples are the nodes of a `meshes` by `meshes` net over `cells`, with the centre first. Nodes
+// outside the projection's domain are left out.
 std::vector<Matrix> steps_over(const Dem& dem, const Rect& cells, int meshes);
 
-// The same at or near the centre of the job's area. Throws InputError if it is on no ground.
+// One sample like those of steps_over(), at or near the centre of the job's area. Throws InputError
+// if the DEM lies outside its projection's domain.
 Matrix typical_steps(const Dem& dem);
 
-// The unit of its CRS's axes, or metres for lat/lon. Nothing if it has no CRS.
+// The unit of the CRS's axes, or metres for lat/lon. Returns nullopt if the DEM has no CRS.
 std::optional<LengthUnit> map_unit_of(const Dem& dem);
 
 }  // namespace clino

@@ -12,7 +12,8 @@
 namespace clino {
 namespace {
 
-// Formats that decode any block by itself. The rest are streams, or sit behind one global lock.
+// Whether the format can decode any block independently. Other formats are streams, or sit behind
+// one global lock.
 bool allows_random_access(GDALDatasetH dataset, const std::string& path) {
   const auto packed = {"/vsizip/", "/vsigzip/", "/vsitar/", "/vsistdin"};
   return !path.empty() &&
@@ -24,14 +25,16 @@ bool allows_random_access(GDALDatasetH dataset, const std::string& path) {
                       [&](const char* way) { return contains(path, way); });
 }
 
-// Most drivers consult PROJ as they open a file, and each thread's first look into its database
-// takes as long as reading an SRTM tile.
+// Whether opening the dataset again for each thread is worth its cost. Most drivers consult PROJ as
+// they open a file, and each thread's first look-up in PROJ's database takes as long as reading an
+// SRTM tile.
 bool repays_reopening(GDALDatasetH dataset) {
   return is_one_of(driver_of(dataset), {"GTiff", "VRT", "JP2OpenJPEG"}) ||
          raster_size(dataset).cells() > Index{1} << 24;
 }
 
-// Whether one number a cell and one nodata value are all that there is to know.
+// Whether one stored number per cell and one nodata value fully describe the band, as decoding on a
+// GPU requires.
 bool is_plain(const Bands& bands) {
   const std::vector<double>& marks = bands.other_voids.marks;
   return !bands.masked && bands.type != GDT_Int64 && bands.type != GDT_UInt64 &&
@@ -40,7 +43,8 @@ bool is_plain(const Bands& bands) {
          std::all_of(marks.begin(), marks.end(), [&](double mark) { return mark == bands.nodata; });
 }
 
-// A block left out reads as the file's own nodata, or else as zeros, which are heights.
+// Whether a block that the file omits is void. It reads as the file's own nodata value if there is
+// one, and otherwise as zeros, which are valid heights.
 bool absent_is_void(const Bands& bands) {
   return bands.nodata && !bands.nodata_given && !bands.rgb;
 }
@@ -92,7 +96,7 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, W
     return std::visit([&](auto view) { return read_stored(area, view); }, cells);
   };
   if (!layout_.concurrent && layout_.size.cells() > Index{1} << 24)
-    read_again = nullptr;  // a stream would start again
+    read_again = nullptr;  // a large stream would have to be decoded again from its start
   check_.emplace(path_, std::move(rules), whole(layout_.size), std::move(read_again), warnings);
 }
 
@@ -119,7 +123,8 @@ std::unique_ptr<BandReader> GdalSource::reopen() const {
   return std::make_unique<BandReader>(std::move(dataset), bands_);
 }
 
-// Near enough to every other height that their differences from it are exact in a double.
+// The base to subtract from 64-bit integers: the first valid height, or 0 if that is small enough
+// for a double. The other heights are near enough to it for their differences to be exact.
 Int128 GdalSource::first_height(BandReader& reader) const {
   const GdalLog log;
   const Tiling blocks{layout_.size, layout_.block};
@@ -143,7 +148,7 @@ bool GdalSource::read_stored(const Rect& area, View<Height> cells) {
   const bool stored = readers_.with([&](BandReader& reader) {
     const GdalLog log;
     if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) return false;
-    // libjpeg only warns of damage, and makes up the cells, unless it is told to fail.
+    // By default, libjpeg only warns about damage and invents the cells. Make it fail instead.
     const ThreadSetting strict("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");
     const bool good = log.naming_the_cause([&] { return reader.read(area, cells, base_); });
     if (!good || log.failed() || !log.warnings().empty()) {

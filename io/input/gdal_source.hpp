@@ -11,11 +11,12 @@
 
 namespace clino {
 
-// Heights from a GDAL dataset, which is opened once more for each thread that reads at once.
+// Reads heights from a GDAL dataset. The dataset is reopened for each thread that reads
+// concurrently.
 class GdalSource final : public Source, public StoredSource {
  public:
-  // `stored_fraction` is asked of GDAL unless the caller has learnt it already; it is then of the
-  // cells that are `wanted`, if not all are.
+  // Pass `stored_fraction` if it is already known. Otherwise it is queried from GDAL, for the
+  // `wanted` cells if those are given and for the whole raster if not.
   GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, Warnings& warnings,
              std::optional<double> stored_fraction = std::nullopt,
              const std::optional<Rect>& wanted = std::nullopt);
@@ -29,7 +30,7 @@ class GdalSource final : public Source, public StoredSource {
 
   [[nodiscard]] bool has_low_ground() { return check_->has_low_ground(); }
 
-  // What is taken from every stored value.
+  // The offset subtracted from every stored value. It is non-zero only for huge 64-bit integers.
   [[nodiscard]] double base() const { return static_cast<double>(base_); }
 
  private:
@@ -49,13 +50,13 @@ class GdalSource final : public Source, public StoredSource {
   Warnings& warnings_;
   Turn turn_;
   DeflateCheck deflate_check_;
-  SourceLayout layout_;  // as GDAL has it, before any turn
+  SourceLayout layout_;  // as GDAL presents the raster, before turn_ is applied
   Int128 base_ = 0;
   std::optional<HeightCheck> check_;
   Pool<BandReader> readers_;
   std::once_flag table_read_;
   std::shared_ptr<const StoredFile> stored_file_;
-  std::optional<std::mutex> one_reader_;  // if the threads had better share one reader
+  std::optional<std::mutex> one_reader_;  // set if the threads should share a single reader
 };
 
 }  // namespace clino

@@ -15,8 +15,7 @@ HeightLimits limits_for(const HeightRules& rules) {
   const auto stored = [&](double metres) {
     return (metres - rules.metres_at_zero) / rules.metres_per_step;
   };
-  // Where the cells' size is in no known unit, they may be as coarse as those of a map of the
-  // world.
+  // If the unit of the cell size is unknown, assume cells as coarse as those of a world map.
   const double cell = rules.cell_metres.value_or(1000);
   return {.apply = rules.mode == HeightRules::Mode::apply,
           .low_ground = steps_of(std::clamp(20 * cell, 30.0, 150.0)),
@@ -28,13 +27,12 @@ HeightLimits limits_for(const HeightRules& rules) {
           .largest = steps_of(1e8)};
 }
 
-// Too few cells to show what lies around a value, as a halo's are.
+// Whether an area is too narrow to show what surrounds a value, as a halo is.
 bool is_thin(Size size) {
   return std::min(size.width, size.height) < 3;
 }
 
-// Calls use(one, other, x, y) for each two valid cells that lie side by side or one above the
-// other.
+// Calls use(one, other, x, y) for each pair of valid cells that are adjacent in a row or a column.
 template <class Height, class Use>
 void for_each_pair(View<const Height> cells, Height nodata, Use use) {
   for (Index y = 0; y < cells.height; ++y) {
@@ -73,7 +71,7 @@ bool has_step_over(View<const Height> cells, Height limit) {
   return found != 0;
 }
 
-// How the cells of one value meet their neighbours.
+// Counts of how the cells that hold one value compare with their neighbours.
 struct Contacts {
   Index equal = 0;
   Index near = 0;
@@ -83,7 +81,9 @@ struct Contacts {
 
   [[nodiscard]] bool any() const { return near + far_above + far_below > 0; }
 
-  // A steep ramp has far neighbours on both sides, and noise has no patches of one value.
+  // Whether the value is isolated from the ground, as a fill is. A steep ramp fails this test
+  // because it has far neighbours both above and below. Noise fails it because it has no patches of
+  // one value.
   [[nodiscard]] bool stand_apart(double value) const {
     const auto [fewer, more] = std::minmax(far_above, far_below);
     return more + fewer > near && 4 * fewer <= more &&
@@ -107,7 +107,8 @@ Contacts contacts_of(Height value, View<const Height> cells, Height nodata) {
   return found;
 }
 
-// The least height beside cells of 0, if that is a wall far higher than the ground's own steps.
+// If cells of 0 meet a wall that is far higher than the ground's mean step, returns the least
+// non-zero magnitude among the heights. Otherwise returns 0.
 template <class Height>
 double wall_beside_zeros(View<const Height> cells, Height nodata, const HeightExtremes& extremes) {
   if (extremes.least_size > 0) return 0;
@@ -119,7 +120,7 @@ double wall_beside_zeros(View<const Height> cells, Height nodata, const HeightEx
     steps += std::abs(one - other);
     ++count;
   });
-  // Ground with no relief at all is a made-up step or spike, and no DEM.
+  // Ground with no relief at all is a synthetic step or spike, not a real DEM, so it passes.
   return meets_zero && steps > 0 && extremes.least_nonzero > 5 * steps / count
              ? extremes.least_nonzero
              : 0;
@@ -146,7 +147,8 @@ HeightLimits HeightCheck::limits() const {
 template <class Height>
 bool HeightCheck::is_fill(Height value, const Rect& area, View<const Height> cells,
                           Height nodata) const {
-  // Lakes and plains lie at 999 m too, so the inside of a large patch of it could not be judged.
+  // Small positive values never count as fills here. Lakes and plains lie at 999 m too, so the
+  // inside of a large patch of 999 could not be judged.
   if (rules_.from_colours || !is_usual_fill(static_cast<float>(value)) ||
       (value > 0 && value < least_distant_fill))
     return false;
@@ -163,7 +165,8 @@ bool HeightCheck::is_fill(Height value, const Rect& area, View<const Height> cel
 
 template <class Height>
 void HeightCheck::refuse_patches(Height value, View<const Height> cells, Height nodata) const {
-  // A summit may be level, so it must stand further apart than a hollow.
+  // A real summit may be flat, so a high patch needs a larger gap from other heights than a low
+  // one.
   const double gap = value > 0 ? limits_.steepest_step / 2 : limits_.low_ground;
   if (!is_possible_fill(static_cast<float>(value)) ||
       !has_step_over(cells, static_cast<Height>(gap)))
@@ -182,7 +185,8 @@ void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> c
                                           const HeightExtremes& extremes) const {
   const double farthest = -extremes.lowest > extremes.highest ? extremes.lowest : extremes.highest;
   const bool too_large = std::abs(farthest) > limits_.largest;
-  // Where there are fills, a blend of one may lie within the range of land.
+  // Once a fill has been found, a resampled blend of it may lie within the range of land, so that
+  // range does not excuse a step.
   HeightLimits limits = limits_;
   if (!std::isnan(known_fill_)) limits.lowest_land = INFINITY;
   if (!too_large && (!limits.is_impossible_step(extremes.lowest, extremes.highest) ||
@@ -215,10 +219,11 @@ void HeightCheck::refuse_impossible_steps(const Rect& area, View<const Height> c
                     name_, one, other, column, row),
         "src-nodata");
   }
-  // Floats that are taken for integers are steep everywhere too. Ordinary ground that only lies at
-  // a large number has the right slope as it stands.
+  // Floats misread as integers are steep everywhere too. Gentle ground that merely has a large
+  // offset is accepted, because its slope is right.
   const bool is_gentle = steep == 0 && 20 * ordinary_rise <= ordinary * limits_.steepest_step;
-  // As an Int32, a float of 1 to 100,000 is about 1.1e9 in size, and swapped bytes are anything.
+  // Read as an Int32, a float from 1 to 100,000 has a magnitude of about 1.1e9. Swapped bytes give
+  // values all over the range.
   const bool like_floats = rules_.whole_numbers && (std::abs(std::abs(farthest) - 1.1e9) < 0.2e9 ||
                                                     extremes.highest - extremes.lowest > 1e9);
   if (too_large && !is_gentle && (!steep_everywhere || like_floats)) {
@@ -237,7 +242,8 @@ void HeightCheck::note_least(double height) {
   }
 }
 
-// The pieces lie across the sides of blocks, so that a wall along one of those is seen too.
+// Samples up to 8 x 8 pieces of the input for low ground, walls and corners of 0. The pieces
+// straddle block boundaries, so that a wall along a boundary is seen too.
 template <class Height>
 void HeightCheck::sample_for_collar() {
   constexpr Index most_each_way = 8;
@@ -255,7 +261,7 @@ void HeightCheck::sample_for_collar() {
     if (!read_again_(area, cells)) continue;
     const HeightExtremes extremes = extremes_of(cells.read_only(), not_a_number<Height>);
     note_least(extremes.least_nonzero);
-    // Fills are still in these cells, and a patch of one beside the sea is no wall.
+    // These cells still hold their fills, and a patch of fill beside the sea is not a wall.
     if (wall_in_sample_ == 0 && !is_usual_fill(static_cast<float>(extremes.least_nonzero)))
       wall_in_sample_ = wall_beside_zeros(cells.read_only(), not_a_number<Height>, extremes);
     for (const Index x : {extent_.x - area.x, extent_.right() - 1 - area.x}) {
@@ -271,7 +277,8 @@ bool HeightCheck::has_low_ground() {
   std::call_once(sampled_, [this] {
     rules_.is_double ? sample_for_collar<double>() : sample_for_collar<float>();
   });
-  // Zeros all round are a collar's or an island's, and every island has a beach.
+  // Zeros all round mean either a collar or an island. Every island has a beach, so the stricter
+  // limit applies.
   return least_nonzero_ < (zero_corners_ >= 3 ? limits_.least_wall : limits_.low_ground);
 }
 
@@ -340,7 +347,8 @@ std::optional<Height> HeightCheck::inspect(const Rect& area, View<const Height> 
   }
   note_least(extremes.least_nonzero);
 
-  // A thin line is judged with the cells that it belongs to, unless it is all that there is.
+  // A thin strip is judged with the chunk that it belongs to, unless it spans the input's whole
+  // width.
   if (!limits_.apply || (is_thin(area.size()) && area.width < extent_.width)) return std::nullopt;
   if (rules_.from_colours && (extremes.lowest > 2 * limits_.highest_land ||
                               extremes.highest < -2 * limits_.highest_land)) {

@@ -22,33 +22,34 @@
 
 namespace clino {
 
-// What the check needs to know of an input.
+// What the check needs to know about an input.
 struct HeightRules {
   enum class Mode {
     apply,
-    warn,  // of fills, which stay heights as they do in gdaldem
+    warn,  // only warn about fills, which stay heights as they do in gdaldem
     trust,
   };
 
   Mode mode = Mode::trust;
-  std::string input;  // the job's, so that a set of tiles has one line about its fills
+  std::string input;  // the job's input name, so that a set of tiles warns only once per fill
   double metres_per_step = 1;
   double metres_at_zero = 0;
-  std::optional<double> cell_metres;  // the longer side, if its unit is known
+  std::optional<double> cell_metres;  // a cell's longer side, if its unit is known
   bool from_colours = false;
   bool whole_numbers = false;
-  bool is_double = false;                    // see SourceLayout
-  std::function<bool()> set_has_low_ground;  // for a tile, whose beach may lie in another
+  bool is_double = false;  // see SourceLayout
+  // For a tile: whether any tile of the set has low ground, since a beach may lie in another tile.
+  std::function<bool()> set_has_low_ground;
 };
 
-// The check of one file or array. Any thread may call it.
+// Checks the heights of one file or array. Thread-safe.
 class HeightCheck {
  public:
-  // Gives the stored values of other cells, with their declared voids as NaN. False if all are
-  // void.
+  // Reads the stored values of an area, with declared voids as NaN. Returns false if the whole area
+  // is void.
   using Reader = std::function<bool(const Rect& area, const HeightBuffer& cells)>;
 
-  // `read_again` serves any part of `extent`, and may be empty.
+  // `read_again` must be able to read any part of `extent`. It may be an empty function.
   HeightCheck(std::string name, HeightRules rules, const Rect& extent, Reader read_again,
               Warnings& warnings);
 
@@ -56,14 +57,17 @@ class HeightCheck {
   template <class Height>
   void apply(const Rect& area, View<Height> cells);
 
-  // The same for cells that must not be changed: returns a fill that they hold, if there is one.
+  // Like apply(), for read-only cells. Returns a fill value that the cells hold, if any, instead of
+  // replacing it.
   template <class Height>
   std::optional<Height> inspect(const Rect& area, View<const Height> cells, Height nodata);
 
-  // For a GPU, which hands back any window that this check should see.
+  // The limits for a GPU that decodes blocks itself. It hands back to the CPU any window that this
+  // check needs to see.
   [[nodiscard]] HeightLimits limits() const;
 
-  // From a sample of the whole input.
+  // Whether the input has non-zero heights near 0, as a real coast does. Judged from the cells seen
+  // so far and a sample of the whole input.
   [[nodiscard]] bool has_low_ground();
 
  private:
@@ -89,9 +93,9 @@ class HeightCheck {
   std::atomic<double> known_fill_ = NAN;
   std::atomic<bool> has_zero_ = false;
   std::atomic<bool> zeros_are_judged_ = false;
-  std::atomic<double> least_nonzero_ = INFINITY;  // in size, of the heights seen so far
+  std::atomic<double> least_nonzero_ = INFINITY;  // the least non-zero magnitude seen so far
   std::once_flag sampled_;
-  double wall_in_sample_ = 0;  // its least height
+  double wall_in_sample_ = 0;  // the least height of a wall beside zeros in the sample, or 0
   int zero_corners_ = 0;
 };
 

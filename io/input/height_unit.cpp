@@ -30,7 +30,7 @@ std::optional<LengthUnit> unit_in_file(const std::string& path, const HeightClue
   return agreed;
 }
 
-// Nothing if the file decides.
+// The height unit that the options give or imply, or nullopt if it is left to the file.
 std::optional<LengthUnit> unit_in_options(const HeightClues& clues) {
   const InputOptions& options = clues.options;
   if (options.z_unit) {
@@ -41,7 +41,8 @@ std::optional<LengthUnit> unit_in_options(const HeightClues& clues) {
                      "z-unit");
   }
   if (auto unit = vertical_unit(clues.user_crs)) return unit;
-  if (options.rgb && clues.crs != nullptr) return LengthUnit{"m", 1};  // both packings define it so
+  // Both RGB encodings are defined in metres.
+  if (options.rgb && clues.crs != nullptr) return LengthUnit{"m", 1};
   return std::nullopt;
 }
 
@@ -51,7 +52,8 @@ LengthUnit unit_across(const HeightClues& clues) {
   return length_unit_of("its axes' unit", clues.axis_metres.value_or(1));
 }
 
-// Other programs need a factor for conversions that clino makes by itself, and habit supplies it.
+// Refuses a --z-factor that repeats a conversion which clino already makes. Other programs need
+// such a factor, so users give it out of habit.
 void refuse_second_conversion(const std::string& path, const HeightClues& clues,
                               const LengthUnit& unit, const LengthUnit& across) {
   const double factor = std::abs(clues.options.z_factor.value_or(1));
@@ -71,7 +73,7 @@ void refuse_second_conversion(const std::string& path, const HeightClues& clues,
   }
   if (repeats(std::abs(clues.stated.scale)))
     refuse(fmt::format("applies the band scale of {}", path), "");
-  // These are a degree's metres or feet, at any latitude up to 85 degrees.
+  // Factors in this range convert metres or feet to degrees, at any latitude up to 85 degrees.
   if (clues.crs != nullptr && is_angular(clues.crs) && !clues.options.cell_size && factor > 2e-6 &&
       factor < 1e-4)
     refuse(fmt::format("converts the degrees of {} to metres", path), "");
@@ -109,7 +111,8 @@ HeightScale height_scale(const std::string& path, const HeightClues& clues, Warn
   }
   refuse_second_conversion(path, clues, unit, across);
 
-  // A negative factor is the user saying that these are depths, which is not applied twice.
+  // A negative factor is the user's way of saying that the values are depths. If the file says so
+  // too, the sign is flipped only once.
   const double factor = clues.options.z_factor.value_or(1);
   const bool downward =
       vertical_unit(clues.user_crs) ? points_down(clues.user_crs) : clues.stated.downward;

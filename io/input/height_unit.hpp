@@ -9,10 +9,11 @@
 
 namespace clino {
 
+// Everything that can indicate the unit of an input's heights.
 struct HeightClues {
   const InputOptions& options;
   OGRSpatialReferenceH user_crs;      // may be null
-  OGRSpatialReferenceH crs;           // the horizontal one in use; may be null
+  OGRSpatialReferenceH crs;           // the horizontal CRS in use; may be null
   std::optional<double> axis_metres;  // see Georeference
   const StatedHeights& stated;
 };
@@ -24,9 +25,11 @@ struct HeightScale {
   double map_metres = 1;    // with no CRS, the cells are taken to be in the heights' stated unit
 };
 
-// Throws InputError.
+// Throws an InputError saying that the unit spelt `words` is unknown.
 [[noreturn]] void refuse_unknown_unit(const std::string& path, const std::string& words);
 
+// Works out what one stored step of height means. Throws InputError if the file's units are unknown
+// or mixed, or if --z-factor repeats a conversion. Throws UsageError for an unknown --z-unit.
 HeightScale height_scale(const std::string& path, const HeightClues& clues, Warnings& warnings);
 
 }  // namespace clino

@@ -28,7 +28,7 @@ bool is_text_grid(std::string path, const std::string& driver) {
   return is_one_of(extension_of(path), {"asc", "xyz", "csv", "tsv", "txt", "dat"});
 }
 
-// The path by which GDAL looks into an archive; empty if the name is not an archive's.
+// The /vsizip/ or /vsitar/ path of an archive's contents. Empty if `path` does not name an archive.
 std::string inside_of(const std::string& path) {
   const std::string extension = extension_of(path);
   const bool is_tar = is_one_of(extension, {"tar", "tgz"}) || lowercase(path).ends_with(".tar.gz");
@@ -49,7 +49,8 @@ void add_rasters_in(const std::string& archive, int depth, std::vector<std::stri
     return rasters.push_back(archive);  // to be reported as a bad tile
   log.require_read(!entries.empty(), fmt::format("{} is empty or damaged", archive));
   std::ranges::sort(entries);
-  std::vector<std::string> texts;  // a README is one too, so they count only if nothing else does
+  // A README is a text file too, so text files count only if the archive has no raster.
+  std::vector<std::string> texts;
   const std::size_t before = rasters.size();
   for (const std::string& entry : entries) {
     report(keep_going, 0);
@@ -114,7 +115,8 @@ std::vector<std::string> rasters_in_archive(const std::string& path, const Progr
     return is_one_of(extension_of(one), {"png", "webp", "bmp"});
   };
   if (!std::ranges::all_of(rasters, is_image)) std::erase_if(rasters, is_image);
-  // The grids of Arc/Info are folders, each of whose files GDAL opens as the whole.
+  // An Arc/Info grid is a folder, and GDAL opens each of its files as the whole grid. Keep only its
+  // header.
   std::erase_if(rasters, [](const std::string& one) {
     return extension_of(one) == "adf" && !lowercase(one).ends_with("hdr.adf");
   });
@@ -142,14 +144,15 @@ OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
   return {std::move(dataset), gdal_path, {}};
 }
 
-// Through a VRT, cells come by way of GDAL's cache, which may hold some that are not yet written.
+// A VRT reads through GDAL's block cache, so it sees cells that the caller has not yet flushed.
 OpenedDataset borrow(GDALDatasetH dataset) {
   const GdalLog log;
   GDALDriverH vrt = GDALGetDriverByName("VRT");
   Dataset view(vrt != nullptr ? GDALCreateCopy(vrt, "", dataset, FALSE, nullptr, nullptr, nullptr)
                               : nullptr);
   bool good = view != nullptr;
-  for (int band = 1; good && band <= GDALGetRasterCount(dataset); ++band) {  // the copy drops these
+  // The VRT copy drops the bands' units, so set them again.
+  for (int band = 1; good && band <= GDALGetRasterCount(dataset); ++band) {
     good =
         GDALSetRasterUnitType(GDALGetRasterBand(view.get(), band),
                               GDALGetRasterUnitType(GDALGetRasterBand(dataset, band))) == CE_None;

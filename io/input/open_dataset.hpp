@@ -10,28 +10,29 @@ namespace clino {
 
 struct OpenedDataset {
   Dataset dataset;
-  std::string
-      gdal_path;  // what GDAL opened, perhaps in an archive; empty if it cannot be opened again
-  std::vector<std::string> files;  // behind a dataset that is in memory
+  // The path that GDAL opened, perhaps inside an archive. Empty if it cannot be reopened.
+  std::string gdal_path;
+  std::vector<std::string> files;  // the files behind an in-memory dataset
 };
 
-// These three go by the name alone.
+// These three functions judge by the file name alone.
 bool is_archive(const std::string& path);
-bool has_raster_extension(std::string name);  // one that DEMs usually have
-bool is_side_file(
-    const std::string& name);  // or a document or a picture that comes with a download
+bool has_raster_extension(std::string name);  // an extension that DEMs usually have
+// Also true for the documents and pictures that come with a download.
+bool is_side_file(const std::string& name);
 
-// Whether GDAL knows its first bytes.
+// Whether a GDAL raster driver recognises the file from its first bytes.
 bool is_raster_file(const std::string& path);
 
-// At any depth of its folders and of archives within it, as paths for GDAL. Throws InputError if it
-// cannot be listed.
+// Lists the rasters in an archive as GDAL paths, including those in subfolders and nested archives.
+// Throws InputError if the archive cannot be listed.
 std::vector<std::string> rasters_in_archive(const std::string& path, const Progress& keep_going);
 
-// Opens what a user's path means: a raster, a text grid, or the one of those in an archive.
+// Opens a path given by the user: a raster, a text grid, or an archive that holds exactly one of
+// those. Throws InputError.
 OpenedDataset open_dataset(const std::string& path, Warnings& warnings, const Progress& keep_going);
 
-// A dataset of our own that reads from the caller's.
+// Wraps the caller's dataset in a VRT that clino owns. The caller's dataset must outlive it.
 OpenedDataset borrow(GDALDatasetH dataset);
 
 }  // namespace clino

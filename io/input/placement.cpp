@@ -22,7 +22,8 @@ DatasetPlacement placement_by_gdal(GDALDatasetH dataset) {
       (transform != GeoTransform{0, 1, 0, 0, 0, 1} || crs_of(dataset) != nullptr)) {
     place.transform = transform;
   }
-  // A FARSITE landscape states its unit. Text grids, and copies of netCDF files, mark degrees.
+  // A FARSITE landscape file states its linear unit in metadata. Text grids and copies of netCDF
+  // files mark axes in degrees with "#units" items.
   const Attributes metadata(metadata_of(dataset));
   if (const auto unit = parse_length_unit(metadata.text("LINEAR_UNIT")))
     place.axis_metres = unit->metres;
@@ -42,10 +43,10 @@ DatasetPlacement placement_by_axes(GDALDatasetH dataset, const CfVariable& varia
                                    const InputOptions& options) {
   DatasetPlacement by_gdal = placement_by_gdal(dataset);
   OGRSpatialReferenceH crs = crs_of(dataset);
-  // Where each cell's longitude and latitude are listed, GDAL's CRS may be theirs and not the
-  // axes'.
+  // If the file lists each cell's longitude and latitude, GDAL's CRS may describe those and not the
+  // axes.
   const bool of_the_axes = crs != nullptr && !(is_angular(crs) && unit_of(variable.columns).metres);
-  // Its versions disagree on the unit of a false origin beside axes that are not in metres.
+  // GDAL versions disagree on the unit of the false easting when the axes are not in metres.
   const bool doubtful = unit_of(variable.columns).metres.value_or(1) != 1 &&
                         variable.mapping.number("false_easting").has_value();
   CfPlacement found = placement_of(variable, of_the_axes && !doubtful ? wkt_of(crs) : "", options);
@@ -90,7 +91,7 @@ bool is_misreading(const GeoTransform& given, const GeoTransform& right, Size si
     const auto close = [&](double theirs, double ours) {
       return std::abs(theirs * scale - ours) < 0.01 * steps(right).first;
     };
-    // By the y of its corner, since GDAL may take 360 from any x.
+    // Compare only the y of the corner, since GDAL may subtract 360 from any x.
     const auto starts_on_axis = [&](int axis) {
       return close(given[3], right[axis]) || close(given[3], far_corner[axis]);
     };

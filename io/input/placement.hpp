@@ -10,24 +10,27 @@ namespace clino {
 // Where a dataset's cells lie, in the order in which GDAL gives them.
 struct DatasetPlacement {
   Georeference place;
-  // If not, GDAL's wins over any in `place`. That is slow to read, and so has not been yet.
+  // Whether `place.crs` is final. If false, GDAL's CRS takes precedence over it; that CRS is slow
+  // to read, so it has not been read yet.
   bool has_crs = false;
-  bool corrected = false;  // its transform is not GDAL's
-  std::string uneven;      // if there is no transform for that reason, the sentence that says so
+  bool corrected = false;  // whether the transform differs from GDAL's
+  std::string uneven;      // the error message, if uneven axes leave no transform
 };
 
-// GDAL's view of it.
+// The placement as GDAL reports it.
 DatasetPlacement placement_by_gdal(GDALDatasetH dataset);
 
-// The same unless the variable's own coordinates say otherwise.
+// The placement given by the variable's coordinates, or GDAL's placement if they give none.
 DatasetPlacement placement_by_axes(GDALDatasetH dataset, const CfVariable& variable,
                                    const InputOptions& options);
 
-// Axes in km or feet, of a file with no CRS, once a VRT has given it one. `crs` may be null.
+// Converts a placement to the linear unit of `crs`, which may be null. This is for a file with axes
+// in km or feet and no CRS, to which a VRT has given a CRS.
 DatasetPlacement in_unit_of(OGRSpatialReferenceH crs, DatasetPlacement placement);
 
-// Whether `given` has the numbers of a variable's axes, but in another unit or order than `right`
-// has them. Versions of GDAL misread axes in different ways, and a VRT keeps its maker's.
+// Whether `given` looks like a misreading of a variable's axes: it has the same numbers as `right`,
+// but in another unit or order. GDAL versions misread axes in different ways, and a VRT keeps the
+// reading of the version that made it.
 bool is_misreading(const GeoTransform& given, const GeoTransform& right, Size size,
                    double axis_metres);
 
@@ -39,7 +42,8 @@ struct Turn {
   [[nodiscard]] bool any() const { return transposed || upside_down; }
 };
 
-// Changes the place to that of the cells once they are turned.
+// Returns the transposition and flip that make the raster north-up, and updates `place` to describe
+// the rearranged cells.
 Turn turn_north_up(Georeference& place);
 
 }  // namespace clino

@@ -7,13 +7,13 @@
 
 namespace clino {
 
-// One raster, open, with what it says of itself. Its CRS is slow to read, and so is read apart.
+// An open raster and its metadata. The CRS is slow to read, so crs_in() reads it separately.
 struct RasterFile {
   std::string path;
   OpenedDataset input;
   Bands bands;
   DatasetSurvey survey;
-  Georeference place;  // once its cells are turned
+  Georeference place;  // after `turn` is applied
   Turn turn;
 
   [[nodiscard]] StatedHeights heights() const {
@@ -28,7 +28,7 @@ struct RasterFile {
 
 RasterFile open_raster_file(const Input& input, const OpenOptions& how);
 
-// The horizontal one as WKT, or empty.
+// The file's horizontal CRS as WKT, or an empty string if it has none.
 std::string crs_in(const RasterFile& file);
 
 }  // namespace clino

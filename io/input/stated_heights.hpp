@@ -6,7 +6,7 @@
 
 namespace clino {
 
-// What a band says of its heights' unit, and the vertical CRS beside it.
+// The height unit as a band states it, and as the dataset's vertical CRS states it.
 struct StatedUnit {
   std::string band;
   std::optional<double> vertical_metres;
@@ -16,11 +16,12 @@ struct StatedUnit {
   bool operator==(const StatedUnit&) const = default;
 };
 
-// What an input says of its stored values.
+// What an input's metadata says about its stored values.
 struct StatedHeights {
-  std::vector<StatedUnit> units;  // its own; or, if it is a VRT that states none, its sources'
+  // The input's own unit or, for a VRT that states none, the units of its sources.
+  std::vector<StatedUnit> units;
   double scale = 1;
-  bool downward = false;  // they are depths
+  bool downward = false;  // the values are depths
   double offset = 0;      // added after the scale
 };
 

@@ -27,7 +27,8 @@ DatasetName split_dataset_name(const std::string& name, const std::string& folde
   if (const std::size_t open = name.find('"'), close = name.rfind('"'); open < close)
     return cut(open + 1, close);
 
-  // Each driver has an order of its own, so the file is whichever run of fields names one.
+  // Each driver orders its colon-separated fields differently, so the path is taken to be whichever
+  // run of fields names an existing file.
   for (std::size_t begin = colon; begin != std::string::npos; begin = name.find(':', begin + 1)) {
     for (std::size_t end = name.size(); end > begin + 1; end = name.rfind(':', end - 1)) {
       if (DatasetName parts = cut(begin + 1, end); exists(parts)) return parts;

@@ -4,8 +4,8 @@
 
 namespace clino {
 
-// A name that GDAL opens, cut round the file in it: NETCDF:"dem.nc":z, GTIFF_DIR:2:dem.tif. For a
-// plain path, there is nothing before or after.
+// A GDAL dataset name, such as NETCDF:"dem.nc":z or GTIFF_DIR:2:dem.tif, split around the file path
+// in it. For a plain path, `before` and `after` are empty.
 struct DatasetName {
   std::string before;
   std::string path;
@@ -14,13 +14,14 @@ struct DatasetName {
   [[nodiscard]] std::string whole() const { return before + path + after; }
 };
 
-// A relative path is taken to be in `folder`, if that is not empty.
+// Splits a dataset name. A relative path is resolved against `folder`, unless that is empty.
 DatasetName split_dataset_name(const std::string& name, const std::string& folder = "");
 
-// The file or folder that holds a name such as /vsizip/{a.zip}/b.tif; empty if it is remote.
+// The local file or folder behind a name such as /vsizip/{a.zip}/b.tif. Empty if it is remote.
 std::string file_on_disk(const std::string& name);
 
-// Likewise, the file on a server, as GDAL spells it. It keeps its query, which may pick the file.
+// The remote file behind a dataset name, as GDAL spells it. Empty if it is local. The URL keeps its
+// query string, which may be what selects the file.
 std::string remote_file_in(const std::string& name);
 
 }  // namespace clino

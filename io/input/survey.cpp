@@ -17,12 +17,12 @@
 namespace clino {
 namespace {
 
-// What one dataset says, with whatever it takes from its sources.
+// The metadata of one dataset, including whatever it inherits from its sources.
 struct Statement {
   DatasetPlacement placement;
   std::optional<GeoTransform> gdal_transform;
-  std::string gdal_crs;               // only if that is not the placement's
-  std::optional<double> axis_metres;  // if it has coordinate variables; 1 for degrees
+  std::string gdal_crs;               // GDAL's CRS, only if it differs from the placement's
+  std::optional<double> axis_metres;  // set if there are coordinate variables; 1 for degrees
   std::vector<StatedUnit> units;
   std::optional<bool> downward;
   VoidRules voids;
@@ -116,7 +116,8 @@ class Surveyor {
     return said;
   }
 
-  // Nothing if it does not open: not every file of a VRT is a raster, and reading finds a bad one.
+  // Surveys one source of a VRT. Returns nullopt if the source is skipped or does not open. That is
+  // not an error here: not every file of a VRT is a raster, and a bad source fails when it is read.
   std::optional<Statement> source_statement(const VrtInput& input, int depth) {
     constexpr int deepest = 32;
     if (depth > deepest) throw InputError(fmt::format("{} is a VRT that refers to itself.", path_));
@@ -158,7 +159,7 @@ class Surveyor {
       }
       take_placement(vrt, input, *source, first, said);
       if (first && !source->gdal_crs.empty() && crs_of(vrt) != nullptr &&
-          same_crs(horizontal_wkt(crs_of(vrt)), source->gdal_crs)) {  // it copied a misreading
+          same_crs(horizontal_wkt(crs_of(vrt)), source->gdal_crs)) {  // a copied misreading
         said.gdal_crs = source->gdal_crs;
         said.placement.place.crs = source->placement.place.crs;
         said.placement.has_crs = true;
@@ -170,9 +171,10 @@ class Surveyor {
     if (sets_block && contents.warps) survey.block = block_size(GDALGetRasterBand(vrt, band));
   }
 
-  // A VRT that copied this GDAL's misreading of a source's axes is corrected as the source is. One
-  // that copied another version's is refused, since that may have read the cells in another order.
-  // One whose maker gave it another place is believed.
+  // Reconciles a VRT's placement with that of one source. If the VRT copied this GDAL version's
+  // misreading of the source's axes, it gets the same correction as the source. If it copied
+  // another version's misreading, it is refused, since that version may have read the cells in
+  // another order. If its author gave it a different placement, that placement is trusted.
   void take_placement(GDALDatasetH vrt, const VrtInput& input, const Statement& source, bool first,
                       Statement& said) const {
     const Georeference& stated = source.placement.place;
@@ -217,7 +219,7 @@ class Surveyor {
     said.placement.uneven = theirs.uneven;
   }
 
-  // What the VRT leaves unsaid, its sources say.
+  // Inherits from a source the units, direction, void rules and scale that the VRT does not state.
   void take_values(const Statement& own, const Statement& source, bool first,
                    Statement& said) const {
     for (const StatedUnit& unit : source.units) {
@@ -233,8 +235,9 @@ class Surveyor {
     }
     if (first) said.voids = source.voids;
     if (said.voids != source.voids) said.voids = {};
-    // A VRT that copies packed heights and states no scale has only lost it. A --z-factor is then
-    // taken to stand for it.
+    // A VRT that copies packed heights and states no scale has merely lost the scale, so it
+    // inherits the source's. If the user gives a --z-factor, that is taken to replace the lost
+    // scale.
     if (own.scale != 1 || own.offset != 0 || (options_.z_factor && !source.gdal_overlooks_scale))
       return;
     if (first) {

@@ -14,23 +14,24 @@
 
 namespace clino {
 
-// `crs` may be null.
+// Combines a band's unit text with the vertical unit of `crs`, which may be null.
 StatedUnit stated_unit(const std::string& of_band, OGRSpatialReferenceH crs);
 
-// What is learnt by looking at an input and, through any depth of VRTs, at its sources.
+// The metadata gathered from an input and, through any depth of VRTs, from its sources.
 struct DatasetSurvey {
   std::vector<InputFile> files;
   DatasetPlacement placement;
   std::vector<StatedUnit> units;  // see StatedHeights
   bool downward = false;
-  VoidRules voids;              // beside the band's nodata
-  std::optional<double> scale;  // if GDAL overlooks it
-  double offset = 0;            // likewise
-  std::optional<Size> block;    // of a VRT's first source, which is what really gets decoded
-  std::vector<DeflateSource> to_verify;  // what GDAL will inflate without heed to checksums
+  VoidRules voids;              // in addition to the band's nodata
+  std::optional<double> scale;  // set only if GDAL overlooks the scale
+  double offset = 0;            // the offset that goes with `scale`
+  std::optional<Size> block;    // the block size of a VRT's first source, which is what is decoded
+  std::vector<DeflateSource> to_verify;  // files whose Deflate checksums GDAL ignores
 };
 
-// Throws InputError for a part that is damaged in a way that GDAL would read as zeros.
+// Surveys an open dataset and its sources. Throws InputError if GDAL would misread any of them, as
+// when a damaged part would read as zeros.
 DatasetSurvey survey_dataset(const std::string& path, const OpenedDataset& input, int band,
                              const OpenOptions& how);
 

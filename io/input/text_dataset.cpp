@@ -26,7 +26,8 @@ std::optional<std::string> prj_beside(std::string path) {
   return std::nullopt;
 }
 
-// Either WKT or ArcInfo's list of keywords, which can also hold the units.
+// A .prj file holds either WKT or ArcInfo keywords. The keywords may also give units, which are
+// applied to `grid`.
 Crs read_prj(const std::string& prj, TextGrid& grid) {
   const std::string text = as_utf8(contents_of(prj, {}), prj);
   if (trimmed(text).empty()) return nullptr;
@@ -49,7 +50,8 @@ Crs read_prj(const std::string& prj, TextGrid& grid) {
   return crs;
 }
 
-// GDAL keeps what the format cannot hold in an .aux.xml.
+// Copies the CRS, unit and scale that GDAL keeps in an .aux.xml because the format cannot hold
+// them.
 bool copy_annotations(const std::string& path, GDALDatasetH to) {
   const GdalLog suppressed;
   const Dataset from = open_raster(path);

@@ -1,7 +1,7 @@
 #pragma once
 
-// Text grids as GDAL datasets. GDAL's own readers turn junk into zeros and let rows slip, so they
-// are never trusted with the cells.
+// Opens text grids as GDAL datasets. clino parses the cells itself, because GDAL's readers turn
+// junk into zeros and let rows slip out of alignment.
 
 #include <string>
 
@@ -9,16 +9,17 @@
 
 namespace clino {
 
-// All the bytes of any file that GDAL can read.
+// Reads a whole file through GDAL's virtual file system. Throws InputError.
 std::string contents_of(const std::string& path, const Progress& keep_going);
 
-// Whether that GDAL driver's files are ours to parse.
+// Whether clino parses this GDAL driver's format itself.
 bool is_text_driver(const std::string& driver);
 
 // Parses the file, and any .prj beside it, into a dataset in memory.
 OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going);
 
-// Inside a VRT only GDAL can read a text grid. Throws InputError if it would do so wrongly.
+// A text grid inside a VRT can only be read by GDAL. This compares GDAL's cells with clino's own
+// parse, and throws InputError if they differ.
 void refuse_if_misread(GDALDatasetH by_gdal, const std::string& path, const Progress& keep_going);
 
 }  // namespace clino

@@ -10,7 +10,8 @@
 namespace clino {
 namespace {
 
-// Sizes are doubles here: a damaged header may claim anything.
+// The file size that an ENVI header calls for. Sizes are doubles here, so that a damaged header
+// cannot overflow them.
 double envi_bytes(GDALDatasetH dataset) {
   const auto item = [&](const char* key) {
     return CPLAtof(text_of(GDALGetMetadataItem(dataset, key, "ENVI")).c_str());

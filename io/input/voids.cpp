@@ -24,7 +24,7 @@ double nodata_slack(double nodata, GDALDataType type) {
 template <class Height>
 void mark_voids(View<Height> cells, const Bands& bands) {
   const auto mark = [&](double value) {
-    if (!(std::abs(value) <= height_limit)) return;  // it is void as it stands
+    if (!(std::abs(value) <= height_limit)) return;  // such a value already counts as void
     const auto nodata = static_cast<Height>(value);
     const auto slack = static_cast<Height>(nodata_slack(nodata, bands.type));
     mark_where(cells, [=](Height cell) { return std::abs(cell - nodata) <= slack; });

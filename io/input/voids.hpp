@@ -6,9 +6,9 @@
 
 namespace clino {
 
-// How far from nodata a void may be. A tag is text, and may have lost digits or passed through a
-// Float32. GDAL allows a few Float32 steps; a value too large to be a height may be printed to six
-// digits.
+// The tolerance within which a cell matches `nodata`. A nodata tag is text, so it may have lost
+// digits or passed through a Float32. GDAL allows a few Float32 steps. A value too large to be a
+// height gets more, since it may have been printed to only six digits.
 double nodata_slack(double nodata, GDALDataType type);
 
 // Turns the band's nodata, and whatever else its attributes rule out, into NaN.

@@ -113,7 +113,7 @@ class VrtWalker {
     VrtInput input{
         .name = split_dataset_name(xml_text(file, ""), relative ? folder_ : "").whole(),
         .band = band_,
-        .has_heights = of_heights && kind != "VRTRasterBand"};  // whose file is raw bytes
+        .has_heights = of_heights && kind != "VRTRasterBand"};  // a raw band's file is no dataset
     if (kind.ends_with("Source")) {
       const GeoTransform cells = to_vrt_cells(source);
       const std::string way = lowercase(xml_text(source, "resampling"));

@@ -42,7 +42,7 @@ Georeference place_of(const WebTile& tile, Size size) {
       throw InputError("PROJ's database is missing, so Web Mercator is unknown; set PROJ_DATA.");
     return horizontal_wkt(crs.get());
   }();
-  // Tiles of 258, 260, 514 or 516 cells repeat a border of their neighbours'.
+  // Tiles of 258, 260, 514 or 516 cells have a border that overlaps their neighbours.
   const Index border = size.width == size.height && size.width > 256 && size.width % 256 <= 4
                            ? size.width % 256 / 2
                            : 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Tiles of a web map, which say where they lie only by their paths: zoom/x/y.png.
+// Tiles of a web map, which are georeferenced only by their paths: zoom/x/y.png.
 
 #include <optional>
 #include <string>
@@ -10,16 +10,17 @@
 namespace clino {
 
 struct WebTile {
-  std::string root;  // the folder above the zooms
+  std::string root;  // the folder that holds the zoom levels
   int zoom;
   Index x;
   Index y;
 };
 
-// Nothing unless the path ends as such a tile's does.
+// Parses a path that ends in zoom/x/y. Returns nullopt for any other path.
 std::optional<WebTile> web_tile_at(const std::string& path);
 
-// In Web Mercator. Rows count from the north, unless the root has the description of a TMS.
+// The tile's georeference in Web Mercator. Tile rows count from the north (XYZ), or from the south
+// (TMS) if the root folder has a tilemapresource.xml.
 Georeference place_of(const WebTile& tile, Size size);
 
 }  // namespace clino

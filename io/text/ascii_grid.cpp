@@ -60,7 +60,7 @@ class Header {
     }
   }
 
-  // "1,201" is a count whatever the cells' decimal mark.
+  // Reads a count of rows or columns. "1,201" means 1201 whatever decimal mark the cells use.
   [[nodiscard]] Index count(const std::string& key) const {
     if (!entries_.contains(key)) lines_.fail_file(fmt::format("has no {} in its header", key));
     const auto& [text, line] = entries_.at(key);
@@ -74,7 +74,8 @@ class Header {
                    fmt::format("{} must be a whole number above 0, not {}", key, shown(text)));
   }
 
-  // The cells' decimal mark is tried first; whole-number cells show none.
+  // Reads a number, or returns nullopt if the key is absent. `mark`, the cells' decimal mark, is
+  // tried first. The other mark is tried too, because whole-number cells do not reveal theirs.
   [[nodiscard]] std::optional<double> number(const std::string& key, char mark) const {
     const auto entry = entries_.find(key);
     if (entry == entries_.end()) return std::nullopt;
@@ -118,7 +119,8 @@ class Header {
   std::map<std::string, Entry> entries_;
 };
 
-// The one that makes the most numbers of the first line, or better, exactly a row of them.
+// Picks the delimiter that splits the first data line into exactly one row of numbers or, failing
+// that, into the most numbers.
 char find_delimiter(Lines lines, Index columns) {
   char best = ' ';
   Index best_score = 0;
@@ -135,8 +137,9 @@ char find_delimiter(Lines lines, Index columns) {
   return best;
 }
 
-// The format lets a row run over several lines, so a line's length counts only if the lines are
-// evidently rows. Then one too long and one too short must not be allowed to cancel.
+// The format lets a row run over several lines, so line lengths are checked only if each line is
+// evidently one row. In that case, a line that is too long and a line that is too short are an
+// error even though the total is right.
 void read_cells(Lines lines, char delimiter, char mark, TextGrid& grid) {
   const auto [columns, rows] = grid.size;
   Index line_count = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Esri's and GRASS's grids: a header of keys, then the cells row by row.
+// Esri and GRASS ASCII grids: a header of keys and values, then the cells row by row.
 
 #include "io/text/lines.hpp"
 #include "io/text/text_grid.hpp"

@@ -38,7 +38,8 @@ bool Lines::next() {
   return false;
 }
 
-// Spreadsheets start cells with '#' too: #N/A, #DIV/0!, and #### for a narrow column.
+// A comment starts with '#', but so do some spreadsheet cells: #N/A, #DIV/0!, and #### for a column
+// that is too narrow.
 bool Lines::is_comment() const {
   const std::string_view line = trimmed(line_);
   if (!line.starts_with('#')) return false;

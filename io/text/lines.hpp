@@ -9,26 +9,27 @@
 
 namespace clino {
 
-// How far down a title may push the header.
+// The most lines of title text that may come before the header.
 inline constexpr int max_title_lines = 100;
 
-// A position in a text. Copy it to look ahead.
+// A cursor over the lines of a text. Copy it to look ahead.
 class Lines {
  public:
   Lines(std::string_view text, const std::string& name, const Progress& keep_going)
       : rest_(text), name_(&name), keep_going_(&keep_going) {}
 
-  // Moves to the next line that holds more than spaces, separators and quotes. False at the end.
+  // Moves to the next line that holds more than spaces, separators and quotes. Returns false at the
+  // end of the text.
   bool next();
 
-  // As next(), past comments too.
+  // Like next(), but also skips comments.
   bool next_data();
 
   [[nodiscard]] bool is_comment() const;
   [[nodiscard]] std::string_view text() const { return line_; }
   [[nodiscard]] Index number() const { return number_; }
 
-  // These throw InputError.
+  // Throw InputError about the current line, a given line, or the file as a whole.
   [[noreturn]] void fail(const std::string& problem) const { fail_at(number_, problem); }
   [[noreturn]] void fail_at(Index line, const std::string& problem) const;
   [[noreturn]] void fail_file(const std::string& problem) const;
@@ -42,15 +43,16 @@ class Lines {
   const Progress* keep_going_;
 };
 
-// In the order in which they are tried. A space stands for any run of white space.
+// The field delimiters, in the order in which they are tried. A space stands for any run of white
+// space.
 inline constexpr std::string_view delimiters = ";\t ,|";
 
-// Replaces `fields` with the line's, trimmed and unquoted. Spreadsheets pad rows with empty
-// fields, so those at the end are dropped, down to `keep` fields.
+// Splits `line` into `fields`, trimmed and unquoted. Spreadsheets pad rows with empty fields, so
+// trailing empty fields are dropped while there are more than `keep` fields.
 void split(std::string_view line, char delimiter, std::vector<std::string_view>& fields,
            std::size_t keep = 0);
 
-// A field as it may be shown in a message.
+// Formats a field for a message: quoted, shortened, and with only printable ASCII.
 std::string shown(std::string_view field);
 
 }  // namespace clino

@@ -21,7 +21,8 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-// Removes the separators from "1,234,567". False unless each group is as it should be.
+// Removes the thousands separators from "1,234,567". Returns false if the digits are not properly
+// grouped in threes.
 bool ungroup(std::string& whole_part, char separator) {
   const std::size_t first = whole_part.find(separator);
   if (first == std::string::npos) return true;
@@ -77,7 +78,7 @@ char find_decimal_mark(Lines lines, char delimiter) {
     }
   }
   if (!doubtful) return '.';
-  if (delimiter == ';') return ',';  // the reason that people use semicolons
+  if (delimiter == ';') return ',';  // decimal commas are why people use semicolons
   lines.fail_at(
       doubtful->first,
       fmt::format(

@@ -7,17 +7,19 @@
 
 namespace clino {
 
-// With that decimal mark, and perhaps thousands in groups of three. NaN for NA and its like.
+// Parses a number with the given decimal mark and optional thousands separators. Returns NaN for a
+// missing value such as NA, and nullopt if the field is not a number.
 std::optional<double> parse_number(std::string_view field, char decimal_mark);
 
-// With either decimal mark. An empty field is not one.
+// Whether the field parses with either decimal mark. False for an empty field.
 bool looks_numeric(std::string_view field);
 
-// The decimal mark of the lines after this one, from the first number that can be read only one
-// way. Fails if "1,234" is there and nothing tells what it means.
+// Finds the decimal mark of the lines after the current one, from the first number that can be read
+// only one way. Throws InputError if there is a number like "1,234" and nothing shows what its
+// comma means.
 char find_decimal_mark(Lines lines, char delimiter);
 
-// As parse_number, but fails on the current line.
+// Like parse_number(), but throws InputError for the current line if the field is not a number.
 double require_number(const Lines& lines, std::string_view field, char decimal_mark);
 
 }  // namespace clino

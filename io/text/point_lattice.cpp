@@ -36,7 +36,8 @@ Axis find_axis(const std::vector<Point>& points, double Point::* coordinate) {
   }
   if (gaps.empty()) return {sorted.front(), 0, 1};
 
-  // The usual gap, not the smallest: one stray point must be an error, not make a finer grid.
+  // Use the median gap, not the smallest, so that one stray point is an error and does not produce
+  // a finer grid.
   std::sort(gaps.begin(), gaps.end());
   const double usual = gaps[(gaps.size() - 1) / 2];
   double single_steps = 0;
@@ -61,7 +62,8 @@ TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file) {
   const Axis across = find_axis(points, &Point::x);
   const Axis up = find_axis(points, &Point::y);
 
-  // This also keeps memory in proportion to the file.
+  // Too many cells per point means that the points are scattered. The limit also keeps memory in
+  // proportion to the file's size.
   const double most_cells = 256.0 * static_cast<double>(points.size());
   if (!(across.count * up.count <= most_cells) ||
       std::max(across.count, up.count) > std::numeric_limits<int>::max()) {

@@ -14,7 +14,8 @@ struct Point {
   Index line;
 };
 
-// Finds the regular grid that the points are the centres of, in any order and with any missing.
+// Builds the regular grid whose cell centres are the points. The points may come in any order, and
+// some may be missing. Throws InputError if they do not lie on a grid.
 TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file);
 
 }  // namespace clino

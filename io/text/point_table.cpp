@@ -30,7 +30,8 @@ bool names_axes(const Fields& fields) {
   return fields.size() >= 3 && has(x_column) && has(y_column);
 }
 
-// Named columns take their roles. If as many columns are left as roles, they take them in order.
+// Decides which columns hold x, y and z. A column with a recognised name takes that role. If as
+// many unrecognised columns remain as unfilled roles, they fill those roles in order.
 void assign_columns(const Lines& header, const Fields& fields, Table& table) {
   std::array<std::vector<std::size_t>, other_column + 1> by_role;
   for (std::size_t k = 0; k < fields.size(); ++k)
@@ -48,7 +49,8 @@ void assign_columns(const Lines& header, const Fields& fields, Table& table) {
     table.columns[role] = by_order ? spare.front() : by_role[role].front();
     if (by_order) spare.erase(spare.begin());
   }
-  // What is in brackets is a unit, whereas a suffix may be any word: "elev (ft)", "z_ft", "z_mean".
+  // Text in brackets is always taken as the unit, as in "elev (ft)". A suffix counts only if it is
+  // a known unit, since it may be any word: "z_ft", "z_mean".
   const std::string_view name = fields[table.columns[z_column]];
   const std::size_t bracket = name.find_first_of("([");
   const std::string suffix = read_column_name(name).suffix;
@@ -60,22 +62,23 @@ void assign_columns(const Lines& header, const Fields& fields, Table& table) {
                   read_column_name(fields[table.columns[y_column]]).degrees;
 }
 
-// Not "-" or "NA", which a row of units may hold.
+// Counts the numeric fields. "-" and "NA" do not count, because a row of units may hold them.
 Index count_numbers(const Fields& fields) {
   return std::count_if(fields.begin(), fields.end(), [](std::string_view field) {
     return looks_numeric(field) && field.find_first_of("0123456789") != std::string_view::npos;
   });
 }
 
-// How much the line is like a point with this delimiter; 0 if not at all. Junk in the first point
-// must not make it a title, so two numbers do if the next line has the same shape.
+// Scores how much the line looks like a point when split by this delimiter; 0 means not at all.
+// Junk in the first point must not make that line pass for a title, so two numbers are enough if
+// the next line has the same shape.
 double likeness_to_point(const Lines& lines, char delimiter) {
   Fields fields;
   split(lines.text(), delimiter, fields, 3);
   const auto numbers = static_cast<double>(count_numbers(fields));
   const auto width = static_cast<double>(fields.size());
   if (numbers < 2) return 0;
-  // In "1, 2, 3" the commas are separators, though "1," is a number to those who write 1,5.
+  // In "1, 2, 3" the commas are separators, although "1," parses as a number with a decimal comma.
   if (delimiter != ',' && fields.front().ends_with(',')) return 0;
   if (std::all_of(fields.begin(), fields.end(), looks_numeric)) return width >= 3 ? 2 : 0.1;
   Lines ahead = lines;
@@ -102,8 +105,8 @@ Table find_table(Lines& lines) {
     split(ahead.text(), table.delimiter, fields, 3);
     table.width = std::max<std::size_t>(fields.size(), 3);
 
-    // The header is the nearest line that names the axes (a row of units may follow it), or else
-    // the line above, if it has a word for each column.
+    // The header is the nearest earlier line that names the axes (a row of units may follow it).
+    // Failing that, it is the line just above, if that has a field for each column.
     for (const bool by_name : {true, false}) {
       for (auto line = above.rbegin(); line != above.rend(); ++line) {
         std::string_view text = line->text();

@@ -5,7 +5,8 @@
 
 namespace clino {
 
-// XYZ and CSV: a point on each line, under an optional title and header.
+// Parses an XYZ or CSV file: one point on each line, after an optional title and header. Throws
+// InputError.
 TextGrid parse_point_table(Lines lines);
 
 }  // namespace clino

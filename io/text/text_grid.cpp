@@ -11,7 +11,7 @@
 namespace clino {
 namespace {
 
-// ICU's name for the encoding, by a byte order mark or by the look of the first bytes.
+// ICU's name for the encoding, detected from a byte order mark or from the first bytes.
 std::string encoding_of(std::string_view bytes) {
   UErrorCode status = U_ZERO_ERROR;
   const icu::LocalUCharsetDetectorPointer detector(ucsdet_open(&status));
@@ -55,7 +55,8 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 }  // namespace
 
 std::string as_utf8(std::string bytes, const std::string& name) {
-  // Every other encoding has ASCII's digits, signs and separators, and only those matter.
+  // Only UTF-16 and UTF-32 need recoding. Other encodings share ASCII's digits, signs and
+  // separators, which are all that matter here.
   if (const std::string encoding = encoding_of(bytes);
       encoding.starts_with("UTF-") && encoding != "UTF-8") {
     bytes = recoded(bytes, encoding, name);

@@ -11,19 +11,20 @@ namespace clino {
 
 struct TextGrid {
   Size size;
-  std::vector<double> cells;  // from the north-west; NaN where the file has none
+  std::vector<double> cells;  // row by row from the north-west; NaN for missing cells
   std::optional<GeoTransform> transform;
   std::optional<double> nodata;
   std::string height_unit;  // as the height column's name states it
   bool axes_in_degrees = false;
 };
 
-// Reads an Esri or GRASS ASCII grid, or a table of points on a grid. Anything that it cannot be
-// sure of is an InputError with `name` and the line.
+// Parses an Esri or GRASS ASCII grid, or a table of points on a grid. Anything malformed or
+// ambiguous throws an InputError that gives `name` and the line number.
 TextGrid parse_text_grid(std::string bytes, const std::string& name,
                          const Progress& keep_going = {});
 
-// From UTF-16 or UTF-8, without any byte order mark, and with typographic signs made plain.
+// Converts UTF-16 or UTF-8 text to UTF-8. Byte order marks are removed, and typographic minus signs
+// and spaces become ASCII. Throws InputError if the text cannot be decoded.
 std::string as_utf8(std::string bytes, const std::string& name);
 
 }  // namespace clino
