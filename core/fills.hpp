@@ -1,6 +1,7 @@
 #pragma once
 
-// The values that files use for voids without saying so, and the limits of real ground.
+// Fill values, which files use for voids without declaring them as nodata, and the limits of real
+// ground.
 
 #include <cmath>
 
@@ -8,12 +9,15 @@
 
 namespace clino {
 
-// The fills that lie beyond every summit and nearly every trench, when they are taken as metres.
+// Taken as metres, fills of at least this magnitude lie beyond every summit and nearly every
+// trench.
 inline constexpr float least_distant_fill = 9999;
 
-// Nines, the ends of the integer types, and the marks of GRIB and of weather models. Any of them
-// may have passed through a Float32. Inlined in a kernel, all this would be worked out for every
-// cell, and not only for the rare one that is large enough.
+// Whether a value is a common fill: a run of nines, an end of an integer type, or a missing value
+// of GRIB or of a weather model. Any of them may have been rounded to Float32.
+//
+// CUDA must not inline this function, or a kernel would make all these comparisons for every cell,
+// and not only for the rare cell that is large enough to be a fill.
 #ifdef __CUDACC__
 __noinline__
 #endif
@@ -27,31 +31,32 @@ __noinline__
          size == 9.999e20F || size == 1e30F;
 }
 
-// Values that mark voids in some files, and are ordinary heights in many more.
+// Whether a value marks voids in some files, but is an ordinary height in many more.
 CLINO_PORTABLE inline bool is_possible_fill(float value) {
   return value == -1 || value == -9 || value == -88 || value == -99 || value == -99.9F ||
          value == -100 || value == -200 || value == -500 || value == -888 || value == -1000 ||
          value == 999 || value == 999.9F;
 }
 
-// Ground that comes this close to a fill's value may be passing through it.
+// Returns how close the surrounding heights must come to a fill's value for cells of that value to
+// be plausible as real ground.
 CLINO_PORTABLE inline double reach_of_fill(double fill) {
   return fmin(fabs(fill) / 4, 1000);
 }
 
-// What real ground keeps within, in a file's stored values. io/input/height_check.hpp has the
-// rules.
+// The limits that real ground keeps within, in a file's stored values. The rules that use them are
+// in io/input/height_check.hpp. A collar is a border of undeclared zeros around the data.
 struct HeightLimits {
   bool apply = false;
-  double low_ground = 0;      // a coast has heights nearer to 0 than this, and a collar has none
-  double least_wall = 0;      // the same, where the shape of the zeros is a collar's
+  double low_ground = 0;  // a coast has non-zero heights nearer to 0 than this; a collar has none
+  double least_wall = 0;  // replaces `low_ground` where the zeros are shaped like a collar
   double steepest_shore = 0;  // the most that a coast rises in five cells
-  double lowest_land = 0;     // these two may be the other way round in metres
+  double lowest_land = 0;     // the stored range of land; a negative scale swaps its ends in metres
   double highest_land = 0;
-  double steepest_step = 0;       // between neighbours, unless both are within the range of land
-  double largest = 0;             // of any planet
-  double known_fill = NAN;        // one that has been found in this file already
-  bool zeros_are_judged = false;  // and have been found to be no collar
+  double steepest_step = 0;  // between neighbouring cells, unless both are in the range of land
+  double largest = 0;        // no planet has a height of greater magnitude
+  double known_fill = NAN;   // a fill value that has already been found in this file
+  bool zeros_are_judged = false;  // the file's zeros have been examined, and are not a collar
 
   [[nodiscard]] CLINO_PORTABLE bool is_land(double height) const {
     return height >= lowest_land && height <= highest_land;

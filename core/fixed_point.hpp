@@ -6,22 +6,24 @@
 
 namespace clino {
 
-// How heights become integers for the sums over a wide window. Sums of integers are exact, so they
-// are the same wherever they start, and can be kept running.
+// Converts heights to fixed-point integers for the sums over a wide window. Integer sums are exact,
+// so they do not depend on where they start, and can be kept as running sums.
 //
-// Real ground is all at level 0. A window that holds a larger height, such as an unmarked void, is
-// summed at the first level that has room for it, where the integers' steps are coarser.
+// A level is a choice of scale, and real ground is all at level 0. A window that holds a larger
+// height, such as an undeclared void, is summed at the first level that has room for it, where the
+// resolution is coarser.
 struct FixedPoint {
   static constexpr int level_bits = 4;
 
   int usual_bits;  // see HeightStep
-  int bits;        // of an integer's size, such that no sum over the window overflows
+  int bits;  // bits in an integer's magnitude, chosen so that no sum over the window overflows
 
   FixedPoint(Fit fit, Reach reach, HeightStep step) : usual_bits(step.usual_bits) {
     const auto columns = static_cast<double>(2 * reach.columns + 1);
     const auto rows = static_cast<double>(2 * reach.rows + 1);
     const double side = std::max(columns, rows);
-    // Twice the sum of the cells' weights, at least, since heights are taken from the centre's.
+    // At least twice the sum of the cells' weights. The factor of two is needed because heights are
+    // taken relative to the centre cell's height.
     const double weights =
         columns * rows *
         (fit == Fit::quadratic ? side * side / 4
@@ -34,7 +36,7 @@ struct FixedPoint {
     return (ilogb(height) - usual_bits) / level_bits + 1;
   }
 
-  // The heights of a level are under this, and are rounded to multiples of its resolution.
+  // A level's heights are smaller than limit(), and are rounded to multiples of resolution().
   [[nodiscard]] CLINO_PORTABLE double limit(int level) const {
     return ldexp(1.0, usual_bits + level * level_bits);
   }
@@ -43,8 +45,8 @@ struct FixedPoint {
   }
 };
 
-// A fit is not determined if less than this share of a term's square is its own, and not made up of
-// the other terms.
+// The rank test of the least-squares fits. A fit is undetermined if, for any term, less than this
+// fraction of its sum of squares is independent of the other terms.
 inline constexpr double least_own_share = 1e-12;
 
 }  // namespace clino

@@ -12,7 +12,7 @@
 
 namespace clino {
 
-// Every coordinate and count: rasters pass 2^32 cells.
+// The type of every coordinate and count. It has 64 bits because rasters exceed 2^32 cells.
 using Index = std::int64_t;
 
 // Holds any 64-bit integer, signed or not, and the difference of two.
@@ -65,7 +65,7 @@ constexpr bool encloses(const Rect& outer, const Rect& inner) {
   return intersection(outer, inner) == inner;
 }
 
-// What is left of some areas outside a hole, in parts that do not overlap.
+// Subtracts `hole` from each of the areas. The parts that are left of an area do not overlap.
 inline std::vector<Rect> without(const std::vector<Rect>& areas, const Rect& hole) {
   std::vector<Rect> left;
   for (const Rect& area : areas) {
@@ -84,7 +84,8 @@ inline std::vector<Rect> without(const std::vector<Rect>& areas, const Rect& hol
   return left;
 }
 
-// `unit` repeated until it is as wide as `width` and then as large as `cells`, within the raster.
+// Returns a whole number of `unit`s each way: enough across to reach `width`, and then enough down
+// to reach `cells` in all. Neither side has more units than are needed to cover the raster.
 constexpr Size repeated(Size unit, Index width, Index cells, Size raster) {
   const Index across = round_up(std::min(width, raster.width), unit.width);
   return {across, round_up(std::min(ceil_div(cells, across), raster.height), unit.height)};
@@ -119,7 +120,7 @@ struct Tiling {
   }
 };
 
-// Cells in memory that someone else owns. The stride is in cells.
+// A non-owning view of a rectangle of cells. The stride is in cells.
 template <class T>
 struct View {
   T* data = nullptr;
@@ -146,7 +147,7 @@ void copy_cells(View<From> from, View<To> to) {
   for (Index y = 0; y < from.height; ++y) std::copy_n(from.row(y), from.width, to.row(y));
 }
 
-// Each view holds an area of one raster. Copies the cells that both have.
+// Copies the cells where two areas of the same raster overlap. Each view holds its area's cells.
 template <class From, class To>
 void copy_overlap(View<From> from, const Rect& from_area, View<To> to, const Rect& to_area) {
   const Rect common = intersection(from_area, to_area);

@@ -11,7 +11,7 @@ std::vector<SourceRect> source_rects(const Rect& area, Reach reach, const Extent
   };
   add(grown(whole(raster.size), raster.beyond), 0);
 
-  // A halo may be wider than the world.
+  // A halo may be wider than 360 degrees, so it may wrap more than once.
   const auto [width, height] = raster.size;
   const Index period = raster.wrap_columns;
   const Index overhang = std::max(-wanted.x, wanted.right() - width);

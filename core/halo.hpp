@@ -18,8 +18,8 @@ constexpr Reach longer(Reach one, Reach other) {
   return {std::max(one.columns, other.columns), std::max(one.rows, other.rows)};
 }
 
-// How many lines of real cells lie beyond each side of an area. Where there are fewer than the
-// reach, the raster ends.
+// How many lines of real cells lie beyond each side of an area. A count is less than the reach only
+// where the raster ends.
 struct Halo {
   Index left = 0;
   Index right = 0;
@@ -47,7 +47,7 @@ constexpr Rect grown(const Rect& area, Reach by) {
 struct Extent {
   Size size;
   Index wrap_columns = 0;  // if not 0, the columns in 360 degrees: east joins west
-  Halo beyond;             // if it is part of a larger raster, and then it does not wrap itself
+  Halo beyond;  // the cells around it, if it is part of a larger raster; it then does not wrap
 };
 
 // The cells that belong at `at` are stored at `from`. The two differ only past the east or west
@@ -57,11 +57,11 @@ struct SourceRect {
   Rect from;
 };
 
-// The cells of an area and its halo, in rectangles that do not overlap. The one that needs no
-// wrapping comes first.
+// Returns where to read the cells of an area and its halo, as rectangles that do not overlap. The
+// rectangle that needs no wrapping comes first.
 std::vector<SourceRect> source_rects(const Rect& area, Reach reach, const Extent& raster);
 
-// The cells of the halo alone: its top, left, right and bottom in turn.
+// Like source_rects(), but for the halo alone: its top, left, right and bottom in turn.
 std::vector<SourceRect> halo_rects(const Rect& area, Reach reach, const Extent& raster);
 
 Halo halo_of(const Rect& area, Reach reach, const Extent& raster);

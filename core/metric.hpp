@@ -7,9 +7,9 @@
 
 namespace clino {
 
-// The shape of the ground under a cell: the matrix that turns the rise over one column step and
-// one row step into the gradient towards grid east and grid north. It holds the height unit too.
-// NaN marks a cell that is on no ground, outside its projection's domain.
+// The shape of the ground under a cell: the matrix that turns the rise over one column step and one
+// row step into the gradient towards grid east and grid north. The matrix includes the conversion
+// of the height unit. NaN marks a cell outside its projection's domain.
 template <class Real>
 struct BasicMetric {
   Real east_per_column;
@@ -20,26 +20,28 @@ struct BasicMetric {
 
 struct alignas(16) Metric : BasicMetric<float> {};
 
-// A north-up grid whose cells are this wide and tall, in the heights' unit.
+// Returns the metric of a north-up grid. The cells' width and height are in the heights' unit.
 constexpr Metric north_up_metric(double width, double height) {
   return {{static_cast<float>(1 / width), 0, 0, static_cast<float>(-1 / height)}};
 }
 
-// Where the metric varies both ways, the raster is covered by squares counted from its own origin,
-// so that a cell's metric does not depend on the window that it falls in.
+// Where the metric varies along both axes, the raster is covered by square patches. They are
+// aligned to the raster's origin, so that a cell's metric does not depend on its window.
 inline constexpr Index patch_size = 64;
 inline constexpr Index patch_cells = patch_size * patch_size;
 
-// At (x, y) inside the patch: (origin + y * per_y) + x * (per_x + y * per_xy). Where that is not
-// close enough, every cell's metric is listed instead.
+// The metric over one patch, by bilinear interpolation. At (x, y) inside the patch, it is
+//   (origin + y * per_y) + x * (per_x + y * per_xy)
+// Where that is not accurate enough, the patch is "listed": every cell's metric is stored instead.
 struct Patch {
   Metric origin;
   Metric per_x;
   Metric per_y;
   Metric per_xy;
-  Index listed = -1;  // where in MetricView::listed its four planes of patch_cells floats start
+  // The offset in MetricView::listed of four planes of patch_cells floats, or -1 if not listed.
+  Index listed = -1;
 
-  // With the bits that the kernels get along a row. The patch must not be listed.
+  // Interpolates with the same bits as the kernels get along a row. The patch must not be listed.
   [[nodiscard]] CLINO_PORTABLE BasicMetric<float> at(int x, int y) const {
     const auto u = static_cast<float>(x);
     const auto v = static_cast<float>(y);
@@ -51,16 +53,17 @@ struct Patch {
   }
 };
 
-// The metric over one window: in patches if there are any, else by row if given, else uniform.
+// The metric over one window. It comes from `patches` if that is set, else from `rows` if that is
+// set, and else from `uniform`.
 struct MetricView {
   Metric uniform{};
   const Metric* rows = nullptr;
   const Patch* patches = nullptr;
   const float* listed = nullptr;
   Index patches_across = 0;
-  Index x_in_patch = 0;  // of the window's first cell
+  Index x_in_patch = 0;  // where the window's first cell lies within its patch
   Index y_in_patch = 0;
-  const Patch* true_north_patches = nullptr;  // if aspects need another metric than the rest
+  const Patch* true_north_patches = nullptr;  // set if aspects need a metric of their own
 
   // The metric that aspects are computed with.
   [[nodiscard]] MetricView for_directions() const {
@@ -93,7 +96,7 @@ struct MetricView {
   }
 
  private:
-  // Unsigned, these compile to a shift and a mask.
+  // With unsigned operands, the division and the remainder compile to a shift and a mask.
   CLINO_PORTABLE static Index whole_patches(Index cells) {
     return static_cast<Index>(static_cast<std::uint64_t>(cells) / patch_size);
   }
@@ -132,8 +135,9 @@ class MetricSource {
   [[nodiscard]] virtual MetricField over(const Rect& window) const = 0;
 };
 
-// A window's metric, with that of `true_north` beside it unless that is null. The second source is
-// always in patches, which lie as the first's do if it has any.
+// Returns a window's metric. Unless `true_north` is null, the result also holds that source's
+// metric, for aspects. `true_north` always gives patches, and they are aligned with any patches
+// that `metric` gives.
 inline MetricField metric_over(const Rect& window, const MetricSource& metric,
                                const MetricSource* true_north) {
   MetricField field = metric.over(window);

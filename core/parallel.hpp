@@ -9,29 +9,33 @@
 
 namespace clino {
 
-// What the threads of a job inherit from the one that starts them.
+// State that a job's threads inherit from the thread that starts them.
 class ThreadContext {
  public:
   virtual ~ThreadContext() = default;
 
-  // It is this thread's for as long as the result lives.
+  // Makes this the calling thread's context for as long as the returned object lives.
   [[nodiscard]] virtual std::shared_ptr<void> enter() = 0;
 
   static inline thread_local ThreadContext* current = nullptr;
 };
 
-// Null unless run_threads() started this thread. For a long wait deep within its work.
+// Returns the calling thread's stop token, so that a long wait deep within its work can be
+// interrupted. Returns null unless run_threads() started the thread.
 const std::stop_token* this_threads_stop();
 
-// Runs `work` on that many threads, while the calling thread reports `fraction_done`. The first
-// error, or a progress callback that cancels, asks them all to stop, and is thrown from here.
+// Runs `work` on `threads` threads, while the calling thread reports `fraction_done`. The first
+// exception, or cancellation by the progress callback, asks every thread to stop and is rethrown
+// from here.
 void run_threads(int threads, const std::function<void(const std::stop_token&)>& work,
                  const std::function<double()>& fraction_done, const Progress& progress);
 
-// Does one item. A long one should ask `keep_going`, which turns false once another has failed.
+// Processes one item. A long item should poll `keep_going`, which returns false once another item
+// has failed.
 using Worker = std::function<void(Index item, const Progress& keep_going)>;
 
-// Hands out the items from 0 in order, to a worker that each thread makes for itself.
+// Processes items 0 to `items` - 1 in parallel, handing them out in order. Each thread calls
+// `make_worker` once to get its worker. Errors are handled as in run_threads().
 void for_each_item(Index items, int threads, const std::function<Worker()>& make_worker,
                    const Progress& progress);
 

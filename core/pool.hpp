@@ -7,7 +7,8 @@
 
 namespace clino {
 
-// Lends objects that one thread at a time may use, making as many as are wanted at once.
+// Lends out objects that only one thread at a time may use. It makes a new object whenever none is
+// idle.
 template <class T>
 class Pool {
  public:
@@ -18,7 +19,7 @@ class Pool {
     idle_.push_back(std::move(object));
   }
 
-  // Returns use(object). An object whose use throws is dropped.
+  // Borrows an object and returns use(object). If `use` throws, the object is destroyed.
   template <class Use>
   auto with(Use use) {
     std::unique_ptr<T> object = take();

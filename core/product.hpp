@@ -30,10 +30,10 @@ enum class Needs {
 
 // The surface that stands for a wider window.
 enum class Fit {
-  none,       // the product is defined for nine cells alone
+  none,       // the product is defined only for a 3x3 window
   plane,      // by least squares
   quadratic,  // by least squares
-  mean,       // the plane through all cells but the centre, which in a whole window is their mean
+  mean,       // the plane through all cells but the centre; in a full window, it gives their mean
   range,      // the lowest and the highest height
 };
 
@@ -43,7 +43,7 @@ enum class ValueKind {
   deviation,  // either side of 0
   direction,  // degrees round a circle
   shade,      // from 1 to 255; a Byte in files
-  category,   // the number of one of Product::categories, from 1
+  category,   // an index into Product::categories, counted from 1
 };
 
 struct ProductCategory {
@@ -55,12 +55,12 @@ struct ProductCategory {
 struct ValueRange {
   std::string_view unit;                // empty if it is the heights' unit
   float usual_limit;                    // statistics are slower for values beyond it
-  float histogram_limit = usual_limit;  // if it is less, the histogram has a coarser tail
-  int bins_per_bar = 64;                // of the histogram that is reported
+  float histogram_limit = usual_limit;  // if under usual_limit, a coarser tail follows
+  int bins_per_bar = 64;                // fine bins in each bar of the reported histogram
   float percentile_step = 0x1p-8F;      // the resolution of percentiles; a power of two
 };
 
-// What one stored step of height means.
+// The scale and offset of stored heights. A step is a difference of 1 in the stored value.
 struct HeightStep {
   double in_unit = 1;
   double in_metres = 1;
@@ -72,13 +72,13 @@ struct HeightStep {
 struct Footprint {
   Family family = Family::three_by_three;
   Reach reach;
-  int scratch_planes = 0;               // buffers as large as a window, that its kernel allocates
-  std::string_view ignored_parameters;  // those that the other parameters make meaningless
+  int scratch_planes = 0;               // window-sized buffers that the kernel allocates
+  std::string_view ignored_parameters;  // options that the other parameters make meaningless
 };
 
 struct Product {
   std::string_view name;
-  std::string_view summary;     // empty for one that only gdaldem has
+  std::string_view summary;     // empty for a product that only gdaldem has
   std::string_view parameters;  // the names of the options that it takes, with spaces between
   Needs needs = Needs::gradient;
   ValueKind value_kind = ValueKind::magnitude;
@@ -90,8 +90,8 @@ struct Product {
   ValueRange (*range)(const Stencil&) = nullptr;
   Footprint (*footprint)(const Stencil&) = nullptr;
 
-  // How far a result (NaN for nodata) is from the float64 one, on a scale where Float32 arithmetic
-  // keeps within CheckResult::tolerance. NaN if only one of the two has a value.
+  // Returns how far a result (NaN for nodata) is from the float64 reference, scaled so that Float32
+  // arithmetic stays within CheckResult::tolerance. Returns NaN if only one of the two has a value.
   double (*error)(double result, const ReferenceCell&, const Stencil&) = nullptr;
 
   [[nodiscard]] bool takes(std::string_view option) const;

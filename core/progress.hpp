@@ -9,12 +9,13 @@ namespace clino {
 
 inline constexpr std::chrono::milliseconds progress_interval{40};
 
-// Reports progress, and throws Cancelled if the answer is to stop.
+// Reports progress, and throws Cancelled if the callback returns false.
 inline void report(const Progress& progress, double fraction) {
   if (progress && !progress(fraction)) throw Cancelled();
 }
 
-// For a step whose own progress is no measure of the job's, which by then is all but done.
+// Returns a callback for a job's finishing steps, whose progress says nothing about the job's. It
+// always reports the job as complete, but still passes on a request to cancel.
 inline Progress at_its_end(const Progress& progress) {
   return [&progress](double /*of_step*/) { return !progress || progress(1); };
 }

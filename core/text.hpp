@@ -24,19 +24,19 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
-// "a, b, c"; a long list is cut short.
+// Joins the items as "a, b, c". A long list is cut short.
 std::string joined(const std::vector<std::string>& items);
 
-// The fewest digits that read back as the same number.
+// Formats a number with the fewest digits that read back as the same number.
 std::string shortest(double value);
 
-// To 12 digits, so that 0.1 * 3 reads as 0.3.
+// Formats a number to 12 significant digits, so that 0.1 * 3 reads as 0.3.
 std::string readable(double value);
 
-// "1.5 GiB"
+// Formats a size as, for example, "1.5 GiB".
 std::string readable_bytes(Index bytes);
 
-// Of words with spaces between, as GDAL lists things.
+// Whether `word` is in a space-separated list, which is how GDAL lists things.
 bool has_word(std::string_view words, std::string_view word);
 
 }  // namespace clino

@@ -3,7 +3,7 @@
 // Include before Highway. Scalable vectors (SVE, RVV) cannot be members of a struct, as the
 // formulas need, and SSSE3 would add to the build without serving anyone.
 #if defined(__x86_64__) && (defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__))
-// Instrumented, each takes minutes to compile, so only AVX2 and the scalar one are kept.
+// With a sanitizer, each target takes minutes to compile, so only AVX2 and scalar are kept.
 #define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX2 - 1))
 #elif defined(__x86_64__)
 #define HWY_DISABLED_TARGETS HWY_SSSE3

@@ -7,7 +7,7 @@
 
 namespace clino {
 
-// A job's warnings, from any thread, each once.
+// Collects a job's warnings from any thread, and drops duplicates.
 class Warnings {
  public:
   void add(std::string sentence) {

@@ -14,7 +14,7 @@ AreaSource::AreaSource(Source& all, const Rect& area, Reach reach,
   layout_.wrap_columns = 0;
   layout_.beyond = halo_of(area, reach, extent_);
   layout_.beyond_in_chunks = true;
-  // West of the raster's edge, blocks lie as they would if it went on.
+  // West of the raster's edge, the grid of blocks is extended as if the raster went on.
   const Index step = layout_.period.value_or(layout_.block).width;
   layout_.x = area.x + round_up(std::max<Index>(layout_.beyond.left - area.x, 0), step);
   layout_.y = area.y;

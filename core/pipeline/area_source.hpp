@@ -6,11 +6,11 @@
 
 namespace clino {
 
-// Part of a raster, with its halo from the rest. If the raster wraps, the part may run over its
-// east or west edge.
+// A source for one area of a larger raster, which also supplies the area's halo. If the raster
+// wraps, the area may run over its east or west edge.
 class AreaSource final : public Source {
  public:
-  // Cells for which `is_needed`, if given, says false are not read.
+  // `is_needed` may be empty. A rectangle for which it returns false is void, and is not read.
   AreaSource(Source& all, const Rect& area, Reach reach,
              std::function<bool(const Rect&)> is_needed);
 
@@ -21,7 +21,7 @@ class AreaSource final : public Source {
   std::optional<std::vector<Rect>> occupied() override;
 
  private:
-  // Each with `at` counted from the area's corner.
+  // Returns where to read `area` in the larger raster. Each `at` is relative to `area`'s corner.
   [[nodiscard]] std::vector<SourceRect> parts_of(const Rect& area) const;
 
   Source& all_;

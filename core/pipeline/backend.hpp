@@ -9,8 +9,8 @@
 
 namespace clino {
 
-// Runs one task at a time on a backend. Each slot of the pipeline has one. Its destructor waits for
-// the task in hand.
+// Runs one task at a time on a backend. Each slot of the pipeline has an executor. The destructor
+// waits for any task that is still running.
 class Executor {
  public:
   virtual ~Executor() = default;
@@ -33,15 +33,18 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // `memory` is whole pages, and outlives the executor. A GPU's tasks have their planes in it, and
-  // any heights that are on the host. The CPU's tasks may have them anywhere.
+  // `memory` must be whole pages, and must outlive the executor. On a GPU backend, a task's planes
+  // must lie in `memory`, and so must any heights that are on the host. On the CPU they may lie
+  // anywhere.
   virtual std::unique_ptr<Executor> open_executor(std::span<std::byte> memory) = 0;
   [[nodiscard]] virtual DeviceUsed used() const = 0;
 
-  // Whether it may run on a caller's thread. CUDA may not, as it changes the thread's current GPU.
+  // Whether executors may run on the library caller's thread. CUDA's may not, because they change
+  // the thread's current GPU.
   [[nodiscard]] virtual bool may_use_callers_thread() const { return false; }
 
-  // The device memory that its executors may take for the stages of offload.hpp; 0 if it has none.
+  // Returns the bytes of device memory that executors may use for the stages in offload.hpp, or 0
+  // if the backend has no such stages.
   [[nodiscard]] virtual Index codec_memory() { return 0; }
 };
 

@@ -59,7 +59,7 @@ std::shared_ptr<Block> BlockCache::find_or_add(const Request& request) {
   block->area_ = area;
   Index bytes = std::max<Index>(
       request.room, area.cells() * (request.is_double ? sizeof(double) : sizeof(float)));
-  // Room is made first, so that the buffer of a block that goes can serve this one.
+  // Evict before allocating, so that an evicted block's buffer can be reused for the new block.
   if (request.keep == Keep::yes && bytes + bookkeeping_bytes <= budget_)
     make_room(bytes + bookkeeping_bytes);
   void* first = nullptr;
@@ -88,7 +88,7 @@ std::shared_ptr<Block> BlockCache::find_or_add(const Request& request) {
   return block;
 }
 
-// A block whose reading throws stays unread, so the next thread that wants it tries for itself.
+// If `read` throws, the block stays unread, so the next thread that wants it tries again.
 std::shared_ptr<const Block> BlockCache::get(const Request& request, const Reader& read) {
   const std::shared_ptr<Block> block = find_or_add(request);
   const std::scoped_lock lock(block->reading_);

@@ -19,10 +19,10 @@ class Block {
  public:
   [[nodiscard]] const Rect& area() const { return area_; }
 
-  // Whether it is known to be void without having been read.
+  // Whether the block is known to be void, so that its cells did not have to be read.
   [[nodiscard]] bool is_void() const { return is_void_; }
 
-  // Copies the cells that it shares with `area`, which `cells` holds.
+  // Copies the block's overlap with `area` into `cells`, which is the buffer for all of `area`.
   void copy_to(const Rect& area, const HeightBuffer& cells) const;
 
  private:
@@ -37,23 +37,23 @@ class Block {
 };
 
 // Holds all the decoded heights that a window or its halo is gathered from. A block lives while
-// someone holds it. Beyond that, the cache keeps blocks up to a budget in bytes, and drops those
-// that were used longest ago. Any thread may use the cache, which must outlive its blocks.
+// someone holds a pointer to it. Beyond that, the cache keeps blocks up to a budget in bytes, and
+// evicts the least recently used. Any thread may use the cache, which must outlive its blocks.
 class BlockCache {
  public:
-  // How long a block stays once nobody holds it.
+  // Whether a block stays in the cache once nobody holds it.
   enum class Keep {
     no,
-    if_room,  // it displaces no other block, and is the first to go
+    if_room,  // the block evicts no other, and is the first to be evicted
     yes,
   };
 
   struct Request {
-    const void* raster;  // any address that stands for the raster
+    const void* raster;  // any address that identifies the raster
     Rect area;
     bool is_double;
     Keep keep;
-    Index room = 0;  // in bytes, if a buffer larger than the area needs is easier to reuse
+    Index room = 0;  // the least buffer size in bytes; buffers of one size are easier to reuse
   };
 
   // Fills the cells, or returns false if they are all void.
@@ -62,14 +62,14 @@ class BlockCache {
   explicit BlockCache(Index budget = 0) : budget_(budget) {}
   void set_budget(Index bytes);
 
-  // The block of exactly that area. If it is not here, it is read; a thread that wants the same
-  // block meanwhile waits for it.
+  // Returns the block of exactly the requested area, and calls `read` if it is not cached. Another
+  // thread that wants the same cached block meanwhile waits for that read.
   std::shared_ptr<const Block> get(const Request& request, const Reader& read);
 
-  // Fills as much of an area as the kept blocks hold, and returns the parts that they do not.
+  // Fills as much of `area` as the cached blocks hold, and returns the parts that are missing.
   std::vector<Rect> copy(const void* raster, const Rect& area, const HeightBuffer& cells);
 
-  // Drops a raster's blocks that were to be kept for no longer than `up_to`.
+  // Drops those of a raster's blocks that were requested with a Keep of at most `up_to`.
   void forget(const void* raster, Keep up_to = Keep::yes);
 
   [[nodiscard]] Index kept_bytes() const;
@@ -92,8 +92,8 @@ class BlockCache {
   mutable std::mutex mutex_;
   Index budget_;
   Index kept_bytes_ = 0;
-  Index tallest_ = 0;  // of any block, which bounds the search for those that overlap an area
-  Entries by_use_;     // the next to go comes first
+  Index tallest_ = 0;  // the greatest block height, which bounds the search for overlaps
+  Entries by_use_;     // in order of eviction
   std::map<Key, Entries::iterator> by_place_;
 };
 

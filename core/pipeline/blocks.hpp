@@ -13,23 +13,24 @@
 
 namespace clino {
 
-// How two by two cells become one of an overview.
+// How 2x2 cells are reduced to one cell of an overview.
 enum class Reduction { none, average, average_direction, nearest };
 
-// How values become stored numbers, as a block's last step before its predictor. So overviews are
-// made of the values.
+// How values are scaled to the numbers that a file stores. Packing is a block's last step before
+// its predictor, so overviews are made from the unpacked values.
 struct Packing {
   CellType type = CellType::float32;
   double scale = 1;
   float nodata = 0;
-  float full_circle = INFINITY;  // of a direction: a stored number this large stands for north, 0
+  float full_circle = INFINITY;  // for directions: stored numbers from this up become 0 (north)
 
   [[nodiscard]] constexpr float lowest() const { return type == CellType::int16 ? -32768 : 0; }
   [[nodiscard]] constexpr float highest() const {
     return type == CellType::int16 ? 32767 : type == CellType::uint16 ? 65535 : 255;
   }
 
-  // The nearest; adding 2^52 + 2^51 pushes the fraction off the end.
+  // Scales a value and, for an integer type, rounds it to the nearest integer. Adding 2^52 + 2^51
+  // pushes the fraction out of the double's mantissa.
   [[nodiscard]] constexpr float stored(float value) const {
     const double scaled = value / scale;
     const auto number =
@@ -45,15 +46,15 @@ struct Packing {
 
 // How an output stores its cells.
 struct CellFormat {
-  bool bytes = false;  // whether they are whole numbers up to 255; else Float32
+  bool bytes = false;  // true for whole numbers up to 255; false for Float32
   float nodata = -9999;
   bool nodata_tagged = true;
   float rounding_step = 0;  // a power of two, or 0
   Reduction reduction = Reduction::average;
-  bool is_packed = false;  // then the file has the packing's type and nodata, and not those above
+  bool is_packed = false;  // if true, the type and nodata of `packing` override the fields above
   Packing packing;
-  float full_circle =
-      INFINITY;  // 360 for a direction, which is stored as 0 if it is rounded up to that
+  // 360 for a direction. A value that is rounded up to this is stored as 0.
+  float full_circle = INFINITY;
 
   [[nodiscard]] constexpr CellType type() const {
     return is_packed ? packing.type : bytes ? CellType::byte : CellType::float32;
@@ -72,7 +73,7 @@ enum class Codec { none, deflate, zstd, lzw };
 struct Compression {
   Codec codec = Codec::none;
   int predictor = 1;         // TIFF's: 1 none, 2 integer differences, 3 floating point
-  std::optional<int> level;  // else the fastest: on slope, effort buys next to nothing
+  std::optional<int> level;  // if unset, the fastest; higher levels barely shrink slope
 };
 
 struct BlockRules {
@@ -85,17 +86,18 @@ struct BlockRules {
 struct EncodedBlock {
   Index index = 0;                   // row by row
   std::span<const std::byte> bytes;  // empty if the block is left out
-  std::span<const float> reduced;    // its part of the next overview; empty if not wanted or void
+  std::span<const float> reduced;    // its part of the next overview; empty if unwanted or void
 };
 
-// Larger blocks would be too few to keep a GPU busy. A level means what it does in GDAL.
+// Larger blocks would be too few to keep a GPU busy. An explicit compression level must mean what
+// it does in GDAL, so it is left to the CPU.
 inline bool gpu_can_encode(const Compression& compression, Size block) {
   return compression.codec == Codec::deflate && !compression.level && block.cells() <= 1 << 20;
 }
 
 struct TallyRules;
 
-// All that a sink would do to a window, for a GPU to do instead.
+// Describes all that a sink would do to a window, so that a GPU can do it instead.
 struct Encoding {
   BlockRules rules;
   Rect window;

@@ -22,12 +22,13 @@ BufferPool::Buffer BufferPool::take(Index bytes) {
   bytes = round_up(std::max<Index>(bytes, 1), Pages::granule);
   std::unique_lock lock(mutex_);
   std::unique_ptr<Piece> piece;
-  // Of those that are large enough, the one that came back last is most likely in a core's cache.
+  // Among idle buffers of the best size, the last one returned is most likely in a core's cache.
   if (const auto fitting = idle_.lower_bound(bytes); fitting != idle_.end()) {
     piece = std::make_unique<Piece>(
         std::move(idle_.extract(std::prev(idle_.upper_bound(fitting->first))).mapped()));
   } else {
-    // The new buffer replaces one that is too small, so the pool grows only with the number in use.
+    // The new buffer replaces an idle buffer that is too small, so the pool grows only with the
+    // number of buffers in use.
     if (!idle_.empty()) idle_.erase(idle_.begin());
     piece = std::make_unique<Piece>(cut(bytes));
   }

@@ -13,10 +13,10 @@ namespace clino {
 // fault for each page. Any thread may use it. It must outlive the buffers that it has lent.
 class BufferPool {
  public:
-  // Whole pages. The buffer goes back to the pool with the last copy of this.
+  // A buffer is whole pages. It returns to the pool when its last pointer is destroyed.
   using Buffer = std::shared_ptr<const std::span<std::byte>>;
 
-  // The buffer has at least that many bytes, which hold anything.
+  // Returns a buffer of at least `bytes` bytes, whose contents are unspecified.
   Buffer take(Index bytes);
 
  private:

@@ -4,12 +4,12 @@
 
 namespace clino {
 
-// One axis cut into equal pieces, which start afresh at each multiple of the period, as the blocks
-// of a row of tiles do.
+// One axis cut into equal pieces. The pieces restart at each multiple of the period, as blocks do
+// at each file in a row of tiles.
 struct Cuts {
-  Index length = 0;  // or its end, if it does not begin at 0
+  Index length = 0;  // the axis's end, which is its length if `begin` is 0
   Index piece = 1;
-  Index period = 1;  // beyond its end, if they never start afresh
+  Index period = 1;  // reaches past the axis's end if the pieces never restart
   Index begin = 0;
   Index origin = 0;  // where a period starts; not after `begin`
 

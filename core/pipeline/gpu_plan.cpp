@@ -5,8 +5,9 @@
 namespace clino {
 namespace {
 
-// A window takes the blocks of its halo too, rather than share them with its neighbours. It is
-// large, so that those are few beside its own, and so that its blocks fill the GPU.
+// Each window decodes the blocks of its halo too, rather than share them with its neighbours.
+// Windows are large, so that halo blocks are a small part of the work, and so that a window has
+// enough blocks to fill the GPU.
 Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index window_cells) {
   const SourceLayout& source = request.source;
   const Size stored = source.compressed.size;
@@ -21,7 +22,7 @@ Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index 
             .planes = request.planes};
   plan.panel_windows = plan.windows.columns();
 
-  // One more where tiles meet, for the last block of each may be mostly padding.
+  // Allow one more block where tiles meet, because each tile's last block may be mostly padding.
   const auto decoded = [](Index length, Index of_block, Index raster, Index beyond) {
     return of_block *
            std::min(pieces_spanned(length, of_block) + 1,
@@ -34,12 +35,13 @@ Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index 
       decoded(needed.width, stored.width, source.size.width, beyond.left + beyond.right + wrapped) *
       decoded(needed.height, stored.height, source.size.height, beyond.top + beyond.bottom) *
       source.cell_bytes();
-  // The least allows for small tiles among neighbours with larger blocks.
+  // The lower bound allows for small tiles whose neighbours have larger blocks.
   plan.most_decoded_bytes = std::max(
       static_cast<Index>(static_cast<double>(plan.most_decoded_bytes) * source.compressed.padding),
       std::min(16 * mebibyte, request.gpu_memory / 16));
 
-  // Where no cells come back, a few slots keep the GPU and the disk busy, and stay untouched.
+  // If no cells are copied back to the host, a few slots keep the GPU and the disk busy, and their
+  // host memory is never touched.
   constexpr Index enough_slots = 8;
   constexpr Index staging_bytes = 4 * mebibyte;
   const Index standing = library_bytes + request.other_bytes + source.standing_bytes;
@@ -59,7 +61,7 @@ Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index 
 
 }  // namespace
 
-// The room for decoding serves again for encoding, two bytes for each.
+// The scratch space for decoding is reused for encoding, which needs twice a plane's bytes.
 Index gpu_slot_bytes(const Plan& plan) {
   const Index plane = plan.plane_bytes();
   const Index decoding = plan.most_decoded_bytes * 5 / 2;
@@ -68,7 +70,7 @@ Index gpu_slot_bytes(const Plan& plan) {
 }
 
 std::optional<Plan> plan_gpu_decoding(const PlanRequest& request, Index memory, Size block) {
-  // So that the windows, and with them the order of a file's blocks, are alike on most GPUs.
+  // The cap makes the windows, and hence the order of a file's blocks, the same on most GPUs.
   const Index most_gpu_bytes = std::min(request.gpu_memory, 768 * mebibyte);
   for (Index cells = least_gpu_window * (request.cells_come_back ? 4 : 16);
        request.source.compressed.codec != Codec::none && cells >= least_gpu_window; cells /= 2) {

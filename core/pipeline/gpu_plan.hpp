@@ -4,13 +4,14 @@
 
 namespace clino {
 
-// In cells, for a GPU's codecs.
+// The smallest window, in cells, that is planned for a GPU's codecs.
 inline constexpr Index least_gpu_window = Index{1} << 20;
 
-// Of device memory.
+// Returns the bytes of device memory that one slot needs.
 Index gpu_slot_bytes(const Plan& plan);
 
-// Nothing if the GPU cannot decode the source, or not within the memory.
+// Plans a pass in which the GPU decodes the input, with `block` as the output's block size. Returns
+// nullopt if the GPU cannot decode the source, or if host or device memory is too small.
 std::optional<Plan> plan_gpu_decoding(const PlanRequest& request, Index memory, Size block);
 
 }  // namespace clino

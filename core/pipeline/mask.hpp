@@ -15,15 +15,16 @@ struct WindowMask {
   // beside a tile that could not be read. The rectangles may overlap.
   std::vector<Rect> unwritten;
 
-  // The same goes for any cell that fails one of these. Their planes are the pass's targets.
+  // A cell that fails any of these conditions is unwritten too. Condition::plane is an index into
+  // the pass's targets.
   std::vector<Condition> conditions;
 
   // These cells are written, but another pass of the job counts them, as where tiles overlap.
   SharedGround uncounted;
 };
 
-// It is asked once a window's heights have been read, from any thread. `with_parts` asks for the
-// cells that another pass counts only a part of.
+// Returns a window's mask. It is called from any thread, after the window's heights have been read.
+// `with_parts` also asks for the split cells, of which another pass counts only a part.
 using MaskSource = std::function<WindowMask(const Rect& window, bool with_parts)>;
 
 }  // namespace clino

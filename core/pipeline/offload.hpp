@@ -3,9 +3,9 @@
 // The stages around the kernels that a GPU can take over from the CPU: decoding a window's blocks,
 // adding up its weighted totals, and encoding its results.
 //
-// All of them are optional, and there is one fallback. An executor that cannot finish a window
-// throws Declined, and its user does the window again with none of these stages. That is how a
-// damaged block comes to be reported by the code that reports it for the CPU.
+// Every stage is optional, and they share one fallback. An executor that cannot finish a window
+// throws Declined, and its caller redoes the window with none of these stages. A damaged block is
+// therefore reported by the same code as on the CPU.
 
 #include <exception>
 #include <optional>
@@ -23,8 +23,8 @@ class Declined : public std::exception {};
 struct Offload {
   enum class Input {
     host_heights,    // the task's heights are copied to the GPU
-    gpu_heights,     // they are on the GPU already
-    stored_blocks,   // they are decoded from `blocks`
+    gpu_heights,     // the heights are on the GPU already
+    stored_blocks,   // the heights are decoded from `blocks`
     finished_cells,  // there is nothing to compute; the planes are copied to the GPU, to be encoded
   };
 
@@ -44,7 +44,7 @@ struct Offload {
   [[nodiscard]] bool uses_codecs() const { return input == Input::stored_blocks || encodes(); }
 };
 
-// The executor of a backend that has those stages. wait() and store_blocks() may throw Declined.
+// The executor of a backend that has these stages. wait() and store_blocks() may throw Declined.
 class OffloadExecutor : public Executor {
  public:
   // `offload` belongs to the executor until the next task starts.

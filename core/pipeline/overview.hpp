@@ -1,8 +1,8 @@
 #pragma once
 
 // An overview has half as many cells each way, rounded up, and readers stretch it over the same
-// ground. So along an odd side its cells are a little under two wide, and each takes a share of up
-// to three, which may lie in two blocks.
+// ground. So along a side of odd length, an overview cell is a little under two finer cells wide.
+// It then overlaps up to three finer cells, which may lie in two blocks.
 
 #include <utility>
 
@@ -10,17 +10,19 @@
 
 namespace clino {
 
-// What one block gives to the next overview.
+// What one block contributes to the next overview.
 struct Reduced {
-  Rect area;  // of the overview
-  // If so, `area` has a plane of means and one of weights, and overlaps its neighbours.
+  Rect area;  // in the overview's cells
+  // If true, the contribution is a plane of means and a plane of weights, and `area` overlaps the
+  // areas of the neighbouring blocks.
   bool weighted;
 
   [[nodiscard]] constexpr Index floats() const { return area.cells() * (weighted ? 2 : 1); }
 };
 
-// For the block at `area` of a level of that size. The first of four cells lies under its
-// overview's cell even along an odd side.
+// Returns the contribution of the block at `area`, in a level of size `level`. Reduction::nearest
+// needs no weights, because the first of four cells lies under its overview cell even along an odd
+// side.
 constexpr Reduced reduced_part(const Rect& area, Size level, Reduction how) {
   const bool weighted =
       how != Reduction::nearest && (level.width % 2 == 1 || level.height % 2 == 1);
@@ -52,7 +54,7 @@ struct Mean {
   }
 };
 
-// Each is taken the short way round from the first, so that 359 and 1 give 0.
+// Each direction is measured the short way round from the first, so that 359 and 1 give 0.
 struct MeanDirection {
   float nodata;
   constexpr float operator()(float a, float b, float c, float d) const {
@@ -86,7 +88,7 @@ constexpr Weighted blended(Weighted one, Weighted other) {
   return {mean, weight};
 }
 
-// The shares of the finer cells 2k - 1 and 2k + 1 that an overview's cell k covers.
+// Returns the fractions of the finer cells 2k - 1 and 2k + 1 that overview cell k covers.
 constexpr std::pair<float, float> side_shares(Index k, Index finer_length) {
   if (finer_length % 2 == 0) return {0, 1};
   const auto length = static_cast<double>(finer_length + 1) / 2;

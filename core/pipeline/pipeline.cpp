@@ -41,8 +41,9 @@ WindowList windows_to_take(const Pipeline& pipeline) {
   return areas ? few_windows_in(plan.windows, *areas) : std::nullopt;
 }
 
-// No thread has a role. Each takes the most urgent step that is possible, so the stages balance
-// themselves and no step waits for another while it runs. One mutex guards all the bookkeeping.
+// No thread has a fixed role. Each thread takes the most urgent step that is possible, so the
+// stages balance themselves and no step waits for another while it runs. One mutex guards all the
+// bookkeeping.
 class StepRunner {
  public:
   explicit StepRunner(const Pipeline& pipeline)
@@ -87,7 +88,7 @@ class StepRunner {
   using Lock = std::unique_lock<std::mutex>;
   using Step = void (StepRunner::*)(Lock&);
 
-  // Later stages first: they free the memory that earlier ones need.
+  // Later stages come first, because they free the memory that earlier stages need.
   Step most_urgent() {
     if (!encoded_.empty() && (!plan_.writes_in_order || encoded_.contains(written_)))
       return &StepRunner::write;
@@ -106,7 +107,7 @@ class StepRunner {
                         [](const auto& chunk) { return !chunk->block; });
   }
 
-  // Each thread that sets to work wakes one more if there is work for it.
+  // Runs `action` with the lock released. It first wakes one more thread if another step is ready.
   template <class Action>
   void unlocked(Lock& lock, Action action) {
     ++running_;
@@ -124,7 +125,8 @@ class StepRunner {
     }
   }
 
-  // The chunks that come next, a sixth of the lead at a time, so that their requests can be merged.
+  // Returns the next chunks for a remote source to prefetch. They are given in batches of a sixth
+  // of Plan::lead_cells(), so that the source can merge their requests.
   std::vector<Rect> areas_to_expect() {
     std::vector<Rect> areas;
     if (!plan_.source.is_remote() || expected_cells_ > plan_.lead_cells() / 6 * 5) return areas;
@@ -167,7 +169,7 @@ class StepRunner {
       computed = slot->computed();
     });
     for (auto& chunk : window.chunks) {
-      if (chunk.use_count() == 1) ++spare_chunks_;  // exact under the lock
+      if (chunk.use_count() == 1) ++spare_chunks_;  // the count is exact under the lock
       chunk.reset();
     }
     if (computed) {
@@ -206,12 +208,12 @@ class StepRunner {
   std::condition_variable work_possible_;
 
   Schedule schedule_;
-  Schedule lookout_;  // the same, further on
+  Schedule lookout_;  // a copy of the schedule that runs ahead, for prefetching
   Index expected_cells_ = 0;
-  Index spare_chunks_;  // how many more may be held at once
+  Index spare_chunks_;  // how many more chunks may be held at once
   std::vector<Slot*> free_slots_;
   std::deque<std::shared_ptr<Chunk>> unread_;
-  std::deque<ScheduledWindow> waiting_;  // for their chunks or for a slot
+  std::deque<ScheduledWindow> waiting_;  // windows that wait for their chunks or for a slot
   std::deque<Slot*> computing_;
   std::map<Index, Slot*> encoded_;
   std::atomic<Index> written_ = 0;

@@ -18,12 +18,12 @@ namespace clino {
 struct Target {
   const Product* product;
   float nodata = not_a_number<float>;
-  std::vector<Sink*> sinks;  // only the last may change the cells
+  std::vector<Sink*> sinks;  // only the last sink may change the cells
   Totals* totals = nullptr;
-  Zones* zones = nullptr;  // for the totals; every target that has zones has the first target's
-  const Stencil* parameters = nullptr;  // if they differ from the pipeline's
+  Zones* zones = nullptr;  // for the totals; either null or the same as the first target's zones
+  const Stencil* parameters = nullptr;  // null to use the pipeline's stencil
 
-  // If a GPU may take the place of the last sink, this says how. Its window is left unset.
+  // Set if a GPU may do the work of the last sink. Encoding::window is left unset here.
   std::optional<Encoding> encoding;
 };
 
@@ -49,12 +49,12 @@ struct Pipeline {
   Index x = 0;
   Index y = 0;
   MaskSource mask;                           // if empty, every cell is written and counts
-  const MetricSource* true_north = nullptr;  // for aspects, if `metric_source` is not for them
-  bool only_for_zones = false;               // if so, windows that touch no zone may be passed over
+  const MetricSource* true_north = nullptr;  // set if aspects cannot use `metric_source`
+  bool only_for_zones = false;               // if true, windows that touch no zone may be skipped
 
-  // The blocks under an area, if the plan has a GPU decode them. See StoredSource.
+  // Returns the stored blocks under an area, for a plan in which the GPU decodes. See StoredSource.
   std::function<std::optional<StoredLayers>(const Rect& area)> stored;
-  PassMemory* memory = nullptr;  // if null, the pass has its own
+  PassMemory* memory = nullptr;  // if null, the pass allocates its own memory
 };
 
 // Takes every window from the source through the backend to the sinks, on the plan's threads, while

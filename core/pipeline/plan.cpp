@@ -10,9 +10,10 @@ namespace {
 
 constexpr Index usual_side = 256;
 constexpr Index usual_cells = usual_side * usual_side;
-constexpr Index block_step = 16;  // TIFF's rule
+constexpr Index block_step = 16;  // TIFF requires a tile's sides to be multiples of 16
 
-// Square, unless the raster is so thin that most of a square block would be padding.
+// The default output block is square, unless the raster is so thin that most of a square block
+// would be padding.
 Size usual_block(Size raster) {
   const Index height = std::min(usual_side, round_up(raster.height, block_step));
   return repeated({block_step, block_step}, round_up(usual_cells / height, block_step), usual_cells,
@@ -28,7 +29,7 @@ Index chunks_spanned(Index length, const Cuts& cuts) {
 // The most chunks along one axis that any window, `span` cells long, touches with its halo.
 Index chunks_touched(Index span, Index reach, const Cuts& cuts) {
   if (cuts.is_plain()) {
-    const Index step = std::gcd(span, cuts.piece);  // of the places in a chunk where one can start
+    const Index step = std::gcd(span, cuts.piece);  // windows start at multiples of this in a chunk
     const Index latest_start = cuts.piece - step + (round_up(reach, step) - reach);
     return std::min(ceil_div(latest_start + span + 2 * reach, cuts.piece), cuts.count());
   }
@@ -40,8 +41,8 @@ Index chunks_touched(Index span, Index reach, const Cuts& cuts) {
   return most;
 }
 
-// The most chunks that are alive at once when windows are done one by one: those of the current
-// window, and those along the line where finished windows meet unfinished ones.
+// Returns the most chunks that are alive at once when windows are done one by one: the current
+// window's chunks, and the chunks along the line between finished and unfinished windows.
 Index chunks_alive(const Plan& plan) {
   const Chunking& chunks = plan.chunks;
   const Size window = plan.windows.piece;
@@ -66,13 +67,13 @@ Index chunks_alive(const Plan& plan) {
   return across * down + (panel - across) * seam;
 }
 
-// A window of this size has a halo that is small beside it, or as small as memory usually allows.
+// Returns a window size that makes the halo a small overhead, up to what memory usually allows.
 Size ample_window(Reach reach) {
   constexpr Index longest = 2048;
   return {std::min(8 * reach.columns, longest), std::min(8 * reach.rows, longest)};
 }
 
-// `window`, with as many more blocks as it needs to be as large as `least`.
+// Grows `window` by whole blocks until it is as large as `least`, or covers the raster.
 Size at_least(Size window, Size least, Size block, Size raster) {
   return {std::max(window.width, round_up(std::min(least.width, raster.width), block.width)),
           std::max(window.height, round_up(std::min(least.height, raster.height), block.height))};
@@ -127,7 +128,8 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Size least_wind
                  plan.panel_windows * plan.windows.piece.width + 2 * plan.reach.columns);
   }
 
-  // Two slots a thread: one to work on while the other waits for the GPU or its turn to be written.
+  // Each thread has two slots, so that it can work on one while the other waits for the GPU or for
+  // its turn to be written.
   const Index slot_cost =
       plan.slot_bytes() + request.sink_copies * plan.windows.piece.cells() * Index{sizeof(float)};
   const bool all_may_read = plan.chunks.count() > 1;
@@ -155,21 +157,22 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Size least_wind
 Plan in_panels(const PlanRequest& request, Index memory, Size block, Size least_window) {
   const Size raster = request.source.size;
 
-  // Candidates from best to worst. The first that fits wins; if none does, the smallest.
+  // Candidates are tried from best to worst. The first plan that fits wins, or else the smallest.
   Plan best = sized(request, memory, block, least_window, raster.width, true);
   const auto consider = [&](Size candidate_block, Index panel_width, bool keep_seams) {
     if (best.resident_bytes <= memory) return;
     const Plan plan =
         sized(request, memory, candidate_block, least_window, panel_width, keep_seams);
-    // More reading is no price to pay for a sliver of memory.
+    // A plan that still does not fit must save an eighth of the memory to justify its extra
+    // reading.
     if (plan.resident_bytes <= std::max(memory, best.resident_bytes / 8 * 7)) best = plan;
   };
   consider(block, 1, true);  // down the columns of a wide, tiled raster
 
-  // A block that is too large by itself is no smaller for being decoded again and again.
+  // If one input block is too large by itself, panels would only decode it repeatedly.
   if (request.source.reader_bytes > memory / 2) return best;
 
-  // Wide strips: a row of windows holds all of its strips, so make the row lower.
+  // With a striped input, a row of windows holds all of its strips, so try lower output blocks.
   if (!request.output_block && request.source.block.width >= raster.width) {
     for (Index height = block.height / 2; height >= block_step; height /= 2) {
       consider({block.width, round_up(height, block_step)}, raster.width, true);
@@ -224,7 +227,7 @@ Index default_memory(const PlanRequest& request, Index wanted) {
                mebibyte +
            request.other_bytes / 2;
   };
-  if (request.gpu_memory > 0) wanted = std::max(wanted, with(80));  // its windows are larger
+  if (request.gpu_memory > 0) wanted = std::max(wanted, with(80));  // a GPU's windows are larger
   return std::max(with(16), std::min(wanted, request.usable_memory / 2));
 }
 

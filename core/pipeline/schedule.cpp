@@ -3,7 +3,7 @@
 namespace clino {
 
 WindowList few_windows_in(const Tiling& windows, const std::vector<Rect>& areas) {
-  // Windows that are picked out share few chunks, so each costs several times as much.
+  // Scattered windows share few chunks, so each costs several times as much as in a full pass.
   const Index most = windows.count() / 8;
   Index room = std::max(most, 16 * std::ssize(areas));
   std::vector<Index> numbers;
@@ -18,7 +18,7 @@ WindowList few_windows_in(const Tiling& windows, const std::vector<Rect>& areas)
   }
   std::ranges::sort(numbers);
   numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-  if (numbers.empty()) numbers.push_back(0);  // a pass has at least one
+  if (numbers.empty()) numbers.push_back(0);  // a pass has at least one window
   return std::ssize(numbers) <= most ? WindowList(std::move(numbers)) : std::nullopt;
 }
 
@@ -60,7 +60,7 @@ Index Schedule::panel_end() const {
   return std::min(panel_begin_ + plan_.panel_windows, plan_.windows.columns());
 }
 
-// The cells that a chunk read now can be of use for.
+// Returns the area within which a newly read chunk's cells can be used.
 Rect Schedule::panel_reach() const {
   const Size raster = plan_.source.size;
   if (only_ || plan_.keep_seams || plan_.source.wrap_columns > 0)
@@ -81,7 +81,8 @@ bool Schedule::needed_later(const Rect& chunk, const Rect& window) const {
   if (window.bottom() < raster.height && chunk.bottom() > window.bottom() - plan_.reach.rows)
     return true;
 
-  // What remains are the windows to the right, as far as this chunk may serve.
+  // Only windows to the right remain: up to the raster's edge, or the panel's if seams are not
+  // kept.
   const Index end = plan_.keep_seams ? raster.width : plan_.windows.at(panel_end() - 1, 0).right();
   return window.right() != end &&
          serves({window.right(), window.y, end - window.right(), window.height});

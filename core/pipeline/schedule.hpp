@@ -20,16 +20,16 @@ struct Chunk {
 struct ScheduledWindow {
   Index order = 0;
   Rect area;
-  std::vector<std::shared_ptr<Chunk>> chunks;  // all that the window and its halo need
+  std::vector<std::shared_ptr<Chunk>> chunks;  // every chunk that the window and its halo need
 };
 
-// The numbers of the windows that touch any of the areas, row by row. Nothing if they are so many
-// that it is better to take every window.
+// few_windows_in() returns the row-major numbers of the windows that touch any of the areas, in
+// order. It returns nullopt if they are so many that it is better to take every window.
 using WindowList = std::optional<std::vector<Index>>;
 WindowList few_windows_in(const Tiling& windows, const std::vector<Rect>& areas);
 
-// Walks a plan's windows in order and names their chunks. It lets go of a chunk at the last window
-// that needs it, so a chunk lives exactly as long as it is of use. Does no I/O.
+// Walks a plan's windows in order and lists each window's chunks. The schedule releases a chunk at
+// the last window that needs it, so a chunk lives exactly as long as it is of use. It does no I/O.
 class Schedule {
  public:
   explicit Schedule(const Plan& plan, WindowList only = std::nullopt)
@@ -38,7 +38,7 @@ class Schedule {
   [[nodiscard]] Index count() const { return only_ ? std::ssize(*only_) : plan_.windows.count(); }
   [[nodiscard]] bool finished() const { return order_ == count(); }
 
-  // Appends to `fresh` the chunks that no earlier window named.
+  // Returns the next window, and appends to `fresh` any of its chunks that are newly needed.
   ScheduledWindow next(std::deque<std::shared_ptr<Chunk>>& fresh);
 
  private:

@@ -7,13 +7,14 @@
 
 namespace clino {
 
-// Takes windows of results to a sink, one after another. Each slot of the pipeline has one for each
-// sink. Windows are counted from the corner of the pass's area.
+// Takes windows of results to a sink, one after another. Each slot of the pipeline has a writer for
+// each sink. Window coordinates are relative to the corner of the pass's area.
 class WindowWriter {
  public:
   virtual ~WindowWriter() = default;
 
-  // Runs beside other writers. It may change `cells`, and refer to them until write() returns.
+  // Runs concurrently with other writers. It may change `cells`, and may refer to them until
+  // write() returns.
   virtual void encode(const Rect& window, View<float> cells) = 0;
 
   // Called instead of encode() for a window that is known to be void.
@@ -29,10 +30,11 @@ class Sink {
   virtual ~Sink() = default;
   virtual std::unique_ptr<WindowWriter> open_writer() = 0;
 
-  // Whether a window that is known to be void may be passed over.
+  // Whether a window that is known to be void may be skipped.
   [[nodiscard]] virtual bool ignores_voids() const { return false; }
 
-  // Room for the whole area, if the backend is to put its results straight there.
+  // Returns a buffer for the pass's whole area, if the backend should put its results directly
+  // there.
   [[nodiscard]] virtual std::optional<View<float>> results_in_place() const { return std::nullopt; }
 };
 

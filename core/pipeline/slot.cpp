@@ -53,7 +53,8 @@ View<Height> Slot::own_heights() const {
           area_.width, area_.height, stride};
 }
 
-// Whatever the chunks do not hold is read from the source: a tile's halo, or with no chunks, all.
+// Cells that the chunks do not hold are read directly from the source. That means a tile's halo, or
+// every cell if the plan has no chunks.
 template <class Height>
 void Slot::gather(View<Height> cells, std::span<const std::shared_ptr<Chunk>> chunks) const {
   const Plan& plan = pipeline_.plan;
@@ -131,7 +132,7 @@ void Slot::choose_output_stages() {
   }
 }
 
-// Also starts each tally afresh, since the mask says which cells the zones may have.
+// Also restarts each tally, because the mask decides which cells the zones may count.
 void Slot::apply_mask() {
   const Rect window = in_raster();
   Zones* zones = pipeline_.targets.front().zones;
@@ -198,7 +199,8 @@ void Slot::launch(const Task& task, const Offload& offload) {
   executor_->start(task, metric_);
 }
 
-// With no optional stage, a window is declined only when the GPU fails and its standby takes over.
+// Computes a task with no offloaded stages, and waits for it. Such a task is declined only when the
+// GPU fails, so the second attempt runs on the standby.
 void Slot::compute_plainly(const Task& task) {
   offload_ = no_stages();
   for (int attempt = 1;; ++attempt) {
@@ -212,7 +214,8 @@ void Slot::compute_plainly(const Task& task) {
   }
 }
 
-// Reading on the CPU may find a neighbouring tile damaged, so the mask is asked for again.
+// Redoes a declined window. Reading on the CPU may find that a neighbouring tile is damaged, so the
+// mask is requested again.
 void Slot::fall_back() {
   if (offload_.input == Offload::Input::stored_blocks) gather({});
   apply_mask();
@@ -224,7 +227,8 @@ bool Slot::wants_own_areas() const {
   return zones != nullptr && zones->are_cells();
 }
 
-// A cell that a condition empties cannot be judged, so the window is first computed without them.
+// The checker cannot judge a cell that a condition has made nodata, so the window is first computed
+// and checked without the conditions.
 void Slot::check_without_conditions() {
   std::vector<Plane> uncounted = planes_;
   for (Plane& plane : uncounted) plane.tally = nullptr;
@@ -280,7 +284,7 @@ void Slot::write() {
   try {
     if (offload_.encodes()) gpu_->store_blocks();
   } catch (const Declined&) {
-    fall_back();  // for the cells alone, as the totals have been added
+    fall_back();  // only the cells are needed; finish() has already added the totals
     encode_on_host();
   }
   for (WindowWriter* writer : encoded_) writer->write();

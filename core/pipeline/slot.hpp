@@ -10,8 +10,8 @@
 
 namespace clino {
 
-// The memory, the executor and the writers that one window has on its way from its chunks to the
-// sinks. One thread at a time calls start(), finish() and write(), in that order.
+// Carries one window from its chunks to the sinks, and holds the memory, the executor and the
+// writers for that. One thread at a time calls start(), finish() and write(), in that order.
 class Slot {
  public:
   Slot(const Pipeline& pipeline, BufferPool::Buffer memory);
@@ -49,22 +49,22 @@ class Slot {
   std::deque<Tally> tallies_;
   std::vector<Plane> planes_;  // one for each target
 
-  // The window in hand.
+  // The current window.
   Index order_ = 0;
   Rect area_;
   Halo halo_;
   bool all_void_ = false;
-  WindowMask mask_;                     // its unwritten cells are counted from the window's corner
-  std::optional<AnyHeights> in_place_;  // if the backend reads the source's own cells
+  WindowMask mask_;                     // its unwritten cells are relative to the window's corner
+  std::optional<AnyHeights> in_place_;  // set if the backend reads the source's cells with no copy
   Offload offload_;
   Task task_;
   MetricField metric_;
-  std::vector<float> expected_;  // by the check, if there are conditions
+  std::vector<float> expected_;  // the results that the checker expects, if there are conditions
 
   std::vector<std::unique_ptr<WindowWriter>> writers_;  // target by target; null until needed
-  std::vector<WindowWriter*> encoded_;                  // those of them that have this window
-  OffloadExecutor* gpu_ = nullptr;                      // the executor, if it is of that kind
-  std::unique_ptr<Executor> executor_;  // last, so that it waits before the rest is freed
+  std::vector<WindowWriter*> encoded_;  // the writers that encoded the current window
+  OffloadExecutor* gpu_ = nullptr;      // `executor_`, if that is an OffloadExecutor
+  std::unique_ptr<Executor> executor_;  // last, so that it waits before the other members are freed
 };
 
 }  // namespace clino

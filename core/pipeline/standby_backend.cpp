@@ -18,8 +18,9 @@ bool StandbyBackend::try_gpu(Action action) {
   }
 }
 
-// Gives each task to the GPU until that fails. It then declines the task in hand, and any later one
-// that needs the GPU's codecs, so that they come back in a form that the standby can do.
+// Gives each task to the GPU until the GPU fails. It then declines the current task, and any later
+// task that needs the GPU's codecs, so that the caller resubmits them in a form that the standby
+// can run.
 class StandbyBackend::Relay final : public OffloadExecutor {
  public:
   Relay(StandbyBackend& owner, std::span<std::byte> memory)
@@ -53,7 +54,7 @@ class StandbyBackend::Relay final : public OffloadExecutor {
   template <class Action>
   bool on_gpu(Action action) {
     if (owner_.try_gpu(action)) return true;
-    gpu_.reset();  // which waits, so that no late copy lands on the standby's results
+    gpu_.reset();  // the destructor waits, so no late copy overwrites the standby's results
     return false;
   }
 

@@ -11,11 +11,12 @@ namespace clino {
 
 // Starts a GPU in the background while the job opens its files.
 //
-// Without a standby, the GPU's errors end the job. With one, the standby takes over if the GPU
-// fails: both give the same bits.
+// The standby is a second backend that takes over if the GPU fails; both give the same bits. If the
+// standby is null, the GPU's errors end the job.
 class StandbyBackend final : public Backend {
  public:
-  // `start_gpu` may return null if the machine has none: then the standby works without a warning.
+  // `start_gpu` may return null if the machine has no GPU. The standby then does the work, and no
+  // warning is given.
   StandbyBackend(std::function<std::unique_ptr<Backend>()> start_gpu,
                  std::unique_ptr<Backend> standby, Warnings& warnings);
 
@@ -26,7 +27,8 @@ class StandbyBackend final : public Backend {
  private:
   class Relay;
 
-  // Waits until the GPU has started. False if there is none, or it has failed or fails now.
+  // Waits until the GPU has started, and calls action(gpu). Returns false if there is no GPU, if it
+  // failed earlier, or if it fails in this call.
   template <class Action>
   bool try_gpu(Action action);
 

@@ -12,7 +12,7 @@
 
 namespace clino {
 
-// How a block's plain bytes become heights. They are little-endian.
+// How a block's decompressed bytes become heights. The bytes are little-endian.
 struct StoredCells {
   enum class Number { unsigned_integer, signed_integer, floating };
 
@@ -36,21 +36,21 @@ struct StoredFile {
   StoredCells cells;
   Tiling blocks;
   std::vector<ByteRange> table;  // row by row; a block of no bytes is void
-  std::function<Reader()> open;  // for one thread
+  std::function<Reader()> open;  // each Reader that it returns is for one thread
 
   [[nodiscard]] Index block_bytes() const { return blocks.piece.cells() * cells.bytes; }
 };
 
-// Some cells of one file. Where layers overlap, the last that has a height wins.
+// A rectangle of one file's cells. Where layers overlap, the last layer that has a height wins.
 struct StoredLayer {
   std::shared_ptr<const StoredFile> file;
   Rect cells;
-  Index x = 0;  // where they go, from the corner of the area that was asked for
+  Index x = 0;  // where the cells go, relative to the corner of the requested area
   Index y = 0;
 
-  HeightLimits limits;  // a window that may break them is left to the source
+  HeightLimits limits;  // a window that may break these limits is left to Source::read()
   double scale = 1;
-  double offset = -0.0;  // which changes no height, not even -0
+  double offset = -0.0;  // adding -0.0 changes no height, not even -0
 
   // Calls visit(block's cells, its bytes) for each block that the layer touches, row by row.
   template <class Visit>
@@ -63,7 +63,7 @@ struct StoredLayer {
 
 struct StoredLayers {
   std::vector<StoredLayer> all;
-  Index most_decoded_bytes = 0;  // of any window of the pass
+  Index most_decoded_bytes = 0;  // the limit for any window of the pass
 
   void add(const StoredLayers& more, Index dx, Index dy) {
     for (StoredLayer layer : more.all) {
@@ -79,11 +79,11 @@ class StoredSource {
  public:
   virtual ~StoredSource() = default;
 
-  // The blocks that Source::read() would decode for the area. Nothing if only read() can give these
-  // cells, or say why it cannot.
+  // Returns the blocks that Source::read() would decode for the area. Returns nullopt if only
+  // read() can supply these cells, or report why they cannot be read.
   virtual std::optional<StoredLayers> stored(const Rect& area) = 0;
 
-  // The same for an area that may run over the east or west edge of a raster that wraps.
+  // Like stored(), for an area that may run over the east or west edge of a raster that wraps.
   std::optional<StoredLayers> stored_across_edge(const Rect& area, const Extent& raster) {
     StoredLayers layers;
     for (const auto& [at, from] : source_rects(area, {0, 0}, raster)) {

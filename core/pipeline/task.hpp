@@ -13,7 +13,7 @@
 
 namespace clino {
 
-// Heights beyond this, either way, are voids: files use the ends of the float range as nodata.
+// Heights of greater magnitude are voids, because files use the ends of the float range as nodata.
 inline constexpr float height_limit = 1e30F;
 
 template <class T>
@@ -35,8 +35,8 @@ struct Heights {
   View<const Height> cells;
   Halo halo;
   Height nodata = not_a_number<Height>;
-  // Usual fills of at least this size are voids too. It is set only for a caller's array on a GPU,
-  // which no source reads first, so the CPU's loops leave it out.
+  // Usual fills (see is_usual_fill) of at least this magnitude are voids too. The field is set only
+  // for a caller's array on a GPU, which no source screens first, so the CPU's loops ignore it.
   Height least_fill = INFINITY;
 
   [[nodiscard]] CLINO_PORTABLE bool is_fill(Height height) const {
@@ -59,16 +59,16 @@ struct Plane {
   const Product* product = nullptr;
   View<float> out;
   float nodata = not_a_number<float>;
-  Tally* tally = nullptr;               // if the backend is to count the results too
-  const Stencil* parameters = nullptr;  // if they differ from the task's
+  Tally* tally = nullptr;               // set if the backend should also total the results
+  const Stencil* parameters = nullptr;  // null to use the task's stencil
 };
 
-// What one plane's value must be for a cell to have a value in any.
+// A test of one plane's value. A cell that fails it becomes nodata in every plane.
 struct Condition {
   int plane = 0;
   float lowest = -INFINITY;
   float highest = INFINITY;
-  bool outside = false;  // then it must not be between them
+  bool outside = false;  // if true, the value must lie outside the range
 
   [[nodiscard]] CLINO_PORTABLE bool holds(float value, float nodata) const {
     const bool within = (value >= lowest) & (value <= highest);
@@ -92,7 +92,7 @@ CLINO_PORTABLE float elevation_of(Height height, Height void_height, const Heigh
 struct Task {
   AnyHeights heights;
   Stencil stencil;
-  // Planes that have the same parameters are of different products. Any elevation comes last.
+  // Planes with the same parameters must be of different products. An elevation plane comes last.
   std::span<const Plane> planes;
   HeightStep step;
 
@@ -100,7 +100,7 @@ struct Task {
   std::span<const Rect> blanks;
   std::span<const Condition> conditions;
 
-  // For a task whose planes one kernel call computes.
+  // Valid only for a task whose planes are all computed by one kernel call.
   [[nodiscard]] Footprint footprint() const { return planes.front().product->footprint(stencil); }
 };
 
@@ -127,7 +127,7 @@ void for_each_kernel_call(const Task& task, const MetricView& metric, Use use) {
   }
 }
 
-// The fits that a task's products need, each once.
+// Returns the distinct fits that a task's products need.
 inline std::vector<Fit> fits_of(const Task& task) {
   std::vector<Fit> fits;
   for (const Plane& plane : task.planes) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// For an area that runs over the east or west edge of a raster that wraps: the cells past the edge
-// get what they have at their own place.
+// Adapters for an area that runs over the east or west edge of a raster that wraps. A cell past the
+// edge gets the metric and the zones of the place where it really lies in the raster.
 
 #include <memory>
 

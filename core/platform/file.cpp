@@ -59,7 +59,7 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) {
 
   constexpr std::uint64_t batch = 8 << 20;
   if (write_behind_ && size_ - sent_ >= batch) {
-    // Only a head start: the sync that follows reports any failure.
+    // This only starts the write-back early. The later sync reports any failure.
     sync_file_range(descriptor_, static_cast<off_t>(sent_), static_cast<off_t>(size_ - sent_),
                     SYNC_FILE_RANGE_WRITE);
     sent_ = size_;
@@ -67,7 +67,7 @@ void File::write(std::uint64_t offset, std::span<const std::byte> bytes) {
 }
 
 void File::reserve(Index bytes) {
-  // Many file systems cannot; only a lack of space matters.
+  // Many file systems cannot preallocate, so only a lack of space is an error.
   if (fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, static_cast<off_t>(size_), bytes) != 0 &&
       (errno == ENOSPC || errno == EDQUOT)) {
     fail_to_write(output_, errno);

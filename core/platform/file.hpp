@@ -12,7 +12,7 @@ namespace clino {
 // Throws OutputError: "Cannot write <output>: <the system's reason>."
 [[noreturn]] void fail_to_write(const std::string& output, int error_number);
 
-// Bytes that can be read and written at any offset. A failure is thrown.
+// Bytes that can be read and written at any offset. Failures are thrown as exceptions.
 class ByteStorage {
  public:
   virtual ~ByteStorage() = default;
@@ -43,13 +43,13 @@ class File final : public ByteStorage {
   // Leaves a gap, so that what is appended next starts at a multiple of `bytes`.
   void align(Index bytes) { size_ = round_up(static_cast<Index>(size_), bytes); }
 
-  // Claims the disk space for that many more bytes, which also makes writing them faster.
+  // Preallocates disk space for `bytes` more bytes, which also makes writing them faster.
   void reserve(Index bytes);
 
-  // Sends what is appended to the disk straight away, so that a later sync has little to wait for.
+  // Makes appended data start going to the disk early, so that a later sync has little to wait for.
   void write_behind() { write_behind_ = true; }
 
-  // Network file systems report a failed write only here.
+  // Throws OutputError on failure. Network file systems report a failed write only at closing.
   void close();
 
   void truncate(std::uint64_t size);

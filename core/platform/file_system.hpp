@@ -13,7 +13,7 @@ struct FileStatus {
   std::uint64_t device = 0;  // with the inode, it identifies the file under any of its names
   std::uint64_t inode = 0;
   std::int64_t size = 0;
-  std::int64_t seconds = 0;  // the time of its last change
+  std::int64_t seconds = 0;  // the modification time
   std::int64_t nanoseconds = 0;
   bool is_regular = false;
 };
@@ -21,11 +21,11 @@ struct FileStatus {
 // Follows symbolic links. Returns nothing if there is no such file.
 std::optional<FileStatus> status_of(const std::filesystem::path& path);
 
-// The reason why this process may not read the file or list the folder, if there is one.
+// Returns why this process may not read the file or list the folder, or no error if it may.
 std::error_code why_unreadable(const std::filesystem::path& path, bool is_folder);
 
-// What a rename does with a file that has the new name already. Network file systems can only
-// replace it, and fail for the other two.
+// What a rename does if the new name is already taken. Network file systems support only `replace`,
+// and return an error for the other two modes.
 enum class IfTaken { replace, fail, exchange };
 
 std::error_code rename_file(const std::filesystem::path& from, const std::filesystem::path& to,

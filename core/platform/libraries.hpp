@@ -1,6 +1,6 @@
 #pragma once
 
-// Shared libraries: where clino's own lies, and the symbols of others.
+// Locates clino's own shared library, and looks up symbols in other libraries.
 
 #include <filesystem>
 #include <string>
@@ -8,8 +8,8 @@
 
 namespace clino {
 
-// The folder of the library, Python module or program that this code is part of. It is never a
-// relative path, which would lead to whatever lies in the current folder.
+// Returns the folder of the library, Python module or program that this code is part of. The path
+// is always absolute, because a relative path would lead to whatever lies in the current folder.
 std::filesystem::path own_folder();
 
 // Loads a library for the life of the process, and returns one of its symbols. Throws
@@ -20,7 +20,8 @@ void* load_symbol(const std::filesystem::path& library, const char* symbol);
 std::string library_containing(const void* address);
 std::string loaded_library_named(std::string_view start_of_name);
 
-// Searches a library that is loaded already, and those that it links. Null if none has the symbol.
+// Looks up a symbol in an already loaded library and its dependencies. Returns null if the library
+// is not loaded or the symbol is not found.
 void* loaded_symbol(const std::string& library, const char* symbol);
 
 }  // namespace clino

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// No quota is "max" in cgroup v2, which fails to read, and -1 in v1.
+// An unlimited quota is "max" in cgroup v2, which fails to parse as a number, and -1 in v1.
 std::optional<Index> quota_in(const fs::path& group) {
   Index quota = 0;
   Index period = 0;
@@ -32,7 +32,7 @@ std::optional<Index> memory_in(const fs::path& group) {
   return std::nullopt;
 }
 
-// Of this process's cgroup and those above it.
+// Returns the smallest limit among this process's cgroup and its ancestors.
 std::optional<Index> tightest_limit(const fs::path& root, const std::string& controller,
                                     std::optional<Index> (*limit_in)(const fs::path&)) {
   std::optional<Index> tightest;

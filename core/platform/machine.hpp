@@ -7,14 +7,14 @@
 
 namespace clino {
 
-// The cores that this process may use, after its affinity mask and its cgroup's quota.
+// Returns how many cores this process may use, given its affinity mask and its cgroup's quota.
 int usable_cores();
 
-// The machine's, or its cgroup's limit, in bytes.
+// Returns the machine's physical memory in bytes, or the cgroup's limit if that is lower.
 Index usable_memory();
 
-// The tightest limits, in whole cores and in bytes, of this process's cgroup and those above it.
-// `root` is where /proc and /sys are.
+// These return the tightest limit of this process's cgroup and its ancestors, in bytes or in whole
+// cores, or nullopt if none is set. `root` is the folder that holds /proc and /sys.
 std::optional<Index> cgroup_memory(const std::filesystem::path& root);
 std::optional<int> cgroup_cores(const std::filesystem::path& root);
 

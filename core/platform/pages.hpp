@@ -7,8 +7,8 @@
 
 namespace clino {
 
-// Zeroed memory straight from the system. It is resident only once touched, and asks for huge
-// pages, because page faults would be a tenth of an uncompressed job.
+// Zeroed memory straight from the system, which becomes resident only once it is touched. Huge
+// pages are requested, because page faults would otherwise take a tenth of an uncompressed job.
 class Pages {
  public:
   static constexpr Index granule = Index{64} << 10;  // a multiple of every usual page size

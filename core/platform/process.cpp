@@ -20,7 +20,7 @@ void note(int signal) {
   noted = signal;
 }
 
-// Returns what was there before.
+// Installs a signal handler, and returns the previous handler.
 sighandler_t handle(int signal, sighandler_t handler) {
   struct sigaction action{};
   struct sigaction before{};
@@ -61,7 +61,7 @@ void defer_signals() {
   handle(SIGINT, note);
   handle(SIGTERM, note);
   if (handle(SIGHUP, note) == SIG_IGN) handle(SIGHUP, SIG_IGN);  // under nohup
-  // These would kill us in the middle of a write; ignored, they make it fail.
+  // These signals would kill the process in mid-write. Ignoring them makes the write fail instead.
   handle(SIGXFSZ, SIG_IGN);
   handle(SIGPIPE, SIG_IGN);
 }

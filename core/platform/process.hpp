@@ -10,20 +10,21 @@
 
 namespace clino {
 
-// Each is the largest value of its type if there is no limit.
+// These return the process's soft limits, or UINT64_MAX if there is no limit.
 std::uint64_t file_size_limit();
 std::uint64_t open_file_limit();
 
 bool stderr_is_terminal();
 
-// How many bytes can be written to standard output without blocking. Waits up to `patience` for
-// room, and then returns 0.
+// Returns how many bytes can be written to standard output without blocking. Waits up to `patience`
+// for room, and returns 0 if there is still none.
 std::size_t room_in_stdout(std::chrono::milliseconds patience);
 
-// No other thread may be running.
+// Not thread-safe: no other thread may be running.
 void set_environment(const std::string& name, const std::string& value, bool replace = true);
 
-// From now on, Ctrl-C and its kin only set stop_requested(), so that a job can clean up first.
+// After this call, SIGINT, SIGTERM and SIGHUP only set stop_requested(), so that a job can clean up
+// first.
 void defer_signals();
 bool stop_requested();
 

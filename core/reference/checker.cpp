@@ -19,7 +19,7 @@ void keep_worse(CheckResult& result, double difference, Index column, Index row)
   }
 }
 
-// NaN if the two disagree on nodata.
+// Returns a result's error, or NaN if the result and the reference disagree on nodata.
 double error_of(const Plane& plane, float result, const std::optional<ReferenceCell>& cell,
                 const Stencil& stencil) {
   constexpr double none = not_a_number<double>;

@@ -12,8 +12,9 @@ class Checker {
  public:
   void compare(const Rect& window, const Task& task, const MetricView& metric);
   void add(const CheckResult& found);
-  // For a task with conditions. The first takes planes that were computed without those, and gives
-  // what they should become, which the second compares them with.
+  // These two check a task with conditions. after_conditions() takes planes that were computed
+  // without the conditions, and returns the cells that they should hold with them. compare() then
+  // counts the cells of the real run that differ from `expected`.
   static std::vector<float> after_conditions(const Task& task);
   void compare(const Task& task, const std::vector<float>& expected);
 

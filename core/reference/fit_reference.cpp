@@ -7,13 +7,13 @@
 namespace clino {
 namespace {
 
-// The valid cells of a window, or of one of its columns, where x is 0.
+// The least-squares sums over the valid cells of a window, or of one column (for which x is 0).
 template <int Degree>
 struct Sample {
   template <int Size>
   using Sums = std::array<std::array<double, Size>, Size>;  // by powers of x, then of y
 
-  double base = not_a_number<double>;  // one of the heights; the rises are over it
+  double base = not_a_number<double>;  // one of the heights; rises are measured from it
   double lowest = INFINITY;
   double highest = -INFINITY;
   Sums<2 * Degree + 1> cells{};
@@ -43,13 +43,14 @@ struct Sample {
   }
 };
 
-// Of 1, x, y, x^2, xy and y^2.
+// The coefficients of 1, x, y, x^2, xy and y^2.
 struct Coefficients {
   std::array<double, 6> values{};
-  std::array<double, 6> doubts{};  // the most that each moves if every height moves by up to 1
+  std::array<double, 6> doubts{};  // bounds on the change in each if heights change by up to 1
 };
 
-// Gauss and Jordan's elimination, which inverts the normal equations as it solves them.
+// Gauss-Jordan elimination, which inverts the normal equations as it solves them. Returns nullopt
+// if the fit is undetermined.
 template <int Degree>
 std::optional<Coefficients> solved(const Sample<Degree>& sample) {
   constexpr int size = Degree == 2 ? 6 : 3;
@@ -81,14 +82,15 @@ std::optional<Coefficients> solved(const Sample<Degree>& sample) {
   return found;
 }
 
-// The plane through the cells but the centre, or else the line through them if the centre is on it.
+// Fits a plane to all cells but the centre. If those cells are collinear, fits a line instead,
+// provided that it passes through the centre.
 std::optional<Coefficients> solved_without_centre(Sample<1> others) {
   --others.cells[0][0];
   if (auto plane = solved(others)) return plane;
   const auto& cells = others.cells;
   if (cells[2][0] * cells[0][2] != cells[1][1] * cells[1][1]) return std::nullopt;
-  // Along the line one coordinate is enough, and the other becomes a term that touches nothing
-  // else.
+  // One coordinate is enough along the line. The other is replaced by a dummy term that is
+  // independent of the rest.
   const auto [i, j] = cells[2][0] > 0 ? std::pair(1, 0) : std::pair(0, 1);
   Sample<1> line;
   line.cells = {
@@ -97,7 +99,7 @@ std::optional<Coefficients> solved_without_centre(Sample<1> others) {
   return solved(line);
 }
 
-// Fills in the rises and the gradient, as fitted_cell() does. False if there is no fit.
+// Fills in the rises and the gradient, as fitted_cell() does. Returns false if there is no fit.
 template <int Degree>
 bool describe_window(const Sample<Degree>& sample, Fit fit, const FixedPoint& fixed,
                      ReferenceCell& cell) {

@@ -10,7 +10,8 @@ constexpr double none = not_a_number<double>;
 using Line = std::array<double, 3>;
 using Lines = std::array<Line, 3>;
 
-// The value at any position of a line whose real cells run from `first` to `last`.
+// Returns the value at any position of a line whose real cells run from `first` to `last`, padded
+// by the edge rule.
 template <class Cell>
 double padded(Cell cell, Index at, Index first, Index last, Edges edges) {
   if (at >= first && at <= last) return cell(at);

@@ -16,7 +16,7 @@ double start_of_bin(Index bin, const TallyRules& rules) {
          rules.bins_per_unit;
 }
 
-// Running sums over the bins, from 0 before the first.
+// Returns the prefix sums of the bins, with a leading 0.
 std::vector<Word> running_sums(std::span<const Word> bins) {
   std::vector<Word> sums(bins.size() + 1);
   std::partial_sum(bins.begin(), bins.end(), sums.begin() + 1);
@@ -30,7 +30,7 @@ class FineHistogram {
         cells_(running_sums(words.first(rules.bins()))),
         weights_(running_sums(words.last(rules.bins()))) {}
 
-  // By nearest rank.
+  // Returns the bin that holds a percentile, by the nearest-rank method.
   [[nodiscard]] Index bin_at(int percent) const {
     return std::partition_point(weights_.begin() + 1, weights_.end(),
                                 [&](Word weight) {
@@ -47,8 +47,8 @@ class FineHistogram {
                 static_cast<double>(weights_.back())};
   }
 
-  // Bars of `width` bins from `first` to `last`. The two at the ends take in whatever lies beyond
-  // them.
+  // Returns bars of `width` bins, from bin `first` to bin `last`. The two end bars also take in
+  // whatever lies beyond them.
   [[nodiscard]] std::vector<Bar> bars(Index first, Index last, Index width) const {
     std::vector<Bar> all;
     for (Index begin = first / width * width; begin <= last; begin += width) {
@@ -62,7 +62,8 @@ class FineHistogram {
     return all;
   }
 
-  // At most twenty over the bulk of the ground, so that a few cliffs do not squeeze it into one.
+  // Returns at most twenty bars that span the 1st to the 99th percentile, so that a few cliffs do
+  // not squeeze most of the ground into one bar.
   [[nodiscard]] std::vector<Bar> bars_to_suit() const {
     const Index first = bin_at(1);
     const Index last = bin_at(99);
@@ -77,7 +78,7 @@ class FineHistogram {
  private:
   const TallyRules& rules_;
   std::vector<Word> cells_;
-  std::vector<Word> weights_;  // the same, unless cells count by their areas
+  std::vector<Word> weights_;  // equal to `cells_`, unless cells are weighted by area
 };
 
 }  // namespace

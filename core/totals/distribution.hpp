@@ -7,8 +7,8 @@
 
 namespace clino {
 
-// The percentiles and the coarser histograms that a job's fine one gives. `all` is of the same
-// cells.
+// Derives the percentiles and the coarser histograms from a job's fine histogram. `all` must be the
+// statistics of the same cells.
 Distribution distribution_of(std::span<const Word> histogram, const TallyRules& rules,
                              const Statistics& all);
 

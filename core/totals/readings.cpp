@@ -9,7 +9,8 @@
 namespace clino {
 namespace {
 
-// The extra digits of a long double, where it has any, only make the deviation a little closer.
+// Converts a multiword number. Where long double has more digits than double, they only make the
+// standard deviation a little more accurate.
 long double value_of(std::span<const Word> words) {
   long double value = 0;
   for (std::size_t k = words.size(); k-- > 0;) {
@@ -23,8 +24,8 @@ double unordered(Word key) {
   return std::bit_cast<float>((bits >> 31) != 0 ? bits & 0x7FFFFFFFU : ~bits);
 }
 
-// The wide number from word `begin` to `end`, with its like of the cells that count by a weight.
-// The first is in steps of area if `by_area`.
+// Returns the multiword number in words [begin, end) plus `of_shares`, the matching sum of the
+// weighted cells, on a common scale. If `by_area`, the multiword number is scaled by steps of area.
 long double with_shares(std::span<const Word> row, int begin, int end, Int128 of_shares,
                         bool by_area) {
   return value_of(row.subspan(begin, end - begin)) / (by_area ? usual_area : 1) +
@@ -38,7 +39,7 @@ long double total_weight(std::span<const Word> row, const WeightedTotals& weight
 
 }  // namespace
 
-// In multiples of `cell_area_`.
+// The result is in multiples of `cell_area_`.
 double Totals::area_at_or_above(const Entry& entry, int level) const {
   if (level == rules_.levels) return 0;
   const auto& [row, weighted] = entry;
@@ -67,7 +68,7 @@ Statistics Totals::linear_statistics_of(const Entry& entry, bool by_area) const 
   result.min = unordered(~std::max(row[word::lowest], static_cast<Word>(weighted.at(sum::lowest))));
   result.max =
       unordered(std::max(row[word::highest], static_cast<Word>(weighted.at(sum::highest))));
-  // Rounding to steps must not put the mean of like values outside them.
+  // Rounding to steps could put the mean of nearly equal values outside their range.
   result.mean =
       std::clamp(static_cast<double>(mean / rules_.steps_per_unit), result.min, result.max);
   result.stddev =
@@ -79,7 +80,8 @@ Statistics Totals::linear_statistics_of(const Entry& entry, bool by_area) const 
 
 Statistics Totals::statistics_of(const Entry& entry) const {
   Statistics result = linear_statistics_of(entry, rules_.by_area());
-  // Within a degree, the two kinds agree, and the plain one has more digits.
+  // For directions that span at most a degree, linear and circular statistics agree, and the linear
+  // ones are more precise.
   if (!rules_.is_direction || !(result.max - result.min > 1)) return result;
   const auto mean_at = [&](int first, int of_shares) {
     return static_cast<double>(with_shares(entry.row, first, first + 3,
@@ -122,7 +124,7 @@ std::vector<SlopeClass> Totals::classes_of(const Entry& entry, int dimension) co
   return classes;
 }
 
-// Directions are put in order from the one opposite their mean.
+// Directions are ranked starting from the direction opposite their mean.
 std::vector<Percentile> Totals::percentiles_of(const Entry& entry) const {
   if (percents_.empty()) return {};
   const Statistics all = statistics_of(entry);

@@ -1,6 +1,7 @@
 #pragma once
 
-// The cells of a window whose ground another pass of the job has too, as where tiles overlap.
+// The cells of a window whose ground is also covered by another pass of the job, as where tiles
+// overlap.
 
 #include <vector>
 
@@ -8,21 +9,22 @@
 
 namespace clino {
 
-// A cell that a finer grid covers in part. A zone's share of it is that of the parts that are left.
+// A cell that a finer grid partly covers. A zone's share of the cell is taken only from
+// `own_parts`, the parts that the finer grid leaves uncovered.
 struct SplitCell {
-  static constexpr Index side = Index{1} << 30;  // in the steps of `own_parts`
+  static constexpr Index side = Index{1} << 30;  // a cell's side, in the units of `own_parts`
 
   Index x;
   Index y;
-  bool centre_is_shared;  // then the whole raster's totals leave the cell out
+  bool centre_is_shared;  // if true, the whole raster's totals leave the cell out
   std::vector<Rect> own_parts;
 };
 
-// All are placed in the larger raster, if there is one, and no cell is named twice.
+// Coordinates are those of the larger raster, if there is one. No cell is listed twice.
 struct SharedGround {
   std::vector<Rect> cells;
   std::vector<SplitCell> split;    // row by row
-  bool with_another_grid = false;  // whose results there differ from this one's
+  bool with_another_grid = false;  // the other pass has a different grid, so its results differ
 };
 
 }  // namespace clino

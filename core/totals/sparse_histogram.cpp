@@ -16,7 +16,7 @@ Word take_number(const std::uint8_t*& from) {
   }
 }
 
-// Of bins that are in order.
+// Merges bins that have the same number. The bins must be sorted.
 void join_equals(std::vector<SparseHistogram::Bin>& bins) {
   std::size_t count = 0;
   for (const SparseHistogram::Bin bin : bins) {
@@ -138,7 +138,7 @@ std::vector<Index> SparseHistogram::bins_at(std::span<const double> percents, In
   if (all.empty()) return {};
   std::ranges::rotate(all, std::ranges::lower_bound(all, first, {}, &Bin::number));
   for (std::size_t k = 1; k < all.size(); ++k) all[k].weight += all[k - 1].weight;
-  constexpr Index parts_of_a_percent = 1'000'000;  // so that 0.1% of 1000 cells is just one
+  constexpr Index parts_of_a_percent = 1'000'000;  // so that 0.1% of 1000 cells is exactly one cell
   std::vector<Index> found;
   for (const double percent : percents) {
     const Int128 wanted = Int128{all.back().weight} * std::llround(percent * parts_of_a_percent);

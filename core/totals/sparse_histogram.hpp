@@ -18,42 +18,45 @@ class SparseHistogram {
     Word weight;
   };
 
-  // Gathers weights in any order, for one SparseHistogram after another.
+  // Accumulates weights in any order. It is reused to build one SparseHistogram after another.
   class Gatherer {
    public:
-    // This thread's own, for its slots take a while to clear. It is empty, with bins of that width.
+    // Returns this thread's gatherer, emptied and with bins of width `step`. Each thread keeps one
+    // because a new gatherer's dense arrays take a while to clear.
     static Gatherer& started(float step);
 
-    // NaN adds nothing. Weights may wrap round, so that a cell can be taken out again.
+    // NaN adds nothing. Weights wrap modulo 2^64, so adding a negated weight removes a cell again.
     void add(std::span<const float> values, Word weight);
     void add(const SparseHistogram& histogram, int sign);
 
     SparseHistogram take();
 
    private:
-    static constexpr int near = 1 << 19;  // bins about 0, which have slots
+    static constexpr int near = 1 << 19;  // the number of bins around 0 that are in dense arrays
 
     float per_unit_ = 1;
     std::vector<Word> weights_ = std::vector<Word>(near);
     std::vector<std::uint8_t> used_ = std::vector<std::uint8_t>(near + 8);
     int first_used_ = near;
     int last_used_ = 0;
-    std::vector<Bin> bins_;  // the far ones, until take()
+    std::vector<Bin> bins_;  // bins outside the dense arrays, unsorted until take()
   };
 
-  // Of a value that has been divided by the bins' width, and is not NaN.
+  // Returns the bin of a value that has already been divided by the bin width. It must not be NaN.
   CLINO_PORTABLE static Index bin_of(float scaled) {
     return static_cast<Index>(floorf(fminf(fmaxf(scaled, -0x1p60F), 0x1p60F)));
   }
 
-  // In the steps of TallyRules::weight_of(), by which a cell of the usual area is `whole_cell`.
+  // Returns a cell's weight in the units of TallyRules::weight_of(), in which a cell of the usual
+  // area weighs `whole_cell`.
   CLINO_PORTABLE static Word weight_of(const WeightedCell& cell, const TallyRules& rules) {
     const Index coarser = static_cast<Index>(unit_weight / usual_area) << rules.weight_shift;
     return cell.weight < coarser ? 1 : (cell.weight + coarser / 2) / coarser;
   }
 
-  // Calls put(byte) for a bin's distance from the last, or from 0, and then for its weight: in
-  // cells if it is whole. Each has seven bits to a byte, the lowest first.
+  // Encodes a bin as two LEB128 varints, calling put(byte) for each byte. The first is the bin's
+  // distance from `last`, which is the previous bin's number or 0. The second is the weight, whose
+  // lowest bit is 0 if it is counted in whole cells.
   template <class Put>
   CLINO_PORTABLE static void write(Bin bin, Index last, Put put) {
     const auto put_number = [&](Word number) {
@@ -71,8 +74,9 @@ class SparseHistogram {
 
   void add(const SparseHistogram& other);
 
-  // For each percent, the first bin at which that much of the weight is reached; none if it is
-  // empty. The order starts at the bin `first`, and goes round.
+  // Returns, for each percent, the first bin at which the cumulative weight reaches it. An empty
+  // histogram gives an empty vector. For directions, the order starts at bin `first` and wraps
+  // round.
   [[nodiscard]] std::vector<Index> bins_at(std::span<const double> percents,
                                            Index first = INT64_MIN) const;
 

@@ -73,7 +73,7 @@ void Tally::cover(ZoneId zone, Index y, Index begin, Index end, bool takes_parts
 }
 
 void Tally::cover(ZoneId zone, Share share) {
-  row_of(zone);  // it has met the window, even if this cell is shared
+  row_of(zone);  // the zone has met the window, even if this cell is shared
   if (sharing_.empty() || sharing_[share.y * width_ + first_column_ + share.x] == 0)
     cover_part(zone, share);
 }

@@ -102,7 +102,8 @@ void Totals::add(Tally& tally) {
   };
   add_to(whole_, 0);
   add_row(elsewhere_, tally.row(1));
-  // Tiles of one grid have the same results where they overlap, so their extremes may be met twice.
+  // Tiles of one grid have the same results where they overlap, so it does no harm to count the
+  // shared cells' extremes twice.
   raise_own_extremes(tally.row(tally.has_another_grids_cells() ? 1 : 0));
   Index row = Tally::first_zone;
   for (const ZoneId zone : tally.zones()) add_to(by_zone_[zone], row++);

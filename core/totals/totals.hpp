@@ -17,25 +17,28 @@ namespace clino {
 // The tallies of a job's windows added up, from any thread and in any order.
 class Totals {
  public:
-  // `cell_area` is in square metres: that of every cell, or else of AreaSteps::unit.
+  // `cell_area` is in square metres. It is the area of every cell, or AreaSteps::unit if the cells
+  // differ in area.
   Totals(const TallyRules& rules, std::vector<double> breaks, double cell_area);
 
   [[nodiscard]] const TallyRules& rules() const { return rules_; }
 
-  // Each zone, and the whole, is to have these. `step` is their resolution.
+  // Requests these percentiles for each zone and for the whole raster. `step` is their resolution.
   void set_percentiles(std::vector<double> percents, float step);
 
   void add(Tally& tally);
 
-  // These leave out the cells that are counted elsewhere, and take in the measures.
+  // Adds another pass's totals, and its `measures`, without the cells that are counted elsewhere.
   void add(const Totals& other);
 
-  // As plain numbers, to be added to other totals with the same rules. The whole's row comes
-  // first, and may be added alone.
+  // to_words() serialises the totals, without the cells that are counted elsewhere. add() merges
+  // such words into totals that have the same rules, and throws UsageError if their number does not
+  // match. The whole raster's row and histogram come first, and may be added alone.
   [[nodiscard]] std::vector<Word> to_words() const;
   void add(std::span<const Word> words);
 
-  // Cells count by their areas, and directions are circular. Neither holds for plain_statistics().
+  // statistics() weights cells by their areas, and uses circular statistics for directions.
+  // plain_statistics() does neither.
   [[nodiscard]] Statistics statistics() const { return statistics_of(whole_); }
   [[nodiscard]] Statistics plain_statistics() const { return linear_statistics_of(whole_, false); }
   [[nodiscard]] std::vector<SlopeClass> classes() const { return classes_of(whole_); }
@@ -49,7 +52,7 @@ class Totals {
   [[nodiscard]] ZoneReport report_on(const ZoneName& zone) const;  // without its measures
   [[nodiscard]] bool has_met(ZoneId zone) const { return by_zone_.contains(zone); }
 
-  // Of other products in the same windows.
+  // The totals of other products over the same windows, for --measure.
   std::vector<std::pair<const Product*, std::unique_ptr<Totals>>> measures;
 
  private:
@@ -86,10 +89,11 @@ class Totals {
   std::vector<Word> histogram_;
 };
 
-// How a product's values are totalled, from its range and its signs.
+// Returns the rules for totalling a product, from its range and its kind of value.
 TallyRules tally_rules_for(const Product& product, const Stencil& stencil, bool with_histogram);
 
-// A Float32 is at or above this exactly when it is at or above the bound.
+// Returns the smallest Float32 at or above `bound`. Comparing a Float32 with the result by >= is
+// the same as comparing it with `bound`.
 float first_at_or_above(double bound);
 
 void set_breaks(TallyRules& rules, std::span<const double> breaks);

@@ -78,8 +78,8 @@ class Weigher {
 
 void weigh(std::span<const Share> shares, const TallyRules& rules, const Ground& ground,
            std::vector<WeightedCell>& cells) {
-  // A part of a cell counts by its area. Lines and points count by their length and their number,
-  // and have the whole area of the cells that they meet.
+  // A part of a cell is weighted by its area. Lines are weighted by length and points by number,
+  // and both are credited with the whole area of each cell that they touch.
   const auto append = [&](const Share& share, Index weight) {
     const bool is_part = share.kind == Share::Kind::part;
     const Word area = area_at(share.x, share.y, ground.metric, rules) *

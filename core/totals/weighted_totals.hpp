@@ -1,7 +1,7 @@
 #pragma once
 
-// What a tally's rows lack: the sums of cells that count by a weight, and percentiles. These are
-// integers too.
+// The totals that do not fit a tally's rows: the sums of cells that count by a weight, and the
+// histograms for percentiles. Like the rows, they are integers.
 
 #include "core/totals/sparse_histogram.hpp"
 #include "core/totals/weights.hpp"
@@ -10,9 +10,9 @@ namespace clino {
 
 [[noreturn]] void refuse_huge_values();
 
-// Of a zone, or of the whole raster.
+// The weighted totals of one zone, or of the whole raster.
 struct WeightedTotals {
-  std::vector<Int128> sums;  // of its shares, if it has any
+  std::vector<Int128> sums;  // indexed by the constants in namespace sum; may be empty
   SparseHistogram histogram;
 
   [[nodiscard]] Int128 at(int place) const { return place < std::ssize(sums) ? sums[place] : 0; }
@@ -27,12 +27,13 @@ struct WeightedTotals {
   }
   void add(const WeightedTotals& other);
 
-  // As plain numbers. The second takes its own from the front.
+  // append_to() serialises the totals. taken_from() reads them back, and removes the words that it
+  // has read from the front of `words`.
   void append_to(std::vector<Word>& words) const;
   static WeightedTotals taken_from(std::span<const Word>& words);
 };
 
-// Throws UsageError if there are not so many.
+// Removes and returns the first `count` words. Throws UsageError if there are too few.
 std::span<const Word> take_words(std::span<const Word>& words, std::size_t count);
 
 }  // namespace clino

@@ -6,10 +6,11 @@
 
 namespace clino {
 
-// The weight of AreaSteps::unit (or of any cell, if all are alike), a metre of a line, or a point.
+// The integer that stands for a weight of 1. That is the weight of an area of AreaSteps::unit (or
+// of one cell, if all cells have the same area), of one metre of a line, or of one point.
 inline constexpr double unit_weight = 0x1p32;
 
-// The places in WeightedTotals::sums. The moments are in steps, times weights.
+// Indices into WeightedTotals::sums. The moments are sums of fixed-point values times weights.
 namespace sum {
 enum { lowest, highest, values, squares, sines, cosines, own_area, levels };
 constexpr int cells(int level) {
@@ -26,18 +27,18 @@ constexpr int area(int level) {
 struct WeightedCell {
   std::int32_t x;
   std::int32_t y;
-  std::int32_t row;  // of the tally
+  std::int32_t row;  // the tally row that the cell is added to
   Index weight;
-  Word area;  // times unit_weight
+  Word area;  // in steps of area, times unit_weight
 };
 
-// As it is counted; NaN for nodata.
+// Returns a cell's value as the totals count it: rounded as in the output, and NaN for nodata.
 CLINO_PORTABLE inline float counted_value(float cell, float nodata, const TallyRules& rules) {
   return cell == nodata ? NAN : rules.rounds() ? rules.as_stored(cell) : cell;
 }
 
-// Calls add(place, amount) for each sum; those before sum::values keep the larger instead. Returns
-// false if the value is too large. It must not be NaN.
+// Calls add(place, amount) for each sum. For the places before sum::values, `add` must keep the
+// maximum instead of adding. Returns false if the value is too large. `value` must not be NaN.
 template <class Add>
 CLINO_PORTABLE bool add_weighted(Add add, float value, const WeightedCell& cell,
                                  const TallyRules& rules) {

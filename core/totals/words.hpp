@@ -13,12 +13,13 @@ namespace clino {
 
 using Word = unsigned long long;
 
-// A row's words. It starts as zeros. Wide numbers take a word for every 32 bits, which leaves room
-// to put off carrying, and so lets a GPU add to each word by itself.
+// The layout of a row, as offsets in words. A row starts as zeros. A multiword number keeps 32 bits
+// in each 64-bit word. The spare bits let carrying be deferred, so a GPU can add to each word
+// independently.
 namespace word {
-inline constexpr int lowest = 0;  // ~ordered(minimum), so that this too merges by taking the larger
+inline constexpr int lowest = 0;   // ~ordered(minimum), so that both extremes merge by max()
 inline constexpr int highest = 1;  // ordered(maximum)
-inline constexpr int sum = 2;      // of the values in steps; wide enough for any float
+inline constexpr int sum = 2;      // the values' sum in steps; wide enough for any float
 inline constexpr int squares = sum + 6;
 inline constexpr int classes = squares + 11;
 
@@ -32,50 +33,54 @@ constexpr CLINO_PORTABLE int area(int level) {
 }
 }  // namespace word
 
-// Values are summed as whole numbers of a step, 2^-25 of the product's usual limit. The squares of
-// `run_cells` of those fit a word. The rare larger values are added one by one.
+// Values are summed in fixed point, with a step of 2^-25 of the product's usual limit. The sum of
+// the squares of `run_cells` such values fits in a word. The rare larger values are added one by
+// one.
 inline constexpr float usual_steps = 0x1p25F;
 inline constexpr int run_cells = 1 << 13;
 
-inline constexpr int max_breaks = 254;  // with the class below them and nodata, a Byte
+inline constexpr int max_breaks = 254;  // 255 classes and nodata fill a Byte
 
 // A histogram has this many bins of one width. Slope in percent has no upper limit, so it has a
 // tail of further bins, each 1/128 wider than the last at most.
 inline constexpr int histogram_bins = 8192;
 inline constexpr int tail_bins = 4096;
-inline constexpr int tail_shift = 16;  // of a Float32's bits, which leaves seven of its fraction
+inline constexpr int tail_shift = 16;  // bits dropped from a Float32, leaving seven of its fraction
 
-// Areas are summed as whole numbers too, of which AreaSteps::unit has this many.
+// Areas are summed in fixed point too. This is the number of steps in AreaSteps::unit.
 inline constexpr float usual_area = 0x1p22F;
 inline constexpr int usual_weight_shift = 6;
 
-// How the areas of cells that differ are counted.
+// The fixed-point scale for areas, where cells differ in area.
 struct AreaSteps {
-  double unit;       // in square metres
-  int weight_shift;  // the bits that an area loses as a weight in a histogram, whose bins are one
-                     // word
+  double unit;  // in square metres
+  // The low bits that are dropped from an area to make a histogram weight, since a bin is only one
+  // word.
+  int weight_shift;
 };
 
-// To a multiple of `step`, a power of two or 0. Adding 2^23 steps pushes the finer bits off the
-// end; larger values have none. A direction that reaches `full_circle` becomes north, 0.
+// Rounds to a multiple of `step`, which is a power of two, or 0 for no rounding. Adding 2^23 steps
+// pushes the finer bits out of the mantissa; larger values have no such bits. A direction that
+// reaches `full_circle` becomes 0, which is north.
 CLINO_PORTABLE inline float rounded_to(float value, float step, float full_circle = INFINITY) {
   const float shift = copysignf(step * 0x1p23F, value);
   const float rounded = fabsf(value) < fabsf(shift) ? (value + shift) - shift : value;
   return rounded >= full_circle && full_circle < INFINITY ? 0 : rounded;
 }
 
-// What to gather of a product.
+// Which totals to gather for a product, and how a row stores them.
 struct TallyRules {
   float steps_per_unit = 1;      // a power of two
-  float rounding_step = 0;       // if the output is rounded, so are the values that describe it
-  float full_circle = INFINITY;  // likewise: directions from this up are stored as 0
-  float area_scale = 0;          // a cell's area times its metric's determinant; 0 if all are alike
+  float rounding_step = 0;       // the output's rounding, which the totals apply too
+  float full_circle = INFINITY;  // as in the output, directions from this up count as 0
+  float area_scale = 0;  // a cell's area times its metric's determinant; 0 if areas are equal
   int weight_shift = usual_weight_shift;  // see AreaSteps
   float bins_per_unit = 0;                // a power of two; 0 for no histogram
-  int bins_per_bar = 1;                   // of the histogram that is reported
+  int bins_per_bar = 1;                   // fine bins in each bar of the reported histogram
   bool has_tail = false;
-  bool is_signed = false;  // then the histogram has 0 in its middle, and the first class no start
-  bool is_direction = false;  // then each row has the sums of the values' sines and cosines
+  // If true, the histogram is centred on 0, and the first class has no lower bound.
+  bool is_signed = false;
+  bool is_direction = false;  // if true, each row has the sums of the values' sines and cosines
   int levels = 1;
   float thresholds[max_breaks + 1] = {-INFINITY};
   float percentile_step = 0;  // a power of two; 0 for no percentiles by zone
@@ -87,8 +92,9 @@ struct TallyRules {
     return rounded_to(value, rounding_step, full_circle);
   }
 
-  // Whether cells count by their areas. Sines and cosines then do so too, and a row ends with the
-  // sums of the values and of their squares times the areas. A second histogram has the areas.
+  // Whether cells are weighted by their areas. If they are, the sines and cosines are weighted too,
+  // a row ends with the area-weighted sums of the values and of their squares, and a second
+  // histogram holds the areas.
   [[nodiscard]] constexpr CLINO_PORTABLE bool by_area() const { return area_scale != 0; }
   [[nodiscard]] constexpr CLINO_PORTABLE int sines() const { return word::cells(levels); }
   [[nodiscard]] constexpr CLINO_PORTABLE int cosines() const { return sines() + 3; }
@@ -110,14 +116,14 @@ struct TallyRules {
     return bins() * (by_area() ? 2 : 1);
   }
 
-  // What a cell of that area, in steps, counts for in a histogram. No cell counts for nothing.
+  // Returns the histogram weight of a cell whose area is given in steps. The weight is at least 1.
   [[nodiscard]] constexpr CLINO_PORTABLE std::uint32_t weight_of(std::uint32_t area) const {
     const std::uint32_t weight = (area + (1U << weight_shift >> 1)) >> weight_shift;
     return weight > 0 ? weight : 1;
   }
 };
 
-// From 1, and 0 for NaN .
+// Returns the number of a value's class, counted from 1, or 0 for NaN.
 CLINO_PORTABLE inline float class_number(float value, const TallyRules& rules) {
   int number = 0;
   for (int level = 0; level < rules.levels; ++level)
@@ -125,7 +131,8 @@ CLINO_PORTABLE inline float class_number(float value, const TallyRules& rules) {
   return static_cast<float>(number);
 }
 
-// An integer that sorts as the float does, negatives too, with -0 taken for 0. Not for NaN.
+// Returns an integer that sorts as the float does, including negatives. -0 is treated as 0. `value`
+// must not be NaN.
 CLINO_PORTABLE inline std::uint32_t ordered(float value) {
   value += 0.0F;
   std::uint32_t bits = 0;
@@ -138,12 +145,13 @@ CLINO_PORTABLE inline std::uint32_t area_of(const BasicMetric<float>& metric, fl
   const float determinant =
       metric.east_per_column * metric.north_per_row - metric.east_per_row * metric.north_per_column;
   const float area = area_scale / fabsf(determinant);
-  // A row of cells on a pole has no width. Off the ground, there is no result to count.
+  // The area is not finite on a pole, where cells have no width, or outside the projection's
+  // domain, where there is no result to count. Both count as 0.
   const float counted = area < largest ? area + 0.5F : area < INFINITY ? largest : 0;
   return static_cast<std::uint32_t>(static_cast<std::int32_t>(counted));
 }
 
-// Of a window's cell, whether or not the cells differ.
+// Returns the area of a window's cell in steps, whether or not the cells differ in area.
 CLINO_PORTABLE inline std::uint32_t area_at(Index x, Index y, const MetricView& metric,
                                             const TallyRules& rules) {
   return rules.by_area() ? area_of(metric.at(x, y), rules.area_scale)
@@ -157,7 +165,8 @@ CLINO_PORTABLE inline int bin_of(float value, const TallyRules& rules) {
   return histogram_bins + in_tail < rules.bins() ? histogram_bins + in_tail : rules.bins() - 1;
 }
 
-// The sine of -90 to 90 degrees, in steps. Plain products and sums give the same on every device.
+// sine_in_steps() takes -90 to 90 degrees, and returns the sine times `sine_steps`. It uses a
+// Taylor series, because plain products and sums give the same bits on every device.
 inline constexpr float sine_steps = 0x1p21F;
 
 CLINO_PORTABLE inline int sine_in_steps(float degrees) {
@@ -176,7 +185,7 @@ struct SineAndCosine {
   int cosine;
 };
 
-// Of 0 to 360 degrees. Both are 0 for NaN.
+// Returns the fixed-point sine and cosine of 0 to 360 degrees. Both are 0 for NaN.
 CLINO_PORTABLE inline SineAndCosine direction_in_steps(float degrees) {
   const bool valid = degrees == degrees;
   const float from_south = valid ? degrees - 180 : 0;
@@ -185,7 +194,8 @@ CLINO_PORTABLE inline SineAndCosine direction_in_steps(float degrees) {
           sine_in_steps(valid ? beyond_side : 0)};
 }
 
-// Adds sign * magnitude * 2^shift to the wide number at word `first`, by add(word, amount).
+// Adds sign * magnitude * 2^shift to the multiword number that starts at word `first`, by calling
+// add(word, amount).
 template <class Add>
 CLINO_PORTABLE void add_multiword(Add add, int first, Word magnitude, int shift = 0, int sign = 1) {
   int at = first + shift / 32;
@@ -208,8 +218,8 @@ CLINO_PORTABLE void add_sums(Add add, long long sum, Word squares) {
   add_multiword(add, word::squares, squares);
 }
 
-// The sums of up to 64 cells that count by their areas. A square is taken in two halves, so that
-// each product fits a word.
+// The area-weighted sums of up to 64 cells. A square is split into two halves, so that each half
+// times an area fits in a word.
 struct AreaSums {
   enum { values, low_squares, high_squares, sines, cosines, count };
   static constexpr int most_cells = 64;
@@ -217,7 +227,7 @@ struct AreaSums {
 
   long long of[count] = {};
 
-  // `steps` is within usual_steps.
+  // The magnitude of `steps` must not exceed usual_steps.
   CLINO_PORTABLE void add(std::int32_t steps, std::uint32_t area) {
     const auto square = static_cast<Word>(static_cast<long long>(steps) * steps);
     of[values] += static_cast<long long>(steps) * static_cast<std::int32_t>(area);
@@ -243,7 +253,7 @@ struct AreaSums {
   }
 };
 
-// For a value beyond usual_steps, which is a whole number of steps as it stands.
+// Adds a value of more than usual_steps steps. Such a float is already a whole number of steps.
 template <class Add>
 CLINO_PORTABLE void add_large(Add add, float value, std::uint32_t area, const TallyRules& rules) {
   int exponent = 0;

@@ -12,9 +12,9 @@ struct ZoneName {
   ZoneId id;
   std::string text;
   bool is_number;
-  int dimension = 2;           // of polygons; 1 for lines and 0 for points
-  std::optional<double> size;  // in square metres, metres or points; else it is that of its cells
-  bool is_on_dem = false;      // if that is known
+  int dimension = 2;           // 2 for polygons, 1 for lines and 0 for points
+  std::optional<double> size;  // in square metres, metres or points; if unset, its cells' area
+  bool is_on_dem = false;      // true if the zone is known to lie on the DEM
 };
 
 // Which cells belong to which zones. A cell may be in several.
@@ -22,22 +22,22 @@ class Zones {
  public:
   virtual ~Zones() = default;
 
-  // Has each zone cover its cells of the window. Safe to call from many threads.
+  // Calls Tally::cover() for each zone's cells in the window. Safe to call from many threads.
   virtual void cover(const Rect& window, Tally& tally) = 0;
 
-  // Whether they are made of cells, and so have no sizes of their own.
+  // Whether the zones are made of raster cells, and so have no ZoneName::size.
   [[nodiscard]] virtual bool are_cells() const { return false; }
 
-  // Whether any can have a part of a cell, and so needs to know where a finer grid splits one.
+  // Whether a zone can cover part of a cell, and so needs to know which cells a finer grid splits.
   [[nodiscard]] virtual bool take_parts() const { return false; }
 
-  // How many there are, if that is known before the pass.
+  // Returns the number of zones, or 0 if that is not known before the pass.
   [[nodiscard]] virtual Index count() const { return 0; }
 
-  // Areas outside which no zone has a cell, if those are known.
+  // Returns areas outside which no zone has a cell, or nullopt if they are not known.
   [[nodiscard]] virtual std::optional<std::vector<Rect>> occupied() const { return std::nullopt; }
 
-  // All the zones, in the order of a report, given those that some window met.
+  // Returns all the zones in the report's order. `met` lists the zones that some window touched.
   [[nodiscard]] virtual std::vector<ZoneName> list(std::vector<ZoneId> met) const = 0;
 };
 
