@@ -30,7 +30,8 @@ void register_drivers() {
   static std::once_flag once;
   std::call_once(once, [] {
 #ifdef CLINO_SELF_CONTAINED
-    // No other code in the process has this GDAL. It embeds only some of its data.
+    // The wheel's GDAL is private to clino, so a process-wide setting is safe. That build embeds
+    // only some of its data files, and must be told where the rest are.
     CPLSetConfigOption("GDAL_DATA", (own_folder() / "gdal-data").c_str());
 #endif
     const GdalLog suppressed;  // a plugin that will not load matters only if a file needs it

@@ -1,6 +1,6 @@
 #pragma once
 
-// Owners for GDAL's C handles, and the means to hear its errors.
+// RAII owners for GDAL's C handles, the capture of GDAL's errors, and small wrappers of its C API.
 
 #include <cpl_string.h>
 #include <cpl_vsi.h>
@@ -34,11 +34,12 @@ using Crs = std::unique_ptr<std::remove_pointer_t<OGRSpatialReferenceH>, Closer<
 using CrsTransform = std::unique_ptr<std::remove_pointer_t<OGRCoordinateTransformationH>,
                                      Closer<OCTDestroyCoordinateTransformation>>;
 
-// Registers GDAL's drivers, unless the program has chosen its own.
+// Registers all of GDAL's drivers once, unless the host program has already registered GTiff and
+// MEM, and so has chosen its drivers itself.
 void register_drivers();
 
-// Collects what GDAL reports on this thread while it lives, instead of letting GDAL print it.
-// Return values are not enough: some failures show only here.
+// While it is in scope, collects the errors and warnings that GDAL reports on this thread, instead
+// of letting GDAL print them. Return values are not enough: some failures show only here.
 class GdalLog {
  public:
   GdalLog();
@@ -46,11 +47,12 @@ class GdalLog {
   GdalLog(const GdalLog&) = delete;
   GdalLog& operator=(const GdalLog&) = delete;
 
-  // For a failure that GDAL may hide or misname. Each of this thread's logs has then failed, and
-  // gives this sentence in place of any other.
+  // Records the root cause of a failure that GDAL may hide or misreport, such as a network error.
+  // Every GdalLog on this thread then counts as failed, and uses `sentence` as its whole message.
   static void note_for_all(const std::string& sentence);
 
-  // Returns action(), but throws an InputError with any such sentence in place of its own.
+  // Returns action(). If a root cause has been recorded, throws it as an InputError instead, in
+  // place of either the result or an InputError from action().
   template <class Action>
   auto naming_the_cause(Action action) const {
     try {
@@ -62,6 +64,7 @@ class GdalLog {
     throw InputError(*cause_);
   }
 
+  // Returns GDAL's first error, or else its first warning, or else an empty string.
   [[nodiscard]] std::string reason() const;
   [[nodiscard]] bool failed() const { return failure_ || cause_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
@@ -72,22 +75,26 @@ class GdalLog {
     if (!succeeded || failed()) throw Exception(sentence(what, advice));
   }
 
-  // For reading, where the call's own result decides. GDAL also reports failures that it gets over,
-  // such as a bad tag that nothing needs.
+  // Like require<InputError>(), but ignores GDAL's errors if the call succeeded: when reading, GDAL
+  // also reports errors that it recovers from, such as a bad tag that nothing needs. A recorded
+  // root cause still throws.
   void require_read(bool succeeded, std::string_view what) const {
     if (!succeeded || cause_) throw InputError(sentence(what, ""));
   }
   void require_no_hidden_failure() const { require_read(true, ""); }
 
-  // For calls that return nothing, such as closing a file, and for a whole run of calls.
+  // Throws if any failure has been logged. Use it after a call that returns no status, such as
+  // closing a file, or after a series of calls.
   template <class Exception>
   void require_no_failure(std::string_view what) const {
     if (failed()) throw Exception(sentence(what, ""));
   }
 
+  // Returns the message that require() would throw.
   [[nodiscard]] std::string sentence(std::string_view what, std::string_view advice) const;
 
-  // With any failure that GDAL got over.
+  // Adds GDAL's warnings about `file` to `warnings`. If there are none, adds the error that GDAL
+  // recovered from, if any.
   void pass_warnings_to(Warnings& warnings, const std::string& file) const;
 
  private:
@@ -99,7 +106,7 @@ class GdalLog {
   std::vector<std::string> warnings_;
 };
 
-// A GDAL setting for this thread only, while it lives.
+// Sets a GDAL configuration option for this thread only, and restores it on destruction.
 class ThreadSetting {
  public:
   ThreadSetting(const char* key, const char* value);
@@ -112,18 +119,20 @@ class ThreadSetting {
   std::optional<std::string> before_;
 };
 
-// While it lives, GDAL looks for a local file's side files by name. Otherwise it would list the
-// folder at each opening, which among thousands of tiles takes longer than a tile does.
+// While the result exists, GDAL looks for a local file's side files by name. Otherwise GDAL lists
+// the folder at each opening, which among thousands of tiles takes longer than processing a tile.
+// Returns null if the path is not local, or the user has set GDAL_DISABLE_READDIR_ON_OPEN.
 std::unique_ptr<ThreadSetting> without_listing_folder(const std::string& path);
 
-// Lets GDAL ask a Progress, and carries an exception from that round GDAL's frames.
+// Adapts a Progress to GDAL's progress callback. An exception must not unwind through GDAL, so
+// ask() stores it and tells GDAL to stop.
 class ProgressRelay {
  public:
   explicit ProgressRelay(Progress progress) : progress_(std::move(progress)) {}
 
   static int CPL_STDCALL ask(double done, const char* message, void* relay);
 
-  // Once GDAL has returned.
+  // Throws the stored exception, if any. Call this after GDAL has returned.
   void rethrow() const {
     if (error_) std::rethrow_exception(error_);
   }
@@ -133,7 +142,7 @@ class ProgressRelay {
   std::exception_ptr error_;
 };
 
-// Null, with the reason in the thread's GdalLog, if GDAL cannot.
+// Opens a raster read-only. On failure returns null, with the reason in this thread's GdalLog.
 Dataset open_raster(const std::string& path);
 
 std::string driver_of(GDALDatasetH dataset);
@@ -141,29 +150,30 @@ std::string driver_of(GDALDatasetH dataset);
 Size raster_size(GDALDatasetH dataset);
 Size block_size(GDALRasterBandH band);
 
-// Reads into `cells`, which are of `type` and in rows of `stride`. False if GDAL fails.
+// Reads `area` into `cells` as values of `type`, with rows `stride` cells apart. Returns false if
+// GDAL fails.
 bool read_cells(GDALRasterBandH band, const Rect& area, void* cells, GDALDataType type,
                 Index stride);
 
-// GDAL's null is an empty string.
+// Converts a C string from GDAL, treating null as empty.
 inline std::string text_of(const char* text) {
   return text != nullptr ? text : "";
 }
 
 std::vector<std::string> strings_of(CSLConstList list);
 
-// Of a dataset or a band, in the default domain.
+// Returns the metadata of a dataset or a band, in the default domain.
 std::map<std::string, std::string> metadata_of(GDALMajorObjectH object);
 
-// For a list that is the caller's to free.
+// Copies a string list that GDAL has left for the caller to free, and frees it.
 std::vector<std::string> take_strings(char** list);
 
 CPLStringList list_of(const std::vector<std::string>& strings);
 
-// Unless it is valid UTF-8, it is taken to be Latin-1.
+// Returns `text` unchanged if it is valid UTF-8, and otherwise converts it from Latin-1.
 std::string with_valid_utf8(const std::string& text);
 
-// In lower case and without the dot.
+// Returns the file extension, in lower case and without the dot.
 std::string extension_of(const std::string& path);
 
 // Whether GDAL, not the operating system, resolves the path.

@@ -1,5 +1,5 @@
 #pragma once
 
-// GDAL's own declaration, for headers that are also read by code which must not see GDAL.
+// Repeats GDAL's handle types, for headers that are included by code which must not include GDAL.
 using GDALDatasetH = void*;
 using GDALRasterBandH = void*;

@@ -15,8 +15,9 @@ namespace clino {
 namespace {
 
 #ifdef CLINO_SELF_CONTAINED
-// The wheel's curl knows no system. The system's list is better than the wheel's: it is kept up to
-// date, and has a company's own authorities.
+// Returns the path of a CA bundle, since the wheel's curl does not know where the system keeps one.
+// The system's bundle is preferred to the wheel's: it is kept up to date, and includes any
+// certificate authorities that a company has added.
 std::string trusted_certificates() {
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
@@ -28,7 +29,7 @@ std::string trusted_certificates() {
 
 GdalSettings settings_for(const std::vector<std::string>& config) {
   GdalSettings settings;
-  // GDAL would wait for ever.
+  // Without these timeouts, GDAL would wait for ever on a stalled connection.
   for (const auto& [key, value] : {std::pair{"GDAL_HTTP_CONNECTTIMEOUT", "15"},
                                    {"GDAL_HTTP_LOW_SPEED_TIME", "20"},
                                    {"GDAL_HTTP_LOW_SPEED_LIMIT", "1"}}) {
@@ -51,7 +52,8 @@ bool is_secret(const std::string& key) {
   return std::ranges::any_of(marks, [&](const char* mark) { return contains(key, mark); });
 }
 
-// Returns whether any source is remote. Relative names are made whole, for a copy elsewhere.
+// Replaces the remote source names in a VRT's XML with mounted names, and returns whether there
+// were any. Relative names are made absolute, because the edited copy is stored elsewhere.
 bool mount_sources(CPLXMLNode* node, const std::string& folder, Session& session) {
   bool any = false;
   for (; node != nullptr; node = node->psNext) {
@@ -113,9 +115,9 @@ void Session::run(const std::function<void()>& job) {
 }
 
 void Session::clean(std::string& text) const {
-  constexpr std::size_t shortest_secret = 6;  // "YES" is none
+  constexpr std::size_t shortest_secret = 6;  // so that a value such as "YES" is not masked
   if (const std::scoped_lock lock(secrets_mutex_); text.find_first_of("?@") != std::string::npos) {
-    // From the last, so that a query goes before any shorter one that it starts with.
+    // In reverse order, so that a query is erased before any shorter query that is a prefix of it.
     for (const std::string& secret : std::views::reverse(secrets_)) {
       for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos;)
         text.erase(at, secret.size());
@@ -139,7 +141,7 @@ void Session::clean(Report& report) const {
   if (report.tiles) clean(report.tiles->failures);
 }
 
-// It may be within an archive's name, or a subdataset's.
+// The remote address may be embedded in a longer name, such as an archive's or a subdataset's.
 std::string Session::mounted(const std::string& path) {
   for (const std::string& secret : secrets_in(path)) {
     const std::scoped_lock lock(secrets_mutex_);

@@ -8,21 +8,22 @@
 
 namespace clino {
 
-// All that one job has of GDAL beyond its files: its settings, which hold on its own threads alone,
-// and its use of the network.
+// One job's GDAL state, apart from its datasets: configuration options, which apply only on the
+// job's threads, and network access.
 class Session final : public ThreadContext {
  public:
   // `config` is KEY=VALUE pairs.
   Session(const std::vector<std::string>& config, const Progress& progress);
   ~Session() override;
 
-  // Null outside run().
+  // Returns the session that this thread is working for, or null outside run().
   static Session* of_this_thread() { return dynamic_cast<Session*>(current); }
 
-  // Calls job() within it. No Error that comes out holds a secret.
+  // Calls job() with this session active. Secrets are removed from any Error that it throws.
   void run(const std::function<void()>& job);
 
-  // Takes the secrets out of these.
+  // Removes passwords, URL queries and the values of secret settings from text that the user will
+  // see. Also turns mounted names back into the user's spelling.
   void clean(std::string& text) const;
   void clean(std::vector<std::string>& texts) const;
   void clean(Report& report) const;
@@ -32,10 +33,12 @@ class Session final : public ThreadContext {
   Requests& requests() { return requests_; }
   RemoteFiles& files() { return files_; }
 
-  // See name_for_gdal().
+  // Returns `path` with any remote address replaced by its mounted name (see mounts.hpp). Remembers
+  // the path's secrets for clean().
   std::string mounted(const std::string& path);
 
-  // A VRT that names remote sources is opened as a copy, in which they are mounted.
+  // Returns the name by which to open a VRT. If the VRT has remote sources, that is an in-memory
+  // copy in which they have mounted names; otherwise it is `name`.
   std::string vrt_to_open(const std::string& name);
 
  private:
@@ -48,13 +51,15 @@ class Session final : public ThreadContext {
   std::set<std::string> secrets_;  // the queries and passwords of the names that the job has used
 
   std::mutex mutex_;
-  std::map<std::string, std::string> vrts_;  // to copies in memory, or to themselves
+  std::map<std::string, std::string> vrts_;  // from a VRT's name to what vrt_to_open() returns
 };
 
-// What to give GDAL for a path of the user's: the same, unless some of it is remote.
+// Returns the name to give GDAL for a user's path. The path is unchanged unless it is remote,
+// contains a remote name, or is a VRT with remote sources.
 std::string name_for_gdal(const std::string& path);
 
-// Starts to fetch ranges that are about to be read, if GDAL's name is for a remote file.
+// Starts fetching byte ranges that are about to be read. Does nothing unless `gdal_name` is the
+// mounted name of a remote file.
 void prefetch_ranges(const std::string& gdal_name, std::vector<ByteRange> ranges);
 
 }  // namespace clino

@@ -75,7 +75,7 @@ std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs) {
 }
 
 bool is_angular(OGRSpatialReferenceH crs) {
-  // A planetocentric CRS is none of GDAL's kinds.
+  // GDAL puts a planetocentric CRS in none of its categories, so that is found by elimination.
   return OSRIsGeographic(crs) != 0 || (OSRIsProjected(crs) == 0 && OSRIsLocal(crs) == 0 &&
                                        OSRIsGeocentric(crs) == 0 && OSRIsVertical(crs) == 0);
 }
@@ -108,8 +108,8 @@ OGRSpatialReferenceH unless_stand_in(OGRSpatialReferenceH crs) {
   const char* stated = OSRGetName(crs);
   const std::string name = lowercase(text_of(stated));
   if (stated == nullptr && OSRGetAxesCount(crs) == 0) return nullptr;
-  if (name.starts_with("undefined") && name.ends_with("srs")) return nullptr;  // GeoPackage's
-  // One in feet does say something.
+  if (name.starts_with("undefined") && name.ends_with("srs")) return nullptr;  // from GeoPackage
+  // A nameless local CRS is a placeholder only if it is in metres: any other unit is information.
   const bool nameless = is_one_of(name, {"", "arbitrary", "unknown", "unnamed", "nonearth"});
   return nameless && OSRIsLocal(crs) != 0 && OSRGetLinearUnits(crs, nullptr) == 1 ? nullptr : crs;
 }

@@ -8,35 +8,38 @@
 
 namespace clino {
 
-// From any text that GDAL understands, with x to the east as in a geotransform. Null if it is none.
+// Parses any CRS text that GDAL understands, or returns null. The result has the traditional GIS
+// axis order, with x to the east as in a geotransform.
 Crs parse_crs(const std::string& text);
 
+// Returns the CRS as WKT2. Throws InputError if GDAL cannot export it.
 std::string wkt_of(OGRSpatialReferenceH crs);
 
-// As WKT, without any vertical part.
+// Returns the CRS as WKT2 without any vertical part. Throws InputError if that fails.
 std::string horizontal_wkt(OGRSpatialReferenceH crs);
 
-// Of two horizontal CRSs as WKT, however each is spelt.
+// Whether two horizontal CRSs, given as WKT, are equivalent, however each is spelt.
 bool same_crs(const std::string& one, const std::string& other);
 
 std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs);
 
-// Of the map's axes; nothing for lat/lon.
+// Returns the unit of the map's axes, or nullopt if the CRS is null or angular.
 std::optional<LengthUnit> linear_unit(OGRSpatialReferenceH crs);
 
 // Whether the axes are angles.
 bool is_angular(OGRSpatialReferenceH crs);
 
-// Whether they are longitude and latitude about the body's own poles, and not about rotated ones.
+// Whether the axes are longitude and latitude about the body's true poles, not rotated ones.
 bool is_plain_lon_lat(OGRSpatialReferenceH crs);
 
-// 360 degrees, in the unit of a lat/lon CRS.
+// Returns a full turn, 360 degrees, in the angular unit of a lat/lon CRS.
 double turn_of(OGRSpatialReferenceH lon_lat);
 
-// Whether it has a vertical axis, and that measures depths.
+// Whether the CRS has a vertical axis that measures depth.
 bool points_down(OGRSpatialReferenceH crs);
 
-// Null for an empty CRS, and for those that GDAL's drivers make up when a file has none.
+// Returns `crs`, or null if it is empty or is a placeholder that a GDAL driver invents for a file
+// with no CRS.
 OGRSpatialReferenceH unless_stand_in(OGRSpatialReferenceH crs);
 
 inline OGRSpatialReferenceH crs_of(GDALDatasetH dataset) {

@@ -17,7 +17,7 @@ struct Georeference {
   std::optional<GeoTransform> transform;
   std::string crs;  // the horizontal CRS as WKT, or empty
 
-  // What the file says of the transform's unit. These matter only without a CRS.
+  // The unit that the file states for the transform. These two fields matter only without a CRS.
   std::optional<double> axis_metres;
   bool axes_in_degrees = false;
 };

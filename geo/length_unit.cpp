@@ -51,8 +51,8 @@ bool is_geopotential(std::string words) {
   return is_one_of(words, {"m2s-2", "m2/s2", "m+2s-2", "jkg-1", "j/kg", "m²s⁻²", "m²/s²"});
 }
 
-// Whether the words scale a unit or make another of it, as "m/10", "feet x 100", "tenths of a
-// metre" and "m s-1" do. The year of a datum, as in "feet NAVD 88", does not.
+// Whether the text scales a unit or derives another from it, as "m/10", "feet x 100", "tenths of a
+// metre" and "m s-1" do. The year of a datum, as in "feet NAVD 88", does not count.
 bool has_arithmetic(const std::string& words) {
   static const std::regex signs(
       R"([/*^%]|²|³|×|(^|[^a-z0-9])x?(\d|10+|\d*\.\d+|\de-?\d+)($|[^0-9])|\b(m|ft)\d|)"
@@ -60,7 +60,7 @@ bool has_arithmetic(const std::string& words) {
   return std::regex_search(words, signs);
 }
 
-// Runs of letters.
+// Splits lower-case text into its runs of letters.
 std::vector<std::string> words_in(const std::string& text) {
   std::vector<std::string> words(1);
   for (const char c : text) {
@@ -92,10 +92,10 @@ std::optional<LengthUnit> parse_length_unit(const std::string& words) {
   if (!(std::isfinite(multiple) && multiple > 0) || text.size() > longest) return std::nullopt;
   if (!length_unit_named(rest) && has_arithmetic(rest)) return std::nullopt;
 
-  // The first unit, by its longest run of words: "feet (US)" is not "feet".
+  // Take the first unit named, by its longest match: "feet (US)" is the survey foot, not "feet".
   const std::vector<std::string> all = words_in(rest);
   for (std::size_t first = 0; first < all.size(); ++first) {
-    if (all[first] == "in" && all.size() > 1) continue;  // among other words, it is no inch
+    if (all[first] == "in" && all.size() > 1) continue;  // the preposition, not the inch
     std::optional<LengthUnit> unit;
     std::string letters;
     for (std::size_t last = first; last < std::min(all.size(), first + 4); ++last) {

@@ -8,23 +8,23 @@ namespace clino {
 struct LengthUnit {
   std::string name;
   double metres = 1;
-  double per_value = 1;  // how many of it a value of 1 is: 100 for "100 km"
+  double per_value = 1;  // units in a stored value of 1: 100 for "100 km"
 };
 
-// Under our own name for it, if we have one.
+// Returns the unit that is `metres` long, under clino's name for it if it has one, or else `name`.
 LengthUnit length_unit_of(const std::string& name, double metres);
 
-// From words that name a unit in any case and usual spelling: "ft", "height in metres", "0.1 m".
-// Geopotential counts as metres of height.
+// Parses free text that names a unit, in any case and usual spelling: "ft", "height in metres",
+// "0.1 m". Geopotential counts as metres of height. Returns nullopt if no length is recognised.
 std::optional<LengthUnit> parse_length_unit(const std::string& words);
 
-// From nothing but a unit's name, in any case and usual spelling.
+// Like parse_length_unit(), but the text must be a unit's name and nothing else.
 std::optional<LengthUnit> length_unit_named(const std::string& name);
 
-// Whether words that stand where a unit should only say that there is none: "unspecified", "1".
+// Whether the text of a unit field is only a placeholder, such as "unspecified" or "1".
 bool states_no_unit(const std::string& words);
 
-// The two feet differ by less.
+// Whether two lengths agree to 1 part in 100,000. The international and US survey feet do.
 bool same_length(double metres, double other);
 
 }  // namespace clino

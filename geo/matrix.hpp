@@ -8,7 +8,7 @@
 
 namespace clino {
 
-// 2x2, row by row.
+// A 2x2 matrix, in row-major order.
 struct Matrix {
   double a, b;
   double c, d;
@@ -18,7 +18,7 @@ struct Matrix {
   [[nodiscard]] Matrix transposed() const { return {a, c, b, d}; }
   [[nodiscard]] Matrix inverse() const { return Matrix{d, -b, -c, a} * (1 / determinant()); }
 
-  // The most and the least that it stretches any direction.
+  // Returns the singular values: the most and the least that the matrix stretches any direction.
   [[nodiscard]] std::pair<double, double> stretches() const {
     const double turning = std::hypot(a + d, c - b) / 2;
     const double mirroring = std::hypot(a - d, c + b) / 2;
@@ -33,7 +33,7 @@ struct Matrix {
   }
 };
 
-// Its columns are one column step and one row step, on the map.
+// Returns the transform's linear part, whose columns are one column step and one row step.
 inline Matrix steps_of(const GeoTransform& t) {
   return {t[1], t[2], t[4], t[5]};
 }
@@ -43,7 +43,8 @@ struct MapPoint {
   double y;
 };
 
-// Columns and rows count from the raster's corner: a cell's centre is at a half.
+// Converts a column and row to map coordinates. Both count from the raster's corner, so the first
+// cell's centre is (0.5, 0.5).
 inline MapPoint map_point(const GeoTransform& t, double column, double row) {
   return {t[0] + column * t[1] + row * t[2], t[3] + column * t[4] + row * t[5]};
 }
@@ -60,7 +61,8 @@ inline MapPoint cell_point(const GeoTransform& t, MapPoint point) {
   return {to_cells.a * x + to_cells.b * y, to_cells.c * x + to_cells.d * y};
 }
 
-// The transform of a grid whose cell at (column, row) lies at map_point(cells, column, row) of `t`.
+// Composes two transforms. `cells` maps a second grid's columns and rows to those of `t`, and the
+// result maps them to map coordinates.
 inline GeoTransform through(const GeoTransform& t, const GeoTransform& cells) {
   const MapPoint corner = map_point(t, cells[0], cells[3]);
   const Matrix steps = steps_of(t) * steps_of(cells);
@@ -73,7 +75,7 @@ inline GeoTransform inverse_of(const GeoTransform& t) {
   return {origin.x, steps.a, steps.b, origin.y, steps.c, steps.d};
 }
 
-// Whether no corner of a raster of that size is further than `cells` from its place in the other.
+// Whether two transforms put every corner of a raster of this size within `cells` of each other.
 inline bool same_grid(const GeoTransform& one, const GeoTransform& other, Size size,
                       double cells = 0.01) {
   for (const Index column : {Index{0}, size.width}) {
@@ -98,7 +100,8 @@ inline bool within_lon_lat(const GeoTransform& transform, Size size) {
   return true;
 }
 
-// From a cell's steps, in metres east and north, to the matrix of a Metric.
+// Returns the matrix of a Metric, which turns the rises over a column step and a row step into a
+// gradient. `steps` is in metres east and north, and `height_metres` is the unit of height.
 inline Matrix gradient_matrix(const Matrix& steps, double height_metres) {
   return steps.inverse().transposed() * height_metres;
 }

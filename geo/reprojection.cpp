@@ -13,7 +13,7 @@ std::vector<MapPoint> Reprojection::of(const std::vector<MapPoint>& points) cons
   std::vector<int> good(points.size());
   for (std::size_t k = 0; k < points.size(); ++k) x[k] = points[k].x, y[k] = points[k].y;
   if (transform_ && !points.empty()) {
-    const GdalLog suppressed;  // each point says for itself whether it failed
+    const GdalLog suppressed;  // `good` reports failures point by point
     OCTTransformEx(transform_.get(), static_cast<int>(points.size()), x.data(), y.data(), nullptr,
                    good.data());
   }

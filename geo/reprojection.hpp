@@ -13,9 +13,10 @@ class Reprojection {
  public:
   Reprojection(OGRSpatialReferenceH from, OGRSpatialReferenceH to);
 
+  // Whether PROJ found a transformation between the two CRSs.
   [[nodiscard]] bool exists() const { return transform_ != nullptr; }
 
-  // A point that has no place there becomes NaN.
+  // Transforms points. One that cannot be transformed becomes NaN in of(), and nullopt in of_one().
   [[nodiscard]] std::vector<MapPoint> of(const std::vector<MapPoint>& points) const;
   [[nodiscard]] std::optional<MapPoint> of_one(MapPoint point) const;
 

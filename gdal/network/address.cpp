@@ -9,7 +9,7 @@
 namespace clino {
 namespace {
 
-// The ways to start a remote name. GDAL's own way is the last.
+// Equivalent prefixes for a remote name. The last of each group is the one given to GDAL.
 using Spellings = std::array<std::string_view, 3>;
 
 constexpr std::array<Spellings, 5> spellings{
@@ -19,7 +19,8 @@ constexpr std::array<Spellings, 5> spellings{
      {"gs://", "/vsigs_streaming/", "/vsigs/"},
      {"az://", "/vsiaz_streaming/", "/vsiaz/"}}};
 
-// Where the "user:password@" of a URL ends, or else `host`. The URL ends at `end`.
+// Returns the position just past a URL's "user:password@", or `host` if it has none. `host` is the
+// position after "://", and the URL ends at `end`.
 std::size_t end_of_password(std::string_view text, std::size_t host, std::size_t end) {
   const std::string_view authority = text.substr(host, std::min(text.find('/', host), end) - host);
   return host + (authority.rfind('@') + 1);
@@ -84,7 +85,7 @@ std::optional<Address> address_of(const std::string& path) {
     const bool is_web = all.front().starts_with("http");
     const std::size_t query =
         is_web ? std::min(path.find_first_of("?#"), path.size()) : path.size();
-    // GDAL's drivers for web services go by the URL itself.
+    // GDAL's drivers for web services recognise the URL itself, so it must reach them unchanged.
     if (contains(lowercase(path.substr(query)), "service=")) break;
     const std::size_t key = std::min(path.find('/', given->size()), query);
     return Address{fmt::format("{}{}", all.back(), path.substr(given->size(), key - given->size())),

@@ -9,21 +9,22 @@
 
 namespace clino {
 
-// "https://user:password@host/a/dem.tif?signature", "s3://bucket/a/dem.tif",
-// "/vsis3/bucket/a/dem.tif"
+// A parsed remote name, such as "https://user:password@host/a/dem.tif?signature",
+// "s3://bucket/a/dem.tif" or "/vsis3/bucket/a/dem.tif".
 struct Address {
   std::string root;   // as GDAL spells it: "/vsicurl/https://user:password@host", "/vsis3/bucket"
   std::string key;    // "/a/dem.tif"
   std::string query;  // "?signature", with any "#fragment"
   std::string root_as_given;
 
-  // From GDAL's "/vsicurl?useragent=a&url=...", apart from the URL. The keys are in lower case.
+  // The options of a name like "/vsicurl?useragent=a&url=...", except `url`. Keys are lower case.
   std::map<std::string, std::string> options;
 
-  // Of a file on the web. A fragment is no part of a request, so it is left out.
+  // Returns the URL to request; only valid if is_web(). A fragment is not sent, so it is left out.
   [[nodiscard]] std::string url() const;
 
-  // The same for every spelling that differs only in its scheme or its fragment.
+  // Returns GDAL's spelling of the name. Names that differ only in their prefix ("s3://" or
+  // "/vsis3/", say) or their fragment give the same result.
   [[nodiscard]] std::string for_gdal() const;
 
   [[nodiscard]] bool is_web() const { return root.starts_with("/vsicurl/"); }
@@ -32,17 +33,19 @@ struct Address {
   [[nodiscard]] std::string normal_key() const;
 };
 
+// Parses a remote name. Returns nullopt for any other path, and for URLs that are left to GDAL: web
+// services, and those that it must sign for the Planetary Computer.
 std::optional<Address> address_of(const std::string& path);
 
 inline bool is_remote(const std::string& path) {
   return address_of(path).has_value();
 }
 
-// The query and the password of a name, as they are spelt there. A query may hold spaces, so it
-// cannot be told from the rest of a sentence without knowing the name.
+// Returns the query and the "user:password@" of a name, exactly as spelt there. A query may contain
+// spaces, so it can be found in a message only by searching for its exact text.
 std::vector<std::string> secrets_in(const std::string& name);
 
-// With the password and the query taken out of every URL in it.
+// Returns `text` with the password and the query removed from every URL in it.
 std::string without_secrets(const std::string& text);
 
 }  // namespace clino

@@ -25,7 +25,7 @@ struct MountTable {
 };
 
 MountTable& mount_table() {
-  static auto* const table = new MountTable;  // outlives threads at exit
+  static auto* const table = new MountTable;  // never freed: threads may use it during exit
   return *table;
 }
 
@@ -33,7 +33,7 @@ std::string normal_form(const std::string& key) {
   return contains(key, "/.") ? std::filesystem::path(key).lexically_normal().string() : key;
 }
 
-// GDAL gives its callbacks the name without the prefix.
+// Looks up a mounted name that lacks "/vsiclino/", which is how GDAL passes names to its callbacks.
 std::optional<Mounted> mounted_under(const std::string& rest) {
   Index number = -1;
   const char* key = std::from_chars(rest.data(), rest.data() + rest.size(), number).ptr;
@@ -59,8 +59,9 @@ bool looks_for_side_files(const Address& address) {
   return uppercase(CPLGetConfigOption("GDAL_DISABLE_READDIR_ON_OPEN", "")) != "EMPTY_DIR";
 }
 
-// By GDAL's settings, and short of the endless "dem.tif.msk.ovr.ovr.ovr" that GDAL would go on to
-// if a server had an answer for every name.
+// Whether a name that GDAL guessed is worth a request. This applies GDAL's CPL_VSIL_CURL_ALLOWED_*
+// settings. It also limits nested extensions, since GDAL would try "dem.tif.msk.ovr.ovr.ovr" and so
+// on for ever if a server answered for every name.
 bool may_guess(const Address& address) {
   const std::string key = lowercase(address.key);
   int depth = 0;
@@ -79,8 +80,8 @@ bool may_guess(const Address& address) {
                              });
 }
 
-// Some servers answer for names that they lack: with a web page, or, if the query picks the file,
-// with that file again.
+// Whether a guessed file only appears to exist. Some servers answer for names that they lack: with
+// a web page or, if the query selects the file, with the original file again.
 bool is_false_answer(const Mounted& guess, const std::shared_ptr<RemoteFiles::File>& file) {
   const std::string start = lowercase(trimmed(guess.files.start_of(file)));
   if (start.starts_with("<!doctype html") || start.starts_with("<html")) return true;
@@ -89,7 +90,8 @@ bool is_false_answer(const Mounted& guess, const std::shared_ptr<RemoteFiles::Fi
   return !named.key.empty() && guess.files.look_alike(file, guess.files.find(named));
 }
 
-// GDAL tries the name of a Zarr store both as a file and as a folder, and needs neither to answer.
+// Whether the user or a VRT gave this name, so that a refusal is an error. Zarr stores are exempt:
+// GDAL tries their names both as files and as folders, and needs neither request to succeed.
 bool was_named(const Mounted& mounted) {
   return !mounted.guessed_from && !contains(lowercase(mounted.address.key), ".zarr");
 }
@@ -102,9 +104,10 @@ struct OpenFile {
   bool ended = false;
 };
 
-// A failure is told to every GdalLog, since GDAL takes a side file that it cannot open for none. A
-// bucket that may not be listed denies the names that it lacks, so a denied guess counts as absent,
-// unless a list has shown the file.
+// Opens a mounted file, or returns null. A network failure is recorded in every GdalLog, because
+// GDAL treats a side file that it cannot open as absent. A bucket that forbids listing answers
+// "denied" for names that it lacks, so a denied guess counts as absent, unless a listing has shown
+// the file.
 std::unique_ptr<OpenFile> open_mounted(const std::string& name) {
   const std::optional<Mounted> mounted = mounted_under(name);
   if (!mounted) return nullptr;
@@ -121,8 +124,8 @@ std::unique_ptr<OpenFile> open_mounted(const std::string& name) {
   return std::make_unique<OpenFile>(OpenFile{*mounted, file, version.size});
 }
 
-// Returns their names, and starts the requests. Left to itself, GDAL would list the folder of a
-// TIFF, or try some forty names in turn.
+// Starts requests for a TIFF's likely side files, and returns their names. Left to itself, GDAL
+// would list the TIFF's folder, or try some forty names in turn.
 std::vector<std::string> ask_for_side_files(const Mounted& tiff) {
   const std::filesystem::path path = tiff.address.key;
   const std::string own = path.filename();
@@ -153,7 +156,8 @@ bool starts_as_tiff(const std::string& name) {
   return is_one_of(start.substr(0, 4), {"II*\0"sv, "II+\0"sv, "MM\0*"sv, "MM\0+"sv});
 }
 
-// Null leaves GDAL to try each name that it can think of.
+// GDAL's sibling_files callback: returns the file's name and the names of its side files. Returning
+// null leaves GDAL to probe for every side file that it knows of.
 char** side_files_of(void* /*data*/, const char* name) {
   const std::optional<Mounted> mounted = mounted_under(name);
   if (!mounted) return nullptr;
@@ -167,7 +171,8 @@ char** side_files_of(void* /*data*/, const char* name) {
   return list_of(found).StealList();
 }
 
-// Only the search for side files gives a limit.
+// GDAL's read_dir callback. Only GDAL's search for side files passes a limit, and that search is
+// refused a listing.
 char** list_mounted(void* /*data*/, const char* name, int limit) {
   const std::optional<Mounted> mounted = limit == 0 ? mounted_under(name) : std::nullopt;
   if (!mounted) return nullptr;
@@ -185,7 +190,7 @@ int stat_mounted(void* /*data*/, const char* name, VSIStatBufL* status, int /*fl
     status->st_size = static_cast<decltype(status->st_size)>(open->size);
     return 0;
   }
-  // The one kind of raster that is a folder.
+  // Not a file, so check for a Zarr store, the only kind of raster that is a folder.
   const std::string key = lowercase(name);
   const std::size_t store = key.find(".zarr");
   const auto has = [&](const char* part) {

@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::uint64_t mebibyte = 1 << 20;
 
-// GDAL remembers that a file was missing, or that a listing lacked it. Neither may decide a retry.
+// Returns the reply for a failed call. If a retry may follow, clears GDAL's cache for the folder:
+// GDAL remembers that a file was missing or unlisted, and would answer the retry from that.
 Reply forgetting_failure(const StorageCall& call) {
   Reply reply = call.reply();
   const std::string name = call.name();
@@ -40,13 +41,14 @@ class ObjectStorage final : public Server {
     const StorageCall call(address);
     const ResponseHeaders headers(
         take_strings(VSIGetFileMetadata(call.name(), "HEADERS", nullptr)));
-    const bool is_empty = call.status() == 416;  // it has no first byte to ask for
+    const bool is_empty = call.status() == 416;  // an empty object has no range to return
     if (!is_empty && !headers.file_size()) return forgetting_failure(call);
     version = headers.version(headers.file_size().value_or(0));
     return {};
   }
 
-  // GDAL does not give the headers of a range, so a change shows only when the job looks again.
+  // GDAL does not expose the headers of a ranged read, so a changed object is noticed only when the
+  // job checks its version again.
   Reply read(const Address& address, const RemoteVersion& /*version*/, std::uint64_t offset,
              std::span<std::byte>& missing) const override {
     const StorageCall call(address);
@@ -78,8 +80,8 @@ class ObjectStorage final : public Server {
   }
 };
 
-// Closing an upload completes it, unless it has met an error. Seeking in it is such an error, after
-// which GDAL removes its parts.
+// GDAL has no call to cancel an upload, and closing one completes it unless it has met an error.
+// Seeking provokes such an error, after which GDAL removes the parts.
 void cancel_upload(VsiFile upload) {
   static_cast<void>(VSIFSeekL(upload.get(), VSIFTellL(upload.get()) + 1, SEEK_SET));
 }
@@ -90,7 +92,7 @@ Reply send_file(const std::filesystem::path& from, const Address& to, std::uint6
   std::ifstream file(from, std::ios::binary);
   Reply unreadable{Reply::Kind::denied, "the temporary file cannot be read"};
   if (!file) return unreadable;
-  // Azure's usual blobs grow in plain sight.
+  // On Azure, ask for a block blob: GDAL's default append blob is visible while incomplete.
   VsiFile upload(
       VSIFOpenEx2L(call.name(), "wb", TRUE,
                    to.root.starts_with("/vsiaz/") ? list_of({"BLOB_TYPE=BLOCK"}).List() : nullptr));
@@ -111,6 +113,7 @@ Reply send_file(const std::filesystem::path& from, const Address& to, std::uint6
   return VSIFCloseL(upload.release()) == 0 ? Reply() : call.reply();
 }
 
+// Whether the object has the same bytes as the local file. This downloads the object.
 bool holds_file(const Address& address, const RemoteVersion& version,
                 const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -129,14 +132,15 @@ bool holds_file(const Address& address, const RemoteVersion& version,
   return !Requests::is_abandoned();
 }
 
-// S3 may answer the request that joins the parts with 200 and an error, which GDAL does not read.
+// Checks that a multipart upload really made the object. S3 may answer CompleteMultipartUpload with
+// status 200 and an error in the body, which GDAL does not read.
 Reply check_joined_parts(const std::filesystem::path& from, std::uint64_t size, const Address& to,
                          const RemoteVersion& before) {
   RemoteVersion after;
   Reply reply = object_storage().look(to, after);
   if (reply.denied()) reply.reason += ", when clino looked for the object that it had sent";
   if (!reply.here() && !reply.absent()) return reply;
-  // The same bytes, sent again, get the same ETag.
+  // Uploading identical bytes gives the same ETag, so an unchanged version does not prove failure.
   const bool is_new = !after.same_as(before) || after.last_modified != before.last_modified;
   if (reply.here() && after.size == size && (is_new || holds_file(to, after, from))) return {};
   return {Reply::Kind::failed, "it took the parts, but did not make the object"};
@@ -145,7 +149,7 @@ Reply check_joined_parts(const std::filesystem::path& from, std::uint64_t size, 
 }  // namespace
 
 const Server& object_storage() {
-  static const auto* const storage = new ObjectStorage;  // outlives threads at exit
+  static const auto* const storage = new ObjectStorage;  // never freed: may be in use during exit
   return *storage;
 }
 
@@ -176,7 +180,7 @@ Reply put_object(const std::filesystem::path& from, const Address& to, const Gda
     return send_file(from, to, part * mebibyte, state);
   }();
   if (reply.here() && in_parts) reply = check_joined_parts(from, size, to, before);
-  // GDAL leaves the parts behind if the last of them fails, or their joining does.
+  // GDAL leaves the parts on the server if the last part fails, or if joining them fails.
   if (!reply.here() && state.has_parts) abort_uploads(to);
   state.has_parts = false;
   return reply;
@@ -188,7 +192,8 @@ Reply abort_uploads(const Address& address) {
 }
 
 Reply delete_object(const Address& address) {
-  // GDAL deletes only what it has seen to exist, and this also gives the cause if it does not.
+  // GDAL deletes only objects that it has seen to exist. Looking first also gives the cause when
+  // the object cannot be seen.
   RemoteVersion version;
   if (Reply reply = object_storage().look(address, version); !reply.here()) return reply;
   const StorageCall call(address);

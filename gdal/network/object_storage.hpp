@@ -1,6 +1,7 @@
 #pragma once
 
-// Single tries at changing object storage, for the threads of Requests. See server.hpp for reading.
+// Writing to and deleting from object storage. Each call is a single attempt, to be run on a thread
+// of Requests. See server.hpp for reading.
 
 #include <atomic>
 #include <filesystem>
@@ -10,23 +11,24 @@
 
 namespace clino {
 
-// What the job that waits for an upload shares with the thread that makes it.
+// State shared between the thread that performs an upload and the job that waits for it.
 struct UploadState {
   std::atomic<bool> cancelled = false;
-  std::atomic<bool> has_parts = false;  // the server holds some, and charges for them
+  std::atomic<bool> has_parts = false;  // the server holds unjoined parts, and charges for them
 };
 
-// The reply is `here` only if the object now holds the file. `retries` are the settings with which
-// GDAL repeats a part that fails.
+// Uploads a file, in parts if it is large. The reply is `here` only if the object holds the file
+// afterwards. `retries` are the settings with which GDAL repeats a part that fails.
 Reply put_object(const std::filesystem::path& from, const Address& to, const GdalSettings& retries,
                  UploadState& state);
 
-// Removes the parts of unfinished uploads whose keys start with this one.
+// Aborts the unfinished multipart uploads whose keys start with the address's key.
 Reply abort_uploads(const Address& address);
 
 Reply delete_object(const Address& address);
 
-// The size of an upload's parts in MiB: `usual`, or more if the storage allows too few of those.
+// Returns the part size for an upload in MiB: `usual`, or more if the file would otherwise need
+// more than `most_parts` parts.
 std::uint64_t part_mebibytes(std::uint64_t file_bytes, std::uint64_t usual,
                              std::uint64_t most_parts);
 

@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::uint64_t least_request = FileStart::usual_bytes;
 constexpr std::uint64_t most_request = 4 << 20;
-constexpr std::uint64_t most_read_bytes = 16 << 20;    // kept, in case they are wanted again
-constexpr std::uint64_t most_ahead_bytes = 512 << 20;  // only if prefetches go unread
+constexpr std::uint64_t most_read_bytes = 16 << 20;    // cached after being read, for reuse
+constexpr std::uint64_t most_ahead_bytes = 512 << 20;  // reached only if prefetches go unread
 
 using Bytes = std::vector<std::byte>;
 
@@ -46,13 +46,14 @@ std::string folder_of(const Address& address) {
 
 }  // namespace
 
+// A byte range of a file that is cached or being fetched.
 struct RemoteFiles::Piece {
   std::weak_ptr<File> file;
   std::uint64_t offset;
-  std::uint64_t size;  // at most, for a file's first
+  std::uint64_t size;  // for a file's first piece, this may exceed the file's size
   std::shared_ptr<Download> download;
   PendingReply reply;
-  std::uint64_t unread = 0;  // of a prefetch
+  std::uint64_t unread = 0;  // prefetched bytes that have yet to be read
   std::optional<std::list<std::shared_ptr<Piece>>::iterator> in_read;
 
   [[nodiscard]] std::uint64_t end() const { return offset + size; }
@@ -64,14 +65,14 @@ class RemoteFiles::File {
   struct Opened {
     Address address;
     RemoteVersion version;
-    Bytes whole;  // only if the server has no ranges
+    Bytes whole;  // the entire file, if the server does not support ranges
   };
 
   std::shared_ptr<Opened> opened;
   PendingReply reply;
   Pieces pieces;
   bool is_prefetched = false;
-  std::string digest;  // of all its bytes, once that has been needed
+  std::string digest;  // a hash of the whole file, computed on demand
 };
 
 std::shared_ptr<RemoteFiles::File> RemoteFiles::find(const Address& address) {
@@ -117,7 +118,7 @@ std::vector<RemoteFiles::Status> RemoteFiles::statuses_now(const std::vector<Add
   }
   std::vector<Status> statuses;
   for (const auto& [version, pending] : asked) {
-    // A stopped job must not wait a moment for each of thousands.
+    // Once the job is stopped, skip the remaining waits: there may be thousands.
     const bool is_stopped = !statuses.empty() && statuses.back().reply.kind == Reply::Kind::stopped;
     const Reply reply = is_stopped ? statuses.back().reply : requests_.wait(pending);
     statuses.push_back({reply, reply.here() ? *version : RemoteVersion()});
@@ -146,7 +147,8 @@ void RemoteFiles::require_unchanged(const std::vector<Address>& addresses) {
   const std::vector<Status> statuses = statuses_now(asked);
   for (std::size_t k = 0; k < asked.size(); ++k) {
     const auto& [reply, now] = statuses[k];
-    // A link may have expired since, but each range from the web has shown its version already.
+    // A signed link may have expired since. That is harmless on the web, where the file's version
+    // was checked with every range that was read.
     if (reply.denied() && asked[k].is_web()) continue;
     if (reply.kind == Reply::Kind::stopped) throw Cancelled();
     const bool has_changed = reply.absent() || (reply.here() && !now.same_as(before[k]));
@@ -158,7 +160,7 @@ void RemoteFiles::require_unchanged(const std::vector<Address>& addresses) {
 std::string RemoteFiles::fingerprint_of(const Address& address) {
   const std::shared_ptr<File> file = find(address);
   const auto [reply, version] = status_of(*file);
-  // Whoever reads such a file will name the failure.
+  // The code that reads the file will report the failure.
   if (!reply.here()) return "unreadable";
   if (!version.validator().empty()) return fmt::format("{} {}", version.size, version.validator());
   if (const std::scoped_lock lock(mutex_); !file->digest.empty()) return file->digest;
@@ -205,7 +207,7 @@ std::shared_ptr<RemoteFiles::Piece> RemoteFiles::fetch(const std::shared_ptr<Fil
              Piece{file, range.offset, range.size, download, requests_.start(attempt, !ahead)});
 }
 
-// The one that holds the first of these bytes.
+// Returns the piece that holds the first wanted byte, and starts fetching one if there is none.
 std::shared_ptr<RemoteFiles::Piece> RemoteFiles::piece_at(const std::shared_ptr<File>& file,
                                                           ByteRange wanted) {
   const auto next = file->pieces.upper_bound(wanted.offset);
@@ -224,6 +226,8 @@ std::shared_ptr<RemoteFiles::Piece> RemoteFiles::piece_at(const std::shared_ptr<
   return fetch(file, {begin, std::min(end, limit) - begin}, false);
 }
 
+// Records that `bytes` of the piece were read. A piece joins the LRU list once all its prefetched
+// bytes have been read, and the oldest pieces are evicted to keep within most_read_bytes.
 void RemoteFiles::mark_read(const std::shared_ptr<Piece>& piece, std::uint64_t bytes) {
   if (piece->unread > bytes) return void(piece->unread -= bytes);
   if (std::exchange(piece->unread, 0) > 0) ahead_bytes_ -= piece->size;
@@ -267,7 +271,7 @@ void RemoteFiles::prefetch(const std::shared_ptr<File>& file, std::vector<ByteRa
   if (ahead_bytes_ > most_ahead_bytes) return;
 
   ByteRange merged;
-  std::uint64_t wanted = 0;  // of its bytes
+  std::uint64_t wanted = 0;  // bytes of `merged` that were asked for, excluding gaps
   const auto send = [&] {
     if (wanted > 0) fetch(file, merged, true)->unread = std::exchange(wanted, 0);
   };

@@ -9,8 +9,8 @@
 
 namespace clino {
 
-// The remote files that a job reads. All of its threads share what is fetched, so that no byte
-// comes twice while it is still of use. Any thread may call these.
+// A cache of the remote files that a job reads. All the job's threads share it, so that no byte is
+// fetched twice while it is still of use. It is thread-safe.
 class RemoteFiles {
  public:
   class File;
@@ -20,55 +20,59 @@ class RemoteFiles {
     RemoteVersion version;
   };
 
-  // What it holds, read and unread, for a job with a few threads.
+  // The cache's typical size, including prefetched bytes, for a job with a few threads.
   static constexpr Index usual_bytes = Index{64} << 20;
 
   explicit RemoteFiles(Requests& requests) : requests_(requests) {}
 
-  // Asks for the file, unless that has been done, and returns at once.
+  // Returns a handle to the file without waiting. The first call for an address starts the request
+  // that opens the file.
   std::shared_ptr<File> find(const Address& address);
 
+  // Waits for the request that opens the file, and returns its outcome.
   Status status_of(const File& file);
 
-  // `into` lies within the file.
+  // Fills `into` with the bytes from `offset`. The range must lie within the file.
   Reply read(const std::shared_ptr<File>& file, std::uint64_t offset, std::span<std::byte> into);
 
-  // Starts to fetch bytes that will each be read soon, those that touch in one request.
+  // Starts fetching ranges that will all be read soon. Adjacent ranges share a request.
   void prefetch(const std::shared_ptr<File>& file, std::vector<ByteRange> ranges);
 
-  // Asks afresh for all of them at once, and keeps nothing.
+  // Asks the servers for the current status of all the files, concurrently. The answers neither
+  // come from the cache nor go into it.
   std::vector<Status> statuses_now(const std::vector<Address>& addresses);
 
-  // Nothing unless the file has been opened.
+  // Returns the version that the file had when it was opened, or nullopt if it has not been opened.
   std::optional<RemoteVersion> version_read(const Address& address);
 
-  // Throws InputError unless each of these that has been read still has the same version.
+  // Throws InputError if any of these files has changed since it was opened, or cannot be checked.
+  // Files that were never opened are skipped.
   void require_unchanged(const std::vector<Address>& addresses);
 
-  // Text that changes whenever the file does. If the server gives no ETag and no time, that takes
-  // reading all of it.
+  // Returns text that changes whenever the file does. If the server gives neither an ETag nor a
+  // modification time, this reads and hashes the whole file.
   std::string fingerprint_of(const Address& address);
 
-  // Whether two files that are here have the same size and first bytes.
+  // Whether both files exist, and have the same size and the same first 16 KiB.
   bool look_alike(const std::shared_ptr<File>& one, const std::shared_ptr<File>& other);
 
   // The file's first bytes, up to 512 of them.
   std::string start_of(const std::shared_ptr<File>& file);
 
-  // For a file that has been written since.
+  // Drops the cached file and its folder's listing. Call this after writing the file.
   void forget(const Address& address);
 
-  // The names in a folder, in order.
+  // Lists a folder into `names`, sorted, and remembers the listing for is_listed().
   Reply list(const Address& folder, std::vector<std::string>& names);
 
-  // Whether the file is in its folder's list; nothing if that folder has not been listed.
+  // Whether the file is in its folder's listing, or nullopt if the folder has not been listed.
   [[nodiscard]] std::optional<bool> is_listed(const Address& address);
 
  private:
   struct Piece;
   using Pieces = std::map<std::uint64_t, std::shared_ptr<Piece>>;
 
-  // These need the lock.
+  // The caller must hold `mutex_` for these three functions.
   std::shared_ptr<Piece> fetch(const std::shared_ptr<File>& file, ByteRange range, bool ahead);
   std::shared_ptr<Piece> piece_at(const std::shared_ptr<File>& file, ByteRange wanted);
   void mark_read(const std::shared_ptr<Piece>& piece, std::uint64_t bytes);
@@ -76,8 +80,8 @@ class RemoteFiles {
   Requests& requests_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<File>> files_;
-  std::map<std::string, std::vector<std::string>> folders_;  // their names, in order
-  std::list<std::shared_ptr<Piece>> read_;                   // the least recently first
+  std::map<std::string, std::vector<std::string>> folders_;  // each folder's sorted names
+  std::list<std::shared_ptr<Piece>> read_;                   // least recently used first
   std::uint64_t read_bytes_ = 0;
   std::uint64_t ahead_bytes_ = 0;
 };

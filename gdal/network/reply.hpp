@@ -1,6 +1,6 @@
 #pragma once
 
-// What a server says of a request, whatever its protocol.
+// The outcome of a request, independent of the protocol.
 
 #include <string>
 
@@ -19,23 +19,25 @@ struct Reply {
   Kind kind = Kind::here;
   std::string reason;
   double retry_after = 0;  // the seconds that the server asks a client to wait
-  bool changed = false;    // what is absent is the version of the file that the job began with
+  bool changed = false;    // with `absent`: the file has changed since the job opened it
 
   [[nodiscard]] bool here() const { return kind == Kind::here; }
   [[nodiscard]] bool absent() const { return kind == Kind::absent; }
   [[nodiscard]] bool denied() const { return kind == Kind::denied; }
+  // Whether the server gave a definite answer, so that a retry is pointless.
   [[nodiscard]] bool is_final() const { return here() || absent() || denied(); }
 };
 
-// The reply to a request that did not succeed. `status` is HTTP's, or 0 if none came. `detail` may
-// be empty.
+// Classifies an unsuccessful request as absent, denied or failed. `status` is the HTTP status, or 0
+// if none was received. `detail` may be empty.
 Reply refusal_or_failure(int status, const std::string& detail);
 
 inline Reply another_version() {
   return {.kind = Reply::Kind::absent, .reason = "it has changed", .changed = true};
 }
 
-// The sentence for a request that has failed for good. `action` is a verb, such as "write".
+// Returns the error message for a request that will not be retried. `action` is a verb, such as
+// "write".
 std::string network_failure(const Address& address, const Reply& reply,
                             std::string_view action = "fetch");
 

@@ -7,7 +7,7 @@ namespace clino {
 namespace {
 
 constexpr std::chrono::milliseconds wait_of_a_job{250};
-constexpr std::chrono::seconds wait_of_exit{30};  // by when a stalled request has timed out
+constexpr std::chrono::seconds wait_of_exit{30};  // long enough for a stalled request to time out
 
 struct Stragglers {
   std::mutex mutex;
@@ -16,7 +16,7 @@ struct Stragglers {
 };
 
 Stragglers& stragglers() {
-  static auto* const all = new Stragglers;  // outlives every handler of exit()
+  static auto* const all = new Stragglers;  // never freed: exit handlers use it
   return *all;
 }
 
@@ -34,7 +34,8 @@ void make_exit_wait_for(const std::shared_future<void>& joined) {
   });
   all.joined.push_back(joined);
   all.deadline = std::chrono::steady_clock::now() + wait_of_exit;
-  // Anew each time, since the last handler runs first: before those of GDAL and OpenSSL.
+  // Registered again each time, because exit handlers run in reverse order, and this one must run
+  // before GDAL's and OpenSSL's.
   if (std::atexit(wait_for_stragglers) != 0) joined.wait_until(all.deadline);
 }
 
@@ -48,7 +49,8 @@ RequestThreads::~RequestThreads() {
 
 void RequestThreads::add(std::function<void()> work) {
   if (!joined_.valid()) {
-    // Only a join tells that a thread has closed its connections, and a join has no time limit.
+    // Only join() shows that a thread has closed its connections, but join() has no timeout. So a
+    // helper thread does the joining, and signals a future that can be waited for with one.
     std::packaged_task<void()> join_all([threads = to_join_.get_future()]() mutable {
       for (std::thread& one : threads.get()) one.join();
     });

@@ -7,12 +7,13 @@
 
 namespace clino {
 
-// Threads that may outlive their job, but not GDAL: one that is still within it while the process
-// exits would use what has been destroyed.
+// Threads that may outlive their job, but must not outlive GDAL: a thread still inside GDAL while
+// the process exits would use destroyed objects.
 class RequestThreads {
  public:
   RequestThreads() = default;
-  // They must have been told to end. It waits a moment, and for any that are left, so does exit().
+  // The threads must already have been told to end. Waits briefly for them, and makes exit() wait
+  // for any that are still running.
   ~RequestThreads();
   RequestThreads(const RequestThreads&) = delete;
   RequestThreads& operator=(const RequestThreads&) = delete;

@@ -26,7 +26,7 @@ ThreadSettings::ThreadSettings(GdalSettings settings) : settings_(std::move(sett
 }
 
 ThreadSettings::~ThreadSettings() {
-  while (!set_.empty()) set_.pop_back();  // in case a key was set twice
+  while (!set_.empty()) set_.pop_back();  // in reverse order, in case a key was set twice
 }
 
 struct Requests::Shared {
@@ -65,7 +65,8 @@ struct Requests::Shared {
     }
   }
 
-  // The delay doubles each time, and is longer on some threads, so that they do not return at once.
+  // Retries with exponential backoff. The delay has a jitter that depends on the thread, so that
+  // the threads do not all retry at once.
   Reply with_retries(const Attempt& attempt) {
     std::chrono::time_point<Clock, std::chrono::duration<double>> deadline =
         Clock::now() + patience;
@@ -137,7 +138,7 @@ Reply Requests::wait(const PendingReply& reply) {
     }
     return !stopped_;
   };
-  // It asks before the first wait too, or a run of quick answers would never notice a stop.
+  // Check for a stop before the first wait too, or a run of quick answers would never notice one.
   for (int wait = 0; reply.wait_for(std::chrono::milliseconds(wait)) != std::future_status::ready;
        wait = 40) {
     if (!goes_on()) return {Reply::Kind::stopped, "the job was stopped"};

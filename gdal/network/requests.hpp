@@ -1,7 +1,7 @@
 #pragma once
 
-// GDAL cannot be stopped within a request. So a job's requests run on threads of their own, which
-// it may abandon. Those that fail are repeated here.
+// GDAL cannot be interrupted during a request. So a job's requests run on separate threads, which
+// the job can abandon. Failed requests are retried here.
 
 #include <deque>
 #include <future>
@@ -16,38 +16,39 @@ using GdalSettings = std::vector<std::pair<std::string, std::string>>;
 
 using PendingReply = std::shared_future<Reply>;
 
-// One try at a request. It must own all that it uses, for it may outlive the job.
+// One try at a request. It must own everything that it uses, because it may outlive the job.
 using Attempt = std::function<Reply()>;
 
 class Requests {
  public:
-  // `progress` is asked while the thread that made this waits.
+  // `progress` is polled while the constructing thread waits for a reply, so that it can cancel.
   Requests(const GdalSettings& settings, Progress progress);
   ~Requests();
   Requests(const Requests&) = delete;
   Requests& operator=(const Requests&) = delete;
 
-  // Those that are not `urgent` go to the back of the queue.
+  // Queues a request, to be retried if it fails. Urgent requests go to the front of the queue, and
+  // others to the back.
   PendingReply start(Attempt attempt, bool urgent = true);
 
-  // Returns within a moment of the job's being stopped.
+  // Waits for the reply. If the job is stopped meanwhile, promptly returns a `stopped` reply.
   Reply wait(const PendingReply& reply);
   Reply run(Attempt attempt) { return wait(start(std::move(attempt))); }
 
-  // For tidying up, which a stopped job must still do. Once the job is stopped, all such waits
-  // together end within about a second.
+  // Like wait(), but for clean-up requests, which a stopped job must still make. Once the job is
+  // stopped, all such waits share a deadline of about a second.
   Reply wait_to_tidy(const PendingReply& reply);
 
-  // What the progress callback is told from now on.
+  // Sets the fraction that wait() reports to the progress callback.
   void set_fraction_done(double fraction) { fraction_ = fraction; }
 
-  // Throws what the progress callback threw, or Cancelled, if it stopped a wait.
+  // If the progress callback stopped a wait, throws Cancelled or whatever the callback threw.
   void rethrow_if_stopped() const;
 
-  // Within an attempt: whether its job has ended, so that nobody waits for it.
+  // Whether the job has ended, so that nobody is waiting for the reply. Call it inside an Attempt.
   static bool is_abandoned();
 
-  // The settings with which GDAL itself repeats a request, as an upload needs for its parts.
+  // Returns the settings that make GDAL itself retry, which an upload needs for its parts.
   [[nodiscard]] GdalSettings retry_settings() const;
 
  private:
@@ -62,7 +63,7 @@ class Requests {
   RequestThreads threads_;  // guarded by the shared mutex
 };
 
-// GDAL's settings for this thread, while it lives.
+// Sets several GDAL configuration options for this thread, and restores them on destruction.
 class ThreadSettings {
  public:
   explicit ThreadSettings(GdalSettings settings);

@@ -46,7 +46,7 @@ std::optional<std::uint64_t> ResponseHeaders::first_byte() const {
 std::optional<std::uint64_t> ResponseHeaders::file_size() const {
   const std::string range = (*this)["Content-Range"];
   if (!range.empty()) return leading_number(range.substr(range.find('/') + 1));
-  // The length may then be that of a redirection's body.
+  // A chunked response has no Content-Length, so any that is here may be from a redirection.
   if (!(*this)["Transfer-Encoding"].empty()) return std::nullopt;
   return leading_number((*this)["Content-Length"]);
 }

@@ -14,7 +14,8 @@ namespace {
 
 constexpr int most_redirections = 10;
 
-// The AWS profile whose role GDAL may be keeping. Requests for another wait until it is unused.
+// The AWS profile whose assumed role GDAL may have cached. A request that needs a different profile
+// waits until this one has no users.
 struct ProfileInUse {
   std::mutex mutex;
   std::condition_variable unused;
@@ -23,11 +24,12 @@ struct ProfileInUse {
 };
 
 ProfileInUse& profile_in_use() {
-  static auto* const profile = new ProfileInUse;  // outlives threads at exit
+  static auto* const profile = new ProfileInUse;  // never freed: may be in use during exit
   return *profile;
 }
 
-// Returns false if the request has keys of its own, or needs none.
+// Registers the request as a user of its AWS profile, first waiting for users of any other profile.
+// Returns false, and does nothing, if the request is not for S3, has explicit keys or is unsigned.
 bool take_profile(const std::string& name) {
   const auto setting = [&](const char* key) -> std::string {
     return VSIGetPathSpecificOption(name.c_str(), key, "");
@@ -49,14 +51,14 @@ bool take_profile(const std::string& name) {
   return true;
 }
 
-// Only a request that fails gets GDAL out of its loop of redirections. curl will not send over 1 MB
-// of headers. If GDAL is using the user's headers instead, the request runs out of time.
+// Breaks GDAL's endless loop of redirections, which only a failed request ends. curl refuses to
+// send over 1 MB of headers. If GDAL sends the user's headers instead, the tiny timeout fails it.
 void make_next_request_fail() {
   CPLSetThreadLocalConfigOption("GDAL_HTTP_HEADERS", ("X: " + std::string(1 << 20, 'x')).c_str());
   CPLSetThreadLocalConfigOption("GDAL_HTTP_TIMEOUT", "0.001");
 }
 
-// S3's codes for errors that may pass. Google's and Azure's storage share most of them.
+// Whether an S3 error code is transient. Google's and Azure's storage share most of these codes.
 bool may_pass(std::string_view code) {
   return is_one_of(
       code, {"InternalError", "ServiceUnavailable", "SlowDown", "RequestTimeout",
@@ -73,17 +75,19 @@ void forget_aws_profile() {
   VSICurlClearCache();
 }
 
-// The settings are replaced as a list: setting CPL_DEBUG by itself changes a flag of the process.
+// The thread's settings are replaced as a whole list, because setting CPL_DEBUG individually also
+// changes a process-wide flag.
 StorageCall::Listener::Listener(StorageCall& call)
     : user_listens(CPLTestBool(CPLGetConfigOption("CPL_DEBUG", "NO"))),
       settings_before_(CPLGetThreadLocalConfigOptions(), TRUE) {
   CPLStringList settings(settings_before_);
   if (!is_one_of(uppercase(CPLGetConfigOption("CPL_DEBUG", "NO")), {"ON", ""}))
     settings.SetNameValue("CPL_DEBUG", "S3 AWS GS AZURE");
-  // A tile in an archive's storage class is listed, so that it is named as unreadable.
+  // Include objects in Glacier storage in listings, so that such a tile is reported as unreadable.
   if (CPLGetConfigOption("CPL_VSIL_CURL_IGNORE_GLACIER_STORAGE", nullptr) == nullptr)
     settings.SetNameValue("CPL_VSIL_CURL_IGNORE_GLACIER_STORAGE", "NO");
-  // Limits on names are for the search for side files, and have been applied to that already.
+  // The user's limits on names are meant for the search for side files, which has already applied
+  // them. So this name is always allowed.
   settings.SetNameValue("CPL_VSIL_CURL_ALLOWED_FILENAME", call.name());
   settings.SetNameValue("VSI_CACHE", "NO");
   CPLSetThreadLocalConfigOptions(settings.List());
@@ -112,7 +116,7 @@ void CPL_STDCALL StorageCall::receive(CPLErr level, CPLErrorNum number, const ch
   if (call.listener_.user_listens) CPLDefaultErrorHandler(level, number, message);
   std::string_view text = message;
   if (const std::size_t stamp = text.find("] "); text.starts_with('[') && stamp != text.npos)
-    text.remove_prefix(stamp + 2);  // CPL_TIMESTAMP's
+    text.remove_prefix(stamp + 2);  // skip the timestamp that CPL_TIMESTAMP adds
   if (const std::size_t colon = text.find(": "); colon != std::string_view::npos)
     call.hear(text.substr(0, colon), text.substr(colon + 2));
 }
@@ -138,7 +142,7 @@ Reply StorageCall::reply() const {
   if (number == VSIE_AWSBucketNotFound || number == VSIE_AWSInvalidCredentials)
     return {Reply::Kind::denied, message};
 
-  // The body of an error may repeat the request's keys, so only its code and message are shown.
+  // An error's body may echo the request's credentials, so only its code and message are shown.
   const GdalLog suppressed;
   const CPLXMLTreeCloser error(body_.starts_with('<') ? CPLParseXMLString(body_.c_str()) : nullptr);
   const std::string code = CPLGetXMLValue(error.get(), "=Error.Code", "");

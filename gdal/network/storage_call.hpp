@@ -5,8 +5,9 @@
 
 namespace clino {
 
-// One operation on object storage, which goes through GDAL's /vsis3/, /vsigs/ or /vsiaz/, since
-// only GDAL can sign it. While it lives, it makes up for what those do wrong from 3.6 to 3.13:
+// The scope of one operation on object storage. Such operations go through GDAL's /vsis3/, /vsigs/
+// or /vsiaz/, since only GDAL can sign them. This class works around these faults of those file
+// systems in GDAL 3.6 to 3.13:
 //
 // - They give a server's status, and the failure of a listing's page, only as debugging messages.
 // - They follow a bucket's redirections without end.
@@ -20,16 +21,17 @@ class StorageCall {
 
   [[nodiscard]] const char* name() const { return name_.c_str(); }
 
-  // HTTP's, of the last request whose status GDAL gave; otherwise 0.
+  // The last HTTP status that GDAL reported, or 0 if it reported none.
   [[nodiscard]] int status() const { return status_; }
 
   // Whether a request has failed, even if GDAL went on as if none had.
   [[nodiscard]] bool failed() const { return !body_.empty() || log_.failed(); }
 
-  // For an operation that did not succeed.
+  // Classifies the failure. Call this only if the operation did not succeed.
   [[nodiscard]] Reply reply() const;
 
  private:
+  // Turns on GDAL's debugging messages for this thread, and sends them to receive().
   class Listener {
    public:
     explicit Listener(StorageCall& call);
@@ -48,10 +50,10 @@ class StorageCall {
 
   std::string name_;
   int status_ = 0;
-  std::string body_;  // of the last error
+  std::string body_;  // the body of the last error response
   int redirections_ = 0;
   bool holds_profile_ = false;
-  Listener listener_;  // before the log, which passes debugging messages down to it
+  Listener listener_;  // must precede log_, which passes debugging messages down to it
   GdalLog log_;
 };
 

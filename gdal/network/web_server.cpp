@@ -1,6 +1,6 @@
-// Files on a web server, by GET alone: many servers refuse HEAD. GDAL makes the requests, with its
-// settings for proxies, certificates and passwords. Its /vsicurl/ is not used, because that hides
-// the headers that say what came: ETag, Content-Range and Retry-After.
+// Reads files on a web server using only GET, since many servers refuse HEAD. CPLHTTPFetch makes
+// the requests, so GDAL's settings for proxies, certificates and passwords apply. /vsicurl/ is not
+// used, because it hides the ETag, Content-Range and Retry-After headers.
 
 #include <cpl_http.h>
 
@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::uint64_t longest_error_page = 1 << 20;
 
-// Those of "/vsicurl?" that CPLHTTPFetch takes by the same names.
+// The options of "/vsicurl?" names that CPLHTTPFetch accepts under the same names.
 constexpr const char* options_of_requests =
     "useragent referer cookie header_file unsafessl timeout connecttimeout low_speed_time "
     "low_speed_limit proxy proxyauth proxyuserpwd";
@@ -63,7 +63,7 @@ GdalSettings settings_with_header(const Address& address, std::string header) {
     if (const char* value = VSIGetPathSpecificOption(name.c_str(), key, nullptr))
       settings.emplace_back(key, value);
   }
-  // GDAL parts headers at line ends if there are any, and else at commas that a colon follows.
+  // GDAL splits the headers at line ends if there are any, or else at commas followed by a colon.
   const std::string own = VSIGetPathSpecificOption(name.c_str(), "GDAL_HTTP_HEADERS", "");
   const std::size_t comma = own.find(',');
   const bool by_lines = contains(own, "\r\n") ||
@@ -82,7 +82,8 @@ Response get(const Address& address, const std::string& header, std::uint64_t mo
   thread_local const Connections connections;
   const ThreadSettings settings(settings_with_header(address, header));
   const CPLString url = CPLString(address.url()).replaceAll(' ', "%20");
-  // A connection keeps its options, so those of one name must not reach the requests for another.
+  // A persistent connection keeps its options, which would leak into requests for other names. So a
+  // name with options does not use the persistent connection.
   std::vector<std::string> options;
   for (const auto& [option, value] : address.options) {
     if (has_word(options_of_requests, option)) options.push_back(uppercase(option) + "=" + value);
@@ -123,7 +124,7 @@ class WebServer final : public Server {
     Response response = get(address, range_header(0, FileStart::usual_bytes), most);
     const bool is_part = response.headers.first_byte().has_value();
     if (response.reply.changed || (is_part && !response.headers.file_size()))
-      response = get(address, "Accept: */*", most);  // it is empty, or of no stated size
+      response = get(address, "Accept: */*", most);  // the file is empty, or of unstated size
     if (!response.reply.here()) return response.reply;
     if (response.cut_short)
       return {Reply::Kind::denied,
@@ -167,8 +168,8 @@ class WebServer final : public Server {
     return {};
   }
 
-  // GDAL can read the index pages of the usual web servers. It fetches one in a single request, but
-  // does not say whether that failed, so the page is also asked for here.
+  // GDAL can parse the index pages of common web servers. It fetches the page in a single request,
+  // but does not say whether that failed, so the page is requested again here to get a status.
   Reply list(const Address& folder, std::vector<std::string>& names) const override {
     const ThreadSetting listed("GDAL_DISABLE_READDIR_ON_OPEN", "FALSE");
     for (int tries = 0; tries < 2; ++tries) {
@@ -190,7 +191,7 @@ class WebServer final : public Server {
 }  // namespace
 
 const Server& web_server() {
-  static const auto* const server = new WebServer;  // outlives threads at exit
+  static const auto* const server = new WebServer;  // never freed: may be in use during exit
   return *server;
 }
 

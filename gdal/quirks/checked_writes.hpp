@@ -5,9 +5,8 @@
 
 namespace clino {
 
-// Most of GDAL's vector drivers do not check their writes, so on a full disk they make a stump and
-// report success. A driver that is given one of these names writes to the real path through a file
-// system of clino's own, which notes any failure on this thread.
+// Detects failed writes on this thread while it is in scope. Most of GDAL's vector drivers do not
+// check their writes, so on a full disk they leave a truncated file and report success.
 class CheckedWrites {
  public:
   CheckedWrites();
@@ -15,6 +14,8 @@ class CheckedWrites {
   CheckedWrites(const CheckedWrites&) = delete;
   CheckedWrites& operator=(const CheckedWrites&) = delete;
 
+  // Returns the name to give a driver in place of `path`. The driver then writes to `path` through
+  // a virtual file system that records any failure.
   [[nodiscard]] static std::string name_for(const std::filesystem::path& path);
 
   // The errno of the first write that failed, or 0.

@@ -2,8 +2,8 @@
 
 namespace clino {
 
-// HDF5 prints pages to stderr, even of failures that netCDF expects, on each thread that has not
-// told it not to. GDAL reports what matters anyway.
+// Turns off HDF5's error printing on this thread. By default HDF5 prints long traces to stderr,
+// even for failures that netCDF expects. GDAL reports the errors that matter anyway.
 void quiet_hdf5_on_this_thread();
 
 }  // namespace clino

@@ -1,8 +1,8 @@
 #pragma once
 
-// The places where GDAL's versions differ, or where only the wording of its message tells two
-// cases apart. Each says which versions it concerns, so that it can go once they do.
-// tests/input/quirks_test.cpp provokes those that need no netCDF file and no server.
+// Workarounds for differences between GDAL's versions, and for cases that only the wording of a
+// GDAL message tells apart. Each names the versions that need it, so that it can be removed when
+// those are dropped. tests/input/quirks_test.cpp tests the ones that need no netCDF file or server.
 
 #include <gdal.h>
 
@@ -21,16 +21,16 @@ bool means_damaged_database(std::string_view message);
 // Whether a band of type Byte really holds Int8. Before GDAL 3.7, which added that type.
 bool has_signed_bytes(GDALRasterBandH band);
 
-// Whether the dataset must be opened with HONOUR_VALID_RANGE=NO. The netCDF driver takes an
-// unpacked range in whole numbers for a packed one, so clino applies the range itself. All
-// versions.
+// Whether the dataset must be opened with HONOUR_VALID_RANGE=NO. If valid_range is in unpacked
+// units but is whole numbers, the netCDF driver mistakes it for packed values, so clino applies the
+// range itself. All versions.
 bool may_misapply_valid_range(GDALDatasetH dataset);
 
 // GDAL 3.11 merged the vector driver "Memory" into "MEM".
 inline constexpr const char* memory_vector_driver =
     GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 11, 0) ? "MEM" : "Memory";
 
-// Before GDAL 3.10, an upload to Azure appends to the blob, so a failed one leaves a stump.
+// Before GDAL 3.10, an upload to Azure appends to the blob, so a failure leaves a truncated blob.
 inline constexpr bool uploads_to_azure_whole = GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 10, 0);
 
 }  // namespace clino

@@ -14,10 +14,11 @@ class Attributes {
   Attributes() = default;
   explicit Attributes(const std::map<std::string, std::string>& items);
 
-  // Of the first of these that is there, trimmed; else empty.
+  // Returns the trimmed value of the first of `names` that has one, or else an empty string.
   [[nodiscard]] std::string text(std::initializer_list<const char*> names) const;
   [[nodiscard]] std::string text(const char* name) const { return text({name}); }
 
+  // Returns an empty list if the attribute is missing, or if any item in it is not a number.
   [[nodiscard]] std::vector<double> numbers(const char* name) const;
   [[nodiscard]] std::optional<double> number(const char* name) const;
 

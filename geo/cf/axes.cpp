@@ -9,7 +9,8 @@
 namespace clino {
 namespace {
 
-// "degrees_east" is "degreee", and so is "degree_E".
+// Returns the axis's units in lower case, without underscores, spaces or the letter s, so that
+// "degrees_east" and "degree_E" both start with "degreee".
 std::string angle_unit_of(const CfAxis& axis) {
   std::string unit = lowercase(axis.attributes.text("units"));
   std::erase_if(unit, [](char c) { return c == '_' || c == ' ' || c == 's'; });
@@ -23,7 +24,8 @@ bool is_named_for_an_angle(const CfAxis& axis) {
                    {"lon", "long", "lons", "longitude", "lat", "lats", "latitude"});
 }
 
-// Writers round coordinates to Float32, whatever type they then store, or to a few decimals.
+// Estimates how far rounding may have moved the coordinates. Writers often round them to Float32,
+// whatever type they then store, or to a few decimal places.
 double rounding_of(const std::vector<double>& centres, double step) {
   const auto all = [&](auto test) { return std::all_of(centres.begin(), centres.end(), test); };
   double rounding = 0;
@@ -71,7 +73,7 @@ AxisUnit unit_of(const CfAxis& axis) {
   const bool unstated = states_no_unit(axis.attributes.text("units"));
   if (!is_named_for_an_angle(axis)) return {.is_other = !unstated};
   if (angle.starts_with("rad")) return {.degrees = 180 / std::numbers::pi};
-  // A name alone is not believed of coordinates that cannot be degrees.
+  // The axis's name implies degrees, but only if the coordinates are in range for degrees.
   const bool fit = std::all_of(axis.centres.begin(), axis.centres.end(),
                                [](double value) { return std::abs(value) <= 361; });
   return fit ? AxisUnit{.degrees = 1} : AxisUnit();

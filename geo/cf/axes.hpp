@@ -13,14 +13,14 @@ struct CfAxis {
 
 enum class AxisRole { unknown, x, y };
 
-// By its attributes, or else by its name.
+// Decides whether an axis is x or y from its attributes, or failing that from its name.
 AxisRole role_of(const CfAxis& axis);
 
-// What one unit of its coordinates is. Nothing of either if it does not say.
+// The size of one unit of an axis's coordinates. Neither size is set if the unit is unknown.
 struct AxisUnit {
   std::optional<double> metres;
   std::optional<double> degrees;
-  bool is_other = false;  // it names a unit that is neither
+  bool is_other = false;  // the axis states a unit that is not a known length or angle
 };
 AxisUnit unit_of(const CfAxis& axis);
 
@@ -28,10 +28,11 @@ AxisUnit unit_of(const CfAxis& axis);
 struct EvenSpacing {
   double first;
   double step;
-  double slack;  // how far rounding may have moved any of them
+  double slack;  // how far rounding may have moved any coordinate
 };
 
-// Nothing if they are not. There must be two at least. Longitudes may jump by a turn.
+// Returns the spacing of `centres`, or nullopt if they are not evenly spaced. There must be at
+// least two. If `in_degrees`, they may jump by 360, as longitudes do at the antimeridian.
 std::optional<EvenSpacing> even_spacing_of(std::vector<double> centres, bool in_degrees);
 
 }  // namespace clino

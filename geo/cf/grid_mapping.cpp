@@ -1,5 +1,5 @@
-// Appendix F of the CF conventions, in PROJ's terms. GDAL can do this for attributes that are not
-// in a netCDF file only from 3.8.
+// Translates the grid mappings in Appendix F of the CF conventions into PROJ strings. Before 3.8,
+// GDAL can do this only for attributes that are in a netCDF file.
 
 #include "geo/cf/grid_mapping.hpp"
 
@@ -43,7 +43,8 @@ std::string projection_in(const Attributes& mapping, const std::string& method,
                 "longitude_of_projection_origin"});
   add("lat_0", {"latitude_of_projection_origin"});
   add("k_0", {"scale_factor_at_central_meridian", "scale_factor_at_projection_origin"});
-  // CF has these in the axes' unit. If so they would go round the Earth, they are still in metres.
+  // CF gives the false easting and northing in the axes' unit. If that would put them more than the
+  // Earth's circumference away, the writer must have left them in metres.
   const double furthest = std::max(std::abs(mapping.number("false_easting").value_or(0)),
                                    std::abs(mapping.number("false_northing").value_or(0)));
   const double origin_metres = furthest * axis_metres > 6.5e7 ? 1 : axis_metres;

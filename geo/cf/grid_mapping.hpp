@@ -4,14 +4,14 @@
 
 namespace clino {
 
-// The CRS that a grid mapping variable describes, as text for parse_crs(); empty if it describes
-// none. Its false easting and northing are in the axes' unit, which is `axis_metres`.
-// Throws InputError, with `name`, for a projection that it does not know.
+// Returns the CRS that a grid mapping variable describes, as text for parse_crs(), or an empty
+// string if it describes none. `axis_metres` is the length of the axes' unit, in which CF gives the
+// false easting and northing. Throws InputError, citing `name`, for an unknown projection.
 std::string crs_in_grid_mapping(const Attributes& mapping, double axis_metres,
                                 const std::string& name);
 
-// The variable that a grid_mapping attribute names. Its long form, "wgs: lat lon crs: x y", may
-// name several, and then it is the one for that axis.
+// Returns the name of the variable that the grid_mapping attribute refers to. The attribute's long
+// form, "wgs: lat lon crs: x y", may name several, and then the one for `axis` is chosen.
 std::string grid_mapping_name(const Attributes& variable, const std::string& axis);
 
 }  // namespace clino

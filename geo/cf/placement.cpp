@@ -17,14 +17,16 @@ bool is_transposed(const CfVariable& variable) {
   return rows != columns && (rows == AxisRole::x || columns == AxisRole::y);
 }
 
-// GDAL's attribute. It has every digit, but is stale once the variable has been cut or thinned.
+// Reads the GeoTransform attribute that GDAL writes. It has full precision, but is stale if the
+// variable has since been cropped or subsampled.
 std::optional<GeoTransform> stated_transform(const CfVariable& variable) {
   const std::vector<double> numbers = variable.mapping.numbers("GeoTransform");
   if (numbers.size() != 6) return std::nullopt;
   return GeoTransform{numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]};
 }
 
-// Works out the transform that the variable would have with x along its rows.
+// Works out the transform that the variable would have if x varied along each row. placement_of()
+// swaps the axes afterwards if the variable is transposed.
 class UprightGrid {
  public:
   UprightGrid(const CfVariable& variable, bool transposed, CfPlacement& result)
@@ -45,7 +47,7 @@ class UprightGrid {
     GeoTransform found{across->first, across->second, 0, down->first, 0, down->second};
     if (stated[2] == 0 && stated[4] == 0) return found;
 
-    // Axes cannot say that a grid is rotated, so some writers leave that to the attribute.
+    // 1-D coordinates cannot express a rotation, so some writers put it only in GeoTransform.
     found[2] = stated[2];
     found[4] = stated[4];
     if (found == stated) return stated;
@@ -57,7 +59,8 @@ class UprightGrid {
   }
 
  private:
-  // An axis's first edge and its step: those stated, as far as its coordinates bear them out.
+  // Returns an axis's first cell edge and its step. The values from GeoTransform are preferred
+  // wherever the coordinates agree with them to within rounding.
   std::optional<std::pair<double, double>> along(const CfAxis& axis, double stated_edge,
                                                  double stated_step) {
     if (axis.centres.size() == 1) {
@@ -112,7 +115,7 @@ class UprightGrid {
   CfPlacement& result_;
 };
 
-// How many of the map's units one of the axis's is.
+// Returns the factor that converts the axis's coordinates to map units.
 double in_map_units(const AxisUnit& unit, OGRSpatialReferenceH crs,
                     std::optional<double> without_crs) {
   double factor = 1;
@@ -167,7 +170,7 @@ CfPlacement placement_of(const CfVariable& variable, const std::string& known_cr
   std::optional<GeoTransform> transform = UprightGrid(variable, transposed, result).transform();
   const bool made_up = transform == GeoTransform{0, 1, 0, 0, 0, 1} &&
                        transform == stated_transform(variable) && crs == nullptr;
-  if (!transform || made_up) return result;  // rasterio makes that up for a file that says nothing
+  if (!transform || made_up) return result;  // rasterio invents an identity transform
 
   if (crs != nullptr && !is_angular(crs) && result.place.axes_in_degrees && !options.crs &&
       !options.cell_size && within_lon_lat(*transform, variable.size) &&

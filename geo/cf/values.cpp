@@ -21,8 +21,8 @@ VoidRules void_rules_in(const Attributes& attributes, int integer_bits) {
     range = {attributes.number("valid_min").value_or(-INFINITY),
              attributes.number("valid_max").value_or(INFINITY)};
   }
-  // The range is of stored values. Floats beside packed integers show that the writer gave it
-  // unpacked.
+  // CF gives the valid range in packed values. A floating-point range on packed integers shows that
+  // the writer gave unpacked values instead.
   const double scale = attributes.number("scale_factor").value_or(1);
   const double offset = attributes.number("add_offset").value_or(0);
   const bool unpacked = integer_bits > 0 && (scale != 1 || offset != 0) &&

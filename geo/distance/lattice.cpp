@@ -17,7 +17,7 @@ constexpr double tolerance = 1e-4;  // relative
 constexpr double nan = not_a_number<double>;
 constexpr Matrix no_ground{nan, nan, nan, nan};
 
-// Neighbouring squares, and the windows within one square, ask for the same cells.
+// Caches exact matrices: neighbouring squares, and windows within a square, ask for the same cells.
 class Samples {
  public:
   explicit Samples(ExactMatrix exact) : exact_(std::move(exact)) {}
@@ -41,6 +41,7 @@ struct Bilinear {
   Matrix per_y;
   Matrix per_xy;
 
+  // Returns the same function with its origin moved to (x, y).
   [[nodiscard]] Bilinear from(Index x, Index y) const {
     const auto u = static_cast<double>(x);
     const auto v = static_cast<double>(y);
@@ -81,7 +82,8 @@ class Refinement {
     return smooth != nullptr ? smooth->at(x, y) : samples_.at(x, y);
   }
 
-  // `smooth`, if not null, spans the square.
+  // Fills in the square's part of the field, splitting it into quarters until a bilinear fit is
+  // good enough. `smooth`, if not null, spans the square and is sampled instead of PROJ.
   void cover(const Rect& square, const SmoothSquare* smooth) {
     if (intersection(square, window_).empty()) return;
     if (square.width == 1) {
@@ -104,12 +106,14 @@ class Refinement {
     }
   }
 
-  // On a larger square, a few samples could miss a lobe of the map, or agree by symmetry.
+  // Whether the square is small enough to be judged by a few samples. On a larger one, they could
+  // miss a lobe of the map, or agree by symmetry.
   [[nodiscard]] bool is_local(const Rect& square) const {
     return static_cast<double>(square.width) <= cells_per_radius_ / 4;
   }
 
-  // Through the corners, if that is right halfway between them too.
+  // Returns the bilinear fit through the square's corners, or nullopt if it is out of tolerance at
+  // the centre or at the midpoint of any side.
   std::optional<Bilinear> fitted(const Rect& square, const SmoothSquare* smooth) {
     const Index half = square.width / 2;
     const auto side = static_cast<double>(square.width);

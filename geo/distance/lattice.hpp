@@ -9,11 +9,13 @@
 
 namespace clino {
 
-// A cell's exact gradient_matrix, or nothing if it is on no ground. One thread at a time calls it.
+// Returns a cell's exact gradient_matrix(), or nullopt if the cell is outside the projection's
+// domain. Each instance is called by one thread at a time.
 using ExactMatrix = std::function<std::optional<Matrix>(Index column, Index row)>;
 
-// A metric that is costly to compute, interpolated wherever that is within 0.003 degrees of slope.
-// Squares fixed to the raster are halved until it is, so windows make no difference to the result.
+// Returns a MetricSource that interpolates a costly metric, with an error of at most 0.003 degrees
+// of slope. Squares are subdivided as a quadtree until bilinear interpolation is that accurate. The
+// squares are fixed to the raster, so the result does not depend on the windows.
 //
 // `make_exact` is called once for each thread. `cells_per_radius` is the body's radius in cells.
 std::unique_ptr<MetricSource> make_lattice_metrics(std::function<ExactMatrix()> make_exact,

@@ -22,8 +22,8 @@ std::optional<Matrix> matrix_at(const LonLatGrid& grid, Index column, Index row)
   const double latitude = latitude_of(grid, column, row);
   const Matrix steps = steps_of(grid.transform) * grid.radians_per_unit;
 
-  // A row of cells on the pole is a single point, with no gradient along it. Rounded headers put
-  // it a little to either side.
+  // A row of cells on the pole is a single point, with no gradient along it. Rounding in a file's
+  // header may put that row slightly to either side of the pole.
   const double near = 0.01 * std::hypot(steps.c, steps.d);
   if (std::abs(latitude) > pole + near) return std::nullopt;
   const double east =

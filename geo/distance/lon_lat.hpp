@@ -5,7 +5,8 @@
 
 namespace clino {
 
-// A raster whose axes are longitude and latitude. Its ground needs no help from PROJ.
+// A raster whose axes are longitude and latitude. Its ground distances follow from the ellipsoid
+// alone, without PROJ.
 struct LonLatGrid {
   GeoTransform transform;
   Size size;
@@ -14,6 +15,7 @@ struct LonLatGrid {
   double height_metres;
 };
 
+// Returns the grid's ground distances. Throws InputError if the grid lies beyond the poles.
 Distances measure_lon_lat(const std::string& path, const LonLatGrid& grid);
 
 }  // namespace clino

@@ -12,8 +12,8 @@
 namespace clino {
 namespace {
 
-// Beyond this error of scale, `auto` leaves the map for the ground. UTM and national grids are
-// well within it, and so give the numbers that every GIS gives.
+// Above this scale error, `--distance auto` uses ground distances instead of map distances. UTM and
+// national grids are well below it, and so give the same numbers as any other GIS.
 constexpr double tolerated_scale_error = 0.005;
 
 Distances on_map(const Matrix& steps_in_metres, double height_metres) {
@@ -37,7 +37,8 @@ bool looks_like_degrees(const GeoTransform& transform, Size size) {
          within_lon_lat(transform, size);
 }
 
-// The file's directions, if it has any, with the user's lengths.
+// Returns column and row steps with the lengths from --cell-size, and the directions from the
+// file's transform. Without a usable transform, the grid is north-up.
 Matrix given_steps(const std::optional<GeoTransform>& transform, CellSize cell) {
   if (!transform || !is_usable(transform)) return {cell.x, 0, 0, -cell.y};
   const Matrix steps = steps_of(*transform);
@@ -45,7 +46,8 @@ Matrix given_steps(const std::optional<GeoTransform>& transform, CellSize cell) 
          Matrix{cell.x / std::hypot(steps.a, steps.c), 0, 0, cell.y / std::hypot(steps.b, steps.d)};
 }
 
-// The spacing of a lat/lon grid is easily taken for its cell size, as from rasterio's `res`.
+// Throws InputError if --cell-size seems to be in degrees. Users easily mistake a lat/lon grid's
+// spacing, such as rasterio's `res`, for its cell size.
 void refuse_size_in_degrees(const std::string& path, const Georeference& place,
                             OGRSpatialReferenceH crs, CellSize given) {
   const auto is_near = [&](double degrees) { return std::abs(given.x / degrees - 1) < 1e-3; };
@@ -76,7 +78,7 @@ void warn_if_contradicted(const std::string& path, const Georeference& place,
     steps =
         Matrix{ellipsoid->parallel_radius(latitude), 0, 0, ellipsoid->meridian_radius(latitude)} *
         steps * radians;
-    leeway = 0.05;  // an arc second is called 30 m
+    leeway = 0.05;  // users round an arc second to 30 m
   } else if (crs == nullptr && !place.axis_metres &&
              looks_like_degrees(*place.transform, place.size)) {
     return;
@@ -89,8 +91,8 @@ void warn_if_contradicted(const std::string& path, const Georeference& place,
                   path, own.x, own.y, given.x, given.y));
 }
 
-// The largest error of scale in any direction, on a net over the raster. Nothing if none of it is
-// on the ground.
+// Returns the largest scale error in any direction, over a grid of sample points. Stops early once
+// the error exceeds the tolerance. Returns nullopt if no point is in the projection's domain.
 std::optional<double> scale_error(Surface& surface, const GeoTransform& transform, Size size,
                                   double unit) {
   constexpr int meshes = 16;
@@ -108,7 +110,8 @@ std::optional<double> scale_error(Surface& surface, const GeoTransform& transfor
   return worst;
 }
 
-// A world map in a cylindrical projection, with or without a repeated last column.
+// Returns the number of columns in 360 degrees if the raster wraps round the world, or else 0. This
+// detects a world map in a cylindrical projection, with or without a repeated last column.
 Index columns_round_the_world(Surface& surface, const GeoTransform& transform, Size size) {
   for (const Index columns : {size.width, size.width - 1}) {
     const auto rows = {Index{0}, size.height / 3, size.height - 1};
@@ -130,8 +133,8 @@ Index columns_round_the_world(Surface& surface, const GeoTransform& transform, S
   return 0;
 }
 
-// Metres east and north for a unit of map x and y. The map's own distances need the ground only to
-// say which way true north is.
+// Returns the metres east and north for one unit of map x and y. With map distances, the surface is
+// used only to find the direction of true north.
 std::optional<Matrix> metres_at(Surface& surface, MapPoint point, double metres_per_unit,
                                 Distance distance, North north) {
   const auto ground = surface.jacobian(point, north);
@@ -229,7 +232,7 @@ double turn_from_true_north(const Georeference& place, OGRSpatialReferenceH crs)
     const MapPoint point =
         map_point(*place.transform, 0.5 + static_cast<double>((place.size.width - 1) * across) / 4,
                   0.5 + static_cast<double>((place.size.height - 1) * down) / 4);
-    // Its second column is the way that y points, in metres east and north.
+    // The Jacobian's second column is the direction of map y, in metres east and north.
     if (const auto ground = surface->jacobian(point, North::true_north)) {
       largest =
           std::max(largest, std::abs(std::atan2(ground->b, ground->d)) * 180 / std::numbers::pi);

@@ -7,8 +7,8 @@
 
 namespace clino {
 
-// How far `guess` is from `exact`, for the worst gradient and as a share of it. A relative error of
-// e is at most e/2 radians of slope. NaN if either is.
+// Bounds the relative error of any gradient computed with `guess` instead of `exact`. A relative
+// error of e is at most e/2 radians of slope. Returns NaN if either matrix has a NaN.
 inline double relative_error(const Matrix& guess, const Matrix& exact) {
   return ((guess - exact) * exact.inverse()).norm();
 }
@@ -17,7 +17,8 @@ inline double relative_error(const Matrix& guess, const Matrix& exact) {
 // more ground for each sample than the kernels' bilinear patches can.
 class SmoothSquare {
  public:
-  // Nothing unless a quadratic through every other sample already comes close to the rest.
+  // Samples the square and returns the quartic. Returns nullopt if the square is not smooth, which
+  // is judged by whether a quadratic through alternate samples comes close to the remaining ones.
   template <class Sample>
   static std::optional<SmoothSquare> fit(const Rect& square, Sample sample) {
     SmoothSquare smooth;
@@ -44,7 +45,7 @@ class SmoothSquare {
  private:
   using Weights = std::array<double, 5>;
 
-  // Lagrange's, at `t` from 0 to 4, for every `step`th node.
+  // Returns the Lagrange interpolation weights at `t`, from 0 to 4, using every `step`th node.
   static Weights weights(double t, int step) {
     Weights result{};
     for (int node = 0; node < 5; node += step) {

@@ -27,7 +27,7 @@ std::optional<MapPoint> transformed(OGRCoordinateTransformationH transform, MapP
   return point;
 }
 
-// Plain longitude and latitude on the CRS's own ellipsoid.
+// Returns a CRS of unrotated longitude and latitude on the same ellipsoid as `crs`.
 Crs lon_lat_under(OGRSpatialReferenceH crs) {
   Crs base;
   if (OSRIsProjected(crs) != 0) {
@@ -81,7 +81,8 @@ std::unique_ptr<Surface> Surface::under(OGRSpatialReferenceH crs) {
   std::unique_ptr<Surface> surface(new Surface());
   surface->ellipsoid_ = *ellipsoid;
   surface->radians_per_unit_ = OSRGetAngularUnits(lon_lat.get(), nullptr);
-  // Long enough to drown PROJ's rounding, short enough for the ground to be flat: 64 m on Earth.
+  // The step is long enough to swamp PROJ's rounding errors, but short enough for the ground to be
+  // flat. It is 64 m on Earth.
   const auto unit = linear_unit(crs);
   surface->step_ = 1e-5 * (unit ? ellipsoid->radius / unit->metres : 180 / std::numbers::pi);
   surface->to_lon_lat_.reset(OCTNewCoordinateTransformation(crs, lon_lat.get()));
@@ -122,7 +123,9 @@ std::optional<Position> Surface::position(MapPoint point) {
   return in_space(*lon_lat);
 }
 
-// Near the domain's edge or a cut in it, the two sides disagree or one is missing: try closer in.
+// Returns the derivative of position along `direction`, by central differences. Near the edge of
+// the domain or a cut in the map, the two sides disagree or one is missing. Shorter steps are then
+// tried, and a one-sided difference is the last resort.
 std::optional<Position> Surface::tangent(MapPoint point, const Position& here, MapPoint direction) {
   std::optional<Position> one_sided;
   double step = step_;
@@ -180,8 +183,8 @@ std::optional<Matrix> Surface::jacobian(MapPoint point, North north) {
   const auto lon_lat = transformed(to_lon_lat_.get(), point);
   const auto back = lon_lat ? transformed(to_map_.get(), *lon_lat) : std::nullopt;
   if (!lon_lat || !back) return std::nullopt;
-  // An inverse may answer for a point that is off the map. That is real ground only if the map
-  // simply repeats, as Mercator does past 180 degrees.
+  // An inverse projection may return a result for a point that is off the map, so check the round
+  // trip. Such a point is real ground only if the map repeats, as Mercator does past 180 degrees.
   if (std::hypot(repeats_ ? 0 : back->x - point.x, back->y - point.y) > 10 * step_)
     return std::nullopt;
   return derivatives(point, *lon_lat, north);

@@ -21,7 +21,8 @@ struct Ellipsoid {
 
 std::optional<Ellipsoid> ellipsoid_of(OGRSpatialReferenceH crs);
 
-// The ground under a map, as PROJ knows it. One thread at a time may use it.
+// The ellipsoid's surface under a map projection, evaluated through PROJ. One thread at a time may
+// use it.
 //
 // Derivatives are taken of positions in space, not of longitudes and latitudes, so that neither
 // the poles nor the antimeridian are special.
@@ -29,15 +30,16 @@ class Surface {
  public:
   using Position = std::array<double, 3>;  // metres from the body's centre
 
-  // Null if the CRS is on no ellipsoid, or its projection cannot be inverted.
+  // Returns the surface for a CRS, or null if it has no ellipsoid or cannot be inverted.
   static std::unique_ptr<Surface> under(OGRSpatialReferenceH crs);
 
   [[nodiscard]] std::unique_ptr<Surface> clone() const;
 
+  // Returns the geocentric position of a map point, or nullopt if PROJ cannot invert the point.
   std::optional<Position> position(MapPoint point);
 
-  // Metres east and north on the ground for a unit of map x and y. Grid north is the way that y
-  // points. Nothing outside the projection's domain.
+  // Returns the metres east and north on the ground for one unit of map x and y, or nullopt outside
+  // the projection's domain. Grid north is the direction of map y.
   std::optional<Matrix> jacobian(MapPoint point, North north = North::grid);
 
   [[nodiscard]] double radius() const { return ellipsoid_.radius; }
@@ -51,8 +53,8 @@ class Surface {
 
   Ellipsoid ellipsoid_{};
   double radians_per_unit_ = 0;
-  double step_ = 0;       // in map units
-  bool repeats_ = false;  // along x
+  double step_ = 0;       // the finite-difference step, in map units
+  bool repeats_ = false;  // whether the map is periodic along x
   CrsTransform to_lon_lat_;
   CrsTransform to_map_;
 };

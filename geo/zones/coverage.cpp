@@ -7,9 +7,9 @@
 namespace clino {
 namespace {
 
-// Coverage is in whole numbers, so that it is the same wherever along a row its sum begins.
+// Coverage is in fixed point, so that a running sum along a row is exact wherever it starts.
 constexpr Index all_of_a_cell = Index{1} << 32;
-constexpr Index sliver = 1 << 6;  // what rounding leaves of a side that lies along a cell's
+constexpr Index sliver = 1 << 6;  // smaller coverage is rounding error from an edge on a cell side
 
 Index cell_within(double position, Index begin, Index end) {
   return static_cast<Index>(
@@ -24,8 +24,8 @@ Rect cells_reached(const Box& box, const Rect& area) {
           cell_within(box.north + 1, y, area.bottom()) - y};
 }
 
-// The part of the way from `from` to `to` that is between two lines. One that does not move is
-// taken to be between them.
+// Returns the interval of t for which lerp(from, to, t) is between `low` and `high`. The interval
+// is not clamped to [0, 1]. If `from` equals `to`, it is taken to be between them throughout.
 std::pair<double, double> way_between(double from, double to, double low, double high) {
   if (from == to) return {0, 1};
   return std::minmax({(low - from) / (to - from), (high - from) / (to - from)});
@@ -35,7 +35,7 @@ std::pair<double, double> way_within(double from, double to, Index cell) {
   return way_between(from, to, static_cast<double>(cell), static_cast<double>(cell + 1));
 }
 
-// The part of the way along an edge that is in the box, which has its left and its upper side.
+// Returns the fraction of an edge that is in the box. The box includes its left and upper sides.
 double part_in(const Box& box, MapPoint from, MapPoint to) {
   if ((from.x == to.x && (from.x < box.west || from.x >= box.east)) ||
       (from.y == to.y && (from.y < box.south || from.y >= box.north)))
@@ -45,7 +45,7 @@ double part_in(const Box& box, MapPoint from, MapPoint to) {
   return std::max(0.0, std::min({leaves, out, 1.0}) - std::max({enters, in, 0.0}));
 }
 
-// The area of the box that lies to the right of an edge; below 0 if the edge runs upwards.
+// Returns the area of the box that lies to the right of an edge, negated if the edge runs upwards.
 double area_right_of(const Box& box, MapPoint from, MapPoint to) {
   const auto [enters, leaves] = way_between(from.y, to.y, box.south, box.north);
   const double first = std::max(enters, 0.0);
@@ -71,13 +71,13 @@ Box box_of(const SplitCell& cell, const Rect& part) {
 
 }  // namespace
 
-// Gives one window's cells to their zones.
+// Rasterises shapes over one window, and records the zones' shares in its tally.
 class CellShares::Scanner {
  public:
   Scanner(const Rect& window, Tally& tally, bool whole_cells)
       : window_(window), tally_(tally), whole_cells_(whole_cells) {}
 
-  // The pieces are of one zone, and `area` is their band of the window.
+  // All the pieces belong to one zone. `area` is the part of the window that is in their band.
   void cover(std::span<const Piece> pieces, const Rect& area) {
     runs_.clear();
     int polygons = 0;
@@ -104,7 +104,8 @@ class CellShares::Scanner {
     Index covered;
   };
 
-  // An edge covers all that lies to its right, and the edges that run the other way take that back.
+  // Rasterises a polygon by accumulating signed areas. Each edge covers everything to its right,
+  // and edges that run the opposite way subtract that coverage again.
   void scan(const Piece& polygon, const Rect& cells) {
     changes_.assign((cells.width + 1) * cells.height, 0);
     for (const auto& [from, to] : polygon.edges) {
@@ -137,7 +138,7 @@ class CellShares::Scanner {
     }
   }
 
-  // For the part of an edge that is in row y, cell by cell.
+  // Adds to `changes_`, cell by cell, the coverage from the part of an edge that is in row y.
   void add_in_row(MapPoint left, MapPoint right, Index sign, Index y, const Rect& cells) {
     const auto depth_of = [&](double row) {
       return static_cast<Index>((row - static_cast<double>(y)) * all_of_a_cell);
@@ -169,7 +170,7 @@ class CellShares::Scanner {
     }
   }
 
-  // A zone's polygons add up where they meet in a cell.
+  // Merges the runs of a zone's polygons, summing their coverage where they share a cell.
   void join_runs() {
     std::vector<std::tuple<Index, Index, Index>> steps;  // row, column, change
     for (const auto [y, begin, end, covered] : runs_)
@@ -225,7 +226,8 @@ class CellShares::Scanner {
     }
   }
 
-  // Gives a line or a point its share of the box. For a polygon, it returns the area instead.
+  // For a line or a point, records its share of the box and returns 0. For a polygon, records
+  // nothing and returns the area that it covers in the box.
   double cover_part(const Piece& piece, const SplitCell& cell, const Box& box) {
     double area = 0;
     for (const auto& [from, to] : piece.edges) {
@@ -242,7 +244,7 @@ class CellShares::Scanner {
     return std::abs(area);
   }
 
-  // A point is an edge of no length.
+  // Records a line's share of each cell that this edge crosses. A point is a zero-length edge.
   void follow(const Piece& piece, const Edge& edge, const Rect& cells) {
     const auto [from, to] = edge;
     const Index end = cell_within(std::max(from.y, to.y) + 1, cells.y, cells.bottom());
@@ -270,7 +272,7 @@ class CellShares::Scanner {
   Rect window_;
   Tally& tally_;
   bool whole_cells_;
-  std::vector<Index> changes_;  // of the coverage, from each cell to the next
+  std::vector<Index> changes_;  // the change in coverage from each cell to the next
   std::vector<Run> runs_;
 };
 

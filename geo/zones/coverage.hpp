@@ -7,24 +7,26 @@
 
 namespace clino {
 
-// How much of each cell some shapes have: the part that a polygon covers, the way that a line goes
-// through it, and the points in it. No cell's share depends on the window that it is asked for in.
+// Computes each cell's share of the zones' shapes: the fraction that a polygon covers, the distance
+// that a line travels through the cell, and the points in it. A cell's share does not depend on the
+// window that contains it.
 //
-// All positions are in columns and rows. What lies on the side of a cell belongs to the cell on its
-// right, or below it.
+// All positions are in columns and rows. Anything exactly on a cell boundary belongs to the cell to
+// the right of it, or below it.
 class CellShares {
  public:
-  // If `whole_cells`, a polygon has all of any cell that it overlaps.
+  // If `whole_cells`, any cell that a polygon overlaps counts in full.
   CellShares(Size raster, bool whole_cells) : raster_(raster), whole_cells_(whole_cells) {}
 
-  // Holes must run the other way round from the outer ring. A zone has one kind of shape.
+  // Holes must wind opposite to the outer ring. All the shapes of a zone must be of one kind.
   void add_polygon(ZoneId zone, const std::vector<Ring>& rings);
   void add_line(ZoneId zone, const Ring& line);
   void add_point(ZoneId zone, MapPoint point);
 
-  // After the last of those.
+  // Call this once, after adding all the shapes and before cover().
   void finish();
 
+  // Records in `tally` each zone's share of the window's cells.
   void cover(const Rect& window, Tally& tally) const;
 
  private:
@@ -35,7 +37,7 @@ class CellShares {
     MapPoint to;
   };
 
-  // A shape within one band of rows.
+  // The edges of one shape that reach into one band of rows.
   struct Piece {
     ZoneId zone;
     Share::Kind kind;

@@ -1,5 +1,6 @@
-// The plane is halved until each part has few edges. A part is then cut into horizontal slabs at
-// every vertex and crossing, so that within a slab its edges lie side by side.
+// Polygon union by trapezoidal decomposition. The plane is halved recursively until each part has
+// few edges. A part is then cut into horizontal slabs at every vertex and crossing, so that no
+// edges cross within a slab and they can be ordered from left to right.
 
 #include "geo/zones/dissolve.hpp"
 
@@ -32,7 +33,7 @@ struct Trapezoid {
   double high;
 };
 
-// Adds the part of an edge between two heights, if it has one.
+// Adds the part of an edge with y between `low` and `high`, if there is such a part.
 void add_between(const SlabEdge& edge, double low, double high, SlabEdges& edges) {
   low = std::max(low, edge.low.y);
   high = std::min(high, edge.high.y);
@@ -48,7 +49,8 @@ std::array<SlabEdges, 2> split_across(const SlabEdges& edges, double y) {
   return halves;
 }
 
-// Each half is closed by edges along the cut, wherever that runs through a polygon.
+// Splits the edges at a vertical line. Wherever the line runs through a polygon, both halves get an
+// edge along it, so that their polygons stay closed.
 std::array<SlabEdges, 2> split_upright(const SlabEdges& edges, double x) {
   std::array<SlabEdges, 2> halves;
   for (const SlabEdge& edge : edges) {
@@ -74,8 +76,7 @@ std::array<SlabEdges, 2> split_upright(const SlabEdges& edges, double x) {
   return halves;
 }
 
-// The heights of the ends of the edges, which are in order of their lower ends, and of their
-// crossings.
+// Returns the sorted y of every end point and crossing. `edges` must be sorted by their lower ends.
 std::vector<double> slab_bounds(const SlabEdges& edges) {
   std::vector<double> bounds;
   for (auto one = edges.begin(); one != edges.end(); ++one) {
@@ -93,7 +94,7 @@ std::vector<double> slab_bounds(const SlabEdges& edges) {
   return bounds;
 }
 
-// Calls use(trapezoid) for the parts of the union.
+// A sweep line that calls use(trapezoid) for each part of the union.
 template <class Use>
 class UnionSweep {
  public:
@@ -146,7 +147,8 @@ class UnionSweep {
     if (!bounds.empty()) close_ended_spans(bounds.back());
   }
 
-  // A point is in a polygon if an odd number of its edges lie to the left.
+  // Finds the slab's spans that are inside any polygon. By the even-odd rule, a point is in a
+  // polygon if an odd number of that polygon's edges lie to its left.
   void find_spans(const std::vector<std::pair<double, const SlabEdge*>>& active, double low) {
     spans_.clear();
     int depth = 0;
@@ -161,7 +163,8 @@ class UnionSweep {
     }
   }
 
-  // A span that lies between the same two edges as in the slab below carries on its trapezoid.
+  // Emits the trapezoids that end at `y`. A span between the same two edges as in the slab below
+  // extends its trapezoid instead.
   void close_ended_spans(double y) {
     std::ranges::sort(spans_, {}, &Span::left);
     for (const Span& old : open_) {
@@ -188,7 +191,8 @@ class UnionSweep {
   const Progress& keep_going_;
 };
 
-// It turns one way throughout, and goes up and down once. Most parcels are so.
+// Whether the ring turns left at every vertex, and rises and falls only once. Most land parcels are
+// convex, and so skip the sweep.
 bool is_convex(const Ring& ring) {
   const std::size_t count =
       ring.size() -
@@ -211,14 +215,14 @@ std::vector<Polygon> dissolved(std::vector<Polygon> polygons, const Progress& ke
   if (polygons.size() == 1 && polygons[0].size() == 1 && is_convex(polygons[0][0])) return polygons;
   SlabEdges edges;
   double summed_area = 0;
-  std::optional<MapPoint> origin;  // large coordinates would cost the areas their last digits
+  std::optional<MapPoint> origin;  // subtracted, since large coordinates lose precision in areas
   for (Index number = 0; number < std::ssize(polygons); ++number) {
     for (const Ring& ring : polygons[number]) {
       summed_area += signed_area(ring);
       for (std::size_t k = 0; k < ring.size(); ++k) {
         const MapPoint next = ring[(k + 1) % ring.size()];
         if (!(std::abs(next.x) + std::abs(next.y) < 1e100))
-          return polygons;  // it has no place anywhere
+          return polygons;  // a coordinate is NaN or absurdly large
         origin = origin.value_or(ring[k]);
         const MapPoint from{ring[k].x - origin->x, ring[k].y - origin->y};
         const MapPoint to{next.x - origin->x, next.y - origin->y};

@@ -5,11 +5,11 @@
 
 namespace clino {
 
-// The ground that any of the polygons covers, as polygons that neither overlap each other nor cross
-// themselves. If the polygons are like that already, they are returned as they are; otherwise the
-// result is trapezoids. Outer rings run anticlockwise and holes clockwise, before and after.
+// Returns the union of the polygons, as polygons that neither overlap each other nor cross
+// themselves. Input that is already like that is returned unchanged; otherwise the result is a set
+// of trapezoids. Outer rings run anticlockwise and holes clockwise, in both input and result.
 //
-// GEOS can do this too, but GDAL may be built without it, and is in the wheel.
+// GEOS could do this, but GDAL may be built without GEOS, as it is in the Python wheel.
 std::vector<Polygon> dissolved(std::vector<Polygon> polygons, const Progress& keep_going);
 
 }  // namespace clino

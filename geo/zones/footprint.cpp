@@ -48,14 +48,16 @@ Box DemFootprint::bounds(const Georeference& place, const Reprojection& from_map
       std::erase_if(net, [](MapPoint point) { return std::isnan(point.x); });
   if (net.empty()) return {};
 
-  // The longitudes are all but the widest gap between those of the net.
+  // The range of longitudes is the full circle less the widest gap between the samples, which also
+  // works across the antimeridian.
   std::ranges::sort(net, {}, &MapPoint::x);
   Box box = bounds_of(net);
   for (std::size_t k = 1; k < net.size(); ++k) {
     if (net[k - 1].x + turn_ - net[k].x < box.east - box.west)
       box = {net[k].x, box.south, net[k - 1].x + turn_, box.north};
   }
-  // Near a map's outline, the ground passes quickly between two points of the net.
+  // Near the edge of a projection's domain, neighbouring samples are far apart on the ground, so
+  // the margin is wider if any sample was off the map.
   box = box.with_margin(off_the_map > 0 ? 0.25 : 4.0 / meshes);
   for (const double pole : {-turn_ / 4, turn_ / 4}) {
     const auto point = to_map_.of_one({0, pole});
@@ -69,6 +71,8 @@ Box DemFootprint::bounds(const Georeference& place, const Reprojection& from_map
           std::min(box.north, turn_ / 4)};
 }
 
+// Sets `boxes_` to `all`, split at `meridian` if the map is discontinuous there. Also sets
+// `period_` if the jump is the same shift along x at different latitudes.
 void DemFootprint::cut_open(Box all, double meridian, double cell) {
   const double hair = turn_ * 1e-12;
   meridian += turn_ * std::ceil((all.west - meridian) / turn_);
@@ -93,7 +97,8 @@ void DemFootprint::cut_open(Box all, double meridian, double cell) {
 
 Ring DemFootprint::on_map(const Ring& ring, const Box& box) const {
   Ring points = to_map_.of(ring);
-  // A point past the horizon is pulled towards the middle until it is on the map.
+  // A point that cannot be projected, being past the horizon, is moved towards the box's centre by
+  // bisection until it is just on the map.
   for (std::size_t k = 0; k < ring.size(); ++k) {
     if (!std::isnan(points[k].x)) continue;
     MapPoint outer = ring[k];

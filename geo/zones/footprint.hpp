@@ -5,24 +5,25 @@
 
 namespace clino {
 
-// Map points on a net over the raster, its edges included.
+// Returns the map coordinates of a regular grid of sample points over the raster, edges included.
 std::vector<MapPoint> net_over(const Georeference& place);
 
-// The ground that a projected raster covers, in the longitudes and latitudes of its own datum. A
-// projection means nothing far from home, so only what lies here may be put through it.
+// The ground that a projected raster covers, in longitudes and latitudes on the raster's datum. A
+// projection gives nonsense far from its area of use, so shapes are clipped to this footprint
+// before they are projected.
 class DemFootprint {
  public:
   // `turn` is 360 degrees in the unit of `lon_lat`.
   DemFootprint(const Georeference& place, OGRSpatialReferenceH crs, OGRSpatialReferenceH lon_lat,
                double turn);
 
-  // They cover it with a margin. None reaches across the meridian where the map is cut open.
+  // Boxes that cover the raster with a margin. None crosses the meridian where the map is cut.
   [[nodiscard]] const std::vector<Box>& boxes() const { return boxes_; }
 
   // The map's width, if it repeats along x; else 0.
   [[nodiscard]] double period() const { return period_; }
 
-  // A ring in one of those boxes, on the map.
+  // Projects a lon/lat ring onto the raster's map. The ring must lie in `box`, one of boxes().
   [[nodiscard]] Ring on_map(const Ring& ring, const Box& box) const;
 
  private:

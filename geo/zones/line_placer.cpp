@@ -27,7 +27,8 @@ LinePlacer::LinePlacer(OGRSpatialReferenceH from, const Georeference& dem)
   if (turn_ == 0) tear_ = 5000 * kilometre_in(to.get());
 }
 
-// Far from its home a projection gives nonsense, which does not come back to where it started.
+// Reprojects a line, with NaN for points that fail a round trip. Far from its area of use, a
+// projection gives nonsense that does not transform back to the original point.
 Ring LinePlacer::reprojected(const Ring& line) const {
   const Ring dense = densified_line(line, short_edges(line, kilometre_));
   Ring moved = there_->of(dense);

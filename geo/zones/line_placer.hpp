@@ -6,33 +6,36 @@
 
 namespace clino {
 
-// As Placer, for lines and points. They have no inside, so whatever has no place can be left out.
+// Converts lines and points to a DEM's columns and rows, as Placer does polygons. They have no
+// interior, so any part that cannot be reprojected is simply left out.
 class LinePlacer {
  public:
-  // `from` is null if they are in the DEM's CRS.
+  // `from` is the shapes' CRS, or null if they are in the DEM's CRS.
   LinePlacer(OGRSpatialReferenceH from, const Georeference& dem);
 
-  // Its stretches, in columns and rows. A point is a line of one.
+  // Returns the line's unbroken stretches, in columns and rows. A point is a line of one vertex.
   [[nodiscard]] std::vector<Ring> place(const Ring& line) const;
 
  private:
   [[nodiscard]] Ring reprojected(const Ring& line) const;
 
   GeoTransform transform_;
-  Box bounds_;              // of the DEM
-  double turn_ = 0;         // 360 degrees, if its x is longitude
-  double tear_ = INFINITY;  // no edge is so long, unless it jumps across the map
+  Box bounds_;              // the DEM's bounds on its map
+  double turn_ = 0;         // 360 degrees if the DEM's x is longitude; otherwise 0
+  double tear_ = INFINITY;  // an edge this long has jumped across a cut in the map
 
-  // If the CRSs differ.
+  // The transformations to the DEM's CRS and back. They are set only if the CRSs differ.
   std::optional<Reprojection> there_;
   std::optional<Reprojection> back_;
-  double kilometre_ = 0;  // in their unit
+  double kilometre_ = 0;  // a kilometre in the unit of the shapes' CRS
 };
 
-// About a kilometre, in the CRS's unit: over that, a straight edge bends by a few centimetres.
+// Returns about a kilometre in the CRS's unit. Reprojection bends a straight edge of that length by
+// only a few centimetres.
 double kilometre_in(OGRSpatialReferenceH crs);
 
-// How many parts to cut an edge of that shape into.
+// Returns a function for densified() that cuts edges into parts a kilometre long, or 1/2000 of the
+// shape's extent if that is longer.
 std::function<double(MapPoint, MapPoint)> short_edges(const Ring& shape, double kilometre);
 
 }  // namespace clino

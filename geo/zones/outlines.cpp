@@ -45,14 +45,15 @@ void Outlines::finish() {
   }
 }
 
-// Along each row, the inside lies between every other pair of crossings. Each crossing flips a bit,
-// so that they need no sorting, and two in one cell cancel.
+// Fills by the even-odd rule. Each crossing of a row flips a bit in that row's bitmap, so the
+// crossings need no sorting, and two in one cell cancel.
 void Outlines::scan(const PolygonPart& part, const Rect& area, std::vector<Run>& runs) {
   const Index left = first_from(part.left - 1, area.x, area.right());
   const Index right = first_from(part.right + 1, area.x, area.right());
   const Index words = (right - left) / 64 + 1;
   std::vector<std::uint64_t> flips(words * area.height);
-  // The rows at which an edge that is wholly to the left begins or ends.
+  // An edge wholly left of the area only flips whether its rows start inside the polygon. So only
+  // the rows where such edges begin and end are recorded.
   std::vector<bool> flips_of_start(area.height + 1);
   for (const auto& [top, bottom] : part.edges) {
     const double per_row = (bottom.x - top.x) / (bottom.y - top.y);

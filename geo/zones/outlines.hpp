@@ -8,7 +8,8 @@
 
 namespace clino {
 
-// Polygons, filed by the rows that their edges cross, so that a window need not look at the rest.
+// A scanline rasteriser for polygons. Edges are indexed by bands of rows, so that a window looks
+// only at the bands that it overlaps.
 //
 // A cell is in a polygon if its centre is. A centre on an outline belongs to the polygon on its
 // right or below it, so polygons that share an edge share no cell and leave none out.
@@ -16,14 +17,14 @@ class Outlines {
  public:
   explicit Outlines(Size raster) : raster_(raster) {}
 
-  // An outer ring and its holes, in columns and rows. A zone may have many polygons, and they may
-  // overlap.
+  // Adds a polygon: an outer ring and its holes, in columns and rows. A zone may have many
+  // polygons, and they may overlap.
   void add(ZoneId zone, const std::vector<Ring>& rings);
 
-  // After the last add().
+  // Call this once, after the last add() and before for_each_run().
   void finish();
 
-  // The cells [begin, end) of row y, counted from the window's corner, are in the zone.
+  // Receives a run of a zone's cells: [begin, end) of row y, counted from the window's corner.
   using UseRun = std::function<void(ZoneId zone, Index y, Index begin, Index end)>;
   void for_each_run(const Rect& window, const UseRun& use) const;
 
@@ -35,7 +36,7 @@ class Outlines {
     MapPoint bottom;
   };
 
-  // A polygon within one band of rows.
+  // The edges of one polygon that reach into one band of rows.
   struct PolygonPart {
     ZoneId zone;
     double left;

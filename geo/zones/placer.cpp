@@ -45,7 +45,8 @@ Placer::Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::st
   }
 }
 
-// Only the datum differs, so each longitude stays on the side of 180 degrees where it was.
+// Converts a ring from another lon/lat CRS. Only the datum differs, so each longitude is kept on
+// its original side of the antimeridian.
 std::optional<Ring> Placer::from_other_lon_lat(const Ring& ring) const {
   const Box bounds = bounds_of(ring);
   const double pole = their_turn_ / 4;
@@ -63,12 +64,13 @@ std::optional<Ring> Placer::from_other_lon_lat(const Ring& ring) const {
   return moved;
 }
 
+// Converts a ring from a projected or rotated CRS to unwrapped longitudes and latitudes.
 std::optional<Ring> Placer::from_other_map(Ring ring) const {
   const auto in_lon_lat = [&] {
     return to_lon_lat_->of(densified(ring, short_edges(ring, longest_edge_)));
   };
   Ring moved = in_lon_lat();
-  if (has_gaps(moved)) {  // it reaches beyond its own map
+  if (has_gaps(moved)) {  // the ring reaches outside its projection's domain
     ring = clipped(ring, dem_in_theirs_.with_margin(0.1));
     moved = in_lon_lat();
   }
@@ -78,7 +80,7 @@ std::optional<Ring> Placer::from_other_map(Ring ring) const {
   moved.push_back(moved.front());
   for (std::size_t k = 1; k < moved.size(); ++k)
     moved[k].x -= turn_ * std::round((moved[k].x - moved[k - 1].x) / turn_);
-  // A ring that ends a turn from where it began has gone round a pole, and is closed along that.
+  // A ring that ends 360 degrees from its start encircles a pole, and is closed along that pole.
   if (std::abs(moved.back().x - moved.front().x) > turn_ / 2) {
     const double pole =
         their_north_pole_ && encloses(ring, *their_north_pole_) ? turn_ / 4 : -turn_ / 4;
@@ -87,8 +89,9 @@ std::optional<Ring> Placer::from_other_map(Ring ring) const {
   return moved;
 }
 
-// At every whole turn east or west. The rings of a projected polygon may each have come out at
-// another turn, so all of their copies make one polygon.
+// Returns the copies of the polygon, shifted by multiples of 360 degrees, that reach the box. The
+// rings of a reprojected polygon may each have been unwrapped by a different multiple, so in that
+// case all their copies form a single polygon.
 std::vector<Polygon> Placer::parts_in(const Box& box, const Polygon& lon_lat) const {
   const bool as_one = to_lon_lat_ && their_turn_ == 0;
   std::map<Index, Polygon> parts;

@@ -4,21 +4,22 @@
 
 namespace clino {
 
-// An outer ring and its holes. A point is in it if it is in an odd number of the rings.
+// An outer ring and its holes. A point is inside if an odd number of the rings enclose it.
 using Polygon = std::vector<Ring>;
 
 // Takes polygons from their own CRS to a DEM's columns and rows, wherever on Earth each is.
 //
-// A polygon cannot simply be reprojected by its vertices: far from a projection's home they land
-// anywhere, and at 180 degrees or a pole the ring is torn. So it goes by way of longitudes that run
-// on past 180, and is cut to the DEM's footprint there.
+// Reprojecting the vertices is not enough: far from a projection's area of use they land anywhere,
+// and the antimeridian or a pole tears the ring. So a polygon is first converted to unwrapped
+// longitudes, which continue past 180 degrees, and is clipped to the DEM's footprint there.
 class Placer {
  public:
-  // `from` is null if the polygons are in the DEM's CRS. Throws InputError, with `path`, if there
-  // is no way from the one to the other.
+  // `from` is the polygons' CRS, or null if they are in the DEM's CRS. Throws InputError, citing
+  // `path`, if there is no transformation between the two CRSs.
   Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::string& path);
 
-  // The parts that may lie on the DEM. Nothing if it has no place on the ground.
+  // Returns the parts of the polygon that may lie on the DEM, in columns and rows. Returns nullopt
+  // if its coordinates are invalid or cannot be reprojected.
   [[nodiscard]] std::optional<std::vector<Polygon>> place(const Polygon& polygon) const;
 
  private:
@@ -33,9 +34,9 @@ class Placer {
   std::optional<DemFootprint>
       footprint_;  // if the DEM is projected, and the polygons are in another CRS
 
-  // If they are.
+  // The remaining members are set only if the polygons are in another CRS than the DEM.
   std::optional<Reprojection> to_lon_lat_;
-  double their_turn_ = 0;  // if they are in longitudes and latitudes about the same poles
+  double their_turn_ = 0;  // 360 degrees in their unit if they are in plain lon/lat; else 0
   double longest_edge_ = 0;
   Box dem_in_theirs_;
   std::optional<MapPoint> their_north_pole_;

@@ -9,7 +9,7 @@ MapPoint between(MapPoint from, MapPoint to, double share) {
   return {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
 }
 
-// Sutherland and Hodgman's: keeps what lies where `side` * (coordinate - limit) is not negative.
+// One step of Sutherland-Hodgman clipping: keeps the part where side * (coordinate - limit) >= 0.
 Ring on_one_side(const Ring& ring, double MapPoint::* coordinate, double limit, double side) {
   Ring kept;
   for (std::size_t k = 0; k < ring.size(); ++k) {
@@ -18,7 +18,7 @@ Ring on_one_side(const Ring& ring, double MapPoint::* coordinate, double limit, 
     const bool starts_inside = side * (from.*coordinate - limit) >= 0;
     if (starts_inside) kept.push_back(from);
     if (starts_inside == (side * (to.*coordinate - limit) >= 0)) continue;
-    // From the inner end, so that two rings that share the edge get the same point.
+    // Interpolate from the inner end, so that two rings that share the edge get the same point.
     const auto [inner, outer] = starts_inside ? std::pair(from, to) : std::pair(to, from);
     kept.push_back(between(inner, outer,
                            (limit - inner.*coordinate) / (outer.*coordinate - inner.*coordinate)));
@@ -69,7 +69,8 @@ Ring densified(const Ring& ring, const std::function<double(MapPoint, MapPoint)>
     const MapPoint from = ring[k];
     const MapPoint to = ring[(k + 1) % ring.size()];
     const auto parts = static_cast<int>(std::clamp(std::ceil(parts_of_edge(from, to)), 1.0, 1e4));
-    const bool forward = std::pair(from.x, from.y) < std::pair(to.x, to.y);  // as for a shared edge
+    // Interpolate in a fixed direction, so that two rings that share the edge get the same points.
+    const bool forward = std::pair(from.x, from.y) < std::pair(to.x, to.y);
     dense.push_back(from);
     for (int part = 1; part < parts; ++part) {
       dense.push_back(forward ? between(from, to, static_cast<double>(part) / parts)

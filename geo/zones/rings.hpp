@@ -7,7 +7,7 @@
 
 namespace clino {
 
-// Its last point joins its first.
+// A closed ring: the last point joins the first. Open lines use this type too.
 using Ring = std::vector<MapPoint>;
 
 struct Box {
@@ -25,18 +25,19 @@ Box bounds_of(const Ring& ring);
 
 Ring shifted(Ring ring, double dx);
 
-// The part in the box. Where that is in several pieces, they are joined along its sides.
+// Clips the ring to the box. Separate pieces of the result stay joined along the box's sides.
 Ring clipped(Ring ring, const Box& box);
 
-// With each edge cut into so many equal ones.
+// Returns the ring with each edge cut into parts_of_edge(from, to) equal parts. That number is
+// rounded up, and limited to 10,000.
 Ring densified(const Ring& ring, const std::function<double(MapPoint, MapPoint)>& parts_of_edge);
 
 bool encloses(const Ring& ring, MapPoint point);
 
-// Above 0 if it runs anticlockwise, with y upwards.
+// Returns the ring's area, which is positive if it runs anticlockwise with y upwards.
 double signed_area(const Ring& ring);
 
-// As densified(), but its last point does not join its first.
+// Like densified(), but for an open line, whose last point does not join its first.
 Ring densified_line(const Ring& line,
                     const std::function<double(MapPoint, MapPoint)>& parts_of_edge);
 

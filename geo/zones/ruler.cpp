@@ -26,7 +26,8 @@ Ruler::Ruler(OGRSpatialReferenceH from, const Georeference& dem, std::optional<M
   eccentricity_ = std::sqrt(1 - std::pow(OSRGetSemiMinor(lon_lat.get(), nullptr) / radius_, 2));
 }
 
-// What reaches beyond the raster may have been cut.
+// Whether the shape can be measured in columns and rows. That needs uniform cells and the whole
+// shape, and a shape that reaches beyond the raster may have been clipped.
 bool Ruler::can_use_cells(const std::vector<Ring>& placed) const {
   const auto is_inside = [&](const Ring& ring) {
     const Box box = bounds_of(ring);
@@ -37,7 +38,7 @@ bool Ruler::can_use_cells(const std::vector<Ring>& placed) const {
          (is_placed_whole_ || (!placed.empty() && std::ranges::all_of(placed, is_inside)));
 }
 
-// Longitudes run on past 180 degrees.
+// Converts points to longitude and latitude in radians, unwrapped across the antimeridian.
 Ring Ruler::in_radians(const Ring& dense) const {
   Ring points = to_lon_lat_ ? to_lon_lat_->of(dense) : dense;
   for (std::size_t k = 0; k < points.size(); ++k) {
@@ -49,7 +50,8 @@ Ring Ruler::in_radians(const Ring& dense) const {
   return points;
 }
 
-// On an equal-area cylinder, where a ring round a pole is closed along that.
+// Measures the ring in a cylindrical equal-area projection. A ring that encircles a pole is closed
+// along that pole.
 double Ruler::area_on_ellipsoid(const Ring& ring) const {
   const auto height_of = [e = eccentricity_](double latitude) {
     const double sine = std::sin(latitude);
@@ -70,7 +72,7 @@ double Ruler::area_on_ellipsoid(const Ring& ring) const {
 
 double Ruler::area_of(const Polygon& polygon, const std::vector<Polygon>& placed) const {
   double area = 0;
-  // Copies that lie a turn of the world away miss the raster.
+  // `placed` may include copies shifted by 360 degrees. Those miss the raster, and are skipped.
   for (const Polygon& part : placed) {
     if (!can_use_cells(part)) continue;
     for (const Ring& ring : part) area += signed_area(ring);

@@ -4,16 +4,18 @@
 
 namespace clino {
 
-// The sizes of whole shapes, on the DEM or off it, measured as the DEM's cells are.
+// Measures the areas and lengths of whole shapes, including any parts off the DEM, in the same way
+// as the DEM's cells are measured.
 class Ruler {
  public:
-  // `from` is the shapes' CRS, or null if it is the DEM's. If all cells are alike, `steps` has a
-  // column's and a row's metres east and north, and `cell_area` their square metres.
+  // `from` is the shapes' CRS, or null if it is the DEM's. If all cells have the same size, `steps`
+  // holds a column step and a row step in metres east and north, and `cell_area` is a cell's area
+  // in square metres.
   Ruler(OGRSpatialReferenceH from, const Georeference& dem, std::optional<Matrix> steps,
         double cell_area);
 
-  // `placed` is the same shape in columns and rows. These give NaN if it has no place on the
-  // ground.
+  // These return square metres and metres, or NaN if the shape cannot be located on the ground.
+  // `placed` is the same shape in columns and rows.
   [[nodiscard]] double area_of(const Polygon& polygon, const std::vector<Polygon>& placed) const;
   [[nodiscard]] double length_of(const Ring& line, const std::vector<Ring>& placed) const;
 
@@ -30,7 +32,7 @@ class Ruler {
   std::optional<Reprojection> to_lon_lat_;
   double radians_per_unit_ = 0;
   double kilometre_ = 0;
-  double radius_ = NAN;  // of the equator
+  double radius_ = NAN;  // the equatorial radius, in metres
   double eccentricity_ = 0;
 };
 

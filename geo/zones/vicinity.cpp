@@ -34,16 +34,16 @@ VicinityFinder::VicinityFinder(OGRSpatialReferenceH crs) {
   if (!to_lon_lat_.emplace(crs, parse_crs("EPSG:4326").get()).exists()) to_lon_lat_.reset();
 }
 
-// The box's middle and eight points of its outline stand for it. That is safe only for a small one,
-// so the circle is half as large again, and a large box gets the whole globe.
+// The circle is fitted to the box's centre and eight points on its outline. So few samples are safe
+// only for a small box, so the radius is enlarged by half, and a large box gets the whole globe.
 Vicinity VicinityFinder::of(const Box& box) const {
   constexpr double largest = 10 * one_degree;
   constexpr double between_datums = 0.01 * one_degree;  // about a kilometre
   if (!to_lon_lat_ || !(box.west <= box.east)) return {};
   const GdalLog suppressed;
   std::vector<MapPoint> points;
-  // The first is the middle. The last is off the others' lines, in case those fall on one place, as
-  // they do in a box that goes twice round the globe.
+  // The first point is the centre. The last is off the 3 x 3 grid, in case those nine points all
+  // coincide, as they do for a box that goes twice round the globe.
   for (const double across : {0.5, 0.0, 1.0}) {
     for (const double up : {0.5, 0.0, 1.0})
       points.push_back(

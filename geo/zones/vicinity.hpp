@@ -8,9 +8,8 @@
 
 namespace clino {
 
-// A circle on the globe that surely holds something, whatever its CRS. So two things whose circles
-// do not meet can be known to lie apart, with no reprojecting of their outlines. By default it is
-// the whole globe.
+// A bounding circle on the globe, independent of any CRS. Two things whose circles do not meet are
+// known to be disjoint, without reprojecting their outlines. The default is the whole globe.
 struct Vicinity {
   std::array<double, 3> centre{1, 0, 0};  // a unit vector
   double radius = std::numbers::pi;       // in radians
@@ -18,10 +17,10 @@ struct Vicinity {
   [[nodiscard]] bool meets(const Vicinity& other) const;
 };
 
-// One thread at a time may use it.
+// Finds bounding circles for boxes in one CRS. One thread at a time may use it.
 class VicinityFinder {
  public:
-  // If `crs` is null, or has no place on the Earth, every vicinity is the whole globe.
+  // If `crs` is null or cannot be transformed to WGS 84, every vicinity is the whole globe.
   explicit VicinityFinder(OGRSpatialReferenceH crs);
 
   [[nodiscard]] Vicinity of(const Box& box) const;
