@@ -147,7 +147,7 @@ class Parser {
     const OptionDescription progress = progress_option();
     command.add_option("--progress")
         ->description(help_of(progress))
-        ->check(CLI::IsMember(words_of(progress)))
+        ->check(CLI::IsMember(literal_values_of(progress)))
         ->group(last_heading);
   }
 

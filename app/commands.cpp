@@ -66,7 +66,7 @@ OptionDescription progress_option() {
       .heading = quiet_option().heading};
 }
 
-std::vector<std::string> words_of(const OptionDescription& option) {
+std::vector<std::string> literal_values_of(const OptionDescription& option) {
   std::vector<std::string> words;
   if (option.value.find('|') == std::string::npos) return words;
   std::istringstream forms(option.value);

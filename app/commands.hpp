@@ -30,7 +30,7 @@ OptionDescription progress_option();
 
 // Returns the option's literal values, without placeholders. For "auto|cpu|cuda|cuda:N" they are
 // "auto", "cpu" and "cuda".
-std::vector<std::string> words_of(const OptionDescription& option);
+std::vector<std::string> literal_values_of(const OptionDescription& option);
 
 // Returns the option's help text, followed by its default and a note if it may repeat.
 std::string help_of(const OptionDescription& option);

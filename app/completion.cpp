@@ -12,7 +12,7 @@ bool takes_file(const OptionDescription& option) {
 }
 
 std::string words_for(const OptionDescription& option) {
-  return fmt::format("{}", fmt::join(words_of(option), " "));
+  return fmt::format("{}", fmt::join(literal_values_of(option), " "));
 }
 
 std::string with_backslashes(std::string_view text, std::string_view before) {

@@ -25,7 +25,7 @@ std::string roff(std::string_view text) {
 
 // Returns a sentence that lists the commands to which the option applies. Returns "" if every
 // product takes the option; stats then takes it too, unless it concerns the output raster.
-std::string only_for(const OptionDescription& option) {
+std::string applicable_commands_note(const OptionDescription& option) {
   if (option.commands.empty() || option.commands.size() >= products().size()) return "";
   return fmt::format(". For {}", fmt::join(option.commands, ", "));
 }
@@ -37,9 +37,10 @@ std::string options_section() {
   std::string heading;
   for (const OptionDescription& option : options) {
     if (option.heading != heading) section += ".SS " + roff(heading = option.heading) + "\n";
-    section += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}.\n",
-                           roff((option.name == "quiet" ? "-q, --" : "--") + option.name),
-                           roff(option.value), roff(help_of(option) + only_for(option)));
+    section +=
+        fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}.\n",
+                    roff((option.name == "quiet" ? "-q, --" : "--") + option.name),
+                    roff(option.value), roff(help_of(option) + applicable_commands_note(option)));
   }
   return section;
 }

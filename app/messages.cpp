@@ -91,7 +91,7 @@ std::string commands_json() {
     for (const OptionDescription& option : command.options) {
       options.push_back({{"name", option.name},
                          {"value", option.value},
-                         {"words", words_of(option)},
+                         {"words", literal_values_of(option)},
                          {"default", option.default_value},
                          {"repeats", option.repeats},
                          {"heading", option.heading},

@@ -16,7 +16,7 @@ std::string plain_spelling(const std::string& word) {
 
 // Returns the edit distance (optimal string alignment): the number of letters inserted, deleted,
 // substituted or swapped with a neighbour.
-std::size_t slips_between(const std::string& a, const std::string& b) {
+std::size_t edit_distance(const std::string& a, const std::string& b) {
   std::vector<std::vector<std::size_t>> slips(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   for (std::size_t i = 0; i <= a.size(); ++i) {
     for (std::size_t j = 0; j <= b.size(); ++j) {
@@ -41,7 +41,7 @@ std::string did_you_mean(const std::string& word, const std::vector<std::string>
     const std::string plain = plain_spelling(one);
     const bool is_part =
         typed.size() >= 4 && plain != typed && plain.find(typed) != std::string::npos;
-    const std::size_t slips = is_part ? 1 : slips_between(typed, plain);
+    const std::size_t slips = is_part ? 1 : edit_distance(typed, plain);
     if (slips >= fewest) continue;
     fewest = slips;
     best = one;

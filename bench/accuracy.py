@@ -40,14 +40,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, (CASES / "cases.tsv").open() as cases:
         output = Path(folder) / "slope.tif"
         for case in csv.DictReader(cases, delimiter="\t"):
-            words: list[Word] = ["slope", case["file"], output, "-q"]
-            ours = [options.programs.resolve() / "clino", *words, *case["flags"].split()]
+            _, file, _, *flags, _ = case["command"].split()
+            truth = "refused" if case["right"] == "refused" else case["right"].split()[1]
+            words: list[Word] = ["slope", file, output, "-q"]
+            ours = [options.programs.resolve() / "clino", *words, *flags]
             theirs = [options.gdal.resolve() / "gdaldem", *words]
             table.row(
-                case["file"],
-                f"`{case['flags']}`" if case["flags"] else "",
-                verdict(ours, output, case["slope"]),
-                "" if case["flags"] else verdict(theirs, output, case["slope"]),
+                file,
+                f"`{' '.join(flags)}`" if flags else "",
+                verdict(ours, output, truth),
+                "" if flags else verdict(theirs, output, truth),
             )
 
 

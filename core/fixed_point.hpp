@@ -47,6 +47,6 @@ struct FixedPoint {
 
 // The rank test of the least-squares fits. A fit is undetermined if, for any term, less than this
 // fraction of its sum of squares is independent of the other terms.
-inline constexpr double least_own_share = 1e-12;
+inline constexpr double min_pivot_ratio = 1e-12;
 
 }  // namespace clino

@@ -16,7 +16,7 @@ inline void report(const Progress& progress, double fraction) {
 
 // Returns a callback for a job's finishing steps, whose progress says nothing about the job's. It
 // always reports the job as complete, but still passes on a request to cancel.
-inline Progress at_its_end(const Progress& progress) {
+inline Progress as_finishing_step(const Progress& progress) {
   return [&progress](double /*of_step*/) { return !progress || progress(1); };
 }
 

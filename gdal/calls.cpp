@@ -32,7 +32,7 @@ void register_drivers() {
 #ifdef CLINO_SELF_CONTAINED
     // The wheel's GDAL is private to clino, so a process-wide setting is safe. That build embeds
     // only some of its data files, and must be told where the rest are.
-    CPLSetConfigOption("GDAL_DATA", (own_folder() / "gdal-data").c_str());
+    CPLSetConfigOption("GDAL_DATA", (binary_folder() / "gdal-data").c_str());
 #endif
     const GdalLog suppressed;  // a plugin that will not load matters only if a file needs it
     if (GDALGetDriverByName("GTiff") == nullptr || GDALGetDriverByName("MEM") == nullptr) {
@@ -52,7 +52,7 @@ GdalLog::~GdalLog() {
   innermost_log = outer_;
 }
 
-void GdalLog::note_for_all(const std::string& sentence) {
+void GdalLog::record_root_cause(const std::string& sentence) {
   for (GdalLog* log = innermost_log; log != nullptr; log = log->outer_) {
     if (!log->cause_) log->cause_ = sentence;
   }

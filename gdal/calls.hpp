@@ -49,12 +49,12 @@ class GdalLog {
 
   // Records the root cause of a failure that GDAL may hide or misreport, such as a network error.
   // Every GdalLog on this thread then counts as failed, and uses `sentence` as its whole message.
-  static void note_for_all(const std::string& sentence);
+  static void record_root_cause(const std::string& sentence);
 
   // Returns action(). If a root cause has been recorded, throws it as an InputError instead, in
   // place of either the result or an InputError from action().
   template <class Action>
-  auto naming_the_cause(Action action) const {
+  auto with_root_cause(Action action) const {
     try {
       auto result = action();
       if (!cause_) return result;

@@ -23,7 +23,7 @@ std::string trusted_certificates() {
                            "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
     if (std::error_code absent; std::filesystem::exists(path, absent)) return path;
   }
-  return own_folder() / "cacert.pem";
+  return binary_folder() / "cacert.pem";
 }
 #endif
 

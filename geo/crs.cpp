@@ -91,7 +91,7 @@ bool is_plain_lon_lat(OGRSpatialReferenceH crs) {
   return OSRIsGeographic(crs) != 0 && OSRIsDerivedGeographic(crs) == 0;
 }
 
-double turn_of(OGRSpatialReferenceH lon_lat) {
+double full_turn_of(OGRSpatialReferenceH lon_lat) {
   return 2 * std::numbers::pi / OSRGetAngularUnits(lon_lat, nullptr);
 }
 
@@ -102,7 +102,7 @@ bool points_down(OGRSpatialReferenceH crs) {
   return way == OAO_Down;
 }
 
-OGRSpatialReferenceH unless_stand_in(OGRSpatialReferenceH crs) {
+OGRSpatialReferenceH unless_placeholder(OGRSpatialReferenceH crs) {
   if (crs == nullptr) return nullptr;
   const GdalLog suppressed;
   const char* stated = OSRGetName(crs);

@@ -33,17 +33,17 @@ bool is_angular(OGRSpatialReferenceH crs);
 bool is_plain_lon_lat(OGRSpatialReferenceH crs);
 
 // Returns a full turn, 360 degrees, in the angular unit of a lat/lon CRS.
-double turn_of(OGRSpatialReferenceH lon_lat);
+double full_turn_of(OGRSpatialReferenceH lon_lat);
 
 // Whether the CRS has a vertical axis that measures depth.
 bool points_down(OGRSpatialReferenceH crs);
 
 // Returns `crs`, or null if it is empty or is a placeholder that a GDAL driver invents for a file
 // with no CRS.
-OGRSpatialReferenceH unless_stand_in(OGRSpatialReferenceH crs);
+OGRSpatialReferenceH unless_placeholder(OGRSpatialReferenceH crs);
 
 inline OGRSpatialReferenceH crs_of(GDALDatasetH dataset) {
-  return unless_stand_in(GDALGetSpatialRef(dataset));
+  return unless_placeholder(GDALGetSpatialRef(dataset));
 }
 
 }  // namespace clino

@@ -48,9 +48,9 @@ std::string bounds_text(const Box& box) {
 
 // The error message for an area that misses the DEM. `crs` is the area's CRS, or null if the area
 // is in the DEM's CRS.
-std::string missed(const Dem& dem, const std::string& what, const Box& area,
-                   OGRSpatialReferenceH crs) {
-  std::vector<MapPoint> points = net_over(dem.place);
+std::string area_misses_dem_message(const Dem& dem, const std::string& what, const Box& area,
+                                    OGRSpatialReferenceH crs) {
+  std::vector<MapPoint> points = sample_grid_over(dem.place);
   if (crs != nullptr && !dem.place.crs.empty())
     points = Reprojection(parse_crs(dem.place.crs).get(), crs).of(points);
   std::erase_if(points, [](MapPoint point) { return std::isnan(point.x); });
@@ -79,14 +79,15 @@ std::optional<std::string> cut_to_box(Dem& dem, const InputOptions& options) {
       throw UsageError(
           "--bbox has its XMIN above its XMAX, which only longitudes may, across 180 degrees.",
           "bbox");
-    east += turn_of(crs);
+    east += full_turn_of(crs);
   }
   const auto parts = Placer(given.get(), dem.place, "--bbox")
                          .place({{{west, south}, {east, south}, {east, north}, {west, north}}});
   dem.area = bounding(cells_under(parts.value_or(std::vector<Polygon>()), cells_wanted(dem), dem),
                       dem.wrap_columns);
-  return dem.area->empty() ? std::optional(missed(dem, "--bbox", as_given, given.get()))
-                           : std::nullopt;
+  return dem.area->empty()
+             ? std::optional(area_misses_dem_message(dem, "--bbox", as_given, given.get()))
+             : std::nullopt;
 }
 
 std::optional<std::string> cut_to_polygons(Dem& dem, const OpenOptions& how) {
@@ -122,7 +123,7 @@ std::optional<std::string> cut_to_polygons(Dem& dem, const OpenOptions& how) {
   if (!dem.area->empty()) return std::nullopt;
   return how.options.bbox
              ? fmt::format("--clip {} misses the part of {} that is in --bbox.", path, dem.name)
-             : missed(dem, "--clip " + path, bounds, crs);
+             : area_misses_dem_message(dem, "--clip " + path, bounds, crs);
 }
 
 void for_each_run_in_clip(const Dem& dem, const Rect& window,
@@ -182,7 +183,7 @@ Georeference place_of(const Dem& dem, const Rect& cells) {
   return place;
 }
 
-Rect from_areas_corner(const Dem& dem, const Rect& cells) {
+Rect relative_to_area(const Dem& dem, const Rect& cells) {
   const Rect area = cells_wanted(dem);
   const Rect moved = cells.moved(-area.x, -area.y);
   if (!runs_over_an_edge(dem)) return moved;
@@ -225,7 +226,7 @@ bool touches_clip(const Dem& dem, const Rect& window) {
   return any;
 }
 
-std::unique_ptr<Zones> for_area(std::unique_ptr<Zones> zones, const Dem& dem) {
+std::unique_ptr<Zones> zones_for_area(std::unique_ptr<Zones> zones, const Dem& dem) {
   return zones && runs_over_an_edge(dem) ? wrapped(std::move(zones), extent_of(dem))
                                          : std::move(zones);
 }

@@ -23,7 +23,7 @@ inline Rect cells_wanted(const Dem& dem) {
 Georeference place_of(const Dem& dem, const Rect& cells);
 
 // Converts a rectangle from the raster's coordinates to coordinates relative to the area's corner.
-Rect from_areas_corner(const Dem& dem, const Rect& cells);
+Rect relative_to_area(const Dem& dem, const Rect& cells);
 
 // The parts of `window` that lie outside the --clip polygons. Requires `dem.clip`.
 std::vector<Rect> outside_clip(const Dem& dem, const Rect& window);
@@ -32,7 +32,7 @@ bool touches_clip(const Dem& dem, const Rect& window);
 
 // Adapts zones of the whole raster to the area. They are wrapped if the area runs over the raster's
 // east or west edge, and otherwise returned unchanged.
-std::unique_ptr<Zones> for_area(std::unique_ptr<Zones> zones, const Dem& dem);
+std::unique_ptr<Zones> zones_for_area(std::unique_ptr<Zones> zones, const Dem& dem);
 
 // The bounding rectangle of `parts`. If the raster wraps every `period` columns, the rectangle may
 // cross the seam, so that it leaves out the widest gap between the parts.

@@ -63,7 +63,7 @@ void refuse_forgotten_output(const Input& input, const Dem& dem, const std::stri
     const GdalLog log;
     RasterFile file = open_raster_file(
         output, {{.band = 1, .trust_heights = true}, North::grid, false, suppressed, {}});
-    if (!file.place.transform || is_clinos(file.input.dataset.get())) return;
+    if (!file.place.transform || written_by_clino(file.input.dataset.get())) return;
 
     // Tiles of latitude and longitude may have wider cells nearer the poles.
     const GeoTransform cells = through(inverse_of(*dem.place.transform), *file.place.transform);

@@ -51,7 +51,7 @@ Dem open_dem(const Input& input, const OpenOptions& how) {
   RasterFile file = open_raster_file(input, how);
   if (!how.options.crs) file.place.crs = crs_in(file);
   Dem dem =
-      log.naming_the_cause([&] { return resolve_dem(file.path, file.place, file.heights(), how); });
+      log.with_root_cause([&] { return resolve_dem(file.path, file.place, file.heights(), how); });
   dem.files = file.survey.files;
   require_area(dem, how);
   const Rect all = whole(dem.place.size);

@@ -62,14 +62,14 @@ Description describe(const ProductRequest& product, const Options& options, cons
                           .band_name = name,
                           .unit = unit_of(*product.product, options.stencil, dem),
                           .metadata = {{version_key, std::string(version())}, {product_key, name}},
-                          .late_bytes = statistics_bytes};
+                          .late_metadata_bytes = statistics_bytes};
   for (const auto& [option, value] :
        cell_settings(options_used(product, options, dem), *product.product)) {
     std::string key = "CLINO_" + uppercase(option);
     std::replace(key.begin(), key.end(), '-', '_');
     description.metadata[key] = value;
   }
-  if (const auto span = span_of(options.stencil, dem)) {
+  if (const auto span = over_span_of(options.stencil, dem)) {
     description.metadata[over_width_key] = readable(span->x);
     description.metadata[over_height_key] = readable(span->y);
   }

@@ -56,7 +56,7 @@ int threads_of(const ExecutionOptions& execution) {
   return execution.threads ? *execution.threads : usable_cores();
 }
 
-ExecutionOptions as_one_task(ExecutionOptions execution) {
+ExecutionOptions single_threaded_by_default(ExecutionOptions execution) {
   execution.threads = execution.threads.value_or(1);
   return execution;
 }

@@ -43,6 +43,6 @@ int threads_of(const ExecutionOptions& execution);
 
 // Makes one thread the default, for a task of a scheduler such as Dask that already runs a task on
 // each core.
-ExecutionOptions as_one_task(ExecutionOptions execution);
+ExecutionOptions single_threaded_by_default(ExecutionOptions execution);
 
 }  // namespace clino

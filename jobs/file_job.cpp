@@ -25,7 +25,7 @@ Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, con
   const Request& request = terrain.request();
   const Options& options = terrain.options();
   OpenedZones zones = open_zones(options.questions, dem, warnings, options.progress);
-  zones.zones = for_area(std::move(zones.zones), dem);
+  zones.zones = zones_for_area(std::move(zones.zones), dem);
   Job job(terrain, std::move(zones), warnings);
   if (options.output.overwrite && !job.commit().inputs().contains(request.main().path))
     refuse_forgotten_output(input, dem, request.main().path);
@@ -77,7 +77,7 @@ Report run_any(const Input& input, const Request& request, const DevicePolicy& d
     throw InputError(
         fmt::format(
             "{}, so they make no one raster; name a folder as the output, ending with a slash{}.",
-            sets[1].unlike_the_first,
+            sets[1].difference_from_first_grid,
             sets[1].has_another_crs ? ", or give --crs if they are mislabelled" : ""),
         "crs");
   }

@@ -30,7 +30,7 @@ std::vector<Target> planes_of(Job& job, const Questions& questions,
     targets.push_back({.product = one.product, .parameters = one.parameters});
   std::vector<const Product*> helpers;
   if (job.preview() != nullptr) helpers.push_back(&product_named("hillshade"));
-  for (const Product* helper : with_helpers(helpers, questions)) {
+  for (const Product* helper : with_required_products(helpers, questions)) {
     if (target_of(targets, helper) == targets.end()) targets.push_back({helper});
   }
   return targets;
@@ -71,7 +71,7 @@ MaskSource mask_for(const OpenTerrain& terrain, const Region& region,
 PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector<Output>& outputs,
                          const SourceLayout& source, int threads) {
   const Options& options = terrain.options();
-  // Two of the cases in `cells_come_back` need explaining. A window that the GPU declines does
+  // Two of the cases in `host_needs_cells` need explaining. A window that the GPU declines does
   // return to the host, so a user's --memory limit must allow for it. Zones are rasterised by host
   // threads, which need as many slots as they would if the cells came back.
   PlanRequest request{.source = source,
@@ -79,9 +79,9 @@ PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector
                       .planes = 0,
                       .other_bytes = job.preview() != nullptr ? job.preview()->bytes() : 0,
                       .writes_in_order = false,
-                      .cells_come_back = job.preview() != nullptr || options.check ||
-                                         options.execution.memory.has_value() ||
-                                         job.zones().zones != nullptr,
+                      .host_needs_cells = job.preview() != nullptr || options.check ||
+                                          options.execution.memory.has_value() ||
+                                          job.zones().zones != nullptr,
                       .usable_memory = usable_memory()};
   for (const Target& plane : planes_of(job, options.questions, outputs)) {
     const Footprint footprint =
@@ -91,14 +91,14 @@ PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector
     request.reach = longer(request.reach, footprint.reach);
   }
   for (const Output& one : outputs) {
-    request.cells_come_back |= one.array != nullptr;
+    request.host_needs_cells |= one.array != nullptr;
     if (!one.file) continue;
     const WriterNeeds needs = needs_of(one.file->format);
     if (needs.block) request.output_block = needs.block;
     request.sink_copies += needs.copies;
     request.writes_in_order |= needs.in_order;
     request.threads = std::min(request.threads, needs.most_threads.value_or(request.threads));
-    (needs.gpu_can_encode ? request.gpu_encodes : request.cells_come_back) = true;
+    (needs.gpu_can_encode ? request.gpu_encodes : request.host_needs_cells) = true;
   }
   if (request.gpu_encodes || source.compressed.codec != Codec::none)
     request.gpu_memory = job.backend().codec_memory();
@@ -129,7 +129,7 @@ Pass::Pass(Job& job, const OpenTerrain& terrain, Region region, std::vector<Outp
     pipeline_.true_north = terrain.dem().true_north_source.get();
   connect_outputs();
   if (Preview* preview = job.preview())
-    connect_preview(*preview, from_areas_corner(terrain.dem(), region_.cells));
+    connect_preview(*preview, relative_to_area(terrain.dem(), region_.cells));
 }
 
 void Pass::connect_outputs() {

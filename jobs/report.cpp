@@ -56,7 +56,7 @@ void add_zones(Report& report, const Questions& questions, const Findings& found
 
 // Clears the whole DEM's figures, for --zones-only. Classes, percentiles and measures keep their
 // labels, because those head the columns of the zone table.
-void forget_the_whole(Report& report) {
+void clear_whole_dem_figures(Report& report) {
   const auto forget = [](std::vector<Percentile>& percentiles) {
     for (Percentile& one : percentiles) one.value = Statistics::none;
   };
@@ -88,7 +88,7 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
                 .height_unit = dem.height_unit,
                 .unit = unit_of(product, request.options.stencil, dem),
                 .over = request.options.stencil.over,
-                .over_span = span_of(request.options.stencil, dem),
+                .over_span = over_span_of(request.options.stencil, dem),
                 .north = north_of(request.planes(), request.options.stencil, dem),
                 .height_unit_is_assumed = dem.height_unit_is_assumed};
   if (found.checker != nullptr) report.check = found.checker->result();
@@ -102,7 +102,8 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
   report.resolution = found.totals->rules().percentile_step;
 
   std::vector<const Totals*> of_measures;
-  for (const Product* measured : with_helpers({}, {.measure = request.options.questions.measure})) {
+  for (const Product* measured :
+       with_required_products({}, {.measure = request.options.questions.measure})) {
     const auto& measures = found.totals->measures;
     const auto own =
         std::ranges::find(measures, measured, [](const auto& pair) { return pair.first; });
@@ -114,7 +115,8 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
   }
   if (found.zones != nullptr)
     add_zones(report, request.options.questions, found, of_measures, warnings);
-  if (found.zones != nullptr && request.options.questions.zones_only) forget_the_whole(report);
+  if (found.zones != nullptr && request.options.questions.zones_only)
+    clear_whole_dem_figures(report);
 
   return report;
 }

@@ -132,7 +132,7 @@ ProductRequest product_request(const Product& product, const std::vector<double>
 
 Request checked_request(const Product& product, const Options& options, Scope scope) {
   validate(options, scope);
-  for (const Product* one : with_helpers({&product}, options.questions))
+  for (const Product* one : with_required_products({&product}, options.questions))
     require_over_is_possible(*one, options.stencil);
   const std::string& preview = options.output.preview;
   require(preview.empty() || lowercase(preview).ends_with(".png"),
@@ -140,7 +140,7 @@ Request checked_request(const Product& product, const Options& options, Scope sc
   require(options.questions.percentiles.size() <= 1000, "--percentiles takes 1000 at most.",
           "percentiles");
   ProductRequest main = product_request(product, options.questions.classes, options.output.colors);
-  main.cells = main_cells(product, !main.breaks.empty(), options.output);
+  main.cells = main_cell_format(product, !main.breaks.empty(), options.output);
   return {options, {main}};
 }
 
@@ -155,7 +155,7 @@ Request raster_request(const Product& product, const std::string& output, const 
     const Product& other = product_named(also.product);
     require_over_is_possible(other, options.stencil);
     ProductRequest& added = request.products.emplace_back(product_request(other, {}, {}));
-    added.cells = other_cells(other, options.output);
+    added.cells = also_cell_format(other, options.output);
     added.path = also.path;
   }
   require_distinct(request.products, options);
@@ -194,7 +194,7 @@ bool is_folder(const std::string& path) {
 std::vector<const Product*> Request::planes() const {
   std::vector<const Product*> made(products.size());
   std::ranges::transform(products, made.begin(), &ProductRequest::product);
-  return with_helpers(made, options.questions);
+  return with_required_products(made, options.questions);
 }
 
 bool Request::has_questions() const {
@@ -205,7 +205,7 @@ bool Request::has_questions() const {
 
 Request Request::resolved(const Dem& dem, Warnings& warnings) const {
   Request request = *this;
-  request.options.stencil = in_cells(options.stencil, dem, warnings);
+  request.options.stencil = with_over_in_cells(options.stencil, dem, warnings);
   return request;
 }
 

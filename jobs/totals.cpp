@@ -49,7 +49,8 @@ void ask_for_percentiles(Totals& totals, const Product& product, const Request& 
 }
 
 void add_measures(Totals& totals, const Request& request, const Dem& dem) {
-  for (const Product* product : with_helpers({}, {.measure = request.options.questions.measure})) {
+  for (const Product* product :
+       with_required_products({}, {.measure = request.options.questions.measure})) {
     if (product == request.main().product) continue;
     TallyRules rules = rules_for(*product, request, false);
     rules.steps_per_unit /= units_in_a_metre(*product, dem);

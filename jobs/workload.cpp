@@ -12,8 +12,8 @@ constexpr double to_read = 1;
 constexpr double to_compute = 3;  // per plane, including its totals
 constexpr double to_bin = 4.5;    // per histogram for percentiles
 constexpr double to_total_by_zone = 3;
-constexpr double to_slide = 4;  // the extra cost of a fitted (--over) window
-constexpr double to_write = 1;  // only one thread at a time can write to a file
+constexpr double to_fit_window = 4;  // the extra cost of a fitted (--over) window
+constexpr double to_write = 1;       // only one thread at a time can write to a file
 constexpr double to_copy_for_gpu = 3;
 constexpr double gpu_start_seconds = 0.33;  // includes shutting down
 constexpr double gpu_lead_seconds = 0.07;   // the delay until the first window is ready to write
@@ -59,8 +59,8 @@ double seconds(const Workload& job, int threads, double shared, double unshared)
 
 double seconds_on_cpu(const Workload& job, int threads) {
   double work = to_decode(job.source.compressed.codec) + to_compute * job.planes +
-                (job.family == Family::fitted_window ? to_slide : 0) + to_bin * job.histograms +
-                (job.has_zones ? to_total_by_zone : 0);
+                (job.family == Family::fitted_window ? to_fit_window : 0) +
+                to_bin * job.histograms + (job.has_zones ? to_total_by_zone : 0);
   for (const Format& format : job.outputs) work += cost_of(format).encoding;
   return seconds(job, threads, work, 0);
 }

@@ -69,7 +69,7 @@ CLINO_TEAMWORK void one(Team team, Body body) {
 // A parallel loop that calls body(k) for each k in [0, count). Consecutive values of k go to
 // consecutive members, so that a GPU can coalesce their memory accesses.
 template <class Team, class Body>
-CLINO_TEAMWORK void spread(Team team, int count, Body body) {
+CLINO_TEAMWORK void parallel_for(Team team, int count, Body body) {
   team.each([&](int member) {
     for (int k = member; k < count; k += Team::size) body(k);
   });
@@ -99,10 +99,10 @@ CLINO_TEAMWORK T fetch_add(T& word, std::type_identity_t<T> amount) {
   return atomicAdd(&word, amount);
 }
 template <class T>
-CLINO_TEAMWORK void raise_to(T& word, std::type_identity_t<T> value) {
+CLINO_TEAMWORK void atomic_max(T& word, std::type_identity_t<T> value) {
   atomicMax(&word, value);
 }
-CLINO_TEAMWORK void set_bits(std::uint32_t& word, std::uint32_t bits) {
+CLINO_TEAMWORK void atomic_or(std::uint32_t& word, std::uint32_t bits) {
   atomicOr(&word, bits);
 }
 #else
@@ -111,10 +111,10 @@ T fetch_add(T& word, std::type_identity_t<T> amount) {
   return std::exchange(word, word + amount);
 }
 template <class T>
-void raise_to(T& word, std::type_identity_t<T> value) {
+void atomic_max(T& word, std::type_identity_t<T> value) {
   word = std::max(word, value);
 }
-inline void set_bits(std::uint32_t& word, std::uint32_t bits) {
+inline void atomic_or(std::uint32_t& word, std::uint32_t bits) {
   word |= bits;
 }
 #endif

@@ -79,7 +79,7 @@ std::string on_host(const Names& products, const AnyArray& heights, const MaskAr
   Options options = options_of(settings);
   options.progress = relay(Py_None);
   const auto [view, placement] = view_of(heights, options, at, mask);
-  if (placement) options.execution = as_one_task(options.execution);
+  if (placement) options.execution = single_threaded_by_default(options.execution);
   const WithoutGil released;
   return to_json(run_array_job(array_request(products, options), view, results_in(out, view), grid,
                                placement));
@@ -205,7 +205,7 @@ void define_stats(nb::module_& module) {
   const auto make = [](Stats* self, const Grid& grid, Index width, Index height,
                        const Settings& settings, bool in_parts) {
     Options options = options_of(settings);
-    if (in_parts) options.execution = as_one_task(options.execution);
+    if (in_parts) options.execution = single_threaded_by_default(options.execution);
     const WithoutGil released;
     new (self) Stats{options,
                      std::make_unique<ArrayJob>(stats_request(options), grid, Size{width, height})};

@@ -42,7 +42,7 @@ inline bool names_a_gpu(const Settings& settings) {
 inline Progress relay(const nb::handle& callback) {
   using Clock = std::chrono::steady_clock;
   return [callback, last = Clock::time_point(), told = 0.0](double fraction) mutable {
-    if (must_leave()) return false;
+    if (python_is_exiting()) return false;
     const bool just_ended = fraction == 1 && std::exchange(told, fraction) < 1;
     if (!just_ended && Clock::now() - last < std::chrono::milliseconds(20)) return true;
     const nb::gil_scoped_acquire gil;

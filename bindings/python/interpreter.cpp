@@ -16,17 +16,17 @@ std::atomic<std::thread::id> exiting_thread;
 
 }  // namespace
 
-bool must_leave() {
+bool python_is_exiting() {
   const std::thread::id exiting = exiting_thread;
   return exiting != std::thread::id() && exiting != std::this_thread::get_id();
 }
 
 WithoutGil::WithoutGil() : state_((++threads_inside, PyEval_SaveThread())) {
-  if (must_leave()) park();
+  if (python_is_exiting()) park();
 }
 
 WithoutGil::~WithoutGil() {
-  if (must_leave()) park();
+  if (python_is_exiting()) park();
   PyEval_RestoreThread(state_);
   --threads_inside;
 }

@@ -23,7 +23,7 @@ class WithoutGil {
 };
 
 // Whether this thread's job is to be cancelled, because Python is exiting.
-bool must_leave();
+bool python_is_exiting();
 
 // The atexit handler. Cancels the jobs of all other threads, and waits until they have stopped.
 void stop_other_threads();

@@ -6,7 +6,7 @@ namespace clino {
 
 // One axis cut into equal pieces. The pieces restart at each multiple of the period, as blocks do
 // at each file in a row of tiles.
-struct Cuts {
+struct AxisCuts {
   Index length = 0;  // the axis's end, which is its length if `begin` is 0
   Index piece = 1;
   Index period = 1;  // reaches past the axis's end if the pieces never restart
@@ -35,8 +35,8 @@ struct Cuts {
 
 // A raster cut into chunks.
 struct Chunking {
-  Cuts across;
-  Cuts down;
+  AxisCuts across;
+  AxisCuts down;
 
   [[nodiscard]] constexpr Index count() const { return across.count() * down.count(); }
 

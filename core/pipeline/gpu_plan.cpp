@@ -44,12 +44,13 @@ Plan decoded_on_gpu(const PlanRequest& request, Index memory, Size block, Index 
   // host memory is never touched.
   constexpr Index enough_slots = 8;
   constexpr Index staging_bytes = 4 * mebibyte;
-  const Index standing = library_bytes + request.other_bytes + source.standing_bytes;
+  const Index standing = library_bytes + request.other_bytes + source.fixed_bytes;
   const Index slot_cost =
       staging_bytes + source.reader_bytes +
-      (request.cells_come_back ? plan.slot_bytes() + plan.planes * plan.plane_bytes() : 0);
-  const Index wanted = request.cells_come_back ? 2 * Index{request.threads}
-                                               : std::min(2 * Index{request.threads}, enough_slots);
+      (request.host_needs_cells ? plan.slot_bytes() + plan.planes * plan.plane_bytes() : 0);
+  const Index wanted = request.host_needs_cells
+                           ? 2 * Index{request.threads}
+                           : std::min(2 * Index{request.threads}, enough_slots);
   plan.slots =
       std::max<Index>(1, std::min({wanted, plan.windows.count(), (memory - standing) / slot_cost,
                                    request.gpu_memory / gpu_slot_bytes(plan)}));
@@ -72,7 +73,7 @@ Index gpu_slot_bytes(const Plan& plan) {
 std::optional<Plan> plan_gpu_decoding(const PlanRequest& request, Index memory, Size block) {
   // The cap makes the windows, and hence the order of a file's blocks, the same on most GPUs.
   const Index most_gpu_bytes = std::min(request.gpu_memory, 768 * mebibyte);
-  for (Index cells = least_gpu_window * (request.cells_come_back ? 4 : 16);
+  for (Index cells = least_gpu_window * (request.host_needs_cells ? 4 : 16);
        request.source.compressed.codec != Codec::none && cells >= least_gpu_window; cells /= 2) {
     const Plan plan = decoded_on_gpu(request, memory, block, cells);
     if (gpu_slot_bytes(plan) <= most_gpu_bytes && plan.resident_bytes <= memory) return plan;

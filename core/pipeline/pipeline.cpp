@@ -51,7 +51,7 @@ class StepRunner {
         plan_(pipeline.plan),
         memory_(pipeline.memory != nullptr ? *pipeline.memory : own_memory_),
         schedule_(plan_, windows_to_take(pipeline)),
-        lookout_(schedule_),
+        prefetch_schedule_(schedule_),
         spare_chunks_(plan_.chunk_buffers) {
     while (std::ssize(slots_) < plan_.slots)
       free_slots_.push_back(&slots_.emplace_back(pipeline, memory_.slots.take(plan_.slot_bytes())));
@@ -126,13 +126,14 @@ class StepRunner {
   }
 
   // Returns the next chunks for a remote source to prefetch. They are given in batches of a sixth
-  // of Plan::lead_cells(), so that the source can merge their requests.
+  // of Plan::prefetch_cells(), so that the source can merge their requests.
   std::vector<Rect> areas_to_expect() {
     std::vector<Rect> areas;
-    if (!plan_.source.is_remote() || expected_cells_ > plan_.lead_cells() / 6 * 5) return areas;
+    if (!plan_.source.is_remote() || expected_cells_ > plan_.prefetch_cells() / 6 * 5) return areas;
     for (std::deque<std::shared_ptr<Chunk>> fresh;
-         expected_cells_ < plan_.lead_cells() && !lookout_.finished(); fresh.clear()) {
-      lookout_.next(fresh);
+         expected_cells_ < plan_.prefetch_cells() && !prefetch_schedule_.finished();
+         fresh.clear()) {
+      prefetch_schedule_.next(fresh);
       for (const auto& chunk : fresh) expected_cells_ += areas.emplace_back(chunk->area).cells();
     }
     return areas;
@@ -208,7 +209,7 @@ class StepRunner {
   std::condition_variable work_possible_;
 
   Schedule schedule_;
-  Schedule lookout_;  // a copy of the schedule that runs ahead, for prefetching
+  Schedule prefetch_schedule_;  // a copy of the schedule that runs ahead, for prefetching
   Index expected_cells_ = 0;
   Index spare_chunks_;  // how many more chunks may be held at once
   std::vector<Slot*> free_slots_;

@@ -20,14 +20,14 @@ Size usual_block(Size raster) {
                   raster);
 }
 
-Index chunks_spanned(Index length, const Cuts& cuts) {
+Index chunks_spanned(Index length, const AxisCuts& cuts) {
   const Index fresh_starts =
       cuts.origin + cuts.period < cuts.length ? ceil_div(length, cuts.period) : 0;
   return std::min(pieces_spanned(length, cuts.piece) + fresh_starts, length);
 }
 
 // The most chunks along one axis that any window, `span` cells long, touches with its halo.
-Index chunks_touched(Index span, Index reach, const Cuts& cuts) {
+Index chunks_touched(Index span, Index reach, const AxisCuts& cuts) {
   if (cuts.is_plain()) {
     const Index step = std::gcd(span, cuts.piece);  // windows start at multiples of this in a chunk
     const Index latest_start = cuts.piece - step + (round_up(reach, step) - reach);
@@ -135,7 +135,7 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Size least_wind
   const bool all_may_read = plan.chunks.count() > 1;
   const Index thread_cost =
       2 * slot_cost + (all_may_read ? plan.chunk_bytes() + source.reader_bytes : 0);
-  const Index standing = library_bytes + request.other_bytes + source.standing_bytes;
+  const Index standing = library_bytes + request.other_bytes + source.fixed_bytes;
   const Index usable = memory - standing;
   const Index useful_threads = std::max(plan.windows.count(), plan.chunks.count());
   plan.threads = static_cast<int>(
@@ -242,7 +242,7 @@ Plan make_plan(const PlanRequest& request) {
   if (request.gpu_encodes) {
     PlanRequest larger = request;
     larger.window_cells = least_gpu_window;
-    larger.sink_copies = request.cells_come_back ? request.sink_copies : 1;
+    larger.sink_copies = request.host_needs_cells ? request.sink_copies : 1;
     Plan plan = in_chunks(larger, memory, block);
     plan.encodes_on_gpu = true;
     plan.gpu_bytes = plan.slots * gpu_slot_bytes(plan);

@@ -19,14 +19,14 @@ struct PlanRequest {
   Reach reach;  // the longest of any product
   bool writes_in_order = true;
 
-  Index gpu_memory = 0;         // see Backend::codec_memory
-  bool gpu_encodes = false;     // whether the GPU can encode at least one product
-  bool cells_come_back = true;  // whether the host needs any product's cells back from the GPU
+  Index gpu_memory = 0;          // see Backend::codec_memory
+  bool gpu_encodes = false;      // whether the GPU can encode at least one product
+  bool host_needs_cells = true;  // whether the host needs any product's cells back from the GPU
 
   Index usable_memory = INT64_MAX;  // bytes that the whole process may use
 };
 
-// How a job is cut up and how much of it is in memory at once. docs/architecture.md explains it.
+// How a job is cut up and how much of it is in memory at once. docs/internals.md explains it.
 struct Plan {
   SourceLayout source;
   Reach reach;
@@ -49,7 +49,7 @@ struct Plan {
   }
 
   // How many cells ahead of the reading a remote source is prefetched.
-  [[nodiscard]] Index lead_cells() const { return Index{std::min(threads + 1, 8)} << 22; }
+  [[nodiscard]] Index prefetch_cells() const { return Index{std::min(threads + 1, 8)} << 22; }
 
   int threads = 0;
   Index planes = 1;

@@ -46,7 +46,7 @@ Slot::Slot(const Pipeline& pipeline, BufferPool::Buffer memory)
 }
 
 template <class Height>
-View<Height> Slot::own_heights() const {
+View<Height> Slot::slot_heights() const {
   const Plan& plan = pipeline_.plan;
   const Index stride = plan.height_stride();
   return {reinterpret_cast<Height*>(memory_->data()) + plan.reach.rows * stride + plan.margin(),
@@ -82,8 +82,8 @@ void Slot::gather(View<Height> cells, std::span<const std::shared_ptr<Chunk>> ch
 
 void Slot::gather(std::span<const std::shared_ptr<Chunk>> chunks) const {
   if (in_place_) return;
-  pipeline_.plan.source.is_double ? gather(own_heights<double>(), chunks)
-                                  : gather(own_heights<float>(), chunks);
+  pipeline_.plan.source.is_double ? gather(slot_heights<double>(), chunks)
+                                  : gather(slot_heights<float>(), chunks);
 }
 
 AnyHeights Slot::place_of_heights() const {
@@ -91,9 +91,9 @@ AnyHeights Slot::place_of_heights() const {
   if (heights) {
     std::visit([&](auto& all) { all.cells = all.cells.part(area_); }, *heights);
   } else if (pipeline_.plan.source.is_double) {
-    heights = Heights<double>{own_heights<double>().read_only()};
+    heights = Heights<double>{slot_heights<double>().read_only()};
   } else {
-    heights = Heights<float>{own_heights<float>().read_only()};
+    heights = Heights<float>{slot_heights<float>().read_only()};
   }
   std::visit([&](auto& own) { own.halo = halo_; }, *heights);
   return *heights;
@@ -109,7 +109,7 @@ std::optional<StoredLayers> Slot::stored_heights() const {
   return layers;
 }
 
-Offload Slot::no_stages() const {
+Offload Slot::no_offload() const {
   const bool on_gpu = pipeline_.plan.source.residence == Residence::gpu_memory;
   return {.input = on_gpu ? Offload::Input::gpu_heights : Offload::Input::host_heights,
           .outputs = std::vector<Offload::Output>(planes_.size())};
@@ -166,7 +166,7 @@ void Slot::start(const ScheduledWindow& window) {
     out = all ? all->part(area_) : View<float>{out.data, area_.width, area_.height, out.stride};
   }
 
-  offload_ = no_stages();
+  offload_ = no_offload();
   std::optional<StoredLayers> stored = stored_heights();
   in_place_ = pipeline_.source.in_place(grown(area_, halo_));
   all_void_ = stored ? decoded_bytes(*stored) == 0 : is_all_void(window);
@@ -175,7 +175,7 @@ void Slot::start(const ScheduledWindow& window) {
 
   apply_mask();
   all_void_ |= mask_.unwritten.size() == 1 && mask_.unwritten.front() == whole(area_.size());
-  if (!all_void_ || wants_own_areas())
+  if (!all_void_ || needs_zone_areas())
     metric_ = metric_over(in_raster(), pipeline_.metric_source, pipeline_.true_north);
   if (all_void_) return;
 
@@ -201,8 +201,8 @@ void Slot::launch(const Task& task, const Offload& offload) {
 
 // Computes a task with no offloaded stages, and waits for it. Such a task is declined only when the
 // GPU fails, so the second attempt runs on the standby.
-void Slot::compute_plainly(const Task& task) {
-  offload_ = no_stages();
+void Slot::compute_without_offload(const Task& task) {
+  offload_ = no_offload();
   for (int attempt = 1;; ++attempt) {
     try {
       launch(task, offload_);
@@ -219,10 +219,10 @@ void Slot::compute_plainly(const Task& task) {
 void Slot::fall_back() {
   if (offload_.input == Offload::Input::stored_blocks) gather({});
   apply_mask();
-  compute_plainly(task_);
+  compute_without_offload(task_);
 }
 
-bool Slot::wants_own_areas() const {
+bool Slot::needs_zone_areas() const {
   const Zones* zones = pipeline_.targets.front().zones;
   return zones != nullptr && zones->are_cells();
 }
@@ -233,7 +233,7 @@ void Slot::check_without_conditions() {
   std::vector<Plane> uncounted = planes_;
   for (Plane& plane : uncounted) plane.tally = nullptr;
   const Task unmasked{task_.heights, task_.stencil, uncounted, task_.step};
-  compute_plainly(unmasked);
+  compute_without_offload(unmasked);
   pipeline_.checker->compare(in_raster(), unmasked, metric_.view());
   expected_ = Checker::after_conditions(task_);
 }
@@ -274,7 +274,7 @@ void Slot::finish() {
       if (plane.tally->has_another_grids_cells())
         leave_out_shared_cells(*plane.tally, plane.out.read_only(), plane.nodata, metric_.view());
     }
-    if (k == 0 && wants_own_areas()) add_own_areas(*plane.tally, metric_.view());
+    if (k == 0 && needs_zone_areas()) add_zone_areas(*plane.tally, metric_.view());
     pipeline_.targets[k].totals->add(*plane.tally);
   }
   encode_on_host();

@@ -27,19 +27,19 @@ class Slot {
 
  private:
   [[nodiscard]] Rect in_raster() const { return area_.moved(pipeline_.x, pipeline_.y); }
-  [[nodiscard]] bool wants_own_areas() const;
+  [[nodiscard]] bool needs_zone_areas() const;
   template <class Height>
-  [[nodiscard]] View<Height> own_heights() const;
+  [[nodiscard]] View<Height> slot_heights() const;
   template <class Height>
   void gather(View<Height> cells, std::span<const std::shared_ptr<Chunk>> chunks) const;
   void gather(std::span<const std::shared_ptr<Chunk>> chunks) const;
   [[nodiscard]] AnyHeights place_of_heights() const;
   [[nodiscard]] std::optional<StoredLayers> stored_heights() const;
-  [[nodiscard]] Offload no_stages() const;
+  [[nodiscard]] Offload no_offload() const;
   void choose_output_stages();
   void apply_mask();
   void launch(const Task& task, const Offload& offload);
-  void compute_plainly(const Task& task);
+  void compute_without_offload(const Task& task);
   void fall_back();
   void check_without_conditions();
   void encode_on_host();

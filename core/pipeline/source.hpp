@@ -44,7 +44,7 @@ struct SourceLayout {
   Residence residence = Residence::disk;
   bool concurrent = true;      // if false, reads must come one at a time, from the top down
   Index reader_bytes = 0;      // memory that each reading thread takes
-  Index standing_bytes = 0;    // memory that the source takes whatever the number of threads
+  Index fixed_bytes = 0;       // memory that the source takes whatever the number of threads
   double stored_fraction = 1;  // below 1 if parts of the source are known to be void
   CompressedBlocks compressed;
 

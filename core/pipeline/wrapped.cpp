@@ -54,6 +54,8 @@ class WrappedZones final : public Zones {
     }
   }
   [[nodiscard]] bool are_cells() const override { return own_->are_cells(); }
+  [[nodiscard]] bool take_parts() const override { return own_->take_parts(); }
+  [[nodiscard]] Index count() const override { return own_->count(); }
 
   [[nodiscard]] std::vector<ZoneName> list(std::vector<ZoneId> met) const override {
     return own_->list(std::move(met));

@@ -9,11 +9,11 @@
 
 namespace clino {
 
-std::filesystem::path own_folder() {
+std::filesystem::path binary_folder() {
   Dl_info symbol{};
   void* map = nullptr;
   const bool found =
-      dladdr1(reinterpret_cast<void*>(&own_folder), &symbol, &map, RTLD_DL_LINKMAP) != 0;
+      dladdr1(reinterpret_cast<void*>(&binary_folder), &symbol, &map, RTLD_DL_LINKMAP) != 0;
   const std::string name = found ? static_cast<link_map*>(map)->l_name : "";
   std::error_code shows_when_a_file_is_missed;
   return "/" / std::filesystem::canonical(name.empty() ? "/proc/self/exe" : name,

@@ -10,7 +10,7 @@ namespace clino {
 
 // Returns the folder of the library, Python module or program that this code is part of. The path
 // is always absolute, because a relative path would lead to whatever lies in the current folder.
-std::filesystem::path own_folder();
+std::filesystem::path binary_folder();
 
 // Loads a library for the life of the process, and returns one of its symbols. Throws
 // std::runtime_error with the loader's message if either is missing.

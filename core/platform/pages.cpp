@@ -2,20 +2,26 @@
 
 #include <sys/mman.h>
 
+#include <memory>
 #include <new>
 
 namespace clino {
 
 Pages::Pages(Index bytes) {
   const auto length = static_cast<std::size_t>(round_up(std::max<Index>(bytes, 1), granule));
-  void* start = mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // The kernel gives huge pages only where they are aligned, so the mapping has room to spare.
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const std::size_t alignment = length >= huge_page ? huge_page : 1;
+  std::size_t room = length + alignment - 1;
+  void* start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start == MAP_FAILED) throw std::bad_alloc();
-  bytes_ = {static_cast<std::byte*>(start), length};
-  madvise(start, length, MADV_HUGEPAGE);  // only advice
+  mapping_ = {static_cast<std::byte*>(start), room};
+  bytes_ = {static_cast<std::byte*>(std::align(alignment, length, start, room)), length};
+  if (length >= huge_page) madvise(start, length, MADV_HUGEPAGE);  // only advice
 }
 
 Pages::~Pages() {
-  munmap(bytes_.data(), bytes_.size());
+  munmap(mapping_.data(), mapping_.size());
 }
 
 }  // namespace clino

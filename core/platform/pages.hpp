@@ -21,6 +21,7 @@ class Pages {
   [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
  private:
+  std::span<std::byte> mapping_;
   std::span<std::byte> bytes_;
 };
 

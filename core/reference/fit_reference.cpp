@@ -46,7 +46,8 @@ struct Sample {
 // The coefficients of 1, x, y, x^2, xy and y^2.
 struct Coefficients {
   std::array<double, 6> values{};
-  std::array<double, 6> doubts{};  // bounds on the change in each if heights change by up to 1
+  std::array<double, 6>
+      error_bounds{};  // bounds on the change in each if heights change by up to 1
 };
 
 // Gauss-Jordan elimination, which inverts the normal equations as it solves them. Returns nullopt
@@ -66,7 +67,7 @@ std::optional<Coefficients> solved(const Sample<Degree>& sample) {
   }
   for (int a = 0; a < size; ++a) {
     const double pivot = rows[a][a];
-    if (!(pivot > least_own_share * sample.cells[2 * powers[a].first][2 * powers[a].second]))
+    if (!(pivot > min_pivot_ratio * sample.cells[2 * powers[a].first][2 * powers[a].second]))
       return std::nullopt;
     for (double& entry : rows[a]) entry /= pivot;
     for (int b = 0; b < size; ++b) {
@@ -77,7 +78,7 @@ std::optional<Coefficients> solved(const Sample<Degree>& sample) {
   Coefficients found;
   for (int a = 0; a < size; ++a) {
     found.values[a] = rows[a].back();
-    found.doubts[a] = std::sqrt(sample.cells[0][0] * std::abs(rows[a][size + a]));
+    found.error_bounds[a] = std::sqrt(sample.cells[0][0] * std::abs(rows[a][size + a]));
   }
   return found;
 }
@@ -114,7 +115,7 @@ bool describe_window(const Sample<Degree>& sample, Fit fit, const FixedPoint& fi
       if (!found) return false;
       const double mean = found->values[0];
       cell.rise = {{{mean, mean, mean}, {mean, 0, mean}, {mean, mean, mean}}};
-      cell.least_rise = 0x1p15 * rounding * found->doubts[0];
+      cell.least_rise = 0x1p15 * rounding * found->error_bounds[0];
       return true;
     }
   }
@@ -122,12 +123,12 @@ bool describe_window(const Sample<Degree>& sample, Fit fit, const FixedPoint& fi
     const std::optional<Coefficients> found = solved(sample);
     if (!found) return false;
     const auto [constant, per_column, per_row, across, twist, down] = found->values;
-    const std::array<double, 6>& doubts = found->doubts;
+    const std::array<double, 6>& error_bounds = found->error_bounds;
     cell.east = cell.matrix[0] * per_column + cell.matrix[1] * per_row;
     cell.north = cell.matrix[2] * per_column + cell.matrix[3] * per_row;
     cell.rise = {{{twist, down, -twist}, {across, 0, across}, {-twist, down, twist}}};
-    cell.least_rise = 0x1p15 * rounding * (doubts[3] + doubts[4] + doubts[5]);
-    cell.least_gradient = 0x1p21 * rounding * std::max(doubts[1], doubts[2]);
+    cell.least_rise = 0x1p15 * rounding * (error_bounds[3] + error_bounds[4] + error_bounds[5]);
+    cell.least_gradient = 0x1p21 * rounding * std::max(error_bounds[1], error_bounds[2]);
   }
   return true;
 }

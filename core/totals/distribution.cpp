@@ -64,7 +64,7 @@ class FineHistogram {
 
   // Returns at most twenty bars that span the 1st to the 99th percentile, so that a few cliffs do
   // not squeeze most of the ground into one bar.
-  [[nodiscard]] std::vector<Bar> bars_to_suit() const {
+  [[nodiscard]] std::vector<Bar> automatic_bars() const {
     const Index first = bin_at(1);
     const Index last = bin_at(99);
     const auto one_unit = static_cast<Index>(rules_.bins_per_unit);
@@ -94,7 +94,7 @@ Distribution distribution_of(std::span<const Word> histogram, const TallyRules& 
     result.counts.push_back(bar.cells);
     result.shares.push_back(bar.share);
   }
-  result.bars = fine.bars_to_suit();
+  result.bars = fine.automatic_bars();
   for (const int percent : {1, 5, 10, 25, 50, 75, 90, 95, 99}) {
     const Index at = fine.bin_at(percent);
     const Bar own = fine.bar(at, at + 1);

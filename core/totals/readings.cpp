@@ -19,7 +19,7 @@ long double value_of(std::span<const Word> words) {
   return value;
 }
 
-double unordered(Word key) {
+double float_from_ordered(Word key) {
   const auto bits = static_cast<std::uint32_t>(key);
   return std::bit_cast<float>((bits >> 31) != 0 ? bits & 0x7FFFFFFFU : ~bits);
 }
@@ -65,9 +65,10 @@ Statistics Totals::linear_statistics_of(const Entry& entry, bool by_area) const 
       with_shares(row, sums, squares, weighted.at(sum::values), by_area) / weight;
   const long double variance =
       with_shares(row, squares, end, weighted.at(sum::squares), by_area) / weight - mean * mean;
-  result.min = unordered(~std::max(row[word::lowest], static_cast<Word>(weighted.at(sum::lowest))));
-  result.max =
-      unordered(std::max(row[word::highest], static_cast<Word>(weighted.at(sum::highest))));
+  result.min =
+      float_from_ordered(~std::max(row[word::lowest], static_cast<Word>(weighted.at(sum::lowest))));
+  result.max = float_from_ordered(
+      std::max(row[word::highest], static_cast<Word>(weighted.at(sum::highest))));
   // Rounding to steps could put the mean of nearly equal values outside their range.
   result.mean =
       std::clamp(static_cast<double>(mean / rules_.steps_per_unit), result.min, result.max);
@@ -157,7 +158,7 @@ ZoneReport Totals::report_on(const ZoneName& zone) const {
                     .percentiles = percentiles_of(entry)};
   const auto weight = static_cast<double>(total_weight(entry.row, entry.weighted, false));
   const double own = zone.size.value_or(
-      cell_area_ * static_cast<double>(entry.weighted.at(sum::own_area)) / usual_area);
+      cell_area_ * static_cast<double>(entry.weighted.at(sum::zone_area)) / usual_area);
   if (own > 0) report.share = (zone.dimension == 2 ? report.area_m2 : weight) / own;
   if (zone.dimension == 1) report.length_m = weight;
   return report;

@@ -50,7 +50,7 @@ Totals::Totals(const TallyRules& rules, std::vector<double> breaks, double cell_
       histogram_(rules.histogram_words()) {
   set_breaks(rules_, breaks_);
   whole_.row.resize(rules_.row_words());
-  elsewhere_.resize(rules_.row_words());
+  shared_row_.resize(rules_.row_words());
 }
 
 void Totals::add_row(Row& to, std::span<const Word> from) const {
@@ -68,20 +68,20 @@ void Totals::add_row(Row& to, std::span<const Word> from) const {
   carry(words_between(row, rules_.area_squares(), rules_.row_words()));
 }
 
-void Totals::raise_own_extremes(std::span<const Word> row) {
+void Totals::merge_unshared_extremes(std::span<const Word> row) {
   for (const int k : {word::lowest, word::highest})
-    own_extremes_.at(k) = std::max(own_extremes_.at(k), row[k]);
+    unshared_extremes_.at(k) = std::max(unshared_extremes_.at(k), row[k]);
 }
 
 void Totals::add_to_whole(std::span<const Word> row) {
   add_row(whole_.row, row);
-  raise_own_extremes(row);
+  merge_unshared_extremes(row);
 }
 
-Totals::Row Totals::own_row() const {
+Totals::Row Totals::unshared_row() const {
   Row row = whole_.row;
-  std::ranges::copy(own_extremes_, row.begin());
-  for (int k = word::sum; k < rules_.row_words(); ++k) row[k] -= elsewhere_[k];
+  std::ranges::copy(unshared_extremes_, row.begin());
+  for (int k = word::sum; k < rules_.row_words(); ++k) row[k] -= shared_row_[k];
   return row;
 }
 
@@ -101,10 +101,10 @@ void Totals::add(Tally& tally) {
     if (!tally.weighted().empty()) entry.weighted.add(tally.weighted()[row]);
   };
   add_to(whole_, 0);
-  add_row(elsewhere_, tally.row(1));
+  add_row(shared_row_, tally.row(1));
   // Tiles of one grid have the same results where they overlap, so it does no harm to count the
   // shared cells' extremes twice.
-  raise_own_extremes(tally.row(tally.has_another_grids_cells() ? 1 : 0));
+  merge_unshared_extremes(tally.row(tally.has_another_grids_cells() ? 1 : 0));
   Index row = Tally::first_zone;
   for (const ZoneId zone : tally.zones()) add_to(by_zone_[zone], row++);
   add_histogram(tally.histogram());
@@ -112,7 +112,7 @@ void Totals::add(Tally& tally) {
 
 void Totals::add(const Totals& other) {
   const std::scoped_lock lock(mutex_);
-  add_to_whole(other.own_row());
+  add_to_whole(other.unshared_row());
   whole_.weighted.add(other.whole_.weighted);
   for (const auto& [zone, theirs] : other.by_zone_) {
     Entry& ours = by_zone_[zone];
@@ -125,7 +125,7 @@ void Totals::add(const Totals& other) {
 }
 
 std::vector<Word> Totals::to_words() const {
-  std::vector<Word> words = own_row();
+  std::vector<Word> words = unshared_row();
   const auto append = [&](const std::vector<Word>& more) {
     words.insert(words.end(), more.begin(), more.end());
   };

@@ -64,9 +64,9 @@ class Totals {
   };
 
   void add_row(Row& to, std::span<const Word> from) const;
-  void raise_own_extremes(std::span<const Word> row);
+  void merge_unshared_extremes(std::span<const Word> row);
   void add_to_whole(std::span<const Word> row);
-  [[nodiscard]] Row own_row() const;
+  [[nodiscard]] Row unshared_row() const;
   void add_histogram(std::span<const Word> bins);
   void take_from(std::span<const Word>& words);
 
@@ -83,8 +83,8 @@ class Totals {
   double cell_area_;
   std::mutex mutex_;
   Entry whole_;
-  Row elsewhere_;
-  std::array<Word, word::sum> own_extremes_{};  // of the cells that are not counted elsewhere
+  Row shared_row_;
+  std::array<Word, word::sum> unshared_extremes_{};  // of the cells that are not counted elsewhere
   std::unordered_map<ZoneId, Entry> by_zone_;
   std::vector<Word> histogram_;
 };

@@ -54,11 +54,11 @@ class Weigher {
   void gather(Index x, Index y, Index length, int sign) {
     const Index alike = rules_.by_area() && metric_.patches != nullptr ? 1 : length;
     for (Index k = x; k < x + length; k += alike)
-      gather_alike(k, y, alike,
-                   static_cast<Word>(sign) * rules_.weight_of(area_at(k, y, metric_, rules_)));
+      gather_equal_weights(
+          k, y, alike, static_cast<Word>(sign) * rules_.weight_of(area_at(k, y, metric_, rules_)));
   }
 
-  void gather_alike(Index x, Index y, Index length, Word weight) {
+  void gather_equal_weights(Index x, Index y, Index length, Word weight) {
     if (std::isnan(nodata_) && !rules_.rounds())
       return gatherer_->add({&cells_.at(x, y), static_cast<std::size_t>(length)}, weight);
     values_.resize(length);
@@ -142,7 +142,7 @@ void leave_out_shared_cells(Tally& tally, View<const float> cells, float nodata,
   }
 }
 
-void add_own_areas(Tally& tally, const MetricView& metric) {
+void add_zone_areas(Tally& tally, const MetricView& metric) {
   std::vector<WeightedTotals>& all = tally.weighted();
   all.resize(tally.row_count());
   for (const Span& span : tally.spans()) {
@@ -153,7 +153,7 @@ void add_own_areas(Tally& tally, const MetricView& metric) {
       area += alike * area_at(span.x + k, span.y, metric, tally.rules());
     WeightedTotals& weighted = all[span.row];
     if (weighted.sums.empty()) weighted.sums.resize(sum::levels);
-    weighted.add(sum::own_area, area);
+    weighted.add(sum::zone_area, area);
   }
 }
 

@@ -36,7 +36,7 @@ void gather_weighted_totals(Tally& tally, View<const float> cells, float nodata,
 void leave_out_shared_cells(Tally& tally, View<const float> cells, float nodata,
                             const MetricView& metric);
 
-// Adds the area of all of each zone's cells, whether valid or void, to its sum::own_area.
-void add_own_areas(Tally& tally, const MetricView& metric);
+// Adds the area of all of each zone's cells, whether valid or void, to its sum::zone_area.
+void add_zone_areas(Tally& tally, const MetricView& metric);
 
 }  // namespace clino

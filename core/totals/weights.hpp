@@ -12,7 +12,7 @@ inline constexpr double unit_weight = 0x1p32;
 
 // Indices into WeightedTotals::sums. The moments are sums of fixed-point values times weights.
 namespace sum {
-enum { lowest, highest, values, squares, sines, cosines, own_area, levels };
+enum { lowest, highest, values, squares, sines, cosines, zone_area, levels };
 constexpr int cells(int level) {
   return levels + 3 * level;
 }

@@ -82,7 +82,7 @@ bool may_guess(const Address& address) {
 
 // Whether a guessed file only appears to exist. Some servers answer for names that they lack: with
 // a web page or, if the query selects the file, with the original file again.
-bool is_false_answer(const Mounted& guess, const std::shared_ptr<RemoteFiles::File>& file) {
+bool is_phantom_file(const Mounted& guess, const std::shared_ptr<RemoteFiles::File>& file) {
   const std::string start = lowercase(trimmed(guess.files.start_of(file)));
   if (start.starts_with("<!doctype html") || start.starts_with("<html")) return true;
   Address named = guess.address;
@@ -119,8 +119,8 @@ std::unique_ptr<OpenFile> open_mounted(const std::string& name) {
   const auto [reply, version] = mounted->files.status_of(*file);
   const bool must_exist = was_named(*mounted) || mounted->files.is_listed(address).value_or(false);
   if (!reply.is_final() || reply.changed || (reply.denied() && must_exist))
-    GdalLog::note_for_all(network_failure(address, reply));
-  if (!reply.here() || (is_guess && is_false_answer(*mounted, file))) return nullptr;
+    GdalLog::record_root_cause(network_failure(address, reply));
+  if (!reply.here() || (is_guess && is_phantom_file(*mounted, file))) return nullptr;
   return std::make_unique<OpenFile>(OpenFile{*mounted, file, version.size});
 }
 
@@ -179,7 +179,7 @@ char** list_mounted(void* /*data*/, const char* name, int limit) {
   std::vector<std::string> names;
   const Reply reply = mounted->files.list(mounted->address, names);
   if (!reply.is_final() || (reply.denied() && was_named(*mounted)))
-    GdalLog::note_for_all(network_failure(mounted->address, reply, "list"));
+    GdalLog::record_root_cause(network_failure(mounted->address, reply, "list"));
   return list_of(names).StealList();
 }
 
@@ -212,7 +212,7 @@ std::size_t read_mounted(void* file, void* into, std::size_t size, std::size_t c
   const Reply reply =
       open.mounted.files.read(open.file, open.position, {static_cast<std::byte*>(into), bytes});
   if (!reply.here()) {
-    GdalLog::note_for_all(network_failure(open.mounted.address, reply));
+    GdalLog::record_root_cause(network_failure(open.mounted.address, reply));
     return 0;
   }
   open.position += bytes;

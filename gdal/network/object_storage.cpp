@@ -16,7 +16,7 @@ constexpr std::uint64_t mebibyte = 1 << 20;
 
 // Returns the reply for a failed call. If a retry may follow, clears GDAL's cache for the folder:
 // GDAL remembers that a file was missing or unlisted, and would answer the retry from that.
-Reply forgetting_failure(const StorageCall& call) {
+Reply reply_clearing_cache(const StorageCall& call) {
   Reply reply = call.reply();
   const std::string name = call.name();
   if (!reply.is_final()) VSICurlPartialClearCache(name.substr(0, name.rfind('/')).c_str());
@@ -32,7 +32,7 @@ class ObjectStorage final : public Server {
     // GDAL has kept these bytes from the request for the headers.
     const StorageCall call(address);
     const VsiFile file(VSIFOpenExL(call.name(), "rb", TRUE));
-    if (!file) return forgetting_failure(call);
+    if (!file) return reply_clearing_cache(call);
     start.bytes.resize(VSIFReadL(start.bytes.data(), 1, start.bytes.size(), file.get()));
     return {};
   }
@@ -42,7 +42,7 @@ class ObjectStorage final : public Server {
     const ResponseHeaders headers(
         take_strings(VSIGetFileMetadata(call.name(), "HEADERS", nullptr)));
     const bool is_empty = call.status() == 416;  // an empty object has no range to return
-    if (!is_empty && !headers.file_size()) return forgetting_failure(call);
+    if (!is_empty && !headers.file_size()) return reply_clearing_cache(call);
     version = headers.version(headers.file_size().value_or(0));
     return {};
   }
@@ -57,7 +57,7 @@ class ObjectStorage final : public Server {
                                          ->PRead(missing.data(), missing.size(), offset)
                                    : 0;
     if (call.status() == 416) return another_version();
-    if (count == 0 || count > missing.size()) return forgetting_failure(call);
+    if (count == 0 || count > missing.size()) return reply_clearing_cache(call);
     missing = missing.subspan(count);
     return {};
   }

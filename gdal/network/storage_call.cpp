@@ -59,7 +59,7 @@ void make_next_request_fail() {
 }
 
 // Whether an S3 error code is transient. Google's and Azure's storage share most of these codes.
-bool may_pass(std::string_view code) {
+bool is_transient(std::string_view code) {
   return is_one_of(
       code, {"InternalError", "ServiceUnavailable", "SlowDown", "RequestTimeout",
              "OperationAborted", "IncompleteBody", "BadDigest", "ServerBusy", "OperationTimedOut"});
@@ -78,7 +78,7 @@ void forget_aws_profile() {
 // The thread's settings are replaced as a whole list, because setting CPL_DEBUG individually also
 // changes a process-wide flag.
 StorageCall::Listener::Listener(StorageCall& call)
-    : user_listens(CPLTestBool(CPLGetConfigOption("CPL_DEBUG", "NO"))),
+    : user_wants_debug(CPLTestBool(CPLGetConfigOption("CPL_DEBUG", "NO"))),
       settings_before_(CPLGetThreadLocalConfigOptions(), TRUE) {
   CPLStringList settings(settings_before_);
   if (!is_one_of(uppercase(CPLGetConfigOption("CPL_DEBUG", "NO")), {"ON", ""}))
@@ -113,7 +113,7 @@ StorageCall::~StorageCall() {
 
 void CPL_STDCALL StorageCall::receive(CPLErr level, CPLErrorNum number, const char* message) {
   auto& call = *static_cast<StorageCall*>(CPLGetErrorHandlerUserData());
-  if (call.listener_.user_listens) CPLDefaultErrorHandler(level, number, message);
+  if (call.listener_.user_wants_debug) CPLDefaultErrorHandler(level, number, message);
   std::string_view text = message;
   if (const std::size_t stamp = text.find("] "); text.starts_with('[') && stamp != text.npos)
     text.remove_prefix(stamp + 2);  // skip the timestamp that CPL_TIMESTAMP adds
@@ -150,7 +150,8 @@ Reply StorageCall::reply() const {
       number >= VSIE_AWSError && !contains(message, "AWS ") && !contains(message, "<");
   std::string detail = is_sentence ? message : code;
   while (detail.ends_with('.')) detail.pop_back();
-  if (may_pass(code) || contains(detail, "timeout period")) return {Reply::Kind::failed, detail};
+  if (is_transient(code) || contains(detail, "timeout period"))
+    return {Reply::Kind::failed, detail};
   if (status_ >= 300) return refusal_or_failure(status_, detail);
   if (!code.empty()) return {Reply::Kind::denied, detail};
   return refusal_or_failure(0, body_.empty() ? "" : "no answer, or one that gives no cause");

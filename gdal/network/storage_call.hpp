@@ -39,7 +39,7 @@ class StorageCall {
     Listener(const Listener&) = delete;
     Listener& operator=(const Listener&) = delete;
 
-    bool user_listens;
+    bool user_wants_debug;
 
    private:
     CPLStringList settings_before_;

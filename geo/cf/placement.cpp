@@ -157,7 +157,7 @@ CfPlacement placement_of(const CfVariable& variable, const std::string& known_cr
         fmt::format("{} has a CRS that GDAL does not know; give one with --crs.", variable.name),
         "crs");
   }
-  OGRSpatialReferenceH crs = unless_stand_in(parsed.get());
+  OGRSpatialReferenceH crs = unless_placeholder(parsed.get());
   if (crs != nullptr) {
     result.crs = text;
     result.place.crs = horizontal_wkt(crs);

@@ -55,10 +55,10 @@ void refuse_size_in_degrees(const std::string& path, const Georeference& place,
   const bool in_arc_seconds = std::ranges::any_of(
       std::array{1 / 9.0, 1 / 3.0, 0.4, 1.0, 1.5, 2.0, 3.0, 7.5, 15.0, 30.0, 60.0, 300.0},
       [&](double seconds) { return is_near(seconds / 3600); });
-  const bool as_the_grids =
+  const bool matches_grid_spacing =
       is_lon_lat &&
       (place.transform ? is_near(std::abs((*place.transform)[1])) && given.x != 1 : given.x < 1);
-  if (!in_arc_seconds && !as_the_grids) return;
+  if (!in_arc_seconds && !matches_grid_spacing) return;
   throw InputError(
       fmt::format("--cell-size {:.6g} looks like degrees, but it must be a length. Leave it out "
                   "and give {} its {}, "

@@ -26,13 +26,13 @@ Rect cells_reached(const Box& box, const Rect& area) {
 
 // Returns the interval of t for which lerp(from, to, t) is between `low` and `high`. The interval
 // is not clamped to [0, 1]. If `from` equals `to`, it is taken to be between them throughout.
-std::pair<double, double> way_between(double from, double to, double low, double high) {
+std::pair<double, double> interval_between(double from, double to, double low, double high) {
   if (from == to) return {0, 1};
   return std::minmax({(low - from) / (to - from), (high - from) / (to - from)});
 }
 
-std::pair<double, double> way_within(double from, double to, Index cell) {
-  return way_between(from, to, static_cast<double>(cell), static_cast<double>(cell + 1));
+std::pair<double, double> interval_in_cell(double from, double to, Index cell) {
+  return interval_between(from, to, static_cast<double>(cell), static_cast<double>(cell + 1));
 }
 
 // Returns the fraction of an edge that is in the box. The box includes its left and upper sides.
@@ -40,18 +40,18 @@ double part_in(const Box& box, MapPoint from, MapPoint to) {
   if ((from.x == to.x && (from.x < box.west || from.x >= box.east)) ||
       (from.y == to.y && (from.y < box.south || from.y >= box.north)))
     return 0;
-  const auto [enters, leaves] = way_between(from.y, to.y, box.south, box.north);
-  const auto [in, out] = way_between(from.x, to.x, box.west, box.east);
+  const auto [enters, leaves] = interval_between(from.y, to.y, box.south, box.north);
+  const auto [in, out] = interval_between(from.x, to.x, box.west, box.east);
   return std::max(0.0, std::min({leaves, out, 1.0}) - std::max({enters, in, 0.0}));
 }
 
 // Returns the area of the box that lies to the right of an edge, negated if the edge runs upwards.
 double area_right_of(const Box& box, MapPoint from, MapPoint to) {
-  const auto [enters, leaves] = way_between(from.y, to.y, box.south, box.north);
+  const auto [enters, leaves] = interval_between(from.y, to.y, box.south, box.north);
   const double first = std::max(enters, 0.0);
   const double last = std::min(leaves, 1.0);
   if (first >= last) return 0;
-  const auto [in, out] = way_between(from.x, to.x, box.west, box.east);
+  const auto [in, out] = interval_between(from.x, to.x, box.west, box.east);
   const std::array ways{first, std::clamp(in, first, last), std::clamp(out, first, last), last};
   double area = 0;
   for (std::size_t k = 1; k < ways.size(); ++k) {
@@ -249,14 +249,14 @@ class CellShares::Scanner {
     const auto [from, to] = edge;
     const Index end = cell_within(std::max(from.y, to.y) + 1, cells.y, cells.bottom());
     for (Index y = cell_within(std::min(from.y, to.y), cells.y, end); y < end; ++y) {
-      const auto [enters, leaves] = way_within(from.y, to.y, y);
+      const auto [enters, leaves] = interval_in_cell(from.y, to.y, y);
       const double first = std::max(enters, 0.0);
       const double last = std::min(leaves, 1.0);
       const auto [west, east] =
           std::minmax({std::lerp(from.x, to.x, first), std::lerp(from.x, to.x, last)});
       const Index right = cell_within(east + 1, cells.x, cells.right());
       for (Index x = cell_within(west, cells.x, right); x < right; ++x) {
-        const auto [in, out] = way_within(from.x, to.x, x);
+        const auto [in, out] = interval_in_cell(from.x, to.x, x);
         const double part = std::min(out, last) - std::max(in, first);
         const double across = part * (to.x - from.x);
         const double down = part * (to.y - from.y);

@@ -40,7 +40,7 @@ void add_between(const SlabEdge& edge, double low, double high, SlabEdges& edges
   if (low < high) edges.push_back({{edge.x_at(low), low}, {edge.x_at(high), high}, edge.polygon});
 }
 
-std::array<SlabEdges, 2> split_across(const SlabEdges& edges, double y) {
+std::array<SlabEdges, 2> split_at_y(const SlabEdges& edges, double y) {
   std::array<SlabEdges, 2> halves;
   for (const SlabEdge& edge : edges) {
     add_between(edge, -INFINITY, y, halves[0]);
@@ -51,7 +51,7 @@ std::array<SlabEdges, 2> split_across(const SlabEdges& edges, double y) {
 
 // Splits the edges at a vertical line. Wherever the line runs through a polygon, both halves get an
 // edge along it, so that their polygons stay closed.
-std::array<SlabEdges, 2> split_upright(const SlabEdges& edges, double x) {
+std::array<SlabEdges, 2> split_at_x(const SlabEdges& edges, double x) {
   std::array<SlabEdges, 2> halves;
   for (const SlabEdge& edge : edges) {
     const auto [low, high, polygon] = edge;
@@ -116,9 +116,9 @@ class UnionSweep {
     const auto larger = [](const std::array<SlabEdges, 2>& both) {
       return std::max(both[0].size(), both[1].size());
     };
-    std::array<SlabEdges, 2> halves = split_across(edges, median(&MapPoint::y));
+    std::array<SlabEdges, 2> halves = split_at_y(edges, median(&MapPoint::y));
     if (larger(halves) > edges.size() / 20 * 11) {
-      std::array<SlabEdges, 2> upright = split_upright(edges, median(&MapPoint::x));
+      std::array<SlabEdges, 2> upright = split_at_x(edges, median(&MapPoint::x));
       if (larger(upright) < larger(halves)) halves = std::move(upright);
     }
     if (larger(halves) > edges.size() - edges.size() / 8)

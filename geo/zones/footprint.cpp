@@ -20,7 +20,7 @@ double central_meridian_of(OGRSpatialReferenceH crs) {
 
 }  // namespace
 
-std::vector<MapPoint> net_over(const Georeference& place) {
+std::vector<MapPoint> sample_grid_over(const Georeference& place) {
   std::vector<MapPoint> net;
   for (int j = 0; j <= meshes; ++j) {
     for (int i = 0; i <= meshes; ++i) {
@@ -37,13 +37,13 @@ DemFootprint::DemFootprint(const Georeference& place, OGRSpatialReferenceH crs,
     : turn_(turn), to_map_(lon_lat, crs) {
   const Box all = bounds(place, Reprojection(crs, lon_lat));
   if (all.west <= all.east) {
-    cut_open(all, (central_meridian_of(crs) / 360 + 0.5) * turn,
-             steps_of(place.transform.value()).stretches().first);
+    split_at_meridian(all, (central_meridian_of(crs) / 360 + 0.5) * turn,
+                      steps_of(place.transform.value()).stretches().first);
   }
 }
 
 Box DemFootprint::bounds(const Georeference& place, const Reprojection& from_map) const {
-  std::vector<MapPoint> net = from_map.of(net_over(place));
+  std::vector<MapPoint> net = from_map.of(sample_grid_over(place));
   const std::size_t off_the_map =
       std::erase_if(net, [](MapPoint point) { return std::isnan(point.x); });
   if (net.empty()) return {};
@@ -73,12 +73,13 @@ Box DemFootprint::bounds(const Georeference& place, const Reprojection& from_map
 
 // Sets `boxes_` to `all`, split at `meridian` if the map is discontinuous there. Also sets
 // `period_` if the jump is the same shift along x at different latitudes.
-void DemFootprint::cut_open(Box all, double meridian, double cell) {
-  const double hair = turn_ * 1e-12;
+void DemFootprint::split_at_meridian(Box all, double meridian, double cell) {
+  const double seam_offset = turn_ * 1e-12;
   meridian += turn_ * std::ceil((all.west - meridian) / turn_);
   const auto gap_at = [&](double share) {
     const double latitude = std::lerp(all.south, all.north, share);
-    const auto sides = to_map_.of({{meridian - hair, latitude}, {meridian + hair, latitude}});
+    const auto sides =
+        to_map_.of({{meridian - seam_offset, latitude}, {meridian + seam_offset, latitude}});
     return MapPoint{sides[0].x - sides[1].x, sides[0].y - sides[1].y};
   };
   const MapPoint gap = gap_at(0.45);
@@ -87,11 +88,11 @@ void DemFootprint::cut_open(Box all, double meridian, double cell) {
     period_ = std::abs(gap.x);
   if (!is_cut || meridian > all.east) {
     boxes_ = {all};
-  } else if (all.east - all.west >= turn_ - hair) {
-    boxes_ = {{meridian + hair, all.south, meridian + turn_ - hair, all.north}};
+  } else if (all.east - all.west >= turn_ - seam_offset) {
+    boxes_ = {{meridian + seam_offset, all.south, meridian + turn_ - seam_offset, all.north}};
   } else {
-    boxes_ = {{all.west, all.south, meridian - hair, all.north},
-              {meridian + hair, all.south, all.east, all.north}};
+    boxes_ = {{all.west, all.south, meridian - seam_offset, all.north},
+              {meridian + seam_offset, all.south, all.east, all.north}};
   }
 }
 

@@ -6,7 +6,7 @@
 namespace clino {
 
 // Returns the map coordinates of a regular grid of sample points over the raster, edges included.
-std::vector<MapPoint> net_over(const Georeference& place);
+std::vector<MapPoint> sample_grid_over(const Georeference& place);
 
 // The ground that a projected raster covers, in longitudes and latitudes on the raster's datum. A
 // projection gives nonsense far from its area of use, so shapes are clipped to this footprint
@@ -28,7 +28,7 @@ class DemFootprint {
 
  private:
   [[nodiscard]] Box bounds(const Georeference& place, const Reprojection& from_map) const;
-  void cut_open(Box all, double meridian, double cell);
+  void split_at_meridian(Box all, double meridian, double cell);
 
   double turn_;
   Reprojection to_map_;

@@ -16,23 +16,23 @@ std::function<double(MapPoint, MapPoint)> short_edges(const Ring& shape, double 
 }
 
 LinePlacer::LinePlacer(OGRSpatialReferenceH from, const Georeference& dem)
-    : transform_(dem.transform.value()), bounds_(bounds_of(net_over(dem))) {
+    : transform_(dem.transform.value()), bounds_(bounds_of(sample_grid_over(dem))) {
   const Crs to = dem.crs.empty() ? nullptr : parse_crs(dem.crs);
-  if (to && OSRIsGeographic(to.get()) != 0) turn_ = turn_of(to.get());
+  if (to && OSRIsGeographic(to.get()) != 0) turn_ = full_turn_of(to.get());
   if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
   const GdalLog suppressed;
-  there_.emplace(from, to.get());
-  back_.emplace(to.get(), from);
+  to_dem_.emplace(from, to.get());
+  from_dem_.emplace(to.get(), from);
   kilometre_ = kilometre_in(from);
-  if (turn_ == 0) tear_ = 5000 * kilometre_in(to.get());
+  if (turn_ == 0) jump_length_ = 5000 * kilometre_in(to.get());
 }
 
 // Reprojects a line, with NaN for points that fail a round trip. Far from its area of use, a
 // projection gives nonsense that does not transform back to the original point.
 Ring LinePlacer::reprojected(const Ring& line) const {
   const Ring dense = densified_line(line, short_edges(line, kilometre_));
-  Ring moved = there_->of(dense);
-  const Ring back = back_->of(moved);
+  Ring moved = to_dem_->of(dense);
+  const Ring back = from_dem_->of(moved);
   for (std::size_t k = 0; k < moved.size(); ++k) {
     if (!(std::abs(back[k].y - dense[k].y) < kilometre_)) moved[k] = {NAN, NAN};
     if (turn_ > 0 && k > 0 && !std::isnan(moved[k - 1].x))
@@ -47,10 +47,10 @@ std::vector<Ring> LinePlacer::place(const Ring& line) const {
   };
   if (!std::ranges::all_of(line, has_a_place)) return {};
   std::vector<Ring> stretches(1);
-  for (const MapPoint point : there_ ? reprojected(line) : line) {
+  for (const MapPoint point : to_dem_ ? reprojected(line) : line) {
     const Ring& last = stretches.back();
     if (!last.empty() &&
-        !(std::abs(point.x - last.back().x) + std::abs(point.y - last.back().y) < tear_))
+        !(std::abs(point.x - last.back().x) + std::abs(point.y - last.back().y) < jump_length_))
       stretches.emplace_back();
     if (has_a_place(point)) stretches.back().push_back(point);
   }

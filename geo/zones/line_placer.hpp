@@ -20,13 +20,13 @@ class LinePlacer {
   [[nodiscard]] Ring reprojected(const Ring& line) const;
 
   GeoTransform transform_;
-  Box bounds_;              // the DEM's bounds on its map
-  double turn_ = 0;         // 360 degrees if the DEM's x is longitude; otherwise 0
-  double tear_ = INFINITY;  // an edge this long has jumped across a cut in the map
+  Box bounds_;                     // the DEM's bounds on its map
+  double turn_ = 0;                // 360 degrees if the DEM's x is longitude; otherwise 0
+  double jump_length_ = INFINITY;  // an edge this long has jumped across a cut in the map
 
   // The transformations to the DEM's CRS and back. They are set only if the CRSs differ.
-  std::optional<Reprojection> there_;
-  std::optional<Reprojection> back_;
+  std::optional<Reprojection> to_dem_;
+  std::optional<Reprojection> from_dem_;
   double kilometre_ = 0;  // a kilometre in the unit of the shapes' CRS
 };
 

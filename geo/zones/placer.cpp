@@ -21,8 +21,8 @@ Placer::Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::st
   const Crs to = dem.crs.empty() ? nullptr : parse_crs(dem.crs);
   const bool geographic = to && OSRIsGeographic(to.get()) != 0;
   if (geographic) {
-    turn_ = turn_of(to.get());
-    boxes_ = {bounds_of(net_over(dem)).with_margin(0.1)};
+    turn_ = full_turn_of(to.get());
+    boxes_ = {bounds_of(sample_grid_over(dem)).with_margin(0.1)};
   }
   if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
 
@@ -32,16 +32,16 @@ Placer::Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::st
   if (!lon_lat || !to_lon_lat_.emplace(from, lon_lat.get()).exists()) {
     throw InputError(fmt::format("{} cannot be reprojected to the DEM's CRS.", path));
   }
-  turn_ = turn_of(lon_lat.get());
+  turn_ = full_turn_of(lon_lat.get());
   if (!geographic) boxes_ = footprint_.emplace(dem, to.get(), lon_lat.get(), turn_).boxes();
   if (is_plain_lon_lat(from) && OSRIsDerivedGeographic(lon_lat.get()) == 0) {
-    their_turn_ = turn_of(from);
+    source_turn_ = full_turn_of(from);
     return;
   }
   longest_edge_ = kilometre_in(from);
-  their_north_pole_ = Reprojection(lon_lat.get(), from).of_one({0, turn_ / 4});
-  for (const MapPoint point : Reprojection(to.get(), from).of(net_over(dem))) {
-    if (!std::isnan(point.x)) dem_in_theirs_.include(point);
+  source_north_pole_ = Reprojection(lon_lat.get(), from).of_one({0, turn_ / 4});
+  for (const MapPoint point : Reprojection(to.get(), from).of(sample_grid_over(dem))) {
+    if (!std::isnan(point.x)) dem_in_source_crs_.include(point);
   }
 }
 
@@ -49,15 +49,16 @@ Placer::Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::st
 // its original side of the antimeridian.
 std::optional<Ring> Placer::from_other_lon_lat(const Ring& ring) const {
   const Box bounds = bounds_of(ring);
-  const double pole = their_turn_ / 4;
-  if (std::max(-bounds.south, bounds.north) > 1.05 * pole || bounds.longer_side() > 3 * their_turn_)
+  const double pole = source_turn_ / 4;
+  if (std::max(-bounds.south, bounds.north) > 1.05 * pole ||
+      bounds.longer_side() > 3 * source_turn_)
     return std::nullopt;
   const Ring dense = densified(ring, [&](MapPoint a, MapPoint b) {
-    return std::hypot(a.x - b.x, a.y - b.y) * 360 / their_turn_;
+    return std::hypot(a.x - b.x, a.y - b.y) * 360 / source_turn_;
   });
   Ring moved = to_lon_lat_->of(dense);
   for (std::size_t k = 0; k < dense.size(); ++k) {
-    const MapPoint before{dense[k].x * turn_ / their_turn_, dense[k].y * turn_ / their_turn_};
+    const MapPoint before{dense[k].x * turn_ / source_turn_, dense[k].y * turn_ / source_turn_};
     if (std::isnan(moved[k].x) || std::abs(dense[k].y) > 0.9999 * pole) moved[k] = before;
     moved[k].x += turn_ * std::round((before.x - moved[k].x) / turn_);
   }
@@ -71,7 +72,7 @@ std::optional<Ring> Placer::from_other_map(Ring ring) const {
   };
   Ring moved = in_lon_lat();
   if (has_gaps(moved)) {  // the ring reaches outside its projection's domain
-    ring = clipped(ring, dem_in_theirs_.with_margin(0.1));
+    ring = clipped(ring, dem_in_source_crs_.with_margin(0.1));
     moved = in_lon_lat();
   }
   if (has_gaps(moved)) return std::nullopt;
@@ -83,7 +84,7 @@ std::optional<Ring> Placer::from_other_map(Ring ring) const {
   // A ring that ends 360 degrees from its start encircles a pole, and is closed along that pole.
   if (std::abs(moved.back().x - moved.front().x) > turn_ / 2) {
     const double pole =
-        their_north_pole_ && encloses(ring, *their_north_pole_) ? turn_ / 4 : -turn_ / 4;
+        source_north_pole_ && encloses(ring, *source_north_pole_) ? turn_ / 4 : -turn_ / 4;
     moved.insert(moved.end(), {{moved.back().x, pole}, {moved.front().x, pole}});
   }
   return moved;
@@ -93,7 +94,7 @@ std::optional<Ring> Placer::from_other_map(Ring ring) const {
 // rings of a reprojected polygon may each have been unwrapped by a different multiple, so in that
 // case all their copies form a single polygon.
 std::vector<Polygon> Placer::parts_in(const Box& box, const Polygon& lon_lat) const {
-  const bool as_one = to_lon_lat_ && their_turn_ == 0;
+  const bool as_one = to_lon_lat_ && source_turn_ == 0;
   std::map<Index, Polygon> parts;
   for (const Ring& ring : lon_lat) {
     const Box own = bounds_of(ring);
@@ -127,9 +128,9 @@ std::optional<std::vector<Polygon>> Placer::place(const Polygon& polygon) const 
     if (!std::ranges::all_of(
             ring, [](MapPoint point) { return std::abs(point.x) + std::abs(point.y) < 1e100; }))
       return std::nullopt;
-    std::optional<Ring> moved = !to_lon_lat_      ? ring
-                                : their_turn_ > 0 ? from_other_lon_lat(ring)
-                                                  : from_other_map(ring);
+    std::optional<Ring> moved = !to_lon_lat_       ? ring
+                                : source_turn_ > 0 ? from_other_lon_lat(ring)
+                                                   : from_other_map(ring);
     if (!moved) return std::nullopt;
     lon_lat.push_back(std::move(*moved));
   }
@@ -141,7 +142,7 @@ std::optional<std::vector<Polygon>> Placer::place(const Polygon& polygon) const 
     const auto parts_of_edge = [&](MapPoint a, MapPoint b) {
       const double narrowing =
           std::cos(std::min(std::abs(a.y), std::abs(b.y)) * 2 * std::numbers::pi / turn_);
-      return std::hypot((a.x - b.x) * (their_turn_ > 0 ? 1 : narrowing), a.y - b.y) / step;
+      return std::hypot((a.x - b.x) * (source_turn_ > 0 ? 1 : narrowing), a.y - b.y) / step;
     };
     for (Polygon& part : parts_in(box, lon_lat)) {
       for (Ring& ring : part) {

@@ -36,10 +36,10 @@ class Placer {
 
   // The remaining members are set only if the polygons are in another CRS than the DEM.
   std::optional<Reprojection> to_lon_lat_;
-  double their_turn_ = 0;  // 360 degrees in their unit if they are in plain lon/lat; else 0
+  double source_turn_ = 0;  // 360 degrees in their unit if they are in plain lon/lat; else 0
   double longest_edge_ = 0;
-  Box dem_in_theirs_;
-  std::optional<MapPoint> their_north_pole_;
+  Box dem_in_source_crs_;
+  std::optional<MapPoint> source_north_pole_;
 };
 
 }  // namespace clino

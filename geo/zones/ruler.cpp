@@ -92,12 +92,12 @@ double Ruler::length_of(const Ring& line, const std::vector<Ring>& placed) const
     const double across = points[k].x - points[k - 1].x;
     const double along = points[k].y - points[k - 1].y;
     const double latitude = points[k].y - along / 2;
-    const double flattening = 1 - std::pow(eccentricity_ * std::sin(latitude), 2);
+    const double w_squared = 1 - std::pow(eccentricity_ * std::sin(latitude), 2);
     length += on_map ? std::hypot(steps_->a * across + steps_->b * along,
                                   steps_->c * across + steps_->d * along)
-                     : radius_ / std::sqrt(flattening) *
+                     : radius_ / std::sqrt(w_squared) *
                            std::hypot(across * std::cos(latitude),
-                                      along * (1 - eccentricity_ * eccentricity_) / flattening);
+                                      along * (1 - eccentricity_ * eccentricity_) / w_squared);
   }
   return length;
 }

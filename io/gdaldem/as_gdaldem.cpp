@@ -34,7 +34,7 @@ CellSize default_scale(GDALDatasetH dataset, int band, const Georeference& place
   return {y * std::cos(radians * middle), y};
 }
 
-std::vector<Matrix> right_metrics(const RasterFile& file, const OpenOptions& how) try {
+std::vector<Matrix> correct_metrics(const RasterFile& file, const OpenOptions& how) try {
   const Dem dem = resolve_dem(file.path, file.place, file.heights(), how);
   const auto [width, height] = dem.place.size;
   std::vector<Matrix> metrics;
@@ -105,8 +105,8 @@ SeenByGdaldem open_as_gdaldem(const std::string& path, int band, Warps warps, Wa
       .resampled = resampled,
       .misplaced = misplaced};
   file.place.axis_metres = right_place.axis_metres;
-  file.place.crs = unless_stand_in(crs) != nullptr ? dem.place.crs : "";
-  dem.right_metrics = right_metrics(file, {options, North::grid, true, suppressed, keep_going});
+  file.place.crs = unless_placeholder(crs) != nullptr ? dem.place.crs : "";
+  dem.correct_metrics = correct_metrics(file, {options, North::grid, true, suppressed, keep_going});
   file.bands.masked = false;
   file.bands.alpha = 0;
   dem.source = std::make_unique<GdalSource>(

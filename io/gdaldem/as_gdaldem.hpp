@@ -17,7 +17,7 @@ struct SeenByGdaldem {
   bool resampled = false;
   bool misplaced = false;
   // The metric that clino itself would use, at a few cells. Empty if clino cannot tell either.
-  std::vector<Matrix> right_metrics;
+  std::vector<Matrix> correct_metrics;
 };
 
 // Which grids a gdaldem mode warps to north-up before it computes.

@@ -172,7 +172,7 @@ std::string shown_array(const MdFile& file, const DatasetName& name, GDALDataset
 
 // Opens the array `name` by CF's search by proximity: first in the group of the variable `beside`,
 // then in each ancestor group. Returns null if it is not found.
-MdArray near_array(const MdFile& file, std::string beside, const std::string& name) {
+MdArray find_array_by_proximity(const MdFile& file, std::string beside, const std::string& name) {
   if (name.starts_with('/')) return file.array(name);
   for (std::size_t end = beside.rfind('/'); !name.empty() && end != std::string::npos;
        end = beside.rfind('/')) {
@@ -215,7 +215,7 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
                       .attributes = Attributes(attributes_of(array.get()))};
   for (std::size_t k = 0; k < dimensions.size(); ++k) {
     auto& [dimension, length, coordinates, type] = dimensions[k];
-    if (!coordinates) coordinates = near_array(file, full_name, dimension);
+    if (!coordinates) coordinates = find_array_by_proximity(file, full_name, dimension);
     if (coordinates &&
         (GDALMDArrayGetDimensionCount(coordinates.get()) != 1 ||
          std::cmp_not_equal(GDALMDArrayGetTotalElementsCount(coordinates.get()), length))) {
@@ -232,13 +232,15 @@ std::optional<CfVariable> cf_variable_of(GDALDatasetH dataset, const std::string
     }
   }
   variable.mapping = Attributes(attributes_of(
-      near_array(file, full_name, grid_mapping_name(variable.attributes, variable.columns.name))
+      find_array_by_proximity(file, full_name,
+                              grid_mapping_name(variable.attributes, variable.columns.name))
           .get()));
   if (variable.mapping.empty()) {  // rioxarray may list its mapping only as a coordinate
-    variable.mapping = Attributes(attributes_of(near_array(file, full_name, "spatial_ref").get()));
+    variable.mapping =
+        Attributes(attributes_of(find_array_by_proximity(file, full_name, "spatial_ref").get()));
   }
-  const auto listed =
-      std::array{near_array(file, full_name, "xc"), near_array(file, full_name, "yc")};
+  const auto listed = std::array{find_array_by_proximity(file, full_name, "xc"),
+                                 find_array_by_proximity(file, full_name, "yc")};
   const auto fits = [&](const MdArray& one) {
     return one && GDALMDArrayGetDimensionCount(one.get()) == 2 &&
            shown_dimensions(dimensions_of(one.get()), dataset);

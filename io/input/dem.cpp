@@ -47,12 +47,12 @@ int usual_bits(const HeightStep& step, std::optional<double> cell_area) {
 
 // If grid north is more than this many degrees from true north, `auto` switches to true north. UTM
 // zones stay within this limit.
-constexpr double tolerated_turn = 5;
+constexpr double max_grid_convergence_degrees = 5;
 
 // Calls use(steps) at each node of a net over the cells, from the centre outwards, until it returns
 // true. Nodes outside the projection's domain are skipped.
 template <class Use>
-void for_steps_until(const Dem& dem, const Rect& cells, int meshes, Use use) {
+void sample_steps_until(const Dem& dem, const Rect& cells, int meshes, Use use) {
   const auto along = [&](Index start, Index length, int k) {
     return start +
            (length - 1) * (meshes / 2 + (k % 2 == 0 ? k / 2 : -(k + 1) / 2) + meshes % 2) / meshes;
@@ -78,7 +78,7 @@ HeightRules height_rules_for(const Dem& dem, const InputOptions& options, bool h
       .metres_per_step = dem.step.in_metres / exaggeration,
       .metres_at_zero = dem.step.zero / dem.step.in_unit * dem.step.in_metres / exaggeration};
   if (!dem.has_distances || !has_map_unit) return rules;
-  for_steps_until(dem, whole(dem.place.size), 2, [&](const Matrix& steps) {
+  sample_steps_until(dem, whole(dem.place.size), 2, [&](const Matrix& steps) {
     rules.cell_metres = steps.stretches().first;
     return true;
   });
@@ -144,7 +144,7 @@ Dem resolve_dem(const std::string& name, Georeference place, const StatedHeights
   dem.height_rules = height_rules_for(dem, options, has_map_unit);
   if (has_distances && !dem.cell_area) dem.area_steps = area_steps_for({&dem});
   if (how.with_directions && how.north == North::automatic && !options.cell_size &&
-      turn_from_true_north(dem.place, crs.get()) > tolerated_turn)
+      turn_from_true_north(dem.place, crs.get()) > max_grid_convergence_degrees)
     use_true_north(dem, how);
   return dem;
 }
@@ -163,7 +163,7 @@ AreaSteps area_steps_for(const std::vector<const Dem*>& dems) {
   double total = 0;
   for (const Dem* dem : dems) {
     double own = 0;
-    for (const Matrix& steps : steps_over(*dem, whole(dem->place.size), 2))
+    for (const Matrix& steps : sample_ground_steps(*dem, whole(dem->place.size), 2))
       own = std::max(own, std::abs(steps.determinant()));
     if (own == 0) own = std::abs(typical_steps(*dem).determinant());
     largest = std::max(largest, own);
@@ -186,7 +186,7 @@ Dem dem_of_array(const GridDescription& grid, Warnings& warnings) {
   if (!grid.overrides.cell_size && grid.transform && (grid.width < 1 || grid.height < 1)) {
     throw UsageError("A grid with a transform needs its width and height.");
   }
-  OGRSpatialReferenceH real = unless_stand_in(crs.get());
+  OGRSpatialReferenceH real = unless_placeholder(crs.get());
   return resolve_dem(
       "The array",
       {{grid.width, grid.height}, grid.transform, real != nullptr ? horizontal_wkt(real) : ""},
@@ -240,9 +240,9 @@ Matrix metric_at(const Dem& dem, Index x, Index y) {
   return {m.east_per_column, m.east_per_row, m.north_per_column, m.north_per_row};
 }
 
-std::vector<Matrix> steps_over(const Dem& dem, const Rect& cells, int meshes) {
+std::vector<Matrix> sample_ground_steps(const Dem& dem, const Rect& cells, int meshes) {
   std::vector<Matrix> all;
-  for_steps_until(dem, cells, meshes, [&](const Matrix& steps) {
+  sample_steps_until(dem, cells, meshes, [&](const Matrix& steps) {
     all.push_back(steps);
     return false;
   });
@@ -254,7 +254,7 @@ Matrix typical_steps(const Dem& dem) {
   const Rect all = whole(dem.place.size);
   for (const Rect& cells : {dem.area.value_or(all), all}) {
     if (found || (cells.empty() && cells != all)) continue;
-    for_steps_until(dem, cells, 8, [&](const Matrix& steps) {
+    sample_steps_until(dem, cells, 8, [&](const Matrix& steps) {
       found = steps;
       return true;
     });

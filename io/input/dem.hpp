@@ -69,7 +69,7 @@ struct OpenOptions {
   std::function<Reach(const Dem&)> reach;  // gives the job's reach once distances are known
   bool with_directions = false;            // whether any product is an aspect
   // The file has been surveyed before, so its CRS, which is slow to read, may be skipped.
-  bool only_cells = false;
+  bool already_surveyed = false;
 };
 
 // Resolves units, distances and height rules into a Dem that has no source yet. A CRS given by the
@@ -104,10 +104,10 @@ Matrix metric_at(const Dem& dem, Index x, Index y);
 // Samples the ground vectors of one column step and one row step, in metres east and north. The
 // samples are the nodes of a `meshes` by `meshes` net over `cells`, with the centre first. Nodes
 // outside the projection's domain are left out.
-std::vector<Matrix> steps_over(const Dem& dem, const Rect& cells, int meshes);
+std::vector<Matrix> sample_ground_steps(const Dem& dem, const Rect& cells, int meshes);
 
-// One sample like those of steps_over(), at or near the centre of the job's area. Throws InputError
-// if the DEM lies outside its projection's domain.
+// One sample like those of sample_ground_steps(), at or near the centre of the job's area. Throws
+// InputError if the DEM lies outside its projection's domain.
 Matrix typical_steps(const Dem& dem);
 
 // The unit of the CRS's axes, or metres for lat/lon. Returns nullopt if the DEM has no CRS.

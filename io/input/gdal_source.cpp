@@ -72,7 +72,7 @@ GdalSource::GdalSource(RasterFile file, Index wrap_columns, HeightRules rules, W
   layout_.reader_bytes = reader->working_bytes(layout_.block);
   layout_.wrap_columns = wrap_columns;
   if (mounted_at(gdal_path_)) layout_.residence = Residence::network;
-  if (layout_.is_remote()) layout_.standing_bytes = RemoteFiles::usual_bytes;
+  if (layout_.is_remote()) layout_.fixed_bytes = RemoteFiles::usual_bytes;
   if (reader->tiff_blocks() != nullptr && !layout_.is_remote() && layout_.concurrent &&
       is_plain(bands) && !turn_.any()) {
     layout_.compressed.codec = reader->tiff_blocks()->gpu_codec();
@@ -150,7 +150,7 @@ bool GdalSource::read_stored(const Rect& area, View<Height> cells) {
     if (layout_.stored_fraction < 1 && reader.stored_fraction(area) == 0) return false;
     // By default, libjpeg only warns about damage and invents the cells. Make it fail instead.
     const ThreadSetting strict("GDAL_ERROR_ON_LIBJPEG_WARNING", "TRUE");
-    const bool good = log.naming_the_cause([&] { return reader.read(area, cells, base_); });
+    const bool good = log.with_root_cause([&] { return reader.read(area, cells, base_); });
     if (!good || log.failed() || !log.warnings().empty()) {
       log.require_read(
           good, fmt::format("Cannot read {}, which is truncated, damaged or lacks a part", path_));

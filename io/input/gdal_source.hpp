@@ -48,7 +48,7 @@ class GdalSource final : public Source, public StoredSource {
   std::string gdal_path_;
   Bands bands_;
   Warnings& warnings_;
-  Turn turn_;
+  Reorientation turn_;
   DeflateCheck deflate_check_;
   SourceLayout layout_;  // as GDAL presents the raster, before turn_ is applied
   Int128 base_ = 0;

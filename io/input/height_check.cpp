@@ -111,7 +111,7 @@ Contacts contacts_of(Height value, View<const Height> cells, Height nodata) {
 // non-zero magnitude among the heights. Otherwise returns 0.
 template <class Height>
 double wall_beside_zeros(View<const Height> cells, Height nodata, const HeightExtremes& extremes) {
-  if (extremes.least_size > 0) return 0;
+  if (extremes.least_magnitude > 0) return 0;
   bool meets_zero = false;
   double steps = 0;
   double count = 0;
@@ -291,9 +291,9 @@ void HeightCheck::refuse_collar(View<const Height> cells, Height nodata,
                                  name_, evidence),
                      "src-nodata");
   };
-  if (extremes.least_size == 0) has_zero_ = true;
-  const bool may_have_walls =
-      extremes.least_size == 0 && std::max(extremes.highest, -extremes.lowest) > limits_.least_wall;
+  if (extremes.least_magnitude == 0) has_zero_ = true;
+  const bool may_have_walls = extremes.least_magnitude == 0 &&
+                              std::max(extremes.highest, -extremes.lowest) > limits_.least_wall;
   const ZeroEdge edge = may_have_walls ? edge_of_zeros(cells, nodata, limits_) : ZeroEdge::natural;
   if (edge == ZeroEdge::straight)
     refuse("along a straight wall, as reprojection leaves round a DEM that has no nodata value");

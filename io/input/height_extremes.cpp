@@ -20,7 +20,7 @@ HeightExtremes find_extremes(View<const Height> cells, Height nodata) {
   const auto none = hn::Set(tag, INFINITY);
   auto lowest = none;
   auto highest = hn::Neg(none);
-  auto least_size = none;
+  auto least_magnitude = none;
   auto least_nonzero = none;
   const auto take = [&](const Height* first) HWY_ATTR {
     const auto heights = hn::LoadU(tag, first);
@@ -30,7 +30,7 @@ HeightExtremes find_extremes(View<const Height> cells, Height nodata) {
     const auto valid_sizes = hn::IfThenElse(valid, sizes, none);
     lowest = hn::Min(lowest, hn::IfThenElse(valid, heights, none));
     highest = hn::Max(highest, hn::IfThenElse(valid, heights, hn::Neg(none)));
-    least_size = hn::Min(least_size, valid_sizes);
+    least_magnitude = hn::Min(least_magnitude, valid_sizes);
     least_nonzero =
         hn::Min(least_nonzero, hn::IfThenElse(hn::Eq(sizes, hn::Zero(tag)), none, valid_sizes));
   };
@@ -43,7 +43,7 @@ HeightExtremes find_extremes(View<const Height> cells, Height nodata) {
     take(cells.width < lanes ? padded.data() : row + cells.width - lanes);
   }
   return {hn::GetLane(hn::MinOfLanes(tag, lowest)), hn::GetLane(hn::MaxOfLanes(tag, highest)),
-          hn::GetLane(hn::MinOfLanes(tag, least_size)),
+          hn::GetLane(hn::MinOfLanes(tag, least_magnitude)),
           hn::GetLane(hn::MinOfLanes(tag, least_nonzero))};
 }
 

@@ -8,8 +8,8 @@ namespace clino {
 struct HeightExtremes {
   double lowest = INFINITY;
   double highest = -INFINITY;
-  double least_size = INFINITY;     // the smallest absolute value
-  double least_nonzero = INFINITY;  // the smallest absolute value other than 0
+  double least_magnitude = INFINITY;  // the smallest absolute value
+  double least_nonzero = INFINITY;    // the smallest absolute value other than 0
 };
 
 // Every height that a job reads passes through these functions, so they use the best SIMD

@@ -47,7 +47,7 @@ std::optional<LengthUnit> unit_in_options(const HeightClues& clues) {
 }
 
 // The unit of the map's axes; metres if they are angles, or have none.
-LengthUnit unit_across(const HeightClues& clues) {
+LengthUnit horizontal_unit(const HeightClues& clues) {
   if (clues.crs != nullptr) return linear_unit(clues.crs).value_or(LengthUnit{"m", 1});
   return length_unit_of("its axes' unit", clues.axis_metres.value_or(1));
 }
@@ -94,7 +94,7 @@ HeightScale height_scale(const std::string& path, const HeightClues& clues, Warn
   const std::optional<LengthUnit> stated = given ? given : unit_in_file(path, clues);
   const bool has_map_unit = clues.crs != nullptr || clues.axis_metres;
   const LengthUnit across =
-      has_map_unit || given ? unit_across(clues) : stated.value_or(LengthUnit{"map units", 1});
+      has_map_unit || given ? horizontal_unit(clues) : stated.value_or(LengthUnit{"map units", 1});
   // Maps may be in kilometres, but heights are not.
   const LengthUnit unit = stated.value_or(across.metres >= 100 ? LengthUnit{"m", 1} : across);
   if (!stated && unit.metres != 1) {

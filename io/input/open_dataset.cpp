@@ -29,7 +29,7 @@ bool is_text_grid(std::string path, const std::string& driver) {
 }
 
 // The /vsizip/ or /vsitar/ path of an archive's contents. Empty if `path` does not name an archive.
-std::string inside_of(const std::string& path) {
+std::string archive_vsi_path(const std::string& path) {
   const std::string extension = extension_of(path);
   const bool is_tar = is_one_of(extension, {"tar", "tgz"}) || lowercase(path).ends_with(".tar.gz");
   if (!is_tar && extension != "zip") return "";
@@ -42,7 +42,7 @@ std::string inside_of(const std::string& path) {
 void add_rasters_in(const std::string& archive, int depth, std::vector<std::string>& rasters,
                     const Progress& keep_going) {
   constexpr int deepest = 4;  // an archive may hold itself
-  const std::string folder = inside_of(archive);
+  const std::string folder = archive_vsi_path(archive);
   const GdalLog log;
   std::vector<std::string> entries = take_strings(VSIReadDirRecursive(folder.c_str()));
   if (entries.empty() && depth > 0)
@@ -56,7 +56,7 @@ void add_rasters_in(const std::string& archive, int depth, std::vector<std::stri
     report(keep_going, 0);
     const std::string inside = fmt::format("{}/{}", folder, entry);
     if (entry.ends_with('/') || entry.starts_with("__MACOSX") || is_side_file(entry)) continue;
-    if (!inside_of(entry).empty()) {
+    if (!archive_vsi_path(entry).empty()) {
       if (depth == deepest)
         throw InputError(
             fmt::format("{} has archives more than {} deep; unpack it first.", archive, deepest));
@@ -87,7 +87,7 @@ std::string unpacked(const std::string& path, const Progress& keep_going) {
 }  // namespace
 
 bool is_archive(const std::string& path) {
-  return !inside_of(path).empty();
+  return !archive_vsi_path(path).empty();
 }
 
 bool has_raster_extension(std::string name) {
@@ -145,7 +145,7 @@ OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
 }
 
 // A VRT reads through GDAL's block cache, so it sees cells that the caller has not yet flushed.
-OpenedDataset borrow(GDALDatasetH dataset) {
+OpenedDataset wrap_callers_dataset(GDALDatasetH dataset) {
   const GdalLog log;
   GDALDriverH vrt = GDALGetDriverByName("VRT");
   Dataset view(vrt != nullptr ? GDALCreateCopy(vrt, "", dataset, FALSE, nullptr, nullptr, nullptr)

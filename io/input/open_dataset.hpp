@@ -33,6 +33,6 @@ std::vector<std::string> rasters_in_archive(const std::string& path, const Progr
 OpenedDataset open_dataset(const std::string& path, Warnings& warnings, const Progress& keep_going);
 
 // Wraps the caller's dataset in a VRT that clino owns. The caller's dataset must outlive it.
-OpenedDataset borrow(GDALDatasetH dataset);
+OpenedDataset wrap_callers_dataset(GDALDatasetH dataset);
 
 }  // namespace clino

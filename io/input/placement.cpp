@@ -68,7 +68,7 @@ DatasetPlacement placement_by_axes(GDALDatasetH dataset, const CfVariable& varia
   return {place, true, true};
 }
 
-DatasetPlacement in_unit_of(OGRSpatialReferenceH crs, DatasetPlacement placement) {
+DatasetPlacement converted_to_crs_unit(OGRSpatialReferenceH crs, DatasetPlacement placement) {
   Georeference& place = placement.place;
   const auto unit = crs != nullptr ? linear_unit(crs) : std::nullopt;
   if (!unit || !place.transform || same_length(place.axis_metres.value(), unit->metres))
@@ -101,8 +101,8 @@ bool is_misreading(const GeoTransform& given, const GeoTransform& right, Size si
   });
 }
 
-Turn turn_north_up(Georeference& place) {
-  Turn turn;
+Reorientation turn_north_up(Georeference& place) {
+  Reorientation turn;
   if (!place.transform) return turn;
   GeoTransform& transform = *place.transform;
   turn.transposed = transform[1] == 0 && transform[5] == 0;

@@ -26,7 +26,7 @@ DatasetPlacement placement_by_axes(GDALDatasetH dataset, const CfVariable& varia
 
 // Converts a placement to the linear unit of `crs`, which may be null. This is for a file with axes
 // in km or feet and no CRS, to which a VRT has given a CRS.
-DatasetPlacement in_unit_of(OGRSpatialReferenceH crs, DatasetPlacement placement);
+DatasetPlacement converted_to_crs_unit(OGRSpatialReferenceH crs, DatasetPlacement placement);
 
 // Whether `given` looks like a misreading of a variable's axes: it has the same numbers as `right`,
 // but in another unit or order. GDAL versions misread axes in different ways, and a VRT keeps the
@@ -35,7 +35,7 @@ bool is_misreading(const GeoTransform& given, const GeoTransform& right, Size si
                    double axis_metres);
 
 // How GDAL's cells are rearranged so that rows run west to east, from the north.
-struct Turn {
+struct Reorientation {
   bool transposed = false;
   bool upside_down = false;  // after any transposing
 
@@ -44,6 +44,6 @@ struct Turn {
 
 // Returns the transposition and flip that make the raster north-up, and updates `place` to describe
 // the rearranged cells.
-Turn turn_north_up(Georeference& place);
+Reorientation turn_north_up(Georeference& place);
 
 }  // namespace clino

@@ -13,7 +13,7 @@ namespace {
 RasterFile opened_and_surveyed(const Input& input, const OpenOptions& how) {
   const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
   RasterFile file{name_of(input)};
-  file.input = input.handle() != nullptr ? borrow(input.handle())
+  file.input = input.handle() != nullptr ? wrap_callers_dataset(input.handle())
                                          : open_dataset(file.path, how.warnings, how.keep_going);
   GDALDatasetH dataset = file.input.dataset.get();
   const Size size = raster_size(dataset);
@@ -50,7 +50,7 @@ RasterFile opened_and_surveyed(const Input& input, const OpenOptions& how) {
 
 RasterFile open_raster_file(const Input& input, const OpenOptions& how) {
   const GdalLog log;
-  RasterFile file = log.naming_the_cause([&] { return opened_and_surveyed(input, how); });
+  RasterFile file = log.with_root_cause([&] { return opened_and_surveyed(input, how); });
 
   log.pass_warnings_to(how.warnings, file.path);
   return file;

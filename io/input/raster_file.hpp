@@ -14,7 +14,7 @@ struct RasterFile {
   Bands bands;
   DatasetSurvey survey;
   Georeference place;  // after `turn` is applied
-  Turn turn;
+  Reorientation turn;
 
   [[nodiscard]] StatedHeights heights() const {
     const double offset =

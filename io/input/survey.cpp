@@ -18,7 +18,7 @@ namespace clino {
 namespace {
 
 // The metadata of one dataset, including whatever it inherits from its sources.
-struct Statement {
+struct DatasetMetadata {
   DatasetPlacement placement;
   std::optional<GeoTransform> gdal_transform;
   std::string gdal_crs;               // GDAL's CRS, only if it differs from the placement's
@@ -39,9 +39,9 @@ class Surveyor {
         options_(how.options),
 
         keep_going_(how.keep_going),
-        only_cells_(how.only_cells) {}
+        already_surveyed_(how.already_surveyed) {}
 
-  Statement visit(GDALDatasetH dataset, const std::string& name, int band, int depth) {
+  DatasetMetadata visit(GDALDatasetH dataset, const std::string& name, int band, int depth) {
     const auto files = take_strings(GDALGetFileList(dataset));
     add_file(name);
     for (const std::string& file : files) add_file(file);
@@ -50,7 +50,7 @@ class Surveyor {
     band = std::min(band, GDALGetRasterCount(dataset));
     const std::string driver = driver_of(dataset);
     if (driver != "VRT") refuse_if_truncated(dataset, files);
-    Statement said = own_statement(dataset, depth == 0 ? path_ : name, band);
+    DatasetMetadata said = read_own_metadata(dataset, depth == 0 ? path_ : name, band);
     if (driver == "VRT") {
       add_sources(dataset, band, depth, said);
     } else if (depth > 0) {
@@ -76,16 +76,17 @@ class Surveyor {
   DatasetSurvey survey;
 
  private:
-  Statement own_statement(GDALDatasetH dataset, const std::string& name, int number) const {
+  DatasetMetadata read_own_metadata(GDALDatasetH dataset, const std::string& name,
+                                    int number) const {
     GDALRasterBandH band = GDALGetRasterBand(dataset, number);
     const std::optional<CfVariable> variable = cf_variable_of(dataset, name);
     const Attributes attributes = variable ? variable->attributes : Attributes(metadata_of(band));
-    Statement said{.placement = placement_by_gdal(dataset),
-                   .scale = GDALGetRasterScale(band, nullptr),
-                   .offset = GDALGetRasterOffset(band, nullptr)};
+    DatasetMetadata said{.placement = placement_by_gdal(dataset),
+                         .scale = GDALGetRasterScale(band, nullptr),
+                         .offset = GDALGetRasterOffset(band, nullptr)};
     said.gdal_transform = said.placement.place.transform;
 
-    if (only_cells_ && !variable) return said;
+    if (already_surveyed_ && !variable) return said;
 
     std::string unit = text_of(GDALGetRasterUnitType(band));
     if (trimmed(unit).empty())
@@ -118,7 +119,7 @@ class Surveyor {
 
   // Surveys one source of a VRT. Returns nullopt if the source is skipped or does not open. That is
   // not an error here: not every file of a VRT is a raster, and a bad source fails when it is read.
-  std::optional<Statement> source_statement(const VrtInput& input, int depth) {
+  std::optional<DatasetMetadata> read_source_metadata(const VrtInput& input, int depth) {
     constexpr int deepest = 32;
     if (depth > deepest) throw InputError(fmt::format("{} is a VRT that refers to itself.", path_));
     add_file(input.name);
@@ -133,13 +134,13 @@ class Surveyor {
     return seen_[key] = visit(source.get(), input.name, input.band, depth);
   }
 
-  void add_sources(GDALDatasetH vrt, int band, int depth, Statement& said) {
+  void add_sources(GDALDatasetH vrt, int band, int depth, DatasetMetadata& said) {
     const VrtContents contents = contents_of_vrt(vrt, band);
-    const Statement own = said;
+    const DatasetMetadata own = said;
     const bool sets_block = !survey.block;
     bool first = true;
     for (const VrtInput& input : contents.inputs) {
-      const std::optional<Statement> source = source_statement(input, depth + 1);
+      const std::optional<DatasetMetadata> source = read_source_metadata(input, depth + 1);
       if (!source || !input.has_heights) continue;
       if (input.by_nearest_neighbour && !options_.trust_heights) {
         throw InputError(
@@ -157,14 +158,14 @@ class Surveyor {
                            : std::nullopt;
         said.deflate_sources.push_back(std::move(one));
       }
-      take_placement(vrt, input, *source, first, said);
+      inherit_placement(vrt, input, *source, first, said);
       if (first && !source->gdal_crs.empty() && crs_of(vrt) != nullptr &&
           same_crs(horizontal_wkt(crs_of(vrt)), source->gdal_crs)) {  // a copied misreading
         said.gdal_crs = source->gdal_crs;
         said.placement.place.crs = source->placement.place.crs;
         said.placement.has_crs = true;
       }
-      if (!contents.changes_values) take_values(own, *source, first, said);
+      if (!contents.changes_values) inherit_value_metadata(own, *source, first, said);
       first = false;
     }
     // GDAL warps a block at a time, and keeps its source's blocks in its cache.
@@ -175,12 +176,12 @@ class Surveyor {
   // misreading of the source's axes, it gets the same correction as the source. If it copied
   // another version's misreading, it is refused, since that version may have read the cells in
   // another order. If its author gave it a different placement, that placement is trusted.
-  void take_placement(GDALDatasetH vrt, const VrtInput& input, const Statement& source, bool first,
-                      Statement& said) const {
+  void inherit_placement(GDALDatasetH vrt, const VrtInput& input, const DatasetMetadata& source,
+                         bool first, DatasetMetadata& said) const {
     const Georeference& stated = source.placement.place;
     const bool lacks_crs = stated.crs.empty() && stated.axis_metres.value_or(1) != 1;
     const DatasetPlacement theirs = lacks_crs && source.axis_metres && input.to_vrt
-                                        ? in_unit_of(crs_of(vrt), source.placement)
+                                        ? converted_to_crs_unit(crs_of(vrt), source.placement)
                                         : source.placement;
     Georeference& place = said.placement.place;
     const GeoTransform to_source =
@@ -220,8 +221,8 @@ class Surveyor {
   }
 
   // Inherits from a source the units, direction, void rules and scale that the VRT does not state.
-  void take_values(const Statement& own, const Statement& source, bool first,
-                   Statement& said) const {
+  void inherit_value_metadata(const DatasetMetadata& own, const DatasetMetadata& source, bool first,
+                              DatasetMetadata& said) const {
     for (const StatedUnit& unit : source.units) {
       if (own.units.empty() && std::ranges::count(said.units, unit) == 0)
         said.units.push_back(unit);
@@ -256,9 +257,9 @@ class Surveyor {
   const InputOptions& options_;
 
   const Progress& keep_going_;
-  bool only_cells_;
+  bool already_surveyed_;
   std::set<std::string> listed_;
-  std::map<std::pair<std::string, int>, Statement> seen_;
+  std::map<std::pair<std::string, int>, DatasetMetadata> seen_;
 };
 
 }  // namespace
@@ -277,7 +278,7 @@ DatasetSurvey survey_dataset(const std::string& path, const OpenedDataset& input
   Surveyor surveyor(path, how);
   surveyor.add_file(path);
   for (const std::string& file : input.files) surveyor.add_file(file);
-  Statement said = surveyor.visit(input.dataset.get(), input.gdal_path, band, 0);
+  DatasetMetadata said = surveyor.visit(input.dataset.get(), input.gdal_path, band, 0);
 
   DatasetSurvey survey = std::move(surveyor.survey);
   survey.placement = std::move(said.placement);

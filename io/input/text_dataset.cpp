@@ -62,7 +62,10 @@ bool copy_annotations(const std::string& path, GDALDatasetH to) {
   return (crs == nullptr || GDALSetSpatialRef(to, crs) == CE_None) &&
          (unit.empty() ||
           GDALSetRasterUnitType(GDALGetRasterBand(to, 1), unit.c_str()) == CE_None) &&
-         GDALSetRasterScale(GDALGetRasterBand(to, 1), GDALGetRasterScale(band, nullptr)) == CE_None;
+         GDALSetRasterScale(GDALGetRasterBand(to, 1), GDALGetRasterScale(band, nullptr)) ==
+             CE_None &&
+         GDALSetRasterOffset(GDALGetRasterBand(to, 1), GDALGetRasterOffset(band, nullptr)) ==
+             CE_None;
 }
 
 }  // namespace

@@ -43,8 +43,9 @@ bool describe_dataset(GDALDatasetH dataset, const Description& description,
       (cells.packing.scale == 1 || GDALSetRasterScale(band, cells.packing.scale) == CE_None) &&
       GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None &&
       (description.categories.empty() || describe_categories(band, description.categories)) &&
-      (description.late_bytes == 0 ||
-       GDALSetMetadataItem(band, room_key, std::string(description.late_bytes, '_').c_str(),
+      (description.late_metadata_bytes == 0 ||
+       GDALSetMetadataItem(band, placeholder_key,
+                           std::string(description.late_metadata_bytes, '_').c_str(),
                            nullptr) == CE_None);
   GDALSetDescription(band, description.band_name.c_str());
   if (auto transform = description.place.transform) {

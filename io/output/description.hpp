@@ -38,7 +38,7 @@ struct Description {
   std::string unit;
   Metadata metadata;
   std::vector<Category> categories;  // for cell values 1, 2, 3 and so on
-  Index late_bytes = 0;              // placeholder size; see late_metadata.hpp
+  Index late_metadata_bytes = 0;     // placeholder size; see late_metadata.hpp
 };
 
 // describe_dataset() applies a description to a new dataset, and set_colours() gives a band its

@@ -31,7 +31,7 @@ bool describe_as_variable(GDALRasterBandH band, const Format& format) {
 
 // The KMZ is built in memory and then copied. GDAL mistakes any folder with .kmz in its name for
 // the archive, and the scratch folder has such a name.
-void write_kmz(const Views& picture, const DriverCopy& copy, const fs::path& target) {
+void write_kmz(const VrtChain& picture, const DriverCopy& copy, const fs::path& target) {
   const std::string held = fmt::format("/vsimem/clino-{}.kmz", fmt::ptr(&picture));
   const std::unique_ptr<const char, Closer<VSIUnlink>> until_it_is_copied(held.c_str());
   copy(picture.last(), held);
@@ -39,9 +39,10 @@ void write_kmz(const Views& picture, const DriverCopy& copy, const fs::path& tar
   log.require<OutputError>(CPLCopyFile(target.c_str(), held.c_str()) == 0, picture.failure());
 }
 
-void write_copy(Views& views, const Format& format, const fs::path& target, const fs::path& spare,
-                const std::string& output, Warnings& warnings, const Progress& keep_going) {
-  ProgressRelay relay(at_its_end(keep_going));
+void write_copy(VrtChain& views, const Format& format, const fs::path& target,
+                const fs::path& spare, const std::string& output, Warnings& warnings,
+                const Progress& keep_going) {
+  ProgressRelay relay(as_finishing_step(keep_going));
   CreationOptions options = format.options;
   // write_mbtiles() chooses the zoom level itself, and the driver must not change it.
   if (format.driver == "MBTiles") options.erase("ZOOM_LEVEL_STRATEGY");
@@ -99,7 +100,7 @@ void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::p
   const GdalLog log;
   const Dataset original = open_raster(geotiff);
   log.require<OutputError>(original != nullptr, failure);
-  Views views(original.get(), failure);
+  VrtChain views(original.get(), failure);
   write_copy(views, format, target, geotiff.parent_path() / "part.mbtiles", output, warnings,
              keep_going);
 
@@ -133,14 +134,14 @@ void rehearse_copy(const Description& description, const Format& format, const f
 
   Description trial = description;
   trial.place.size = trial_size;
-  trial.late_bytes = 0;
+  trial.late_metadata_bytes = 0;
   if (auto& transform = trial.place.transform) {
     *transform = through(*transform, {std::floor(static_cast<double>(size.width) / 2), 1, 0,
                                       std::floor(static_cast<double>(size.height) / 2), 0, 1});
   }
   const std::string failure = fmt::format("Cannot write {}", output);
-  std::error_code is_seen_next;
-  fs::create_directories(folder / "copy", is_seen_next);
+  std::error_code ignored_error;
+  fs::create_directories(folder / "copy", ignored_error);
   const fs::path plain = folder / "plain.tif";
   write_skeleton(plain, output, trial, format.cells, {}, trial_size);
   {
@@ -157,7 +158,7 @@ void rehearse_copy(const Description& description, const Format& format, const f
   Warnings heard_again_later;
   copy_with_driver(plain, format, folder / "copy" / ("trial." + extension_of(output)), output,
                    heard_again_later, {});
-  fs::remove_all(folder, is_seen_next);
+  fs::remove_all(folder, ignored_error);
 }
 
 }  // namespace clino

@@ -17,13 +17,12 @@ struct TiffLayout {
   std::optional<Size> block;
   Compression compression;
   std::optional<bool> big;
-  std::optional<bool>
-      sparse;  // whether to omit all-nodata blocks; by default, follows the input
+  std::optional<bool> sparse;  // whether to omit all-nodata blocks; by default, follows the input
 
   bool cloud_optimised = false;
   std::optional<int> overviews;  // by default, as many as it takes to fit in one block
 
-  std::vector<std::string> passed_on;  // options that concern only the tags, which GDAL writes
+  std::vector<std::string> tag_options;  // options that concern only the tags, which GDAL writes
 };
 
 using CreationOptions = std::map<std::string, std::string>;  // keys in upper case

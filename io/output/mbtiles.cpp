@@ -66,7 +66,7 @@ void run_sql(const std::filesystem::path& path, const std::vector<std::string>& 
 
 }  // namespace
 
-void write_mbtiles(const Views& picture, const Format& format, const DriverCopy& copy,
+void write_mbtiles(const VrtChain& picture, const Format& format, const DriverCopy& copy,
                    const std::filesystem::path& path, const std::filesystem::path& spare,
                    ProgressRelay& relay) {
   MapExtent all = footprint_of(picture);
@@ -95,7 +95,7 @@ void write_mbtiles(const Views& picture, const Format& format, const DriverCopy&
     const double step = cell * (factors.empty() ? 1 : factors.back());
     const auto down = [&](double at) { return shortest(std::floor(at / step + 1e-6) * step); };
     const auto up = [&](double at) { return shortest(std::ceil(at / step - 1e-6) * step); };
-    Views warped(picture.last(), picture.failure());
+    VrtChain warped(picture.last(), picture.failure());
     warped.warp({"-t_srs", "EPSG:3857", "-tr", shortest(cell), shortest(cell), "-te",
                  down(easting_of(part.west)), down(northing_of(part.south)),
                  up(easting_of(part.east)), up(northing_of(part.north))},

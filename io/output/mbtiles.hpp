@@ -11,7 +11,7 @@ namespace clino {
 using DriverCopy = std::function<Dataset(GDALDatasetH, const std::filesystem::path&)>;
 
 // Writes a picture as MBTiles, with all its zoom levels. `spare` is a path for a temporary file.
-void write_mbtiles(const Views& picture, const Format& format, const DriverCopy& copy,
+void write_mbtiles(const VrtChain& picture, const Format& format, const DriverCopy& copy,
                    const std::filesystem::path& path, const std::filesystem::path& spare,
                    ProgressRelay& relay);
 

@@ -10,7 +10,7 @@
 
 namespace clino {
 
-void Views::translate(std::vector<std::string> flags) {
+void VrtChain::translate(std::vector<std::string> flags) {
   flags.insert(flags.end(), {"-of", "VRT"});
   const GdalLog log;
   const std::unique_ptr<GDALTranslateOptions, Closer<GDALTranslateOptionsFree>> options(
@@ -18,7 +18,7 @@ void Views::translate(std::vector<std::string> flags) {
   add(options ? GDALTranslate("", last_, options.get(), nullptr) : nullptr, log);
 }
 
-void Views::warp(std::vector<std::string> flags, const Format& format) {
+void VrtChain::warp(std::vector<std::string> flags, const Format& format) {
   const auto given = format.options.find("RESAMPLING");
   const std::string resampling = given != format.options.end() ? lowercase(given->second) : "near";
   flags.insert(flags.end(), {"-of", "VRT", "-r", resampling == "nearest" ? "near" : resampling});
@@ -28,20 +28,20 @@ void Views::warp(std::vector<std::string> flags, const Format& format) {
   add(options ? GDALWarp("", nullptr, 1, &last_, options.get(), nullptr) : nullptr, log);
 }
 
-void Views::add(GDALDatasetH view, const GdalLog& log) {
+void VrtChain::add(GDALDatasetH view, const GdalLog& log) {
   all_.emplace_back(view);
   if (view == nullptr) throw OutputError(log.sentence(failure_, ""));
   last_ = view;
 }
 
-void show_in_colour(Views& views) {
+void show_in_colour(VrtChain& views) {
   if (GDALGetRasterColorTable(GDALGetRasterBand(views.last(), 1)) != nullptr)
     return views.translate({"-expand", "rgba", "-a_nodata", "none"});
   views.translate({"-b", "1", "-b", "1", "-b", "1", "-b", "mask", "-colorinterp",
                    "red,green,blue,alpha", "-a_nodata", "none"});
 }
 
-MapExtent footprint_of(const Views& views) {
+MapExtent footprint_of(const VrtChain& views) {
   const GdalLog suppressed;
   const Size size = raster_size(views.last());
   GeoTransform transform{};
@@ -74,7 +74,7 @@ MapExtent footprint_of(const Views& views) {
   return found;
 }
 
-void fit_to_kml(Views& views, const Format& format) {
+void fit_to_kml(VrtChain& views, const Format& format) {
   const auto [west, south, east, north] = footprint_of(views);
   const Size size = raster_size(views.last());
   const double cell =

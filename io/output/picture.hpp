@@ -11,15 +11,15 @@ namespace clino {
 
 // A chain of VRT datasets, each of which reads from the one before it. They must be closed in
 // reverse order.
-class Views {
+class VrtChain {
  public:
-  Views(GDALDatasetH original, std::string failure)
+  VrtChain(GDALDatasetH original, std::string failure)
       : last_(original), failure_(std::move(failure)) {}
-  ~Views() {
+  ~VrtChain() {
     while (!all_.empty()) all_.pop_back();
   }
-  Views(const Views&) = delete;
-  Views& operator=(const Views&) = delete;
+  VrtChain(const VrtChain&) = delete;
+  VrtChain& operator=(const VrtChain&) = delete;
 
   [[nodiscard]] GDALDatasetH last() const { return last_; }
   [[nodiscard]] const std::string& failure() const { return failure_; }
@@ -38,7 +38,7 @@ class Views {
 };
 
 // Adds an RGBA view, in the classes' colours if there are any and otherwise in shades of grey.
-void show_in_colour(Views& views);
+void show_in_colour(VrtChain& views);
 
 // A bounding box in degrees. `east` is over 180 if the raster crosses the antimeridian.
 struct MapExtent {
@@ -49,10 +49,10 @@ struct MapExtent {
 };
 
 // Returns the extent of the last view. Throws OutputError if the raster cannot be located on Earth.
-MapExtent footprint_of(const Views& views);
+MapExtent footprint_of(const VrtChain& views);
 
 // Adds a view that is warped to longitude and latitude, since KML places an image only by the
 // longitudes and latitudes of its corners.
-void fit_to_kml(Views& views, const Format& format);
+void fit_to_kml(VrtChain& views, const Format& format);
 
 }  // namespace clino

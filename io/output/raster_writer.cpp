@@ -47,7 +47,7 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& com
     : format_(spec.format),
       warnings_(warnings),
       threads_(plan.threads),
-      has_late_metadata_(spec.description.late_bytes > 0),
+      has_late_metadata_(spec.description.late_metadata_bytes > 0),
       staged_(staged_for(spec, commit)) {
   const TiffLayout layout = format_.own.value_or(TiffLayout());
   const Size size = spec.description.place.size;

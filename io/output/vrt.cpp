@@ -68,7 +68,7 @@ std::string vrt_over(const std::vector<VrtSource>& sources, Description descript
   const std::string type = type_name(cells);
   const GdalLog log;
   const Dataset vrt(VRTCreate(static_cast<int>(size.width), static_cast<int>(size.height)));
-  description.late_bytes = 0;
+  description.late_metadata_bytes = 0;
   bool good = vrt &&
               GDALAddBand(vrt.get(), GDALGetDataTypeByName(type.c_str()), nullptr) == CE_None &&
               describe_dataset(vrt.get(), description, cells);

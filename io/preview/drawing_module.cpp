@@ -11,7 +11,7 @@ namespace clino {
 Draw load_drawing_module() {
   namespace fs = std::filesystem;
   // The module is loaded by its full path, since a search by name might find an untrusted file.
-  const fs::path folder = own_folder();
+  const fs::path folder = binary_folder();
   std::error_code absent;
   fs::path module = folder / CLINO_DRAWING_MODULE;
   if (!fs::exists(module, absent)) {

@@ -21,13 +21,15 @@ struct Axis {
 
 }  // namespace
 
-// Taker keeps no state between windows, so it serves as both the sink and its writers.
-class Samples::Taker final : public Sink, public WindowWriter {
+// SamplingSink keeps no state between windows, so it serves as both the sink and its writers.
+class Samples::SamplingSink final : public Sink, public WindowWriter {
  public:
-  Taker(Samples& samples, Index x, Index y, float nodata)
+  SamplingSink(Samples& samples, Index x, Index y, float nodata)
       : samples_(samples), x_(x), y_(y), nodata_(nodata) {}
 
-  std::unique_ptr<WindowWriter> open_writer() override { return std::make_unique<Taker>(*this); }
+  std::unique_ptr<WindowWriter> open_writer() override {
+    return std::make_unique<SamplingSink>(*this);
+  }
 
   void encode(const Rect& window, View<float> cells) override {
     samples_.take(window.moved(x_, y_), cells.read_only(), nodata_);
@@ -47,7 +49,7 @@ Samples::Samples(Size raster, Size most)
       cells_(size_.cells(), not_a_number<float>) {}
 
 std::unique_ptr<Sink> Samples::sink(Index x, Index y, float nodata) {
-  return std::make_unique<Taker>(*this, x, y, nodata);
+  return std::make_unique<SamplingSink>(*this, x, y, nodata);
 }
 
 void Samples::take(const Rect& window, View<const float> cells, float nodata) {

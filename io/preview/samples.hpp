@@ -22,7 +22,7 @@ class Samples {
   [[nodiscard]] const std::vector<float>& cells() const { return cells_; }  // NaN for nodata
 
  private:
-  class Taker;
+  class SamplingSink;
 
   void take(const Rect& window, View<const float> cells, float nodata);
 

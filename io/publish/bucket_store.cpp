@@ -46,9 +46,9 @@ class Upload final : public Change {
   explicit Upload(Replacement replacement)
       : what_(std::move(replacement)), session_(session_for(what_.target)) {}
 
-  [[nodiscard]] Undoing undoing() const override {
-    if (what_.old.kind == Entry::Kind::denied) return Undoing::impossible;
-    return what_.old.size > (8 << 20) ? Undoing::by_a_large_upload : Undoing::by_a_small_upload;
+  [[nodiscard]] UndoCost undo_cost() const override {
+    if (what_.old.kind == Entry::Kind::denied) return UndoCost::impossible;
+    return what_.old.size > (8 << 20) ? UndoCost::by_a_large_upload : UndoCost::by_a_small_upload;
   }
 
   void prepare(bool may_be_undone, const Progress& /*keep_going*/) override {

@@ -42,8 +42,8 @@ class Steps {
   // Commit::part) keeps its uploads in order, so the --resume record is written after its raster.
   void sort(bool is_part) {
     std::ranges::stable_sort(steps_, {}, [&](const Step& step) {
-      const Change::Undoing undoing = step.change->undoing();
-      return is_part ? std::min(undoing, Change::Undoing::by_a_small_upload) : undoing;
+      const Change::UndoCost undo_cost = step.change->undo_cost();
+      return is_part ? std::min(undo_cost, Change::UndoCost::by_a_small_upload) : undo_cost;
     });
   }
 
@@ -148,11 +148,15 @@ void Commit::publish(const Progress& keep_going) {
     steps.apply(keep_going);
   }
   staged_.clear();
-  for (const auto& [old, driver] : std::exchange(to_remove_, {})) {
-    const OutputSpec spec{.overwrite = true, .driver = driver, .is_raster = driver != "VRT"};
-    for (const FoundFile& file : guard_->files_of_old(old, spec))
-      apply_alone(*file.location.store().change({file.location, file.entry}), keep_going);
-  }
+  for (const auto& [old, driver] : std::exchange(to_remove_, {})) try {
+      const OutputSpec spec{.overwrite = true, .driver = driver, .is_raster = driver != "VRT"};
+      for (const FoundFile& file : guard_->files_of_old(old, spec))
+        apply_alone(*file.location.store().change({file.location, file.entry}), keep_going);
+    } catch (OutputError& error) {
+      if (!effects.empty())
+        error.reword(fmt::format("{} The new outputs are in place.", error.what()));
+      throw;
+    }
 }
 
 }  // namespace clino

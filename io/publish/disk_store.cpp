@@ -16,7 +16,7 @@ class Renaming final : public Change {
   explicit Renaming(Replacement replacement)
       : what_(std::move(replacement)), target_(what_.target.path()) {}
 
-  [[nodiscard]] Undoing undoing() const override { return Undoing::by_renaming; }
+  [[nodiscard]] UndoCost undo_cost() const override { return UndoCost::by_renaming; }
 
   // The new file is synced to disk before the old one is replaced, so a power cut cannot lose both.
   void prepare(bool /*may_be_undone*/, const Progress& /*keep_going*/) override {

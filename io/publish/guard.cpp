@@ -109,11 +109,12 @@ void Guard::refuse_if_taken(const FoundFile& file, const Location& main, bool ov
     throw OutputError(fmt::format("{} is a folder or a device; name a file.", location.name()));
   if (overwrite) return;
   if (entry.exists()) refuse_to_replace(location);
-  if (entry.may_exist()) refuse_to_guess(location, entry);
+  if (entry.may_exist()) refuse_unknown_existence(location, entry);
 }
 
-std::optional<std::string> Guard::other_user_of(const Location& side_file, const Location& main,
-                                                const std::vector<std::string>& own) {
+std::optional<std::string> Guard::other_file_described_by(const Location& side_file,
+                                                          const Location& main,
+                                                          const std::vector<std::string>& own) {
   const std::string folder = side_file.path().parent_path();
   const std::string stem = side_file.path().stem();
   // Each folder is listed once and cached, since it may receive thousands of tiles.
@@ -131,7 +132,7 @@ std::optional<std::string> Guard::other_user_of(const Location& side_file, const
   return std::nullopt;
 }
 
-bool Guard::is_anothers(const Location& file, const Location& main) {
+bool Guard::is_claimed_by_other_output(const Location& file, const Location& main) {
   const std::scoped_lock lock(mutex_);
   const auto claim = claims_.find(file.path());
   return claim != claims_.end() && claim->second != main.path();
@@ -169,8 +170,8 @@ std::vector<FoundFile> Guard::stale_side_files(const Location& main, const Entry
     if (k < by_whole_name) {
       refuse_if_taken(found[k], main, true);
     } else {
-      if (is_anothers(location, main) || inputs_.contains(location.name()) ||
-          other_user_of(location, main, written))
+      if (is_claimed_by_other_output(location, main) || inputs_.contains(location.name()) ||
+          other_file_described_by(location, main, written))
         continue;
       refuse_if_taken(found[k], main, spec.overwrite);
     }
@@ -196,7 +197,7 @@ Effects Guard::effects_of(const Location& main, const std::vector<std::string>& 
     const bool is_surely_ours = has_whole_name_of(side.location.filename(), main.filename());
     refuse_if_taken(side, main, true);
     if (const auto other = side.entry.exists() && !is_surely_ours
-                               ? other_user_of(side.location, main, side_files)
+                               ? other_file_described_by(side.location, main, side_files)
                                : std::nullopt) {
       throw OutputError(
           fmt::format("Writing {} would replace {}, which {} may need; name another output.",

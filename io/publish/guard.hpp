@@ -48,12 +48,13 @@ class Guard {
                                           const OutputSpec& spec);
 
   // Whether an output other than `main` has claimed the file.
-  bool is_anothers(const Location& file, const Location& main);
+  bool is_claimed_by_other_output(const Location& file, const Location& main);
 
   // Returns the name of another file in the folder that the side file may describe, if there is
   // one. `main` and the names in `own` do not count.
-  std::optional<std::string> other_user_of(const Location& side_file, const Location& main,
-                                           const std::vector<std::string>& own);
+  std::optional<std::string> other_file_described_by(const Location& side_file,
+                                                     const Location& main,
+                                                     const std::vector<std::string>& own);
 
   InputFiles inputs_;
   std::mutex mutex_;

@@ -71,7 +71,7 @@ class LayerTransaction final : public Change {
   LayerTransaction(const LayerTransaction&) = delete;
   LayerTransaction& operator=(const LayerTransaction&) = delete;
 
-  [[nodiscard]] Undoing undoing() const override { return Undoing::impossible; }
+  [[nodiscard]] UndoCost undo_cost() const override { return UndoCost::impossible; }
   bool undo() override { return false; }
 
   void prepare(bool /*may_be_undone*/, const Progress& keep_going) override {
@@ -146,7 +146,7 @@ Layers layers_in(const Location& file) {
   const ThreadSetting without_metadata_file("GDAL_PAM_ENABLED", "NO");
   const ThreadSetting with_plain_tables(all_tables_key, "YES");
   const GdalLog log;
-  const Dataset dataset = log.naming_the_cause([&] {
+  const Dataset dataset = log.with_root_cause([&] {
     return Dataset(GDALOpenEx(name_for_gdal(file.name()).c_str(), GDAL_OF_VECTOR | GDAL_OF_RASTER,
                               nullptr, list_of({"@WRITE_GFS=NO"}).List(), nullptr));
   });

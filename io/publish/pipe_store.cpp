@@ -13,7 +13,7 @@ class Piping final : public Change {
  public:
   explicit Piping(Replacement replacement) : what_(std::move(replacement)) {}
 
-  [[nodiscard]] Undoing undoing() const override { return Undoing::impossible; }
+  [[nodiscard]] UndoCost undo_cost() const override { return UndoCost::impossible; }
   void prepare(bool /*may_be_undone*/, const Progress& /*keep_going*/) override {}
   bool undo() override { return false; }
 

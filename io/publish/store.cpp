@@ -23,7 +23,7 @@ void refuse_to_replace(const Location& file) {
                     "overwrite", ErrorCode::output_exists);
 }
 
-void refuse_to_guess(const Location& file, const Entry& entry) {
+void refuse_unknown_existence(const Location& file, const Entry& entry) {
   throw OutputError(fmt::format("Cannot tell whether {} exists: the server refuses ({}); check the "
                                 "address and the keys, or "
                                 "give --overwrite.",

@@ -34,7 +34,7 @@ class Change {
  public:
   // How a change can be undone. Changes are applied in this order, so the cheapest to undo come
   // first.
-  enum class Undoing {
+  enum class UndoCost {
     by_renaming,
     by_a_small_upload,
     by_a_large_upload,
@@ -43,7 +43,7 @@ class Change {
 
   virtual ~Change() = default;
 
-  [[nodiscard]] virtual Undoing undoing() const = 0;
+  [[nodiscard]] virtual UndoCost undo_cost() const = 0;
 
   // Does all the work that has no visible effect. If `may_be_undone`, that includes keeping a copy
   // of what will be replaced.
@@ -102,6 +102,6 @@ std::string start_of(const Location& file, std::size_t most);
 // Both throw OutputError: the first because the file exists, the second because the server refuses
 // to say whether it does.
 [[noreturn]] void refuse_to_replace(const Location& file);
-[[noreturn]] void refuse_to_guess(const Location& file, const Entry& entry);
+[[noreturn]] void refuse_unknown_existence(const Location& file, const Entry& entry);
 
 }  // namespace clino

@@ -6,7 +6,8 @@
 
 namespace clino {
 
-std::vector<std::string> names_within(const std::vector<Column>& columns, std::size_t longest) {
+std::vector<std::string> shortened_column_names(const std::vector<Column>& columns,
+                                                std::size_t longest) {
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &Column::name);
   if (longest == 0) return names;

@@ -13,7 +13,7 @@ namespace {
 std::vector<std::string> fields_in(const Location& file, const ReportFormat& format,
                                    const std::string& layer_name) {
   const GdalLog log;
-  const Dataset dataset = log.naming_the_cause([&] {
+  const Dataset dataset = log.with_root_cause([&] {
     return Dataset(GDALOpenEx(name_for_gdal(file.name()).c_str(), GDAL_OF_VECTOR, nullptr,
                               list_of({"@WRITE_GFS=NO"}).List(), nullptr));
   });

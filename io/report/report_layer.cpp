@@ -43,14 +43,16 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
     const bool is_held = has_word(field_types_, OGR_GetFieldTypeName(type));
     const int own = OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer_), OGR_Fld_GetNameRef(field));
     const bool fills_own =
-        own >= 0 && own < drivers_fields && std::ranges::count(places_, own) == 0;
-    places_.push_back(fills_own ? own
-                                : add_field(OGR_Fld_GetNameRef(field), is_held ? type : OFTString,
-                                            is_held ? field : nullptr, plan.text_bytes[k]));
+        own >= 0 && own < drivers_fields && std::ranges::count(field_indices_, own) == 0;
+    field_indices_.push_back(fills_own
+                                 ? own
+                                 : add_field(OGR_Fld_GetNameRef(field), is_held ? type : OFTString,
+                                             is_held ? field : nullptr, plan.text_bytes[k]));
   }
-  places_.reserve(1);  // GDAL needs a non-null pointer even if the field map is empty
-  zone_place_ = add_field("zone", OFTString);
-  const std::vector<std::string> names = names_within(setting_.columns, format.longest_name);
+  field_indices_.reserve(1);  // GDAL needs a non-null pointer even if the field map is empty
+  zone_field_index_ = add_field("zone", OFTString);
+  const std::vector<std::string> names =
+      shortened_column_names(setting_.columns, format.longest_name);
   for (std::size_t k = 0; k < names.size(); ++k) {
     const Column& column = setting_.columns[k];
     add_field(names[k],
@@ -116,9 +118,9 @@ void ReportLayer::set_shape(OGRFeatureH row) const {
 void ReportLayer::add(const ZoneReport& zone, OGRFeatureH feature, bool is_first_of_zone) {
   const Feature row(OGR_F_Create(OGR_L_GetLayerDefn(layer_)));
   require(feature == nullptr ||
-          OGR_F_SetFromWithMap(row.get(), feature, TRUE, places_.data()) == OGRERR_NONE);
+          OGR_F_SetFromWithMap(row.get(), feature, TRUE, field_indices_.data()) == OGRERR_NONE);
   set_shape(row.get());
-  int place = zone_place_;
+  int place = zone_field_index_;
   OGR_F_SetFieldString(row.get(), place, zone.zone.c_str());
   const bool is_ods = std::string_view(setting_.format.driver) == "ODS";
   for (int k = 0; k <= place; ++k) {

@@ -49,8 +49,8 @@ class ReportLayer {
   std::string field_types_;  // the field types that the driver supports
   OGRLayerH layer_ = nullptr;
   CrsTransform to_stored_;
-  std::vector<int> places_;  // for each source field, its index in this layer
-  int zone_place_ = 0;       // index of the "zone" field; the statistics follow it
+  std::vector<int> field_indices_;  // for each source field, its index in this layer
+  int zone_field_index_ = 0;        // index of the "zone" field; the statistics follow it
   std::vector<bool> adds_up_;
 };
 

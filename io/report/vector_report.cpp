@@ -35,7 +35,7 @@ class MemoryFolder {
 };
 
 // A summary of the zones' features, from reading them all once.
-struct Census {
+struct FeatureSummary {
   Index rows = 0;
   Feature sample;  // the first feature that has a geometry
   std::set<OGRwkbGeometryType> types;
@@ -57,8 +57,8 @@ void add_dimensions(OGRGeometryH shape, std::set<int>& dimensions) {
     add_dimensions(OGR_G_GetGeometryRef(shape, k), dimensions);
 }
 
-Census census_of(OGRLayerH features, LayerPlan& plan, const Progress& keep_going) {
-  Census census;
+FeatureSummary summarise_features(OGRLayerH features, LayerPlan& plan, const Progress& keep_going) {
+  FeatureSummary census;
   plan.text_bytes.resize(OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(features)));
   OGR_L_ResetReading(features);
   while (Feature feature{OGR_L_GetNextFeature(features)}) {
@@ -116,7 +116,8 @@ class VectorReport::State {
                  const Progress& keep_going) {
     const GdalLog suppressed;
     plan_.lacks_shapes = features_ == nullptr;
-    const Census census = features_ != nullptr ? census_of(features_, plan_, keep_going) : Census();
+    const FeatureSummary census =
+        features_ != nullptr ? summarise_features(features_, plan_, keep_going) : FeatureSummary();
     if (census.dimensions.contains(1)) blank.zones.front().length_m = 0;
     const std::vector<Column> columns = columns_of(blank, questions_.area_unit);
     require_room(census, std::ssize(columns));
@@ -133,7 +134,7 @@ class VectorReport::State {
       if (format_.shapes == ReportFormat::Shapes::lon_lat) store_lon_lat(census.sample.get());
     }
     if (format_.is_database ||
-        rehearsal_keeps_crs(census.sample.get(), as_one_zone(blank), columns))
+        trial_write_keeps_crs(census.sample.get(), as_one_zone(blank), columns))
       return;
     store_lon_lat(census.sample.get());
     warnings.add(fmt::format("{} cannot state the zones' CRS, so its shapes are in WGS 84.",
@@ -173,7 +174,7 @@ class VectorReport::State {
         fmt::format("{}: {}; a .gpkg or a .csv can hold this report.", failure_, reason));
   }
 
-  void require_room(const Census& census, Index columns) const {
+  void require_room(const FeatureSummary& census, Index columns) const {
     columns += 1 + std::ssize(plan_.text_bytes);
     if (format_.most_columns > 0 && columns > format_.most_columns) {
       throw OutputError(fmt::format(
@@ -195,7 +196,7 @@ class VectorReport::State {
   // Chooses the layer's geometry type. The declared type of the source layer is used only if every
   // feature has it: a shapefile's polygon or line layer may hold multi-part features, which other
   // formats treat as a different type.
-  void choose_type(const Census& census) {
+  void choose_type(const FeatureSummary& census) {
     const bool is_mixed = census.types != std::set{OGR_L_GetGeomType(features_)};
     plan_.type = is_mixed ? wkbUnknown : OGR_L_GetGeomType(features_);
     if (format_.shapes != ReportFormat::Shapes::one_kind) return;
@@ -223,8 +224,8 @@ class VectorReport::State {
 
   // Writes a trial row in memory and reads it back, so that anything the driver rejects is found
   // before the pass. Returns false if the format failed to preserve the zones' CRS.
-  bool rehearsal_keeps_crs(OGRFeatureH sample, const ZoneReport& blank,
-                           const std::vector<Column>& columns) const {
+  bool trial_write_keeps_crs(OGRFeatureH sample, const ZoneReport& blank,
+                             const std::vector<Column>& columns) const {
     const MemoryFolder memory;
     const std::string name = memory / std::filesystem::path(questions_.report).filename();
     const GdalLog log;
@@ -251,14 +252,15 @@ class VectorReport::State {
                                (is_kmz ? "/vsizip/{" + name + "}/doc.kml" : name).c_str(), 0, 0, 0,
                                GDT_Unknown, nullptr));
     log.require<OutputError>(dataset != nullptr, failure_);
-    const bool in_one_go = format_.is_database;
+    const bool uses_transaction = format_.is_database;
     ReportLayer layer(dataset.get(), {format_, plan_, layer_name_of(questions_), features_, columns,
                                       log, failure_});
     log.require<OutputError>(
-        !in_one_go || GDALDatasetStartTransaction(dataset.get(), FALSE) == OGRERR_NONE, failure_);
+        !uses_transaction || GDALDatasetStartTransaction(dataset.get(), FALSE) == OGRERR_NONE,
+        failure_);
     add_rows_to(layer);
     log.require<OutputError>(
-        !in_one_go || GDALDatasetCommitTransaction(dataset.get()) == OGRERR_NONE, failure_);
+        !uses_transaction || GDALDatasetCommitTransaction(dataset.get()) == OGRERR_NONE, failure_);
     dataset.reset();
     log.require_no_failure<OutputError>(failure_);
   }

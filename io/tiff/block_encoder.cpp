@@ -19,7 +19,8 @@ std::uint32_t bits_of(float value) {
   return std::bit_cast<std::uint32_t>(value);
 }
 
-void integer_differences(const float* __restrict row, Index width, std::byte* __restrict out) {
+void apply_horizontal_predictor(const float* __restrict row, Index width,
+                                std::byte* __restrict out) {
   std::memcpy(out, row, sizeof(float));
   for (Index x = 1; x < width; ++x) {
     const std::uint32_t step = bits_of(row[x]) - bits_of(row[x - 1]);
@@ -74,8 +75,8 @@ void pack_row(const float* __restrict row, Index width, const CellFormat& format
 // The floating-point predictor of TIFF Technical Note 3. The row's bytes are split into four
 // planes, the most significant first. Each byte is then replaced by its difference from the
 // previous byte, continuing from one plane into the next.
-void floating_point_differences(const float* __restrict row, Index width,
-                                std::byte* __restrict out) {
+void apply_floating_point_predictor(const float* __restrict row, Index width,
+                                    std::byte* __restrict out) {
   const auto step = [](float to, float from, unsigned shift) {
     return static_cast<std::byte>((bits_of(to) >> shift) - (bits_of(from) >> shift));
   };
@@ -134,8 +135,8 @@ std::span<const std::byte> BlockEncoder::encode(View<const float> cells,
         continue;
       }
       switch (predictor_) {
-        case 2: integer_differences(row, block_.width, out); break;
-        case 3: floating_point_differences(row, block_.width, out); break;
+        case 2: apply_horizontal_predictor(row, block_.width, out); break;
+        case 3: apply_floating_point_predictor(row, block_.width, out); break;
         default: std::memcpy(out, row, row_bytes);
       }
     }

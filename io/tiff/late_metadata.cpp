@@ -9,8 +9,8 @@ namespace clino {
 namespace {
 
 // Returns the start and end offsets of the placeholder item, or nullopt if it is not in the TIFF.
-std::optional<std::pair<std::size_t, std::size_t>> find_room(File& file) {
-  const std::string opening = fmt::format("<Item name=\"{}\"", room_key);
+std::optional<std::pair<std::size_t, std::size_t>> find_placeholder(File& file) {
+  const std::string opening = fmt::format("<Item name=\"{}\"", placeholder_key);
   constexpr std::string_view closing = "</Item>";
   // The item is among the tags, which precede the blocks but may follow a long block index.
   for (std::size_t length = 1 << 14;; length *= 8) {
@@ -33,7 +33,7 @@ void write_beside(const std::filesystem::path& tiff, const std::string& output,
     good = good &&
            GDALSetMetadataItem(GDALGetRasterBand(dataset.get(), 1), key, value, nullptr) == CE_None;
   };
-  set(room_key, nullptr);
+  set(placeholder_key, nullptr);
   for (const auto& [key, value] : items) set(key.c_str(), value.c_str());
   dataset.reset();
   log.require<OutputError>(good, fmt::format("Cannot write the statistics of {}", output));
@@ -45,7 +45,7 @@ bool is_in_side_file(const std::filesystem::path& tiff, const std::string& outpu
   File file(side, output);
   std::string xml(file.size(), '\0');
   file.read_exactly(0, std::as_writable_bytes(std::span(xml)));
-  return contains(xml, room_key);
+  return contains(xml, placeholder_key);
 }
 
 }  // namespace
@@ -59,7 +59,7 @@ void write_late_metadata(const std::filesystem::path& tiff, const std::string& o
   for (const auto& [key, value] : items) {
     xml += fmt::format("<Item name=\"{}\" sample=\"0\">{}</Item>", key, value);
   }
-  const auto room = find_room(file);
+  const auto room = find_placeholder(file);
   if (!room) return;  // side files are switched off, and GDAL has dropped all metadata
   if (xml.size() > room->second - room->first) {
     throw OutputError(

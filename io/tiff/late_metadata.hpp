@@ -13,7 +13,7 @@ namespace clino {
 
 inline constexpr Index statistics_bytes = 400;
 
-inline constexpr const char* room_key = "CLINO_ROOM";
+inline constexpr const char* placeholder_key = "CLINO_ROOM";
 
 // Replaces the placeholder in a finished TIFF with `items`, which must need no XML escaping. Throws
 // OutputError if they do not fit or cannot be written.

@@ -16,10 +16,10 @@ constexpr unsigned clear_code = 256;
 constexpr unsigned end_code = 257;
 constexpr unsigned first_entry = 258;
 constexpr unsigned narrowest = 9;
-constexpr std::size_t one_move = 8;
+constexpr std::size_t short_copy_bytes = 8;
 
 constexpr auto literals = [] {
-  std::array<std::byte, clear_code + one_move> bytes{};
+  std::array<std::byte, clear_code + short_copy_bytes> bytes{};
   for (unsigned value = 0; value < clear_code; ++value)
     bytes[value] = static_cast<std::byte>(value);
   return bytes;
@@ -68,8 +68,9 @@ std::span<std::byte> LzwDecoder::write_strings(std::span<std::byte> room) {
     const std::byte* const from = starts_[codes_[entry]];
     std::size_t length = lengths_[entry] - 1;
     starts_[entry] = room.data();
-    if (length <= one_move && room.size() >= one_move && codes_[entry] != entry - 1) {
-      std::memmove(room.data(), from, one_move);
+    if (length <= short_copy_bytes && room.size() >= short_copy_bytes &&
+        codes_[entry] != entry - 1) {
+      std::memmove(room.data(), from, short_copy_bytes);
     } else if (room.empty()) {
       break;
     } else {

@@ -160,7 +160,7 @@ void Pyramid::make_overviews(int threads, Backend* gpu, const Progress& keep_goi
         maker->make(windows.at(index % windows.columns(), index / windows.columns()));
       };
     };
-    for_each_item(windows.count(), threads, make_worker, at_its_end(keep_going));
+    for_each_item(windows.count(), threads, make_worker, as_finishing_step(keep_going));
   }
 }
 

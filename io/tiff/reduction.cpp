@@ -23,8 +23,8 @@ void reduce_with(View<const float> cells, View<float> half, OfFour of_four) {
 }
 
 template <bool Circular>
-void reduce_by_shares(View<const float> cells, const Rect& area, Size level, const Rect& part,
-                      float nodata, float* out) {
+void reduce_area_weighted(View<const float> cells, const Rect& area, Size level, const Rect& part,
+                          float nodata, float* out) {
   // One overview row, reduced vertically but not yet horizontally. Index 0 is the column just
   // before the block's first.
   std::vector<float> means(2 * part.width + 2);
@@ -74,8 +74,9 @@ void reduce(View<const float> cells, const Rect& area, Size level, const CellFor
   part.resize(shape.floats());
   const View<float> half = dense_view(part.data(), shape.area.size());
   if (shape.weighted) {
-    (circular ? reduce_by_shares<true> : reduce_by_shares<false>)(cells, area, level, shape.area,
-                                                                  format.nodata, part.data());
+    (circular ? reduce_area_weighted<true> : reduce_area_weighted<false>)(cells, area, level,
+                                                                          shape.area, format.nodata,
+                                                                          part.data());
   } else if (format.reduction == Reduction::nearest) {
     reduce_with(cells, half, First{format.nodata});
   } else if (circular) {

@@ -27,7 +27,7 @@ bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, S
 std::vector<std::string> creation_options(const TiffLayout& layout, Size block, bool big) {
   constexpr std::array codecs{"NONE", "DEFLATE", "ZSTD", "LZW"};
   const auto [codec, predictor, level] = layout.compression;
-  std::vector<std::string> options = layout.passed_on;
+  std::vector<std::string> options = layout.tag_options;
   options.insert(options.end(),
                  {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
                   fmt::format("COMPRESS={}", codecs.at(static_cast<int>(codec))), "TILED=YES",

@@ -20,8 +20,8 @@ FourWords add_bytewise(FourWords a, FourWords b) {
 // most significant first, and each byte is a difference from the previous byte. The bytes are
 // interleaved first, so that the four planes' prefix sums can run in parallel, four cells at a
 // time.
-void undo_planes(const std::uint8_t* __restrict planes, Index width,
-                 std::uint32_t* __restrict cells) {
+void undo_floating_point_predictor(const std::uint8_t* __restrict planes, Index width,
+                                   std::uint32_t* __restrict cells) {
   for (Index x = 0; x < width; ++x) {
     cells[x] = std::uint32_t{planes[x]} << 24U | std::uint32_t{planes[width + x]} << 16U |
                std::uint32_t{planes[2 * width + x]} << 8U | planes[3 * width + x];
@@ -48,7 +48,7 @@ void undo_planes(const std::uint8_t* __restrict planes, Index width,
 }
 
 template <class Unsigned>
-void undo_differences(std::byte* row, Index width) {
+void undo_horizontal_predictor(std::byte* row, Index width) {
   Unsigned sum = 0;
   for (Index x = 0; x < width; ++x, row += sizeof sum) {
     Unsigned step = 0;
@@ -72,7 +72,7 @@ std::unique_ptr<TiffBlocks> TiffBlocks::open(GDALDatasetH dataset) {
   VsiFile file(VSIFOpenL(path.c_str(), "rb"));  // fails if the path names a later directory
   if (!file) return nullptr;
   auto blocks = std::make_unique<TiffBlocks>(std::move(file), dataset);
-  return blocks->blocks_are_gdals() ? std::move(blocks) : nullptr;
+  return blocks->layout_matches_gdal() ? std::move(blocks) : nullptr;
 }
 
 TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
@@ -91,7 +91,7 @@ TiffBlocks::TiffBlocks(VsiFile file, GDALDatasetH dataset)
 
 // Whether the stored blocks have the layout that GDAL reports. They may not: GDAL widens odd bit
 // depths and splits some strips, and libtiff reverses bits that are stored in the other fill order.
-bool TiffBlocks::blocks_are_gdals() const {
+bool TiffBlocks::layout_matches_gdal() const {
   TIFF* tiff = tiff_.get();
   const auto has = [&](std::uint32_t tag, int wanted) {
     std::uint16_t value = 0;
@@ -171,12 +171,13 @@ bool TiffBlocks::read(Index column, Index row, void* cells) {
   for (std::byte* line = first; predictor_ > PREDICTOR_NONE && line < first + bytes;
        line += row_bytes) {
     switch (by_planes ? 0 : cell_bytes_) {
-      case 1: undo_differences<std::uint8_t>(line, width); break;
-      case 2: undo_differences<std::uint16_t>(line, width); break;
-      case 4: undo_differences<std::uint32_t>(line, width); break;
-      case 8: undo_differences<std::uint64_t>(line, width); break;
+      case 1: undo_horizontal_predictor<std::uint8_t>(line, width); break;
+      case 2: undo_horizontal_predictor<std::uint16_t>(line, width); break;
+      case 4: undo_horizontal_predictor<std::uint32_t>(line, width); break;
+      case 8: undo_horizontal_predictor<std::uint64_t>(line, width); break;
       default:
-        undo_planes(reinterpret_cast<const std::uint8_t*>(line), width, row_.data());
+        undo_floating_point_predictor(reinterpret_cast<const std::uint8_t*>(line), width,
+                                      row_.data());
         std::memcpy(line, row_.data(), row_bytes);
     }
   }

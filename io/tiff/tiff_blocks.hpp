@@ -35,7 +35,7 @@ class TiffBlocks {
   [[nodiscard]] std::shared_ptr<StoredFile> as_stored(GDALDataType type, bool signed_bytes) const;
 
  private:
-  [[nodiscard]] bool blocks_are_gdals() const;
+  [[nodiscard]] bool layout_matches_gdal() const;
 
   std::string path_;
   VsiStorage storage_;

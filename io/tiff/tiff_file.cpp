@@ -9,8 +9,8 @@
 namespace clino {
 namespace {
 
-int keep_first(TIFF* /*tiff*/, void* complaint, const char* /*module*/, const char* format,
-               va_list arguments) {
+int keep_first_error(TIFF* /*tiff*/, void* complaint, const char* /*module*/, const char* format,
+                     va_list arguments) {
   auto& text = *static_cast<std::string*>(complaint);
   std::array<char, 256> buffer{};
   if (text.empty() && std::vsnprintf(buffer.data(), buffer.size(), format, arguments) > 0) {
@@ -68,7 +68,7 @@ TiffFile::TiffFile(ByteStorage& storage, std::string name, const char* mode)
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first, &complaint_);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), keep_first_error, &complaint_);
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), ignore, nullptr);
   tiff_.reset(TIFFClientOpenExt(name_.c_str(), mode, this, read, write, seek, close, size, nullptr,
                                 nullptr, options.get()));

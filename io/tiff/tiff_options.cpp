@@ -54,8 +54,8 @@ class OptionReader {
   CreationOptions left_;
 };
 
-void refuse_idle_options(const CreationOptions& options, const std::string& codec,
-                         const CellFormat& cells) {
+void refuse_ineffective_options(const CreationOptions& options, const std::string& codec,
+                                const CellFormat& cells) {
   const std::map<std::string, std::string_view> needs{
       {"PREDICTOR", " DEFLATE LZW ZSTD "}, {"ZLEVEL", " DEFLATE LERC_DEFLATE "},
       {"ZSTD_LEVEL", " ZSTD LERC_ZSTD "},  {"LEVEL", " DEFLATE ZSTD LZMA LERC_DEFLATE LERC_ZSTD "},
@@ -105,7 +105,7 @@ bool read_geotiff(OptionReader& options, TiffLayout& layout) {
   layout.compression.level = options.number("ZLEVEL", 1, 12);
   if (!layout.compression.level) layout.compression.level = options.number("ZSTD_LEVEL", 1, 22);
   options.pass_on({"PROFILE", "TFW", "GEOTIFF_VERSION", "GEOTIFF_KEYS_FLAVOR", "INTERLEAVE"},
-                  layout.passed_on);
+                  layout.tag_options);
   return true;
 }
 
@@ -130,7 +130,7 @@ bool read_cog(OptionReader& options, TiffLayout& layout, CellFormat& cells) {
   const std::string general = options.word("RESAMPLING").value_or("AVERAGE");
   const std::string resampling = options.word("OVERVIEW_RESAMPLING").value_or(general);
   if (resampling == "NEAREST") cells.reduction = Reduction::nearest;
-  options.pass_on({"GEOTIFF_VERSION"}, layout.passed_on);
+  options.pass_on({"GEOTIFF_VERSION"}, layout.tag_options);
   return is_one_of(resampling, {"NEAREST", "AVERAGE"});
 }
 
@@ -160,7 +160,7 @@ void resolve_tiff_options(Format& format) {
 
   OptionReader options(format.options);
   const std::string codec = options.word("COMPRESS").value_or("NONE");
-  refuse_idle_options(format.options, codec, format.cells);
+  refuse_ineffective_options(format.options, codec, format.cells);
   if (options.says("NUM_THREADS", "ALL_CPUS")) options.word("NUM_THREADS");
   format.threads = options.number("NUM_THREADS", 1, 1024);
 

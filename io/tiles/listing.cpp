@@ -104,7 +104,7 @@ class TileSearch {
           fmt::format("Cannot read the folder {}: {}.", folder, lowercase(error.message())));
     report(how_.keep_going, 0);
     const GdalLog log;
-    std::vector<std::string> names = log.naming_the_cause(
+    std::vector<std::string> names = log.with_root_cause(
         [&] { return take_strings(VSIReadDir(name_for_gdal(folder).c_str())); });
     std::ranges::sort(names);
     Entries found;
@@ -173,7 +173,7 @@ class TileSearch {
       });
     const GdalLog suppressed;
     const Dataset first = open_raster(entries.tiles.front());
-    return !first || !is_clinos(first.get());
+    return !first || !written_by_clino(first.get());
   } catch (const InputError&) {
     return true;  // an unreadable folder might hold heights
   }

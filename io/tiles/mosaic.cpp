@@ -94,7 +94,7 @@ Mosaic::Mosaic(std::vector<Tile> tiles, const TileSet& set, const Dem& dem, Reac
   layout_.period = period_of(tiles_, usual.area.size(), set.place.size);
   layout_.residence = usual.layout.residence;
   layout_.reader_bytes = open_bytes(usual) + block.cells() * usual.layout.cell_bytes();
-  layout_.standing_bytes = usual.layout.standing_bytes + std::min(idle, idle_bytes) + halo_bytes_;
+  layout_.fixed_bytes = usual.layout.fixed_bytes + std::min(idle, idle_bytes) + halo_bytes_;
   layout_.stored_fraction = std::min(1.0, stored / static_cast<double>(set.place.size.cells()));
   layout_.compressed = usual.layout.compressed;
   layout_.compressed.padding = padding_of(usual);
@@ -152,7 +152,7 @@ std::unique_ptr<GdalSource> Mosaic::open(const Tile& tile) const {
                                                  .needs_distances = false,
                                                  .warnings = warnings_,
                                                  .keep_going = {},
-                                                 .only_cells = true});
+                                                 .already_surveyed = true});
   HeightRules rules = height_rules_;
   rules.metres_at_zero += rules.metres_per_step * tile.offset;
   rules.metres_per_step *= tile.scale;

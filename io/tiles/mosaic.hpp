@@ -52,7 +52,7 @@ class Mosaic final : public Source, public StoredSource {
   [[nodiscard]] SharedCells& shared_cells() { return shared_; }
   [[nodiscard]] PassMemory& memory() { return memory_; }
 
-  // Lets the block cache keep `bytes` more than is counted for it in layout().standing_bytes.
+  // Lets the block cache keep `bytes` more than is counted for it in layout().fixed_bytes.
   void allow_more_bytes(Index bytes) {
     memory_.blocks.set_budget(halo_bytes_ + std::max<Index>(bytes, 0));
   }

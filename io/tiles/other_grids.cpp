@@ -55,7 +55,7 @@ double weight_of(Index k, Index count, double at) {
 }  // namespace
 
 // The transformations from this grid's CRS to another grid's CRS, and back.
-struct OtherGrids::Ways {
+struct OtherGrids::TransformPair {
   Reprojection there;
   Reprojection back;
 };
@@ -138,16 +138,18 @@ OtherGrids::OtherGrids(const std::vector<Grid>& all, std::size_t own)
     if (k == own) continue;
     const std::string& crs = all[k].dem.place.crs;
     const Crs theirs = crs.empty() ? nullptr : parse_crs(crs);
-    const auto make_ways = [from = ours.place.crs, to = crs] {
+    const auto make_transforms = [from = ours.place.crs, to = crs] {
       const Crs one = parse_crs(from);
       const Crs other = parse_crs(to);
-      return std::make_unique<Ways>(Ways{{one.get(), other.get()}, {other.get(), one.get()}});
+      return std::make_unique<TransformPair>(
+          TransformPair{{one.get(), other.get()}, {other.get(), one.get()}});
     };
     others_.push_back(
         {all[k], k, k > own, all[k].dem.step.in_metres / ours.step.in_metres,
          (zero_of(all[k]) - zero_of(all[own])) / ours.step.in_metres,
-         theirs && OSRIsGeographic(theirs.get()) != 0 ? turn_of(theirs.get()) : 0,
-         same_crs(crs, ours.place.crs) ? nullptr : std::make_shared<Pool<Ways>>(make_ways)});
+         theirs && OSRIsGeographic(theirs.get()) != 0 ? full_turn_of(theirs.get()) : 0,
+         same_crs(crs, ours.place.crs) ? nullptr
+                                       : std::make_shared<Pool<TransformPair>>(make_transforms)});
   }
 }
 
@@ -156,10 +158,10 @@ OtherGrids::OtherGrids(const std::vector<Grid>& all, std::size_t own)
 std::vector<MapPoint> OtherGrids::positions_in(const Other& other, std::vector<MapPoint> points,
                                                bool checked) const {
   for (MapPoint& point : points) point = map_point(transform_, point.x, point.y);
-  if (other.ways) {
-    points = other.ways->with([&](const Ways& ways) {
-      std::vector<MapPoint> there = ways.there.of(points);
-      const std::vector<MapPoint> back = checked ? ways.back.of(there) : points;
+  if (other.transforms) {
+    points = other.transforms->with([&](const TransformPair& transforms) {
+      std::vector<MapPoint> there = transforms.there.of(points);
+      const std::vector<MapPoint> back = checked ? transforms.back.of(there) : points;
       const double cell = steps_of(transform_).norm();
       for (std::size_t k = 0; k < there.size(); ++k) {
         if (!(std::abs(back[k].y - points[k].y) < cell)) there[k] = {NAN, NAN};
@@ -250,7 +252,7 @@ std::vector<double> OtherGrids::interpolated(const Rect& cells,
 }
 
 // Subtracts from each of `cells` the parts that the other grid covers, and records what is left.
-void OtherGrids::cut_out(const Other& other, const Rect& cells, OwnParts& own) const {
+void OtherGrids::cut_out(const Other& other, const Rect& cells, UncoveredParts& own) const {
   if (cells.empty() || tiles_of(other, cells).empty()) return;
   std::vector<MapPoint> corners;
   for (Index y = cells.y; y <= cells.bottom(); ++y) {
@@ -283,7 +285,7 @@ void OtherGrids::cut_out(const Other& other, const Rect& cells, OwnParts& own) c
 
 SharedGround OtherGrids::counted_by_later_grids(const Rect& cells, bool with_parts) const {
   std::vector<bool> counted;
-  OwnParts own;
+  UncoveredParts own;
   for (const Other& other : others_) {
     if (!other.is_later) continue;
     if (with_parts) cut_out(other, cells, own);

@@ -45,7 +45,7 @@ class OtherGrids {
   [[nodiscard]] SharedGround counted_by_later_grids(const Rect& cells, bool with_parts) const;
 
  private:
-  struct Ways;
+  struct TransformPair;
 
   struct Other {
     Grid grid;
@@ -53,8 +53,8 @@ class OtherGrids {
     bool is_later;
     double scale;  // from that grid's stored values to this grid's
     double offset;
-    double turn;                       // a full turn if x is longitude, otherwise 0
-    std::shared_ptr<Pool<Ways>> ways;  // null if both grids have the same CRS
+    double turn;                                      // a full turn if x is longitude, otherwise 0
+    std::shared_ptr<Pool<TransformPair>> transforms;  // null if both grids have the same CRS
   };
 
   class Patch;
@@ -68,8 +68,8 @@ class OtherGrids {
 
   // The uncovered parts of each cell that later grids cover partly or wholly, keyed by row and
   // column.
-  using OwnParts = std::map<std::pair<Index, Index>, std::vector<Rect>>;
-  void cut_out(const Other& other, const Rect& cells, OwnParts& own) const;
+  using UncoveredParts = std::map<std::pair<Index, Index>, std::vector<Rect>>;
+  void cut_out(const Other& other, const Rect& cells, UncoveredParts& own) const;
 
   GeoTransform transform_{};
   std::deque<Other> others_;

@@ -18,17 +18,17 @@ TileSource::TileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles u
                        const OtherGrids& other_grids)
     : mosaic_(mosaic),
       area_(output.area),
-      own_(mosaic.hold(mosaic.tiles().at(output.input))),
-      layout_(own_->layout),
+      input_tile_(mosaic.hold(mosaic.tiles().at(output.input))),
+      layout_(input_tile_->layout),
       halo_(mosaic.halo_around(area_)) {
   const SourceLayout set = mosaic.layout();
   layout_.size = area_.size();
   layout_.is_double = set.is_double;
-  layout_.standing_bytes = set.standing_bytes;
+  layout_.fixed_bytes = set.fixed_bytes;
   layout_.beyond =
       halo_of(area_, mosaic.reach(), other_grids.empty() ? set.extent() : borrow_from(other_grids));
-  layout_.x = area_.x - own_->area.x;
-  layout_.y = area_.y - own_->area.y;
+  layout_.x = area_.x - input_tile_->area.x;
+  layout_.y = area_.y - input_tile_->area.y;
 
   if (unopened == UnopenedTiles::none) return;
   std::vector<Rect> beyond_the_set = without({grown(area_, mosaic.reach())}, area_);
@@ -45,7 +45,7 @@ TileSource::TileSource(Mosaic& mosaic, const OutputTile& output, UnopenedTiles u
 // whole input tile, so that an output cut from part of the tile gets the same results.
 Extent TileSource::borrow_from(const OtherGrids& other_grids) {
   Extent extent = mosaic_.layout().extent();
-  const Rect& tile = own_->area;
+  const Rect& tile = input_tile_->area;
   const Reach reach = mosaic_.reach();
   const Rect needed = grown(area_, reach);
   if (intersection(needed, tile) == needed) return extent;
@@ -96,10 +96,10 @@ void TileSource::mark_missing(const Rect& heights) {
 bool TileSource::read_mosaic(const Rect& area, const HeightBuffer& cells,
                              const std::optional<SourceRect>& side) {
   const Index shift = side ? side->at.x - side->from.x : 0;
-  const Mosaic::Reader reader{own_.get(), side ? std::optional(side->from) : std::nullopt,
+  const Mosaic::Reader reader{input_tile_.get(), side ? std::optional(side->from) : std::nullopt,
                               grown(area_, mosaic_.reach()).moved(-shift, 0)};
   const auto on_failure = [&](const Tile& tile, const InputError& error) {
-    if (&tile == own_.get()) throw error;
+    if (&tile == input_tile_.get()) throw error;
     mark_missing(intersection(tile.area, area).moved(shift, 0));
   };
   return mosaic_.read(area, cells, on_failure, &reader);

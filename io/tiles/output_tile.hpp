@@ -52,7 +52,7 @@ class TileSource final : public Source {
 
   Mosaic& mosaic_;
   Rect area_;
-  std::shared_ptr<const Tile> own_;
+  std::shared_ptr<const Tile> input_tile_;
   SourceLayout layout_;
   std::vector<SourceRect> halo_;
   std::vector<std::shared_ptr<const Block>> from_other_grids_;  // interpolated, for the halo

@@ -40,7 +40,7 @@ std::deque<std::string> folders_above(const std::string& path) {
 
 // Whether a file that does not open is a damaged output of clino's. A power cut may leave a new
 // file empty or full of zeros, so such files count too.
-bool is_remnant_of_clinos(const Location& file) {
+bool is_damaged_clino_output(const Location& file) {
   constexpr std::size_t enough = 1 << 20;
   const std::string start = start_of(file, enough);
   return start.find_first_not_of('\0') == std::string::npos || contains(start, product_key) ||
@@ -94,7 +94,7 @@ std::vector<std::string> distinct_stems_of(const std::vector<std::string>& paths
   return stems;
 }
 
-bool is_clinos(GDALDatasetH dataset) {
+bool written_by_clino(GDALDatasetH dataset) {
   return std::ranges::any_of(metadata_of(dataset),
                              [](const auto& item) { return item.first.ends_with(product_key); });
 }
@@ -103,7 +103,7 @@ std::optional<Metadata> metadata_in(const std::string& path) {
   const GdalLog log;
   const auto quick = without_listing_folder(path);
   // If the network fails, nothing is known of the file, which must then not be replaced.
-  const Dataset dataset = log.naming_the_cause([&] { return open_raster(path); });
+  const Dataset dataset = log.with_root_cause([&] { return open_raster(path); });
   if (!dataset || GDALGetRasterCount(dataset.get()) == 0) return std::nullopt;
   GDALRasterBandH band = GDALGetRasterBand(dataset.get(), 1);
   const auto [width, height] = raster_size(dataset.get());
@@ -132,7 +132,8 @@ OldTile old_tile(const OutputSpec& spec, const OldTile::Expected& expected) {
   const Entry entry = file.store().look(file);
   if (entry.kind != Entry::Kind::file) return {.may_be_replaced = !entry.may_exist()};
   OldTile old{metadata_in(spec.path)};
-  if (!old.metadata) return {.may_be_replaced = expected.is_listed || is_remnant_of_clinos(file)};
+  if (!old.metadata)
+    return {.may_be_replaced = expected.is_listed || is_damaged_clino_output(file)};
 
   // Most other formats keep their metadata in the .aux.xml, which may be what has been lost.
   const bool is_tiff = is_one_of(spec.driver, {"GTiff", "COG"});

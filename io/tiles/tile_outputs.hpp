@@ -26,7 +26,7 @@ std::string stem_of(const std::string& path);
 std::vector<std::string> distinct_stems_of(const std::vector<std::string>& paths);
 
 // Whether the dataset's metadata marks it as an output of clino's.
-bool is_clinos(GDALDatasetH dataset);
+bool written_by_clino(GDALDatasetH dataset);
 
 // Returns the metadata of a raster merged with that of its first band. Returns nullopt if the file
 // is absent, does not open or is truncated.

@@ -87,7 +87,7 @@ class Survey {
                    .crs = kept(how_.options.crs ? "" : crs_in(file)),
                    .units = file.survey.units,
                    .downward = file.survey.downward,
-                   .is_a_result = is_clinos(dataset)};
+                   .is_a_result = written_by_clino(dataset)};
     const GdalSource source(std::move(file), 0, {}, how_.warnings);
     found.tile.layout = source.layout();
     found.tile.offset = offset + found.tile.scale * source.base();
@@ -124,9 +124,9 @@ std::optional<double> metres_of(const std::vector<StatedUnit>& units) {
 
 // Checks what all tiles must agree on, whatever their grid: whether they have a CRS, whether they
 // hold heights or depths, and their units.
-class Agreement {
+class TileCompatibility {
  public:
-  Agreement(const Surveyed& first, const InputOptions& options)
+  TileCompatibility(const Surveyed& first, const InputOptions& options)
       : first_(first.tile.path),
         has_crs_(!first.crs->empty()),
         downward_(first.downward),
@@ -167,12 +167,12 @@ class Agreement {
 };
 
 // Places tiles on the grid that the first tile defines.
-class Fitting {
+class GridFitter {
  public:
-  explicit Fitting(const Surveyed& first)
+  explicit GridFitter(const Surveyed& first)
       : first_(first.tile), crs_(*first.crs), same_crs_{{first.crs, true}} {}
 
-  bool has_its_crs(const Surveyed& found) {
+  bool has_same_crs(const Surveyed& found) {
     if (!same_crs_.contains(found.crs)) same_crs_[found.crs] = same_crs(*found.crs, crs_);
     return same_crs_[found.crs];
   }
@@ -183,9 +183,9 @@ class Fitting {
     const Tile& tile = found.tile;
     const double drift = (to_cells() * steps_of(tile.transform) - Matrix{1, 0, 0, 1}).norm() *
                          static_cast<double>(std::max(tile.area.width, tile.area.height));
-    if (has_its_crs(found) && drift <= grid_tolerance) return "";
+    if (has_same_crs(found) && drift <= grid_tolerance) return "";
     return fmt::format("{} and {} {}", first_.path, tile.path,
-                       has_its_crs(found) ? "have different cell sizes" : "are in different CRSs");
+                       has_same_crs(found) ? "have different cell sizes" : "are in different CRSs");
   }
 
   [[nodiscard]] Tile fitted(Tile tile) const {
@@ -228,7 +228,7 @@ void leave_out_results(std::vector<Surveyed>& all, const Input& input, Warnings&
 // Throws InputError if two files found by searching cover the same ground. A download's masks,
 // counts and hillshades have the same extent as its DEM. If they were treated as tiles, the last of
 // them would be taken for the heights.
-void refuse_companions(const std::vector<Surveyed>& all) {
+void refuse_coincident_rasters(const std::vector<Surveyed>& all) {
   std::vector<std::pair<Box, const Surveyed*>> found;
   for (const Surveyed& one : all) {
     if (!one.was_searched_for || !one.failure.empty()) continue;
@@ -301,11 +301,11 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
   for (const std::string& path : input.paths()) {
     if (path.starts_with('@')) files.push_back(input_file(path.substr(1)));
   }
-  std::optional<Agreement> agreement;
-  std::vector<Fitting> fittings;
+  std::optional<TileCompatibility> agreement;
+  std::vector<GridFitter> fittings;
   std::vector<TileSet> sets;
   leave_out_results(all, input, how.warnings);
-  refuse_companions(all);
+  refuse_coincident_rasters(all);
   for (Surveyed& found : all) {
     files.insert(files.end(), found.tile.files.begin(), found.tile.files.end());
     if (!found.failure.empty()) {
@@ -317,13 +317,14 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
     std::size_t grid = 0;
     while (grid < sets.size() && !fittings[grid].difference(found).empty()) ++grid;
     if (grid == sets.size()) {
-      sets.push_back({.name = name_of(input),
-                      .place = found.place,
-                      .heights = {.scale = found.tile.scale,
-                                  .downward = found.downward,
-                                  .offset = found.tile.offset},
-                      .unlike_the_first = grid > 0 ? fittings.front().difference(found) : "",
-                      .has_another_crs = grid > 0 && !fittings.front().has_its_crs(found)});
+      sets.push_back(
+          {.name = name_of(input),
+           .place = found.place,
+           .heights = {.scale = found.tile.scale,
+                       .downward = found.downward,
+                       .offset = found.tile.offset},
+           .difference_from_first_grid = grid > 0 ? fittings.front().difference(found) : "",
+           .has_another_crs = grid > 0 && !fittings.front().has_same_crs(found)});
       sets.back().place.crs = *found.crs;
       fittings.emplace_back(found);
     }

@@ -35,7 +35,7 @@ struct TileSet {
   bool is_double = false;
   // For a later grid of a mixed set, a clause saying how one of its tiles differs from the first
   // grid.
-  std::string unlike_the_first;
+  std::string difference_from_first_grid;
   bool has_another_crs = false;  // its CRS differs from the first grid's
 
   std::vector<InputFile> files;

@@ -147,7 +147,7 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
 
 OGRSpatialReferenceH crs_of_layer(GDALDatasetH dataset, OGRLayerH layer, const Georeference& dem,
                                   const std::string& path, Warnings& warnings) {
-  OGRSpatialReferenceH crs = unless_stand_in(OGR_L_GetSpatialRef(layer));
+  OGRSpatialReferenceH crs = unless_placeholder(OGR_L_GetSpatialRef(layer));
   if (crs != nullptr && OSRIsLocal(crs) != 0) crs = nullptr;
   // GDAL reports WGS 84 for a GeoJSON file with no CRS, whatever its coordinates are.
   if (crs != nullptr && OSRIsGeographic(crs) != 0 && has_only_map_coordinates(layer)) {

@@ -42,10 +42,10 @@ struct VectorZones final : Zones {
 };
 
 // Places features on the DEM's grid, and measures their areas or lengths.
-class ZoneLayer {
+class ZonePlacer {
  public:
-  ZoneLayer(OGRSpatialReferenceH crs, const Questions& questions, const ZoneGrid& grid,
-            VectorZones& zones)
+  ZonePlacer(OGRSpatialReferenceH crs, const Questions& questions, const ZoneGrid& grid,
+             VectorZones& zones)
       : placer_(crs, grid.place, questions.zones),
         line_placer_(crs, grid.place),
         ruler_(crs, grid.place, grid.steps, grid.cell_area),
@@ -148,7 +148,7 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
   ZoneNaming naming(layer, questions);
   auto zones = std::make_unique<VectorZones>(dem.size, questions.coverage);
   OGRSpatialReferenceH crs = crs_of_layer(dataset, layer, dem, path, warnings);
-  ZoneLayer over_dem(crs, questions, grid, *zones);
+  ZonePlacer over_dem(crs, questions, grid, *zones);
   const VicinityFinder vicinities(kept != nullptr ? crs : nullptr);
   if (kept != nullptr && crs != nullptr) kept->crs.reset(OSRClone(crs));
   OGR_L_ResetReading(layer);
@@ -211,9 +211,9 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
 std::unique_ptr<Zones> place_kept_shapes(const KeptShapes& kept, const Questions& questions,
                                          const ZoneGrid& grid, const Progress& keep_going) {
   auto zones = std::make_unique<VectorZones>(grid.place.size, questions.coverage);
-  ZoneLayer over_dem(kept.crs.get(), questions, grid, *zones);
+  ZonePlacer over_dem(kept.crs.get(), questions, grid, *zones);
   const Crs crs = grid.place.crs.empty() ? nullptr : parse_crs(grid.place.crs);
-  const Vicinity of_grid = VicinityFinder(crs.get()).of(bounds_of(net_over(grid.place)));
+  const Vicinity of_grid = VicinityFinder(crs.get()).of(bounds_of(sample_grid_over(grid.place)));
   for (Index count = 0; const KeptShapes::Zone& zone : kept.zones) {
     if (!zone.vicinity.meets(of_grid)) continue;
     if (count++ % 1024 == 0) report(keep_going, 0);

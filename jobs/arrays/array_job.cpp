@@ -207,14 +207,14 @@ void queue_array_job(const Request& request, const HeightView& heights,
   if (size.cells() == 0) return;
   const Placement at = placement.value_or(Placement());
   std::visit([&](auto& all) { all.halo = at.halo; }, cells);
-  void_fills_by_value(cells, height_rules_of(dem, request.options));
+  treat_fills_as_voids(cells, height_rules_of(dem, request.options));
   Warnings suppressed;
   const std::vector<Condition> conditions =
       conditions_on(request.planes(), request.options.questions);
   TallyRules classes;
   set_breaks(classes, request.main().breaks);
   compute_on_device({.heights = cells,
-                     .stencil = in_cells(request.options.stencil, dem, suppressed),
+                     .stencil = with_over_in_cells(request.options.stencil, dem, suppressed),
                      .planes = planes,
                      .step = dem.step,
                      .conditions = conditions},

@@ -80,7 +80,7 @@ std::optional<AnyHeights> as_kernel_heights(const HeightView& view) {
   return heights;
 }
 
-void void_fills_by_value(AnyHeights& heights, const HeightRules& rules) {
+void treat_fills_as_voids(AnyHeights& heights, const HeightRules& rules) {
   if (rules.mode != HeightRules::Mode::apply) return;
   // Real heights in centimetres, and packed heights, can equal the smaller fill values, so the
   // threshold rises for them.
@@ -105,7 +105,7 @@ ArraySource::ArraySource(const HeightView& view, const Extent& extent, Access ac
             return convert(area, cells), true;
           },
           warnings) {
-  if (on_device_) void_fills_by_value(in_place_.value(), rules);
+  if (on_device_) treat_fills_as_voids(in_place_.value(), rules);
 }
 
 std::optional<AnyHeights> ArraySource::in_place(const Rect& area) {

@@ -12,7 +12,7 @@ std::optional<AnyHeights> as_kernel_heights(const HeightView& view);
 
 // Makes the kernels treat the usual fill values as voids, judging by the value alone. A fuller
 // check of an array on a GPU would mean reading it twice or waiting for it.
-void void_fills_by_value(AnyHeights& heights, const HeightRules& rules);
+void treat_fills_as_voids(AnyHeights& heights, const HeightRules& rules);
 
 // How a backend gets a caller's heights.
 enum class Access {

@@ -19,7 +19,7 @@ Grid grid_for_products(const std::vector<const Product*>& products, Size size,
       .keep_going = options.progress,
       .with_directions = std::ranges::any_of(products, &Product::is_direction)};
   Dem dem = dem_of_variable(variable.value_or(CfVariable{"The array", size}), how);
-  in_cells(options.stencil, dem, warnings);  // called only for its warnings
+  with_over_in_cells(options.stencil, dem, warnings);  // called only for its warnings
   return Grid::of({std::move(dem), warnings.all()});
 }
 

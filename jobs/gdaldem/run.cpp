@@ -43,7 +43,7 @@ void warn_if_wrong(const Flags& flags, const SeenByGdaldem& dem, Warnings& warni
   const bool measures = is_one_of(flags.mode, {"slope", "aspect", "hillshade"});
   const bool wrong_distances =
       measures &&
-      std::any_of(dem.right_metrics.begin(), dem.right_metrics.end(), [&](const Matrix& right) {
+      std::any_of(dem.correct_metrics.begin(), dem.correct_metrics.end(), [&](const Matrix& right) {
         return misjudges(flags.mode, metric_of(flags, dem), right);
       });
   const char* cause = dem.misplaced && measures ? "misreads its axes"

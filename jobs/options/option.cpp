@@ -87,7 +87,7 @@ void require_effect(std::string_view option, const std::vector<std::string>& pro
   const auto owner = std::ranges::find_if(all_products(), takes_it);
   // For --over, the job gives a more specific error if a product does not support it.
   if (owner == all_products().end() || option == "over" ||
-      std::ranges::any_of(with_helpers(made, options.questions),
+      std::ranges::any_of(with_required_products(made, options.questions),
                           [&](const Product* one) { return takes_it(*one); }))
     return;
   throw UsageError(
@@ -155,10 +155,10 @@ std::map<std::string, std::string> cell_settings(const Options& options, const P
   std::map<std::string, std::string> settings;
   const std::vector<Where> conditions = conditions_in(options.questions);
   for (const Option& option : option_table()) {
-    const bool sways_a_condition = std::ranges::any_of(
+    const bool affects_a_condition = std::ranges::any_of(
         conditions, [&](const Where& one) { return option.concerns(*one.product); });
     if (option.changes != Changes::cells || option.field.text(options).empty()) continue;
-    if (!option.concerns(product) && !sways_a_condition) continue;
+    if (!option.concerns(product) && !affects_a_condition) continue;
     std::string text(trimmed(option.field.text(options)));
     if (option.field.repeats) std::ranges::replace(text, '\n', ',');
     settings.emplace(option.name, text);

@@ -22,7 +22,7 @@ double radius_for(double metres, double side) {
 // cell size is sampled on a lattice over the job's area.
 double worst_span(const Dem& dem, const Over& cells, double metres) {
   double worst = metres;
-  for (const Matrix& steps : steps_over(dem, cells_wanted(dem), dem.cell_area ? 1 : 8)) {
+  for (const Matrix& steps : sample_ground_steps(dem, cells_wanted(dem), dem.cell_area ? 1 : 8)) {
     const CellSize cell = sides_of(steps);
     for (const double span : {(cells.columns - 1) * cell.x, (cells.rows - 1) * cell.y}) {
       if (std::abs(span - metres) > std::abs(worst - metres)) worst = span;
@@ -68,7 +68,7 @@ void require_over_is_possible(const Product& product, const Stencil& stencil) {
       "over", ErrorCode::conflicting_options);
 }
 
-std::optional<CellSize> span_of(const Stencil& stencil, const Dem& dem) {
+std::optional<CellSize> over_span_of(const Stencil& stencil, const Dem& dem) {
   if (!stencil.over || !dem.has_distances) return std::nullopt;
   const CellSize cell = sides_of(typical_steps(dem));
   // The metric is in Float32, so further digits would be noise.
@@ -80,7 +80,7 @@ std::optional<CellSize> span_of(const Stencil& stencil, const Dem& dem) {
                   rounded((stencil.over->rows - 1) * cell.y)};
 }
 
-Stencil in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) {
+Stencil with_over_in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) {
   if (!is_over_a_distance(stencil)) return stencil;
   const double metres = stencil.over->metres;
   if (dem.map_unit_is_assumed) {

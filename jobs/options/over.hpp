@@ -19,10 +19,10 @@ inline bool is_over_a_distance(const Stencil& stencil) {
 // Returns the distance in metres between the centres of the window's outermost cells, at the centre
 // of the job's area. --over must already be in cells. Returns nullopt without --over, or if the
 // DEM's cell size is unknown.
-std::optional<CellSize> span_of(const Stencil& stencil, const Dem& dem);
+std::optional<CellSize> over_span_of(const Stencil& stencil, const Dem& dem);
 
 // Returns the stencil with any --over distance converted to the DEM's cells, which the rest of the
 // job works in. Throws UsageError if the window would exceed Over::most_cells.
-Stencil in_cells(Stencil stencil, const Dem& dem, Warnings& warnings);
+Stencil with_over_in_cells(Stencil stencil, const Dem& dem, Warnings& warnings);
 
 }  // namespace clino

@@ -46,7 +46,7 @@ CellFormat float_cells(const Product& product, const OutputOptions& options) {
 
 }  // namespace
 
-CellFormat main_cells(const Product& product, bool classes, const OutputOptions& options) {
+CellFormat main_cell_format(const Product& product, bool classes, const OutputOptions& options) {
   const bool as_bytes = options.type.value_or(CellType::byte) == CellType::byte && !options.scale;
   if (classes && !as_bytes)
     throw UsageError("Classes are stored as Byte, so they take no --scale and no other --type.",
@@ -57,8 +57,8 @@ CellFormat main_cells(const Product& product, bool classes, const OutputOptions&
                                                             : float_cells(product, options);
 }
 
-CellFormat other_cells(const Product& product, const OutputOptions& options) {
-  if (!product.categories.empty()) return main_cells(product, true, {});
+CellFormat also_cell_format(const Product& product, const OutputOptions& options) {
+  if (!product.categories.empty()) return main_cell_format(product, true, {});
   return product.value_kind == ValueKind::shade ? byte_cells : float_cells(product, options);
 }
 

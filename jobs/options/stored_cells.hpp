@@ -10,7 +10,7 @@ namespace clino {
 // Return the cell format for the main product and for an --also product. An --also hillshade is
 // always stored as Byte, whatever the other outputs are. Both throw UsageError if the options do
 // not suit the product.
-CellFormat main_cells(const Product& product, bool classes, const OutputOptions& options);
-CellFormat other_cells(const Product& product, const OutputOptions& options);
+CellFormat main_cell_format(const Product& product, bool classes, const OutputOptions& options);
+CellFormat also_cell_format(const Product& product, const OutputOptions& options);
 
 }  // namespace clino

@@ -13,7 +13,8 @@ float last_below(double bound) {
 
 Where parsed_condition(const std::string& text) {
   const auto refuse = [&](const char* reason) {
-    throw UsageError(fmt::format("--where \"{}\" {}.", text, reason), "where");
+    throw UsageError(fmt::format("--where \"{}\" {}.", text, reason), "where",
+                     ErrorCode::bad_value);
   };
   constexpr const char* usage =
       "should be like 'slope<10', 'elevation>=800' or aspect=135..225, in quotes for the shell";
@@ -57,15 +58,16 @@ Where parsed_condition(const std::string& text) {
 
 std::vector<Where> conditions_in(const Questions& questions) {
   if (std::ssize(questions.where) > most_conditions)
-    throw UsageError(fmt::format("--where takes {} conditions at most.", most_conditions), "where");
+    throw UsageError(fmt::format("--where takes {} conditions at most.", most_conditions), "where",
+                     ErrorCode::bad_value);
   std::vector<Where> all;
   all.reserve(questions.where.size());
   for (const std::string& text : questions.where) all.push_back(parsed_condition(text));
   return all;
 }
 
-std::vector<const Product*> with_helpers(std::vector<const Product*> products,
-                                         const Questions& questions) {
+std::vector<const Product*> with_required_products(std::vector<const Product*> products,
+                                                   const Questions& questions) {
   const auto add = [&](const Product* product) {
     if (std::ranges::count(products, product) == 0) products.push_back(product);
   };

@@ -17,8 +17,8 @@ std::vector<Where> conditions_in(const Questions& questions);
 
 // Returns all that a pass must compute: `products`, followed by any others that --where and
 // --measure need. Elevation, if present, is moved to the end.
-std::vector<const Product*> with_helpers(std::vector<const Product*> products,
-                                         const Questions& questions);
+std::vector<const Product*> with_required_products(std::vector<const Product*> products,
+                                                   const Questions& questions);
 
 // Returns the --where conditions, each with the index in `planes` of the product that it tests.
 std::vector<Condition> conditions_on(const std::vector<const Product*>& planes,

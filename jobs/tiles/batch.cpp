@@ -28,7 +28,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Size, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Rect, x, y, width, height)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompressedBlocks, codec, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLayout, size, block, is_double, concurrent, reader_bytes,
-                                   stored_fraction, compressed, standing_bytes, residence)
+                                   stored_fraction, compressed, fixed_bytes, residence)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedUnit, band, vertical_metres, vertical_name)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StatedHeights, units, scale, downward, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(InputFile, path, size, seconds, nanoseconds)

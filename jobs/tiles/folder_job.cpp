@@ -58,7 +58,7 @@ std::vector<Rect> cells_of_no_output(const TileGrid& grid, const Rect& area) {
 }
 
 // Makes the tile's paths absolute, because a worker may have a different working directory.
-Tile with_whole_paths(Tile tile) {
+Tile with_absolute_paths(Tile tile) {
   std::error_code ignored;
   if (fs::exists(tile.path, ignored)) tile.path = fs::absolute(tile.path, ignored);
   for (InputFile& file : tile.files) file.path = fs::absolute(file.path, ignored);
@@ -83,7 +83,7 @@ Batch batch_of(const std::deque<TileGrid>& grids, std::size_t own, std::vector<O
     TileSet& set = batch.sets.emplace_back(grids[k].set);
     for (auto& [tile, number] : needed[k]) {
       number = std::ssize(set.tiles);
-      set.tiles.push_back(with_whole_paths(*tile));
+      set.tiles.push_back(with_absolute_paths(*tile));
     }
   }
   for (OutputTile& output : batch.outputs)
@@ -287,7 +287,7 @@ void FolderJob::write_vrts() {
       sources.reserve(outputs_[k].size());
       for (const OutputTile& output : outputs_[k])
         sources.push_back({fs::path(path_of(output, one, grid.mosaic)).filename(),
-                           from_areas_corner(grid.dem, output.area)});
+                           relative_to_area(grid.dem, output.area)});
       // The job's totals cover only the first product, and combine all grids.
       const Metadata statistics =
           product == 0 && grids_.size() == 1
@@ -317,7 +317,7 @@ void FolderJob::measure_zones_outside_tiles() {
         job_.zones().zones->cover(window, tally);
         tally.prepare();
         const MetricField metric = grid.dem.metric_source->over(window);
-        add_own_areas(tally, metric.view());
+        add_zone_areas(tally, metric.view());
         job_.totals().add(tally);
       });
     }

@@ -38,10 +38,10 @@ std::vector<Dem> dems_of(const std::vector<TileSet>& sets, Request request, Warn
 
 void refuse_for_mixed_grids(const std::vector<TileSet>& sets, const Options& options) {
   const auto refuse = [](const TileSet& set, const char* reason) {
-    throw UsageError(fmt::format("{}, so {}.", set.unlike_the_first, reason));
+    throw UsageError(fmt::format("{}, so {}.", set.difference_from_first_grid, reason));
   };
   for (const TileSet& set : sets) {
-    if (set.unlike_the_first.empty()) continue;
+    if (set.difference_from_first_grid.empty()) continue;
     if (!options.output.preview.empty())
       refuse(set, "--preview cannot draw them as one; draw each grid's VRT");
     if (options.input.cell_size) refuse(set, "one --cell-size cannot be right for both");

@@ -115,7 +115,7 @@ std::set<std::string> reserve_tiles(const ProductRequest& product,
           : first_that_may_exist(paths, grids.front().request.options.progress);
   if (!taken) return names;
   const std::string& path = taken->location.name();
-  if (!taken->entry.exists()) refuse_to_guess(taken->location, taken->entry);
+  if (!taken->entry.exists()) refuse_unknown_existence(taken->location, taken->entry);
   if (!product.options.resume) {
     throw OutputError(
         fmt::format(

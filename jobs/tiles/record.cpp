@@ -27,7 +27,7 @@ Word digest(std::string_view text) {
 
 // Returns the prefix of stored totals: a format version and the area scale. Totals can be added
 // together only if their prefixes match.
-std::string totals_head(const TallyRules& rules) {
+std::string totals_prefix(const TallyRules& rules) {
   return fmt::format("3 {:x}", std::bit_cast<std::uint32_t>(rules.area_scale));
 }
 
@@ -99,14 +99,14 @@ Index record_bytes(const ProductRequest& main) {
 }
 
 std::string totals_text(const Totals& totals) {
-  std::string text = totals_head(totals.rules());
+  std::string text = totals_prefix(totals.rules());
   const std::vector<Word> words = totals.to_words();
   for (int k = 0; k < totals.rules().row_words(); ++k) text += fmt::format(" {:x}", words[k]);
   return text;
 }
 
 bool add_totals(const std::string& text, Totals& totals) {
-  const std::string head = totals_head(totals.rules()) + " ";
+  const std::string head = totals_prefix(totals.rules()) + " ";
   if (!text.starts_with(head)) return false;
   std::vector<Word> words;
   const char* const end = text.data() + text.size();

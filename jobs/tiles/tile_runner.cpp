@@ -15,14 +15,14 @@ namespace clino {
 namespace {
 
 // How many tiles run at once, and the threads and memory that each tile gets.
-struct Allowance {
-  int side_by_side;
+struct TileBudget {
+  int concurrent_tiles;
   int threads;
   Index memory;
   Index left_over;  // bytes of the job's memory budget that no tile needs
 };
 
-Allowance allowance_for(Job& job, TileGrid& grid, const std::vector<OutputTile>& outputs) {
+TileBudget tile_budget_for(Job& job, TileGrid& grid, const std::vector<OutputTile>& outputs) {
   const Request& request = grid.request;
   const ExecutionOptions& execution = request.options.execution;
   const int threads = threads_of(execution);
@@ -35,7 +35,7 @@ Allowance allowance_for(Job& job, TileGrid& grid, const std::vector<OutputTile>&
 
   // Each tile holds two rows of its blocks, so that it decodes none of them twice.
   constexpr Index bytes_for_a_thread = Index{64} << 20;
-  const Index standing = library_bytes + each.other_bytes + each.source.standing_bytes;
+  const Index standing = library_bytes + each.other_bytes + each.source.fixed_bytes;
   const Index spare =
       execution.memory.value_or(default_memory(each, standing + threads * bytes_for_a_thread)) -
       standing;
@@ -69,14 +69,14 @@ Allowance allowance_for(Job& job, TileGrid& grid, const std::vector<OutputTile>&
 // seldom full. A wide set is done in vertical strips, so that the cache need not hold a whole row
 // of tiles.
 std::vector<const OutputTile*> in_working_order(const std::vector<OutputTile>& outputs,
-                                                int side_by_side) {
+                                                int concurrent_tiles) {
   std::vector<const OutputTile*> order;
   Index widest = 1;
   for (const OutputTile& output : outputs) {
     order.push_back(&output);
     widest = std::max(widest, output.area.width);
   }
-  const Index strip = widest * std::max(side_by_side, 16);
+  const Index strip = widest * std::max(concurrent_tiles, 16);
   std::ranges::sort(order, {}, [&](const OutputTile* one) {
     return std::tuple(one->area.x / strip, one->area.y, one->area.x, one);
   });
@@ -108,7 +108,7 @@ auto counted_elsewhere(const OutputTile& output, const TileGrid& grid) {
 
 class TileRunner {
  public:
-  TileRunner(Job& job, TileGrid& grid, const TileTask& task, Allowance allowance)
+  TileRunner(Job& job, TileGrid& grid, const TileTask& task, TileBudget allowance)
       : job_(job),
         grid_(grid),
         request_(grid.request),
@@ -216,7 +216,7 @@ class TileRunner {
     std::vector<Output> outputs = grid_.terrain.outputs(products, place);
     for (Output& one : outputs) {
       if (!one.file) continue;
-      one.file->description.late_bytes += record_bytes(request_.main());
+      one.file->description.late_metadata_bytes += record_bytes(request_.main());
       one.file->if_busy = IfBusy::write_too;  // the lock on the VRT keeps other jobs out
     }
     const auto source = std::make_shared<TileSource>(mosaic_, output, task_.unopened, grid_.others);
@@ -270,7 +270,7 @@ class TileRunner {
   const Request& request_;
   Mosaic& mosaic_;
   const TileTask& task_;
-  Allowance allowance_;
+  TileBudget allowance_;
   Totals& totals_;
   std::mutex mutex_;
 };
@@ -282,10 +282,10 @@ std::string listed_name(const ProductRequest& product, const std::string& path) 
 }
 
 BatchResult make_tiles(Job& job, TileGrid& grid, const TileTask& task, const Progress& progress) {
-  const Allowance allowance = allowance_for(job, grid, task.outputs);
+  const TileBudget allowance = tile_budget_for(job, grid, task.outputs);
   TileRunner runner(job, grid, task, allowance);
   const std::vector<const OutputTile*> order =
-      in_working_order(task.outputs, allowance.side_by_side);
+      in_working_order(task.outputs, allowance.concurrent_tiles);
   const std::vector<Tile>& tiles = grid.mosaic.tiles();
   SharedCells& shared = grid.mosaic.shared_cells();
   for (const OutputTile* output : order) shared.await(tiles[output->input]);
@@ -295,17 +295,17 @@ BatchResult make_tiles(Job& job, TileGrid& grid, const TileTask& task, const Pro
     shared.finish(tiles[order[k]->input]);
   };
   for_each_item(
-      std::ssize(order), allowance.side_by_side, [&] { return Worker(make_one); }, progress);
+      std::ssize(order), allowance.concurrent_tiles, [&] { return Worker(make_one); }, progress);
   return {.tiles = std::move(runner.counts),
           .device = job.backend().used(),
-          .threads = allowance.side_by_side * allowance.threads};
+          .threads = allowance.concurrent_tiles * allowance.threads};
 }
 
 namespace {
 
 BatchResult run_in_session(Batch batch, Request request, const std::function<int()>& rank) {
   Options& options = request.options;
-  options.execution = as_one_task(options.execution);
+  options.execution = single_threaded_by_default(options.execution);
   // The client has already checked that the outputs may be written.
   for (ProductRequest& one : request.products)
     one.options.overwrite = one.options.overwrite || !options.output.resume;

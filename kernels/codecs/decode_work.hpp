@@ -24,7 +24,7 @@ struct PlacedBlock {
 
 // Flags for what was seen in a window's heights. They are clues to voids that the file does not
 // declare, such as a fill value or a collar (a border of zeros round the data).
-enum Sign : std::uint32_t {
+enum HeightFlag : std::uint32_t {
   has_zero = 1,
   has_low_ground = 2,
   has_high_ground = 4,
@@ -34,7 +34,7 @@ enum Sign : std::uint32_t {
 };
 
 // The problems found while decoding a window. Both fields must start at zero.
-struct Trouble {
+struct DecodeProblems {
   std::uint32_t stream;  // not 0 if any block's stream was declined or is too short
   std::uint32_t signs;
 
@@ -55,7 +55,7 @@ struct StreamWork {
 
   Byte* scratch;
   const PlacedBlock* blocks;
-  Trouble* trouble;
+  DecodeProblems* trouble;
 
   template <class Team>
   CLINO_TEAMWORK void run(Team team, Decoder& decoder, Index item) const {
@@ -63,7 +63,7 @@ struct StreamWork {
     if (block.codec != Kind) return;
     const int size = decoder.decode(
         team, {scratch + block.stored_at, block.stored_size, scratch + block.plain_at, block.room});
-    if (size < block.least) one(team, [&] { set_bits(trouble->stream, 1); });
+    if (size < block.least) one(team, [&] { atomic_or(trouble->stream, 1); });
   }
 };
 
@@ -79,7 +79,7 @@ struct RowWork {
 
   const Byte* scratch;
   const PlacedBlock* blocks;  // this layer's blocks, row by row
-  Trouble* trouble;
+  DecodeProblems* trouble;
   Size block;
   StoredCells format;
   Rect cells;
@@ -139,7 +139,7 @@ struct RowWork {
         const bool summed = format.predictor > 1;
         before = summed ? add(carry, before) : bits_of(row, std::max(x - 1, 0));
         const double height = height_of(summed ? add(before, step) : step);
-        if (limits.apply) signs |= signs_of(x > 0 ? height_of(before) : NAN, height);
+        if (limits.apply) signs |= flags_of(x > 0 ? height_of(before) : NAN, height);
         floats != nullptr ? lay(height, floats[first_out + x])
                           : lay(height, doubles[first_out + x]);
       };
@@ -183,7 +183,7 @@ struct RowWork {
   // Returns the flags for a cell's height, given the height of the cell to its left (NaN if there
   // is none). It errs towards `is_doubtful`, because the source's checks on the CPU make the
   // decision.
-  [[nodiscard]] CLINO_TEAMWORK std::uint32_t signs_of(double before, double height) const {
+  [[nodiscard]] CLINO_TEAMWORK std::uint32_t flags_of(double before, double height) const {
     if (height != height) return 0;
     const double size = fabs(height);
     const double step = fabs(height - before);
@@ -214,7 +214,7 @@ struct RowWork {
     if ((signs & (starts_with_fill | has_step)) == starts_with_fill)
       signs |= is_doubtful;  // the row may hold nothing but a fill value
     one(team, [&] {
-      if ((signs & ~trouble->signs) != 0) set_bits(trouble->signs, signs);
+      if ((signs & ~trouble->signs) != 0) atomic_or(trouble->signs, signs);
     });
   }
 

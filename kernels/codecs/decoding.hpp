@@ -25,8 +25,8 @@ class Decoding {
   // stored bytes, `placed` must be a copy of blocks(), `trouble` must be zeroed, and `heights` must
   // be filled with NaN.
   template <class Height, class Run>
-  void decode(Byte* scratch, const PlacedBlock* placed, Trouble* trouble, View<Height> heights,
-              Run run) const {
+  void decode(Byte* scratch, const PlacedBlock* placed, DecodeProblems* trouble,
+              View<Height> heights, Run run) const {
     if (has(Codec::deflate)) run(InflateWork{scratch, placed, trouble}, std::ssize(blocks_));
     if (has(Codec::zstd)) run(UnzstdWork{scratch, placed, trouble}, std::ssize(blocks_));
     for (std::size_t k = 0; k < layers_.size(); ++k) {

@@ -50,8 +50,8 @@ class TeamDeflater {
     header_.build(team);
 
     const auto spell = [&](int member, auto put) {
-      if (member == 0) spell_header(put);
-      spell_tokens(tokens, member * piece, end_of(member), put);
+      if (member == 0) emit_header(put);
+      emit_tokens(tokens, member * piece, end_of(member), put);
       if (member == team_size - 1)
         put(literals_.codes[end_of_block], literals_.lengths[end_of_block]);
     };
@@ -67,13 +67,13 @@ class TeamDeflater {
     if (size > room_for(text.size)) return declined;
 
     auto* words = reinterpret_cast<Word32*>(out);
-    spread(team, (size + 3) / 4, [&](int k) { words[k] = 0; });
+    parallel_for(team, (size + 3) / 4, [&](int k) { words[k] = 0; });
     team.each([&](int member) {
       BitWriter writer(words, first_bit_[member]);
       spell(member, [&](std::uint32_t value, int count) { writer.put(value, count); });
       writer.finish();
     });
-    spread(team, 4, [&](int k) { out[size - 1 - k] = checksum >> (8 * k); });
+    parallel_for(team, 4, [&](int k) { out[size - 1 - k] = checksum >> (8 * k); });
     return size;
   }
 
@@ -90,14 +90,14 @@ class TeamDeflater {
       count_ += count;
       if (count_ < 32) return;
       const auto word = static_cast<std::uint32_t>(held_);
-      next_ == first_ ? set_bits(*next_, word) : void(*next_ = word);
+      next_ == first_ ? atomic_or(*next_, word) : void(*next_ = word);
       ++next_;
       held_ >>= 32U;
       count_ -= 32;
     }
 
     CLINO_TEAMWORK void finish() {
-      if (held_ != 0) set_bits(*next_, static_cast<std::uint32_t>(held_));
+      if (held_ != 0) atomic_or(*next_, static_cast<std::uint32_t>(held_));
     }
 
    private:
@@ -133,7 +133,7 @@ class TeamDeflater {
   }
 
   template <class Put>
-  CLINO_TEAMWORK void spell_header(Put put) const {
+  CLINO_TEAMWORK void emit_header(Put put) const {
     constexpr std::uint32_t zlib_header = 0x0178;
     constexpr std::uint32_t last_block_with_own_codes = 0b101;
     put(zlib_header, 16);
@@ -151,7 +151,7 @@ class TeamDeflater {
   }
 
   template <class Put>
-  CLINO_TEAMWORK void spell_tokens(const Token* tokens, int at, int end, Put put) const {
+  CLINO_TEAMWORK void emit_tokens(const Token* tokens, int at, int end, Put put) const {
     const auto in_range = [&](const auto& code, int symbol, Range range, int value) {
       put(code.codes[symbol] | (value - range.base) << code.lengths[symbol],
           code.lengths[symbol] + range.extra_bits);

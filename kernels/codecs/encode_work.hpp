@@ -152,7 +152,7 @@ struct PredictWork {
     const Reduction how = layout.format.reduction;
     const float nodata = layout.format.nodata;
     const auto width = static_cast<int>(part.area.width);
-    spread(team, static_cast<int>(part.area.cells()), [&](int k) {
+    parallel_for(team, static_cast<int>(part.area.cells()), [&](int k) {
       const int x = k % width;
       const int y = k / width;
       if (part.weighted) {
@@ -186,7 +186,7 @@ struct PredictWork {
       memcpy(&bits, &cell, sizeof bits);
       return format.is_integer() ? static_cast<std::uint32_t>(static_cast<int>(cell)) : bits;
     };
-    spread(team, static_cast<int>(layout.blocks.piece.cells()), [&](int k) {
+    parallel_for(team, static_cast<int>(layout.blocks.piece.cells()), [&](int k) {
       const int x = k % width;
       const int y = k / width;
       const std::uint32_t own = bits_at(x, y);
@@ -206,7 +206,7 @@ struct PredictWork {
       }
     });
     // The match finder reads up to eight bytes past the end. See PlainText.
-    spread(team, 8, [&](int k) { out[layout.plain_bytes() + k] = 0; });
+    parallel_for(team, 8, [&](int k) { out[layout.plain_bytes() + k] = 0; });
   }
 };
 

@@ -18,8 +18,8 @@ class HuffmanDecoder {
   // complete code, a single one-bit codeword, or an empty code.
   template <class Team>
   CLINO_TEAMWORK bool build(Team team, const Byte* lengths, int symbols) {
-    spread(team, longest_code + 1, [&](int length) { count_[length] = 0; });
-    spread(team, symbols, [&](int symbol) { fetch_add(count_[lengths[symbol]], 1); });
+    parallel_for(team, longest_code + 1, [&](int length) { count_[length] = 0; });
+    parallel_for(team, symbols, [&](int symbol) { fetch_add(count_[lengths[symbol]], 1); });
     one(team, [&] {
       std::uint32_t code = 0;
       std::uint32_t used = 0;
@@ -29,17 +29,17 @@ class HuffmanDecoder {
         code += count_[length];
         used += count_[length];
       }
-      sound_ = code == 1U << longest_code || used == 0 || (used == 1 && count_[1] == 1);
+      is_valid_ = code == 1U << longest_code || used == 0 || (used == 1 && count_[1] == 1);
     });
-    if (!sound_) return false;
-    spread(team, symbols, [&](int symbol) {
+    if (!is_valid_) return false;
+    parallel_for(team, symbols, [&](int symbol) {
       const Byte length = lengths[symbol];
       if (length == 0) return;
       std::uint32_t place = first_place_[length];
       for (int earlier = 0; earlier < symbol; ++earlier) place += lengths[earlier] == length;
       by_code_[place] = symbol;
     });
-    spread(team, 1 << FastBits, [&](int bits) {
+    parallel_for(team, 1 << FastBits, [&](int bits) {
       const Found found = search(bits, 1, FastBits);
       fast_[bits] = found.symbol << 4 | found.bits;
     });
@@ -68,7 +68,7 @@ class HuffmanDecoder {
   std::uint32_t first_place_[longest_code + 1];
   std::uint16_t by_code_[Symbols];
   std::uint16_t fast_[1 << FastBits];
-  bool sound_;
+  bool is_valid_;
 };
 
 }  // namespace clino::codecs

@@ -16,28 +16,28 @@ class HuffmanEncoder {
   template <class Team>
   CLINO_TEAMWORK void clear(Team team) {
     // Some decoders refuse a code with fewer than two symbols.
-    spread(team, Symbols, [&](int symbol) { counts[symbol] = symbol < 2 ? 1 : 0; });
+    parallel_for(team, Symbols, [&](int symbol) { counts[symbol] = symbol < 2 ? 1 : 0; });
   }
 
   template <class Team>
   CLINO_TEAMWORK void build(Team team) {
-    spread(team, Symbols, [&](int symbol) {
+    parallel_for(team, Symbols, [&](int symbol) {
       const std::uint32_t own = counts[symbol];
       int place = 0;
       for (int other = 0; other < Symbols; ++other)
         place += counts[other] < own || (counts[other] == own && other < symbol);
-      rarest_first_[place] = symbol;
+      symbols_by_count_[place] = symbol;
       lengths[symbol] = 0;
     });
     one(team, [&] {
       int unused = 0;
-      while (counts[rarest_first_[unused]] == 0) ++unused;
+      while (counts[symbols_by_count_[unused]] == 0) ++unused;
       // Limit the code's length by putting a floor under the counts, and doubling the floor until
       // the tree is shallow enough.
       std::uint32_t least = 1;
-      while (!grow_tree(rarest_first_ + unused, Symbols - unused, least)) least *= 2;
+      while (!grow_tree(symbols_by_count_ + unused, Symbols - unused, least)) least *= 2;
     });
-    spread(team, Symbols, [&](int symbol) {
+    parallel_for(team, Symbols, [&](int symbol) {
       const int own = lengths[symbol];
       std::uint32_t code = 0;
       for (int other = 0; other < Symbols; ++other) {
@@ -81,7 +81,7 @@ class HuffmanEncoder {
     return true;
   }
 
-  std::uint16_t rarest_first_[Symbols];
+  std::uint16_t symbols_by_count_[Symbols];
   std::uint16_t leaf_parent_[Symbols];
   std::uint16_t fork_parent_[Symbols];
   std::uint32_t fork_weight_[Symbols];

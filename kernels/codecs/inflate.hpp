@@ -65,7 +65,7 @@ class TeamInflater {
   CLINO_TEAMWORK void load(Team team, const Cursor& at, int count) {
     const auto* words = reinterpret_cast<const Word32*>(at.bytes) + at.bit / 32;
     const auto left = static_cast<int>(at.end_bit / 32 + 1 - at.bit / 32);
-    spread(team, count, [&](int k) { input_[k] = k < left ? words[k] : 0; });
+    parallel_for(team, count, [&](int k) { input_[k] = k < left ? words[k] : 0; });
   }
 
   template <class Team>
@@ -77,7 +77,7 @@ class TeamInflater {
     if (size + little_endian(at.bytes + first - 2, 2) != 0xFFFF || at.bit > at.end_bit ||
         size > at.stream.room - at.written)
       return false;
-    spread(team, size, [&](int k) { at.stream.plain[at.written + k] = at.bytes[first + k]; });
+    parallel_for(team, size, [&](int k) { at.stream.plain[at.written + k] = at.bytes[first + k]; });
     at.written += size;
     return true;
   }
@@ -88,7 +88,7 @@ class TeamInflater {
     int distances = distance_symbols + 2;
     const std::uint32_t start = at.bit % 32 + 3;
     if (fixed) {
-      spread(team, literals + distances, [&](int k) {
+      parallel_for(team, literals + distances, [&](int k) {
         lengths_[k] = k >= literals ? 5 : k < 144 || k >= 280 ? 8 : k < 256 ? 9 : 7;
       });
       at.bit += 3;
@@ -97,7 +97,7 @@ class TeamInflater {
       literals = first_length + static_cast<int>(counts & 31U);
       distances = 1 + static_cast<int>(counts >> 5U & 31U);
       const int given = 4 + static_cast<int>(counts >> 10U & 15U);
-      spread(team, header_symbols, [&](int k) {
+      parallel_for(team, header_symbols, [&](int k) {
         lengths_[header_symbol_at(k)] = k < given ? bits_at(input_, start + 14 + 3 * k) & 7U : 0;
       });
       if (literals > literal_symbols || distances > distance_symbols ||
@@ -175,8 +175,8 @@ class TeamInflater {
   // Restarts members until each begins where the previous one ended. Returns the last member whose
   // stretch belongs to the current DEFLATE block.
   template <class Team>
-  CLINO_TEAMWORK int fall_into_step(Team team, std::uint32_t first_bit,
-                                    std::uint32_t stretch_bits) {
+  CLINO_TEAMWORK int synchronise_starts(Team team, std::uint32_t first_bit,
+                                        std::uint32_t stretch_bits) {
     team.each([&](int member) {
       start_[member] = member == 0 ? first_bit : member * stretch_bits;
       measure(member, stretch_bits);
@@ -220,7 +220,7 @@ class TeamInflater {
     for (bool ended = false; !ended; at.stretch_words = most_words) {
       if (at.bit >= at.end_bit) return false;
       load(team, at, team_size * at.stretch_words + slack_words);
-      const int last = fall_into_step(team, at.bit % 32, 32 * at.stretch_words);
+      const int last = synchronise_starts(team, at.bit % 32, 32 * at.stretch_words);
       const auto size = static_cast<int>(
           team.scan([&](int member) { return member <= last ? size_[member] : 0; }, Plus(),
                     [&](int member, std::uint64_t before, std::uint64_t) {

@@ -32,22 +32,23 @@ class MatchFinder {
   template <class Team>
   CLINO_TEAMWORK void survey(Team team, const PlainText& text, Token* tokens) {
     price_bytes(team, text);
-    spread(team, 1 << hash_bits, [&](int k) { latest_[k] = 0; });
+    parallel_for(team, 1 << hash_bits, [&](int k) { latest_[k] = 0; });
     // The hash table is updated only between batches, so the result does not depend on the threads'
     // timing.
     constexpr int batch = Team::size;
     for (int first = 0; first < text.size; first += batch) {
       const int count = std::min(text.size - first, +batch);
-      spread(team, count, [&](int k) {
+      parallel_for(team, count, [&](int k) {
         const int at = first + k;
         const std::uint32_t four = text.four_at(at);
         int distance = at - static_cast<int>(latest_[hash(four)]);
         if (distance > farthest_match || distance == 0) distance = 1;
-        const bool pays = best(text, at, std::min(text.size, at + glance), distance).length > 0;
+        const bool pays =
+            best(text, at, std::min(text.size, at + most_survey_bytes), distance).length > 0;
         tokens[at] = pays ? distance - 1 : literal_flag | (four & 255U);
       });
-      spread(team, count,
-             [&](int k) { raise_to(latest_[hash(text.four_at(first + k))], first + k); });
+      parallel_for(team, count,
+                   [&](int k) { atomic_max(latest_[hash(text.four_at(first + k))], first + k); });
     }
   }
 
@@ -70,15 +71,15 @@ class MatchFinder {
         waiting = {};
         continue;
       }
-      const auto spell_out = [&](int place) {
+      const auto emit_literal = [&](int place) {
         tokens[place] = literal_flag | text.bytes[place];
         literal(text.bytes[place]);
       };
-      if (waiting.length > 0) spell_out(at - 1);
+      if (waiting.length > 0) emit_literal(at - 1);
       if (token >= literal_flag) {
         literal(token & 255);
       } else if (here.length == 0) {
-        spell_out(at);
+        emit_literal(at);
       }
       waiting = here;
       ++at;
@@ -87,7 +88,7 @@ class MatchFinder {
 
  private:
   static constexpr int hash_bits = 13;
-  static constexpr int glance = 12;  // the most bytes that the first pass compares
+  static constexpr int most_survey_bytes = 12;  // the most bytes that the first pass compares
   static constexpr int long_enough = 64;
   static constexpr int match_price = 4 * 8;  // in quarter bits, without the distance's extra bits
 
@@ -107,8 +108,8 @@ class MatchFinder {
   CLINO_TEAMWORK void price_bytes(Team team, const PlainText& text) {
     constexpr int every = 7;
     std::uint32_t* counts = latest_;
-    spread(team, 256, [&](int byte) { counts[byte] = 1; });
-    spread(team, text.size / every, [&](int k) {
+    parallel_for(team, 256, [&](int byte) { counts[byte] = 1; });
+    parallel_for(team, text.size / every, [&](int k) {
       const std::uint32_t four = text.four_at(k * every);
       if (four != (four & 255U) * 0x01010101U) fetch_add(counts[four & 255U], 1);
     });
@@ -117,8 +118,9 @@ class MatchFinder {
       for (int byte = member; byte < 256; byte += Team::size) sum += counts[byte];
       return sum;
     }));
-    spread(team, 256,
-           [&](int byte) { price_[byte] = std::max(of_all - quarter_bits(counts[byte]), 4); });
+    parallel_for(team, 256, [&](int byte) {
+      price_[byte] = std::max(of_all - quarter_bits(counts[byte]), 4);
+    });
   }
 
   // Returns the match at `at` that saves the most bits, or one of length 0 if none saves any.

@@ -43,7 +43,7 @@ class TokenSlice {
   // match refers to a position before the start of `plain`.
   template <class Team>
   CLINO_TEAMWORK bool write(Team team, Byte* plain, int written, int count) {
-    spell_long_matches(team);
+    expand_long_matches(team);
     plain += written;
     for (int first = 0; first < count && before_the_start_ == 0; first += segment) {
       team.each([&](int member) {
@@ -75,9 +75,9 @@ class TokenSlice {
   // Expands the deferred matches into tokens. In a match that overlaps itself, every token points
   // to a byte before the match's start, so that a run does not become a long chain to follow.
   template <class Team>
-  CLINO_TEAMWORK void spell_long_matches(Team team) {
+  CLINO_TEAMWORK void expand_long_matches(Team team) {
     constexpr int helpers = 16;
-    spread(team, static_cast<int>(long_count_) * helpers, [&](int job) {
+    parallel_for(team, static_cast<int>(long_count_) * helpers, [&](int job) {
       const auto [at, length, token] = long_matches_[job / helpers];
       const int distance = token + 1;
       const int end = std::min<int>(length, size - at);
@@ -89,11 +89,11 @@ class TokenSlice {
   }
 
   // Returns the byte at `at`. It follows tokens back until it reaches a literal, or a position
-  // before `settled`, where `plain` has already been written.
-  CLINO_TEAMWORK Byte byte_at(int at, int settled, const Byte* plain, int written) {
+  // before `resolved`, where `plain` has already been written.
+  CLINO_TEAMWORK Byte byte_at(int at, int resolved, const Byte* plain, int written) {
     Token token = tokens_[at];
-    while (token < literal_flag && (at -= token + 1) >= settled) token = tokens_[at];
-    if (at < -written) set_bits(before_the_start_, 1);
+    while (token < literal_flag && (at -= token + 1) >= resolved) token = tokens_[at];
+    if (at < -written) atomic_or(before_the_start_, 1);
     return token >= literal_flag || at < -written ? static_cast<Byte>(token) : plain[at];
   }
 

@@ -74,7 +74,7 @@ class TeamUnzstd {
   CLINO_TEAMWORK bool append(Team team, const Stream& stream, Literals from, int count, int end) {
     if (count > end - written_) return false;
     Byte* out = stream.plain + written_;
-    spread(team, count, [&](int k) { out[k] = from.first[Index{k} * from.step]; });
+    parallel_for(team, count, [&](int k) { out[k] = from.first[Index{k} * from.step]; });
     one(team, [&] { written_ += count; });
     return true;
   }
@@ -145,10 +145,10 @@ class TeamUnzstd {
   }
 
   // Returns the output byte at `at`. It follows matches back until it reaches a literal, or a
-  // position before `settled`, where `plain` has already been written.
-  [[nodiscard]] CLINO_TEAMWORK Byte byte_at(int at, int settled, const Byte* plain,
+  // position before `resolved`, where `plain` has already been written.
+  [[nodiscard]] CLINO_TEAMWORK Byte byte_at(int at, int resolved, const Byte* plain,
                                             Literals literals) const {
-    while (at >= settled) {
+    while (at >= resolved) {
       int k = 0;
       for (int step = batch / 2; step > 0; step /= 2) {
         if (k + step < placed_count_ && placed_[k + step].start <= at) k += step;
@@ -175,7 +175,7 @@ class TeamUnzstd {
       int first = written_;
       one(team, [&] { place_sequences(count, end, window); });
       for (; good_ && first < written_; first += segment) {
-        spread(team, std::min(written_ - first, +segment), [&](int k) {
+        parallel_for(team, std::min(written_ - first, +segment), [&](int k) {
           stream.plain[first + k] = byte_at(first + k, first, stream.plain, literals);
         });
       }
@@ -185,7 +185,7 @@ class TeamUnzstd {
     return append(team, stream, literals, count - used_literals_, end);
   }
 
-  LiteralCode literal_code_;
+  LiteralHuffmanCode literal_code_;
   Bytes streams_[4];
   SequenceReader reader_;
   SequenceReader::Place place_;

@@ -75,7 +75,7 @@ class BackwardBits {
 
 // The decoding table of a Finite State Entropy (FSE) code.
 template <int MostBits>
-class StateTable {
+class FseTable {
  public:
   static constexpr int most_symbols = 53;
 
@@ -182,7 +182,7 @@ class StateTable {
 };
 
 // The Huffman code for a block's literals.
-class LiteralCode {
+class LiteralHuffmanCode {
  public:
   CLINO_TEAMWORK void clear() { bits_ = 0; }
   [[nodiscard]] CLINO_TEAMWORK bool ready() const { return bits_ > 0; }
@@ -251,7 +251,7 @@ class LiteralCode {
 
   std::uint16_t table_[1 << most_bits];
   Byte weights_[256];
-  StateTable<6> weight_code_;
+  FseTable<6> weight_code_;
   int bits_;
 };
 

@@ -100,27 +100,27 @@ class SequenceReader {
   // Decodes a length whose symbol lies between the small symbols, which have no extra bits, and the
   // large ones, whose ranges double. Here each range starts where the previous one ended. `widths`
   // lists the ranges' numbers of extra bits as hexadecimal digits, from the right.
-  CLINO_TEAMWORK static int read_between(int base, int place, std::uint64_t widths,
-                                         BackwardBits& bits) {
+  CLINO_TEAMWORK static int read_mid_range_length(int base, int place, std::uint64_t widths,
+                                                  BackwardBits& bits) {
     for (; place > 0; --place, widths >>= 4U) base += 1 << (widths & 15U);
     return base + static_cast<int>(bits.read(static_cast<int>(widths & 15U)));
   }
 
   CLINO_TEAMWORK static int read_literals(int symbol, BackwardBits& bits) {
     if (symbol < 16) return symbol;
-    if (symbol < 25) return read_between(16, symbol - 16, 0x433221111, bits);
+    if (symbol < 25) return read_mid_range_length(16, symbol - 16, 0x433221111, bits);
     return (1 << (symbol - 19)) + static_cast<int>(bits.read(symbol - 19));
   }
 
   CLINO_TEAMWORK static int read_length(int symbol, BackwardBits& bits) {
     if (symbol < 32) return 3 + symbol;
-    if (symbol < 43) return read_between(35, symbol - 32, 0x54433221111, bits);
+    if (symbol < 43) return read_mid_range_length(35, symbol - 32, 0x54433221111, bits);
     return 3 + (1 << (symbol - 36)) + static_cast<int>(bits.read(symbol - 36));
   }
 
-  StateTable<9> literals_;
-  StateTable<8> distances_;
-  StateTable<9> lengths_;
+  FseTable<9> literals_;
+  FseTable<8> distances_;
+  FseTable<9> lengths_;
 };
 
 }  // namespace clino::codecs

@@ -68,7 +68,7 @@ class Columns {
 // Converts rows of heights to fixed point. No other class here depends on the heights' type.
 class Reader {
  public:
-  Reader(const AnyHeights& heights, const Windows& windows)
+  Reader(const AnyHeights& heights, const FitWindows& windows)
       : heights_(heights),
         windows_(windows),
         columns_(intersection(grown(whole(size()), Reach{windows.columns, windows.rows}),
@@ -126,18 +126,18 @@ class Reader {
   }
 
   const AnyHeights& heights_;
-  Windows windows_;
+  FitWindows windows_;
   Rect columns_;  // the columns that are both stored and within reach of a window
 };
 
 template <Fit How>
-class Slider {
+class SlidingFit {
   using Solver = LeastSquares<How, Word>;
-  using OfHeights = typename Solver::OfHeights;
-  using OfLacking = typename Solver::OfLacking;
+  using HeightMoments = typename Solver::HeightMoments;
+  using LackingMoments = typename Solver::LackingMoments;
 
  public:
-  Slider(Reader& reader, const Solver& solver, const FixedPoint& fixed, int level)
+  SlidingFit(Reader& reader, const Solver& solver, const FixedPoint& fixed, int level)
       : reader_(reader),
         solver_(solver),
         windows_(solver.windows()),
@@ -174,14 +174,14 @@ class Slider {
     const Solver solver = solver_;  // a local copy need not be reloaded after each store
     const int reach = windows_.columns;
     const auto resolution = static_cast<float>(fixed_.resolution(level_));
-    OfHeights heights{};
-    OfLacking lacking{};
+    HeightMoments heights{};
+    LackingMoments lacking{};
     for (Index x = 0; x < 2 * reach; ++x) {
       heights.slide_right(heights_.at(x), {}, reach);
       if (MayLack) lacking.slide_right(lacking_.at(x), {}, reach);
     }
-    typename OfHeights::Column last_heights{};
-    typename OfLacking::Column last_lacking{};
+    typename HeightMoments::Column last_heights{};
+    typename LackingMoments::Column last_lacking{};
     for (Index x = 0; x < size_.width; ++x) {
       heights.slide_right(heights_.at(x + 2 * reach), last_heights, reach);
       last_heights = heights_.at(x);
@@ -192,10 +192,10 @@ class Slider {
         if ((lacking.of(0, 0) | entering.all[0]) != 0)
           lacking.slide_right(entering, last_lacking, reach);
         last_lacking = lacking_.at(x);
-        terms = solver.of_any(heights, lacking, centre, centres_.lacking[x + reach] == 0, x, row.y,
-                              resolution);
+        terms = solver.solve_any(heights, lacking, centre, centres_.lacking[x + reach] == 0, x,
+                                 row.y, resolution);
       } else {
-        terms = solver.of_whole(heights, centre, resolution);
+        terms = solver.solve_complete(heights, centre, resolution);
       }
       for (int k = 0; k < Terms<How>::count; ++k) row.terms[k][x] = terms.of[k];
     }
@@ -203,7 +203,7 @@ class Slider {
 
   Reader& reader_;
   const Solver& solver_;
-  const Windows& windows_;
+  const FitWindows& windows_;
   const FixedPoint& fixed_;
   int level_;
   Size size_;
@@ -212,8 +212,8 @@ class Slider {
   IntegerRow entering_{width_};
   IntegerRow leaving_{width_};
   IntegerRow centres_{width_};
-  Columns<typename OfHeights::Column> heights_{width_};
-  Columns<typename OfLacking::Column> lacking_{width_};
+  Columns<typename HeightMoments::Column> heights_{width_};
+  Columns<typename LackingMoments::Column> lacking_{width_};
   int rows_lacking_ = 0;  // how many of the rows that the windows span have lacking cells
 };
 
@@ -221,15 +221,15 @@ class Slider {
 // each level from the coarsest down to 0, and each pass overwrites the windows that fit its level.
 template <Fit How>
 void fit_all_levels(const Task& task, const UseFitRow& use) {
-  const Windows windows =
-      std::visit([&](const auto& heights) { return Windows(task.stencil, heights); }, task.heights);
+  const FitWindows windows = std::visit(
+      [&](const auto& heights) { return FitWindows(task.stencil, heights); }, task.heights);
   const LeastSquares<How, Word> solver(windows);
   const FixedPoint fixed(How, reach_of(task.stencil), task.step);
   Reader reader(task.heights, windows);
-  Slider<How>(reader, solver, fixed, 0).run(use);
+  SlidingFit<How>(reader, solver, fixed, 0).run(use);
   for (Word left = reader.levels_met == 0 ? 0 : reader.levels_met | 1; left != 0;) {
     const int level = std::bit_width(left) - 1;
-    Slider<How>(reader, solver, fixed, level).run(use);
+    SlidingFit<How>(reader, solver, fixed, level).run(use);
     left ^= Word{1} << level;
   }
 }

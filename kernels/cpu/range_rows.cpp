@@ -25,12 +25,12 @@ class RangeFinder {
       // Ranges are accumulated upwards from that shared row, and then downwards from it.
       running.assign(width_, {});
       for (Index k = stretch_; k-- > 0;) {
-        take_in(top + k - windows_.rows, running);
+        merge_row(top + k - windows_.rows, running);
         if (top + k < size_.height) std::ranges::copy(running, &upper_[k * width_]);
       }
       running.assign(width_, {});
       for (row.y = top; row.y < std::min(top + stretch_, size_.height); ++row.y) {
-        take_in(row.y + windows_.rows, running);
+        merge_row(row.y + windows_.rows, running);
         Range<Height>* columns = &upper_[(row.y - top) * width_];
         merge(columns, running.data(), width_);
         along_row(columns, row);
@@ -48,12 +48,12 @@ class RangeFinder {
     for (Index x = 0; x < count; ++x) ranges[x] = ranges[x].with(others[x]);
   }
 
-  void take_in(Index y, Ranges& running) const {
+  void merge_row(Index y, Ranges& running) const {
     const Rect line = intersection({-windows_.columns, y, width_, 1}, windows_.stored);
     if (line.empty()) return;
     const Height* cells = &heights_.cells.at(line.x, y);
     const Height nodata = heights_.nodata;
-    const Windows windows = windows_;
+    const FitWindows windows = windows_;
     Range<Height>* ranges = &running[line.x + windows_.columns];
     for (Index x = 0; x < line.width; ++x)
       ranges[x] = ranges[x].with(Range<Height>::of(cells[x], nodata, windows));
@@ -72,7 +72,7 @@ class RangeFinder {
   }
 
   const Heights<Height>& heights_;
-  Windows windows_;
+  FitWindows windows_;
   Size size_;
   Index width_;  // with the halo
   Index stretch_;

@@ -18,7 +18,7 @@ struct alignas(64) RunBuffer : std::array<float, run_length + float_lanes> {};
 // second computes the results, because a single loop would run out of registers.
 class GradientRun {
  public:
-  static constexpr bool on_ground = true;
+  static constexpr bool uses_metric = true;
 
   template <class Kind>
   HWY_INLINE GradientRun(const Kind& product, float nodata)
@@ -94,7 +94,7 @@ class GradientRun {
 template <class Kind>
 class DirectRun {
  public:
-  static constexpr bool on_ground =
+  static constexpr bool uses_metric =
       Kind::about.needs != Needs::heights && !Kind::about.summary.empty();
 
   HWY_INLINE DirectRun(const Kind& product, float nodata) : product_(product), nodata_(nodata) {}

@@ -97,7 +97,7 @@ class Kernel {
   // Constant, Interpolated or Listed.
   template <Reading How>
   HWY_INLINE void row(Index begin, Index end, Index y) {
-    if constexpr (Run::on_ground) {
+    if constexpr (Run::uses_metric) {
       if (metric_.patches != nullptr) return row_in_patches<How>(begin, end, y);
     }
     span<How>(begin, end, y, Constant{splat_metric<V>(metric_.of_row(y))});

@@ -25,7 +25,7 @@ using AnyAlignment = Layout<1, 8, 128, 1>;
 
 template <class T>
 bool fits_vectors(const View<T>& view) {
-  return view.width % Vectorised::columns == 0 && starts_vectors(view);
+  return view.width % Vectorised::columns == 0 && rows_are_aligned(view);
 }
 
 template <class Height>
@@ -179,20 +179,20 @@ CLINO_FORMULA bool may_have_fills(const Heights<Height>& heights,
   return largest >= heights.least_fill;
 }
 
-// What ordinary_block() did: stored nothing, stored final results, or stored and then mended them.
-enum class Done { nothing, at_once, and_mended };
+// What fast_block() did: stored nothing, stored final results, or stored and then mended them.
+enum class BlockOutcome { nothing, at_once, and_mended };
 
 // The fast path, with no branches between cells. It handles a full block that is clear of edges and
-// of listed patches. For any other block, it stores nothing and returns Done::nothing.
+// of listed patches. For any other block, it stores nothing and returns BlockOutcome::nothing.
 template <class Shape, bool InPatches, class Height, class Outputs>
-CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
-                                  Index y) {
+CLINO_FORMULA BlockOutcome fast_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
+                                      Index y) {
   const auto& [cells, halo, nodata, least_fill] = inputs.heights;
   const MetricView& metric = inputs.metric;
   bool ordinary = x + halo.left > 0 &&
                   x + Shape::columns < cells.width + (halo.right > 0 ? 1 : 0) && y + halo.top > 0 &&
                   y + Shape::rows < cells.height + (halo.bottom > 0 ? 1 : 0);
-  if (!whole_warp(ordinary)) return Done::nothing;
+  if (!whole_warp(ordinary)) return BlockOutcome::nothing;
 
   Line<Height, Shape::columns> lines[Shape::rows + 2];
   const Height* first = &cells.at(x, y - 1);
@@ -222,7 +222,7 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
     small &= squares < least_square;
   }
   if (!whole_warp(small)) {
-    if (!whole_warp(!may_have_fills(inputs.heights, lines))) return Done::nothing;
+    if (!whole_warp(!may_have_fills(inputs.heights, lines))) return BlockOutcome::nothing;
     Height sizes = 0;
 #pragma unroll
     for (const auto& line : lines) {
@@ -242,7 +242,7 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
   // needs cost more than it gains.
   constexpr bool mends = Shape::columns > 1 && !InPatches;
   const bool clear = whole_warp(ordinary);
-  if (!clear && (!mends || __activemask() != ~0U)) return Done::nothing;
+  if (!clear && (!mends || __activemask() != ~0U)) return BlockOutcome::nothing;
 #pragma unroll
   for (int r = 0; r < Shape::rows; ++r) {
     PatchRow<float> row;
@@ -261,14 +261,14 @@ CLINO_FORMULA Done ordinary_block(const Inputs<Height>& inputs, const Outputs& o
   if constexpr (mends) {
     if (!clear) mend_voids<Shape>(inputs, outputs, x, y);
   }
-  return clear ? Done::at_once : Done::and_mended;
+  return clear ? BlockOutcome::at_once : BlockOutcome::and_mended;
 }
 
 // The general path, which handles any block one row at a time. Each index is reflected into the
 // raster before it is used.
 template <class Shape, bool InPatches, class Height, class Outputs>
-CLINO_FORMULA void any_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
-                             Index y) {
+CLINO_FORMULA void general_block(const Inputs<Height>& inputs, const Outputs& outputs, Index x,
+                                 Index y) {
   const Heights<Height>& heights = inputs.heights;
   const View<const Height>& cells = heights.cells;
   const Halo& halo = heights.halo;

@@ -11,7 +11,7 @@
 namespace clino::cuda {
 
 template <Fit How, class Count, class Height, class Outputs>
-struct Strips {
+struct StripArguments {
   Heights<Height> heights;
   MetricView metric;
   LeastSquares<How, Count> solver;
@@ -67,19 +67,19 @@ CLINO_FORMULA void sum_in_warp(Sums& sums, int columns, Sums& of_warp) {
 
 // One thread's pass down its columns, at one level of FixedPoint.
 template <Fit How, class Count, class Height, class Outputs>
-class Descent {
+class StripPass {
   using Solver = LeastSquares<How, Count>;
   using Sum = typename Solver::Sum;
-  using OfHeights = typename Solver::OfHeights;
-  using OfLacking = typename Solver::OfLacking;
+  using HeightMoments = typename Solver::HeightMoments;
+  using LackingMoments = typename Solver::LackingMoments;
 
   struct alignas(16) Column {
-    alignas(16) typename OfHeights::Column heights;
-    typename OfLacking::Column lacking;
+    alignas(16) typename HeightMoments::Column heights;
+    typename LackingMoments::Column lacking;
   };
   struct alignas(16) OfWarp {
-    OfHeights heights;
-    OfLacking lacking;
+    HeightMoments heights;
+    LackingMoments lacking;
   };
 
  public:
@@ -93,8 +93,8 @@ class Descent {
     return sizeof(Column) + threads * thread_bytes + threads / warp_size * sizeof(OfWarp);
   }
 
-  CLINO_FORMULA Descent(const Strips<How, Count, Height, Outputs>& all, int level,
-                        unsigned long long& levels_met)
+  CLINO_FORMULA StripPass(const StripArguments<How, Count, Height, Outputs>& all, int level,
+                          unsigned long long& levels_met)
       : all_(all),
         windows_(all.solver.windows()),
         levels_met_(levels_met),
@@ -108,8 +108,8 @@ class Descent {
     idle_ = x_ >= right;
 #pragma unroll
     for (int k = 0; k < per_thread; ++k) {
-      if (windows_.has_column(x_ + k + windows_.columns)) stored_ |= 1U << k;
-      if (x_ + k >= left && x_ + k < right) own_ |= 1U << k;
+      if (windows_.has_column(x_ + k + windows_.columns)) stored_mask_ |= 1U << k;
+      if (x_ + k >= left && x_ + k < right) output_mask_ |= 1U << k;
       const int leaves =
           static_cast<int>(threadIdx.x) * per_thread + k - (2 * windows_.columns + 1);
       leaving_at_[k] = leaves < 0 ? 0 : place_of(leaves / per_thread, leaves % per_thread);
@@ -129,7 +129,7 @@ class Descent {
     const auto end_stored =
         static_cast<int>(min(windows_.stored.bottom() - top, Index{rows + reach}));
     const auto load_row = [&](int row) {
-      return load(first + row * stride, row >= first_stored && row < end_stored ? stored_ : 0);
+      return load(first + row * stride, row >= first_stored && row < end_stored ? stored_mask_ : 0);
     };
 
     // Load the first window's rows several at a time, as there is no other work to hide the
@@ -274,11 +274,11 @@ class Descent {
                             (warp - lane - 1) * warp_size * per_thread <= 2 * windows_.columns &&
                             warp_lacks[lane]);
     Cells centres{};
-    if (may_lack || How == Fit::mean) centres = load(&all_.heights.cells.at(x_, y), own_);
+    if (may_lack || How == Fit::mean) centres = load(&all_.heights.cells.at(x_, y), output_mask_);
     if (may_lack && all_.heights.least_fill < INFINITY) void_fills(centres);
 
     OfWarp window{};
-    typename OfHeights::Column leaving[per_thread];
+    typename HeightMoments::Column leaving[per_thread];
 #pragma unroll
     for (int k = 0; k < per_thread; ++k) {
       leaving[k] = column_at(leaving_at_[k]).heights;
@@ -293,7 +293,7 @@ class Descent {
       of_warp(warp).lacking = {};
     }
     __syncthreads();
-    if (own_ != 0)
+    if (output_mask_ != 0)
       may_lack ? finish<true>(window, leaving, centres, y)
                : finish<false>(window, leaving, centres, y);
     if (any_lack) __syncthreads();  // before the next row overwrites the lacking moments
@@ -305,7 +305,8 @@ class Descent {
   }
 
   template <bool MayLack>
-  CLINO_FORMULA void finish(OfWarp window, const typename OfHeights::Column (&leaving)[per_thread],
+  CLINO_FORMULA void finish(OfWarp window,
+                            const typename HeightMoments::Column (&leaving)[per_thread],
                             const Cells& centres, Index y) const {
 #pragma unroll 2
     for (unsigned warp = 0; warp < threadIdx.x / warp_size; ++warp) {
@@ -316,18 +317,18 @@ class Descent {
     if (MayLack) window.lacking.move_right(per_thread * static_cast<int>(threadIdx.x));
 
     Terms<How> terms[per_thread];
-    unsigned wanted = own_;
+    unsigned wanted = output_mask_;
 #pragma unroll
     for (int k = 0; k < per_thread; ++k) {
       const Height centre = centres.of[k];
       window.heights.slide_right(heights_[k], leaving[k], windows_.columns);
       if constexpr (MayLack) {
         slide_lacking(window, k);
-        terms[k] = all_.solver.of_any(window.heights, window.lacking, integer(centre), fits(centre),
-                                      x_ + k, y, resolution_);
+        terms[k] = all_.solver.solve_any(window.heights, window.lacking, integer(centre),
+                                         fits(centre), x_ + k, y, resolution_);
         if (terms[k].of[0] == for_a_coarser_level) wanted &= ~(1U << k);
       } else {
-        terms[k] = all_.solver.of_whole(window.heights, integer(centre), resolution_);
+        terms[k] = all_.solver.solve_complete(window.heights, integer(centre), resolution_);
       }
     }
     store(terms, wanted, y);
@@ -339,7 +340,8 @@ class Descent {
     if (How != Fit::mean && metric.patches != nullptr) {
 #pragma unroll
       for (int k = 0; k < per_thread; ++k)
-        cells[k] = fitted_cell(terms[k], metric.in_patch((own_ >> k & 1) != 0 ? x_ + k : x_, y));
+        cells[k] =
+            fitted_cell(terms[k], metric.in_patch((output_mask_ >> k & 1) != 0 ? x_ + k : x_, y));
     } else {
       const Metric own = metric.of_row(y);
 #pragma unroll
@@ -370,8 +372,8 @@ class Descent {
     });
   }
 
-  const Strips<How, Count, Height, Outputs>& all_;
-  const Windows& windows_;
+  const StripArguments<How, Count, Height, Outputs>& all_;
+  const FitWindows& windows_;
   unsigned long long& levels_met_;
   Height limit_;
   Height per_step_;
@@ -379,11 +381,12 @@ class Descent {
 
   Index x_;    // column of the thread's first result; it sums the columns a reach further right
   bool idle_;  // whether no window of the strip contains this thread's columns
-  unsigned own_ = 0;     // a bit for each column whose result this thread writes
-  unsigned stored_ = 0;  // a bit for each summed column that is within the task's cells or halo
+  unsigned output_mask_ = 0;  // a bit for each column whose result this thread writes
+  unsigned stored_mask_ =
+      0;  // a bit for each summed column that is within the task's cells or halo
   int leaving_at_[per_thread];
 
-  typename OfHeights::Column heights_[per_thread]{};
+  typename HeightMoments::Column heights_[per_thread]{};
   bool lacks_ = false;
 };
 

@@ -46,7 +46,7 @@ template <class Height>
 bool DeviceDecoder::start(Decoding& decoding, View<Height> heights, std::byte* scratch,
                           Staging& staging, cudaStream_t stream) {
   const PlacedBlock* blocks = blocks_.upload(decoding.blocks(), stream);
-  Trouble* trouble = trouble_.room_for(1);
+  DecodeProblems* trouble = trouble_.room_for(1);
   check(cudaMemsetAsync(trouble, 0, sizeof *trouble, stream), "clearing a flag");
 
   staging.make_room(Staging::usual_bytes);
@@ -68,7 +68,7 @@ template bool DeviceDecoder::start(Decoding&, View<float>, std::byte*, Staging&,
 template bool DeviceDecoder::start(Decoding&, View<double>, std::byte*, Staging&, cudaStream_t);
 
 bool DeviceDecoder::declined(cudaStream_t stream) const {
-  Trouble trouble{};
+  DecodeProblems trouble{};
   trouble_.fetch({&trouble, 1}, stream);
   return trouble.needs_the_cpu();
 }

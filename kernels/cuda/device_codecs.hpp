@@ -23,7 +23,7 @@ class DeviceDecoder {
 
  private:
   DeviceArray<codecs::PlacedBlock> blocks_;
-  DeviceArray<codecs::Trouble> trouble_;
+  DeviceArray<codecs::DecodeProblems> trouble_;
 };
 
 class DeviceEncoder {

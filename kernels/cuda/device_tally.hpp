@@ -18,11 +18,11 @@ class DeviceTally {
   // Computes a task, and counts its first plane.
   void compute_and_count(const Task& task, const MetricView& metric, cudaStream_t stream) {
     Word* words = cleared(stream);
-    const bool has_whole = compute_with_totals(task, metric, tally_->rules(), words, stream);
-    if (!has_whole) compute(task, metric, stream);
+    const bool first_row_done = compute_with_totals(task, metric, tally_->rules(), words, stream);
+    if (!first_row_done) compute(task, metric, stream);
     const Plane& plane = task.planes.front();
-    tally(plane.out.read_only(), plane.nodata, metric, *tally_, spans_.data(), words, has_whole,
-          stream);
+    tally(plane.out.read_only(), plane.nodata, metric, *tally_, spans_.data(), words,
+          first_row_done, stream);
   }
 
   void count(View<const float> cells, float nodata, const MetricView& metric, cudaStream_t stream) {

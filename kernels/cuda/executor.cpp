@@ -5,21 +5,21 @@ namespace clino::cuda {
 StreamExecutor::StreamExecutor(int gpu, std::span<std::byte> memory, Workspaces& workspaces)
     : gpu_(gpu), memory_(memory), workspaces_(workspaces) {
   check(cudaSetDevice(gpu_), "selecting the GPU");
-  own_ = workspaces.take();
-  own_->mirror.room_for(memory.size());
+  workspace_ = workspaces.take();
+  workspace_->mirror.room_for(memory.size());
 }
 
 // Waits for the stream: after an error elsewhere, copies may still be writing to memory that is
 // about to be freed.
 StreamExecutor::~StreamExecutor() {
   Releaser<cudaStreamSynchronize>()(stream());
-  workspaces_.add(std::move(own_));
+  workspaces_.add(std::move(workspace_));
 }
 
 template <class T>
 std::remove_const_t<T>* StreamExecutor::mirrored(T* host) const {
   return reinterpret_cast<std::remove_const_t<T>*>(
-      own_->mirror.data() + (reinterpret_cast<const std::byte*>(host) - memory_.data()));
+      workspace_->mirror.data() + (reinterpret_cast<const std::byte*>(host) - memory_.data()));
 }
 
 void StreamExecutor::pin() {
@@ -51,7 +51,7 @@ bool StreamExecutor::send(Heights<Height>& heights, std::byte* scratch) {
   if (decoding_) {
     constexpr int byte_of_a_nan = 0xFF;
     check(cudaMemsetAsync(mirrored(first), byte_of_a_nan, bytes, stream()), "clearing heights");
-    return own_->decoder.start(*decoding_, on_device, scratch, own_->staging, stream());
+    return workspace_->decoder.start(*decoding_, on_device, scratch, workspace_->staging, stream());
   }
   pin();
   check(cudaMemcpyAsync(mirrored(first), first, bytes, cudaMemcpyHostToDevice, stream()),
@@ -68,31 +68,31 @@ void StreamExecutor::start_with(const Task& task, const MetricField& metric,
                   ? std::make_unique<codecs::Decoding>(offload.blocks)
                   : nullptr;
   planes_.assign(task.planes.begin(), task.planes.end());
-  own_->tallies.resize(std::max(own_->tallies.size(), planes_.size()));
-  own_->weighted.resize(own_->tallies.size());
-  own_->encoders.resize(own_->tallies.size());
+  workspace_->tallies.resize(std::max(workspace_->tallies.size(), planes_.size()));
+  workspace_->weighted.resize(workspace_->tallies.size());
+  workspace_->encoders.resize(workspace_->tallies.size());
 
   // The small copies go first, since a copy from unpinned memory may wait for the stream.
-  const MetricView device_metric = own_->metric.upload(metric, stream());
+  const MetricView device_metric = workspace_->metric.upload(metric, stream());
   blanks_.assign(task.blanks.begin(), task.blanks.end());
-  const Rect* blanks = own_->blanks.upload(blanks_, stream());
+  const Rect* blanks = workspace_->blanks.upload(blanks_, stream());
   Index scratch_bytes = decoding_ ? decoding_->scratch_bytes() : 0;
   for (std::size_t k = 0; k < planes_.size(); ++k) {
     Plane& plane = planes_[k];
     const Offload::Output& stages = offload.outputs[k];
     plane.out.data = mirrored(plane.out.data);
-    if (plane.tally != nullptr) own_->tallies[k].upload(*plane.tally, stream());
+    if (plane.tally != nullptr) workspace_->tallies[k].upload(*plane.tally, stream());
     if (stages.weighs) {
-      own_->weighted[k].upload(*plane.tally, plane.out.size(), {metric.view(), task.step.in_metres},
-                               stream());
+      workspace_->weighted[k].upload(*plane.tally, plane.out.size(),
+                                     {metric.view(), task.step.in_metres}, stream());
     }
     if (stages.encoding)
       scratch_bytes = std::max(scratch_bytes, DeviceEncoder::scratch_bytes(*stages.encoding));
     if (offload.input == Input::finished_cells) copy(task.planes[k].out, plane.out);
   }
   // Reserve enough for later windows too, because reallocating waits for all work on the GPU.
-  std::byte* scratch =
-      own_->scratch.room_for(scratch_bytes, decoding_ ? 2 * offload.blocks.most_decoded_bytes : 0);
+  std::byte* scratch = workspace_->scratch.room_for(
+      scratch_bytes, decoding_ ? 2 * offload.blocks.most_decoded_bytes : 0);
 
   Task on_device = task;
   on_device.planes = planes_;
@@ -100,7 +100,8 @@ void StreamExecutor::start_with(const Task& task, const MetricField& metric,
               !std::visit([&](auto& heights) { return send(heights, scratch); }, on_device.heights);
   const bool computes = offload.input != Input::finished_cells && !declined_;
   const bool counts_first = computes && planes_.front().tally != nullptr && blanks_.empty();
-  if (counts_first) own_->tallies.front().compute_and_count(on_device, device_metric, stream());
+  if (counts_first)
+    workspace_->tallies.front().compute_and_count(on_device, device_metric, stream());
   if (computes && !counts_first) compute(on_device, device_metric, stream());
 
   for (std::size_t k = 0; k < planes_.size() && !declined_; ++k) {
@@ -108,20 +109,21 @@ void StreamExecutor::start_with(const Task& task, const MetricField& metric,
     const Offload::Output& stages = offload.outputs[k];
     blank(plane, blanks, std::ssize(blanks_), stream());
     if (plane.tally != nullptr && !(k == 0 && counts_first))
-      own_->tallies[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
+      workspace_->tallies[k].count(plane.out.read_only(), plane.nodata, device_metric, stream());
     if (stages.weighs) {
-      own_->weighted[k].gather(plane.out.read_only(), plane.nodata, device_metric,
-                               own_->tallies[k].spans(), stream());
+      workspace_->weighted[k].gather(plane.out.read_only(), plane.nodata, device_metric,
+                                     workspace_->tallies[k].spans(), stream());
     }
     if (stages.returns_cells) copy(plane.out, task.planes[k].out);
-    if (stages.encoding) own_->encoders[k].start(*stages.encoding, plane.out, scratch, stream());
+    if (stages.encoding)
+      workspace_->encoders[k].start(*stages.encoding, plane.out, scratch, stream());
   }
-  check(cudaEventRecord(own_->done.get(), stream()), "computing");
+  check(cudaEventRecord(workspace_->done.get(), stream()), "computing");
 }
 
 // A stream that has failed counts as finished, and wait() reports the error.
 bool StreamExecutor::finished() {
-  return cudaEventQuery(own_->done.get()) != cudaErrorNotReady;
+  return cudaEventQuery(workspace_->done.get()) != cudaErrorNotReady;
 }
 
 void StreamExecutor::wait() {
@@ -129,13 +131,13 @@ void StreamExecutor::wait() {
   // Waiting on the event puts the thread to sleep. A window without codecs finishes too soon for
   // that to pay, so the thread waits on the stream instead.
   const bool slow = offload_->uses_codecs();
-  check(slow ? cudaEventSynchronize(own_->done.get()) : cudaStreamSynchronize(stream()),
+  check(slow ? cudaEventSynchronize(workspace_->done.get()) : cudaStreamSynchronize(stream()),
         "computing");
-  declined_ = declined_ || (decoding_ && own_->decoder.declined(stream()));
+  declined_ = declined_ || (decoding_ && workspace_->decoder.declined(stream()));
   for (std::size_t k = 0; k < planes_.size() && !declined_; ++k) {
-    if (planes_[k].tally != nullptr) own_->tallies[k].fetch(stream());
-    declined_ = (offload_->outputs[k].weighs && !own_->weighted[k].fetch(stream())) ||
-                (offload_->outputs[k].encoding && own_->encoders[k].declined(stream()));
+    if (planes_[k].tally != nullptr) workspace_->tallies[k].fetch(stream());
+    declined_ = (offload_->outputs[k].weighs && !workspace_->weighted[k].fetch(stream())) ||
+                (offload_->outputs[k].encoding && workspace_->encoders[k].declined(stream()));
   }
   if (declined_) throw Declined();
 }
@@ -144,7 +146,7 @@ void StreamExecutor::store_blocks() {
   check(cudaSetDevice(gpu_), "selecting the GPU");
   for (std::size_t k = 0; k < planes_.size(); ++k) {
     if (const std::optional<Encoding>& encoding = offload_->outputs[k].encoding)
-      own_->encoders[k].store(*encoding, own_->staging, stream());
+      workspace_->encoders[k].store(*encoding, workspace_->staging, stream());
   }
 }
 

@@ -42,7 +42,7 @@ class StreamExecutor final : public OffloadExecutor {
   void wait() override;
   void store_blocks() override;
 
-  [[nodiscard]] cudaStream_t stream() const { return own_->stream.get(); }
+  [[nodiscard]] cudaStream_t stream() const { return workspace_->stream.get(); }
 
  private:
   template <class T>
@@ -56,7 +56,7 @@ class StreamExecutor final : public OffloadExecutor {
   std::span<std::byte> memory_;
   std::unique_ptr<std::byte, Releaser<cudaHostUnregister>> pinned_;  // null until first needed
   Workspaces& workspaces_;
-  std::unique_ptr<Workspace> own_;
+  std::unique_ptr<Workspace> workspace_;
 
   // The state of the current task.
   const Offload* offload_ = nullptr;

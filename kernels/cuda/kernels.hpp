@@ -37,10 +37,11 @@ void number_classes(View<float> cells, const TallyRules& rules, cudaStream_t str
 // Sets the plane to nodata within each of the `count` rectangles at `blanks`.
 void blank(const Plane& plane, const Rect* blanks, Index count, cudaStream_t stream);
 
-// Adds the cells to `words`, which have the layout of `shape`, a Tally on the host. `has_whole`
-// means that compute_with_totals() has already filled the first row, which is then left alone.
+// Adds the cells to `words`, which have the layout of `shape`, a Tally on the host.
+// `first_row_done` means that compute_with_totals() has already filled the first row, which is then
+// left alone.
 void tally(View<const float> cells, float nodata, const MetricView& metric, const Tally& shape,
-           const Span* spans, Word* words, bool has_whole, cudaStream_t stream);
+           const Span* spans, Word* words, bool first_row_done, cudaStream_t stream);
 
 // Runs `work` with one thread block for each item (see team.hpp). teams.cu instantiates it for each
 // Work of kernels/codecs/ and kernels/weighted_totals/.

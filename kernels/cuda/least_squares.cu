@@ -8,14 +8,14 @@ namespace {
 // for each level from the coarsest down to 0, and each pass overwrites the windows that fit its
 // level.
 template <Fit How, class Count, class Height, class Outputs>
-__global__ void __launch_bounds__(Descent<How, Count, Height, Outputs>::most_threads)
-    strips_kernel(const __grid_constant__ Strips<How, Count, Height, Outputs> all) {
+__global__ void __launch_bounds__(StripPass<How, Count, Height, Outputs>::most_threads)
+    strips_kernel(const __grid_constant__ StripArguments<How, Count, Height, Outputs> all) {
   __shared__ unsigned long long levels_met;
   if (threadIdx.x == 0) levels_met = 0;
   __syncthreads();
   unsigned long long left = 0;
   for (int level = 0, passes = 1;; ++passes) {
-    Descent(all, level, levels_met).run();
+    StripPass(all, level, levels_met).run();
     __syncthreads();
     if (passes == 1 && levels_met != 0) left = levels_met | 1;
     if (left == 0) return;
@@ -38,12 +38,12 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
                    cudaStream_t stream) {
   const auto outputs = outputs_of_fit<How>(task, Products());
   using Outputs = std::remove_const_t<decltype(outputs)>;
-  using Own = Descent<How, Count, Height, Outputs>;
+  using Own = StripPass<How, Count, Height, Outputs>;
   const auto kernel = strips_kernel<How, Count, Height, Outputs>;
 
   // Make strips wide enough that the lead-in columns, which give no results, are a small part of
   // each.
-  const Windows windows(task.stencil, heights);
+  const FitWindows windows(task.stencil, heights);
   const Size size = heights.cells.size();
   const Index lead = round_up(2 * windows.columns, Own::per_thread);
   const int most_shared = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
@@ -76,7 +76,7 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
        LeastSquares<How, Count>(windows),
        FixedPoint(How, reach_of(task.stencil), task.step),
        outputs,
-       std::ranges::all_of(task.planes, [](const Plane& one) { return starts_vectors(one.out); }),
+       std::ranges::all_of(task.planes, [](const Plane& one) { return rows_are_aligned(one.out); }),
        static_cast<int>(lead),
        {width, height}});
   check(cudaGetLastError(), "launching the least-squares kernel");
@@ -92,7 +92,7 @@ void fit_least_squares(const Task& task, Fit fit, const MetricView& metric, cuda
         if (fit == Fit::quadratic)
           return launch_strips<Fit::quadratic, Wide>(heights, task, metric, stream);
         if constexpr (std::is_same_v<Height, float>) {
-          if (LeastSquares<Fit::plane, std::uint32_t>::can_count(Windows(task.stencil, heights)))
+          if (LeastSquares<Fit::plane, std::uint32_t>::can_count(FitWindows(task.stencil, heights)))
             return launch_strips<Fit::plane, std::uint32_t>(heights, task, metric, stream);
         }
         launch_strips<Fit::plane, Wide>(heights, task, metric, stream);

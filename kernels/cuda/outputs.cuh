@@ -40,15 +40,15 @@ struct Output {
 // A tuple of Outputs. An Output with a null destination is not wanted, and is skipped. The Outputs
 // are members because nvcc lays out base classes differently for the host and the device.
 template <class... Outputs>
-struct Several {
+struct OutputTuple {
   template <class Visit>
   CLINO_FORMULA void for_each(Visit /*visit*/) const {}
 };
 
 template <class First, class... Rest>
-struct Several<First, Rest...> {
+struct OutputTuple<First, Rest...> {
   First first;
-  Several<Rest...> rest;
+  OutputTuple<Rest...> rest;
 
   template <class Visit>
   CLINO_FORMULA void for_each(Visit visit) const {
@@ -82,14 +82,14 @@ Output<Kind, Variant> output_for(const Task& task) {
 
 // Whether each row starts on a 16-byte boundary.
 template <class T>
-bool starts_vectors(const View<T>& view) {
+bool rows_are_aligned(const View<T>& view) {
   return view.stride * Index{sizeof(T)} % 16 == 0 &&
          reinterpret_cast<std::uintptr_t>(view.data) % 16 == 0;
 }
 
-// Returns a Several with an Output for each product in the list whose fit is `How`.
+// Returns a OutputTuple with an Output for each product in the list whose fit is `How`.
 template <Fit How>
-Several<> outputs_of_fit(const Task& /*task*/, ProductList<> /*left*/) {
+OutputTuple<> outputs_of_fit(const Task& /*task*/, ProductList<> /*left*/) {
   return {};
 }
 
@@ -97,8 +97,8 @@ template <Fit How, class First, class... Rest>
 auto outputs_of_fit(const Task& task, ProductList<First, Rest...> /*left*/) {
   const auto rest = outputs_of_fit<How>(task, ProductList<Rest...>());
   if constexpr (First::about.fit == How) {
-    return [&]<class... Others>(const Several<Others...>& others) {
-      return Several<Output<First>, Others...>{output_for<First>(task), others};
+    return [&]<class... Others>(const OutputTuple<Others...>& others) {
+      return OutputTuple<Output<First>, Others...>{output_for<First>(task), others};
     }(rest);
   } else {
     return rest;

@@ -16,7 +16,7 @@ constexpr int range_results = 512;
 template <class Height>
 struct Band {
   Heights<Height> heights;
-  Windows windows;
+  FitWindows windows;
   Index top;
   // For each row, the range of each column over the window's height. Starts a reach left of x = 0.
   View<Range<Height>> columns;
@@ -26,7 +26,7 @@ struct Band {
 template <class Height>
 __global__ void __launch_bounds__(range_threads)
     down_columns_kernel(const __grid_constant__ Band<Height> band) {
-  const Windows& windows = band.windows;
+  const FitWindows& windows = band.windows;
   const Index at = Index{blockIdx.x} * range_threads + threadIdx.x;
   if (at >= band.columns.width) return;
   const Index x = at - windows.columns;
@@ -101,7 +101,7 @@ __global__ void __launch_bounds__(range_threads)
 template <class Height>
 void launch_bands(const Heights<Height>& heights, const Task& task, cudaStream_t stream) {
   constexpr Index usual_cells = Index{1} << 24;
-  const Windows windows(task.stencil, heights);
+  const FitWindows windows(task.stencil, heights);
   const auto outputs = outputs_of_fit<Fit::range>(task, Products());
   const Size size = heights.cells.size();
   const Index width = size.width + 2 * windows.columns;

@@ -11,7 +11,7 @@ namespace {
 template <class Outputs>
 constexpr bool is_alone = true;
 template <class... Kinds>
-constexpr bool is_alone<Several<Kinds...>> = false;
+constexpr bool is_alone<OutputTuple<Kinds...>> = false;
 
 // Thread blocks per multiprocessor: as many as still leave each thread the registers that it needs.
 // More resident blocks keep more loads in flight, which hides memory latency.
@@ -31,12 +31,12 @@ __global__ void __launch_bounds__(Shape::threads, resident_blocks<Height, InPatc
   if (x >= cells.width || y >= cells.height) return;  // the grid is rounded up
 
   if constexpr (is_alone<Outputs> || std::is_same_v<Shape, Vectorised>) {
-    if (ordinary_block<Shape, InPatches>(inputs, outputs, x, y) != Done::nothing) return;
+    if (fast_block<Shape, InPatches>(inputs, outputs, x, y) != BlockOutcome::nothing) return;
   }
-  any_block<Shape, InPatches>(inputs, outputs, x, y);
+  general_block<Shape, InPatches>(inputs, outputs, x, y);
 }
 
-template <class Shape, bool OnGround = true, class Height, class Outputs>
+template <class Shape, bool UsesMetric = true, class Height, class Outputs>
 void launch(const Inputs<Height>& inputs, const Outputs& outputs, cudaStream_t stream) {
   constexpr Index max_grid_y = 65535;
   const Index across = ceil_div(inputs.heights.cells.width, Shape::block_width);
@@ -45,7 +45,7 @@ void launch(const Inputs<Height>& inputs, const Outputs& outputs, cudaStream_t s
   const dim3 grid(across, ceil_div(down, layers), layers);
   const dim3 threads(Shape::threads_across, Shape::threads_down);
   const auto kernel = inputs.metric.patches != nullptr
-                          ? stencil_kernel<Shape, OnGround, Height, Outputs>
+                          ? stencil_kernel<Shape, UsesMetric, Height, Outputs>
                           : stencil_kernel<Shape, false, Height, Outputs>;
   kernel<<<grid, threads, 0, stream>>>(inputs, outputs);
   check(cudaGetLastError(), "launching the stencil kernel");
@@ -79,7 +79,7 @@ bool launch_alone(const Inputs<Height>& inputs, const Task& task, bool aligned,
 // Launches the specialised kernel for two or three of slope, aspect and hillshade, each in its
 // first variant. Returns false, and does nothing, if the task asks for anything else.
 bool launch_usual_mix(const Inputs<float>& inputs, const Task& task, cudaStream_t stream) {
-  const Several<Output<Slope, 0>, Output<Aspect, 0>, Output<Hillshade, 0>> outputs{
+  const OutputTuple<Output<Slope, 0>, Output<Aspect, 0>, Output<Hillshade, 0>> outputs{
       output_for<Slope, 0>(task), output_for<Aspect, 0>(task), output_for<Hillshade, 0>(task)};
   const auto serves = [](const auto& output) {
     return output.out.data != nullptr && output.product.variant == 0 ? 1U : 0U;
@@ -98,7 +98,7 @@ void run(const Inputs<Height>& inputs, const Task& task, ProductList<Kinds...> /
   for (const Plane& plane : task.planes) aligned = aligned && fits_vectors(plane.out);
   if ((launch_alone<Kinds>(inputs, task, aligned, stream) || ...)) return;
 
-  const Several<Output<Kinds>...> outputs{output_for<Kinds>(task)...};
+  const OutputTuple<Output<Kinds>...> outputs{output_for<Kinds>(task)...};
   if constexpr (std::is_same_v<Height, float>) {
     if (aligned && launch_usual_mix(inputs, task, stream)) return;
     if (aligned) return launch<Vectorised>(inputs, outputs, stream);

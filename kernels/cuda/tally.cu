@@ -153,10 +153,10 @@ void launch_totals(Arguments arguments, Index pieces, cudaStream_t stream) {
 }  // namespace
 
 void tally(View<const float> cells, float nodata, const MetricView& metric, const Tally& shape,
-           const Span* spans, Word* words, bool has_whole, cudaStream_t stream) {
+           const Span* spans, Word* words, bool first_row_done, cudaStream_t stream) {
   if (cells.size().cells() == 0) return;
   const Arguments arguments{cells, nodata, metric, shape.rules(), words, spans};
-  if (!has_whole)
+  if (!first_row_done)
     launch_totals<false>(arguments, ceil_div(cells.width, stretch) * cells.height, stream);
   launch_totals<true>(arguments, std::ssize(shape.spans()), stream);
   if (shape.rules().bins_per_unit > 0) {

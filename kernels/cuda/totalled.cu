@@ -26,7 +26,7 @@ struct Totalled {
 
 // Forwards a thread's results to `output`, and keeps a copy of each full row of them in `values`.
 // Single cells, which come from mend_voids(), are not kept.
-struct Keeper {
+struct RetainingOutput {
   const Output<Slope, 0>& output;
   float (&values)[thread_cells];
   mutable int kept = 0;
@@ -54,13 +54,14 @@ __global__ void __launch_bounds__(Shape::threads, 4)
     for (int turn = 0; turn < all.turns; ++turn, y += Shape::block_height) {
       const bool inside = x < out.width && y < out.height;
       float values[thread_cells];
-      Done done = Done::nothing;
+      BlockOutcome done = BlockOutcome::nothing;
       if (inside) {
-        done = ordinary_block<Shape, false>(all.inputs, Keeper{all.output, values}, x, y);
-        if (done == Done::nothing) any_block<Shape, false>(all.inputs, all.output, x, y);
+        done = fast_block<Shape, false>(all.inputs, RetainingOutput{all.output, values}, x, y);
+        if (done == BlockOutcome::nothing)
+          general_block<Shape, false>(all.inputs, all.output, x, y);
       }
       warp.sync();  // other threads may have mended this thread's results
-      if (done != Done::at_once) {
+      if (done != BlockOutcome::at_once) {
 #pragma unroll
         for (int r = 0; r < Shape::rows; ++r) {
           float4 four{NAN, NAN, NAN, NAN};

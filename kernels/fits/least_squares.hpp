@@ -22,19 +22,19 @@ class LeastSquares {
  public:
   static constexpr int degree = How == Fit::quadratic ? 2 : 1;
   using Sum = std::uint64_t;
-  using OfHeights = Moments<degree, Sum>;
-  using OfLacking = Moments<2 * degree, Count>;
+  using HeightMoments = Moments<degree, Sum>;
+  using LackingMoments = Moments<2 * degree, Count>;
 
   // A lacking cell counts as 1. A valid height that is too large for the level counts as
   // `too_large`, which exceeds any sum of 1s, so the total tells the two cases apart.
   static constexpr Count too_large = Count{1} << (4 * sizeof(Count));
 
-  static bool can_count(const Windows& windows) {
+  static bool can_count(const FitWindows& windows) {
     return sizeof(Count) == 8 || (degree <= 1 && std::max(windows.columns, windows.rows) < 128);
   }
 
-  explicit LeastSquares(const Windows& windows) : windows_(windows) {
-    typename OfLacking::Column column{};
+  explicit LeastSquares(const FitWindows& windows) : windows_(windows) {
+    typename LackingMoments::Column column{};
     for (int y = -windows.rows; y <= windows.rows; ++y) column.slide_down(1, 0, windows.rows);
     for (int x = -windows.columns; x <= windows.columns; ++x)
       full_.slide_right(column, {}, windows.columns);
@@ -55,12 +55,12 @@ class LeastSquares {
     }
   }
 
-  [[nodiscard]] CLINO_INLINE const Windows& windows() const { return windows_; }
+  [[nodiscard]] CLINO_INLINE const FitWindows& windows() const { return windows_; }
 
   // Returns the terms of a window that lacks no cells. The terms are then orthogonal, so each is a
   // single sum times a constant. Only Fit::mean uses `centre`.
-  [[nodiscard]] CLINO_INLINE Terms<How> of_whole(const OfHeights& z, Sum centre,
-                                                 float resolution) const {
+  [[nodiscard]] CLINO_INLINE Terms<How> solve_complete(const HeightMoments& z, Sum centre,
+                                                       float resolution) const {
     Sum sums[Terms<How>::count];
     if constexpr (How != Fit::mean) {
       sums[0] = z.of(1, 0);
@@ -82,11 +82,12 @@ class LeastSquares {
 
   // Returns the terms of the window centred on (x, y), which may lack cells. The first term is NaN
   // if there is no answer, and for_a_coarser_level if a height is too large.
-  [[nodiscard]] CLINO_INLINE Terms<How> of_any(const OfHeights& z, const OfLacking& lacking,
-                                               Sum centre, bool has_centre, Index x, Index y,
-                                               float resolution) const {
+  [[nodiscard]] CLINO_INLINE Terms<How> solve_any(const HeightMoments& z,
+                                                  const LackingMoments& lacking, Sum centre,
+                                                  bool has_centre, Index x, Index y,
+                                                  float resolution) const {
     const Count lack = lacking.of(0, 0);
-    if (lack == 0) return of_whole(z, centre, resolution);
+    if (lack == 0) return solve_complete(z, centre, resolution);
     if (lack >= too_large) return {{for_a_coarser_level}};
     if (!has_centre || windows_.is_blank(x, y, static_cast<int>(lack))) return none();
 
@@ -176,7 +177,7 @@ class LeastSquares {
     bool determined = true;
     CLINO_UNROLL
     for (int a = 0; a < size; ++a) {
-      determined &= rows[a][a] > least_own_share * count(2 * i_of[a], 2 * j_of[a]);
+      determined &= rows[a][a] > min_pivot_ratio * count(2 * i_of[a], 2 * j_of[a]);
       rows[a][a] = 1 / rows[a][a];
       CLINO_UNROLL
       for (int b = a + 1; b < size; ++b) {
@@ -197,9 +198,9 @@ class LeastSquares {
     return terms;
   }
 
-  Windows windows_;
-  OfLacking full_{};      // the moments of a window in which every cell counts as 1
-  Terms<How> per_sum_{};  // the constants by which of_whole() multiplies its sums
+  FitWindows windows_;
+  LackingMoments full_{};  // the moments of a window in which every cell counts as 1
+  Terms<How> per_sum_{};   // the constants by which solve_complete() multiplies its sums
 };
 
 }  // namespace clino

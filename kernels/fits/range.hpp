@@ -21,7 +21,7 @@ struct alignas(2 * sizeof(Height)) Range {
 
   // Returns the range of one cell. A void gives an empty range, or an infinite range if voids are
   // to blank every window that holds them.
-  CLINO_INLINE static Range of(Height height, Height nodata, const Windows& windows) {
+  CLINO_INLINE static Range of(Height height, Height nodata, const FitWindows& windows) {
     const Height instead = windows.blank_beside_voids ? endless : -endless;
     const bool valid = is_valid(height, nodata);
     return {valid ? -height : instead, valid ? height : instead};
@@ -33,7 +33,7 @@ struct alignas(2 * sizeof(Height)) Range {
   }
 
   // Returns highest - lowest for the window centred on (x, y), or NaN if that cell has no answer.
-  [[nodiscard]] CLINO_INLINE float term(bool has_centre, const Windows& windows, Index x,
+  [[nodiscard]] CLINO_INLINE float term(bool has_centre, const FitWindows& windows, Index x,
                                         Index y) const {
     const bool blank = !has_centre || highest == endless || windows.is_blank(x, y, 0);
     return blank ? not_a_number<float> : static_cast<float>(highest + depth);

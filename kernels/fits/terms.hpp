@@ -35,7 +35,7 @@ constexpr Reach reach_of(const Stencil& stencil) {
 }
 
 // The shape of the --over window around each of a task's cells, and its edge and void rules.
-struct Windows {
+struct FitWindows {
   int columns;  // how far a window reaches on each side of its centre
   int rows;
   bool blank_at_edges;
@@ -43,7 +43,7 @@ struct Windows {
   Rect stored;  // the task's cells and their halo; the raster has no others within reach
 
   template <class Height>
-  Windows(const Stencil& stencil, const Heights<Height>& heights)
+  FitWindows(const Stencil& stencil, const Heights<Height>& heights)
       : columns(static_cast<int>(reach_of(stencil).columns)),
         rows(static_cast<int>(reach_of(stencil).rows)),
         blank_at_edges(stencil.edges == Edges::nodata),

@@ -23,7 +23,7 @@ class Gathering {
     const WeightedCell* weighted;
     const Batch* batches;
     const Span* spans;
-    Word* words;  // word_count() words, zeroed
+    Word* words;          // word_count() words, zeroed
     std::uint8_t* bytes;  // byte_room() bytes
   };
 
@@ -31,7 +31,7 @@ class Gathering {
   template <class Run>
   void gather(View<const float> cells, float nodata, const MetricView& metric, const Memory& memory,
               Run run) const {
-    const Scene scene{cells, nodata, metric, tally_.rules(), memory.weighted, memory.words};
+    const KernelData scene{cells, nodata, metric, tally_.rules(), memory.weighted, memory.words};
     const Index count = std::ssize(weighted_);
     run(WeightWork{scene, count}, ceil_div(count, WeightWork::team_size));
     run(HistogramWork{scene, memory.spans, memory.batches, memory.bytes,

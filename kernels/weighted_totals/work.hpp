@@ -14,7 +14,7 @@ using namespace teams;
 enum { is_declined, bytes_used, first_sum };
 
 // The inputs and outputs that WeightWork and HistogramWork share.
-struct Scene {
+struct KernelData {
   View<const float> cells;
   float nodata;
   MetricView metric;
@@ -28,7 +28,7 @@ struct Scene {
   [[nodiscard]] CLINO_TEAMWORK Word weight_at(Index x, Index y) const {
     return rules.weight_of(area_at(x, y, metric, rules));
   }
-  CLINO_TEAMWORK void decline() const { raise_to(words[is_declined], 1); }
+  CLINO_TEAMWORK void decline() const { atomic_max(words[is_declined], 1); }
 };
 
 // Adds each weighted cell to the sums of its tally row. Each sum is 128 bits, held in two words.
@@ -37,7 +37,7 @@ struct WeightWork {
   static constexpr int team_size = 256;
   struct Shared {};
 
-  Scene scene;
+  KernelData scene;
   Index count;
 
   static constexpr Index row_start(Index row, const TallyRules& rules) {
@@ -58,7 +58,7 @@ struct WeightWork {
     if (value != value || cell.weight == 0) return;
     const auto add_to = [&](int place, Int128 amount) {
       Word* both = scene.words + row_start(cell.row, scene.rules) + Index{2} * place;
-      if (place < sum::values) return raise_to(both[0], static_cast<Word>(amount));
+      if (place < sum::values) return atomic_max(both[0], static_cast<Word>(amount));
       const Word high = add_with_carry(both[0], both[1], static_cast<Word>(amount),
                                        static_cast<Word>(amount >> 64));
       if (place == sum::squares && high >> 63 != 0) scene.decline();
@@ -105,7 +105,7 @@ struct HistogramWork {
     Word start;
   };
 
-  Scene scene;
+  KernelData scene;
   const Span* spans;
   const Batch* batches;
   std::uint8_t* bytes;
@@ -117,7 +117,7 @@ struct HistogramWork {
     Index first = count(team, shared, batch, -beyond_any_bin - bins);
     for (int turn = 0; first != beyond_any_bin; ++turn) {
       if (turn == most_turns) return one(team, [&] { scene.decline(); });
-      spread(team, bins, [&](int k) { shared.low[k] = shared.high[k] = 0; });
+      parallel_for(team, bins, [&](int k) { shared.low[k] = shared.high[k] = 0; });
       const Index next = count(team, shared, batch, first);
       write(team, shared, batch.row, first);
       first = next;
@@ -133,11 +133,11 @@ struct HistogramWork {
     const auto width = static_cast<std::uint32_t>(scene.cells.width);
     for (std::uint32_t k = batch.cells.begin + member; k < batch.cells.end; k += team_size)
       use(scene.value_at(k % width, k / width), scene.weight_at(k % width, k / width));
-    constexpr int abreast = 32;  // the number of members that share a span
-    for (std::uint32_t k = batch.spans.begin + member / abreast; k < batch.spans.end;
-         k += team_size / abreast) {
+    constexpr int members_per_span = 32;  // the number of members that share a span
+    for (std::uint32_t k = batch.spans.begin + member / members_per_span; k < batch.spans.end;
+         k += team_size / members_per_span) {
       const Span span = spans[k];
-      for (int x = member % abreast; x < span.length; x += abreast)
+      for (int x = member % members_per_span; x < span.length; x += members_per_span)
         use(scene.value_at(span.x + x, span.y), scene.weight_at(span.x + x, span.y));
     }
     for (std::uint32_t k = batch.weighted.begin + member; k < batch.weighted.end; k += team_size) {

@@ -222,5 +222,16 @@ TEST(TextFiles, AreNotLeftToGdalInsideAVrt) {
   EXPECT_THAT(refusal_of(vrt), AllOf(HasSubstr("dem.asc"), HasSubstr("line 7")));
 }
 
+TEST(TextGrids, KeepTheScaleAndOffsetThatGdalStoresBesideThem) {
+  const Folder folder;
+  write_dem(folder / "dem.tif", Raster<double>({4, 4}, 30));
+  translate(folder / "dem.tif", folder / "dem.asc",
+            {"-of", "AAIGrid", "-a_scale", "0.5", "-a_offset", "1000"});
+  EXPECT_EQ(stats(folder / "dem.asc", {.questions = {.measure = {"elevation"}}})
+                .measures.at(0)
+                .statistics.mean,
+            1015);
+}
+
 }  // namespace
 }  // namespace clino::testing

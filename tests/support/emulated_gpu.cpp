@@ -74,7 +74,7 @@ class EmulatedExecutor final : public OffloadExecutor {
     const View<Height> out{const_cast<Height*>(cells.data), cells.width, cells.height,
                            cells.stride};
     fill_cells(out.part(grown(whole(out.size()), heights.halo)), not_a_number<Height>);
-    Trouble trouble{};
+    DecodeProblems trouble{};
     decoding.decode(scratch.data(), decoding.blocks().data(), &trouble, out,
                     [](const auto& work, Index items) { run_on_host(work, items); });
     return !trouble.needs_the_cpu();
