@@ -51,7 +51,8 @@ void declare(CLI::App& command, const OptionDescription& option, Options& option
 class Parser {
  public:
   Parser() {
-    program_.set_version_flag("--version", "clino " + std::string(version()));
+    program_.set_version_flag(
+        "--version", [] { return fmt::format("clino {}\nGDAL {}", version(), gdal_version()); });
     program_.footer(footer());
     program_.require_subcommand(0, 1);
     for (const Command& command : commands()) declare_command(command);
@@ -73,6 +74,8 @@ class Parser {
     if (command.get_name() == "describe") return {.help = description_as(format_)};
     if (command.get_name() == "devices") {
       arguments_.command = Arguments::Command::devices;
+    } else if (command.get_name() == "compare") {
+      arguments_.command = Arguments::Command::compare;
     } else {
       complete_job(command);
     }
@@ -98,7 +101,7 @@ class Parser {
       if (hint.empty()) refuse("There is no command " + first);
       throw UsageError("There is no command " + first + hint);
     }
-    known = {"-q", "--quiet", "--json", "--progress", "-h", "--help", "--version"};
+    known = {"-q", "--quiet", "--json", "--progress", "--tolerance", "-h", "--help", "--version"};
     for (const OptionDescription& option : options_) known.push_back("--" + option.name);
     for (const std::string& word : words) {
       if (word == "--") return;
@@ -120,6 +123,7 @@ class Parser {
     switch (command.kind) {
       case Command::Kind::product: declare_job(added, true); break;
       case Command::Kind::stats: declare_job(added, false); break;
+      case Command::Kind::compare: declare_comparison(added, command); break;
       case Command::Kind::gdaldem: break;  // main() handles gdaldem before this parser runs
       case Command::Kind::devices:
         added.add_flag("--json", arguments_.json, json_option().help);
@@ -130,6 +134,28 @@ class Parser {
             ->required()
             ->check(CLI::IsMember(command.first_words));
     }
+  }
+
+  void declare_comparison(CLI::App& added, const Command& command) {
+    added
+        .add_option("RASTERS", arguments_.inputs,
+                    "A and B. The exit status is 0 if they are equal, and 3 if not")
+        ->type_name("")
+        ->expected(2)
+        ->required();
+    for (const OptionDescription& option : command.options) {
+      if (option.name == "tolerance") {
+        added.add_option("--tolerance", arguments_.tolerance, help_of(option))
+            ->type_name(option.value);
+      } else if (!option.value.empty()) {
+        OptionDescription shown = option;
+        shown.commands = {command.name};
+        shown.heading = "Options";
+        declare(added, shown, arguments_.options);
+      }
+    }
+    added.add_flag("-q,--quiet", arguments_.quiet, "Print nothing if they are equal");
+    added.add_flag("--json", arguments_.json, json_option().help);
   }
 
   void declare_job(CLI::App& command, bool writes) {

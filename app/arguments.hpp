@@ -8,7 +8,7 @@
 namespace clino::app {
 
 struct Arguments {
-  enum class Command { help, product, stats, devices };
+  enum class Command { help, product, stats, compare, devices };
 
   Command command = Command::help;
   std::string help;  // the text to print for --help, --version or describe
@@ -16,6 +16,7 @@ struct Arguments {
   std::vector<std::string> inputs;
   std::string output;
   Options options;
+  double tolerance = 0;  // of compare
   bool json = false;
   bool quiet = false;
 };

@@ -31,7 +31,8 @@ const char* const input_help =
     "INPUT is any raster that GDAL reads, or a text grid; or tiles, as files, a folder or "
     "@list.txt";
 
-const char* const output_help = "An OUTPUT that ends with / gets a file for each tile";
+const char* const output_help =
+    "An OUTPUT that ends with / gets a file for each tile, and - is a pipe";
 
 const char* const examples = R"(  clino slope dem.tif slope.tif
   clino slope dem.tif slope.tif --units percent --edges extrapolate
@@ -44,7 +45,8 @@ const char* const examples = R"(  clino slope dem.tif slope.tif
   clino slope tiles/ slope_tiles/ --resume
   clino slope dem.tif slope.tif --device cuda --check --json)";
 
-const char* const exit_statuses = "0 done, 1 failed, 2 wrong usage, 3 --check found a difference.";
+const char* const exit_statuses =
+    "0 done, 1 failed, 2 wrong usage, 3 --check or compare found a difference.";
 
 OptionDescription quiet_option() {
   return {.name = "quiet",
@@ -90,6 +92,20 @@ std::vector<Command> commands() {
   for (const ProductName& one : products())
     all.push_back(job_command(product, one.name, one.summary));
   all.push_back(job_command(stats, "stats", "Statistics of the slope; writes no raster"));
+  all.push_back({compare,
+                 "compare",
+                 "A B",
+                 "Whether two rasters, or two folders of them, hold the same cells",
+                 {{.name = "tolerance",
+                   .value = "T",
+                   .help = "The largest difference that counts as equal",
+                   .default_value = "0",
+                   .heading = quiet_option().heading}}});
+  std::ranges::copy_if(library_options(), std::back_inserter(all.back().options),
+                       [](const OptionDescription& option) {
+                         return option.name == "threads" || option.name == "config";
+                       });
+  all.back().options.insert(all.back().options.end(), {quiet_option(), json_option()});
   all.push_back({gdaldem, "gdaldem", "MODE ...", "gdaldem's own flags and results"});
   all.back().first_words = {"slope", "aspect",    "hillshade",   "TRI",
                             "TPI",   "roughness", "color-relief"};

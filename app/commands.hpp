@@ -11,7 +11,7 @@
 namespace clino::app {
 
 struct Command {
-  enum class Kind { product, stats, gdaldem, devices, describe };
+  enum class Kind { product, stats, compare, gdaldem, devices, describe };
 
   Kind kind;
   std::string name;

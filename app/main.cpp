@@ -2,12 +2,14 @@
 #include <cstdlib>
 #include <iostream>
 #include <span>
+#include <sstream>
 
 #include "app/arguments.hpp"
 #include "app/console.hpp"
 #include "app/gdaldem.hpp"
 #include "app/messages.hpp"
 #include "app/tables.hpp"
+#include "clino/compare.hpp"
 #include "core/platform/process.hpp"
 
 namespace clino::app {
@@ -43,11 +45,15 @@ Report compute(const Arguments& arguments, const Console& console) {
 ExitStatus run_job(const Arguments& arguments, const Console& console) {
   tune_process(arguments.options.execution, arguments.inputs);
   const OutputOptions& output = arguments.options.output;
-  const bool pipes =
-      arguments.output == "/vsistdout/" || arguments.options.questions.report == "/vsistdout/" ||
-      std::ranges::any_of(output.also, [](const Also& one) { return one.path == "/vsistdout/"; });
+  const auto is_stdout = [](const std::string& path) {
+    return path == "-" || path == "/vsistdout/";
+  };
+  const bool pipes = is_stdout(arguments.output) || is_stdout(arguments.options.questions.report) ||
+                     std::ranges::any_of(output.also, is_stdout, &Also::path);
   if (pipes && arguments.json)
-    throw UsageError("--json needs standard output to itself, so it cannot go with /vsistdout/.");
+    throw UsageError(
+        "--json needs standard output to itself, so no output can be - or /vsistdout/.", {},
+        ErrorCode::conflicting_options);
   // Tiles that run concurrently each need a work queue to the GPU. Each queue takes 13 ms to open,
   // so more queues are requested only for a folder of tiles.
   if (arguments.output.ends_with('/') && !pipes)
@@ -70,10 +76,28 @@ ExitStatus run_job(const Arguments& arguments, const Console& console) {
   return passed ? done : check_failed;
 }
 
+ExitStatus run_comparison(const Arguments& arguments, const Console& console) {
+  tune_process(arguments.options.execution, arguments.inputs);
+  Comparison found;
+  console.follow(arguments.quiet, [&](const Progress& progress) {
+    found = compare(arguments.inputs.at(0), arguments.inputs.at(1), arguments.tolerance,
+                    arguments.options.execution, progress);
+    return Report();
+  });
+  if (arguments.json) {
+    std::cout << to_json(found) << "\n";
+  } else if (!arguments.quiet || !found.equal()) {
+    std::istringstream lines(to_text(found));
+    for (std::string line; std::getline(lines, line);) std::cout << printable(line) << "\n";
+  }
+  return found.equal() ? done : check_failed;
+}
+
 ExitStatus run(const Arguments& arguments, const Console& console) {
   switch (arguments.command) {
     case Arguments::Command::product:
     case Arguments::Command::stats: return run_job(arguments, console);
+    case Arguments::Command::compare: return run_comparison(arguments, console);
     case Arguments::Command::devices:
       std::cout << (arguments.json ? devices_json(devices()) : device_list(devices()));
       return done;

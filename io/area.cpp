@@ -174,6 +174,14 @@ std::optional<std::string> resolve_area(Dem& dem, const OpenOptions& how) {
   return failure;
 }
 
+Rect cells_in_box(Dem grid, const InputOptions& options) {
+  Warnings none;
+  const Progress unasked;
+  if (const auto failure = resolve_area(grid, {options, North::grid, false, none, unasked}))
+    throw InputError(*failure, "bbox");
+  return grid.area.value();
+}
+
 Georeference place_of(const Dem& dem, const Rect& cells) {
   Georeference place = dem.place;
   place.size = cells.size();

@@ -38,4 +38,7 @@ std::unique_ptr<Zones> zones_for_area(std::unique_ptr<Zones> zones, const Dem& d
 // cross the seam, so that it leaves out the widest gap between the parts.
 Rect bounding(std::vector<Rect> parts, Index period = 0);
 
+// The cells that the options' bbox overlaps. Throws InputError if there are none.
+Rect cells_in_box(Dem grid, const InputOptions& options);
+
 }  // namespace clino

@@ -55,9 +55,10 @@ Dem open_dem(const Input& input, const OpenOptions& how) {
   dem.files = file.survey.files;
   require_area(dem, how);
   const Rect all = whole(dem.place.size);
-  const auto wanted = dem.area && intersection(*dem.area, all) == *dem.area
-                          ? std::optional(intersection(grown(*dem.area, how.reach(dem)), all))
-                          : std::nullopt;
+  const auto wanted =
+      dem.area && intersection(*dem.area, all) == *dem.area
+          ? std::optional(intersection(grown(*dem.area, how.reach ? how.reach(dem) : Reach()), all))
+          : std::nullopt;
   auto source = std::make_unique<GdalSource>(std::move(file), dem.wrap_columns, dem.height_rules,
                                              how.warnings, std::nullopt, wanted);
   dem.step.zero += source->base() * dem.step.in_unit;

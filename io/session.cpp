@@ -1,5 +1,6 @@
 #include "io/session.hpp"
 
+#include "gdal/calls.hpp"
 #include "gdal/session.hpp"
 
 namespace clino {
@@ -22,6 +23,10 @@ Report JobSession::report_of(const std::function<Report()>& job) {
 
 void JobSession::take_secrets_from(std::vector<std::string>& texts) const {
   session_->clean(texts);
+}
+
+std::string linked_gdal_version() {
+  return text_of(GDALVersionInfo("RELEASE_NAME"));
 }
 
 std::string hide_secrets_of(const std::vector<std::string>& words, std::string text) {

@@ -41,4 +41,6 @@ std::string remote_fingerprint(const std::string& path);
 // Removes from `report` the secrets known to this thread's session, if it has one.
 void take_secrets_from(Report& report);
 
+std::string linked_gdal_version();
+
 }  // namespace clino

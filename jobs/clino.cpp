@@ -41,6 +41,10 @@ std::string without_secrets_of(const std::vector<std::string>& words, std::strin
   return hide_secrets_of(words, std::move(text));
 }
 
+std::string gdal_version() {
+  return linked_gdal_version();
+}
+
 Devices devices() {
   GpuSearch gpus = find_gpus();
   return {cpu::target_name(), usable_cores(), std::move(gpus.found), std::move(gpus.why_none)};

@@ -7,6 +7,7 @@
 #include "io/open_dem.hpp"
 #include "io/session.hpp"
 #include "io/tiles/listing.hpp"
+#include "jobs/open_input.hpp"
 #include "jobs/report.hpp"
 #include "jobs/tiles/folder_job.hpp"
 
@@ -31,7 +32,7 @@ Report run_in_one_pass(const Input& input, const std::function<Dem()>& open, con
     refuse_forgotten_output(input, dem, request.main().path);
   job.stage_summaries();
 
-  const Region region = terrain.region(cells_wanted(dem));
+  const Region region = terrain.region(job.cells_to_compute());
   if (!backend) {
     const SourceLayout layout = region.source->layout();
     const auto stored =
@@ -74,12 +75,7 @@ Report run_any(const Input& input, const Request& request, const DevicePolicy& d
   if (!request.main().path.empty()) {
     if (std::optional<Dem> dem = open_sole_grid(sets, request, warnings))
       return run_in_one_pass(input, [&] { return std::move(*dem); }, request, devices, warnings);
-    throw InputError(
-        fmt::format(
-            "{}, so they make no one raster; name a folder as the output, ending with a slash{}.",
-            sets[1].difference_from_first_grid,
-            sets[1].has_another_crs ? ", or give --crs if they are mislabelled" : ""),
-        "crs");
+    refuse_several_grids(sets, "name a folder as the output, ending with a slash");
   }
   if (!sets.front().unopened.empty()) throw InputError(sets.front().unopened.front());
   return run_tile_by_tile(std::move(sets), request, devices, warnings);
@@ -89,7 +85,13 @@ Report run_any(const Input& input, const Request& request, const DevicePolicy& d
 
 Report run_file_job(const Input& input, const Request& request, const DevicePolicy& devices) {
   return JobSession(request.options).report_of([&] {
-    return timed(name_of(input), [&] { return run_any(input, request, devices); });
+    return timed(name_of(input), [&] {
+      const OpenedInput opened(input, request.options.progress);
+      Report report;
+      opened.run([&] { report = run_any(opened.get(), request, devices); });
+      opened.rename_in(report);
+      return report;
+    });
   });
 }
 

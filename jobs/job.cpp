@@ -1,6 +1,7 @@
 #include "jobs/job.hpp"
 
 #include "core/contract.hpp"
+#include "io/area.hpp"
 #include "jobs/pass.hpp"
 #include "jobs/report.hpp"
 
@@ -11,11 +12,18 @@ Job::Job(const OpenTerrain& terrain, OpenedZones zones, Warnings& warnings,
     : terrain_(terrain),
       warnings_(warnings),
       zones_(std::move(zones)),
-      commit_(InputFiles({std::move(more_inputs), terrain.dem().files, zones_.files,
-                          files_of_crs(terrain.options().input.crs)})) {}
+      more_inputs_(std::move(more_inputs)) {}
+
+Commit& Job::commit() {
+  std::call_once(commit_made_, [this] {
+    commit_.emplace(InputFiles({std::move(more_inputs_), terrain_.dem().files, zones_.files,
+                                files_of_crs(terrain_.options().input.crs)}));
+  });
+  return *commit_;
+}
 
 void Job::stage_summaries() {
-  summaries_.emplace(terrain_.request(), terrain_.dem(), commit_, warnings_);
+  summaries_.emplace(terrain_.request(), terrain_.dem(), commit(), warnings_);
 }
 
 Backend& Job::backend() const {
@@ -27,6 +35,18 @@ Totals& Job::totals() {
   const std::scoped_lock lock(mutex_);
   if (!totals_) totals_ = terrain_.new_totals();
   return *totals_;
+}
+
+Rect Job::cells_to_compute() const {
+  const Rect area = cells_wanted(terrain_.dem());
+  const Options& options = terrain_.options();
+  const bool only_zones = options.questions.zones_only && zones_.zones &&
+                          terrain_.request().main().path.empty() && options.output.preview.empty();
+  std::optional<std::vector<Rect>> parts = only_zones ? zones_.zones->occupied() : std::nullopt;
+  if (!parts) return area;
+  for (Rect& part : *parts) part = intersection(part, area);
+  std::erase_if(*parts, [](const Rect& part) { return part.empty(); });
+  return parts->empty() ? Rect{area.x, area.y, 1, 1} : bounding(std::move(*parts));
 }
 
 void Job::compute(const Region& region, std::vector<Output> outputs, const Progress& progress) {
@@ -57,7 +77,7 @@ Report Job::report() {
 void Job::publish(Report& report) {
   if (!passed()) return;
   if (summaries_) summaries_->finish(report, warnings_);
-  commit_.publish(terrain_.options().progress);
+  if (commit_) commit_->publish(terrain_.options().progress);
   report.warnings = warnings_.all();
 }
 

@@ -23,10 +23,14 @@ class Job {
 
   // Stages the report file and the preview, so that an unwritable one is refused before computing.
   void stage_summaries();
-  void use(std::unique_ptr<Backend> backend) { backend_ = std::move(backend); }
+  void use(std::shared_ptr<Backend> backend) { backend_ = std::move(backend); }
 
   // Runs one pass. Its files are then ready to publish, and its totals are added to the job's.
   void compute(const Region& region, std::vector<Output> outputs, const Progress& progress);
+
+  // The cells that the job needs: the terrain's area, or only the part of it under the zones if
+  // nothing else is asked.
+  [[nodiscard]] Rect cells_to_compute() const;
 
   // Records the device and the thread count that a part of the job used, for the report.
   void note_run(const DeviceUsed& device, int threads);
@@ -40,7 +44,7 @@ class Job {
   void publish(Report& report);
 
   [[nodiscard]] Backend& backend() const;
-  [[nodiscard]] Commit& commit() { return commit_; }
+  [[nodiscard]] Commit& commit();
   [[nodiscard]] Warnings& warnings() const { return warnings_; }
   [[nodiscard]] const OpenedZones& zones() const { return zones_; }
   [[nodiscard]] Totals& totals();
@@ -53,9 +57,11 @@ class Job {
   const OpenTerrain& terrain_;
   Warnings& warnings_;
   OpenedZones zones_;
-  Commit commit_;
+  std::vector<InputFile> more_inputs_;
+  std::once_flag commit_made_;
+  std::optional<Commit> commit_;  // made when it is first needed, which for arrays is seldom
   std::optional<SummaryFiles> summaries_;
-  std::unique_ptr<Backend> backend_;
+  std::shared_ptr<Backend> backend_;
   Checker checker_;
 
   std::mutex mutex_;

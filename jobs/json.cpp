@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "clino/compare.hpp"
 #include "clino/names.hpp"
 #include "clino/report.hpp"
 #include "io/output/table.hpp"
@@ -83,6 +84,28 @@ void add_distribution(Json& json, const Distribution& distribution) {
 
 }  // namespace
 
+std::string to_json(const Comparison& comparison) {
+  Json json{{"equal", comparison.equal()},
+            {"max_difference", comparison.cells > 0 ? Json(comparison.max_difference) : Json()},
+            {"cells_over", comparison.cells_over},
+            {"nodata_mismatches", comparison.nodata_mismatches},
+            {"cells", comparison.cells},
+            {"tolerance", comparison.tolerance},
+            {"worst", Json()},
+            {"mismatches", comparison.mismatches}};
+  if (const auto& cell = comparison.worst) {
+    json["worst"] = {{"file", cell->file.empty() ? Json() : Json(cell->file)},
+                     {"band", cell->band},
+                     {"column", cell->column},
+                     {"row", cell->row},
+                     {"x", cell->x.value_or(NAN)},
+                     {"y", cell->y.value_or(NAN)},
+                     {"a", cell->a},
+                     {"b", cell->b}};
+  }
+  return dumped(json, 2);
+}
+
 std::string to_json(const Report& report) {
   Json json{{"product", report.product},
             {"input", report.input},
@@ -96,7 +119,7 @@ std::string to_json(const Report& report) {
             {"north", report.north ? Json(name_of(*report.north)) : Json()},
             {"device", name_of(report.device)},
             {"device_name", report.device_name},
-            {"threads", report.threads},
+            {"threads", report.threads > 0 ? Json(report.threads) : Json()},
             {"seconds", report.seconds},
             {"warnings", report.warnings},
             {"statistics", json_of(report.statistics)}};

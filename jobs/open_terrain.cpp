@@ -11,19 +11,17 @@ namespace clino {
 OpenTerrain::OpenTerrain(std::shared_ptr<const Dem> dem, const Request& asked, Warnings& warnings)
     : dem_(std::move(dem)), request_(asked.resolved(*dem_, warnings)) {}
 
-Region OpenTerrain::region(const Rect& cells) const {
+Region OpenTerrain::region(const Rect& cells, Source& source) const {
   const Dem& dem = *dem_;
-  Region region{.source = {dem_, dem.source.get()},
-                .cells = cells,
-                .threads = threads_of(options().execution),
-                .memory = options().execution.memory};
+  Region region{
+      .source = {dem_, &source}, .cells = cells, .threads = threads_of(options().execution)};
   if (dem.area || cells != whole(dem.place.size)) {
     region.source = std::make_shared<AreaSource>(
-        *dem.source, cells, request_.reach(),
+        source, cells, request_.reach(),
         [&dem](const Rect& area) { return !dem.clip || touches_clip(dem, area); });
   }
-  if (auto* blocks = dynamic_cast<StoredSource*>(dem.source.get())) {
-    region.stored = [blocks, raster = dem.source->layout().extent()](const Rect& area) {
+  if (auto* blocks = dynamic_cast<StoredSource*>(&source)) {
+    region.stored = [blocks, raster = source.layout().extent()](const Rect& area) {
       return blocks->stored_across_edge(area, raster);
     };
   }

@@ -26,7 +26,7 @@ struct Region {
   std::shared_ptr<Source> source;  // covers the rectangle, and can read the halo around it
   Rect cells;
   int threads = 1;
-  std::optional<Index> memory;
+  std::optional<Index> memory_share;  // if other passes run beside this one
   PassMemory* buffers = nullptr;
   decltype(Pipeline::stored) stored;
 
@@ -54,7 +54,10 @@ class OpenTerrain {
 
   // Returns a region that reads `cells` from the DEM's source, with the options' threads and
   // memory.
-  [[nodiscard]] Region region(const Rect& cells) const;
+  [[nodiscard]] Region region(const Rect& cells) const { return region(cells, *dem_->source); }
+
+  // The same, read through another source of the same heights.
+  [[nodiscard]] Region region(const Rect& cells, Source& source) const;
 
   // Returns an Output, with empty totals, for each of `products`, which come from the request.
   // Their files are georeferenced by `place`.

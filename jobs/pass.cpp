@@ -40,10 +40,11 @@ Plan plan_for(Job& job, const OpenTerrain& terrain, const Region& region,
               const std::vector<Output>& outputs) {
   PlanRequest request =
       plan_request(job, terrain, outputs, region.source->layout(), region.threads);
-  request.memory = region.memory;
+  request.memory_share = region.memory_share;
   require_room_for_zones(job.zones().zones.get(), terrain.options());
   const Plan plan = make_plan(request);
-  if (terrain.options().execution.memory && plan.resident_bytes > region.memory) {
+  if (terrain.options().execution.memory &&
+      plan.resident_bytes > region.memory_share.value_or(*request.memory)) {
     job.warnings().add(
         fmt::format("{} cannot be done in less than about {}, which is over --memory.",
                     terrain.dem().name, readable_bytes(plan.resident_bytes)));
@@ -76,6 +77,7 @@ PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector
   // threads, which need as many slots as they would if the cells came back.
   PlanRequest request{.source = source,
                       .threads = threads,
+                      .memory = options.execution.memory,
                       .planes = 0,
                       .other_bytes = job.preview() != nullptr ? job.preview()->bytes() : 0,
                       .writes_in_order = false,
@@ -134,14 +136,16 @@ Pass::Pass(Job& job, const OpenTerrain& terrain, Region region, std::vector<Outp
 
 void Pass::connect_outputs() {
   std::vector<Target>& targets = pipeline_.targets;
-  Commit& commit = region_.commit != nullptr ? *region_.commit : job_.commit();
+  const auto commit = [&]() -> Commit& {
+    return region_.commit != nullptr ? *region_.commit : job_.commit();
+  };
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
     const Output& output = outputs_[k];
     Target& target = targets[k];
     target.totals = output.totals.get();
     Sink* sink = output.array;
     writers_.push_back(
-        output.file ? std::make_unique<RasterWriter>(*output.file, plan_, commit, job_.warnings())
+        output.file ? std::make_unique<RasterWriter>(*output.file, plan_, commit(), job_.warnings())
                     : nullptr);
     if (output.file) {
       sink = &writers_.back()->sink();

@@ -123,11 +123,15 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
 
 Report timed(const std::string& input, const std::function<Report()>& job) {
   const auto start = std::chrono::steady_clock::now();
+  Report report;
+  explain_system_errors(input, [&] { report = job(); });
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return report;
+}
+
+void explain_system_errors(const std::string& input, const std::function<void()>& action) {
   try {
-    Report report = job();
-    report.seconds =
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    return report;
+    action();
   } catch (const std::bad_alloc&) {
     throw Error(
         fmt::format("There is not enough memory for {}; try fewer --threads, or convert it to a "

@@ -25,4 +25,7 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found, 
 // as an Error that names the input.
 Report timed(const std::string& input, const std::function<Report()>& job);
 
+// The same, without the timing.
+void explain_system_errors(const std::string& input, const std::function<void()>& action);
+
 }  // namespace clino

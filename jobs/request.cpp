@@ -123,6 +123,10 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
   }
 }
 
+std::string as_output(const std::string& path) {
+  return path == "-" ? std::string(standard_output) : path;
+}
+
 ProductRequest product_request(const Product& product, const std::vector<double>& classes,
                                const std::vector<std::string>& colours) {
   ProductRequest request{&product, checked_breaks(classes, product)};
@@ -141,7 +145,11 @@ Request checked_request(const Product& product, const Options& options, Scope sc
           "percentiles");
   ProductRequest main = product_request(product, options.questions.classes, options.output.colors);
   main.cells = main_cell_format(product, !main.breaks.empty(), options.output);
-  return {options, {main}};
+  Request request{options, {main}};
+  request.shapes = {hold_if_geojson(request.options.questions.zones, "zones"),
+                    hold_if_geojson(request.options.input.clip, "clip")};
+  request.options.questions.report = as_output(options.questions.report);
+  return request;
 }
 
 }  // namespace
@@ -149,36 +157,38 @@ Request checked_request(const Product& product, const Options& options, Scope sc
 Request raster_request(const Product& product, const std::string& output, const Options& options) {
   Request request = checked_request(product, options, Scope::rasters);
   if (output.empty()) throw OutputError("The output has no name.");
-  request.products.front().path = output;
+  request.products.front().path = as_output(output);
   for (const Also& also : options.output.also) {
     require(!also.path.empty(), "--also needs PRODUCT=FILE.", "also");
     const Product& other = product_named(also.product);
     require_over_is_possible(other, options.stencil);
     ProductRequest& added = request.products.emplace_back(product_request(other, {}, {}));
     added.cells = also_cell_format(other, options.output);
-    added.path = also.path;
+    added.path = as_output(also.path);
   }
-  require_distinct(request.products, options);
+  require_distinct(request.products, request.options);
   choose_formats(request.products, options.output);
   return request;
 }
 
 Request stats_request(const Options& options) {
   Request request = checked_request(product_named("slope"), options, Scope::files);
-  require_distinct(request.products, options);
+  require_distinct(request.products, request.options);
   request.with_distribution = true;
   return request;
 }
 
-Request array_request(const std::vector<std::string>& products, const Options& options) {
+Request array_request(const std::vector<std::string>& products, const Options& options,
+                      bool may_be_elevation) {
+  const auto named = may_be_elevation ? measure_named : product_named;
   require(!products.empty(), "Name a product.");
-  Request request = checked_request(product_named(products.front()), options, Scope::files);
+  Request request = checked_request(named(products.front()), options, Scope::files);
   request.products.front().cells.rounding_step = 0;  // a hillshade is rounded to Byte only in files
   for (std::size_t k = 1; k < products.size(); ++k) {
     require(std::ranges::count(products, products[k]) == 1,
             fmt::format("{} is asked for twice.", products[k]));
     require_over_is_possible(
-        *request.products.emplace_back(ProductRequest{&product_named(products[k])}).product,
+        *request.products.emplace_back(ProductRequest{&named(products[k])}).product,
         options.stencil);
   }
   return request;

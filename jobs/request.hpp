@@ -8,6 +8,7 @@
 #include "core/product.hpp"
 #include "io/colour.hpp"
 #include "io/input/dem.hpp"
+#include "io/memory_file.hpp"
 #include "io/output/format.hpp"
 #include "jobs/workload.hpp"
 
@@ -33,10 +34,14 @@ struct Request {
   std::vector<ProductRequest> products;
   bool with_distribution = false;
 
+  // Zones and clips that were given as GeoJSON. The options have the paths of these instead.
+  std::vector<std::shared_ptr<MemoryFile>> shapes;
+
   [[nodiscard]] const ProductRequest& main() const { return products.front(); }
   // Returns every product that the job computes, including those only for --where and --measure.
   [[nodiscard]] std::vector<const Product*> planes() const;
   [[nodiscard]] bool has_questions() const;
+  [[nodiscard]] bool has_totals() const { return has_questions() || with_distribution; }
   [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
 
   // Returns a copy with any --over distance converted to the DEM's cells. reach(), workload() and
@@ -50,7 +55,8 @@ struct Request {
 // before a file is opened.
 Request raster_request(const Product& product, const std::string& output, const Options& options);
 Request stats_request(const Options& options);
-Request array_request(const std::vector<std::string>& products, const Options& options);
+Request array_request(const std::vector<std::string>& products, const Options& options,
+                      bool may_be_elevation = false);
 
 // Whether the path ends with a slash, or is an existing folder other than a Zarr store.
 bool is_folder(const std::string& path);

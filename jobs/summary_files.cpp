@@ -6,6 +6,7 @@
 #include "io/report/recognition.hpp"
 #include "io/report/text_report.hpp"
 #include "io/session.hpp"
+#include "io/spool.hpp"
 #include "jobs/describe.hpp"
 
 namespace clino {
@@ -101,6 +102,8 @@ void SummaryFiles::finish(const Report& report, Warnings& warnings) {
     Report complete = report;
     complete.warnings = warnings.all();
     take_secrets_from(complete);
+    if (is_spooled(complete.input)) complete.input = "-";
+    complete.threads = 0;  // so that the file is the same whatever the machine has
     return report_file_->write(to_json(complete) + "\n");
   }
   const std::vector<ZoneReport> all{as_one_zone(report)};

@@ -19,7 +19,7 @@ endif()
 if(CLINO_HAS_CUDA)
   target_sources(clino_kernels PRIVATE
     cuda/backend.cpp cuda/device_codecs.cpp cuda/executor.cpp cuda/on_device.cpp
-    cuda/cellwise.cu cuda/least_squares.cu cuda/range.cu cuda/stencil.cu
+    cuda/batch.cu cuda/cellwise.cu cuda/least_squares.cu cuda/range.cu cuda/stencil.cu
     cuda/tally.cu cuda/teams.cu cuda/totalled.cu)
   # The static runtime looks for the driver only when asked, so one binary runs with or without.
   target_link_libraries(clino_kernels PRIVATE CUDA::cudart_static)

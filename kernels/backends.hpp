@@ -23,8 +23,8 @@ std::unique_ptr<Backend> make_cuda_backend(int gpu);
 // data pointer is null is computed into scratch memory. If `classes` has any breaks, the values of
 // the first plane are replaced by their class numbers. Throws UsageError if an array is not in the
 // GPU's memory, and DeviceError if CUDA fails.
-void compute_on_device(Task task, const MetricField& metric, const TallyRules& classes,
-                       CUstream_st* stream);
+void compute_on_device(Task task, const MetricField& metric, const BatchLayers& layers,
+                       const TallyRules& classes, CUstream_st* stream);
 
 // Allocates `cells` floats on the GPU and passes them to `fill`, which queues work on the default
 // stream. Returns the memory once that work has finished.

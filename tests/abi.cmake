@@ -3,7 +3,7 @@
 # headers only gained something new, leave it. Then put the pair that the failure prints here.
 set(recorded "2 8d86a5601e65eb56647ee1c91d0833d535bd8f66")
 
-file(GLOB headers ${SOURCE}/include/clino/*.hpp)
+file(GLOB headers ${SOURCE}/include/clino/*.hpp ${SOURCE}/include/clino.h)
 foreach(header IN LISTS headers)
   file(READ ${header} text)
   string(REGEX REPLACE "//[^\n]*|[ \n]" "" text "${text}")

@@ -13,11 +13,19 @@ namespace clino {
 namespace {
 
 using Names = std::vector<std::string>;
-using AnyArray = nb::ndarray<nb::ro, nb::ndim<2>>;
-using FloatArray = nb::ndarray<float, nb::ndim<2>, nb::c_contig>;
-using MaskArray = std::optional<nb::ndarray<const bool, nb::ndim<2>, nb::device::cpu>>;
+// Arrays have two dimensions, or three for a batch.
+using AnyArray = nb::ndarray<nb::ro>;
+using FloatArray = nb::ndarray<float>;
+using MaskArray = std::optional<nb::ndarray<const bool, nb::device::cpu>>;
 using Four = std::array<Index, 4>;
 using At = std::optional<std::tuple<Index, Index, Four>>;
+
+template <class Array>
+std::size_t rows_axis_of(const Array& array) {
+  if (array.ndim() != 2 && array.ndim() != 3)
+    throw UsageError("An array must have two or three dimensions.");
+  return array.ndim() - 2;
+}
 
 // Converts a Python array to the view and the placement that the engine takes. If `at` is given,
 // the array includes a halo, which the view excludes.
@@ -35,15 +43,23 @@ std::pair<HeightView, std::optional<Placement>> view_of(const AnyArray& array,
               : code == Code::Int ? HeightView::Kind::signed_integer
                                   : HeightView::Kind::unsigned_integer;
   view.cell_bytes = static_cast<int>(array.itemsize());
-  view.height = static_cast<Index>(array.shape(0));
-  view.width = static_cast<Index>(array.shape(1));
-  view.row_stride = array.stride(0);
-  view.column_stride = array.stride(1);
+  const std::size_t rows = rows_axis_of(array);
+  view.height = static_cast<Index>(array.shape(rows));
+  view.width = static_cast<Index>(array.shape(rows + 1));
+  view.row_stride = array.stride(rows);
+  view.column_stride = array.stride(rows + 1);
+  view.layers = rows > 0 ? static_cast<Index>(array.shape(0)) : 1;
+  view.layer_stride = rows > 0 ? array.stride(0) : 0;
+  if (view.layers > 1 && view.layer_stride == 0 && array.size() > 0)
+    throw UsageError("The layers of a batch cannot be one and the same.");
   view.nodata = options.input.nodata;
   if (mask) {
+    if (rows_axis_of(*mask) != rows || mask->size() != array.size())
+      throw UsageError("The mask's shape is not the heights'.");
     view.mask = mask->data();
-    view.mask_row_stride = mask->stride(0);
-    view.mask_column_stride = mask->stride(1);
+    view.mask_row_stride = mask->stride(rows);
+    view.mask_column_stride = mask->stride(rows + 1);
+    view.mask_layer_stride = rows > 0 ? mask->stride(0) : 0;
   }
   if (!at) return {view, std::nullopt};
 
@@ -60,9 +76,14 @@ std::pair<HeightView, std::optional<Placement>> view_of(const AnyArray& array,
 std::vector<ResultView> results_in(const std::vector<FloatArray>& all, const HeightView& heights) {
   std::vector<ResultView> views;
   for (const FloatArray& out : all) {
-    if (Size(out.shape(1), out.shape(0)) != Size(heights.width, heights.height))
+    const std::size_t rows = rows_axis_of(out);
+    if (Size(out.shape(rows + 1), out.shape(rows)) != Size(heights.width, heights.height) ||
+        (rows > 0 ? static_cast<Index>(out.shape(0)) : 1) != heights.layers)
       throw UsageError("The results' shape is not the heights'.");
-    views.push_back({out.data()});
+    if (out.stride(rows + 1) != 1 && heights.width > 1 && out.size() > 0)
+      throw UsageError("The results need whole rows.");
+    views.push_back(
+        {out.data(), heights.height > 1 ? out.stride(rows) : 0, rows > 0 ? out.stride(0) : 0});
   }
   return views;
 }
@@ -73,51 +94,58 @@ std::vector<const Product*> products_named(const Names& names) {
   return products;
 }
 
-std::string on_host(const Names& products, const AnyArray& heights, const MaskArray& mask,
-                    const std::vector<FloatArray>& out, const Grid& grid, const At& at,
-                    const Settings& settings) {
-  Options options = options_of(settings);
-  options.progress = relay(Py_None);
-  const auto [view, placement] = view_of(heights, options, at, mask);
-  if (placement) options.execution = single_threaded_by_default(options.execution);
+// A request for products of arrays on one grid. It is checked once, and serves any number of calls.
+struct ArrayCall {
+  Request request;
+  Grid grid;
+};
+
+// Returns the warnings that the grid does not have already, and the report if there is a check to
+// judge.
+std::pair<std::vector<std::string>, std::string> on_host(const ArrayCall& call,
+                                                         const AnyArray& heights,
+                                                         const MaskArray& mask,
+                                                         const std::vector<FloatArray>& out,
+                                                         const At& at) {
+  const auto [view, placement] = view_of(heights, call.request.options, at, mask);
+  const std::vector<ResultView> results = results_in(out, view);
+  const Progress progress = relay(Py_None);
   const WithoutGil released;
-  return to_json(run_array_job(array_request(products, options), view, results_in(out, view), grid,
-                               placement));
+  Report report = run_array_job(call.request, view, results, call.grid, placement, progress);
+  std::erase_if(report.warnings, [&](const std::string& one) {
+    return std::ranges::count(call.grid.state().warnings, one) > 0;
+  });
+  return {report.warnings, report.check ? to_json(report) : ""};
 }
 
-void on_stream(const Names& products, const AnyArray& heights, const std::vector<FloatArray>& out,
-               const Grid& grid, const At& at, const Settings& settings, std::uintptr_t stream) {
-  const Options options = options_of(settings);
-  const auto [view, placement] = view_of(heights, options, at);
+void on_stream(const ArrayCall& call, const AnyArray& heights, const std::vector<FloatArray>& out,
+               const At& at, std::uintptr_t stream) {
+  const auto [view, placement] = view_of(heights, call.request.options, at);
   const WithoutGil released;
-  queue_array_job(array_request(products, options), view, results_in(out, view), grid, placement,
+  queue_array_job(call.request, view, results_in(out, view), call.grid, placement,
                   std::bit_cast<CUstream_st*>(stream));
 }
 
-nb::ndarray<float, nb::ndim<2>> in_new_memory(const std::string& product, const AnyArray& heights,
-                                              const Grid& grid, const At& at,
-                                              const Settings& settings) {
-  const Options options = options_of(settings);
-  const auto placed = view_of(heights, options, at);
+nb::ndarray<float> in_new_memory(const ArrayCall& call, const AnyArray& heights, const At& at) {
+  const auto placed = view_of(heights, call.request.options, at);
   const HeightView& view = placed.first;
   using Memory = std::shared_ptr<float>;
   Memory memory;
   {
     const WithoutGil released;
-    memory = fill_on_gpu(heights.device_id(), view.width * view.height, [&](float* out) {
-      queue_array_job(array_request({product}, options), view, std::array{ResultView{out}}, grid,
-                      placed.second, nullptr);
-    });
+    memory =
+        fill_on_gpu(heights.device_id(), view.width * view.height * view.layers, [&](float* out) {
+          queue_array_job(call.request, view, std::array{ResultView{out}}, call.grid, placed.second,
+                          nullptr);
+        });
   }
   const nb::capsule owner(new Memory(memory),
                           [](void* held) noexcept { delete static_cast<Memory*>(held); });
-  return {memory.get(),
-          {static_cast<std::size_t>(view.height), static_cast<std::size_t>(view.width)},
-          owner,
-          {},
-          nb::dtype<float>(),
-          nb::device::cuda::value,
-          heights.device_id()};
+  const std::array shape{static_cast<std::size_t>(view.layers),
+                         static_cast<std::size_t>(view.height),
+                         static_cast<std::size_t>(view.width)};
+  return {memory.get(), heights.ndim(),     &shape[3 - heights.ndim()], owner,
+          nullptr,      nb::dtype<float>(), nb::device::cuda::value,    heights.device_id()};
 }
 
 // A DataArray's coordinates and attributes, as _native.pyi describes them.
@@ -235,9 +263,17 @@ void define_arrays(nb::module_& module) {
   const auto or_none = nb::arg().none();
   define_grid(module);
   define_stats(module);
-  module.def("on_host", on_host, arg, arg, or_none, nb::arg().noconvert(), arg, or_none, arg);
-  module.def("on_stream", on_stream, arg, arg, nb::arg().noconvert(), arg, or_none, arg, arg);
-  module.def("in_new_memory", in_new_memory, arg, arg, arg, or_none, arg);
+  const auto make = [](ArrayCall* self, const Names& products, const Grid& grid,
+                       const Settings& settings, bool in_parts) {
+    Options options = options_of(settings);
+    if (in_parts) options.execution = single_threaded_by_default(options.execution);
+    new (self) ArrayCall{array_request(products, options), grid};
+  };
+  nb::class_<ArrayCall>(module, "ArrayCall")
+      .def("__init__", make)
+      .def("on_host", on_host, arg, or_none, nb::arg().noconvert(), or_none)
+      .def("on_stream", on_stream, arg, nb::arg().noconvert(), or_none, arg)
+      .def("in_new_memory", in_new_memory, arg, or_none);
   module.def("may_stay_on_gpu", [](const Settings& settings, int gpu) {
     return may_stay_on_gpu(options_of(settings), names_a_gpu(settings), gpu);
   });

@@ -22,12 +22,8 @@ namespace clino {
 
 namespace nb = nanobind;
 
-using Settings = std::vector<std::pair<std::string, std::string>>;
-
 inline Options options_of(const Settings& settings) {
-  Options options;
-  for (const auto& [name, value] : settings) set_option(options, name, value);
-  return options;
+  return with_settings({}, settings);
 }
 
 // Whether the user chose a particular GPU, as "cuda:0" does. Plain "cuda" leaves the choice open.
@@ -73,5 +69,6 @@ inline Answer answer_of(const Report& report, AreaUnit unit) {
 }
 
 void define_arrays(nb::module_& module);
+void define_terrain(nb::module_& module);
 
 }  // namespace clino

@@ -55,7 +55,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
         raise_if<TilesError>(error, "TilesError") || raise_if<UsageError>(error, "UsageError") ||
         raise_if<InputError>(error, "InputError") || raise_if<OutputError>(error, "OutputError") ||
         raise_if<DeviceError>(error, "DeviceError") || raise_if<Cancelled>(error, "Cancelled") ||
-        raise_if<Error>(error, "Error"));
+        raise_if<Error>(error, error.code() == ErrorCode::check_failed ? "CheckError" : "Error"));
   }
 }
 
@@ -74,7 +74,7 @@ void define_options(nb::module_& module) {
       all.append(nb::make_tuple(about.name, about.value, about.help, about.default_value,
                                 about.repeats, about.commands,
                                 scopes.at(static_cast<std::size_t>(option.scope)),
-                                option.group == OptionGroup::questions));
+                                option.group == OptionGroup::questions, about.is_for_reading));
     }
     return all;
   });
@@ -169,6 +169,7 @@ NB_MODULE(_native, module) {
   define_arrays(module);
   define_options(module);
   define_tiles(module);
+  define_terrain(module);
   module.def("on_files", on_files, arg, arg, arg, arg, or_none);
   module.def("stats_of_files", stats_of_files, arg, arg, or_none);
   module.def("version", [] { return std::string(version()); });

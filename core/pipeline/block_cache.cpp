@@ -41,6 +41,12 @@ void BlockCache::set_budget(Index bytes) {
   make_room(0);
 }
 
+bool BlockCache::has(const void* raster, const Rect& area) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = by_place_.find({number_of(raster), area.y, area.x, area.height, area.width});
+  return found != by_place_.end() && found->second->block->is_read_;
+}
+
 Index BlockCache::kept_bytes() const {
   const std::scoped_lock lock(mutex_);
   return kept_bytes_;

@@ -72,6 +72,8 @@ class BlockCache {
   // Drops those of a raster's blocks that were requested with a Keep of at most `up_to`.
   void forget(const void* raster, Keep up_to = Keep::yes);
 
+  // Whether the block of exactly that area has been read and is kept.
+  [[nodiscard]] bool has(const void* raster, const Rect& area) const;
   [[nodiscard]] Index kept_bytes() const;
 
  private:

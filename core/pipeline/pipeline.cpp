@@ -32,13 +32,13 @@ WindowList windows_to_take(const Pipeline& pipeline) {
       every_sink([](const Sink*) { return false; })) {
     if (std::optional<std::vector<Rect>> areas = zones->occupied()) {
       for (Rect& area : *areas) area = area.moved(-pipeline.x, -pipeline.y);
-      if (WindowList few = few_windows_in(plan.windows, *areas)) return few;
+      if (WindowList few = few_windows_in(plan, *areas)) return few;
     }
   }
   constexpr Index worth_asking = 4096;
   const auto areas =
       plan.windows.count() > worth_asking ? pipeline.source.occupied() : std::nullopt;
-  return areas ? few_windows_in(plan.windows, *areas) : std::nullopt;
+  return areas ? few_windows_in(plan, *areas) : std::nullopt;
 }
 
 // No thread has a fixed role. Each thread takes the most urgent step that is possible, so the

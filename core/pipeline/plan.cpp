@@ -1,6 +1,7 @@
 #include "core/pipeline/plan.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "core/pipeline/gpu_plan.hpp"
 #include "core/platform/pages.hpp"
@@ -112,16 +113,13 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Size least_wind
                                request.window_cells, source.size);
   plan.windows = {source.size, at_least(window, least_window, block, source.size)};
   const Rect read = grown(whole(source.size), source.in_chunks().beyond);
-  const Size period =
-      source.period.value_or(Size{source.x + read.right(), source.y + read.bottom()});
-  const Size chunk = repeated(source.block, usual_side, usual_cells, period);
-  plan.chunks = {{read.right(), chunk.width, period.width, read.x, -source.x},
-                 {read.bottom(), chunk.height, period.height, read.y, -source.y}};
+  plan.chunks = chunks_of(source);
+  const auto& [across, down] = plan.chunks;
   plan.panel_windows =
       std::min(ceil_div(panel_width, plan.windows.piece.width), plan.windows.columns());
   plan.keep_seams = keep_seams;
-  plan.chunk_buffer = {std::min({chunk.width, period.width, read.width}),
-                       std::min({chunk.height, period.height, read.height})};
+  plan.chunk_buffer = {std::min({across.piece, across.period, read.width}),
+                       std::min({down.piece, down.period, read.height})};
   if (!keep_seams && source.wrap_columns == 0) {  // only the panel's part of a chunk is kept
     plan.chunk_buffer.width =
         std::min(plan.chunk_buffer.width,
@@ -200,6 +198,22 @@ Plan in_chunks(const PlanRequest& request, Index memory, Size block) {
   return plan;
 }
 
+// The order of a GeoTIFF's blocks follows from the windows and the panels. So that the same job
+// always gives the same bytes, those are chosen as if for two threads, however many there are.
+Plan in_fixed_order(PlanRequest request, Index memory, Size block) {
+  const int threads = std::exchange(request.threads, 2);
+  const Plan shape = in_chunks(request, request.memory.value_or(default_memory(request)), block);
+  for (request.threads = threads;;) {
+    const Plan plan = sized(request, memory, shape.output_block, shape.windows.piece,
+                            shape.panel_windows * shape.windows.piece.width, shape.keep_seams);
+    // Fewer threads are no use if the blocks themselves are what does not fit.
+    if (plan.resident_bytes <= std::max(memory, shape.resident_bytes) || plan.threads == 1 ||
+        shape.resident_bytes > 2 * memory)
+      return plan;
+    request.threads = plan.threads - 1;
+  }
+}
+
 }  // namespace
 
 Index Plan::slot_height_bytes() const {
@@ -231,12 +245,24 @@ Index default_memory(const PlanRequest& request, Index wanted) {
   return std::max(with(16), std::min(wanted, request.usable_memory / 2));
 }
 
+Chunking chunks_of(const SourceLayout& source) {
+  const Rect read = grown(whole(source.size), source.in_chunks().beyond);
+  const Size period =
+      source.period.value_or(Size{source.x + read.right(), source.y + read.bottom()});
+  const Size chunk = repeated(source.block, usual_side, usual_cells, period);
+  return {{read.right(), chunk.width, period.width, read.x, -source.x},
+          {read.bottom(), chunk.height, period.height, read.y, -source.y}};
+}
+
 Plan make_plan(const PlanRequest& request) {
   if (request.source.is_in_memory()) return plan_in_memory(request);
-  const Index memory = request.memory.value_or(default_memory(request));
+  const Index memory =
+      request.memory_share.value_or(request.memory.value_or(default_memory(request)));
   const Size block = request.output_block.value_or(usual_block(request.source.size));
 
-  if (request.gpu_memory == 0) return in_chunks(request, memory, block);
+  if (request.gpu_memory == 0)
+    return request.writes_in_order ? in_fixed_order(request, memory, block)
+                                   : in_chunks(request, memory, block);
 
   if (const std::optional<Plan> plan = plan_gpu_decoding(request, memory, block)) return *plan;
   if (request.gpu_encodes) {

@@ -24,6 +24,9 @@ struct PlanRequest {
   bool host_needs_cells = true;  // whether the host needs any product's cells back from the GPU
 
   Index usable_memory = INT64_MAX;  // bytes that the whole process may use
+
+  // The part of the memory that this pass may use, if others run beside it.
+  std::optional<Index> memory_share;
 };
 
 // How a job is cut up and how much of it is in memory at once. docs/internals.md explains it.
@@ -79,6 +82,9 @@ inline constexpr Index library_bytes = 64 * mebibyte;
 // Returns the memory budget in bytes for a request that sets none. A job that gains from more than
 // the usual budget passes `wanted`, which is granted up to half of the usable memory.
 Index default_memory(const PlanRequest& request, Index wanted = 0);
+
+// The chunks in which a source is read, with any halo that it reads likewise.
+Chunking chunks_of(const SourceLayout& source);
 
 Plan make_plan(const PlanRequest& request);
 

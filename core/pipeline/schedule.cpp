@@ -2,9 +2,10 @@
 
 namespace clino {
 
-WindowList few_windows_in(const Tiling& windows, const std::vector<Rect>& areas) {
+WindowList few_windows_in(const Plan& plan, const std::vector<Rect>& areas) {
   // Scattered windows share few chunks, so each costs several times as much as in a full pass.
-  const Index most = windows.count() / 8;
+  const Tiling& windows = plan.windows;
+  const Index most = windows.count() / (plan.has_chunks() ? 8 : 1);
   Index room = std::max(most, 16 * std::ssize(areas));
   std::vector<Index> numbers;
   for (const Rect& area : areas) {

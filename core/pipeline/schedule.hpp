@@ -26,7 +26,7 @@ struct ScheduledWindow {
 // few_windows_in() returns the row-major numbers of the windows that touch any of the areas, in
 // order. It returns nullopt if they are so many that it is better to take every window.
 using WindowList = std::optional<std::vector<Index>>;
-WindowList few_windows_in(const Tiling& windows, const std::vector<Rect>& areas);
+WindowList few_windows_in(const Plan& plan, const std::vector<Rect>& areas);
 
 // Walks a plan's windows in order and lists each window's chunks. The schedule releases a chunk at
 // the last window that needs it, so a chunk lives exactly as long as it is of use. It does no I/O.

@@ -92,7 +92,7 @@ CLINO_PORTABLE float elevation_of(Height height, Height void_height, const Heigh
 struct Task {
   AnyHeights heights;
   Stencil stencil;
-  // Planes with the same parameters must be of different products. An elevation plane comes last.
+  // Planes with the same parameters must be of different products.
   std::span<const Plane> planes;
   HeightStep step;
 
@@ -126,6 +126,13 @@ void for_each_kernel_call(const Task& task, const MetricView& metric, Use use) {
     use(part, first->product->is_direction() ? metric.for_directions() : metric);
   }
 }
+
+// A batch: the same task for several arrays that lie a fixed number of cells apart.
+struct BatchLayers {
+  Index count = 1;
+  Index height_stride = 0;
+  std::vector<Index> plane_strides;
+};
 
 // Returns the distinct fits that a task's products need.
 inline std::vector<Fit> fits_of(const Task& task) {

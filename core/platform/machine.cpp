@@ -79,7 +79,9 @@ int usable_cores() {
   const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                         ? CPU_COUNT(&allowed)
                         : static_cast<int>(std::thread::hardware_concurrency());
-  return std::max(1, std::min(cores, cgroup_cores("/").value_or(cores)));
+  // Reading the quota takes longer than a small job does.
+  static const std::optional<int> quota = cgroup_cores("/");
+  return std::max(1, std::min(cores, quota.value_or(cores)));
 }
 
 }  // namespace clino

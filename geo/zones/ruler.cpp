@@ -75,9 +75,11 @@ double Ruler::area_of(const Polygon& polygon, const std::vector<Polygon>& placed
   // `placed` may include copies shifted by 360 degrees. Those miss the raster, and are skipped.
   for (const Polygon& part : placed) {
     if (!can_use_cells(part)) continue;
-    for (const Ring& ring : part) area += signed_area(ring);
-    return std::abs(area) * cell_area_;
+    double of_part = 0;
+    for (const Ring& ring : part) of_part += signed_area(ring);
+    area += std::abs(of_part) * cell_area_;
   }
+  if (area > 0) return area;
   for (const Ring& ring : polygon)
     area += (&ring == polygon.data() ? 1 : -1) * area_on_ellipsoid(ring);
   return area;

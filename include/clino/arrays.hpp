@@ -54,12 +54,19 @@ struct HeightView {
   const bool* mask = nullptr;
   std::int64_t mask_row_stride = 0;
   std::int64_t mask_column_stride = 1;
+
+  /// A batch has several layers of that size, each computed by itself on the same grid.
+  std::int64_t layers = 1;
+  std::int64_t layer_stride = 0;  ///< 0 if each layer follows the last row of the one before
+  std::int64_t mask_layer_stride = 0;
 };
 
 /// The caller's buffer for the results, one per height. It must not overlap the heights.
 struct ResultView {
   float* data = nullptr;
   std::int64_t row_stride = 0;  ///< in cells; 0 if the rows are contiguous
+  std::int64_t layer_stride =
+      0;  ///< in cells; 0 if each layer follows the last row of the one before
 };
 
 /// An array's georeferencing and height unit: the information that a raster file would carry.
@@ -91,6 +98,8 @@ class Grid {
   [[nodiscard]] const State& state() const { return *state_; }
 
  private:
+  explicit Grid(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
   std::shared_ptr<const State> state_;
 };
 

@@ -38,5 +38,8 @@ std::vector<ProductName> products();
 
 std::string_view version();
 
+/// Of the GDAL that clino is linked with, such as "3.6.2".
+std::string gdal_version();
+
 }  // namespace clino
 #pragma GCC visibility pop

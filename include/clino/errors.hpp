@@ -15,6 +15,7 @@ enum class ErrorCode {
   out_of_memory,
   cancelled,
   device,
+  check_failed,
 
   usage = 10,
   unknown_option,

@@ -76,11 +76,12 @@ constexpr std::array<Named<AreaUnit>, 5> names(AreaUnit /*kind*/) {
            {"ft2", AreaUnit::ft2}}};
 }
 
-constexpr std::array<Named<ErrorCode>, 16> names(ErrorCode /*kind*/) {
+constexpr std::array<Named<ErrorCode>, 17> names(ErrorCode /*kind*/) {
   return {{{"internal", ErrorCode::internal},
            {"out_of_memory", ErrorCode::out_of_memory},
            {"cancelled", ErrorCode::cancelled},
            {"device", ErrorCode::device},
+           {"check_failed", ErrorCode::check_failed},
            {"usage", ErrorCode::usage},
            {"unknown_option", ErrorCode::unknown_option},
            {"bad_value", ErrorCode::bad_value},

@@ -206,6 +206,16 @@ struct Options {
 /// for an unknown name or a bad value.
 void set_option(Options& options, std::string_view name, const std::string& text);
 
+/// Options by their names, each with its text.
+using Settings = std::vector<std::pair<std::string, std::string>>;
+
+/// Applies settings that may be in any order, as set_option() does.
+Options with_settings(Options options, Settings settings);
+
+/// The questions of a terrain's `options`, with the settings applied. Throws UsageError for an
+/// option that is not a question, since those are decided when the terrain is opened.
+Questions questions_with(const Options& options, const Settings& settings);
+
 /// Throws UsageError if none of the job's products takes that option, as with "azimuth" for slope.
 /// Call it for each option that a user has named, once all are set.
 void require_effect(std::string_view option, const std::vector<std::string>& products,
@@ -224,6 +234,7 @@ struct OptionDescription {
   std::string heading;
   bool repeats = false;
   std::vector<std::string> commands;  ///< the products that it applies to, and perhaps "stats"
+  bool is_for_reading = false;        ///< whether it can matter to Terrain::read()
 };
 
 /// Describes every option, in the order in which options must be set.

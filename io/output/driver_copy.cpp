@@ -8,6 +8,7 @@
 #include "io/output/format_table.hpp"
 #include "io/output/mbtiles.hpp"
 #include "io/output/read_back.hpp"
+#include "io/output/zarr.hpp"
 #include "io/tiff/skeleton.hpp"
 
 namespace clino {
@@ -78,6 +79,7 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
   } else {
     copy(views.last(), target);
   }
+  if (format.driver == "Zarr") describe_zarr_by_cf(target, views.last(), views.failure());
   log.require_no_failure<OutputError>(views.failure());
 }
 

@@ -16,6 +16,7 @@
 #include "io/input/web_tile.hpp"
 #include "io/text/lines.hpp"
 #include "io/text/text_grid.hpp"
+#include "io/tiles/tile_index.hpp"
 #include "io/tiles/tile_outputs.hpp"
 
 namespace clino {
@@ -28,18 +29,6 @@ bool is_list(const std::string& path) {
   return path.starts_with('@') && !fs::exists(path, ignored);
 }
 
-// Some rasters are themselves folders (Arc/Info grids, Zarr), and those do not count. Asking a
-// server costs a request, so a remote folder is recognised by its trailing slash.
-bool is_folder_of_tiles(const std::string& path) {
-  std::error_code ignored;
-  if (is_remote(path)) return path.ends_with('/') && !lowercase(path).ends_with(".zarr/");
-  if (!(is_virtual_path(path) ? path.ends_with('/') : fs::is_directory(path, ignored)))
-    return false;
-  register_drivers();
-  const GdalLog suppressed;
-  return !open_raster(path);
-}
-
 // Only local archives are listed here. Listing a remote archive takes several requests, so that
 // waits until the archive is opened.
 bool is_local_archive(const std::string& path) {
@@ -49,10 +38,11 @@ bool is_local_archive(const std::string& path) {
 
 class TileSearch {
  public:
-  explicit TileSearch(const OpenOptions& how) : how_(how) {}
+  TileSearch(const OpenOptions& how, std::vector<InputFile>& lists) : how_(how), lists_(lists) {}
 
   void add(const std::string& path) {
     if (is_list(path)) return add_list(path.substr(1));
+    if (is_tile_index(path)) return add_index(path);
     if (!is_folder_of_tiles(path)) return add_file(path, false);
     const std::size_t before = tiles_.size();
     add_folder(path, 0);
@@ -190,7 +180,14 @@ class TileSearch {
     tiles_.push_back({path, was_searched_for});  // the error is reported when the tile is opened
   }
 
+  void add_index(const std::string& path) {
+    const TileIndex index = read_tile_index(path, how_.keep_going);
+    for (const std::string& file : index.files) lists_.push_back(input_file(file));
+    for (const std::string& tile : index.tiles) add_file(tile, false);
+  }
+
   void add_list(const fs::path& list) {
+    lists_.push_back(input_file(list));
     const std::string name = list;
     if (const std::error_code error = why_unreadable(name, false))
       throw InputError(
@@ -231,6 +228,7 @@ class TileSearch {
   }
 
   const OpenOptions& how_;
+  std::vector<InputFile>& lists_;
   std::vector<ListedTile> tiles_;
   std::vector<std::string> skipped_;
   std::set<fs::path> seen_;
@@ -239,16 +237,30 @@ class TileSearch {
 
 }  // namespace
 
+// Some rasters are themselves folders (Arc/Info grids, Zarr), and those do not count. Asking a
+// server costs a request, so a remote folder is recognised by its trailing slash.
+bool is_folder_of_tiles(const std::string& path) {
+  std::error_code ignored;
+  if (is_remote(path)) return path.ends_with('/') && !lowercase(path).ends_with(".zarr/");
+  if (!(is_virtual_path(path) ? path.ends_with('/') : fs::is_directory(path, ignored)))
+    return false;
+  register_drivers();
+  const GdalLog suppressed;
+  return !open_raster(path);
+}
+
 bool is_tile_set(const Input& input) {
   const std::vector<std::string>& paths = input.paths();
   if (paths.size() != 1) return paths.size() > 1;
-  if (!is_local_archive(paths[0])) return is_list(paths[0]) || is_folder_of_tiles(paths[0]);
+  if (!is_local_archive(paths[0]))
+    return is_list(paths[0]) || is_tile_index(paths[0]) || is_folder_of_tiles(paths[0]);
   register_drivers();
   return !is_raster_file(paths[0]) && rasters_in_archive(paths[0], {}).size() > 1;
 }
 
-std::vector<ListedTile> list_tiles(const Input& input, const OpenOptions& how) {
-  TileSearch search(how);
+std::vector<ListedTile> list_tiles(const Input& input, const OpenOptions& how,
+                                   std::vector<InputFile>& lists) {
+  TileSearch search(how, lists);
   for (const std::string& path : input.paths()) search.add(path);
   return std::move(search).finish();
 }

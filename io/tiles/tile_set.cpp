@@ -283,7 +283,8 @@ Georeference bound(std::vector<Tile>& tiles) {
 
 std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
   register_drivers();
-  const std::vector<ListedTile> paths = list_tiles(input, how);
+  std::vector<InputFile> files;
+  const std::vector<ListedTile> paths = list_tiles(input, how, files);
   std::vector<Surveyed> all(paths.size());
   Survey survey(how);
   for_each_item(
@@ -296,11 +297,8 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
       },
       [&](double /*of_survey*/) { return !how.keep_going || how.keep_going(0); });
 
-  std::vector<InputFile> files;
   std::vector<std::string> unopened;
-  for (const std::string& path : input.paths()) {
-    if (path.starts_with('@')) files.push_back(input_file(path.substr(1)));
-  }
+
   std::optional<TileCompatibility> agreement;
   std::vector<GridFitter> fittings;
   std::vector<TileSet> sets;

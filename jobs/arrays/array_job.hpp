@@ -2,6 +2,7 @@
 
 #include "clino/arrays.hpp"
 #include "jobs/arrays/array_source.hpp"
+#include "jobs/arrays/views.hpp"
 #include "jobs/job.hpp"
 
 namespace clino {
@@ -9,14 +10,6 @@ namespace clino {
 struct Grid::State {
   Dem dem;  // has no source; its size is 0 if the grid fits any array
   std::vector<std::string> warnings;
-};
-
-// The position of an array that is only part of its grid, such as a Dask chunk. The view of the
-// heights then covers that part alone, and the halo lies around the view in memory.
-struct Placement {
-  Index x = 0;
-  Index y = 0;
-  Halo halo;
 };
 
 // A job on an array, either whole or in parts. Parts may be run in this process or in others, and
@@ -41,9 +34,10 @@ class ArrayJob {
   Report finish(const std::vector<std::vector<Word>>& parts);
 
  private:
-  std::vector<Word> run_pass(Access access, const HeightView& heights,
-                             std::span<const ResultView> out,
-                             const std::optional<Placement>& placement, const Progress& progress);
+  std::unique_ptr<Totals> run_pass(Access access, const HeightView& heights,
+                                   std::span<const View<float>> out,
+                                   const std::optional<Placement>& placement,
+                                   const Progress& progress);
 
   Size size_;
   Warnings warnings_;
@@ -54,7 +48,7 @@ class ArrayJob {
 // Runs an ArrayJob in one step. The report has statistics if the request has questions.
 Report run_array_job(const Request& request, const HeightView& heights,
                      std::span<const ResultView> out, const Grid& grid,
-                     const std::optional<Placement>& placement);
+                     const std::optional<Placement>& placement, const Progress& progress);
 
 // Queues the kernels on `stream`, from device memory to device memory, and returns without waiting.
 void queue_array_job(const Request& request, const HeightView& heights,

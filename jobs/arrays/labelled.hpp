@@ -17,4 +17,7 @@ namespace clino {
 Grid grid_for_products(const std::vector<const Product*>& products, Size size,
                        const std::optional<CfVariable>& variable, const Options& options);
 
+// Applies any --clip. An array keeps its shape, and has nodata outside the polygons.
+void clip_array(Dem& dem, InputOptions options, Warnings& warnings);
+
 }  // namespace clino

@@ -76,6 +76,26 @@ void set_option(Options& options, std::string_view name, const std::string& text
                    ErrorCode::unknown_option);
 }
 
+Options with_settings(Options options, Settings settings) {
+  const std::span<const Option> table = option_table();
+  std::ranges::stable_sort(settings, {}, [&](const auto& setting) {
+    return std::ranges::find(table, setting.first, &Option::name);
+  });
+  for (const auto& [name, text] : settings) set_option(options, name, text);
+  return options;
+}
+
+Questions questions_with(const Options& options, const Settings& settings) {
+  for (const auto& [name, text] : settings) {
+    const auto option = std::ranges::find(option_table(), name, &Option::name);
+    if (option != option_table().end() && option->group != OptionGroup::questions)
+      throw UsageError(
+          fmt::format("--{} is decided when the terrain is opened; give it there.", name), name,
+          ErrorCode::no_effect);
+  }
+  return with_settings(options, settings).questions;
+}
+
 void require_effect(std::string_view option, const std::vector<std::string>& products,
                     const Options& options) {
   std::vector<const Product*> made;
@@ -116,7 +136,10 @@ OptionDescription description_of(const Option& option) {
       .help = std::string(option.help),
       .default_value = option.field.text(Options()),
       .heading = heading_of(option.group),
-      .repeats = option.field.repeats};
+      .repeats = option.field.repeats,
+      .is_for_reading =
+          option.scope <= Scope::arrays || option.name == "colors" ||
+          (option.group != OptionGroup::output && option.group != OptionGroup::questions)};
   for (const Product& product : all_products()) {
     if (option.concerns(product)) description.commands.emplace_back(product.name);
   }

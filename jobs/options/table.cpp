@@ -100,9 +100,9 @@ std::vector<Option> rows() {
     {"bbox-crs", "CRS", "The box's CRS, such as EPSG:4326; else it is in the DEM's",
      FIELD(input.bbox_crs), area, files, nothing},
     {"clip", "FILE", "Only the cells whose centres are in these polygons",
-     FIELD(input.clip), area, files, nothing},
+     FIELD(input.clip), area, grid, nothing},
     {"clip-layer", "NAME", "The layer of --clip, if it has several of polygons",
-     FIELD(input.clip_layer), area, files, nothing},
+     FIELD(input.clip_layer), area, grid, nothing},
 
     {"format", "NAME", "A GDAL driver, such as COG; else the extension decides",
      FIELD(output.format), output, rasters, file},

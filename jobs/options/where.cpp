@@ -73,9 +73,6 @@ std::vector<const Product*> with_required_products(std::vector<const Product*> p
   };
   for (const Where& one : conditions_in(questions)) add(one.product);
   for (const std::string& name : questions.measure) add(&measure_named(lowercase(name)));
-  if (const auto heights = std::ranges::find_if(products, &Product::is_elevation);
-      heights != products.end())
-    std::rotate(heights, heights + 1, products.end());
   return products;
 }
 

@@ -39,7 +39,7 @@ TileBudget tile_budget_for(Job& job, TileGrid& grid, const std::vector<OutputTil
   const Index spare =
       execution.memory.value_or(default_memory(each, standing + threads * bytes_for_a_thread)) -
       standing;
-  each.memory = standing + spare;
+  each.memory_share = standing + spare;
 
   // Estimate the files that each tile keeps open. A COG has scratch files too.
   const Index files_each = 4 + each.planes * (request.main().format.driver == "COG" ? 6 : 2);
@@ -237,7 +237,7 @@ class TileRunner {
               {.source = source,
                .cells = output.area,
                .threads = allowance_.threads,
-               .memory = allowance_.memory,
+               .memory_share = allowance_.memory,
                .buffers = &mosaic_.memory(),
                .stored = [&](const Rect& area) { return source->stored(area); },
                .extend_mask = extend_mask,

@@ -5,19 +5,20 @@
 namespace clino::cpu {
 
 void fill_elevation(const Task& task) {
-  const Plane& plane = task.planes.back();
-  if (!plane.product->is_elevation()) return;
-  std::visit(
-      [&](const auto& heights) {
-        for (Index y = 0; y < plane.out.height; ++y) {
-          std::transform(heights.cells.row(y), heights.cells.row(y) + plane.out.width,
-                         plane.out.row(y),
-                         [step = task.step, from = heights.nodata, to = plane.nodata](auto height) {
-                           return elevation_of(height, from, step, to);
-                         });
-        }
-      },
-      task.heights);
+  for (const Plane& plane : task.planes) {
+    if (!plane.product->is_elevation()) continue;
+    std::visit(
+        [&](const auto& heights) {
+          for (Index y = 0; y < plane.out.height; ++y) {
+            std::transform(
+                heights.cells.row(y), heights.cells.row(y) + plane.out.width, plane.out.row(y),
+                [step = task.step, from = heights.nodata, to = plane.nodata](auto height) {
+                  return elevation_of(height, from, step, to);
+                });
+          }
+        },
+        task.heights);
+  }
 }
 
 void apply_conditions(const Task& task) {

@@ -34,47 +34,136 @@ class Kernel {
       : heights_(heights), out_(out), metric_(metric), rules_(rules_of(task.stencil)), run_(run) {}
 
   void run() {
-    for (Index x = 0; x < out_.width; x += run_length) {
-      columns(x, std::min(x + run_length, out_.width));
+    const Halo& halo = heights_.halo;
+    const auto [width, height] = out_.size();
+    // The cells whose eight neighbours all exist. It may be empty.
+    const Rect inner =
+        grown(whole(out_.size()), Halo{halo.left > 0 ? 0 : -1, halo.right > 0 ? 0 : -1,
+                                       halo.top > 0 ? 0 : -1, halo.bottom > 0 ? 0 : -1});
+    for (Index x = 0; x < width && !inner.empty(); x += run_length)
+      columns(x, std::min(x + run_length, width), inner);
+
+    const auto is_outer = [](Index at, Index begin, Index end) { return at < begin || at >= end; };
+    for (const Index y : {Index{0}, height - 1}) {
+      if (is_outer(y, inner.y, inner.bottom())) edge(inner.x, y, inner.width, false);
+    }
+    for (const Index x : {Index{0}, width - 1}) {
+      if (!is_outer(x, inner.x, inner.right())) continue;
+      edge(x, inner.y, inner.height, true);
+      for (const Index y : {Index{0}, height - 1}) {
+        if (is_outer(y, inner.y, inner.bottom())) corner(x, y);
+      }
     }
   }
 
  private:
-  void columns(Index begin, Index end) {
-    const Halo& halo = heights_.halo;
+  void columns(Index begin, Index end, const Rect& inner) {
     const View<const Height>& cells = heights_.cells;
     run_begin_ = begin;
-    const Index inner_begin = begin == 0 && halo.left == 0 ? 1 : begin;
-    const Index inner_end =
-        std::max(inner_begin, end == out_.width && halo.right == 0 ? end - 1 : end);
+    const Index first = std::max(begin, inner.x);
+    const Index last = std::min(end, inner.right());
+    if (first >= last) return;
     const auto has_void = [&](Index y) {
-      return inner_begin < inner_end &&
-             any_void(heights_.cells.row(y) + inner_begin - 1, inner_end - inner_begin + 2);
+      return any_void(cells.row(y) + first - 1, last - first + 2);
     };
-    bool void_above = halo.top > 0 && has_void(-1);
-    bool void_here = has_void(0);
-    for (Index y = 0; y < out_.height; ++y) {
-      const bool has_below = y + 1 < out_.height || halo.bottom > 0;
-      const bool void_below = has_below && has_void(y + 1);
-      const Neighbours down = neighbours(y, out_.height, halo.top, halo.bottom);
-      lines_ = {cells.row(down.before), cells.row(y), cells.row(down.after)};
-      const bool on_edge = !has_below || (y == 0 && halo.top == 0);
-      if (on_edge && rules_.edges != Edges::reflect) {
-        row<Reading::cell_by_cell>(begin, end, y);
+
+    bool void_above = has_void(inner.y - 1);
+    bool void_here = has_void(inner.y);
+    for (Index y = inner.y; y < inner.bottom(); ++y) {
+      const bool void_below = has_void(y + 1);
+      lines_ = {cells.row(y - 1), cells.row(y), cells.row(y + 1)};
+      if (void_above || void_here || void_below) {
+        row<Reading::with_voids>(first, last, y);
       } else {
-        row<Reading::cell_by_cell>(begin, inner_begin, y);
-        if (void_above || void_here || void_below) {
-          row<Reading::with_voids>(inner_begin, inner_end, y);
-        } else {
-          row<Reading::plain>(inner_begin, inner_end, y);
-        }
-        row<Reading::cell_by_cell>(inner_end, end, y);
+        row<Reading::plain>(first, last, y);
       }
-      const Height* coming = &cells.at(begin, std::min(y + 2, out_.height - 1));
-      run_.finish(end - begin, &out_.at(begin, y), coming);
+      // The whole run is finished, so that its stores stay aligned. edge() replaces its outer
+      // cells.
+      run_.finish(end - begin, &out_.at(begin, y),
+                  &cells.at(begin, std::min(y + 2, out_.height - 1)));
       void_above = void_here;
       void_here = void_below;
     }
+  }
+
+  // Computes `count` cells along the raster's edge from (x, y), none of them a corner. This is
+  // by_edge_rule() for vectors: in a small array, the edges would otherwise take most of the time.
+  HWY_NOINLINE void edge(Index x, Index y, Index count, bool down) {
+    const View<const Height>& cells = heights_.cells;
+    const Halo& halo = heights_.halo;
+    const Index at = down ? x : y;
+    const Neighbours across = down ? neighbours(x, cells.width, halo.left, halo.right)
+                                   : neighbours(y, cells.height, halo.top, halo.bottom);
+    const Index inward =
+        across.before - at;  // both neighbours are the inner line, or the edge itself
+    const Index along = down ? cells.stride : 1;
+    const Index to_inner = inward * (down ? 1 : cells.stride);
+    std::array<Height, run_length + 2 + lanes> edge_line;
+    std::array<Height, run_length + 2 + lanes> inner_line;
+    std::array<float, run_length> results;
+    for (Index done = 0; done < count; done += run_length) {
+      const Index length = std::min(run_length, count - done);
+      const Index left = down ? x : x + done;
+      const Index top = down ? y + done : y;
+      const Height* before = &cells.at(left, top) - along;
+      for (Index k = 0; k < length + 2; ++k) {
+        edge_line[k] = before[k * along];
+        inner_line[k] = before[k * along + to_inner];
+      }
+      std::fill_n(&edge_line[length + 2], lanes, Height{0});
+      std::fill_n(&inner_line[length + 2], lanes, Height{0});
+      for (Index k = 0; k < length; k += lanes) {
+        const HeightVector base = rules_.edges == Edges::extrapolate
+                                      ? load<Reading::with_voids>(&edge_line[k + 1])
+                                      : hn::Set(HeightTag(), not_a_number<Height>);
+        HeightVector lines[3][3];  // across the edge, then along it
+        for (int j = 0; j < 3; ++j) {
+          HeightVector own = load<Reading::with_voids>(&edge_line[k + j]);
+          HeightVector inside = load<Reading::with_voids>(&inner_line[k + j]);
+          HeightVector outside = inside;
+          if (rules_.edges != Edges::reflect) {
+            own = own - base;
+            inside = inside - base;
+            outside = (own + own) - inside;
+          }
+          lines[0][j] = inward > 0 ? outside : inside;
+          lines[1][j] = own;
+          lines[2][j] = inward > 0 ? inside : outside;
+        }
+        Neighbourhood<HeightVector> w{lines[0][0], lines[0][1], lines[0][2],
+                                      lines[1][0], lines[1][1], lines[1][2],
+                                      lines[2][0], lines[2][1], lines[2][2]};
+        if (down) w = {w.a, w.d, w.g, w.b, w.e, w.h, w.c, w.f, w.i};
+        const BasicMetric<V> metric = metric_along(down ? left : left + k, down ? top + k : top,
+                                                   std::min(lanes, length - k), down);
+        run_.keeper()(cell_among_voids(w, metric, rules_), k);
+      }
+      run_.finish(length, results.data(), edge_line.data());
+      for (Index k = 0; k < length; ++k)
+        out_.at(down ? left : left + k, down ? top + k : top) = results[k];
+    }
+  }
+
+  [[nodiscard]] HWY_INLINE BasicMetric<V> metric_along(Index x, Index y, Index count,
+                                                       bool down) const {
+    if (metric_.patches == nullptr && (metric_.rows == nullptr || !down))
+      return splat_metric<V>(metric_.of_row(y));
+    std::array<std::array<float, lanes>, 4> entries{};
+    for (Index k = 0; k < count; ++k) {
+      const Metric one = metric_.at(down ? x : x + k, down ? y + k : y);
+      entries[0][k] = one.east_per_column;
+      entries[1][k] = one.east_per_row;
+      entries[2][k] = one.north_per_column;
+      entries[3][k] = one.north_per_row;
+    }
+    return {hn::LoadU(Tag(), entries[0].data()), hn::LoadU(Tag(), entries[1].data()),
+            hn::LoadU(Tag(), entries[2].data()), hn::LoadU(Tag(), entries[3].data())};
+  }
+
+  HWY_INLINE void corner(Index x, Index y) {
+    run_begin_ = x;
+    gathered(x, y, 1, splat_metric<V>(metric_.at(x, y)));
+    run_.finish(1, &out_.at(x, y), &heights_.cells.at(x, y));
   }
 
   HWY_INLINE auto valid(HeightVector heights) const {
@@ -91,7 +180,7 @@ class Kernel {
     return !hn::AllTrue(HeightTag(), all);
   }
 
-  enum class Reading { plain, with_voids, cell_by_cell };
+  enum class Reading { plain, with_voids };
 
   // Computes the cells [begin, end) of row y, in spans over which the metric has a single form:
   // Constant, Interpolated or Listed.
@@ -157,7 +246,7 @@ class Kernel {
 
   template <Reading How, class Form>
   HWY_INLINE void span(Index begin, Index end, Index y, const Form& form) {
-    if (How == Reading::cell_by_cell || end - begin < lanes) {
+    if (end - begin < lanes) {
       for (Index x = begin; x < end; x += lanes) {
         const Index count = std::min(lanes, end - x);
         gathered(x, y, count, form.at(x, count));

@@ -20,8 +20,8 @@ std::unique_ptr<Backend> make_cuda_backend(int /*gpu*/) {
   refuse();
 }
 
-void compute_on_device(Task /*task*/, const MetricField& /*metric*/, const TallyRules& /*classes*/,
-                       CUstream_st* /*stream*/) {
+void compute_on_device(Task /*task*/, const MetricField& /*metric*/, const BatchLayers& /*layers*/,
+                       const TallyRules& /*classes*/, CUstream_st* /*stream*/) {
   refuse();
 }
 

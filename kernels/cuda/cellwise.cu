@@ -71,14 +71,15 @@ void for_each_cell(const Step& step, Size size, cudaStream_t stream) {
 }  // namespace
 
 void fill_elevation(const Task& task, cudaStream_t stream) {
-  const Plane& plane = task.planes.back();
-  if (!plane.product->is_elevation()) return;
-  std::visit(
-      [&]<class Height>(const Heights<Height>& heights) {
-        for_each_cell(Elevations<Height>{heights, task.step, plane.out, plane.nodata},
-                      plane.out.size(), stream);
-      },
-      task.heights);
+  for (const Plane& plane : task.planes) {
+    if (!plane.product->is_elevation()) continue;
+    std::visit(
+        [&]<class Height>(const Heights<Height>& heights) {
+          for_each_cell(Elevations<Height>{heights, task.step, plane.out, plane.nodata},
+                        plane.out.size(), stream);
+        },
+        task.heights);
+  }
 }
 
 void apply_conditions(const Task& task, cudaStream_t stream) {

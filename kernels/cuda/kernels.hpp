@@ -16,6 +16,11 @@ namespace clino::cuda {
 // Fills the task's planes. The `task.planes` array itself is in host memory.
 void compute(const Task& task, const MetricView& metric, cudaStream_t stream);
 
+// Computes every layer of a batch in one launch. Does nothing, and returns false, unless the layers
+// are small, the products are 3x3 ones, and each plane's layers follow each other without a gap.
+bool compute_batch(const Task& task, const MetricView& metric, const BatchLayers& layers,
+                   cudaStream_t stream);
+
 // The last steps of compute(). Each does nothing unless the task has an elevation plane or
 // conditions, respectively.
 void fill_elevation(const Task& task, cudaStream_t stream);

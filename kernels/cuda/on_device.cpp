@@ -46,8 +46,8 @@ class CurrentGpu {
 
 }  // namespace
 
-void compute_on_device(Task task, const MetricField& metric, const TallyRules& classes,
-                       CUstream_st* stream) {
+void compute_on_device(Task task, const MetricField& metric, const BatchLayers& layers,
+                       const TallyRules& classes, CUstream_st* stream) {
   std::visit([](const auto& heights) { require_on_device(heights.cells.data); }, task.heights);
   std::vector<Plane> planes(task.planes.begin(), task.planes.end());
   std::vector<cuda::StreamMemory<float>> scratch;
@@ -69,8 +69,18 @@ void compute_on_device(Task task, const MetricField& metric, const TallyRules& c
   view.rows = rows.get();
   view.patches = patches.get();
   view.listed = listed.get();
-  cuda::compute(task, view, stream);
-  if (classes.levels > 1) cuda::number_classes(planes.front().out, classes, stream);
+  const auto blanks = copied(std::vector(task.blanks.begin(), task.blanks.end()), stream);
+
+  const bool is_computed = cuda::compute_batch(task, view, layers, stream);
+  if (is_computed && task.blanks.empty() && classes.levels <= 1) return;
+  for (Index layer = 0; layer < layers.count; ++layer) {
+    if (!is_computed) cuda::compute(task, view, stream);
+    for (const Plane& plane : planes)
+      cuda::blank(plane, blanks.get(), std::ssize(task.blanks), stream);
+    if (classes.levels > 1) cuda::number_classes(planes.front().out, classes, stream);
+    std::visit([&](auto& heights) { heights.cells.data += layers.height_stride; }, task.heights);
+    for (std::size_t k = 0; k < planes.size(); ++k) planes[k].out.data += layers.plane_strides[k];
+  }
 }
 
 void wait_for_default_stream(int gpu) {

@@ -26,7 +26,7 @@ std::string vrt_over(const std::string& path, const std::string& source,
                         mask.empty() ? "" : "<MaskBand>" + band("Byte", mask) + "</MaskBand>"));
 }
 
-TEST(Guard, FindsFilesBehindSubdatasetsMasksAndNestedVrts) {
+TEST(InputGuard, FindsFilesBehindSubdatasetsMasksAndNestedVrts) {
   const Folder folder;
   const Folder elsewhere;
   const std::string dem = write_dem(folder / "dem.tif", rough_ground({200, 100}));
@@ -45,7 +45,7 @@ TEST(Guard, FindsFilesBehindSubdatasetsMasksAndNestedVrts) {
   }
 }
 
-TEST(Guard, ATruncatedFileBehindASubdatasetsNameIsNoticed) {
+TEST(InputGuard, ATruncatedFileBehindASubdatasetsNameIsNoticed) {
   if (!has_driver("netCDF")) GTEST_SKIP() << "GDAL lacks netCDF";
   const Folder folder;
   const std::string file =
@@ -56,7 +56,7 @@ TEST(Guard, ATruncatedFileBehindASubdatasetsNameIsNoticed) {
   EXPECT_THAT(refusal_of(vrt), HasSubstr("truncated"));
 }
 
-TEST(Guard, DamagedDeflateIsNoticedBehindAVrtAndAmongBands) {
+TEST(InputGuard, DamagedDeflateIsNoticedBehindAVrtAndAmongBands) {
   const Folder folder;
   const std::string dem = folder / "dem.tif";
   for (const int bands : {1, 2}) {
@@ -70,7 +70,7 @@ TEST(Guard, DamagedDeflateIsNoticedBehindAVrtAndAmongBands) {
   }
 }
 
-TEST(Guard, AnInputThatChangesDuringTheRunFailsIt) {
+TEST(InputGuard, AnInputThatChangesDuringTheRunFailsIt) {
   const Folder folder;
   const std::string dem = folder / "dem.tif";
   const std::string other = folder / "other.tif";
@@ -93,7 +93,7 @@ TEST(Guard, AnInputThatChangesDuringTheRunFailsIt) {
   }
 }
 
-TEST(Guard, TheLastTileIsNotTakenForAForgottenOutputButAResultIsReplaced) {
+TEST(InputGuard, TheLastTileIsNotTakenForAForgottenOutputButAResultIsReplaced) {
   const Country country({300, 100}, Country::grid(3, 1, {100, 100}));
   const std::string last = read_bytes(country.tiles + Country::name(2));
   EXPECT_THAT(run_in(country.folder, "slope tiles/*.tif --overwrite").err,
@@ -103,7 +103,7 @@ TEST(Guard, TheLastTileIsNotTakenForAForgottenOutputButAResultIsReplaced) {
     EXPECT_EQ(run_in(country.folder, "slope tiles/t1*.tif tiles/slope.tif --overwrite").status, 0);
 }
 
-TEST(Guard, ClinosOwnOutputsInAFolderAreNotTiles) {
+TEST(InputGuard, ClinosOwnOutputsInAFolderAreNotTiles) {
   const Country country({200, 100}, Country::grid(2, 1, {100, 100}));
   for (const char* name : {"a_slope.tif", "z_slope.tif"})
     slope_file(country.whole_dem, country.tiles + name, {});

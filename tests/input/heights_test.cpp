@@ -242,7 +242,7 @@ TEST(Heights, ANodataTagOfMinusNanDoesNotVoidSeaLevel) {
   EXPECT_TRUE(all_near(slope_of(write_text(folder / "dem.tif", bytes)).cells, 0, 0));
 }
 
-TEST(Containers, SubdatasetsAreListedAndEachCanBeNamed) {
+TEST(ArchivesAndSubdatasets, SubdatasetsAreListedAndEachCanBeNamed) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   for (const char* table : {"RASTER_TABLE=bare", "RASTER_TABLE=canopy"}) {
@@ -255,7 +255,7 @@ TEST(Containers, SubdatasetsAreListedAndEachCanBeNamed) {
   EXPECT_THROW(slope_file(name, folder / "two.gpkg", {.output = {.overwrite = true}}), OutputError);
 }
 
-TEST(Containers, AnArchiveOfOneRasterOpensByItsPlainPath) {
+TEST(ArchivesAndSubdatasets, AnArchiveOfOneRasterOpensByItsPlainPath) {
   const Folder folder;
   const std::string tiff = read_bytes(write_dem(folder / "dem.tif", hillside()));
   const std::string text = read_bytes(source_dir() / "tests/cases/title_line.asc");

@@ -55,14 +55,14 @@ void expect_textbook_slope(const std::string& path, bool in_degrees, Device devi
                 slope_of(path, {.execution = {.device = Device::cpu, .threads = 1}}).cells));
 }
 
-using Samples = OnEachDevice;
-CLINO_ON_EACH_DEVICE(Samples);
+using SampleRasters = OnEachDevice;
+CLINO_ON_EACH_DEVICE(SampleRasters);
 
-TEST_P(Samples, Jacksboro) {
+TEST_P(SampleRasters, Jacksboro) {
   expect_textbook_slope(source_dir() / "data/jacksboro.tif", true, GetParam());
 }
 
-TEST_P(Samples, ConeAndEsriExample) {
+TEST_P(SampleRasters, ConeAndEsriExample) {
   expect_textbook_slope(source_dir() / "data/cone.tif", false, GetParam());
   EXPECT_NEAR(slope_of(source_dir() / "data/cone.tif", on_device()).cells.at(150, 100), 30, 0.005);
   EXPECT_NEAR(slope_of(source_dir() / "data/esri_example.asc", on_device()).cells.at(1, 1),

@@ -98,7 +98,7 @@ TEST_P(Arrays, HaveTheFilesClassesAndZones) {
   const Report report =
       run_array_job(array_request({"slope"}, options), {cells.cells.data(), 4200, 130},
                     std::array{ResultView{out.cells.data()}},
-                    Grid({4200, 130, file.transform, file.crs}), std::nullopt);
+                    Grid({4200, 130, file.transform, file.crs}), std::nullopt, {});
   EXPECT_EQ(report.zones.size(), 5U);
   EXPECT_EQ(answers_in(report), answers_in(expected.report));
   std::replace(out.cells.begin(), out.cells.end(), 0.0F, not_a_number<float>);

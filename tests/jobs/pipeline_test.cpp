@@ -70,7 +70,7 @@ TEST_P(Pipelines, AnyWindowsThreadsMemoryAndStallsGiveTheSameBits) {
     };
     job.run(PatchMetrics());
 
-    const Settings settings{job.stencil, PatchMetrics().over(whole(dem.size))};
+    const KernelSettings settings{job.stencil, PatchMetrics().over(whole(dem.size))};
     const auto wide = tabulate<double>(dem.size, [&](Index x, Index y) { return dem.at(x, y); });
     EXPECT_TRUE(same_bits(job.result, job.request.source.is_double
                                           ? compute(Device::cpu, wide, settings)
@@ -194,7 +194,7 @@ Report slope_on(const std::string& dem, const std::string& output, const Options
   return run_file_job(dem, raster_request(product_named("slope"), output, options), machine);
 }
 
-TEST(Jobs, AutoStartsNoGpuForASmallJob) {
+TEST(DeviceChoice, AutoStartsNoGpuForASmallJob) {
   const Folder folder;
   DevicePolicy machine = this_machine();
   std::atomic<bool> asked = false;
@@ -208,7 +208,7 @@ TEST(Jobs, AutoStartsNoGpuForASmallJob) {
   EXPECT_FALSE(asked);
 }
 
-TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
+TEST(DeviceChoice, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
   register_drivers();
   const auto gpu_wins = [](Index side, Codec stored, const std::vector<std::string>& written,
                            int threads) {
@@ -231,7 +231,7 @@ TEST(Jobs, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
   EXPECT_FALSE(gpu_wins(65536, Codec::none, {"COMPRESS=DEFLATE", "ZLEVEL=9"}, 2));
 }
 
-TEST(Jobs, AutoCountsWhatTheQuestionsCost) {
+TEST(DeviceChoice, AutoCountsWhatTheQuestionsCost) {
   const auto gpu_wins = [](const Questions& questions) {
     const Workload job =
         stats_request({.questions = questions})
@@ -243,7 +243,7 @@ TEST(Jobs, AutoCountsWhatTheQuestionsCost) {
   EXPECT_TRUE(gpu_wins({.zones = "parcels.gpkg", .percentiles = {50}}));
 }
 
-TEST(Jobs, AFailingGpuThatWasAskedForIsAnErrorAndLeavesNothing) {
+TEST(DeviceChoice, AFailingGpuThatWasAskedForIsAnErrorAndLeavesNothing) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   DevicePolicy machine = this_machine();
@@ -255,7 +255,7 @@ TEST(Jobs, AFailingGpuThatWasAskedForIsAnErrorAndLeavesNothing) {
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif"));
 }
 
-TEST(Jobs, TheCheckFindsAPlantedErrorAndWithholdsTheOutput) {
+TEST(Check, FindsAPlantedErrorAndWithholdsTheOutput) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   for (const float planted : {30.0003F, -9999.0F, NAN}) {

@@ -15,7 +15,7 @@ CLINO_ON_EACH_DEVICE(OverKernels);
 
 constexpr float no_height = not_a_number<float>;
 
-Settings over(int columns, int rows, const std::string& product = "slope", double cell = 1) {
+KernelSettings over(int columns, int rows, const std::string& product = "slope", double cell = 1) {
   return {.stencil = {.over = Over{columns, rows}},
           .metric = {.uniform = north_up_metric(cell, cell)},
           .product = product};
@@ -134,7 +134,7 @@ TEST_P(OverKernels, EdgesAndVoidsBlankTheWindowsThatTheyTouch) {
   heights.at(20, 15) = no_height;
   for (const std::string& product : fitted_products) {
     const auto blanks = [&](Edges edges, Voids voids) {
-      Settings settings = over(7, 5, product);
+      KernelSettings settings = over(7, 5, product);
       settings.stencil.edges = edges;
       settings.stencil.voids = voids;
       return std::ranges::count_if(compute(GetParam(), heights, settings).cells,
@@ -155,7 +155,7 @@ TEST_P(OverKernels, AHugeHeightChangesOnlyTheWindowsThatHoldIt) {
     heights.at(30, 20) = huge;
     heights.at(33, 22) = 99999;
     for (const std::string& product : fitted_products) {
-      const Settings settings = over(11, 9, product);
+      const KernelSettings settings = over(11, 9, product);
       Raster<float> result = compute(GetParam(), heights, settings);
       if (std::abs(huge) < 1e10) {  // beyond that, float64 has lost the other heights
         EXPECT_TRUE(matches_reference(result, heights, settings)) << huge;
@@ -172,7 +172,7 @@ TEST_P(OverKernels, AHugeHeightChangesOnlyTheWindowsThatHoldIt) {
 
 template <class Height>
 void expect_reference_and_cpus_bits(Device device, const Raster<Height>& heights,
-                                    Settings settings) {
+                                    KernelSettings settings) {
   const auto all = compute_all(device, fitted_products, heights, settings);
   for (std::size_t k = 0; k < all.size(); ++k) {
     settings.product = fitted_products[k];
@@ -190,7 +190,7 @@ TEST_P(OverKernels, RandomCasesMatchTheReferenceAndTheCpusBits) {
     const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
     const Size size = seed % 8 == 0 ? Size{up_to(2600), up_to(12)} : Size{up_to(110), up_to(90)};
     const int longest = seed % 5 == 0 ? 500 : seed % 2 == 0 ? 20 : 3;
-    Settings settings = over(2 * up_to(longest) + 1, 2 * up_to(longest) + 1);
+    KernelSettings settings = over(2 * up_to(longest) + 1, 2 * up_to(longest) + 1);
     settings.stencil.units = static_cast<Units>(seed % 3);
     settings.stencil.curvature = static_cast<CurvatureKind>(seed / 2 % 3);
     settings.stencil.light.multidirectional = seed % 4 == 1;
@@ -221,7 +221,7 @@ TEST_F(GpuOver, ManyStripsAndBandsHaveTheCpusBits) {
   punch_voids(heights.view().part({0, 0, 2500, 1000}), 0.05, 16, no_height, 1);
   heights.at(4000, 2000) = 1e20F;
   for (const int cells : {5, 101, 1001}) {
-    const Settings settings = over(cells, cells);
+    const KernelSettings settings = over(cells, cells);
     const auto expected = compute_all(Device::cpu, fitted_products, heights, settings);
     const auto results = compute_all(Device::cuda, fitted_products, heights, settings);
     for (std::size_t k = 0; k < results.size(); ++k)
@@ -232,7 +232,7 @@ TEST_F(GpuOver, ManyStripsAndBandsHaveTheCpusBits) {
 TEST(OverCheck, SeesAResultThatIsSlightlyOff) {
   const Raster<float> heights = terrain({120, 120});
   for (const std::string& product : fitted_products) {
-    const Settings settings = over(101, 101, product);
+    const KernelSettings settings = over(101, 101, product);
     Raster<float> result = compute(Device::cpu, heights, settings);
     result.at(60, 60) += product == "hillshade" || product == "roughness" ? 0.05F : 0.002F;
     EXPECT_FALSE(matches_reference(result, heights, settings)) << product;

@@ -22,7 +22,7 @@ Raster<double> sampled(Surface height_at) {
   });
 }
 
-Settings making(const std::string& product, Stencil stencil = {}) {
+KernelSettings making(const std::string& product, Stencil stencil = {}) {
   stencil.edges = Edges::extrapolate;
   return {.stencil = stencil, .metric = {.uniform = north_up_metric(2, 5)}, .product = product};
 }
@@ -133,7 +133,7 @@ TEST_P(Products, MatchTheReferenceAndTheCpuAloneAndTogether) {
       const std::array metrics{MetricField{.uniform = north_up_metric(0.5, 2)},
                                metric_by_row(size.height), metric_in_patches(whole(size), 0),
                                metric_in_patches(whole(size).moved(37, 61), 5)};
-      Settings settings{stencil, metrics.at(turn % 4), -9999, "", {0.5, 0.25}};
+      KernelSettings settings{stencil, metrics.at(turn % 4), -9999, "", {0.5, 0.25}};
       const auto judge = [&](const auto& heights) {
         const auto together = compute_all(GetParam(), every_product(), heights, settings);
         for (std::size_t k = 0; k < together.size(); ++k) {
@@ -153,7 +153,7 @@ TEST_P(Products, MatchTheReferenceAndTheCpuAloneAndTogether) {
 TEST(ProductChecks, FindAPlantedError) {
   const Raster<float> dem = terrain({40, 40});
   for (const std::string& product : every_product()) {
-    const Settings settings{.metric = {.uniform = north_up_metric(5, 5)}, .product = product};
+    const KernelSettings settings{.metric = {.uniform = north_up_metric(5, 5)}, .product = product};
     const Raster<float> right = compute(Device::cpu, dem, settings);
     for (const float error : {0.05F, NAN}) {
       Raster<float> wrong = right;

@@ -31,8 +31,8 @@ Raster<double> widened(const Raster<float>& dem) {
 }
 
 // Each stencil with each form of metric.
-std::vector<Settings> every_setting(Size size) {
-  std::vector<Settings> all;
+std::vector<KernelSettings> every_setting(Size size) {
+  std::vector<KernelSettings> all;
   for (const Stencil& stencil : every_stencil()) {
     for (const MetricField& metric :
          {MetricField{.uniform = north_up_metric(0.5, 2)}, metric_by_row(size.height),
@@ -51,7 +51,8 @@ TEST_P(KernelShapes, OneEitherSideOfEveryVectorAndBlock) {
       for (const Index height : {1, 2, 3, 4, 5, 7, 8, 9, 11, 12, 13, 15, 16, 17, 31, 32, 33}) {
         SCOPED_TRACE(fmt::format("{} x {}", width, height));
         const Raster<float> dem = holed_terrain({width, height});
-        const Settings settings{.stencil = stencils[turn++ % stencils.size()], .nodata = -9999};
+        const KernelSettings settings{.stencil = stencils[turn++ % stencils.size()],
+                                      .nodata = -9999};
         ASSERT_TRUE(matches_reference(compute(GetParam(), dem, settings), dem, settings));
       }
     }
@@ -76,7 +77,7 @@ TEST_P(KernelShapes, LinesScreensAndATowerPastTheGridLimit) {
 TEST_P(KernelShapes, EverySettingMatchesTheReferenceInBothPrecisions) {
   for (const Size size : {Size{520, 70}, {419, 71}}) {
     const Raster<float> dem = holed_terrain(size);
-    for (const Settings& settings : every_setting(size)) {
+    for (const KernelSettings& settings : every_setting(size)) {
       EXPECT_TRUE(matches_reference(compute(GetParam(), dem, settings), dem, settings));
       EXPECT_TRUE(matches_reference(compute(GetParam(), widened(dem), settings), dem, settings));
     }
@@ -90,7 +91,7 @@ TEST_P(KernelShapes, FlipsTransposesAndOffsetsChangeNothing) {
     const Size size{1 + static_cast<Index>(random() % 300), 1 + static_cast<Index>(random() % 60)};
     Raster<float> dem = holed_terrain(size, seed);
     for (float& height : dem.cells) height = height == -9999 ? NAN : std::round(height * 256) / 256;
-    Settings settings{every_stencil()[seed % 12]};
+    KernelSettings settings{every_stencil()[seed % 12]};
     settings.stencil.units = Units::degrees;
     const Raster<float> slope = compute(GetParam(), dem, settings);
 
@@ -119,12 +120,13 @@ TEST_P(KernelShapes, FlipsTransposesAndOffsetsChangeNothing) {
 
 TEST(VectorTargets, ThoseWithFmaGiveTheSameBitsAndTheRestAreAsAccurate) {
   const Raster<float> dem = holed_terrain({419, 71});
-  std::vector<Settings> all = every_setting(dem.size);
+  std::vector<KernelSettings> all = every_setting(dem.size);
   for (std::size_t k = 0; k < all.size(); ++k)
     all[k].product = every_product()[k % every_product().size()];
   std::vector<Raster<float>> expected;
   expected.reserve(all.size());
-  for (const Settings& settings : all) expected.push_back(compute(Device::cpu, dem, settings));
+  for (const KernelSettings& settings : all)
+    expected.push_back(compute(Device::cpu, dem, settings));
 
   std::set<std::string> ran;
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
@@ -152,7 +154,7 @@ TEST_F(GpuBits, AreTheCpusInEverySetting) {
     const auto fine = tabulate<double>(size, [&](Index x, Index y) {
       return dem.at(x, y) == -9999 ? -9999 : dem.at(x, y) * 1.000001;
     });
-    for (const Settings& settings : every_setting(size)) {
+    for (const KernelSettings& settings : every_setting(size)) {
       EXPECT_TRUE(
           same_bits(compute(Device::cuda, dem, settings), compute(Device::cpu, dem, settings)));
       EXPECT_TRUE(
@@ -174,7 +176,7 @@ TEST_F(GpuBits, AreTheCpusForAnyBitsAtAll) {
       stencil.curvature = static_cast<CurvatureKind>(++turn / 4 % 3);
       stencil.light.multidirectional = turn % 3 == 0;
       for (const std::string& product : every_product()) {
-        const Settings settings{.stencil = stencil, .product = product};
+        const KernelSettings settings{.stencil = stencil, .product = product};
         EXPECT_TRUE(
             same_bits(compute(Device::cuda, dem, settings), compute(Device::cpu, dem, settings)))
             << product;

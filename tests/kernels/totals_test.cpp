@@ -28,8 +28,8 @@ std::vector<ZoneReport> zones_in(const Totals& totals, const Zones& zones) {
   return reports;
 }
 
-using Totalling = OnEachDevice;
-CLINO_ON_EACH_DEVICE(Totalling);
+using TallyKernels = OnEachDevice;
+CLINO_ON_EACH_DEVICE(TallyKernels);
 
 constexpr float nodata = -9999;
 const std::vector<double> avalanche{30, 35, 40, 45};
@@ -97,7 +97,7 @@ Raster<float> random_slopes(Size size, unsigned seed) {
   });
 }
 
-TEST_P(Totalling, SurplusAndVoidThreadsAddNothingAndNothingIsAddedTwice) {
+TEST_P(TallyKernels, SurplusAndVoidThreadsAddNothingAndNothingIsAddedTwice) {
   for (const Index width : {1, 31, 32, 33, 127, 129, 511, 512, 513, 1024, 1025, 4100}) {
     for (const Index height : {1, 7, 8, 9, 67}) {
       SCOPED_TRACE(fmt::format("{} x {}", width, height));
@@ -115,7 +115,7 @@ TEST_P(Totalling, SurplusAndVoidThreadsAddNothingAndNothingIsAddedTwice) {
   }
 }
 
-TEST_P(Totalling, FlatGroundPutsEveryCellInOneBin) {
+TEST_P(TallyKernels, FlatGroundPutsEveryCellInOneBin) {
   const Raster<float> cells({3000, 3000}, 35);
   TallyRules rules = in_degrees;
   rules.bins_per_unit = 64;
@@ -128,7 +128,7 @@ TEST_P(Totalling, FlatGroundPutsEveryCellInOneBin) {
   EXPECT_EQ(totals.distribution().counts.at(35), 9'000'000);
 }
 
-TEST_P(Totalling, MinimumAndMaximumAreRightForNegativesZerosAndNan) {
+TEST_P(TallyKernels, MinimumAndMaximumAreRightForNegativesZerosAndNan) {
   const auto range = [&](const std::vector<float>& values) {
     const Statistics found = statistics_on(GetParam(), values);
     return std::pair(found.min, found.max);
@@ -145,7 +145,7 @@ TEST_P(Totalling, MinimumAndMaximumAreRightForNegativesZerosAndNan) {
   EXPECT_TRUE(std::isnan(nothing.min) && std::isnan(nothing.max) && std::isnan(nothing.mean));
 }
 
-TEST_P(Totalling, ValuesOfAnySizeAndSignAreSummed) {
+TEST_P(TallyKernels, ValuesOfAnySizeAndSignAreSummed) {
   std::mt19937 random(1);
   for (const int largest_power : {6, 9, 40, 126}) {
     std::vector<float> values(5000);
@@ -159,7 +159,7 @@ TEST_P(Totalling, ValuesOfAnySizeAndSignAreSummed) {
   EXPECT_EQ(statistics_on(GetParam(), {1e30F, 3, -1e30F}).mean, 1);
 }
 
-TEST_P(Totalling, SeventyThousandCellsOverAHundredSparseIdsManyTimes) {
+TEST_P(TallyKernels, SeventyThousandCellsOverAHundredSparseIdsManyTimes) {
   const Raster<float> cells = random_slopes({350, 200}, 3);
   std::mt19937_64 random(5);
   std::vector<ZoneId> sparse{0, -1, INT64_MIN, INT64_MAX};
@@ -185,7 +185,7 @@ TEST_P(Totalling, SeventyThousandCellsOverAHundredSparseIdsManyTimes) {
   }
 }
 
-TEST_P(Totalling, AreasFollowTheMetric) {
+TEST_P(TallyKernels, AreasFollowTheMetric) {
   const Raster<float> cells = random_slopes({700, 150}, 7);
   CellZones zones(tabulate<ZoneId>(cells.size, [](Index x, Index y) { return (x + y) / 300; }));
   for (const MetricField& metric : {metric_by_row(150), metric_in_patches({37, 61, 700, 150}, 3)}) {
@@ -211,7 +211,7 @@ TEST_P(Totalling, AreasFollowTheMetric) {
   }
 }
 
-TEST_P(Totalling, ManyClassesRoundingAndPercentiles) {
+TEST_P(TallyKernels, ManyClassesRoundingAndPercentiles) {
   Raster<float> cells = random_slopes({1500, 300}, 9);
   std::vector<double> breaks(max_breaks);
   for (int k = 0; k < max_breaks; ++k) breaks[k] = 0.35 * (k + 1);
@@ -237,7 +237,7 @@ TEST_P(Totalling, ManyClassesRoundingAndPercentiles) {
             }));
 }
 
-TEST_P(Totalling, ASignedProductHasClassesAndPercentilesBelowZero) {
+TEST_P(TallyKernels, ASignedProductHasClassesAndPercentilesBelowZero) {
   const auto cells = tabulate<float>({1000, 10}, [](double x, Index) { return x - 700.25; });
   Totals totals(tally_rules_for(product_named("tpi"), {}, true), {-100, 0}, 1);
   gather(GetParam(), cells.view(), totals);
@@ -249,7 +249,7 @@ TEST_P(Totalling, ASignedProductHasClassesAndPercentilesBelowZero) {
   EXPECT_NEAR(found.percentiles.at(90), 899 - 700.25, found.resolution / 2);
 }
 
-TEST_P(Totalling, DirectionsHaveACircularMeanAndDeviation) {
+TEST_P(TallyKernels, DirectionsHaveACircularMeanAndDeviation) {
   const TallyRules rules = tally_rules_for(product_named("aspect"), {}, false);
   for (const double centre : {0, 10, 100, 200, 350}) {
     const auto cells = tabulate<float>({1500, 40}, [&](Index x, Index y) {
@@ -276,7 +276,7 @@ TEST_P(Totalling, DirectionsHaveACircularMeanAndDeviation) {
   }
 }
 
-TEST_P(Totalling, AreTheSameWhateverTheWindowsThreadsAndOrder) {
+TEST_P(TallyKernels, AreTheSameWhateverTheWindowsThreadsAndOrder) {
   Raster<float> dem = terrain({900, 500});
   punch_voids(dem.view(), 0.05, 20, NAN, 1);
   CellZones zones(

@@ -15,7 +15,7 @@ CLINO_ON_EACH_DEVICE(KernelValues);
 
 constexpr double promised = 1e-4;
 
-Settings with_cells(double width, double height, Stencil stencil = {}) {
+KernelSettings with_cells(double width, double height, Stencil stencil = {}) {
   return {stencil, {.uniform = north_up_metric(width, height)}};
 }
 
@@ -63,7 +63,7 @@ TEST_P(KernelValues, FlatAndOneInOneAreExact) {
 
 TEST_P(KernelValues, EveryTangentFromTinyToHuge) {
   const Size size{4, 400'000};
-  Settings settings{{.edges = Edges::extrapolate}};
+  KernelSettings settings{{.edges = Edges::extrapolate}};
   for (Index y = 0; y < size.height;
        ++y) {  // dense around 1, and out to where the square overflows
     const double spread = 2 * static_cast<double>(y) / static_cast<double>(size.height) - 1;
@@ -93,7 +93,7 @@ TEST_P(KernelValues, AgreesWithSobelAndItsReflectedBorder) {
     const cv::Point at(static_cast<int>(x), static_cast<int>(y));
     return degrees_of(std::hypot(east.at<double>(at), south.at<double>(at)));
   };
-  Settings mirrored = with_cells(0.5, 0.7);
+  KernelSettings mirrored = with_cells(0.5, 0.7);
   mirrored.stencil.edges = Edges::reflect;
   EXPECT_TRUE(all_near(compute(GetParam(), dem, mirrored), sobel, promised));
 }
@@ -121,7 +121,7 @@ TEST_P(KernelValues, EdgeRulesOnAPlane) {
 }
 
 TEST_P(KernelValues, AnAxisOneCellLongHasNoGradient) {
-  const Settings settings{{.edges = Edges::extrapolate}};
+  const KernelSettings settings{{.edges = Edges::extrapolate}};
   EXPECT_TRUE(all_near(compute(GetParam(), plane({40, 1}), settings), degrees_of(0.75), promised));
   EXPECT_TRUE(all_near(compute(GetParam(), plane({1, 40}), settings), 45, promised));
   EXPECT_TRUE(all_near(compute(GetParam(), plane({1, 1}), settings), 0, 0));

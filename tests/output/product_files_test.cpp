@@ -145,7 +145,7 @@ TEST_P(ProductFiles, AlsoGivesTheFilesOfSeparateRuns) {
       read_raster(folder / "hillshade"), [&](Index x, Index y) { return shade.at(x, y); }, 0.51));
 }
 
-TEST(Also, OutputsAppearTogetherOrNotAtAll) {
+TEST(AlsoOption, OutputsAppearTogetherOrNotAtAll) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", rough_ground({600, 400}));
   write_text(folder / "slope.tif", "old");

@@ -18,7 +18,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-class Safety : public ::testing::Test {
+class DamageAndFailures : public ::testing::Test {
  protected:
   // Runs the command over an old output, which must survive along with everything else.
   void expect_harmless_failure(const std::string& input, const std::string& message,
@@ -67,7 +67,7 @@ class Safety : public ::testing::Test {
   Options overwrite{.output = {.overwrite = true}};
 };
 
-TEST_F(Safety, TruncatedInputsOfEveryKind) {
+TEST_F(DamageAndFailures, TruncatedInputsOfEveryKind) {
   const std::string dem = write_dem(folder / "dem.tif", hillside({600, 500}));
   for (const auto& [name, flags] : std::vector<std::pair<std::string, std::vector<std::string>>>{
            {"strips.tif", {}},
@@ -92,7 +92,7 @@ TEST_F(Safety, TruncatedInputsOfEveryKind) {
 }
 
 // A table of points is still a table with its end missing, so the archive has to tell.
-TEST_F(Safety, ATruncatedArchiveOfPoints) {
+TEST_F(DamageAndFailures, ATruncatedArchiveOfPoints) {
   const std::string dem = write_dem(folder / "dem.tif", hillside({300, 300}));
   write_text("/vsigzip/" + folder / "dem.xyz.gz",
              read_bytes(translate(dem, folder / "dem.xyz", {})));
@@ -101,7 +101,7 @@ TEST_F(Safety, ATruncatedArchiveOfPoints) {
 }
 
 // libtiff misses the damage that makes a stream longer.
-TEST_F(Safety, DamageAnywhereInADeflateStreamIsNoticed) {
+TEST_F(DamageAndFailures, DamageAnywhereInADeflateStreamIsNoticed) {
   for (const char* option : {"PREDICTOR=1", "PREDICTOR=2", "PREDICTOR=3", "ENDIANNESS=BIG"}) {
     const std::string good = read_bytes(write_dem(folder / "dem.tif", rough_ground({200, 100}),
                                                   {.options = {"COMPRESS=DEFLATE", option}}));
@@ -113,7 +113,7 @@ TEST_F(Safety, DamageAnywhereInADeflateStreamIsNoticed) {
   }
 }
 
-TEST_F(Safety, CorruptMissingAndAlienInputs) {
+TEST_F(DamageAndFailures, CorruptMissingAndAlienInputs) {
   std::string bytes = read_bytes(write_dem(folder / "dem.tif", rough_ground({600, 500}),
                                            {.options = {"COMPRESS=DEFLATE", "PREDICTOR=3"}}));
   bytes.replace(bytes.size() / 2, 200, 200, 'x');
@@ -128,7 +128,7 @@ TEST_F(Safety, CorruptMissingAndAlienInputs) {
   expect_harmless_failure(vrt, "dem.tif");
 }
 
-TEST_F(Safety, AFullDisk) {
+TEST_F(DamageAndFailures, AFullDisk) {
   const std::string dem = write_dem(folder / "dem.tif", rough_ground({900, 900}));
   expect_harmless_failure(dem, "limit on a file's size", "ulimit -f 500");
   expect_harmless_failure(dem, "out.tif: file too large", "ulimit -f 500",
@@ -138,7 +138,7 @@ TEST_F(Safety, AFullDisk) {
                           {"--format", "AAIGrid"});  // in GDAL's writer
 }
 
-TEST_F(Safety, AbsurdSizesAreRefusedAtOnce) {
+TEST_F(DamageAndFailures, AbsurdSizesAreRefusedAtOnce) {
 #ifdef CLINO_SHADOW_MEMORY
   const std::string cap = "true";  // a sanitizer reserves terabytes of addresses
 #else
@@ -150,7 +150,7 @@ TEST_F(Safety, AbsurdSizesAreRefusedAtOnce) {
                           {"--co", "BLOCKYSIZE=8192", "--co", "BLOCKXSIZE=256"});
 }
 
-TEST_F(Safety, AHugeRasterWithNoCellsBehindItFailsBeforeItsOutputIsBegun) {
+TEST_F(DamageAndFailures, AHugeRasterWithNoCellsBehindItFailsBeforeItsOutputIsBegun) {
   const std::string raw = write_text(folder / "dem.bil", "abcd");
   write_text(folder / "dem.hdr", "NROWS 2\nNCOLS 2\nNBITS 8\n");
   const std::string vrt = translate(raw, folder / "dem.vrt", {"-outsize", "1000000", "1000000"});
@@ -160,7 +160,7 @@ TEST_F(Safety, AHugeRasterWithNoCellsBehindItFailsBeforeItsOutputIsBegun) {
   EXPECT_THROW(slope_file(vrt, folder / "no/such.tif", options), InputError);
 }
 
-TEST_F(Safety, InterruptAndTerminate) {
+TEST_F(DamageAndFailures, InterruptAndTerminate) {
   for (const int signal : {SIGINT, SIGTERM}) {
     const auto job = start_long_job();
     job->signal(signal);
@@ -170,7 +170,7 @@ TEST_F(Safety, InterruptAndTerminate) {
   }
 }
 
-TEST_F(Safety, ARivalIsTurnedAwayAndWhatAKilledRunLeftIsCleared) {
+TEST_F(DamageAndFailures, ARivalIsTurnedAwayAndWhatAKilledRunLeftIsCleared) {
   const std::string dem = source_dir() / "data/cone.tif";
   const auto job = start_long_job();
   EXPECT_THAT([&] { slope_file(dem, out, overwrite); },
@@ -183,7 +183,7 @@ TEST_F(Safety, ARivalIsTurnedAwayAndWhatAKilledRunLeftIsCleared) {
   EXPECT_THAT(folder.names(), ElementsAre("big.vrt", "out.tif"));
 }
 
-TEST_F(Safety, NoFileOfTheInputIsWrittenOver) {
+TEST_F(DamageAndFailures, NoFileOfTheInputIsWrittenOver) {
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   const std::string inner = build_vrt(folder / "inner.vrt", {dem});
   const std::string envi = translate(dem, folder / "raw.bin", {"-of", "ENVI"});
@@ -217,7 +217,7 @@ TEST_F(Safety, NoFileOfTheInputIsWrittenOver) {
   EXPECT_EQ(contents(), before);
 }
 
-TEST_F(Safety, AnExistingFileNeedsOverwriteEvenIfItAppearsMeanwhile) {
+TEST_F(DamageAndFailures, AnExistingFileNeedsOverwriteEvenIfItAppearsMeanwhile) {
   const std::string dem = source_dir() / "data/cone.tif";
   const Options intruded{.progress = [&](double) { return !write_text(out, "theirs").empty(); }};
   EXPECT_THAT([&] { slope_file(dem, out, intruded); },
@@ -227,7 +227,7 @@ TEST_F(Safety, AnExistingFileNeedsOverwriteEvenIfItAppearsMeanwhile) {
   EXPECT_THAT(folder.names(), ElementsAre("out.tif"));
 }
 
-TEST_F(Safety, OnlyAFileInAFolderCanBeTheOutput) {
+TEST_F(DamageAndFailures, OnlyAFileInAFolderCanBeTheOutput) {
   fs::create_directory(folder / "d");
   for (const std::string& output :
        {folder / "d", folder / "no/such.tif", std::string("/vsimem/a.tif"), std::string()}) {
@@ -237,7 +237,7 @@ TEST_F(Safety, OnlyAFileInAFolderCanBeTheOutput) {
   EXPECT_THAT(folder.names(), ElementsAre("d"));
 }
 
-TEST_F(Safety, ReplacingFollowsALinkKeepsTheModeAndDropsStaleSideFiles) {
+TEST_F(DamageAndFailures, ReplacingFollowsALinkKeepsTheModeAndDropsStaleSideFiles) {
   for (const char* name :
        {"out.tif", "out.tif.aux.xml", "out.tif.ovr", "out.tif.msk", "out.tif.notes"})
     write_text(folder / name, "old");
@@ -250,7 +250,7 @@ TEST_F(Safety, ReplacingFollowsALinkKeepsTheModeAndDropsStaleSideFiles) {
   EXPECT_EQ(read_raster(out).size, (Size{161, 121}));
 }
 
-TEST_F(Safety, FilesThatHaveMovedAreTakenBackIfALaterOneCannot) {
+TEST_F(DamageAndFailures, FilesThatHaveMovedAreTakenBackIfALaterOneCannot) {
   for (const char* name : {"out.tif", "out.tif.aux.xml", "out.tif.ovr"})
     write_text(folder / name, "old");
   {
@@ -267,7 +267,7 @@ TEST_F(Safety, FilesThatHaveMovedAreTakenBackIfALaterOneCannot) {
   EXPECT_TRUE(fs::exists(folder / "last/theirs"));
 }
 
-TEST_F(Safety, AJobThatIsCancelledAtAnyCallOfItsProgressChangesNothing) {
+TEST_F(DamageAndFailures, AJobThatIsCancelledAtAnyCallOfItsProgressChangesNothing) {
   const std::string dem = source_dir() / "data/cone.tif";
   Options options{.output = {.overwrite = true, .also = {{"tri", folder / "tri.asc"}}},
                   .questions = {.report = folder / "r.gpkg"}};
@@ -296,7 +296,7 @@ TEST(Uploads, PartsGrowSoThatTheLargestObjectFitsInTenThousand) {
   EXPECT_EQ(part_mebibytes(5120 * gibibyte, 50, 10'000), 525U);  // 524.3
 }
 
-TEST_F(Safety, TheLibraryPrintsNothingAndLeavesGdalsSettingsAlone) {
+TEST_F(DamageAndFailures, TheLibraryPrintsNothingAndLeavesGdalsSettingsAlone) {
   const auto settings = [] {
     return std::tuple(take_strings(CPLGetConfigOptions()),
                       take_strings(CPLGetThreadLocalConfigOptions()), GDALGetCacheMax64());

@@ -190,3 +190,18 @@ def test_stats_wait_for_a_slow_fill_or_use_the_cpu_if_asked(gpu_library, terrain
         slow_copy((1,), (256,), (source, heights, np.int32(terrain.size)))
         assert not stream.done
         assert clino.stats(heights, cell_size=1)["statistics"] == expected
+
+
+@pytest.mark.parametrize("name", ["cupy", "torch"])
+@pytest.mark.parametrize("options", [{}, {"over": "5x5"}, {"where": "tri>0.5", "classes": [9]}])
+def test_a_batch_has_the_hosts_bits(gpu_library, terrain, name, options):
+    library = gpu_library(name)
+    chips = terrain[:128, :208].reshape(2, 4, 52, 64).copy()
+    there = library.asarray(chips) if name == "cupy" else library.tensor(chips).cuda()
+    expected = clino.slope(chips, 2, **options)
+    out = library.zeros_like(there, dtype=getattr(library, expected.dtype.name))
+    for found in clino.slope(there, 2, **options), clino.slope(there, 2, out=out, **options):
+        assert_array_equal(found.get() if name == "cupy" else found.cpu(), expected)
+    assert found is out
+    with pytest.raises(clino.UsageError, match="device"):
+        clino.slope(there, 2, out=np.empty_like(expected), **options)

@@ -25,7 +25,7 @@ constexpr float poison = -12345;
 
 template <class Height>
 Task task_for(const Height* heights, Size size, std::span<const Plane> planes,
-              const Settings& settings) {
+              const KernelSettings& settings) {
   return {Heights<Height>{dense_view(heights, size), {}, static_cast<Height>(settings.nodata)},
           settings.stencil, planes, settings.step};
 }
@@ -33,7 +33,7 @@ Task task_for(const Height* heights, Size size, std::span<const Plane> planes,
 #ifdef CLINO_HAS_CUDA
 template <class Height>
 void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, std::vector<Plane> planes,
-                const Settings& settings) {
+                const KernelSettings& settings) {
   const cuda::Stream stream = cuda::make_stream();
   const auto copy = [&](auto* to, const auto* from, std::size_t count) {
     cuda::check(cudaMemcpyAsync(to, from, count * sizeof *to, cudaMemcpyDefault, stream.get()),
@@ -56,7 +56,8 @@ void run_on_gpu(const Raster<Height>& heights, std::vector<float>& out, std::vec
 
 template <class Height>
 std::vector<Raster<float>> compute_all(Device device, const std::vector<std::string>& products,
-                                       const Raster<Height>& heights, const Settings& settings) {
+                                       const Raster<Height>& heights,
+                                       const KernelSettings& settings) {
   const Size size = heights.size;
   const Index guard = round_up(std::min<Index>(40 * size.width, 100'000) + 1024, 4);
   std::vector<float> out(guard + std::ssize(products) * (size.cells() + guard), poison);
@@ -84,13 +85,14 @@ std::vector<Raster<float>> compute_all(Device device, const std::vector<std::str
 }
 
 template <class Height>
-Raster<float> compute(Device device, const Raster<Height>& heights, const Settings& settings) {
+Raster<float> compute(Device device, const Raster<Height>& heights,
+                      const KernelSettings& settings) {
   return std::move(compute_all(device, {settings.product}, heights, settings).front());
 }
 
 template <class Height>
 AssertionResult matches_reference(const Raster<float>& result, const Raster<Height>& heights,
-                                  const Settings& settings) {
+                                  const KernelSettings& settings) {
   Raster<float> copy = result;
   const Plane plane{&product_named(settings.product), copy.view()};
   Checker checker;
@@ -105,15 +107,15 @@ AssertionResult matches_reference(const Raster<float>& result, const Raster<Heig
 }
 
 template std::vector<Raster<float>> compute_all(Device, const std::vector<std::string>&,
-                                                const Raster<float>&, const Settings&);
+                                                const Raster<float>&, const KernelSettings&);
 template std::vector<Raster<float>> compute_all(Device, const std::vector<std::string>&,
-                                                const Raster<double>&, const Settings&);
-template Raster<float> compute(Device, const Raster<float>&, const Settings&);
-template Raster<float> compute(Device, const Raster<double>&, const Settings&);
+                                                const Raster<double>&, const KernelSettings&);
+template Raster<float> compute(Device, const Raster<float>&, const KernelSettings&);
+template Raster<float> compute(Device, const Raster<double>&, const KernelSettings&);
 template AssertionResult matches_reference(const Raster<float>&, const Raster<float>&,
-                                           const Settings&);
+                                           const KernelSettings&);
 template AssertionResult matches_reference(const Raster<float>&, const Raster<double>&,
-                                           const Settings&);
+                                           const KernelSettings&);
 
 AssertionResult same_bits(const Raster<float>& a, const Raster<float>& b) {
   if (a.size != b.size || a.cells.empty()) return AssertionFailure() << "the sizes differ";

@@ -11,7 +11,7 @@
 
 namespace clino::testing {
 
-struct Settings {
+struct KernelSettings {
   Stencil stencil;
   MetricField metric{.uniform = north_up_metric(1, 1)};
   double nodata = not_a_number<double>;
@@ -22,18 +22,20 @@ struct Settings {
 // The output starts poisoned and lies between guard bands: a cell left out, or a stray store, fails
 // the test. The input has no slack around it, so that sanitizers see a stray load.
 template <class Height>
-Raster<float> compute(Device device, const Raster<Height>& heights, const Settings& settings = {});
+Raster<float> compute(Device device, const Raster<Height>& heights,
+                      const KernelSettings& settings = {});
 
 // Several products from one call.
 template <class Height>
 std::vector<Raster<float>> compute_all(Device device, const std::vector<std::string>& products,
-                                       const Raster<Height>& heights, const Settings& settings);
+                                       const Raster<Height>& heights,
+                                       const KernelSettings& settings);
 
 // Within the promised tolerance of the float64 reference, with the same nodata cells.
 template <class Height>
 ::testing::AssertionResult matches_reference(const Raster<float>& result,
                                              const Raster<Height>& heights,
-                                             const Settings& settings = {});
+                                             const KernelSettings& settings = {});
 
 ::testing::AssertionResult same_bits(const Raster<float>& a, const Raster<float>& b);
 

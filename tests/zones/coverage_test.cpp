@@ -17,8 +17,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-using Shares = OnEachDevice;
-CLINO_ON_EACH_DEVICE(Shares);
+using CoverageOnAnyTiling = OnEachDevice;
+CLINO_ON_EACH_DEVICE(CoverageOnAnyTiling);
 
 Shape shape_of(std::string wkt) {
   OGRGeometryH shape = nullptr;
@@ -27,7 +27,7 @@ Shape shape_of(std::string wkt) {
   return Shape(shape);
 }
 
-TEST_P(Shares, AreWhatGeosCutsFromEachCellInAnyTiling) {
+TEST_P(CoverageOnAnyTiling, AreWhatGeosCutsFromEachCellInAnyTiling) {
   const Country country({150, 140}, Country::grid(3, 2, {50, 70}), at_origin);
   const Raster<float> slope = slope_of(country.whole_dem).cells;
   const std::vector<std::string> shapes = random_shapes(slope.size);
@@ -96,7 +96,7 @@ TEST_P(Shares, AreWhatGeosCutsFromEachCellInAnyTiling) {
   }
 }
 
-TEST(Share, SidesOfCellsPointsAndJoinedParcels) {
+TEST(ExactCoverage, SidesOfCellsPointsAndJoinedParcels) {
   const Folder folder;
   const std::string dem = write_dem(
       folder / "dem.tif", tabulate<double>({12, 12}, [](Index x, Index y) { return 100 * y + x; }),
@@ -122,7 +122,7 @@ TEST(Share, SidesOfCellsPointsAndJoinedParcels) {
   EXPECT_EQ(zones[3].share, 0.75);
 }
 
-TEST(Share, AZoneWithNoCentreDrawsAWarning) {
+TEST(ExactCoverage, AZoneWithNoCentreDrawsAWarning) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside(), at_origin);
   Options options{
@@ -139,7 +139,7 @@ TEST(Share, AZoneWithNoCentreDrawsAWarning) {
   EXPECT_NEAR(report.zones[0].area_m2, 4.5, 1e-6);
 }
 
-TEST(Share, ShapesAreMeasuredOnTheGroundAndAcross180Degrees) {
+TEST(ExactCoverage, ShapesAreMeasuredOnTheGroundAndAcross180Degrees) {
   const Folder folder;
   const std::string zones = write_text(
       folder / "zones.geojsonl",

@@ -13,8 +13,8 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-using Asking = OnEachDevice;
-CLINO_ON_EACH_DEVICE(Asking);
+using ConditionsAndMeasures = OnEachDevice;
+CLINO_ON_EACH_DEVICE(ConditionsAndMeasures);
 
 Raster<float> product_of(const std::string& product, const std::string& dem,
                          const Stencil& stencil = {}) {
@@ -46,7 +46,7 @@ void expect_to_describe(const Statistics& found, const std::vector<Percentile>& 
     EXPECT_NEAR(value, percentile_of(values, percent), resolution / 2) << percent;
 }
 
-TEST_P(Asking, ConditionsMeasuresAndPercentilesAreThoseOfTheRasters) {
+TEST_P(ConditionsAndMeasures, ConditionsMeasuresAndPercentilesAreThoseOfTheRasters) {
   const Country country({700, 600}, Country::grid(2, 2, {350, 300}),
                         {.options = {"TILED=YES", "COMPRESS=DEFLATE"}});
   const Stencil stencil{.units = Units::percent};
@@ -118,7 +118,7 @@ TEST_P(Asking, ConditionsMeasuresAndPercentilesAreThoseOfTheRasters) {
             answers);
 }
 
-TEST_P(Asking, ElevationHasItsScaleOffsetAndSign) {
+TEST_P(ConditionsAndMeasures, ElevationHasItsScaleOffsetAndSign) {
   const Country country({40, 20}, Country::grid(2, 1, {20, 20}));
   const auto packed = [](double scale, double offset) {
     return DemFile{.type = GDT_Float64, .finish = [=](GDALDatasetH dataset) {
@@ -139,7 +139,7 @@ TEST_P(Asking, ElevationHasItsScaleOffsetAndSign) {
   }
 }
 
-TEST_P(Asking, SignedProductsHaveClassesEitherSideOfZero) {
+TEST_P(ConditionsAndMeasures, SignedProductsHaveClassesEitherSideOfZero) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", rough_ground({90, 70}));
   const Raster<float> tpi = product_of("tpi", dem);
@@ -160,7 +160,7 @@ TEST_P(Asking, SignedProductsHaveClassesEitherSideOfZero) {
   EXPECT_THAT(read_bytes(folder / "o.csv"), HasSubstr("cells_down_-0.01,"));
 }
 
-TEST(Asked, ElevationInColoursIsAsItsMakersDefineIt) {
+TEST(QuestionOptions, ElevationInColoursIsAsItsMakersDefineIt) {
   const Folder folder;
   const std::string dem =
       write_dem(folder / "rgb.tif", Raster<double>({4, 4}, 130),
@@ -178,7 +178,7 @@ TEST(Asked, ElevationInColoursIsAsItsMakersDefineIt) {
   EXPECT_NEAR(mean_as(Rgb::mapbox), (130 * 65536 + 64 * 256 + 64) * 0.1 - 10000, 0.1);
 }
 
-TEST(Asked, AFormatThatDropsTheScaleIsRefused) {
+TEST(QuestionOptions, AFormatThatDropsTheScaleIsRefused) {
   const Folder folder;
   write_dem(folder / "dem.tif", hillside());
   const Outcome outcome = run_in(folder, "slope dem.tif o.gpkg --type UInt16 --scale 0.01");
@@ -186,7 +186,7 @@ TEST(Asked, AFormatThatDropsTheScaleIsRefused) {
   EXPECT_THAT(folder.names(), ElementsAre("dem.tif"));
 }
 
-TEST(Asked, PercentilesOfAspectGoRoundNorth) {
+TEST(QuestionOptions, PercentilesOfAspectGoRoundNorth) {
   const Folder folder;
   // A cone's northern foot, which faces from 334 to 26 degrees.
   const std::string dem =
@@ -201,7 +201,7 @@ TEST(Asked, PercentilesOfAspectGoRoundNorth) {
   EXPECT_NEAR(report.percentiles[2].value, 19.5, 0.7);
 }
 
-TEST(Asked, PercentilesReachAnyValueAndLeaveOutSharedRows) {
+TEST(QuestionOptions, PercentilesReachAnyValueAndLeaveOutSharedRows) {
   const Country country({41, 10}, Country::grid(2, 1, {21, 10}, 1));
   Options options{.stencil = {.units = Units::percent}, .input = {.z_factor = 1e6}};
   std::vector<double> values;
@@ -213,7 +213,7 @@ TEST(Asked, PercentilesReachAnyValueAndLeaveOutSharedRows) {
     EXPECT_NEAR(value, percentile_of(values, percent), 1 / 64.0) << percent;
 }
 
-TEST(Asked, ResumeKnowsWhatAConditionDependsOn) {
+TEST(QuestionOptions, ResumeKnowsWhatAConditionDependsOn) {
   const Country country({40, 20}, Country::grid(2, 1, {20, 20}));
   Options options{.output = {.resume = true}, .questions = {.where = {"slope<10"}}};
   derive_file("tpi", country.tiles, country.out, options);
@@ -224,7 +224,7 @@ TEST(Asked, ResumeKnowsWhatAConditionDependsOn) {
   EXPECT_EQ(derive_file("tpi", country.tiles, country.out, options).tiles->kept, 0);
 }
 
-TEST(Asked, WhatMakesNoSenseIsAUsageError) {
+TEST(QuestionOptions, WhatMakesNoSenseIsAUsageError) {
   const Folder folder;
   write_dem(folder / "dem.tif", hillside());
   for (const auto& [words, message] : std::map<std::string, std::string>{

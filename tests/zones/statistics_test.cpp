@@ -15,8 +15,8 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using Json = nlohmann::json;
 
-using Answers = OnEachDevice;
-CLINO_ON_EACH_DEVICE(Answers);
+using StatisticsAndClasses = OnEachDevice;
+CLINO_ON_EACH_DEVICE(StatisticsAndClasses);
 
 // What QGIS finds without reading a cell.
 Statistics stored_in(const std::string& path) {
@@ -34,7 +34,7 @@ Statistics stored_in(const std::string& path) {
   return found;
 }
 
-TEST_P(Answers, EveryOutputStoresTheStatisticsOfItsOwnCells) {
+TEST_P(StatisticsAndClasses, EveryOutputStoresTheStatisticsOfItsOwnCells) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", rough_ground({700, 530}));
   for (OutputOptions output : std::vector<OutputOptions>{{},
@@ -57,7 +57,7 @@ TEST_P(Answers, EveryOutputStoresTheStatisticsOfItsOwnCells) {
   }
 }
 
-TEST_P(Answers, StatsWritesNothingAndAgreesWithTheRaster) {
+TEST_P(StatisticsAndClasses, StatsWritesNothingAndAgreesWithTheRaster) {
   const Folder folder;
   Raster<double> heights = rough_ground({600, 400});
   heights.at(50, 50) = 1e7;  // a slope far past the histogram's end
@@ -76,7 +76,7 @@ TEST_P(Answers, StatsWritesNothingAndAgreesWithTheRaster) {
   }
 }
 
-TEST_P(Answers, ClassesAreAByteRasterWithColoursAndNames) {
+TEST_P(StatisticsAndClasses, ClassesAreAByteRasterWithColoursAndNames) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", rough_ground({700, 530}));
   const Raster<float> slope = slope_of(dem).cells;
@@ -120,7 +120,7 @@ double zone_area(double latitude) {
          (sine / (1 - e * e * sine * sine) + std::atanh(e * sine) / e);
 }
 
-TEST_P(Answers, AreasAreTrueOnLatLonAndWebMercator) {
+TEST_P(StatisticsAndClasses, AreasAreTrueOnLatLonAndWebMercator) {
   const Folder folder;
   const auto area_of_dem = [&](const char* crs, GeoTransform transform, Distance distance) {
     const std::string dem = write_dem(folder / "dem.tif", Raster<double>({800, 600}, 5),
@@ -144,7 +144,7 @@ TEST_P(Answers, AreasAreTrueOnLatLonAndWebMercator) {
               800 * 600 * std::pow(12000.0 / 3937, 2), 1e-3);
 }
 
-TEST(AnswersCommand, PrintsTablesOrJson) {
+TEST(StatsCommand, PrintsTablesOrJson) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   const std::vector<std::string> words{"stats",       dem,         "--edges",
@@ -166,7 +166,7 @@ TEST(AnswersCommand, PrintsTablesOrJson) {
       Json::parse(R"({"from": 100.0, "to": null, "cells": 0, "area_m2": 0.0, "percent": 0.0})"));
 }
 
-TEST(AnswersCommand, RefusesWhatMakesNoSense) {
+TEST(StatsCommand, RefusesWhatMakesNoSense) {
   const Folder folder;
   const std::string dem = write_dem(folder / "dem.tif", hillside());
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases{

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from clino import _native
 from clino._arrays import array_function, derive, slope
+from clino._compare import Comparison, compare
 from clino._errors import (
     Cancelled,
     CheckError,
@@ -24,22 +25,28 @@ from clino._errors import (
 from clino._files import derive_file, file_function, slope_file
 from clino._report import Report
 from clino._stats import stats
+from clino._terrain import Terrain
+from clino._terrain import open as open
 from clino._tiles import derive_tiles, slope_tiles
 
 __version__ = _native.version()
+# `open` is left out, so that `from clino import *` does not hide the built-in one.
 __all__ = [
     "Cancelled",
     "CheckError",
     "ClinoWarning",
+    "Comparison",
     "DeviceError",
     "Error",
     "InputError",
     "OutputError",
     "Report",
+    "Terrain",
     "TilesError",
     "UsageError",
     "aspect",
     "aspect_file",
+    "compare",
     "curvature",
     "curvature_file",
     "derive",

@@ -1,4 +1,4 @@
-"""A 2-D array of any kind, whole or in Dask's chunks."""
+"""An array of any kind, whole or in Dask's chunks."""
 
 from itertools import accumulate
 from typing import Any
@@ -9,10 +9,10 @@ from clino import _dlpack, _host
 from clino._job import Job, Placement
 
 
-def _in_memory(job: Job, array: Any, at: Placement = None) -> list[Any]:
+def _in_memory(job: Job, array: Any, at: Placement, outs: list[Any]) -> list[Any]:
     if isinstance(array, np.ndarray):
-        return _host.compute(job, array, at)
-    return _dlpack.compute(job, array, at)
+        return _host.compute(job, array, at, outs)
+    return _dlpack.compute(job, array, at, outs)
 
 
 Starts = tuple[list[int], list[int]]
@@ -25,7 +25,9 @@ def placement_of(job: Job, starts: Starts, row: int, column: int) -> Placement:
 
 
 def _one_chunk(chunk: Any, job: Job, starts: Starts, block_id: tuple[int, ...]) -> Any:
-    results = _in_memory(job, chunk, placement_of(job, starts, *block_id[-2:]))
+    results = _in_memory(
+        job, chunk, placement_of(job, starts, *block_id[-2:]), [None] * len(job.products)
+    )
     stack = np.ma.stack if isinstance(chunk, np.ma.MaskedArray) else np.stack
     return results[0] if len(results) == 1 else stack(results)
 
@@ -57,6 +59,9 @@ def with_halos(job: Job, array: Any) -> tuple[Any, Starts]:
 
 
 def _lazily(job: Job, array: Any) -> list[Any]:
+    if array.ndim > 2 and array.size:
+        by_layer = [_lazily(job, layer) for layer in array]
+        return [np.stack(layers) for layers in zip(*by_layer, strict=True)]
     count = len(job.grid.units_of(job.products, job.settings))  # wrong options fail now
     if not array.size:
         return [array.astype(np.float32)] * count
@@ -75,7 +80,7 @@ def is_lazy(array: Any) -> bool:
     return hasattr(array, "__dask_graph__")
 
 
-def compute(job: Job, array: Any) -> list[Any]:
-    """A result for each product."""
-    first, *rest = _lazily(job, array) if is_lazy(array) else _in_memory(job, array)
+def compute(job: Job, array: Any, outs: list[Any]) -> list[Any]:
+    """A result for each product. Where it can be, that is the array of `outs` itself."""
+    first, *rest = _lazily(job, array) if is_lazy(array) else _in_memory(job, array, None, outs)
     return [_dlpack.as_bytes(first) if job.setting("classes") else first, *rest]

@@ -6,7 +6,9 @@ us and nothing waits. For any other library, the call waits for the result.
 """
 
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,7 @@ from numpy.typing import NDArray
 
 from clino import _host, _native
 from clino._errors import UsageError
-from clino._job import Job, Placement, result_shape
+from clino._job import Job, Placement, as_batch, result_shape
 
 _CUDA = (2, 13)  # DLPack's device memory and managed memory
 _DEFAULT_STREAM = 1  # as both DLPack and CUDA number the legacy one
@@ -53,10 +55,10 @@ def _as_floats(library: Any, array: Any) -> Any:
     wanted = library.float64 if name.endswith(("64", "int32")) else library.float32
     if library.__name__ == "torch":
         array = array.to(wanted)
-        return array if array.stride(1) == 1 else array.contiguous()
+        return array if array.stride(-1) == 1 and all(array.stride()) else array.contiguous()
     if library.__name__ == "cupy":
         array = array.astype(wanted, copy=False)
-        in_rows = array.strides[1] == array.itemsize and array.strides[0] >= 0
+        in_rows = array.strides[-1] == array.itemsize and min(array.strides) > 0
         return array if in_rows else library.ascontiguousarray(array)
     return array if name in ("float32", "float64") else library.astype(array, wanted)
 
@@ -65,9 +67,9 @@ def _for_kernels(job: Job, library: Any, array: Any, at: Placement) -> tuple[Any
     """As floats, and with its other side for a halo if it wraps round the world."""
     array = _as_floats(library, array)
     if at is None and len(spans := job.grid.source_columns(job.reach[0])) > 1:
-        at = (0, 0, job.grid.halo_of((0, 0, array.shape[1], array.shape[0]), job.reach))
+        at = (0, 0, job.grid.halo_of((0, 0, array.shape[-1], array.shape[-2]), job.reach))
         join = getattr(library, "concatenate", None) or library.concat
-        array = join([array[:, begin:end] for begin, end in spans], axis=1)
+        array = join([array[..., begin:end] for begin, end in spans], axis=-1)
     return array, at
 
 
@@ -76,50 +78,65 @@ def gpu_of(array: Any) -> int | None:
     return number if kind in _CUDA else None
 
 
-def _on_gpu(job: Job, library: Any, array: Any, at: Placement, gpu: int) -> list[Any]:
+def _is_dense(library: Any, out: Any) -> bool:
+    """Whether a kernel can write straight into a PyTorch or CuPy array."""
+    if out is None or _library(out) is not library or out.dtype != library.float32:
+        return False
+    return bool(out.is_contiguous() if library.__name__ == "torch" else out.flags.c_contiguous)
+
+
+def _on_gpu(
+    job: Job, library: Any, array: Any, at: Placement, gpu: int, outs: list[Any]
+) -> list[Any]:
     if not _native.may_stay_on_gpu(job.settings, gpu):
         raise UsageError(
             f"This array is on cuda:{gpu}; for another device, or check, move it to the host."
         )
     array, at = _for_kernels(job, library, array, at)
 
-    def queue(out: list[Any], stream: int) -> list[Any]:
+    def queue(new_array: Callable[[], Any], stream: int) -> list[Any]:
         stream = stream or _DEFAULT_STREAM
-        heights, *results = (one.__dlpack__(stream=stream) for one in (array, *out))
-        _native.on_stream(job.products, heights, results, job.grid, at, job.settings, stream)
-        return out
+        results = [out if _is_dense(library, out) else new_array() for out in outs]
+        heights, *room = (as_batch(one).__dlpack__(stream=stream) for one in (array, *results))
+        job.call(at).on_stream(heights, room, at, stream)
+        return results
 
     shape = result_shape(array.shape, at)
     if library.__name__ == "torch":
         with library.cuda.device(gpu):
-            out = [
-                library.empty(shape, dtype=library.float32, device=array.device)
-                for _ in job.products
-            ]
-            return queue(out, library.cuda.current_stream().cuda_stream)
+            new_array = partial(library.empty, shape, dtype=library.float32, device=array.device)
+            return queue(new_array, library.cuda.current_stream().cuda_stream)
     if library.__name__ == "cupy":
         with array.device:
-            out = [library.empty(shape, np.float32) for _ in job.products]
-            return queue(out, library.cuda.get_current_stream().ptr)
+            new_array = partial(library.empty, shape, np.float32)
+            return queue(new_array, library.cuda.get_current_stream().ptr)
 
     def alone(product: str) -> Any:
         settings = [
             one for one in job.settings if one[0] != "classes" or product == job.products[0]
         ]
-        heights = array.__dlpack__(stream=_DEFAULT_STREAM)
-        result = _Finished(_native.in_new_memory(product, heights, job.grid, at, settings), gpu)
-        return result if library is np else library.from_dlpack(result)
+        call = _native.ArrayCall([product], job.grid, settings, False)
+        heights = as_batch(array).__dlpack__(stream=_DEFAULT_STREAM)
+        result = _Finished(call.in_new_memory(heights, at), gpu)
+        if library is np:
+            return result
+        batch = library.from_dlpack(result)
+        return batch if len(shape) < 4 else library.reshape(batch, shape)
 
     return [alone(product) for product in job.products]
 
 
-def compute(job: Job, array: Any, at: Placement = None) -> list[Any]:
+def compute(job: Job, array: Any, at: Placement, outs: list[Any]) -> list[Any]:
     library = _library(array)
     if library.__name__ == "torch":
         array = array.detach()
     if (gpu := gpu_of(array)) is not None:
-        return _on_gpu(job, library, array, at, gpu)
-    return [library.from_dlpack(one) for one in _host.compute(job, np.from_dlpack(array), at)]
+        return _on_gpu(job, library, array, at, gpu, outs)
+    results = _host.compute(job, np.from_dlpack(array), at, outs)
+    return [
+        one if one is out else library.from_dlpack(one)
+        for one, out in zip(results, outs, strict=True)
+    ]
 
 
 def for_counting(job: Job, array: Any, at: Placement) -> tuple[Any, Placement]:

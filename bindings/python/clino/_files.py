@@ -8,7 +8,7 @@ from clino import _native
 from clino._errors import warn_of
 from clino._options import FILE_KEYWORDS, AnyPath, FileOptions, documented, settings_of
 from clino._report import Report, parsed
-from clino._zones import relabel, take_shapes
+from clino._zones import relabel, spell_shapes
 
 Inputs = AnyPath | Iterable[AnyPath]
 Progress = Callable[[float], object]
@@ -27,9 +27,8 @@ def derive_file(
     **options: Unpack[FileOptions],
 ) -> Report:
     """As `slope_file`, for the product of that name."""
-    shapes, labels = take_shapes(options)
-    _file, zones = shapes.as_file()
-    settings = settings_of((product,), options, FILE_KEYWORDS) + zones
+    labels = spell_shapes(options)
+    settings = settings_of((product,), options, FILE_KEYWORDS)
     report = parsed(_native.on_files(product, paths_of(src), os.fspath(dst), settings, progress))
     relabel(report, labels)
     warn_of(report["warnings"])

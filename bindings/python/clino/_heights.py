@@ -9,7 +9,7 @@ import numpy as np
 
 from clino import _labelled, _native
 from clino._errors import UsageError, warn_of
-from clino._job import Job, Place
+from clino._job import Job, job_on
 from clino._options import ARRAY_KEYWORDS, CellSize, Settings, settings_of
 
 
@@ -102,6 +102,6 @@ def heights_in(
     if not hasattr(source, "__dlpack__") and not is_a(source, "dask.array", "Array"):
         source = np.asanyarray(source)
     shape = tuple(source.shape)
-    if len(shape) < 2 or shape[:-2] not in ((), (1,)):
-        raise UsageError(f"Heights need two dimensions, or one band of two, not the shape {shape}.")
-    return Heights(Job(products, Place(shape[-2], shape[-1], labels), settings), source)
+    if len(shape) < 2:
+        raise UsageError(f"Heights need rows and columns, not the shape {shape}.")
+    return Heights(job_on(products, shape[-2:], labels, settings), source)

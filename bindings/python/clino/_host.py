@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clino import _native
 from clino._errors import UsageError, warn_of
-from clino._job import Job, Placement, result_shape
+from clino._job import Job, Placement, as_batch, result_shape
+from clino._out import room_on_host
 from clino._report import parsed
 
 
@@ -24,15 +24,21 @@ def _readable(array: NDArray[Any]) -> NDArray[Any]:
 
 
 def heights_and_mask(array: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+    heights = _readable(as_batch(np.asarray(array)))
+    if heights.ndim == 3 and not heights.strides[0]:  # to the engine, 0 means dense layers
+        heights = heights.copy()
     mask = getattr(array, "mask", None)
-    return _readable(np.asarray(array)), mask if isinstance(mask, np.ndarray) and mask.ndim == 2 else None
+    return heights, as_batch(mask) if isinstance(mask, np.ndarray) and mask.ndim else None
 
 
-def compute(job: Job, array: NDArray[Any], at: Placement = None) -> list[NDArray[np.float32]]:
-    out = [np.empty(result_shape(array.shape, at), np.float32) for _ in job.products]
-    text = _native.on_host(job.products, *heights_and_mask(array), out, job.grid, at, job.settings)
-    if warnings := parsed(text)["warnings"]:
-        warn_of(one for one in warnings if one not in job.grid.warnings)  # those were given already
+def compute(job: Job, array: NDArray[Any], at: Placement, outs: list[Any]) -> list[Any]:
+    shape = result_shape(array.shape, at)
+    results = [room_on_host(out, shape) for out in outs]
+    warnings, check = job.call(at).on_host(*heights_and_mask(array), [*map(as_batch, results)], at)
+    if check:
+        parsed(check)
+    if warnings:
+        warn_of(warnings)
     if not isinstance(array, np.ma.MaskedArray):
-        return out
-    return [np.ma.masked_array(one, np.isnan(one), fill_value=np.nan) for one in out]
+        return results
+    return [np.ma.masked_array(one, np.isnan(one), fill_value=np.nan) for one in results]

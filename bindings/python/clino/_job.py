@@ -1,8 +1,11 @@
 """All of a job on arrays but its cells. It is small and plain, so that Dask can send it."""
 
 import marshal
+import math
+import time
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from clino import _native
 from clino._options import OPTIONS, Settings
@@ -20,6 +23,7 @@ class Place:
     height: int
     width: int
     labels: bytes = b""  # a DataArray's, marshalled, so that they can be hashed
+    clip_version: int = 0  # new in each call with a clip, whose file may have changed
 
 
 @lru_cache(maxsize=16)
@@ -51,11 +55,32 @@ class Job:
         """The columns and rows that the product looks at, each way."""
         return self.grid.reach(self.products, self.settings)
 
+    def call(self, at: Placement) -> _native.ArrayCall:
+        return _call(self, at is not None)
+
     def setting(self, name: str) -> str | None:
         return dict(self.settings).get(name)
 
 
-def result_shape(shape: tuple[int, ...], at: Placement) -> tuple[int, int]:
+def job_on(
+    products: tuple[str, ...], shape: tuple[int, ...], labels: bytes, settings: Settings
+) -> Job:
+    clip_version = time.time_ns() if "clip" in dict(settings) else 0
+    return Job(products, Place(shape[0], shape[1], labels, clip_version), settings)
+
+
+@lru_cache(maxsize=16)
+def _call(job: Job, in_parts: bool) -> _native.ArrayCall:
+    return _native.ArrayCall(job.products, job.grid, job.settings, in_parts)
+
+
+def as_batch(array: Any) -> Any:
+    """The engine takes one dimension of layers."""
+    *layers, height, width = array.shape
+    return array if len(layers) < 2 else array.reshape((math.prod(layers), height, width))
+
+
+def result_shape(shape: tuple[int, ...], at: Placement) -> tuple[int, ...]:
     """Without the halo."""
     left, right, top, bottom = at[2] if at else (0, 0, 0, 0)
-    return shape[0] - top - bottom, shape[1] - left - right
+    return *shape[:-2], shape[-2] - top - bottom, shape[-1] - left - right

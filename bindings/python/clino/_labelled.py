@@ -8,7 +8,7 @@ import numpy as np
 
 from clino import _native
 from clino._errors import InputError, UsageError
-from clino._job import Job, Place
+from clino._job import Job, job_on
 from clino._options import Settings
 
 _KEPT = ("res", "crs", "transform", "grid_mapping", "AREA_OR_POINT")
@@ -116,7 +116,7 @@ def _job(
     in_degrees = all(axis[1].get("units", "").startswith("degrees_") for axis in (rows, columns))
     mapping = _grid_mapping(array, x, not in_degrees and not given & {"crs", "cell-size"})
     labels = (rows, columns, _attributes(array), mapping, _listed_cells(array, y, x))
-    return Job(products, Place(array.sizes[y], array.sizes[x], marshal.dumps(labels)), settings)
+    return job_on(products, (array.sizes[y], array.sizes[x]), marshal.dumps(labels), settings)
 
 
 def _stored_type(array: Any) -> np.dtype[Any] | None:

@@ -25,6 +25,7 @@ class Option(NamedTuple):
     commands: list[str]
     scope: str
     is_a_question: bool
+    is_for_reading: bool
 
     @property
     def keyword(self) -> str:
@@ -38,6 +39,10 @@ ARRAY_STATS_KEYWORDS = {
     one.keyword: one
     for one in OPTIONS
     if one.keyword in ARRAY_KEYWORDS or one.is_a_question or one.name == "overwrite"
+}
+TERRAIN_KEYWORDS = {one.keyword: one for one in OPTIONS if one.is_for_reading}
+QUESTION_KEYWORDS = {
+    one.keyword: one for one in OPTIONS if one.is_a_question or one.name == "overwrite"
 }
 
 
@@ -65,6 +70,8 @@ class ArrayOptions(TypedDict, total=False):
     check: bool
     classes: Sequence[float] | Literal["avalanche"] | None
     where: str | Sequence[str] | None
+    clip: Any  # a path, or shapes as for zones
+    clip_layer: str | None
 
 
 class FileOptions(ArrayOptions, total=False):
@@ -73,8 +80,6 @@ class FileOptions(ArrayOptions, total=False):
     rgb: Literal["terrarium", "mapbox"] | None
     bbox: Sequence[float] | None
     bbox_crs: object
-    clip: AnyPath | None
-    clip_layer: str | None
     config: Mapping[str, object] | Sequence[str]
     memory: str | int | None
     format: str | None
@@ -90,7 +95,7 @@ class FileOptions(ArrayOptions, total=False):
     colors: str | Sequence[str] | None
     measure: str | Sequence[str] | None
     percentiles: float | Sequence[float] | None
-    zones: Any  # a path, or a GeoDataFrame
+    zones: Any  # a path, anything with __geo_interface__, or a list of those
     zone_layer: str | None
     coverage: Literal["center", "touched", "exact"]
     area_unit: Literal["m2", "ha", "km2", "acre", "ft2"]

@@ -2,8 +2,8 @@
 
 import math
 import uuid
+from collections.abc import Container
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
@@ -21,18 +21,32 @@ from clino._options import (
     settings_of,
 )
 from clino._report import Report, parsed
-from clino._zones import Shapes, relabel, take_shapes
+from clino._zones import relabel, spell_shapes
 
-_Answer = tuple[str, list[tuple[str, bool, list[float]]]]
+Answer = tuple[str, list[tuple[str, bool, list[float]]]]
+
+
+def report_of(answer: Answer, labels: list[Any] | None, said: Container[str] = ()) -> Report:
+    """Warns of what the report does, except for what has been `said` already."""
+    text, columns = answer
+    report = parsed(text)
+    relabel(report, labels)
+    if "zones" in report:
+        report["rows"] = [
+            {"zone": zone["zone"]}
+            | {name: int(values[k]) if counts else values[k] for name, counts, values in columns}
+            for k, zone in enumerate(report["zones"])
+        ]
+    warn_of(one for one in report["warnings"] if one not in said)
+    return report
 
 
 class _Counter:
-    def __init__(self, job: Job, shapes: Shapes, gpu: int | None, in_parts: bool) -> None:
+    def __init__(self, job: Job, gpu: int | None, in_parts: bool) -> None:
         """Arrays on that `gpu` are counted there. Any others go by way of the host."""
         self.job = job
         self.gpu = gpu
-        self.file, zones = shapes.as_file()
-        settings = job.settings + zones + (() if gpu is None else (("device", f"cuda:{gpu}"),))
+        settings = job.settings + (() if gpu is None else (("device", f"cuda:{gpu}"),))
         self.native = _native.Stats(job.grid, job.place.width, job.place.height, settings, in_parts)
 
     def count(self, array: Any, at: Placement, progress: Progress | None = None) -> list[int]:
@@ -43,18 +57,16 @@ class _Counter:
 
 
 @lru_cache(maxsize=1)
-def _counter_of_chunks(job: Job, shapes: Shapes, gpu: int | None, _call: str) -> _Counter:
+def _counter_of_chunks(job: Job, gpu: int | None, _call: str) -> _Counter:
     """So that a worker reads the zones once for each call of stats."""
-    return _Counter(job, shapes, gpu, True)
+    return _Counter(job, gpu, True)
 
 
-def _count_chunk(
-    chunk: Any, at: Placement, job: Job, shapes: Shapes, gpu: int | None, call: str
-) -> Any:
-    return np.array(_counter_of_chunks(job, shapes, gpu, call).count(chunk, at), np.uint64)
+def _count_chunk(chunk: Any, at: Placement, job: Job, gpu: int | None, call: str) -> Any:
+    return np.array(_counter_of_chunks(job, gpu, call).count(chunk, at), np.uint64)
 
 
-def _of_chunks(job: Job, shapes: Shapes, gpu: int | None, array: Any) -> _Answer:
+def _of_chunks(job: Job, gpu: int | None, array: Any) -> Answer:
     from dask.base import compute
     from dask.delayed import delayed
 
@@ -62,9 +74,9 @@ def _of_chunks(job: Job, shapes: Shapes, gpu: int | None, array: Any) -> _Answer
         raise UsageError("check needs the array in memory; compute it first.")
     call = uuid.uuid4().hex
     try:
-        counter = _counter_of_chunks(job, shapes, gpu, call)
+        counter = _counter_of_chunks(job, gpu, call)
         padded, starts = _chunks.with_halos(job, array)
-        shared = [delayed(one, traverse=False) for one in (job, shapes, gpu)]
+        shared = [delayed(one, traverse=False) for one in (job, gpu)]
         tasks = [
             delayed(_count_chunk)(chunk, _chunks.placement_of(job, starts, *place), *shared, call)
             for place, chunk in np.ndenumerate(padded.to_delayed())
@@ -75,21 +87,11 @@ def _of_chunks(job: Job, shapes: Shapes, gpu: int | None, array: Any) -> _Answer
 
 
 def _of_array(
-    source: Any, transform: object, shapes: Shapes, progress: Progress | None, options: FileOptions
-) -> _Answer:
+    source: Any, transform: object, progress: Progress | None, options: FileOptions
+) -> Answer:
     cell_size = options.pop("cell_size", ONE)
-    zones: Any = options.get("zones")
-    if zones is not None and Path(zones).exists():
-        options["zones"] = Path(zones).absolute()  # workers have working folders of their own
     settings = settings_of(("slope",), options, ARRAY_STATS_KEYWORDS)
-    # Whether there are zones is checked with the options that need them.
-    heights = heights_in(
-        source,
-        ("slope",),
-        settings + ((("zones", "-"),) if shapes.geojson else ()),
-        cell_size,
-        transform,
-    )
+    heights = heights_in(source, ("slope",), settings, cell_size, transform)
     job, data = heights.job, heights.data
     if math.prod(data.shape[:-2]) != 1:
         raise UsageError(f"The array has the shape {data.shape}; take its layers one at a time.")
@@ -98,8 +100,8 @@ def _of_array(
     if gpu is not None and not _native.may_stay_on_gpu(job.settings, gpu):
         gpu = None
     if _chunks.is_lazy(data) and data.size:
-        return _of_chunks(job, shapes, gpu, data)
-    counter = _Counter(job, shapes, gpu, False)
+        return _of_chunks(job, gpu, data)
+    counter = _Counter(job, gpu, False)
     return counter.native.finish([counter.count(data, None, progress)])
 
 
@@ -118,25 +120,14 @@ def stats(
 ) -> Report:
     """The statistics, classes and zones of a DEM's slope, as `clino stats` gives them.
 
-    `src` is a path, several, or any array that `slope` takes. `zones` is a path or a GeoDataFrame,
-    whose index then names them. With zones, the report's "rows" are a flat table for pandas.
+    `src` is a path, several, or any array that `slope` takes. `zones` is a path, anything with
+    `__geo_interface__`, or a list of those; a GeoDataFrame's index names them. With zones, the
+    report's "rows" are a flat table for pandas.
     """
-    shapes, labels = take_shapes(options)
+    labels = spell_shapes(options)
     if _holds_heights(src):
-        text, columns = _of_array(src, transform, shapes, progress, options)
-    elif transform is not None:
+        return report_of(_of_array(src, transform, progress, options), labels)
+    if transform is not None:
         raise UsageError("transform is for a bare array; a file says itself where it lies.")
-    else:
-        _file, zones = shapes.as_file()
-        settings = settings_of(("slope",), options, FILE_KEYWORDS) + zones
-        text, columns = _native.stats_of_files(paths_of(src), settings, progress)
-    report = parsed(text)
-    relabel(report, labels)
-    if "zones" in report:
-        report["rows"] = [
-            {"zone": zone["zone"]}
-            | {name: int(values[k]) if counts else values[k] for name, counts, values in columns}
-            for k, zone in enumerate(report["zones"])
-        ]
-    warn_of(report["warnings"])
-    return report
+    settings = settings_of(("slope",), options, FILE_KEYWORDS)
+    return report_of(_native.stats_of_files(paths_of(src), settings, progress), labels)

@@ -9,7 +9,7 @@ from clino._errors import UsageError, warn_of
 from clino._files import Inputs, paths_of
 from clino._options import FILE_KEYWORDS, AnyPath, FileOptions, Settings, documented, settings_of
 from clino._report import Report, parsed
-from clino._zones import relabel, take_shapes
+from clino._zones import relabel, spell_shapes
 
 _BATCHES_PER_THREAD = 4  # so that a slow or a lost worker holds up little
 _RETRIES = 3
@@ -53,17 +53,8 @@ def derive_tiles(
     start = time.perf_counter()
     folder = _folder(out_dir)
     options["also"] = {name: _folder(path) for name, path in options.get("also", {}).items()}
-    shapes, labels = take_shapes(options)
-    if shapes.geojson and client is not None:
-        raise UsageError(
-            "Workers read the zones themselves; save them to a file, and give its path."
-        )
-    _file, zones_in_memory = shapes.as_file()
-    if (zones := options.get("zones")) and Path(zones).exists():
-        options["zones"] = Path(zones).absolute()
-    if (clip := options.get("clip")) and Path(clip).exists():
-        options["clip"] = Path(clip).absolute()
-    settings = settings_of((product,), options, FILE_KEYWORDS) + zones_in_memory
+    labels = spell_shapes(options)
+    settings = settings_of((product,), options, FILE_KEYWORDS)
     job = _native.FolderJob(product, paths_of(inputs), folder, settings, window)
     try:
         if client is None:

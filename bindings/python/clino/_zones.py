@@ -1,30 +1,15 @@
-"""Zones that are in memory, such as a GeoDataFrame. The engine reads them as a GeoJSON file."""
+"""Zones and clips that are in memory, such as a GeoDataFrame. The engine takes them as GeoJSON."""
 
 import json
-import tempfile
-from dataclasses import dataclass
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from clino._options import FileOptions, Settings
+from clino._errors import UsageError
 from clino._report import Report
 
 _NO_CRS = 'LOCAL_CS["none",UNIT["metre",1]]'
-
-
-@dataclass(frozen=True)
-class Shapes:
-    """Plain, so that Dask can send it. It is empty if the zones are a path, or there are none."""
-
-    geojson: str = ""
-
-    def as_file(self) -> tuple[Any, Settings]:
-        """The setting that names a file, which lasts as long as the first of the two."""
-        if not self.geojson:
-            return None, ()
-        file = tempfile.NamedTemporaryFile("w", prefix="zones-", suffix=".geojson")  # noqa: SIM115
-        file.write(self.geojson)
-        file.flush()
-        return file, (("zones", file.name),)
 
 
 def _is_too_long(value: object) -> bool:
@@ -32,34 +17,77 @@ def _is_too_long(value: object) -> bool:
     return isinstance(value, int) and not -(2**63) < value < 2**63 - 1
 
 
-def take_shapes(options: FileOptions) -> tuple[Shapes, list[Any] | None]:
-    """Takes them out of the options, with any labels that are to name them in the report."""
-    zones: Any = options.get("zones")
-    shapes = getattr(zones, "__geo_interface__", None)
-    if shapes is None:
-        return Shapes(), None
-    del options["zones"]
-    features = shapes.get(
-        "features", [shapes if shapes["type"] == "Feature" else {"geometry": shapes}]
-    )
-    crs = getattr(zones, "crs", None)
-    labels = zones.index.tolist() if hasattr(zones, "iloc") else None
+def _features_of(shapes: Any, keyword: str) -> tuple[list[Any], set[str]]:
+    """The features, and every CRS that is stated for them."""
+    crs = getattr(shapes, "crs", None)
+    stated = {crs.to_wkt() if hasattr(crs, "to_wkt") else str(crs)} if crs else set()
+    found = getattr(shapes, "__geo_interface__", shapes)
+    if isinstance(found, Mapping) and "type" in found:
+        if not stated and (named := (found.get("crs") or {}).get("properties", {}).get("name")):
+            stated = {named}
+        feature = found if found["type"] == "Feature" else {"geometry": found}
+        return list(found.get("features", [feature])), stated
+    if found is None:  # a row with no geometry keeps its place
+        return [{"geometry": None}], stated
+    if isinstance(found, str | bytes | Mapping) or not isinstance(found, Iterable):
+        raise UsageError(
+            f"{keyword} takes a path, anything with __geo_interface__, or a list of those; not"
+            f" {type(found).__name__}."
+        )
+    parts = [_features_of(one, keyword) for one in found]
+    return [one for part, _ in parts for one in part], stated.union(*(own for _, own in parts))
+
+
+def _as_geojson(features: list[Any], stated: set[str], keyword: str) -> str:
+    if len(stated) > 1:
+        raise UsageError(f"The shapes of {keyword} are in {len(stated)} CRSs; convert them to one.")
     properties = [dict(one.get("properties") or {}) for one in features]
-    if field := options.get("zone_field"):
-        names = [one.get(field) for one in properties]
-        labels = list(dict.fromkeys(names)) if any(map(_is_too_long, names)) else None
     for name in {name for one in properties for name, value in one.items() if _is_too_long(value)}:
         for one in properties:
             one[name] = None if one.get(name) is None else str(one[name])
     collection = {
         "type": "FeatureCollection",
-        "crs": {"type": "name", "properties": {"name": crs.to_wkt() if crs else _NO_CRS}},
+        "crs": {"type": "name", "properties": {"name": min(stated, default=_NO_CRS)}},
         "features": [
             {"type": "Feature", "geometry": one["geometry"], "properties": own}
             for one, own in zip(features, properties, strict=True)
         ],
     }
-    return Shapes(json.dumps(collection, default=str)), labels
+    return json.dumps(collection, default=_as_json)
+
+
+def _as_json(value: Any) -> Any:
+    """Coordinates may be NumPy's, and a feature's geometry may be an object of its own."""
+    if hasattr(value, "__geo_interface__"):
+        return value.__geo_interface__
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _labels_of(zones: Any, features: list[Any], field: str | None) -> list[Any] | None:
+    if not field:
+        return zones.index.tolist() if hasattr(zones, "iloc") else None
+    names = [(one.get("properties") or {}).get(field) for one in features]
+    return list(dict.fromkeys(names)) if any(map(_is_too_long, names)) else None
+
+
+def spell_shapes(options: Any) -> list[Any] | None:
+    """Replaces the options' zones and clip with text that means the same to any process.
+
+    Returns any labels that are to name the zones in the report.
+    """
+    labels = None
+    for keyword in ("clip", "zones"):
+        if (shapes := options.get(keyword)) is None:
+            continue
+        if isinstance(shapes, str | os.PathLike):
+            if os.path.exists(shapes):  # noqa: PTH110 (Path.exists raises for a long text)
+                options[keyword] = Path(shapes).absolute()  # workers have their own working folders
+            continue
+        features, stated = _features_of(shapes, keyword)
+        options[keyword] = _as_geojson(features, stated, keyword)
+        if keyword == "zones":
+            labels = _labels_of(shapes, features, options.get("zone_field"))
+    return labels
 
 
 def relabel(report: Report, labels: list[Any] | None) -> None:

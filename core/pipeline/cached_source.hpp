@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+
+#include "core/pipeline/block_cache.hpp"
+#include "core/pipeline/chunking.hpp"
+
+namespace clino {
+
+// A source whose decoded blocks stay in a cache from one pass to the next. It reads the same chunks
+// as a job on the whole source does. Any thread may read it, whatever the source allows.
+class CachedSource final : public Source {
+ public:
+  // `after_reading` is told of each chunk that was not in the cache. If it throws, the chunk is not
+  // kept.
+  CachedSource(Source& source, BlockCache& cache, std::function<void(const Rect&)> after_reading);
+
+  [[nodiscard]] SourceLayout layout() const override;
+  bool read(const Rect& area, const HeightBuffer& cells) override;
+  std::optional<std::vector<Rect>> occupied() override;
+
+ private:
+  [[nodiscard]] std::unique_lock<std::mutex> turn_to_read();
+
+  Source& source_;
+  BlockCache& cache_;
+  std::function<void(const Rect&)> after_reading_;
+  SourceLayout layout_;
+  Chunking chunks_;
+  std::mutex one_reader_;
+  std::atomic<unsigned> reads_ = 0;
+};
+
+}  // namespace clino

@@ -1,0 +1,76 @@
+#include "io/output/zarr.hpp"
+
+#include <fmt/ranges.h>
+
+#include "gdal/calls.hpp"
+#include "geo/crs.hpp"
+#include "geo/matrix.hpp"
+
+namespace clino {
+namespace {
+
+using ZarrArray = std::unique_ptr<GDALMDArrayHS, Closer<GDALMDArrayRelease>>;
+using ZarrType = std::unique_ptr<GDALExtendedDataTypeHS, Closer<GDALExtendedDataTypeRelease>>;
+using ZarrAttribute = std::unique_ptr<GDALAttributeHS, Closer<GDALAttributeRelease>>;
+
+// Leaves out those that are empty, and keeps any that the array has.
+bool add_attributes(GDALMDArrayH array, const std::map<std::string, std::string>& attributes) {
+  const ZarrType text(GDALExtendedDataTypeCreateString(0));
+  return array != nullptr && std::ranges::all_of(attributes, [&](const auto& item) {
+           const auto& [name, value] = item;
+           if (const GdalLog suppressed;
+               value.empty() || ZarrAttribute(GDALMDArrayGetAttribute(array, name.c_str())))
+             return true;
+           const ZarrAttribute made(
+               GDALMDArrayCreateAttribute(array, name.c_str(), 0, nullptr, text.get(), nullptr));
+           return made && GDALAttributeWriteString(made.get(), value.c_str()) != 0;
+         });
+}
+
+}  // namespace
+
+void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH original,
+                         const std::string& failure) {
+  const GdalLog log;
+  {
+    const Dataset dataset(GDALOpenEx(store.c_str(), GDAL_OF_MULTIDIM_RASTER | GDAL_OF_UPDATE,
+                                     nullptr, nullptr, nullptr));
+    const std::unique_ptr<GDALGroupHS, Closer<GDALGroupRelease>> root(
+        dataset ? GDALDatasetGetRootGroup(dataset.get()) : nullptr);
+    log.require<OutputError>(root != nullptr, failure);
+    GDALRasterBandH band = GDALGetRasterBand(original, 1);
+    OGRSpatialReferenceH crs = GDALGetSpatialRef(original);
+    const std::string mapping = crs != nullptr ? "spatial_ref" : "";
+    bool good = true;
+    for (const std::string& name : take_strings(GDALGroupGetMDArrayNames(root.get(), nullptr))) {
+      const ZarrArray array(GDALGroupOpenMDArray(root.get(), name.c_str(), nullptr));
+      if (name == "X" || name == "Y") {
+        good &= add_attributes(array.get(), {{"axis", name}});
+      } else {
+        good &= add_attributes(array.get(), {{"long_name", text_of(GDALGetDescription(band))},
+                                             {"units", text_of(GDALGetRasterUnitType(band))},
+                                             {"grid_mapping", mapping},
+                                             {"coordinates", mapping}});
+      }
+    }
+    if (crs != nullptr) {
+      GeoTransform transform{};
+      const bool is_placed = GDALGetGeoTransform(original, transform.data()) == CE_None;
+      const ZarrType number(GDALExtendedDataTypeCreate(GDT_Int32));
+      const ZarrArray scalar(
+          GDALGroupCreateMDArray(root.get(), mapping.c_str(), 0, nullptr, number.get(), nullptr));
+      const std::int32_t zero = 0;
+      good &=
+          add_attributes(
+              scalar.get(),
+              {{"crs_wkt", wkt_of(crs)},
+               {"GeoTransform", is_placed ? fmt::format("{}", fmt::join(transform, " ")) : ""}}) &&
+          GDALMDArrayWrite(scalar.get(), nullptr, nullptr, nullptr, nullptr, number.get(), &zero,
+                           nullptr, 0) != 0;
+    }
+    log.require<OutputError>(good, failure);
+  }
+  log.require_no_failure<OutputError>(failure);  // the store is written as it closes
+}
+
+}  // namespace clino
