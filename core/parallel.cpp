@@ -64,6 +64,8 @@ void run_threads(int threads, const std::function<void(const std::stop_token&)>&
 
 void for_each_item(Index items, int threads, const std::function<Worker()>& make_worker,
                    const Progress& progress) {
+  // Starting a thread takes longer than a small job does.
+  if (items == 1 && !progress) return make_worker()(0, [](double /*fraction*/) { return true; });
   std::atomic<Index> next = 0;
   std::atomic<Index> done = 0;
   const auto work = [&](const std::stop_token& stop) {

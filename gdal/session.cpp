@@ -29,10 +29,12 @@ std::string trusted_certificates() {
 
 GdalSettings settings_for(const std::vector<std::string>& config) {
   GdalSettings settings;
-  // Without these timeouts, GDAL would wait for ever on a stalled connection.
+  // Without these timeouts, GDAL would wait for ever on a stalled connection. The date is
+  // the one that a GeoPackage records, which would otherwise make the bytes of two runs differ.
   for (const auto& [key, value] : {std::pair{"GDAL_HTTP_CONNECTTIMEOUT", "15"},
                                    {"GDAL_HTTP_LOW_SPEED_TIME", "20"},
-                                   {"GDAL_HTTP_LOW_SPEED_LIMIT", "1"}}) {
+                                   {"GDAL_HTTP_LOW_SPEED_LIMIT", "1"},
+                                   {"OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z"}}) {
     if (CPLGetConfigOption(key, nullptr) == nullptr) settings.emplace_back(key, value);
   }
 #ifdef CLINO_SELF_CONTAINED
@@ -124,6 +126,9 @@ void Session::clean(std::string& text) const {
     }
   }
   text = without_secrets(without_mounts(std::move(text)));
+  // The folder of a MemoryFile means nothing to the user.
+  for (std::size_t at = 0; (at = text.find(memory_folder_prefix, at)) != std::string::npos;)
+    text.erase(at, std::max(text.find('/', at + memory_folder_prefix.size()) + 1, at + 1) - at);
   for (const auto& [key, value] : settings_) {
     if (value.size() < shortest_secret || !is_secret(key)) continue;
     for (std::size_t at = 0; (at = text.find(value, at)) != std::string::npos; at += 3)

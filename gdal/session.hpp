@@ -8,6 +8,8 @@
 
 namespace clino {
 
+inline constexpr std::string_view memory_folder_prefix = "/vsimem/clino-given-";
+
 // One job's GDAL state, apart from its datasets: configuration options, which apply only on the
 // job's threads, and network access.
 class Session final : public ThreadContext {

@@ -2,11 +2,13 @@
 
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
+#include "gdal/session.hpp"
 
 namespace clino {
 
 MemoryFile::MemoryFile(std::string_view name, std::string bytes)
-    : path_(fmt::format("/vsimem/clino-{}/{}", fmt::ptr(this), name)), bytes_(std::move(bytes)) {
+    : path_(fmt::format("{}{}/{}", memory_folder_prefix, fmt::ptr(this), name)),
+      bytes_(std::move(bytes)) {
   register_drivers();
   const GdalLog log;
   const VsiFile file(VSIFileFromMemBuffer(path_.c_str(), reinterpret_cast<GByte*>(bytes_.data()),

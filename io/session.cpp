@@ -25,6 +25,10 @@ void JobSession::take_secrets_from(std::vector<std::string>& texts) const {
   session_->clean(texts);
 }
 
+void JobSession::forget_failures() {
+  session_->files().forget_failures();
+}
+
 std::string linked_gdal_version() {
   return text_of(GDALVersionInfo("RELEASE_NAME"));
 }

@@ -27,6 +27,9 @@ class JobSession {
 
   void take_secrets_from(std::vector<std::string>& texts) const;
 
+  // A job ends at its first failed request. A session that outlives one calls this to try again.
+  void forget_failures();
+
  private:
   std::unique_ptr<Session> session_;
 };

@@ -51,13 +51,20 @@ class Terrain::State {
     run([&] { open(request_for_opening(asked)); });
     memory_.blocks.set_budget(cache_bytes());
 
-    cached_.emplace(*dem->source, memory_.blocks,
+    cached_.emplace(*dem->source, memory_.blocks, threads_of(options.execution),
+
                     [this](const Rect& chunk) { require_unchanged_under(chunk); });
   }
 
   template <class Action>
   void run(Action action) {
-    input_.run([&] { session.run([&] { explain_system_errors(name_, action); }); });
+    if (has_failed_.exchange(false)) session.forget_failures();
+    try {
+      input_.run([&] { session.run([&] { explain_system_errors(name_, action); }); });
+    } catch (const InputError&) {
+      has_failed_ = true;
+      throw;
+    }
   }
 
   // Requests are checked and resolved once for each list of products.
@@ -153,6 +160,7 @@ class Terrain::State {
   std::shared_ptr<Backend> backend_;
   PassMemory memory_;
   std::optional<CachedSource> cached_;
+  std::atomic<bool> has_failed_ = false;
   std::mutex mutex_;
   std::map<std::vector<std::string>, OpenTerrain> by_products_;
 };

@@ -1,7 +1,7 @@
 # Fails when the public headers change, so that nobody forgets the soname. If a struct, an enum or a
 # function's arguments changed since the last release, raise SOVERSION in jobs/CMakeLists.txt. If the
 # headers only gained something new, leave it. Then put the pair that the failure prints here.
-set(recorded "2 8d86a5601e65eb56647ee1c91d0833d535bd8f66")
+set(recorded "2 ef6a9728fce3bfed397337f7e5137a343f347b26")
 
 file(GLOB headers ${SOURCE}/include/clino/*.hpp ${SOURCE}/include/clino.h)
 foreach(header IN LISTS headers)

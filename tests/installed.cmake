@@ -24,6 +24,16 @@ run(${work}/build/steep ${SOURCE}/data/jacksboro.tif ${work}/classes.tif)
 
 file(GLOB_RECURSE library ${work}/prefix/libclino.so)
 cmake_path(GET library PARENT_PATH libraries)
+set(ENV{PKG_CONFIG_PATH} ${libraries}/pkgconfig)
+run(pkg-config --cflags --libs clino)
+separate_arguments(flags UNIX_COMMAND ${out})
+run(${COMPILER} -x c -std=c99 -Wall -Wpedantic -Werror ${work}/example/window.c -x none ${flags}
+  -Wl,-rpath,${libraries} -o ${work}/window)
+run(${work}/window ${SOURCE}/data/esri_example.asc)
+if(NOT out STREQUAL "380.0%\n") # Esri's example rises 3.80032 in 1
+  message(FATAL_ERROR "The example in C printed: ${out}")
+endif()
+
 file(GLOB programs ${SOURCE}/tests/released/*/program.cpp)
 foreach(program IN LISTS programs)
   run(${COMPILER} -std=c++20 ${program} -I${work}/prefix/include ${library} -Wl,-rpath,${libraries}

@@ -1,13 +1,16 @@
 #include "core/pipeline/cached_source.hpp"
 
+#include "clino/errors.hpp"
+#include "core/parallel.hpp"
 #include "core/pipeline/plan.hpp"
 
 namespace clino {
 
-CachedSource::CachedSource(Source& source, BlockCache& cache,
+CachedSource::CachedSource(Source& source, BlockCache& cache, int threads,
                            std::function<void(const Rect&)> after_reading)
     : source_(source),
       cache_(cache),
+      threads_(threads),
       after_reading_(std::move(after_reading)),
       layout_(source.layout()),
       chunks_(chunks_of(layout_)) {}
@@ -31,28 +34,46 @@ std::optional<std::vector<Rect>> CachedSource::occupied() {
   return source_.occupied();
 }
 
+std::shared_ptr<const Block> CachedSource::chunk_at(const Rect& chunk) {
+  return cache_.get({this, chunk, layout_.is_double, BlockCache::Keep::yes},
+                    [&](const HeightBuffer& to) {
+                      const auto turn = turn_to_read();
+                      bool any = false;
+                      try {
+                        any = source_.read(chunk, to);
+                      } catch (const InputError&) {
+                        after_reading_(chunk);  // which may throw the real cause
+                        throw;
+                      }
+                      after_reading_(chunk);
+                      return any;
+                    });
+}
+
 bool CachedSource::read(const Rect& area, const HeightBuffer& cells) {
-  std::vector<Rect> chunks;
-  chunks_.for_each_in(area, [&](Index number) { chunks.push_back(chunks_.at(number)); });
-  // Threads that want the same chunks start at different ones, so that they decode side by side.
-  const std::size_t first = layout_.concurrent ? reads_++ * std::size_t{7} % chunks.size() : 0;
-  std::ranges::rotate(chunks, chunks.begin() + static_cast<Index>(first));
-  for (auto chunk = chunks.begin(); chunk != chunks.end(); ++chunk) {
-    const auto read_chunk = [&](const HeightBuffer& to) {
-      const auto turn = turn_to_read();
-      if (layout_.is_remote()) {
-        std::vector<Rect> missing;
-        std::copy_if(chunk, chunks.end(), std::back_inserter(missing),
-                     [&](const Rect& one) { return !cache_.has(this, one); });
-        source_.expect(missing);
-      }
-      const bool any = source_.read(*chunk, to);
-      after_reading_(*chunk);
-      return any;
-    };
-    cache_.get({this, *chunk, layout_.is_double, BlockCache::Keep::yes}, read_chunk)
-        ->copy_to(area, cells);
+  std::vector<Rect> missing;
+  chunks_.for_each_in(area, [&](Index number) {
+    const Rect chunk = chunks_.at(number);
+    cache_.has(this, chunk) ? chunk_at(chunk)->copy_to(area, cells) : missing.push_back(chunk);
+  });
+  if (missing.empty()) return true;
+  if (layout_.is_remote()) {
+    const auto turn = turn_to_read();
+    source_.expect(missing);
   }
+  // Decoding takes far longer than the slope does, so even a small window is worth several threads,
+  // unless its pass has them already.
+  if (threads_ > 1 && missing.size() > 1 && layout_.concurrent && this_threads_stop() == nullptr) {
+    const Worker copy = [&](Index k, const Progress& /*keep_going*/) {
+      chunk_at(missing[k])->copy_to(area, cells);
+    };
+    for_each_item(std::ssize(missing), threads_, [&] { return Worker(copy); }, {});
+    return true;
+  }
+  // Threads that want the same chunks start at different ones, so that they decode side by side.
+  const std::size_t first = layout_.concurrent ? reads_++ * std::size_t{7} % missing.size() : 0;
+  std::ranges::rotate(missing, missing.begin() + static_cast<Index>(first));
+  for (const Rect& chunk : missing) chunk_at(chunk)->copy_to(area, cells);
   return true;
 }
 

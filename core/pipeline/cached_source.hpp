@@ -15,7 +15,8 @@ class CachedSource final : public Source {
  public:
   // `after_reading` is told of each chunk that was not in the cache. If it throws, the chunk is not
   // kept.
-  CachedSource(Source& source, BlockCache& cache, std::function<void(const Rect&)> after_reading);
+  CachedSource(Source& source, BlockCache& cache, int threads,
+               std::function<void(const Rect&)> after_reading);
 
   [[nodiscard]] SourceLayout layout() const override;
   bool read(const Rect& area, const HeightBuffer& cells) override;
@@ -23,9 +24,11 @@ class CachedSource final : public Source {
 
  private:
   [[nodiscard]] std::unique_lock<std::mutex> turn_to_read();
+  std::shared_ptr<const Block> chunk_at(const Rect& chunk);
 
   Source& source_;
   BlockCache& cache_;
+  int threads_;
   std::function<void(const Rect&)> after_reading_;
   SourceLayout layout_;
   Chunking chunks_;

@@ -207,8 +207,7 @@ Plan in_fixed_order(PlanRequest request, Index memory, Size block) {
     const Plan plan = sized(request, memory, shape.output_block, shape.windows.piece,
                             shape.panel_windows * shape.windows.piece.width, shape.keep_seams);
     // Fewer threads are no use if the blocks themselves are what does not fit.
-    if (plan.resident_bytes <= std::max(memory, shape.resident_bytes) || plan.threads == 1 ||
-        shape.resident_bytes > 2 * memory)
+    if (plan.resident_bytes <= memory || plan.threads == 1 || shape.resident_bytes > memory)
       return plan;
     request.threads = plan.threads - 1;
   }

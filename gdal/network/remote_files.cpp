@@ -196,6 +196,24 @@ void RemoteFiles::forget(const Address& address) {
   folders_.erase(folder_of(address));
 }
 
+void RemoteFiles::forget_failures() {
+  const auto has_failed = [](const PendingReply& reply) {
+    return is_ready(reply) && !reply.get().here() && !reply.get().absent();
+  };
+  requests_.forget_failures();
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(files_, [&](const auto& named) { return has_failed(named.second->reply); });
+  for (const auto& [name, file] : files_) {
+    std::erase_if(file->pieces, [&](const auto& placed) {
+      Piece& piece = *placed.second;
+      if (!has_failed(piece.reply)) return false;
+      if (std::exchange(piece.unread, 0) > 0) ahead_bytes_ -= piece.size;
+      piece.file.reset();
+      return true;
+    });
+  }
+}
+
 std::shared_ptr<RemoteFiles::Piece> RemoteFiles::fetch(const std::shared_ptr<File>& file,
                                                        ByteRange range, bool ahead) {
   const auto download = std::make_shared<Download>();

@@ -62,6 +62,9 @@ class RemoteFiles {
   // Drops the cached file and its folder's listing. Call this after writing the file.
   void forget(const Address& address);
 
+  // Drops every request that has failed, so that the next read asks the server again.
+  void forget_failures();
+
   // Lists a folder into `names`, sorted, and remembers the listing for is_listed().
   Reply list(const Address& folder, std::vector<std::string>& names);
 

@@ -154,6 +154,11 @@ Reply Requests::wait_to_tidy(const PendingReply& reply) {
   return reply.wait_until(tidying_ends_) == std::future_status::ready ? reply.get() : answer;
 }
 
+void Requests::forget_failures() {
+  const std::scoped_lock lock(shared_->mutex);
+  shared_->failures_in_a_row = 0;
+}
+
 void Requests::rethrow_if_stopped() const {
   if (stopped_) std::rethrow_exception(stopped_);
 }

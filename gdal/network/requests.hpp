@@ -39,6 +39,9 @@ class Requests {
   // stopped, all such waits share a deadline of about a second.
   Reply wait_to_tidy(const PendingReply& reply);
 
+  // Gives a server that was taken for dead another chance.
+  void forget_failures();
+
   // Sets the fraction that wait() reports to the progress callback.
   void set_fraction_done(double fraction) { fraction_ = fraction; }
 

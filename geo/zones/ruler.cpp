@@ -72,14 +72,16 @@ double Ruler::area_on_ellipsoid(const Ring& ring) const {
 
 double Ruler::area_of(const Polygon& polygon, const std::vector<Polygon>& placed) const {
   double area = 0;
+  bool has_part = false;
   // `placed` may include copies shifted by 360 degrees. Those miss the raster, and are skipped.
   for (const Polygon& part : placed) {
     if (!can_use_cells(part)) continue;
+    has_part = true;
     double of_part = 0;
     for (const Ring& ring : part) of_part += signed_area(ring);
     area += std::abs(of_part) * cell_area_;
   }
-  if (area > 0) return area;
+  if (has_part) return area;
   for (const Ring& ring : polygon)
     area += (&ring == polygon.data() ? 1 : -1) * area_on_ellipsoid(ring);
   return area;

@@ -47,6 +47,8 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
   CreationOptions options = format.options;
   // write_mbtiles() chooses the zoom level itself, and the driver must not change it.
   if (format.driver == "MBTiles") options.erase("ZOOM_LEVEL_STRATEGY");
+  // GDAL's history holds the time, so two runs would differ.
+  if (format.driver == "netCDF") options.emplace("WRITE_GDAL_HISTORY", "NO");
   const DriverCopy copy = [&](GDALDatasetH source, const fs::path& path) {
     const GdalLog log;
     // In strict mode, the Zarr driver fails because it cannot store a colour interpretation.

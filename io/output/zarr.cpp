@@ -14,8 +14,9 @@ using ZarrType = std::unique_ptr<GDALExtendedDataTypeHS, Closer<GDALExtendedData
 using ZarrAttribute = std::unique_ptr<GDALAttributeHS, Closer<GDALAttributeRelease>>;
 
 // Leaves out those that are empty, and keeps any that the array has.
-bool add_attributes(GDALMDArrayH array, const std::map<std::string, std::string>& attributes) {
-  const ZarrType text(GDALExtendedDataTypeCreateString(0));
+bool add_attributes(GDALMDArrayH array, const std::map<std::string, std::string>& attributes,
+                    GDALExtendedDataTypeSubType kind = GEDTST_NONE) {
+  const ZarrType text(GDALExtendedDataTypeCreateStringEx(0, kind));
   return array != nullptr && std::ranges::all_of(attributes, [&](const auto& item) {
            const auto& [name, value] = item;
            if (const GdalLog suppressed;
@@ -60,7 +61,9 @@ void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH origin
       const ZarrArray scalar(
           GDALGroupCreateMDArray(root.get(), mapping.c_str(), 0, nullptr, number.get(), nullptr));
       const std::int32_t zero = 0;
+      // xarray needs every array to list its dimensions, and GDAL leaves out an empty list.
       good &=
+          add_attributes(scalar.get(), {{"_ARRAY_DIMENSIONS", "[]"}}, GEDTST_JSON) &&
           add_attributes(
               scalar.get(),
               {{"crs_wkt", wkt_of(crs)},

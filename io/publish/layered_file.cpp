@@ -34,6 +34,9 @@ std::vector<std::string> variables_in(GDALDatasetH dataset) {
   for (const std::string& item : strings_of(GDALGetMetadata(dataset, "SUBDATASETS"))) {
     if (contains(item, "_NAME=")) names.push_back(item.substr(item.rfind(':') + 1));
   }
+  // These are the coordinates that clino gives a Zarr store's one variable.
+  std::erase_if(
+      names, [](const std::string& name) { return is_one_of(name, {"/X", "/Y", "/spatial_ref"}); });
   return names.size() > 1 ? names : std::vector<std::string>();
 }
 

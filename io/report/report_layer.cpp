@@ -18,6 +18,9 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
   const LayerPlan& plan = setting_.plan;
   std::vector<std::string> options;
   if (format.layer_option != nullptr) options.emplace_back(format.layer_option);
+  // With today's date, the bytes of two runs would differ.
+  if (std::string_view(format.driver) == "ESRI Shapefile")
+    options.emplace_back("DBF_DATE_LAST_UPDATE=2000-01-01");
   if (std::string_view(format.driver) == "FlatGeobuf") {
     // FlatGeobuf's spatial index cannot hold a row without a geometry. The index is built in a
     // temporary file.

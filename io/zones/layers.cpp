@@ -77,8 +77,11 @@ Dataset open_shapes(const std::string& path) {
   // GDAL would reformat a GeoJSON string that looks like a date, which could merge distinct zones.
   const ThreadSetting as_written("OGR_GEOJSON_DATE_AS_STRING", "YES");
   const GdalLog suppressed;
-  Dataset dataset(
-      GDALOpenEx(name_for_gdal(path).c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
+  // Asking every driver about a file takes longer than the statistics of a small shape.
+  constexpr std::array<const char*, 2> geojson{"GeoJSON", nullptr};
+  Dataset dataset(GDALOpenEx(name_for_gdal(path).c_str(), GDAL_OF_VECTOR,
+                             path.starts_with(memory_folder_prefix) ? geojson.data() : nullptr,
+                             nullptr, nullptr));
   for (int k = 0; dataset && k < GDALDatasetGetLayerCount(dataset.get()); ++k) {
     if (OGR_L_GetGeomType(GDALDatasetGetLayer(dataset.get(), k)) != wkbNone) return dataset;
   }
@@ -148,7 +151,11 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
 OGRSpatialReferenceH crs_of_layer(GDALDatasetH dataset, OGRLayerH layer, const Georeference& dem,
                                   const std::string& path, Warnings& warnings) {
   OGRSpatialReferenceH crs = unless_placeholder(OGR_L_GetSpatialRef(layer));
-  if (crs != nullptr && OSRIsLocal(crs) != 0) crs = nullptr;
+  if (crs != nullptr && OSRIsLocal(crs) != 0) {
+    // Python gives this name for shapes that cannot state a CRS, such as Shapely's.
+    if (text_of(OSRGetName(crs)) == "that of the DEM") return nullptr;
+    crs = nullptr;
+  }
   // GDAL reports WGS 84 for a GeoJSON file with no CRS, whatever its coordinates are.
   if (crs != nullptr && OSRIsGeographic(crs) != 0 && has_only_map_coordinates(layer)) {
     if (!contains(driver_of(dataset), "JSON")) {

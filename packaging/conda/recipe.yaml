@@ -1,5 +1,5 @@
 # For rattler-build; scripts/conda-package runs it. The package has the command, the Python module,
-# and the C++ library with its headers.
+# the library with its headers for C and C++, and the GDAL driver.
 context:
   version: ${{ env.get("CLINO_VERSION") }}
 
@@ -56,10 +56,11 @@ requirements:
 tests:
   - package_contents:
       bin: [clino]
-      include: [clino/clino.hpp]
-      files: [share/man/man1/clino.1, share/bash-completion/completions/clino]
+      include: [clino/clino.hpp, clino.h]
+      files: [lib/pkgconfig/clino.pc, share/man/man1/clino.1, share/bash-completion/completions/clino]
   - script:
       - clino slope data/jacksboro.tif slope.nc --check --preview slope.png
+      - gdalinfo -stats CLINO:slope:data/cone.tif
       - python -c "import clino; assert clino.slope([[0, 1, 2]], 1)[0, 1] == 45"
       - python -c "import clino; clino.stats('data/cone.tif', preview='cone.png')"
     files:

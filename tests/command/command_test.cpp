@@ -119,7 +119,8 @@ TEST_F(CommandLine, DevicesHelpAndVersion) {
             find_gpus().found.size());
   EXPECT_THAT(run_clino({"slope", "--help"}).out,
               AllOf(HasSubstr("--edges"), HasSubstr("Examples:")));
-  EXPECT_EQ(run_clino({"--version"}).out, fmt::format("clino {}\n", version()));
+  EXPECT_EQ(run_clino({"--version"}).out,
+            fmt::format("clino {}\nGDAL {}\n", version(), GDAL_RELEASE_NAME));
 }
 
 TEST_F(CommandLine, ATerminalGetsAProgressBar) {

@@ -133,7 +133,8 @@ TEST(Formats, AZarrStoreIsReplacedWholeAndOnlyAStoreIs) {
             {.crs = "EPSG:4326", .transform = {{7, 1e-4, 0, 46, 0, -1e-4}}});
   ASSERT_EQ(run_in(folder, "slope dem.tif o.zarr").status, 0);
   EXPECT_THAT(run_in(folder, "aspect dem.tif o.zarr").err, HasSubstr("--overwrite"));
-  EXPECT_THAT(run_in(folder, "aspect o.zarr o.zarr --overwrite").err, HasSubstr("destroy"));
+  EXPECT_THAT(run_in(folder, "aspect o.zarr o.zarr --overwrite --z-unit m").err,
+              HasSubstr("destroy"));
   std::filesystem::copy(folder / "dem.tif", folder / "o.zarr/dem.tif");
   EXPECT_THAT(run_in(folder, "aspect o.zarr/dem.tif o.zarr --overwrite").err, HasSubstr("destroy"));
   ASSERT_EQ(run_in(folder, "roughness dem.tif o.zarr --overwrite").status, 0);

@@ -63,7 +63,8 @@ def test_masked_lazy_and_empty_batches(chips):
 
 
 def test_a_bad_layer_is_named(chips):
-    chips[0, 2, 5, 5] = 1e20
+    chips += 1000
+    chips[0, 2, :10, :10] = 0
     with pytest.raises(clino.InputError, match="layer 2"):
         clino.slope(chips, 2, z_unit="m")
 
@@ -85,7 +86,9 @@ def test_out_is_filled_and_returned(chips):
 
 def test_products_go_to_the_channels_of_one_array(chips):
     channels = np.empty((4, 2, 37, 53), np.float32)
-    clino.derive(["slope", "tri"], chips[0], 2, out={"slope": channels[:, 0], "tri": channels[:, 1]})
+    clino.derive(
+        ["slope", "tri"], chips[0], 2, out={"slope": channels[:, 0], "tri": channels[:, 1]}
+    )
     assert_array_equal(channels[:, 0], one_by_one("slope", chips[0]))
     assert_array_equal(channels[:, 1], one_by_one("tri", chips[0]))
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import time
 
 import numpy as np
 import pyproj
@@ -25,7 +26,9 @@ def heights():
 
 
 def test_storage_does_not_matter(golden, tmp_path):
-    packed = write(tmp_path / "b.tif", ((heights() - 10) * 2).astype("i2"), tiled=True, compress="lzw")
+    packed = write(
+        tmp_path / "b.tif", ((heights() - 10) * 2).astype("i2"), tiled=True, compress="lzw"
+    )
     with rasterio.open(packed, "r+") as file:
         file.scales, file.offsets = (0.5,), (10,)
     assert succeed("compare", golden, packed, "--json").report()["equal"] is True
@@ -110,7 +113,9 @@ def test_folders_and_bad_inputs(golden, tmp_path):
         ("out/", ["--co", "COMPRESS=ZSTD"]),
         ("out.nc", []),
         ("out.zarr", []),
-        ("out.gpkg", []),
+        ("out.gpkg", ["--classes", "10", "--report", "table.gpkg"]),
+        ("out.img", []),
+        ("out.mbtiles", ["--classes", "10"]),
     ],
 )
 def test_every_run_writes_the_same_bytes(tmp_path, output, flags):
@@ -121,6 +126,7 @@ def test_every_run_writes_the_same_bytes(tmp_path, output, flags):
         succeed("slope", dem, output, *flags, "--threads", threads, cwd=folder)
         runs.append(all_files(folder))
         shutil.rmtree(folder)
+        time.sleep(0.5)  # so that any clock in a file has moved
     assert [name for one in runs for name in runs[0] if one.get(name) != runs[0][name]] == []
 
 

@@ -105,6 +105,8 @@ def test_the_manuals_examples_run(root, tmp_path, monkeypatch):
             exec(example, names)
     # CTest builds and runs this one.
     assert (root / "example/steep.cpp").read_text().partition("\n\n")[2] in manual
+    in_c = (root / "example/window.c").read_text().partition("\n\n")[2]
+    assert in_c in (root / "docs/c.md").read_text()
 
 
 def test_an_output_may_not_pose_as_a_part_of_the_input(root, tmp_path):

@@ -49,11 +49,13 @@ def test_gdal_reads_what_the_command_writes(product, open_options, flags):
     name = f"{open_options} CLINO:{product}:dem.tif"
     tool(f"gdal_translate -q {name} copy.tif")
     tool(f"gdal_translate -q -of VRT {name} lazy.vrt")
-    tool("gdal_translate -q -ot Float64 -co TILED=YES lazy.vrt doubles.tif")
+    tool("gdal_translate -q -ot Float64 -of HFA lazy.vrt doubles.img")
     tool(f"gdalwarp -q -multi -wo NUM_THREADS=4 -wm 1 {name} warped.tif")
-    for made in ("copy.tif", "doubles.tif", "warped.tif"):
+    for made in ("copy.tif", "doubles.img", "warped.tif"):
         succeed("compare", "file.tif", made)
-    lazy, stored = (json.loads(tool(f"gdalinfo -json {one}"))["bands"][0] for one in (name, "file.tif"))
+    lazy, stored = (
+        json.loads(tool(f"gdalinfo -json {one}"))["bands"][0] for one in (name, "file.tif")
+    )
     for key in ("type", "noDataValue", "unit", "categories", "description"):
         assert lazy.get(key) == stored.get(key)
     found = float(tool(f"gdallocationinfo -valonly {name} 300 400"))
@@ -86,7 +88,11 @@ class Interface:
         self.library.clino_error_option.restype = ctypes.c_char_p
 
     def __getattr__(self, name):
-        kinds = {int: ctypes.c_int64, float: ctypes.c_double, np.ndarray: lambda cells: cells.ctypes}
+        kinds = {
+            int: ctypes.c_int64,
+            float: ctypes.c_double,
+            np.ndarray: lambda cells: cells.ctypes,
+        }
         function = getattr(self.library, f"clino_{name}")
         return lambda *given: function(*(kinds.get(type(one), lambda x: x)(one) for one in given))
 

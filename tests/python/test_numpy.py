@@ -107,7 +107,7 @@ def test_other_threads_run_meanwhile_and_ctrl_c_stops_it():
     threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt) as stopped:
         clino.slope(endless, check=True, threads=1)
-    assert np.count_nonzero(stopped.traceback[-1].locals["out"][-1]) == 0
+    assert np.count_nonzero(stopped.traceback[-1].locals["results"][-1]) == 0
 
 
 def test_a_dlpack_array_on_the_host_comes_back_as_its_own_kind(terrain):

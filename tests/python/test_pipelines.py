@@ -34,7 +34,12 @@ def piped(given, *words, tmp_path):
     (scratch := tmp_path / "scratch").mkdir(exist_ok=True)
     environment = os.environ | {"TMPDIR": str(scratch)}
     done = subprocess.run(
-        ["clino", *words], input=given, capture_output=True, cwd=scratch, env=environment, check=False
+        ["clino", *words],
+        input=given,
+        capture_output=True,
+        cwd=scratch,
+        env=environment,
+        check=False,
     )
     assert not list(scratch.iterdir())
     return done
@@ -74,20 +79,26 @@ def item(name, **more):
 
 @pytest.mark.parametrize("name", ["index.gti.gpkg", "index.shp", "index.fgb", "index.geojson"])
 def test_a_tile_index_is_a_set_of_tiles(tiles, slope, tmp_path, name):
-    index = geopandas.GeoDataFrame({"location": tiles}, geometry=[shapely.box(0, 0, 1, 1)] * 2, crs=32632)
+    index = geopandas.GeoDataFrame(
+        {"location": tiles}, geometry=[shapely.box(0, 0, 1, 1)] * 2, crs=32632
+    )
     index.to_file(tmp_path / "set" / name)
     succeed("slope", f"set/{name}", "out.tif", cwd=tmp_path)
     assert_array_equal(cells_of(tmp_path / "out.tif"), slope)
     succeed("slope", f"set/{name}", "out/", cwd=tmp_path)
     assert_array_equal(cells_of(tmp_path / "out/150.tif"), slope[:, 150:])
-    assert run("stats", f"set/{name}", "--report", f"set/{name}", "--overwrite", cwd=tmp_path).status
+    assert run(
+        "stats", f"set/{name}", "--report", f"set/{name}", "--overwrite", cwd=tmp_path
+    ).status
     (tmp_path / "set/0.tif").unlink()
     assert run("stats", f"set/{name}", cwd=tmp_path).failed_with("0.tif")
 
 
 def test_stac_items_are_a_set_of_tiles(tiles, slope, tmp_path):
     mask = {"href": "mask.tif", "roles": ["data-mask"]}
-    items = [item(name, mask=mask, look={"href": "a.png", "roles": ["thumbnail"]}) for name in tiles]
+    items = [
+        item(name, mask=mask, look={"href": "a.png", "roles": ["thumbnail"]}) for name in tiles
+    ]
     for name, one in zip(tiles, items, strict=True):
         (tmp_path / f"set/{name}.json").write_text(json.dumps(one))
     links = [{"rel": "item", "href": f"{name}.json"} for name in tiles]
@@ -104,7 +115,6 @@ def test_stac_items_are_a_set_of_tiles(tiles, slope, tmp_path):
     unclear = item("0.tif") | {"assets": {"dsm": {"href": "0.tif"}, "dtm": {"href": "150.tif"}}}
     (tmp_path / "set/two.json").write_text(json.dumps(unclear))
     assert run("stats", tmp_path / "set/two.json").failed_with("dsm")
-
 
 
 def test_a_zarr_store_opens_in_xarray_with_its_crs_and_unit(dem, slope, tmp_path):

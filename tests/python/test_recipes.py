@@ -3,6 +3,7 @@
 import csv
 import math
 import re
+import shutil
 import sqlite3
 import subprocess
 from pathlib import Path
@@ -24,7 +25,7 @@ def cook(root, tmp_path, monkeypatch):
     """Runs the recipe under a heading, with a stand-in for its host, and gives its variables."""
     monkeypatch.chdir(tmp_path)
     sections = (root / "docs/recipes.md").read_text().split("\n## ")[1:]
-    assert len(sections) == 6, "each recipe needs a test here"
+    assert len(sections) == 9, "each recipe needs a test here"
 
     def run(heading, host=None, stand_in=None):
         (section,) = (one for one in sections if one.startswith(heading))
@@ -135,3 +136,33 @@ def test_a_notebook(cook):
     assert float(names["terrain"].aspect[100, 150]) == 270
     assert names["steepest"]["name"].tolist() == ["steep", "flat"]
     assert_allclose(names["steepest"]["p50"], [45, 0], atol=1 / 64)
+
+
+def test_a_tile_server(cook):
+    write_ground("dem.tif", lambda east, _south: east * math.tan(math.radians(30.1)), cell=10)
+    names = cook("A tile server")
+    (longitude,), (latitude,) = rasterio.warp.transform(UTM, 4326, [WEST + 1000], [NORTH - 1000])
+    x, y, z = names["grid"].tile(longitude, latitude, 16)
+    with rasterio.MemoryFile(names["tile"](z, x, y)) as memory, memory.open() as png:
+        colours = set(map(tuple, png.read().reshape(4, -1).T.tolist()))
+    assert colours == {tuple(names["cmap"].get("viridis")[127])}
+
+
+def test_a_golden_test(cook, tmp_path):
+    write_ground("sample.tif", lambda east, _south: east)
+    test = cook("A golden")["test_the_slope_has_not_changed"]
+    test(tmp_path)
+    (tmp_path / "slope.tif").unlink()
+    write_ground("sample.tif", lambda east, _south: east * 1.0001)
+    with pytest.raises(AssertionError):
+        test(tmp_path)
+
+
+def test_a_step_in_a_pipeline(cook, monkeypatch):
+    plugins = Path(shutil.which("clino")).parents[1] / "lib/gdalplugins"
+    if not shutil.which("gdal") or not plugins.exists():
+        pytest.skip("it needs the driver, and GDAL 3.11 or later")
+    monkeypatch.setenv("GDAL_DRIVER_PATH", str(plugins))
+    write_tiles("lidar", lambda east, _south: east)
+    cook("A step")
+    assert_allclose(read("slope.tif").compressed(), 45, atol=1e-3)

@@ -217,7 +217,9 @@ def test_a_url_is_fetched_by_blocks_and_outlives_a_failure(tmp_path):
 
 
 def test_the_cache_keeps_to_its_memory(tmp_path):
-    dem = write(tmp_path / "dem.tif", np.ones((6144, 6144), np.float32), tiled=True, compress="zstd")
+    dem = write(
+        tmp_path / "dem.tif", np.ones((6144, 6144), np.float32), tiled=True, compress="zstd"
+    )
     program = f"""
 import clino, re
 peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])

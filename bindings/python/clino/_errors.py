@@ -93,8 +93,8 @@ def from_engine(kind: type[Error], sentence: bytes, code: str, option: str) -> E
 
 def warn_of(sentences: Iterable[str]) -> None:
     """As if from the line that called clino."""
-    level, frame = 1, inspect.currentframe()
-    while frame and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
-        level, frame = level + 1, frame.f_back
     for sentence in sentences:
+        level, frame = 1, inspect.currentframe()
+        while frame and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+            level, frame = level + 1, frame.f_back
         warnings.warn(in_keywords(sentence), ClinoWarning, stacklevel=level)

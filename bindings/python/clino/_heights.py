@@ -103,5 +103,5 @@ def heights_in(
         source = np.asanyarray(source)
     shape = tuple(source.shape)
     if len(shape) < 2:
-        raise UsageError(f"Heights need rows and columns, not the shape {shape}.")
+        raise UsageError(f"Heights need at least two dimensions, not the shape {shape}.")
     return Heights(job_on(products, shape[-2:], labels, settings), source)

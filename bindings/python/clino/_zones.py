@@ -9,7 +9,8 @@ from typing import Any
 from clino._errors import UsageError
 from clino._report import Report
 
-_NO_CRS = 'LOCAL_CS["none",UNIT["metre",1]]'
+_NO_CRS = 'LOCAL_CS["none",UNIT["metre",1]]'  # the engine warns of this one
+_CRS_OF_THE_DEM = 'LOCAL_CS["that of the DEM",UNIT["metre",1]]'
 
 
 def _is_too_long(value: object) -> bool:
@@ -19,8 +20,9 @@ def _is_too_long(value: object) -> bool:
 
 def _features_of(shapes: Any, keyword: str) -> tuple[list[Any], set[str]]:
     """The features, and every CRS that is stated for them."""
-    crs = getattr(shapes, "crs", None)
-    stated = {crs.to_wkt() if hasattr(crs, "to_wkt") else str(crs)} if crs else set()
+    stated = set()
+    if hasattr(shapes, "crs"):
+        stated = {shapes.crs.to_wkt() if hasattr(shapes.crs, "to_wkt") else shapes.crs or _NO_CRS}
     found = getattr(shapes, "__geo_interface__", shapes)
     if isinstance(found, Mapping) and "type" in found:
         if not stated and (named := (found.get("crs") or {}).get("properties", {}).get("name")):
@@ -47,7 +49,7 @@ def _as_geojson(features: list[Any], stated: set[str], keyword: str) -> str:
             one[name] = None if one.get(name) is None else str(one[name])
     collection = {
         "type": "FeatureCollection",
-        "crs": {"type": "name", "properties": {"name": min(stated, default=_NO_CRS)}},
+        "crs": {"type": "name", "properties": {"name": min(stated, default=_CRS_OF_THE_DEM)}},
         "features": [
             {"type": "Feature", "geometry": one["geometry"], "properties": own}
             for one, own in zip(features, properties, strict=True)

@@ -54,7 +54,7 @@ class Provider(QgsProcessingProvider):
             description = subprocess.check_output([program, "describe", "json"], timeout=30)
         except (OSError, subprocess.SubprocessError) as error:
             self.trouble = (
-                f"Cannot run clino 0.2 or later ({error}). Install it, or give its path under "
+                f"Cannot run clino 0.3 or later ({error}). Install it, or give its path under "
                 "Settings > Options > Processing > Providers > clino."
             )
             QgsMessageLog.logMessage(self.trouble, "Processing", Qgis.Critical)

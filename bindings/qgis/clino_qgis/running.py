@@ -17,7 +17,6 @@ from qgis.core import QgsProcessingException, QgsProcessingFeedback
 CREDENTIAL = re.compile(r"\|credential:([^=|]*)=?([^|]*)")
 
 
-
 def without_credentials(words: list[str]) -> tuple[list[str], dict[str, str]]:
     """The words as the command takes them, and the settings of GDAL that were in them."""
     settings = {key: value for word in words for key, value in CREDENTIAL.findall(word) if key}
