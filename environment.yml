@@ -11,7 +11,6 @@ dependencies:
   - gmock
   - gtest
   - icu
-  - isa-l
   - libdeflate
   - libgdal-core=3.13
   - libhwy

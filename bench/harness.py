@@ -84,6 +84,7 @@ class Contender:
     output: Path
     beside: Sequence[Path] = ()  # more outputs
     most_runs: int | None = None
+    is_folder: bool = False  # whether the output is a folder that must exist, empty, beforehand
 
 
 def on_cores(contender: Contender, cores: int) -> Contender:
@@ -104,6 +105,8 @@ def time_once(contender: Contender) -> Timing:
         shutil.rmtree(contender.output)
     for output in contender.output, *contender.beside:
         output.unlink(missing_ok=True)
+    if contender.is_folder:
+        contender.output.mkdir()
     os.sync()
     words = [str(word) for word in contender.command]
     start = time.perf_counter()

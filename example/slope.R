@@ -13,6 +13,7 @@ dyn.load("for_r.so")
 cells <- .C("read_window", dem, "slope", c(10L, 20L, 30L, 40L), cells = single(30 * 40), NAOK = TRUE)$cells
 stopifnot(all(cells == values(slope, row = 21, nrows = 40, col = 11, ncols = 30)))
 
-# terra's own Horn slope agrees, away from the edges and voids where it has none.
+# terra's own Horn slope agrees, away from the edges and voids where it has none. In lat/lon, its
+# distances are slightly different.
 difference <- abs(slope - terrain(rast(dem), "slope"))
-stopifnot(global(difference, "max", na.rm = TRUE) < 0.001)
+stopifnot(global(difference, "max", na.rm = TRUE) < if (is.lonlat(slope)) 0.2 else 0.001)

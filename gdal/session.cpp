@@ -111,6 +111,8 @@ void Session::run(const std::function<void()>& job) {
       clean(report);
       throw TilesError(sentence, report);
     }
+    if (error.code() == ErrorCode::input && requests_.saw_a_change())
+      throw InputError(sentence, {}, ErrorCode::input_changed);
     error.reword(sentence);
     throw;
   }

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <set>
 
+#include <fmt/ranges.h>
+
 #include "core/parallel.hpp"
 #include "core/pipeline/plan.hpp"
 #include "core/text.hpp"
@@ -129,7 +131,11 @@ class Comparer {
     } else if (a.transform != b.transform &&
                !(a.transform && b.transform &&
                  same_grid(*a.transform, *b.transform, a.size, slack))) {
-      note_mismatch(lead + "The grids differ in their origins or their cell sizes.");
+      const auto shown = [](const std::optional<GeoTransform>& transform) {
+        return transform ? fmt::format("({})", fmt::join(*transform, ", ")) : "none";
+      };
+      note_mismatch(fmt::format("{}The grids differ: A's geotransform is {} and B's is {}.", lead,
+                                shown(a.transform), shown(b.transform)));
     }
     if (!same_crs(a.crs, b.crs))
       note_mismatch(lead + (a.crs.empty()   ? "Only B has a CRS."

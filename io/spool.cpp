@@ -21,6 +21,14 @@ bool is_stream(const std::string& path) {
          std::filesystem::is_socket(path, absent);
 }
 
+std::optional<std::string> redirected_file(const std::string& stream) {
+  std::error_code absent;
+  const std::filesystem::path file = std::filesystem::canonical("/dev/stdin", absent);
+  if (!is_standard_input(stream) || !std::filesystem::is_regular_file(file, absent))
+    return std::nullopt;
+  return file;
+}
+
 bool is_spooled(const std::string& path) {
   return std::filesystem::path(path).stem() == spool_name;
 }

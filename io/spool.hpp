@@ -10,6 +10,9 @@ namespace clino {
 // Whether the path is "-" or another name of standard input, or a named pipe.
 bool is_stream(const std::string& path);
 
+// Returns the file that the shell has redirected to the stream, as with `< dem.tif`.
+std::optional<std::string> redirected_file(const std::string& stream);
+
 // A temporary copy of a stream. A GeoTIFF may keep its directory at its end, so it cannot be read
 // as it arrives.
 class Spool {

@@ -10,10 +10,12 @@ namespace clino {
 OpenedInput::OpenedInput(const Input& input, const Progress& keep_going) : input_(input) {
   std::vector<std::string> paths = input.paths();
   for (std::string& path : paths) {
-    if (is_stream(path))
-      path = spools_.emplace_back(std::make_unique<Spool>(path, keep_going))->path();
+    if (!is_stream(path)) continue;
+    // A file is read by its name, so that no output can replace it.
+    const std::optional<std::string> file = redirected_file(path);
+    path = file ? *file : spools_.emplace_back(std::make_unique<Spool>(path, keep_going))->path();
   }
-  if (!spools_.empty()) input_ = Input(std::move(paths));
+  if (paths != input.paths()) input_ = Input(std::move(paths));
 }
 
 std::string OpenedInput::renamed(std::string text) const {

@@ -43,8 +43,9 @@ Request request_for_opening(const Options& options) {
 
 class Terrain::State {
  public:
-  State(const Input& given, const Options& asked)
+  State(const Input& given, const Options& asked, std::string product_with_classes)
       : options(without_progress(asked)),
+        classified(std::move(product_with_classes)),
         session(options),
         input_(given, asked.progress),
         backend_(this_machine().for_host_arrays(options.execution)) {
@@ -73,8 +74,12 @@ class Terrain::State {
     if (const auto found = by_products_.find(products); found != by_products_.end())
       return found->second;
     Options for_reading = options;
-    for_reading.questions = {.classes = options.questions.classes,
-                             .where = options.questions.where};
+    for_reading.questions = {.where = options.questions.where};
+    if (!products.empty() && products.front() == classified) {
+      for_reading.questions.classes = options.questions.classes;
+    } else {
+      for_reading.output.colors.clear();
+    }
 
     return by_products_.emplace(products, resolved(array_request(products, for_reading, true)))
         .first->second;
@@ -102,6 +107,7 @@ class Terrain::State {
   }
 
   const Options options;
+  const std::string classified;  // the product that any classes are of
   JobSession session;
   Warnings warnings;
   std::shared_ptr<const Dem> dem;
@@ -165,8 +171,8 @@ class Terrain::State {
   std::map<std::vector<std::string>, OpenTerrain> by_products_;
 };
 
-Terrain::Terrain(const Input& input, const Options& options)
-    : state_(std::make_shared<State>(input, options)) {}
+Terrain::Terrain(const Input& input, const Options& options, const std::string& classified)
+    : state_(std::make_shared<State>(input, options, classified)) {}
 
 std::int64_t Terrain::width() const {
   return state_->area.width;
@@ -215,6 +221,16 @@ void Terrain::read(const std::vector<std::string>& products, const Window& windo
   if (out.size() != products.size()) throw UsageError("Each product needs room for its results.");
   const Rect cells{state_->area.x + column, state_->area.y + row, columns, rows};
   require_separate(out, cells.size());
+
+  // A request's classes are of its first product.
+  if (const auto k = std::ranges::find(products, state_->classified) - products.begin();
+      k > 0 && k < std::ssize(products) && !state_->options.questions.classes.empty()) {
+    std::vector<std::string> reordered = products;
+    std::vector<ResultView> rooms(out.begin(), out.end());
+    std::swap(reordered[0], reordered[k]);
+    std::swap(rooms[0], rooms[k]);
+    return read(reordered, window, rooms, progress);
+  }
 
   state_->run([&] {
     const OpenTerrain& terrain = state_->terrain_for(products);

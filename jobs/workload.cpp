@@ -19,7 +19,7 @@ constexpr double gpu_start_seconds = 0.33;  // includes shutting down
 constexpr double gpu_lead_seconds = 0.07;   // the delay until the first window is ready to write
 
 double to_decode(Codec codec) {
-  return codec == Codec::deflate ? 9 : codec == Codec::zstd ? 5.5 : 0;
+  return codec == Codec::none ? 0 : codec == Codec::zstd ? 5.5 : 9;
 }
 
 // Nanoseconds per cell for the GPU as a whole. Large blocks keep less of the GPU busy.
@@ -39,7 +39,10 @@ OutputCost cost_of(const Format& format) {
   const Compression& compression = layout.compression;
   const double size = static_cast<double>(format.cells.cell_bytes()) / sizeof(float) *
                       (layout.cloud_optimised ? 1.5 : 1);
-  const double encoding = compression.codec == Codec::none ? 0 : compression.level ? 40 : 12;
+  const double encoding = compression.codec == Codec::none                      ? 0
+                          : compression.level || compression.codec > Codec::lzw ? 40
+                          : compression.codec == Codec::deflate                 ? 6
+                                                                                : 12;
   return {encoding * size, to_write * size, needs_of(format).gpu_can_encode};
 }
 

@@ -13,7 +13,7 @@ project_version() { sed -n 's/^project(clino VERSION \([0-9.]*\).*/\1/p' "$root/
 gpu_architectures="75-real;80-real;90-real;100-real;120"
 
 build_packages=(g++ cmake ninja-build pkg-config libgdal-dev libtiff-dev libhwy-dev libcli11-dev
-  nlohmann-json3-dev libisal-dev libdeflate-dev libzstd-dev libfmt-dev libicu-dev libopencv-imgproc-dev)
+  nlohmann-json3-dev libdeflate-dev libzstd-dev libfmt-dev libicu-dev libopencv-imgproc-dev)
 python_packages=(python3-dev python3-venv)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev gdal-bin fish groff-base zsh "${python_packages[@]}")
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <limits>
 #include <mutex>
 #include <optional>
@@ -188,7 +189,7 @@ class ClinoBand final : public GDALRasterBand {
 
 ClinoDataset::ClinoDataset(const std::string& input, std::string product,
                            const clino::Options& options)
-    : terrain_(input, options), product_(std::move(product)) {
+    : terrain_(input, options, product), product_(std::move(product)) {
   if (std::max(terrain_.width(), terrain_.height()) > std::numeric_limits<int>::max())
     throw clino::InputError("The tiles span more cells than a GDAL dataset can have; give BBOX.");
   nRasterXSize = static_cast<int>(terrain_.width());
@@ -259,7 +260,10 @@ GDALDataset* open_dataset(GDALOpenInfo* info) {
     const clino::Options options = clino::with_settings({}, settings);
     for (const auto& [option, value] : settings) clino::require_effect(option, {product}, options);
     dataset = std::make_unique<ClinoDataset>(input, product, options);
-    dataset->SetDescription(info->pszFilename);
+    // A VRT records this name, and must find the same DEM from any working folder.
+    std::error_code absent;
+    if (std::filesystem::exists(input, absent)) input = std::filesystem::absolute(input);
+    dataset->SetDescription((std::string(prefix) + product + ":" + input).c_str());
   });
   return dataset.release();
 }

@@ -68,12 +68,14 @@ struct CellFormat {
   }
 };
 
-enum class Codec { none, deflate, zstd, lzw };
+// The codecs after `lzw` are encoded by libtiff, and decoded by GDAL.
+enum class Codec { none, deflate, zstd, lzw, lzma, packbits, lerc, lerc_deflate, lerc_zstd };
 
 struct Compression {
   Codec codec = Codec::none;
   int predictor = 1;         // TIFF's: 1 none, 2 integer differences, 3 floating point
   std::optional<int> level;  // if unset, the fastest; higher levels barely shrink slope
+  double max_error = 0;      // for LERC
 };
 
 struct BlockRules {

@@ -153,7 +153,8 @@ void RemoteFiles::require_unchanged(const std::vector<Address>& addresses) {
     if (reply.kind == Reply::Kind::stopped) throw Cancelled();
     const bool has_changed = reply.absent() || (reply.here() && !now.same_as(before[k]));
     if (has_changed || !reply.here())
-      throw InputError(network_failure(asked[k], has_changed ? another_version() : reply));
+      throw InputError(network_failure(asked[k], has_changed ? another_version() : reply), {},
+                       has_changed ? ErrorCode::input_changed : ErrorCode::input);
   }
 }
 

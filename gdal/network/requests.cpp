@@ -46,6 +46,7 @@ struct Requests::Shared {
   int failures_in_a_row = 0;
   Reply last_failure;
   std::atomic<bool> abandoned = false;
+  std::atomic<bool> saw_a_change = false;
 
   void serve() {
     own_job_has_ended = &abandoned;
@@ -77,6 +78,7 @@ struct Requests::Shared {
         return last_failure;
       Reply reply = attempt();
       std::unique_lock lock(mutex);
+      if (reply.changed) saw_a_change = true;
       if (reply.is_final()) {
         failures_in_a_row = 0;
         return reply;
@@ -152,6 +154,10 @@ Reply Requests::wait_to_tidy(const PendingReply& reply) {
   std::call_once(tidying_began_,
                  [&] { tidying_ends_ = Clock::now() + std::chrono::milliseconds(900); });
   return reply.wait_until(tidying_ends_) == std::future_status::ready ? reply.get() : answer;
+}
+
+bool Requests::saw_a_change() const {
+  return shared_->saw_a_change;
 }
 
 void Requests::forget_failures() {

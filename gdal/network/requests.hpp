@@ -39,6 +39,9 @@ class Requests {
   // stopped, all such waits share a deadline of about a second.
   Reply wait_to_tidy(const PendingReply& reply);
 
+  // Whether any reply has said that a file changed after it was opened.
+  [[nodiscard]] bool saw_a_change() const;
+
   // Gives a server that was taken for dead another chance.
   void forget_failures();
 

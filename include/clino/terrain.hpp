@@ -45,8 +45,9 @@ class Terrain {
   /// Decoded blocks are kept in a cache of `options.execution.memory` bytes, or else of 256 MiB.
   /// With a bbox or a clip, the terrain is that part of the DEM. Options for output files are
   /// refused. An Input::dataset() must stay open while this lives, and must not be used during any
-  /// call of it.
-  explicit Terrain(const Input& input, const Options& options = {});
+  /// call of it. Any classes in the options are of the product `classified`, and of no other.
+  explicit Terrain(const Input& input, const Options& options = {},
+                   const std::string& classified = "slope");
 
   [[nodiscard]] std::int64_t width() const;
   [[nodiscard]] std::int64_t height() const;
@@ -58,10 +59,10 @@ class Terrain {
   [[nodiscard]] Window window_of(const Bbox& box, const std::string& crs = "") const;
 
   /// Computes a window of a product, or of "elevation", as Float32 with NaN for nodata. If the
-  /// terrain has classes, the results are their numbers, from 1.
+  /// product has classes, the results are their numbers, from 1.
   void read(const std::string& product, const Window& window, const ResultView& out) const;
 
-  /// The same for several products from one read. Any classes are of the first.
+  /// The same for several products from one read.
   void read(const std::vector<std::string>& products, const Window& window,
             std::span<const ResultView> out, const Progress& progress = {}) const;
 

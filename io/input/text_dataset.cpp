@@ -76,6 +76,9 @@ std::string contents_of(const std::string& path, const Progress& keep_going) {
   log.require<InputError>(file != nullptr, fmt::format("Cannot open {}", path));
   constexpr std::size_t step = std::size_t{1} << 20;
   std::string bytes;
+  std::error_code not_local;
+  if (const auto size = std::filesystem::file_size(path, not_local); !not_local)
+    bytes.reserve(size + step);
   for (std::size_t got = step; got == step;) {
     report(keep_going, 0);
     const std::size_t before = bytes.size();

@@ -5,6 +5,7 @@
 #include "core/totals/words.hpp"
 #include "gdal/calls.hpp"
 #include "geo/matrix.hpp"
+#include "io/output/ascii_rows.hpp"
 #include "io/output/format_table.hpp"
 #include "io/output/mbtiles.hpp"
 #include "io/output/read_back.hpp"
@@ -85,6 +86,26 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
   log.require_no_failure<OutputError>(views.failure());
 }
 
+// GDAL writes a grid that is not north-up, or that has creation options.
+bool has_own_ascii_rows(GDALDatasetH original, const Format& format) {
+  GeoTransform transform{};
+  return format.driver == "AAIGrid" && format.options.empty() &&
+         GDALGetGeoTransform(original, transform.data()) == CE_None && transform[5] < 0 &&
+         transform[2] == 0 && transform[4] == 0;
+}
+
+void keep_last_row(VrtChain& views) {
+  GDALRasterBandH band = GDALGetRasterBand(views.last(), 1);
+  const Size size = raster_size(views.last());
+  views.translate(
+      {"-srcwin", "0", fmt::to_string(size.height - 1), fmt::to_string(size.width), "1"});
+  // GDAL drops the statistics from a part of a raster.
+  const GdalLog log;
+  log.require<OutputError>(GDALSetMetadata(GDALGetRasterBand(views.last(), 1),
+                                           GDALGetMetadata(band, nullptr), nullptr) == CE_None,
+                           views.failure());
+}
+
 std::vector<float> sample_cells(Index count, const Description& description,
                                 const CellFormat& cells) {
   std::vector<float> values(count);
@@ -99,18 +120,21 @@ std::vector<float> sample_cells(Index count, const Description& description,
 }  // namespace
 
 void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::path& target,
-                      const std::string& output, Warnings& warnings, const Progress& keep_going) {
+                      const std::string& output, int threads, Warnings& warnings,
+                      const Progress& keep_going) {
   const std::string failure = fmt::format("Cannot write {} as {}", output, format.driver);
   const GdalLog log;
   const Dataset original = open_raster(geotiff);
   log.require<OutputError>(original != nullptr, failure);
   VrtChain views(original.get(), failure);
+  const bool by_rows = has_own_ascii_rows(original.get(), format);
+  if (by_rows) keep_last_row(views);
   write_copy(views, format, target, geotiff.parent_path() / "part.mbtiles", output, warnings,
              keep_going);
 
   // The copy is read back because a clean close proves nothing: some drivers do not check their
   // writes, or drop what they cannot hold.
-  const Dataset copy = open_raster(target);
+  Dataset copy = open_raster(target);
   log.require<OutputError>(copy && GDALGetRasterCount(copy.get()) > 0,
                            failure + ": it does not read back");
   if (const double scale = GDALGetRasterScale(GDALGetRasterBand(copy.get(), 1), nullptr);
@@ -118,7 +142,10 @@ void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::p
     throw OutputError(
         failure + ", which does not keep the --scale; leave that out, or write a GeoTIFF.",
         "scale");
-  require_faithful_copy(original.get(), copy.get(), format, output, warnings, keep_going);
+  require_faithful_copy(by_rows ? views.last() : original.get(), copy.get(), format, output,
+                        warnings, keep_going);
+  copy.reset();
+  if (by_rows) write_all_ascii_rows(original.get(), target, output, threads, keep_going);
 }
 
 void rehearse_copy(const Description& description, const Format& format, const fs::path& folder,
@@ -160,7 +187,7 @@ void rehearse_copy(const Description& description, const Format& format, const f
     log.require<OutputError>(written, failure);
   }
   Warnings heard_again_later;
-  copy_with_driver(plain, format, folder / "copy" / ("trial." + extension_of(output)), output,
+  copy_with_driver(plain, format, folder / "copy" / ("trial." + extension_of(output)), output, 1,
                    heard_again_later, {});
   fs::remove_all(folder, ignored_error);
 }

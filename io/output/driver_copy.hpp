@@ -10,7 +10,7 @@ namespace clino {
 // Converts a plain GeoTIFF to `target` with the format's GDAL driver, then reads `target` back to
 // verify it. Temporary files may be left beside the GeoTIFF. Messages name `output`.
 void copy_with_driver(const std::filesystem::path& geotiff, const Format& format,
-                      const std::filesystem::path& target, const std::string& output,
+                      const std::filesystem::path& target, const std::string& output, int threads,
                       Warnings& warnings, const Progress& keep_going);
 
 // Fails early, with the error that copy_with_driver() would throw after the pass, if the format

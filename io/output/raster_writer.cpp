@@ -108,7 +108,8 @@ void RasterWriter::finish(const Metadata& late_metadata, const Progress& keep_go
   writer_->close();
   if (has_late_metadata_) write_late_metadata(tiff_path(), staged_.output(), late_metadata);
   if (!format_.own)
-    copy_with_driver(tiff_path(), format_, staged_.file(), staged_.output(), warnings_, keep_going);
+    copy_with_driver(tiff_path(), format_, staged_.file(), staged_.output(), threads_, warnings_,
+                     keep_going);
 }
 
 }  // namespace clino

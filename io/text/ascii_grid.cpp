@@ -148,17 +148,22 @@ void read_cells(Lines lines, char delimiter, char mark, TextGrid& grid) {
   Index its_values = 0;
   Index first_surplus_line = 0;
   std::vector<std::string_view> fields;
+  grid.cells.reserve(std::min(grid.size.cells(), lines.bytes_left() / 2 + 1));
   while (lines.next_data()) {
-    split(lines.text(), delimiter, fields, columns);
-    if (std::ssize(fields) != columns) split(lines.text(), delimiter, fields);
-    for (const std::string_view field : fields)
-      grid.cells.push_back(require_number(lines, field, mark));
+    const Index before = std::ssize(grid.cells);
+    if (delimiter != ' ' || mark != '.' || !add_plain_numbers(lines.text(), grid.cells)) {
+      split(lines.text(), delimiter, fields, columns);
+      if (std::ssize(fields) != columns) split(lines.text(), delimiter, fields);
+      for (const std::string_view field : fields)
+        grid.cells.push_back(require_number(lines, field, mark));
+    }
+    const Index values = std::ssize(grid.cells) - before;
     ++line_count;
-    if (std::ssize(fields) == columns) {
+    if (values == columns) {
       ++full_lines;
     } else if (first_odd_line == 0) {
       first_odd_line = lines.number();
-      its_values = std::ssize(fields);
+      its_values = values;
     }
     if (first_surplus_line == 0 && std::ssize(grid.cells) > grid.size.cells()) {
       first_surplus_line = lines.number();

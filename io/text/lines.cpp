@@ -11,6 +11,19 @@ bool is_blank(char c) {
   return c == ' ' || c == '\t';
 }
 
+// It searches a piece at a time, so that a file with only one kind of line end is not searched to
+// its end for the other kind on every line.
+std::size_t end_of_line(std::string_view text) {
+  constexpr std::size_t step = 1024;
+  for (std::size_t at = 0; at < text.size(); at += step) {
+    const std::string_view piece = text.substr(at, step);
+    const std::size_t feed = piece.find('\n');
+    const std::size_t end = std::min(feed, piece.substr(0, feed).find('\r'));
+    if (end != std::string_view::npos) return at + end;
+  }
+  return text.size();
+}
+
 std::string_view unquoted(std::string_view field) {
   field = trimmed(field);
   const bool in_quotes = field.size() >= 2 && field.front() == field.back() &&
@@ -22,9 +35,7 @@ std::string_view unquoted(std::string_view field) {
 
 bool Lines::next() {
   while (!rest_.empty()) {
-    const auto* end =
-        std::find_if(rest_.begin(), rest_.end(), [](char c) { return c == '\n' || c == '\r'; });
-    line_ = rest_.substr(0, end - rest_.begin());
+    line_ = rest_.substr(0, end_of_line(rest_));
     rest_.remove_prefix(line_.size());
     rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
     ++number_;

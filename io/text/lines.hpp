@@ -29,6 +29,8 @@ class Lines {
   [[nodiscard]] std::string_view text() const { return line_; }
   [[nodiscard]] Index number() const { return number_; }
 
+  [[nodiscard]] Index bytes_left() const { return std::ssize(rest_); }
+
   // Throw InputError about the current line, a given line, or the file as a whole.
   [[noreturn]] void fail(const std::string& problem) const { fail_at(number_, problem); }
   [[noreturn]] void fail_at(Index line, const std::string& problem) const;

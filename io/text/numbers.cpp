@@ -59,6 +59,24 @@ std::optional<double> parse_number(std::string_view field, char decimal_mark) {
   return plain_number(text);
 }
 
+bool add_plain_numbers(std::string_view line, std::vector<double>& numbers) {
+  const std::size_t before = numbers.size();
+  const char* const end = line.data() + line.size();
+  const auto is_gap = [](char c) { return c == ' ' || c == '\t'; };
+  for (const char* next = line.data(); next < end; ++next) {
+    if (is_gap(*next)) continue;
+    double value = 0;
+    const auto [after, error] = std::from_chars(next, end, value);
+    if (error != std::errc() || !std::isfinite(value) || (after < end && !is_gap(*after))) {
+      numbers.resize(before);
+      return false;
+    }
+    numbers.push_back(value);
+    if ((next = after) == end) break;
+  }
+  return true;
+}
+
 bool looks_numeric(std::string_view field) {
   return !field.empty() && (parse_number(field, '.') || parse_number(field, ','));
 }
@@ -67,7 +85,7 @@ char find_decimal_mark(Lines lines, char delimiter) {
   std::vector<std::string_view> fields;
   std::optional<std::pair<Index, std::string_view>> doubtful;
   while (lines.next_data()) {
-    if (lines.text().find_first_of(delimiter == ',' ? ".\"" : ".,") == std::string_view::npos)
+    if (!contains(lines.text(), ".") && !contains(lines.text(), delimiter == ',' ? "\"" : ","))
       continue;
     split(lines.text(), delimiter, fields);
     for (const std::string_view field : fields) {

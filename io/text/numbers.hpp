@@ -22,4 +22,8 @@ char find_decimal_mark(Lines lines, char delimiter);
 // Like parse_number(), but throws InputError for the current line if the field is not a number.
 double require_number(const Lines& lines, std::string_view field, char decimal_mark);
 
+// Appends a line's numbers if it holds only plain finite ones between blanks, as nearly every line
+// does. Otherwise returns false, and leaves `numbers` as it was.
+bool add_plain_numbers(std::string_view line, std::vector<double>& numbers);
+
 }  // namespace clino

@@ -8,6 +8,7 @@
 #include "clino/names.hpp"
 #include "core/text.hpp"
 #include "io/tiff/compressor.hpp"
+#include "io/tiff/predictors.hpp"
 
 namespace clino {
 namespace {
@@ -72,35 +73,13 @@ void pack_row(const float* __restrict row, Index width, const CellFormat& format
   }
 }
 
-// The floating-point predictor of TIFF Technical Note 3. The row's bytes are split into four
-// planes, the most significant first. Each byte is then replaced by its difference from the
-// previous byte, continuing from one plane into the next.
-void apply_floating_point_predictor(const float* __restrict row, Index width,
-                                    std::byte* __restrict out) {
-  const auto step = [](float to, float from, unsigned shift) {
-    return static_cast<std::byte>((bits_of(to) >> shift) - (bits_of(from) >> shift));
-  };
-  std::uint32_t before = 0;
-  for (unsigned plane = 0; plane < 4; ++plane) {
-    const unsigned shift = 24 - 8 * plane;
-    out[plane * width] = static_cast<std::byte>((bits_of(row[0]) >> shift) - before);
-    before = bits_of(row[width - 1]) >> shift;
-  }
-  for (Index x = 1; x < width; ++x) {
-    out[x] = step(row[x], row[x - 1], 24);
-    out[width + x] = step(row[x], row[x - 1], 16);
-    out[2 * width + x] = step(row[x], row[x - 1], 8);
-    out[3 * width + x] = step(row[x], row[x - 1], 0);
-  }
-}
-
 }  // namespace
 
 BlockEncoder::BlockEncoder(Size block, const Compression& compression, const CellFormat& format)
     : block_(block),
       predictor_(compression.predictor),
       format_(format),
-      compressor_(make_compressor(compression)),
+      compressor_(make_compressor(compression, block, format)),
       row_(block.width),
       packed_(format.is_packed ? block.width : 0) {}
 

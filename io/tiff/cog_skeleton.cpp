@@ -1,6 +1,7 @@
 #include "io/tiff/cog_skeleton.hpp"
 
 #include "core/text.hpp"
+#include "io/tiff/compressor.hpp"
 #include "io/tiff/tiff_file.hpp"
 
 namespace clino {
@@ -72,6 +73,8 @@ void write_cog_skeleton(File& plain, File& cog, const std::string& output,
       to.require(TIFFSetField(tiff, TIFFTAG_COLORMAP, red, green, blue) == 1);
     }
     if (compression.predictor > 1) set(TIFFTAG_PREDICTOR, compression.predictor);
+    if (compression.codec >= Codec::lerc)
+      set(TIFFTAG_LERC_ADD_COMPRESSION, lerc_second_stage(compression.codec));
     copy_tag(from, to, TIFFTAG_GDAL_NODATA);
     if (&size == &levels.front()) {
       // Pixel scale, tie points, transformation, the three GeoKey tags, and GDAL's metadata.

@@ -1,11 +1,12 @@
 #include "io/tiff/compressor.hpp"
 
-#include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 #include <zstd.h>
 
 #include "clino/errors.hpp"
 #include "gdal/calls.hpp"
+#include "io/tiff/deflater.hpp"
+#include "io/tiff/lzw_encoder.hpp"
 #include "io/tiff/tiff_file.hpp"
 
 namespace clino {
@@ -17,28 +18,17 @@ void require(bool succeeded) {
   if (!succeeded) throw OutputError("A block could not be compressed.");
 }
 
-// DEFLATE by ISA-L, which is twice as fast as libdeflate's fastest level.
-class IsalDeflate final : public Compressor {
+template <class Encoder>
+class ByOurs final : public Compressor {
  public:
+  explicit ByOurs(Encoder encoder) : encoder_(std::move(encoder)) {}
+
   Bytes compress(Bytes plain, std::vector<std::byte>& storage) override {
-    storage.resize(plain.size() + plain.size() / 64 + 1024);
-    isal_deflate_stateless_init(&stream_);
-    stream_.level = 1;
-    stream_.level_buf = work_.data();
-    stream_.level_buf_size = work_.size();
-    stream_.gzip_flag = IGZIP_ZLIB;
-    stream_.end_of_stream = 1;
-    stream_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(plain.data()));
-    stream_.avail_in = plain.size();
-    stream_.next_out = reinterpret_cast<std::uint8_t*>(storage.data());
-    stream_.avail_out = storage.size();
-    require(isal_deflate_stateless(&stream_) == COMP_OK);
-    return {storage.data(), stream_.total_out};
+    return encoder_.compress(plain, storage);
   }
 
  private:
-  isal_zstream stream_{};
-  std::vector<std::uint8_t> work_ = std::vector<std::uint8_t>(ISAL_DEF_LVL1_DEFAULT);
+  Encoder encoder_;
 };
 
 // DEFLATE by libdeflate. Used when the user chooses a level, so that it means the same as in GDAL.
@@ -77,31 +67,58 @@ class Zstd final : public Compressor {
   std::unique_ptr<ZSTD_CCtx, Closer<ZSTD_freeCCtx>> state_{ZSTD_createCCtx()};
 };
 
-// libtiff exposes its LZW encoder only through a file, so this writes a single-strip TIFF in
-// memory.
-class Lzw final : public Compressor {
+int libtiff_scheme_of(Codec codec) {
+  return codec == Codec::lzma       ? COMPRESSION_LZMA
+         : codec == Codec::packbits ? COMPRESSION_PACKBITS
+                                    : COMPRESSION_LERC;
+}
+
+// libtiff exposes its encoders only through a file, so this writes a TIFF of one tile in memory.
+class ByLibtiff final : public Compressor {
  public:
+  ByLibtiff(const Compression& compression, Size block, CellType type, int cell_bytes)
+      : compression_(compression), block_(block), type_(type), cell_bytes_(cell_bytes) {}
+
   Bytes compress(Bytes plain, std::vector<std::byte>& storage) override {
     Memory memory(storage);
     std::uint64_t offset = 0;
     std::uint64_t size = 0;
     {
-      const TiffFile file(memory, "a block", "w");
-      TIFF* tiff = file.get();
-      file.require(
-          TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(plain.size())) == 1 &&
-          TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1U) == 1 &&
-          TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8) == 1 &&
-          TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_LZW) == 1);
-      file.require(TIFFWriteEncodedStrip(tiff, 0, const_cast<std::byte*>(plain.data()),
-                                         std::ssize(plain)) > 0);
-      offset = TIFFGetStrileOffset(tiff, 0);
-      size = TIFFGetStrileByteCount(tiff, 0);
+      const TiffFile file(memory, "a block", "wl");
+      describe(file);
+      file.require(TIFFWriteEncodedTile(file.get(), 0, const_cast<std::byte*>(plain.data()),
+                                        std::ssize(plain)) > 0);
+      offset = TIFFGetStrileOffset(file.get(), 0);
+      size = TIFFGetStrileByteCount(file.get(), 0);
     }
     return Bytes(storage).subspan(offset, size);
   }
 
  private:
+  void describe(const TiffFile& file) const {
+    const auto set = [&](std::uint32_t tag, auto value) {
+      file.require(TIFFSetField(file.get(), tag, value) == 1);
+    };
+    for (const std::uint32_t tag : {TIFFTAG_IMAGEWIDTH, TIFFTAG_TILEWIDTH})
+      set(tag, static_cast<std::uint32_t>(block_.width));
+    for (const std::uint32_t tag : {TIFFTAG_IMAGELENGTH, TIFFTAG_TILELENGTH})
+      set(tag, static_cast<std::uint32_t>(block_.height));
+    set(TIFFTAG_BITSPERSAMPLE, 8 * cell_bytes_);
+    set(TIFFTAG_SAMPLEFORMAT, type_ == CellType::float32 ? SAMPLEFORMAT_IEEEFP
+                              : type_ == CellType::int16 ? SAMPLEFORMAT_INT
+                                                         : SAMPLEFORMAT_UINT);
+    const Codec codec = compression_.codec;
+    set(TIFFTAG_COMPRESSION, libtiff_scheme_of(codec));
+    if (codec >= Codec::lerc) {
+      set(TIFFTAG_LERC_ADD_COMPRESSION, lerc_second_stage(codec));
+      set(TIFFTAG_LERC_MAXZERROR, compression_.max_error);
+    }
+    // As for DEFLATE and ZSTD by themselves, the default is the fastest level.
+    if (codec == Codec::lerc_deflate) set(TIFFTAG_ZIPQUALITY, compression_.level.value_or(1));
+    if (codec == Codec::lerc_zstd) set(TIFFTAG_ZSTD_LEVEL, compression_.level.value_or(1));
+    if (codec == Codec::lzma && compression_.level) set(TIFFTAG_LZMAPRESET, *compression_.level);
+  }
+
   class Memory final : public ByteStorage {
    public:
     explicit Memory(std::vector<std::byte>& bytes) : bytes_(bytes) { bytes_.clear(); }
@@ -115,18 +132,42 @@ class Lzw final : public Compressor {
    private:
     std::vector<std::byte>& bytes_;
   };
+
+  Compression compression_;
+  Size block_;
+  CellType type_;
+  int cell_bytes_;
 };
 
 }  // namespace
 
-std::unique_ptr<Compressor> make_compressor(const Compression& compression) {
+int lerc_second_stage(Codec codec) {
+  return codec == Codec::lerc_deflate ? LERC_ADD_COMPRESSION_DEFLATE
+         : codec == Codec::lerc_zstd  ? LERC_ADD_COMPRESSION_ZSTD
+                                      : LERC_ADD_COMPRESSION_NONE;
+}
+
+std::optional<Codec> codec_named(std::string_view name) {
+  const auto* found = std::ranges::find(codec_names, name);
+  const auto codec = static_cast<Codec>(found - codec_names.begin());
+  if (found == codec_names.end() ||
+      (codec > Codec::lzw && TIFFIsCODECConfigured(libtiff_scheme_of(codec)) == 0))
+    return std::nullopt;
+  return codec;
+}
+
+std::unique_ptr<Compressor> make_compressor(const Compression& compression, Size block,
+                                            const CellFormat& cells) {
+  const auto cell_bytes = static_cast<int>(cells.cell_bytes());
   switch (compression.codec) {
+    case Codec::none: return nullptr;
     case Codec::deflate:
       if (compression.level) return std::make_unique<LibDeflate>(*compression.level);
-      return std::make_unique<IsalDeflate>();
+      return std::make_unique<ByOurs<Deflater>>(
+          Deflater(block.width * cell_bytes, compression.predictor == 3 ? 1 : cell_bytes));
     case Codec::zstd: return std::make_unique<Zstd>(compression.level.value_or(1));
-    case Codec::lzw: return std::make_unique<Lzw>();
-    default: return nullptr;
+    case Codec::lzw: return std::make_unique<ByOurs<LzwEncoder>>(LzwEncoder());
+    default: return std::make_unique<ByLibtiff>(compression, block, cells.type(), cell_bytes);
   }
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <string_view>
+
 #include "io/tiff/block_encoder.hpp"
 
 namespace clino {
@@ -14,7 +17,18 @@ class Compressor {
                                               std::vector<std::byte>& storage) = 0;
 };
 
-// Returns null for Codec::none.
-std::unique_ptr<Compressor> make_compressor(const Compression& compression);
+// GDAL's name for each Codec, in that enum's order.
+inline constexpr std::array<std::string_view, 9> codec_names{
+    "NONE", "DEFLATE", "ZSTD", "LZW", "LZMA", "PACKBITS", "LERC", "LERC_DEFLATE", "LERC_ZSTD"};
+
+// Returns nullopt for any other name, and for a codec that libtiff was built without.
+std::optional<Codec> codec_named(std::string_view name);
+
+// Returns null for Codec::none. It will be given whole blocks, after any predictor.
+std::unique_ptr<Compressor> make_compressor(const Compression& compression, Size block,
+                                            const CellFormat& cells);
+
+// Returns the value of TIFFTAG_LERC_ADD_COMPRESSION.
+int lerc_second_stage(Codec codec);
 
 }  // namespace clino

@@ -12,10 +12,11 @@
 namespace clino {
 namespace {
 
-constexpr unsigned clear_code = 256;
-constexpr unsigned end_code = 257;
-constexpr unsigned first_entry = 258;
-constexpr unsigned narrowest = 9;
+using lzw::clear_code;
+using lzw::end_code;
+using lzw::first_entry;
+using lzw::narrowest;
+
 constexpr std::size_t short_copy_bytes = 8;
 
 constexpr auto literals = [] {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <span>
 
+#include "core/codecs/lzw_format.hpp"
+
 namespace clino {
 
 // Decodes TIFF's variant of LZW. The code table is larger than many strips are, so one decoder is
@@ -18,7 +20,7 @@ class LzwDecoder {
   [[nodiscard]] bool decode(std::span<const std::byte> stream, std::span<std::byte> plain);
 
  private:
-  static constexpr unsigned widest = 12;
+  static constexpr unsigned widest = lzw::widest;
 
   bool read_codes(std::span<const std::byte> stream, std::size_t& bit);
   std::span<std::byte> write_strings(std::span<std::byte> room);

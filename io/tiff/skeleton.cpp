@@ -1,11 +1,10 @@
 #include "io/tiff/skeleton.hpp"
 
-#include <array>
-
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
 #include "io/tiff/cog_skeleton.hpp"
+#include "io/tiff/compressor.hpp"
 #include "io/tiff/late_metadata.hpp"
 
 namespace clino {
@@ -20,19 +19,22 @@ bool needs_big_tiff(const std::vector<Size>& levels, const TiffLayout& layout, S
   }
   // The worst-case expansion of a block by each codec.
   const Codec codec = layout.compression.codec;
-  const double swelling = codec == Codec::none ? 1 : codec == Codec::lzw ? 1.5 : 1.01;
+  const double swelling = codec == Codec::none  ? 1
+                          : codec == Codec::lzw ? 1.5
+                          : codec > Codec::lzw  ? 1.1
+                                                : 1.01;
   return bytes * swelling > 4.29e9;
 }
 
 std::vector<std::string> creation_options(const TiffLayout& layout, Size block, bool big) {
-  constexpr std::array codecs{"NONE", "DEFLATE", "ZSTD", "LZW"};
-  const auto [codec, predictor, level] = layout.compression;
+  const auto [codec, predictor, level, max_error] = layout.compression;
   std::vector<std::string> options = layout.tag_options;
   options.insert(options.end(),
                  {"SPARSE_OK=TRUE", big ? "BIGTIFF=YES" : "BIGTIFF=NO",
-                  fmt::format("COMPRESS={}", codecs.at(static_cast<int>(codec))), "TILED=YES",
+                  fmt::format("COMPRESS={}", codec_names.at(static_cast<int>(codec))), "TILED=YES",
                   "ENDIANNESS=LITTLE", fmt::format("BLOCKXSIZE={}", block.width),
                   fmt::format("BLOCKYSIZE={}", block.height)});
+  if (max_error > 0) options.push_back(fmt::format("MAX_Z_ERROR={}", max_error));
   if (predictor > 1) options.push_back(fmt::format("PREDICTOR={}", predictor));
   return options;
 }

@@ -1,51 +1,12 @@
 #include "io/tiff/tiff_blocks.hpp"
 
 #include <cstring>
-#include <numeric>
 
 #include "core/text.hpp"
+#include "io/tiff/predictors.hpp"
 
 namespace clino {
 namespace {
-
-using FourWords = std::uint32_t __attribute__((vector_size(16)));
-using SixteenBytes = std::uint8_t __attribute__((vector_size(16)));
-
-FourWords add_bytewise(FourWords a, FourWords b) {
-  return reinterpret_cast<FourWords>(reinterpret_cast<SixteenBytes>(a) +
-                                     reinterpret_cast<SixteenBytes>(b));
-}
-
-// Undoes the floating-point predictor for one row. The row is stored as four planes of bytes, the
-// most significant first, and each byte is a difference from the previous byte. The bytes are
-// interleaved first, so that the four planes' prefix sums can run in parallel, four cells at a
-// time.
-void undo_floating_point_predictor(const std::uint8_t* __restrict planes, Index width,
-                                   std::uint32_t* __restrict cells) {
-  for (Index x = 0; x < width; ++x) {
-    cells[x] = std::uint32_t{planes[x]} << 24U | std::uint32_t{planes[width + x]} << 16U |
-               std::uint32_t{planes[2 * width + x]} << 8U | planes[3 * width + x];
-  }
-  std::uint32_t start = 0;  // each plane carries on from the end of the one before
-  std::uint8_t sum = 0;
-  for (unsigned plane = 1; plane < 4; ++plane) {
-    sum = std::accumulate(planes + (plane - 1) * width, planes + plane * width, sum);
-    start |= std::uint32_t{sum} << (24 - 8 * plane);
-  }
-
-  FourWords carry{start, start, start, start};
-  const auto sum_up = [&](Index x, Index count) {
-    FourWords words{};
-    std::memcpy(&words, cells + x, count * sizeof *cells);
-    words = add_bytewise(words, __builtin_shufflevector(FourWords{}, words, 3, 4, 5, 6));
-    words = add_bytewise(words, __builtin_shufflevector(FourWords{}, words, 2, 3, 4, 5));
-    words = add_bytewise(words, carry);
-    carry = __builtin_shufflevector(words, words, 3, 3, 3, 3);
-    std::memcpy(cells + x, &words, count * sizeof *cells);
-  };
-  for (Index x = 0; x + 4 <= width; x += 4) sum_up(x, 4);
-  sum_up(width / 4 * 4, width % 4);
-}
 
 template <class Unsigned>
 void undo_horizontal_predictor(std::byte* row, Index width) {
@@ -105,11 +66,11 @@ bool TiffBlocks::layout_matches_gdal() const {
 Codec TiffBlocks::gpu_codec() const {
   // One team of GPU threads decodes each block, only about as fast as a CPU core.
   constexpr Index most_bytes = Index{8} << 20;
-  if (lzw_ || TIFFIsByteSwapped(tiff_.get()) != 0 || block_bytes_ > most_bytes ||
+  if (TIFFIsByteSwapped(tiff_.get()) != 0 || block_bytes_ > most_bytes ||
       predictor_ < PREDICTOR_NONE || predictor_ > PREDICTOR_FLOATINGPOINT ||
       (predictor_ == PREDICTOR_FLOATINGPOINT && cell_bytes_ < 4))
     return Codec::none;
-  return codec_ == COMPRESSION_ZSTD ? Codec::zstd : Codec::deflate;
+  return lzw_ ? Codec::lzw : codec_ == COMPRESSION_ZSTD ? Codec::zstd : Codec::deflate;
 }
 
 std::shared_ptr<StoredFile> TiffBlocks::as_stored(GDALDataType type, bool signed_bytes) const {
@@ -123,7 +84,7 @@ std::shared_ptr<StoredFile> TiffBlocks::as_stored(GDALDataType type, bool signed
                  .bytes = cell_bytes_,
                  .predictor = predictor_};
   file->blocks = blocks_;
-  const std::uint64_t longest = block_bytes_ + block_bytes_ / 4 + 1024;
+  const std::uint64_t longest = block_bytes_ + block_bytes_ / (lzw_ ? 2 : 4) + 1024;
   for (std::uint32_t index = 0; index < blocks_.count(); ++index) {
     int offset_failed = 0;
     int size_failed = 0;
@@ -167,7 +128,7 @@ bool TiffBlocks::read(Index column, Index row, void* cells) {
       (tiled_ ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, cells, bytes) != bytes)
     return false;
 
-  row_.resize(by_planes ? width : 0);
+  row_.resize(by_planes ? row_bytes : 0);
   for (std::byte* line = first; predictor_ > PREDICTOR_NONE && line < first + bytes;
        line += row_bytes) {
     switch (by_planes ? 0 : cell_bytes_) {
@@ -175,10 +136,7 @@ bool TiffBlocks::read(Index column, Index row, void* cells) {
       case 2: undo_horizontal_predictor<std::uint16_t>(line, width); break;
       case 4: undo_horizontal_predictor<std::uint32_t>(line, width); break;
       case 8: undo_horizontal_predictor<std::uint64_t>(line, width); break;
-      default:
-        undo_floating_point_predictor(reinterpret_cast<const std::uint8_t*>(line), width,
-                                      row_.data());
-        std::memcpy(line, row_.data(), row_bytes);
+      default: undo_floating_point_predictor(line, width, row_.data());
     }
   }
   return true;

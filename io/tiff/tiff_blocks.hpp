@@ -26,8 +26,7 @@ class TiffBlocks {
   // InputError if the block is damaged.
   bool read(Index column, Index row, void* cells);
 
-  // Returns the codec (DEFLATE or ZSTD) if a GPU can decode these blocks, and otherwise
-  // Codec::none.
+  // Returns the codec  if a GPU can decode these blocks, and otherwise Codec::none.
   [[nodiscard]] Codec gpu_codec() const;
 
   // Describes the file's blocks for a GPU to decode. Returns null if the table of block offsets and
@@ -49,7 +48,7 @@ class TiffBlocks {
   Inflater inflater_;
   std::unique_ptr<LzwDecoder> lzw_;
 
-  std::vector<std::uint32_t> row_;
+  std::vector<std::byte> row_;
 };
 
 }  // namespace clino

@@ -1,10 +1,12 @@
 #include "io/tiff/tiff_options.hpp"
 
 #include <charconv>
+#include <cmath>
 
 #include "clino/errors.hpp"
 #include "clino/names.hpp"
 #include "core/text.hpp"
+#include "io/tiff/compressor.hpp"
 
 namespace clino {
 namespace {
@@ -36,6 +38,16 @@ class OptionReader {
           key, fmt::format("must be {}from {} to {}.",
                            step > 1 ? fmt::format("a multiple of {} ", step) : "", least, most));
     }
+    return value;
+  }
+
+  std::optional<double> amount(const std::string& key) {
+    const auto text = word(key);
+    if (!text) return std::nullopt;
+    double value = 0;
+    const auto [end, error] = std::from_chars(text->data(), text->data() + text->size(), value);
+    if (error != std::errc() || *end != '\0' || !std::isfinite(value) || value < 0)
+      throw CreationOptionError(key, "must be a number from 0 up.");
     return value;
   }
 
@@ -104,6 +116,7 @@ bool read_geotiff(OptionReader& options, TiffLayout& layout) {
   layout.compression.predictor = options.number("PREDICTOR", 1, 3).value_or(1);
   layout.compression.level = options.number("ZLEVEL", 1, 12);
   if (!layout.compression.level) layout.compression.level = options.number("ZSTD_LEVEL", 1, 22);
+  if (!layout.compression.level) layout.compression.level = options.number("LZMA_PRESET", 0, 9);
   options.pass_on({"PROFILE", "TFW", "GEOTIFF_VERSION", "GEOTIFF_KEYS_FLAVOR", "INTERLEAVE"},
                   layout.tag_options);
   return true;
@@ -119,8 +132,12 @@ bool read_cog(OptionReader& options, TiffLayout& layout, CellFormat& cells) {
   } else if (!is_one_of(predictor, {"NO", "FALSE", "1"})) {
     layout.compression.predictor = cells.is_integer() ? 2 : 3;
   }
+  const Codec codec = layout.compression.codec;
   layout.compression.level =
-      options.number("LEVEL", 1, layout.compression.codec == Codec::deflate ? 12 : 22);
+      options.number("LEVEL", 1,
+                     codec == Codec::lzma                                      ? 9
+                     : codec == Codec::deflate || codec == Codec::lerc_deflate ? 12
+                                                                               : 22);
   layout.overviews = options.number("OVERVIEW_COUNT", 0, 30);
   if (is_one_of(options.word("OVERVIEWS").value_or("AUTO"), {"NONE", "FORCE_USE_EXISTING"})) {
     if (layout.overviews > 0)
@@ -165,17 +182,15 @@ void resolve_tiff_options(Format& format) {
   format.threads = options.number("NUM_THREADS", 1, 1024);
 
   TiffLayout layout;
-  const std::map<std::string, Codec> codecs{{"NONE", Codec::none},
-                                            {"DEFLATE", Codec::deflate},
-                                            {"ZSTD", Codec::zstd},
-                                            {"LZW", Codec::lzw}};
-  if (codecs.contains(codec)) layout.compression.codec = codecs.at(codec);
+  const std::optional<Codec> known = codec_named(codec);
+  layout.compression.codec = known.value_or(Codec::none);
+  layout.compression.max_error = options.amount("MAX_Z_ERROR").value_or(0);
   if (const auto big = options.word("BIGTIFF"); big && !big->starts_with("IF_"))
     layout.big = *big == "YES";
   layout.sparse = options.flag("SPARSE_OK");
   const Reduction usual = format.cells.reduction;
   const bool ours = cog ? read_cog(options, layout, format.cells) : read_geotiff(options, layout);
-  if (ours && codecs.contains(codec) && options.all_read()) {
+  if (ours && known && options.all_read()) {
     format.own = layout;
   } else {
     format.options.emplace("BIGTIFF", "IF_SAFER");

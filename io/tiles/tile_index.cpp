@@ -69,6 +69,11 @@ class StacReader {
     for (const CPLJSONObject& item : is_list ? object.ToArray() : object.GetArray("features"))
       add(item, path);
     for (const CPLJSONObject& link : is_list ? CPLJSONArray() : object.GetArray("links")) {
+      if (link.GetString("rel") == "next")
+        throw InputError(
+            fmt::format("{} is only one page of a search; save all its items, or remove its link "
+                        "to the next page.",
+                        path));
       if (!is_one_of(link.GetString("rel"), {"item", "child"})) continue;
       const std::string target = resolved_name(link.GetString("href"), path);
       if (is_remote(target) || is_virtual_path(target))
@@ -157,7 +162,10 @@ void read_gdal_index(const std::string& path, TileIndex& index, const Progress& 
     throw InputError(
         fmt::format("{} does not say which of its layers is the index of tiles.", path));
   settings.merge(metadata_of(layer));
-  settings.emplace("LOCATION_FIELD", "location");
+  // gdaltindex may be told another name for the field, and records it nowhere.
+  std::vector<std::string> fields = fields_of(layer);
+  std::erase(fields, "src_srs");
+  settings.emplace("LOCATION_FIELD", fields.size() == 1 ? fields.front() : "location");
   const auto field_named = [&](const std::string& name) {
     const int field = OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer), name.c_str());
     if (field < 0)

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
+#include "geo/matrix.hpp"
 #include "io/input/subdataset.hpp"
 #include "io/output/table.hpp"
 #include "io/zones/table_of_points.hpp"
@@ -69,6 +70,21 @@ bool has_only_map_coordinates(OGRLayerH layer) {
     any = true;
   }
   return any;
+}
+
+// Whether the layer's bounds overlap the raster, if its coordinates are taken as the raster's.
+bool meets(OGRLayerH layer, const Georeference& raster) {
+  OGREnvelope box;
+  if (!raster.transform || OGR_L_GetExtent(layer, &box, TRUE) != OGRERR_NONE) return false;
+  Ring corners;
+  for (const double x : {box.MinX, box.MaxX}) {
+    for (const double y : {box.MinY, box.MaxY})
+      corners.push_back(cell_point(*raster.transform, {x, y}));
+  }
+  const Box cells = bounds_of(corners);
+  return cells.east >= 0 && cells.north >= 0 &&
+         cells.west <= static_cast<double>(raster.size.width) &&
+         cells.south <= static_cast<double>(raster.size.height);
 }
 
 }  // namespace
@@ -151,6 +167,11 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
 OGRSpatialReferenceH crs_of_layer(GDALDatasetH dataset, OGRLayerH layer, const Georeference& dem,
                                   const std::string& path, Warnings& warnings) {
   OGRSpatialReferenceH crs = unless_placeholder(OGR_L_GetSpatialRef(layer));
+  // Python gives this name to GeoJSON that states no CRS. By its standard it is in degrees, but
+  // rasterio and its kin take it to be in the raster's CRS.
+  if (text_of(OGR_L_GetName(layer)) == "in degrees, or as the DEM" &&
+      (dem.crs.empty() || has_only_map_coordinates(layer) || meets(layer, dem)))
+    return nullptr;
   if (crs != nullptr && OSRIsLocal(crs) != 0) {
     // Python gives this name for shapes that cannot state a CRS, such as Shapely's.
     if (text_of(OSRGetName(crs)) == "that of the DEM") return nullptr;

@@ -8,6 +8,7 @@
 #include "core/fills.hpp"
 #include "core/pipeline/stored.hpp"
 #include "kernels/codecs/inflate.hpp"
+#include "kernels/codecs/unlzw.hpp"
 #include "kernels/codecs/unzstd.hpp"
 
 namespace clino::codecs {
@@ -68,6 +69,7 @@ struct StreamWork {
 };
 
 using InflateWork = StreamWork<TeamInflater, Codec::deflate>;
+using UnlzwWork = StreamWork<TeamUnlzw, Codec::lzw>;
 using UnzstdWork = StreamWork<TeamUnzstd, Codec::zstd>;
 
 // Undoes the TIFF predictor, converts one layer's cells to heights, and writes them into the

@@ -28,6 +28,7 @@ class Decoding {
   void decode(Byte* scratch, const PlacedBlock* placed, DecodeProblems* trouble,
               View<Height> heights, Run run) const {
     if (has(Codec::deflate)) run(InflateWork{scratch, placed, trouble}, std::ssize(blocks_));
+    if (has(Codec::lzw)) run(UnlzwWork{scratch, placed, trouble}, std::ssize(blocks_));
     if (has(Codec::zstd)) run(UnzstdWork{scratch, placed, trouble}, std::ssize(blocks_));
     for (std::size_t k = 0; k < layers_.size(); ++k) {
       const StoredLayer& layer = layers_[k];

@@ -4,7 +4,7 @@
 // codes. Each member takes a piece of the input and counts the bits that it will write. A prefix
 // sum then gives each member its position, and all of them write at once.
 
-#include "kernels/codecs/huffman_encoder.hpp"
+#include "core/codecs/deflate_codes.hpp"
 #include "kernels/codecs/match_finder.hpp"
 
 namespace clino::codecs {
@@ -31,29 +31,22 @@ class TeamDeflater {
     // but matches of that length.
     const auto piece = static_cast<int>(round_up(ceil_div(text.size, team_size), longest_match));
     const auto end_of = [&](int member) { return std::min((member + 1) * piece, text.size); };
-    literals_.clear(team);
-    distances_.clear(team);
+    codes_.clear(team);
     team.each([&](int member) {
-      if (member == 0) fetch_add(literals_.counts[end_of_block], 1);
       finder_.choose(
           text, member * piece, end_of(member), tokens,
-          [&](int byte) { fetch_add(literals_.counts[byte], 1); },
+          [&](int byte) { codes_.count_literal(byte); },
           [&](int length, int distance) {
-            fetch_add(literals_.counts[length_symbol(length)], 1);
-            fetch_add(distances_.counts[distance_symbol(distance)], 1);
+            codes_.count_length(length);
+            codes_.count_distance(distance);
           });
     });
-    literals_.build(team);
-    distances_.build(team);
-    header_.clear(team);
-    one(team, [&] { list_lengths([&](int symbol, int, int) { ++header_.counts[symbol]; }); });
-    header_.build(team);
+    codes_.build(team);
 
     const auto spell = [&](int member, auto put) {
-      if (member == 0) emit_header(put);
+      if (member == 0) codes_.put_header(put);
       emit_tokens(tokens, member * piece, end_of(member), put);
-      if (member == team_size - 1)
-        put(literals_.codes[end_of_block], literals_.lengths[end_of_block]);
+      if (member == team_size - 1) codes_.put_literal(end_of_block, put);
     };
     const std::uint64_t bits = team.scan(
         [&](int member) {
@@ -107,75 +100,24 @@ class TeamDeflater {
     int count_;
   };
 
-  // Run-length encodes the code lengths for the block's header. Calls put(symbol, value of the
-  // extra bits, number of extra bits) for each symbol.
-  template <class Put>
-  CLINO_TEAMWORK void list_lengths(Put put) const {
-    const int literals = literals_.listed();
-    const int count = literals + distances_.listed();
-    const auto length_at = [&](int k) {
-      return k < literals ? literals_.lengths[k] : distances_.lengths[k - literals];
-    };
-    for (int k = 0; k < count;) {
-      const int length = length_at(k);
-      const int most = length == 0 ? 138 : k > 0 && length_at(k - 1) == length ? 6 : 1;
-      int run = 1;
-      while (run < most && k + run < count && length_at(k + run) == length) ++run;
-      if (run < 3) {
-        put(length, 0, 0);
-        ++k;
-        continue;
-      }
-      const int symbol = length > 0 ? repeat_last : run < 11 ? few_zeros : many_zeros;
-      put(symbol, run - repeat_range(symbol).base, repeat_range(symbol).extra_bits);
-      k += run;
-    }
-  }
-
-  template <class Put>
-  CLINO_TEAMWORK void emit_header(Put put) const {
-    constexpr std::uint32_t zlib_header = 0x0178;
-    constexpr std::uint32_t last_block_with_own_codes = 0b101;
-    put(zlib_header, 16);
-    put(last_block_with_own_codes, 3);
-    put(literals_.listed() - first_length, 5);
-    put(distances_.listed() - 1, 5);
-    int given = header_symbols;
-    while (header_.lengths[header_symbol_at(given - 1)] == 0) --given;
-    put(given - 4, 4);
-    for (int k = 0; k < given; ++k) put(header_.lengths[header_symbol_at(k)], 3);
-    list_lengths([&](int symbol, int extra, int extra_bits) {
-      put(header_.codes[symbol] | extra << header_.lengths[symbol],
-          header_.lengths[symbol] + extra_bits);
-    });
-  }
-
   template <class Put>
   CLINO_TEAMWORK void emit_tokens(const Token* tokens, int at, int end, Put put) const {
-    const auto in_range = [&](const auto& code, int symbol, Range range, int value) {
-      put(code.codes[symbol] | (value - range.base) << code.lengths[symbol],
-          code.lengths[symbol] + range.extra_bits);
-    };
     while (at < end) {
       const int token = tokens[at];
       if (token >= literal_flag) {
-        put(literals_.codes[token & 255], literals_.lengths[token & 255]);
+        codes_.put_literal(token & 255, put);
         ++at;
         continue;
       }
       const int length = tokens[at + 1];
-      const int how_long = length_symbol(length);
-      const int how_far = distance_symbol(token + 1);
-      in_range(literals_, how_long, length_range(how_long), length);
-      in_range(distances_, how_far, distance_range(how_far), token + 1);
+      codes_.put_length(length, put);
+      codes_.put_distance(token + 1, put);
       at += length;
     }
   }
 
   MatchFinder finder_;
-  HuffmanEncoder<literal_symbols, longest_code> literals_;
-  HuffmanEncoder<distance_symbols, longest_code> distances_;
-  HuffmanEncoder<header_symbols, 7> header_;
+  DeflateCodes codes_;
   std::uint32_t first_bit_[team_size];
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/codecs/deflate_format.hpp"
+#include "core/codecs/deflate_format.hpp"
 
 namespace clino::codecs {
 

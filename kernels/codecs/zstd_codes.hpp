@@ -3,7 +3,7 @@
 // The entropy codes of Zstandard (RFC 8878). Each table is built, and each stream decoded, by a
 // single thread.
 
-#include "kernels/codecs/bits.hpp"
+#include "core/codecs/bits.hpp"
 
 namespace clino::codecs {
 

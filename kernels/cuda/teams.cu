@@ -9,7 +9,7 @@
 namespace clino::cuda {
 namespace {
 
-// A team as a CUDA thread block. HostTeam in kernels/team.hpp documents the interface.
+// A team as a CUDA thread block. HostTeam in core/team.hpp documents the interface.
 template <int Members>
 struct DeviceTeam {
   static constexpr int size = Members;
@@ -80,6 +80,7 @@ void run_on_teams(const Work& work, Index items, cudaStream_t stream) {
 }
 
 template void run_on_teams(const codecs::InflateWork&, Index, cudaStream_t);
+template void run_on_teams(const codecs::UnlzwWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::UnzstdWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::RowWork&, Index, cudaStream_t);
 template void run_on_teams(const codecs::PredictWork&, Index, cudaStream_t);

@@ -3,8 +3,8 @@
 // Team kernels that compute a window's WeightedTotals from results that are on the GPU.
 // core/totals/weighing.cpp does the same on the host.
 
+#include "core/team.hpp"
 #include "core/totals/tally.hpp"
-#include "kernels/team.hpp"
 
 namespace clino::weighted_totals {
 

@@ -30,7 +30,6 @@ requirements:
     - cuda-cudart-static 13.0.*
     - fmt
     - icu
-    - isa-l
     - libdeflate
     - libgdal-core
     - libgdal-netcdf # so that the GDAL is one that has it

@@ -20,7 +20,6 @@ dependencies:
   - ca-certificates
   - expat
   - hdf5=1.14.*=nompi*
-  - isa-l
   - libdeflate
   - libjpeg-turbo
   - liblzma-devel

@@ -77,14 +77,16 @@ CLINO_ON_EACH_DEVICE(GpuCodecs);
 TEST_P(GpuCodecs, DecodeEveryTypePredictorAndLayout) {
   const std::array types{GDT_Byte,   GDT_Int16,   GDT_UInt16, GDT_Int32,
                          GDT_UInt32, GDT_Float32, GDT_Float64};
-  for (unsigned seed = 0; seed < 42; ++seed) {
+  for (unsigned seed = 0; seed < 63; ++seed) {
     std::mt19937 random(seed);
     const GDALDataType type = types.at(seed % 7);
     const int predictor =
         1 + static_cast<int>(seed / 7 % (GDALDataTypeIsFloating(type) != 0 ? 3 : 2));
     DemFile file{.type = type,
                  .nodata = 77,
-                 .options = {seed < 21 ? "COMPRESS=DEFLATE" : "COMPRESS=ZSTD",
+                 .options = {seed < 21   ? "COMPRESS=DEFLATE"
+                             : seed < 42 ? "COMPRESS=ZSTD"
+                                         : "COMPRESS=LZW",
                              fmt::format("PREDICTOR={}", predictor)}};
     const bool tiled = random() % 2 == 0;
     file.options.push_back(fmt::format("BLOCKYSIZE={}", (1 + random() % 9) * (tiled ? 16 : 1)));
@@ -99,7 +101,7 @@ TEST_P(GpuCodecs, DecodeEveryTypePredictorAndLayout) {
     SCOPED_TRACE(fmt::format("{} {}", GDALGetDataTypeName(type), fmt::join(file.options, " ")));
     EXPECT_TRUE(alike(write_dem(folder / "dem.tif", heights, file), {}));
   }
-  EXPECT_EQ(counts.decoded, 42);
+  EXPECT_EQ(counts.decoded, 63);
 }
 
 TEST_P(GpuCodecs, EncodeEveryKindOfOutputAndItsOverviews) {
@@ -146,10 +148,11 @@ TEST_P(GpuCodecs, WindowsHaveNoSeamsRoundTheWorldAndOverviewsAreEncodedThereToo)
 
 TEST_P(GpuCodecs, EachSideFallsBackByItself) {
   const Raster<double> heights = rough_ground({300, 280});
-  const std::string lzw = write_dem(folder / "lzw.tif", heights, {.options = {"COMPRESS=LZW"}});
+  const std::string packbits =
+      write_dem(folder / "packbits.tif", heights, {.options = {"COMPRESS=PACKBITS"}});
   const std::string big_endian =
       write_dem(folder / "big.tif", heights, {.options = {"COMPRESS=DEFLATE", "ENDIANNESS=BIG"}});
-  for (const std::string& dem : {lzw, big_endian}) EXPECT_TRUE(alike(dem, writing(packed)));
+  for (const std::string& dem : {packbits, big_endian}) EXPECT_TRUE(alike(dem, writing(packed)));
   EXPECT_EQ(std::pair(+counts.decoded, +counts.encoded), std::pair(0, 2));
 
   const std::string dem = write_dem(folder / "dem.tif", heights, {.options = packed});
@@ -185,7 +188,7 @@ TEST_P(GpuCodecs, DamageGetsTheCpusErrorAndHarmsNoLaterJob) {
       return std::string(error.what());
     }
   };
-  for (const char* codec : {"COMPRESS=DEFLATE", "COMPRESS=ZSTD"}) {
+  for (const char* codec : {"COMPRESS=DEFLATE", "COMPRESS=ZSTD", "COMPRESS=LZW"}) {
     const std::string sound =
         read_bytes(write_dem(folder / "sound.tif", rough_ground({300, 200}),
                              {.options = {codec, "PREDICTOR=3", "TILED=YES"}}));

@@ -8,8 +8,10 @@
 #include <optional>
 #include <vector>
 
+#include "io/tiff/deflater.hpp"
 #include "kernels/codecs/deflate.hpp"
 #include "kernels/codecs/inflate.hpp"
+#include "kernels/codecs/unlzw.hpp"
 #include "kernels/codecs/unzstd.hpp"
 
 namespace clino::testing {
@@ -40,6 +42,13 @@ inline Octets deflated_by_team(Octets text, int row_bytes, int step) {
                                                        {text.data(), size, row_bytes, step},
                                                        tokens.data(), text.data()));
   return text;
+}
+
+inline Octets deflated_on_cpu(const Octets& text, int row_bytes, int step) {
+  std::vector<std::byte> storage;
+  const auto stream = Deflater(row_bytes, step).compress(std::as_bytes(std::span(text)), storage);
+  const auto* first = reinterpret_cast<const std::uint8_t*>(stream.data());
+  return {first, first + stream.size()};
 }
 
 inline std::optional<Octets> inflated_by_libdeflate(const Octets& stream, int room) {

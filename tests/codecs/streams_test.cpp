@@ -1,7 +1,9 @@
-// The GPU's codecs, run on the host, against zlib, libdeflate and libzstd.
+// The GPU's codecs, run on the host, and the CPU's DEFLATE encoder, against zlib, libdeflate and
+// libzstd.
 
 #include <cpl_conv.h>
 #include <gtest/gtest.h>
+#include <hwy/targets.h>
 
 #include <random>
 
@@ -91,6 +93,22 @@ TEST(TeamCodecs, DeflateSoThatLibdeflateAndGdalReadIt) {
     ASSERT_NE(CPLZLibInflate(stream.data(), stream.size(), by_gdal.data(), by_gdal.size(), nullptr),
               nullptr);
     ASSERT_EQ(by_gdal, text) << seed;
+  }
+}
+
+TEST(Deflater, WritesOneStreamOnEveryInstructionSetAndLibdeflateReadsIt) {
+  for (unsigned seed = 0; seed < 200; ++seed) {
+    const Octets text = varied_text(seed);
+    const int step = 1 << seed % 3;
+    const int row_bytes = step * static_cast<int>(1 + seed * seed);
+    const Octets stream = deflated_on_cpu(text, row_bytes, step);
+    ASSERT_EQ(inflated_by_libdeflate(stream, size_of(text)), text) << seed;
+    ASSERT_LE(stream.size(), text.size() + text.size() / 10'000 + 11) << seed;
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(deflated_on_cpu(text, row_bytes, step), stream) << seed;
+    }
+    hwy::SetSupportedTargetsForTest(0);
   }
 }
 

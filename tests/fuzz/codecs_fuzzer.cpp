@@ -1,5 +1,5 @@
 // Built by scripts/fuzz. What the GPU's decoders accept, libdeflate and libzstd must read alike;
-// and what its encoder writes of any bytes, both inflaters must give back.
+// and what the encoders write of any bytes, the inflaters must give back.
 
 #include <cstdlib>
 
@@ -15,6 +15,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (inflated && inflated != inflated_by_libdeflate(bytes, room)) std::abort();
   const auto from_zstd = decoded_by<codecs::TeamUnzstd>(bytes, room);
   if (from_zstd && from_zstd != decoded_by_libzstd(bytes, room)) std::abort();
+
+  const int step = 1 << size % 3;
+  if (size > 0 &&
+      inflated_by_libdeflate(deflated_on_cpu(bytes, step * (1 + data[0]), step), room) != bytes)
+    std::abort();
 
   if (size % 8 != 1) return 0;  // encoding is the slowest
   const Octets stream = deflated_by_team(bytes, 1 + data[0], 1 + data[0] % 4);

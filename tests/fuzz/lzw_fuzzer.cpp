@@ -1,10 +1,13 @@
-// Built by scripts/fuzz. Any bytes must decode to what the TIFF specification says, or be refused.
+// Built by scripts/fuzz. Any bytes must decode to what the TIFF specification says, or be refused,
+// alike on both devices. And they must come back from the encoder.
 
 #include <cstdlib>
 #include <string>
 #include <vector>
 
 #include "io/tiff/lzw.hpp"
+#include "io/tiff/lzw_encoder.hpp"
+#include "kernels/codecs/unlzw.hpp"
 
 namespace {
 
@@ -42,10 +45,25 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static clino::LzwDecoder decoder;
   const std::span stream(data + 2, size - 2);
   std::vector<char> plain(data[0] * 256 + data[1]);
-  if (decoder.decode(std::as_bytes(stream), std::as_writable_bytes(std::span(plain))) &&
-      !plainly_decoded(stream, plain.size())
-           .starts_with(std::string_view(plain.data(), plain.size()))) {
+  const bool decoded =
+      decoder.decode(std::as_bytes(stream), std::as_writable_bytes(std::span(plain)));
+  if (decoded && !plainly_decoded(stream, plain.size())
+                      .starts_with(std::string_view(plain.data(), plain.size())))
     std::abort();
-  }
+
+  static clino::codecs::TeamUnlzw on_gpu;
+  std::vector<char> by_gpu(plain.size());
+  const auto room = static_cast<int>(plain.size());
+  const int written = on_gpu.decode(clino::teams::HostTeam<256>(),
+                                    {stream.data(), static_cast<int>(stream.size()),
+                                     reinterpret_cast<std::uint8_t*>(by_gpu.data()), room});
+  if (decoded != (written == room) || (decoded && by_gpu != plain)) std::abort();
+
+  static clino::LzwEncoder encoder;
+  std::vector<std::byte> storage;
+  const auto ours = encoder.compress(std::as_bytes(stream), storage);
+  if (plainly_decoded({reinterpret_cast<const std::uint8_t*>(ours.data()), ours.size()}, size) !=
+      std::string(stream.begin(), stream.end()))
+    std::abort();
   return 0;
 }

@@ -62,6 +62,11 @@ def test_masked_lazy_and_empty_batches(chips):
     assert clino.slope(chips[:0], 2).shape == (0, 4, 37, 53)
 
 
+def test_a_channel_last_array_is_refused(chips):
+    with pytest.raises(clino.UsageError, match="channel last"):
+        clino.slope(chips[..., None], 2)
+
+
 def test_a_bad_layer_is_named(chips):
     chips += 1000
     chips[0, 2, :10, :10] = 0

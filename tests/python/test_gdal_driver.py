@@ -58,6 +58,7 @@ def test_gdal_reads_what_the_command_writes(product, open_options, flags):
     )
     for key in ("type", "noDataValue", "unit", "categories", "description"):
         assert lazy.get(key) == stored.get(key)
+    assert f"CLINO:{product}:{Path.cwd()}/dem.tif" in Path("lazy.vrt").read_text()
     found = float(tool(f"gdallocationinfo -valonly {name} 300 400"))
     assert np.float32(found) == cells_of("file.tif")[400, 300]
 

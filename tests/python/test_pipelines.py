@@ -63,6 +63,13 @@ def test_a_bad_pipe_gives_an_error_and_no_output(dem, tmp_path):
     assert piped(dem.read_bytes(), "slope", "-", "-", "--json", tmp_path=tmp_path).returncode == 2
 
 
+def test_a_redirected_input_is_not_overwritten(dem):
+    before = dem.read_bytes()
+    with dem.open("rb") as file:
+        done = subprocess.run(["clino", "slope", "-", dem, "--overwrite"], stdin=file, check=False)
+    assert (done.returncode, dem.read_bytes()) == (1, before)
+
+
 @pytest.fixture
 def tiles(dem, tmp_path):
     (tmp_path / "set").mkdir()
@@ -112,6 +119,9 @@ def test_stac_items_are_a_set_of_tiles(tiles, slope, tmp_path):
         (tmp_path / "set" / name).write_text(text)
         assert_array_equal(clino.open(tmp_path / "set" / name).read(), slope)
 
+    page = {"type": "FeatureCollection", "features": items[:1], "links": [{"rel": "next"}]}
+    (tmp_path / "set/page.json").write_text(json.dumps(page))
+    assert run("stats", tmp_path / "set/page.json").failed_with("one page")
     unclear = item("0.tif") | {"assets": {"dsm": {"href": "0.tif"}, "dtm": {"href": "150.tif"}}}
     (tmp_path / "set/two.json").write_text(json.dumps(unclear))
     assert run("stats", tmp_path / "set/two.json").failed_with("dsm")

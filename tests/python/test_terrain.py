@@ -17,7 +17,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.transform import Affine
 from rasterio.vrt import WarpedVRT
 from rasters import UTM, cells_of, rough, write
-from servers import WebServer
+from servers import WebServer, etag_of
 
 import clino
 
@@ -255,3 +255,32 @@ def test_shapes_in_memory_on_a_plane(tmp_path):
     assert_allclose(clipped.read(), np.full((10, 10), 20), atol=1e-3)
     cells = clino.slope(plane, transform=UTM, crs=32632, clip=frame.iloc[:1].to_crs(4326))
     assert np.isfinite(cells).sum() == np.isfinite(cells[90:100, 10:20]).sum() == 100
+
+
+def test_classes_are_of_the_slope_whatever_is_read_first(dem):
+    terrain = clino.open(dem, classes=[15, 30])
+    found = terrain.read(["elevation", "slope"])
+    assert_array_equal(found["slope"], whole_job(dem, classes=[15, 30]))
+    assert_array_equal(found["elevation"], cells_of(dem))
+    assert_array_equal(terrain.read("aspect"), whole_job(dem, "aspect"))
+
+
+def test_a_geojson_dict_may_be_in_degrees_or_in_the_dems_crs(dem):
+    lot = geopandas.GeoSeries([shapely.box(500100, 5099000, 500200, 5099100)], crs=32632)
+    for shape in (lot[0], lot.to_crs(4326)[0]):
+        (zone,) = clino.open(dem).stats(zones=shape.__geo_interface__)["zones"]
+        assert zone["mean"] == pytest.approx(np.nanmean(whole_job(dem)[90:100, 10:20]), abs=1e-3)
+    near_zero = write(dem, np.ones((9, 9)), Affine(1, 0, 0, 0, -1, 9))
+    (zone,) = clino.stats(near_zero, zones=shapely.box(1, 1, 3, 4).__geo_interface__)["zones"]
+    assert zone["count"] == 6
+
+
+def test_a_url_that_changes_has_that_code(tmp_path):
+    dem = write(tmp_path / "dem.tif", rough(1024, 1024), tiled=True)
+    with WebServer(tmp_path) as server:
+        server.validators = etag_of
+        terrain = clino.open(f"{server.url}/dem.tif")
+        write(dem, rough(1024, 1024) + 1, tiled=True)
+        with pytest.raises(clino.InputError) as raised:
+            terrain.read("slope", (900, 900, 9, 9))
+    assert raised.value.code == "input_changed"

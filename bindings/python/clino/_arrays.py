@@ -77,6 +77,11 @@ def derive(
     """
     products = (product,) if isinstance(product, str) else tuple(product)
     job, data, given, upright = _heights(products, array, cell_size, transform, options)
+    if given is None and len(data.shape) > 2 and data.shape[-1] == 1 < min(data.shape[-3:-1]):
+        raise UsageError(
+            f"The array's shape {tuple(data.shape)} has its channel last, but its last two"
+            " dimensions must be rows and columns; give array[..., 0]."
+        )
     if warnings := job.grid.warnings:
         warn_of(warnings)
     outs = outs_for(product, out)

@@ -1,11 +1,11 @@
 """Jobs on files."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Unpack
 
 from clino import _native
-from clino._errors import warn_of
+from clino._errors import UsageError, warn_of
 from clino._options import FILE_KEYWORDS, AnyPath, FileOptions, documented, settings_of
 from clino._report import Report, parsed
 from clino._zones import relabel, spell_shapes
@@ -15,7 +15,13 @@ Progress = Callable[[float], object]
 
 
 def paths_of(src: Inputs) -> list[str]:
-    return [os.fspath(path) for path in ([src] if isinstance(src, str | os.PathLike) else src)]
+    is_one = isinstance(src, str | os.PathLike | Mapping) or not isinstance(src, Iterable)
+    paths: list[object] = [src] if is_one else list(src)  # type: ignore[arg-type]
+    texts = [os.fspath(path) for path in paths if isinstance(path, str | os.PathLike)]
+    if len(texts) < len(paths):
+        other = next(one for one in paths if not isinstance(one, str | os.PathLike))
+        raise UsageError(f"This takes a path or a list of paths, not a {type(other).__name__}.")
+    return texts
 
 
 def derive_file(

@@ -35,7 +35,10 @@ def _whole_numbers(window: Any) -> tuple[int, ...]:
             return whole
     except (TypeError, ValueError, OverflowError):
         pass
-    raise UsageError(f"window takes the whole numbers (column, row, width, height), not {window}.")
+    raise UsageError(
+        f"window takes the whole numbers (column, row, width, height), not {window}; for map"
+        " coordinates, give bbox."
+    )
 
 
 class Terrain:
@@ -133,7 +136,9 @@ class Terrain:
         right, top), in the terrain's CRS or in `bbox_crs`. With neither, all is read. `out` is an
         array to fill and return, or for several products a dict or a sequence of them.
         """
-        products = [product] if isinstance(product, str) else list(product)
+        products = list(product) if isinstance(product, list | tuple) else [product]
+        if not all(isinstance(name, str) for name in products):
+            raise UsageError(f'read takes a product first, such as "slope", not {product!r}.')
         sides = self._window(window, bbox, bbox_crs)
         self._engine.require_within(sides)
         shape = sides[3], sides[2]
@@ -149,6 +154,8 @@ class Terrain:
     @documented(QUESTION_KEYWORDS, "stats")
     def stats(self, *, progress: Progress | None = None, **options: Unpack[FileOptions]) -> Report:
         """As `clino.stats`. With `zones`, it reads and reports on only the ground under them."""
+        if fixed := (options.keys() & TERRAIN_KEYWORDS.keys()) - QUESTION_KEYWORDS.keys():
+            raise UsageError(f"{min(fixed)} is decided at opening; give it to clino.open.")
         labels = spell_shapes(options)
         answer = self._engine.stats(settings_of((), options, QUESTION_KEYWORDS), progress)
         return report_of(answer, labels, self._said)

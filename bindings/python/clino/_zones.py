@@ -10,6 +10,7 @@ from clino._errors import UsageError
 from clino._report import Report
 
 _NO_CRS = 'LOCAL_CS["none",UNIT["metre",1]]'  # the engine warns of this one
+_UNSTATED = "in degrees, or as the DEM"  # the engine decides, for a layer of this name
 _CRS_OF_THE_DEM = 'LOCAL_CS["that of the DEM",UNIT["metre",1]]'
 
 
@@ -23,15 +24,25 @@ def _features_of(shapes: Any, keyword: str) -> tuple[list[Any], set[str]]:
     stated = set()
     if hasattr(shapes, "crs"):
         stated = {shapes.crs.to_wkt() if hasattr(shapes.crs, "to_wkt") else shapes.crs or _NO_CRS}
+    elif isinstance(shapes, Mapping):
+        stated = {_UNSTATED}
     found = getattr(shapes, "__geo_interface__", shapes)
+    if hasattr(found, "ExportToJson"):  # a geometry or a feature of GDAL's bindings
+        found = json.loads(found.ExportToJson())
+        geometry = shapes.geometry() if found["type"] == "Feature" else shapes
+        crs = geometry.GetSpatialReference() if geometry else None
+        stated = {crs.ExportToWkt()} if crs else set()
     if isinstance(found, Mapping) and "type" in found:
-        if not stated and (named := (found.get("crs") or {}).get("properties", {}).get("name")):
+        if stated <= {_UNSTATED} and (
+            named := (found.get("crs") or {}).get("properties", {}).get("name")
+        ):
             stated = {named}
         feature = found if found["type"] == "Feature" else {"geometry": found}
         return list(found.get("features", [feature])), stated
     if found is None:  # a row with no geometry keeps its place
         return [{"geometry": None}], stated
-    if isinstance(found, str | bytes | Mapping) or not isinstance(found, Iterable):
+    is_raster = getattr(found, "ndim", 1) != 1
+    if is_raster or isinstance(found, str | bytes | Mapping) or not isinstance(found, Iterable):
         raise UsageError(
             f"{keyword} takes a path, anything with __geo_interface__, or a list of those; not"
             f" {type(found).__name__}."
@@ -42,14 +53,21 @@ def _features_of(shapes: Any, keyword: str) -> tuple[list[Any], set[str]]:
 
 def _as_geojson(features: list[Any], stated: set[str], keyword: str) -> str:
     if len(stated) > 1:
+        stated -= {_UNSTATED}
+    if len(stated) > 1:
         raise UsageError(f"The shapes of {keyword} are in {len(stated)} CRSs; convert them to one.")
     properties = [dict(one.get("properties") or {}) for one in features]
     for name in {name for one in properties for name, value in one.items() if _is_too_long(value)}:
         for one in properties:
             one[name] = None if one.get(name) is None else str(one[name])
+    crs = min(stated, default=_CRS_OF_THE_DEM)
     collection = {
         "type": "FeatureCollection",
-        "crs": {"type": "name", "properties": {"name": min(stated, default=_CRS_OF_THE_DEM)}},
+        **(
+            {"name": crs}
+            if crs == _UNSTATED
+            else {"crs": {"type": "name", "properties": {"name": crs}}}
+        ),
         "features": [
             {"type": "Feature", "geometry": one["geometry"], "properties": own}
             for one, own in zip(features, properties, strict=True)

@@ -2,7 +2,7 @@
 
 // Helpers for streams of bytes and bits, shared by all the codecs.
 
-#include "kernels/team.hpp"
+#include "core/team.hpp"
 
 namespace clino::codecs {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/codecs/deflate_format.hpp"
+#include "core/codecs/deflate_format.hpp"
 
 namespace clino::codecs {
 
@@ -23,29 +23,30 @@ class HuffmanEncoder {
   CLINO_TEAMWORK void build(Team team) {
     parallel_for(team, Symbols, [&](int symbol) {
       const std::uint32_t own = counts[symbol];
-      int place = 0;
-      for (int other = 0; other < Symbols; ++other)
-        place += counts[other] < own || (counts[other] == own && other < symbol);
-      symbols_by_count_[place] = symbol;
       lengths[symbol] = 0;
+      codes[symbol] = 0;
+      if (own == 0) return;
+      int place = 0;
+      for (int other = 0; other < Symbols; ++other) place += counts[other] < own + (other < symbol);
+      symbols_by_count_[place] = symbol;
     });
     one(team, [&] {
       int unused = 0;
-      while (counts[symbols_by_count_[unused]] == 0) ++unused;
+      for (const std::uint32_t count : counts) unused += count == 0;
       // Limit the code's length by putting a floor under the counts, and doubling the floor until
       // the tree is shallow enough.
       std::uint32_t least = 1;
       while (!grow_tree(symbols_by_count_ + unused, Symbols - unused, least)) least *= 2;
     });
-    parallel_for(team, Symbols, [&](int symbol) {
-      const int own = lengths[symbol];
+    // Codewords of one length are consecutive, in the order of their symbols. Each length starts
+    // where the shorter ones end.
+    parallel_for(team, Longest, [&](int shorter) {
       std::uint32_t code = 0;
-      for (int other = 0; other < Symbols; ++other) {
-        const int length = lengths[other];
-        if (length > 0 && (length < own || (length == own && other < symbol)))
-          code += 1U << (own - length);
+      for (const int length : lengths)
+        code += length > 0 && length <= shorter ? 2U << (shorter - length) : 0;
+      for (int symbol = 0; symbol < Symbols; ++symbol) {
+        if (lengths[symbol] == shorter + 1) codes[symbol] = reversed(code++) >> (31 - shorter);
       }
-      codes[symbol] = own > 0 ? reversed(code) >> (32 - own) : 0;
     });
   }
 

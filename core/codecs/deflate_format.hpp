@@ -3,7 +3,7 @@
 // Constants and functions of the zlib (RFC 1950) and DEFLATE (RFC 1951) formats, shared by the
 // decoder and the encoder.
 
-#include "kernels/codecs/bits.hpp"
+#include "core/codecs/bits.hpp"
 
 namespace clino::codecs {
 
