@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <iostream>
 #include <span>
@@ -139,5 +140,9 @@ int main(int argc, char** argv) {
     return failed;
   }
   if (status != done) clino::obey_deferred_signal();
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+  // Every file is closed by now. The libraries' destructors would add a tenth to a small job.
+  if (std::fflush(nullptr) == 0) std::_Exit(status);
+#endif
   return status;
 }

@@ -7,7 +7,6 @@ import contextlib
 import ctypes
 import json
 import math
-import os
 import statistics
 import sys
 import tempfile
@@ -18,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import Contender, Table, output_of, parser, race
+from harness import Contender, Table, output_of, parser, peer_settings, race
 
 THREADS = "-co NUM_THREADS=ALL_CPUS -co TILED=YES"
 DEFLATE = "-co COMPRESS=DEFLATE -co PREDICTOR=3"
@@ -76,8 +75,8 @@ JOBS = [
     Job(
         "classes",
         "slope dem.tif out/o.tif --classes 15,30",
-        "gdal raster pipeline -q read dem.tif ! slope ! reclassify --ot Int16"
-        " -m '[0,15)=1;[15,30)=2;[30,90]=3;NO_DATA=NO_DATA' ! write out/o.tif",
+        "gdal raster pipeline read dem.tif ! slope ! reclassify --ot Int16"
+        " -m '[0,15)=1;[15,30)=2;[30,90]=3;NO_DATA=NO_DATA' ! write out/o.tif >out/o.txt",
     ),
     Job(
         "statistics",
@@ -107,8 +106,8 @@ JOBS = [
 ]
 
 
-def shell(command: str) -> None:
-    output_of("bash", "-ec", command)
+def as_peer(options: Namespace, command: str) -> str:
+    return f"export PATH={options.gdal}:$PATH {' '.join(peer_settings(options.gdal))}; {command}"
 
 
 def write_shapes(path: str, rings: list[list[tuple[float, float]]]) -> None:
@@ -137,12 +136,16 @@ def make_inputs(options: Namespace, side: int) -> None:
         "utm",
         "TILED=YES",
     )
+
+    def shell(command: str) -> str:
+        return output_of("sh", "-ec", as_peer(options, command))
+
     copy, half = "gdal_translate -q dem.tif", side // 2
     shell(f"{copy} deflate.tif {DEFLATE} {THREADS}; {copy} lzw.tif -co COMPRESS=LZW {THREADS}")
     shell(f"{copy} int16.tif -ot Int16; {copy} dem.asc -co DECIMAL_PRECISION=2; mkdir tiles")
     for x, y in (0, 0), (0, half), (half, 0), (half, half):
         shell(f"{copy} tiles/{x}_{y}.tif -srcwin {x} {y} {half} {half} {DEFLATE} {THREADS}")
-    west, _, _, north, _, _ = json.loads(output_of("gdalinfo", "-json", "dem.tif"))["geoTransform"]
+    west, _, _, north, _, _ = json.loads(shell("gdalinfo -json dem.tif"))["geoTransform"]
     corners = [(0.3, 0.2), (59.1, 3.4), (57.7, 58.8), (2.5, 55.1)]
     starts = [(x, y) for x in range(0, side - 60, 60) for y in range(0, side - 60, 60)]
     write_shapes(
@@ -180,7 +183,10 @@ def time_gdal(runs: int) -> None:
 
 def commands(options: Namespace, jobs: list[Job], runs: int) -> Iterator[tuple[str, float, float]]:
     for job in jobs:
-        lines = {"ours": f"exec {options.programs}/clino {job.ours} -q", "peer": job.peer}
+        lines = {
+            "ours": f"exec {options.programs}/clino {job.ours} -q",
+            "peer": as_peer(options, job.peer),
+        }
         field = {
             name: Contender(["sh", "-c", line], Path("out"), is_folder=True)
             for name, line in lines.items()
@@ -199,7 +205,9 @@ def calls(options: Namespace, runs: int) -> Iterator[tuple[str, float, float]]:
         if library.clino_run(product.encode(), b"dem.tif", b"call.tif", None, None):
             sys.exit(f"{product} failed")
 
-    peers = map(float, output_of("python", __file__, "gdal", runs).split())
+    peers = map(
+        float, output_of("sh", "-c", as_peer(options, f"python {__file__} gdal {runs}")).split()
+    )
     for product, peer in zip(MODES, peers, strict=True):
         yield (
             f"{product}, from Python",
@@ -215,7 +223,6 @@ def main() -> None:
     arguments.add_argument("--only", default="", help="a part of the names of the jobs to run")
     options = arguments.parse_args()
     sys.path.insert(0, str(options.programs / "../python"))
-    os.environ["PATH"] = f"{options.gdal}:{os.environ['PATH']}"
     rows = []
     for side in options.sides:
         runs = 7 if side < 2000 else 1

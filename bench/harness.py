@@ -37,6 +37,13 @@ def output_of(*command: Word) -> str:
     ).stdout
 
 
+def peer_settings(gdal: Path) -> list[str]:
+    """What activating its conda environment would set, as KEY=VALUE, if that GDAL is in one."""
+    prefix = gdal.parent
+    settings = [f"PROJ_DATA={prefix}/share/proj", f"GDAL_DRIVER_PATH={prefix}/lib/gdalplugins"]
+    return settings if (prefix / "conda-meta").exists() else []
+
+
 def run_parts(
     arguments: argparse.ArgumentParser, *parts: Callable[[argparse.Namespace, Path], None]
 ) -> None:

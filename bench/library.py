@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Table, made_dem, output_of, parser
+from harness import Table, made_dem, output_of, parser, peer_settings
 
 SIDE = 8192
 
@@ -88,21 +88,22 @@ def main() -> None:
     sys.path.insert(0, str(options.programs / "../python"))
     import clino
 
+    peer = ["env", *peer_settings(options.gdal)]
     table = Table("call", "clino", "peer", "its time", "faster")
 
-    def row(name: str, ours: float, peer: str, theirs: float) -> None:
+    def row(name: str, ours: float, rival: str, theirs: float) -> None:
         table.row(
-            name, f"{ours * 1000:.3g} ms", peer, f"{theirs * 1000:.3g} ms", f"{theirs / ours:.1f}×"
+            name, f"{ours * 1000:.3g} ms", rival, f"{theirs * 1000:.3g} ms", f"{theirs / ours:.1f}×"
         )
 
     with tempfile.TemporaryDirectory() as folder:
         plain, cog = made_dem(options.programs, Path(folder), SIDE), Path(folder) / "cog.tif"
         output_of(
-            options.gdal / "gdal_translate", "-q", plain, cog, "-of", "COG", "-co", "COMPRESS=DEFLATE",
+            *peer, options.gdal / "gdal_translate", "-q", plain, cog, "-of", "COG", "-co", "COMPRESS=DEFLATE",
             "-co", "PREDICTOR=YES", "-co", "OVERVIEWS=NONE", "-co", "NUM_THREADS=ALL_CPUS",
         )  # fmt: skip
         cached, fresh = map(
-            float, output_of(options.gdal / "python", __file__, "gdal", cog).split()
+            float, output_of(*peer, options.gdal / "python", __file__, "gdal", cog).split()
         )
         terrain = clino.open(cog)
         ours = median_for_windows(lambda: partial(clino.open(cog).read, "slope"))

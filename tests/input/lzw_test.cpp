@@ -87,7 +87,7 @@ TEST(Lzw, TheGpusDecoderGivesTheCpusBytesOrFailsWhereItDoes) {
     Bytes by_cpu(room);
     const Octets by_gpu = decoded_by<codecs::TeamUnlzw>(as_octets(stream), room).value_or(Octets());
     const bool decoded = decoder.decode(stream, by_cpu);
-ASSERT_EQ(decoded, by_gpu == as_octets(by_cpu)) << seed;
+    ASSERT_EQ(decoded, by_gpu == as_octets(by_cpu)) << seed;
   }
 }
 
