@@ -65,12 +65,13 @@ JOBS = [
     Job(
         "a COG",
         "slope deflate.tif out/o.tif --format COG --co PREDICTOR=YES",
-        "gdal raster slope -q deflate.tif out/o.tif --of COG --co COMPRESS=DEFLATE --co PREDICTOR=YES --co NUM_THREADS=ALL_CPUS",
+        "gdal raster slope -q deflate.tif out/o.tif --of COG --co COMPRESS=DEFLATE"
+        " --co PREDICTOR=YES --co NUM_THREADS=ALL_CPUS",
     ),
     Job(
         "three products",
         "slope dem.tif out/s.tif --also aspect=out/a.tif --also hillshade=out/h.tif",
-        "for mode in slope aspect hillshade; do gdaldem $mode -q dem.tif out/$mode.tif & done; wait",
+        "for it in slope aspect hillshade; do gdaldem $it -q dem.tif out/$it.tif & done; wait",
     ),
     Job(
         "classes",
@@ -86,7 +87,8 @@ JOBS = [
     Job(
         "zones",
         "stats dem.tif --zones lots.geojson --report out/o.csv",
-        f"{SLOPE} && gdal raster zonal-stats -q out/s.tif out/o.csv --zones lots.geojson --pixels fractional --stat mean --stat min --stat max --stat stdev",
+        f"{SLOPE} && gdal raster zonal-stats -q out/s.tif out/o.csv --zones lots.geojson"
+        " --pixels fractional --stat mean --stat min --stat max --stat stdev",
     ),
     Job(
         "a clip of 10,000 long edges",
@@ -173,12 +175,12 @@ def time_gdal(runs: int) -> None:
     from osgeo import gdal
 
     gdal.UseExceptions()
+
+    def run(mode: str) -> None:
+        gdal.DEMProcessing("call.tif", "dem.tif", mode).Close()
+
     for mode in MODES.values():
-        print(
-            median_seconds(
-                lambda mode=mode: gdal.DEMProcessing("call.tif", "dem.tif", mode).Close(), runs
-            )
-        )  # type: ignore[misc]
+        print(median_seconds(partial(run, mode), runs))
 
 
 def commands(options: Namespace, jobs: list[Job], runs: int) -> Iterator[tuple[str, float, float]]:

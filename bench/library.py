@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from harness import Table, made_dem, output_of, parser, peer_settings
+from harness import Table, creation_options, made_dem, output_of, parser, peer_settings
 
 SIDE = 8192
 
@@ -36,13 +36,11 @@ def median_for_windows(
     opened: Callable[[], Callable[[tuple[int, int, int, int]], object]],
 ) -> float:
     """`opened` opens the file anew. Each window needs four blocks, in rows that no other has."""
-    times = []
-    for _ in range(5):
-        read = opened()
-        times += seconds_of(
-            lambda k, read=read: read((512 + k * 1024, 256 + k * 1024, 256, 256)), 6
-        )  # type: ignore[misc]
-    return statistics.median(times)
+
+    def times(read: Callable[[tuple[int, int, int, int]], object]) -> list[float]:
+        return seconds_of(lambda k: read((512 + k * 1024, 256 + k * 1024, 256, 256)), 6)
+
+    return statistics.median(one for _ in range(5) for one in times(opened()))
 
 
 def horn(z: Any) -> Any:
@@ -54,7 +52,7 @@ def horn(z: Any) -> Any:
 
 
 def time_gdal(cog: str) -> None:
-    """Runs in GDAL's Python, and prints the seconds for a window that is cached and one that is not."""
+    """Runs in GDAL's Python, and prints the seconds for a cached window and for a new one."""
     from osgeo import gdal
 
     gdal.UseExceptions()
@@ -98,10 +96,8 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         plain, cog = made_dem(options.programs, Path(folder), SIDE), Path(folder) / "cog.tif"
-        output_of(
-            *peer, options.gdal / "gdal_translate", "-q", plain, cog, "-of", "COG", "-co", "COMPRESS=DEFLATE",
-            "-co", "PREDICTOR=YES", "-co", "OVERVIEWS=NONE", "-co", "NUM_THREADS=ALL_CPUS",
-        )  # fmt: skip
+        stored = creation_options("-co", ["COMPRESS=DEFLATE", "PREDICTOR=YES", "OVERVIEWS=NONE"])
+        output_of(*peer, options.gdal / "gdal_translate", "-q", plain, cog, "-of", "COG", *stored)
         cached, fresh = map(
             float, output_of(*peer, options.gdal / "python", __file__, "gdal", cog).split()
         )
@@ -126,10 +122,8 @@ def main() -> None:
 
         with rasterio.open(cog) as file:
             lot = shapely.Point(file.xy(700, 700)).buffer(30)
-            if (
-                abs(terrain.stats(zones=lot)["zones"][0]["mean"] - mean_by_rasterio(file, lot))
-                > 0.2
-            ):
+            mean = terrain.stats(zones=lot)["zones"][0]["mean"] or 0
+            if abs(mean - mean_by_rasterio(file, lot)) > 0.2:
                 sys.exit("stats: the results differ")
             ours = median_seconds(lambda _: terrain.stats(zones=lot))
             theirs = median_seconds(lambda _: mean_by_rasterio(file, lot))

@@ -147,7 +147,7 @@ class Comparer {
 
   template <class A, class B>
   Differences differences_in(const ComparedBand& one, View<A> a, const ComparedBand& other,
-                             View<B> b, Cell corner) const {
+                             View<B> b, const Cell& corner) const {
     Differences found{{.cells = a.size().cells()}};
     Comparison& totals = found.totals;
     const bool stored_alike =
@@ -255,7 +255,8 @@ std::set<std::string> rasters_in(const std::string& folder) {
         is_side_file(name) || names.contains(name) ||
         is_one_of(extension_of(name), {"vrt", "csv", "tsv", "txt"}))
       continue;
-    if (has_raster_extension(name) || open_raster(folder + "/" + name)) names.insert(name);
+    if (has_raster_extension(name) || open_raster(fmt::format("{}/{}", folder, name)))
+      names.insert(name);
   }
   return names;
 }

@@ -23,7 +23,7 @@ bool is_stream(const std::string& path) {
 
 std::optional<std::string> redirected_file(const std::string& stream) {
   std::error_code absent;
-  const std::filesystem::path file = std::filesystem::canonical("/dev/stdin", absent);
+  std::filesystem::path file = std::filesystem::canonical("/dev/stdin", absent);
   if (!is_standard_input(stream) || !std::filesystem::is_regular_file(file, absent))
     return std::nullopt;
   return file;

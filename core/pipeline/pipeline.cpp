@@ -109,7 +109,7 @@ class StepRunner {
 
   // Runs `action` with the lock released. It first wakes one more thread if another step is ready.
   template <class Action>
-  void unlocked(Lock& lock, Action action) {
+  void unlocked(Lock& lock, const Action& action) {
     ++running_;
     const bool more = most_urgent() != nullptr;
     lock.unlock();

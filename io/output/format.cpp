@@ -28,8 +28,7 @@ std::string driver_for_extension(const std::string& path) {
   if (extension.empty()) return "GTiff";
   for (const KnownFormat& known : known_formats) {
     const std::string driver(known.driver);
-    if (has_word(std::string(known.extensions), extension) &&
-        GDALGetDriverByName(driver.c_str()) != nullptr)
+    if (has_word(known.extensions, extension) && GDALGetDriverByName(driver.c_str()) != nullptr)
       return driver;
   }
   // These formats are listed here because this GDAL may lack their drivers, or list no extension

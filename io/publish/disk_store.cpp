@@ -38,8 +38,9 @@ class Renaming final : public Change {
       case OldFile::none: return what_.source.empty() || !rename_file(target_, what_.source);
       case OldFile::at_source: return !rename_file(what_.source, target_, IfTaken::exchange);
       case OldFile::at_backup:
+        // A folder cannot replace another. If it will not move aside, the next step fails too.
         if (is_zarr_store(target_) || is_zarr_store(what_.backup))
-          rename_file(target_, what_.source);
+          std::ignore = rename_file(target_, what_.source);
         return !rename_file(what_.backup, target_);
       default: return false;
     }
@@ -84,7 +85,7 @@ class Renaming final : public Change {
     error = rename_file(target_, what_.backup);
     if (error) return error;
     error = rename_file(what_.source, target_);
-    if (error) rename_file(what_.backup, target_);
+    if (error) std::ignore = rename_file(what_.backup, target_);  // the first error is the cause
     return error;
   }
 

@@ -16,8 +16,8 @@ ColumnName read_column_name(std::string_view field) {
   }
   const std::string_view word = words.substr(0, words.find(' '));
   ColumnName column{.suffix = std::string(trimmed(words.substr(word.size())))};
-  if (has_word(std::string(words), "longitude")) return {x_column, true, ""};
-  if (has_word(std::string(words), "latitude")) return {y_column, true, ""};
+  if (has_word(words, "longitude")) return {x_column, true, ""};
+  if (has_word(words, "latitude")) return {y_column, true, ""};
   if (is_one_of(word, {"lon", "long", "lng", "decimallongitude"})) return {x_column, true, ""};
   if (is_one_of(word, {"lat", "decimallatitude"})) return {y_column, true, ""};
   if (is_one_of(word, {"x", "e", "east", "easting", "eastings", "xcoord"})) column.role = x_column;

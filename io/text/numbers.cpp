@@ -72,7 +72,8 @@ bool add_plain_numbers(std::string_view line, std::vector<double>& numbers) {
       return false;
     }
     numbers.push_back(value);
-    if ((next = after) == end) break;
+    if (after == end) break;
+    next = after;
   }
   return true;
 }

@@ -3,6 +3,8 @@
 #include <libdeflate.h>
 #include <zstd.h>
 
+#include <cstring>
+
 #include "clino/errors.hpp"
 #include "gdal/calls.hpp"
 #include "io/tiff/deflater.hpp"
@@ -76,8 +78,12 @@ int libtiff_scheme_of(Codec codec) {
 // libtiff exposes its encoders only through a file, so this writes a TIFF of one tile in memory.
 class ByLibtiff final : public Compressor {
  public:
-  ByLibtiff(const Compression& compression, Size block, CellType type, int cell_bytes)
-      : compression_(compression), block_(block), type_(type), cell_bytes_(cell_bytes) {}
+  ByLibtiff(const Compression& compression, Size block, const CellFormat& cells)
+      : compression_(compression),
+        block_(block),
+        type_(cells.type()),
+        cell_bytes_(static_cast<int>(cells.cell_bytes())),
+        nodata_(cells.stored_nodata()) {}
 
   Bytes compress(Bytes plain, std::vector<std::byte>& storage) override {
     Memory memory(storage);
@@ -85,7 +91,7 @@ class ByLibtiff final : public Compressor {
     std::uint64_t size = 0;
     {
       const TiffFile file(memory, "a block", "wl");
-      describe(file);
+      describe(file, compression_.max_error > 0 && keeps_voids(plain) ? compression_.max_error : 0);
       file.require(TIFFWriteEncodedTile(file.get(), 0, const_cast<std::byte*>(plain.data()),
                                         std::ssize(plain)) > 0);
       offset = TIFFGetStrileOffset(file.get(), 0);
@@ -95,7 +101,27 @@ class ByLibtiff final : public Compressor {
   }
 
  private:
-  void describe(const TiffFile& file) const {
+  // LERC keeps a block's lowest value exactly. So a block with voids may lose precision only if
+  // nodata is well below its other values. Otherwise voids could become values, or values voids.
+  [[nodiscard]] bool keeps_voids(Bytes plain) const {
+    const auto check = [&]<class Cell>(Cell cell) {
+      const auto limit = static_cast<float>(nodata_ + 2 * compression_.max_error);
+      int voids = 0;
+      int too_low = 0;
+      for (std::size_t at = 0; at < plain.size(); at += sizeof cell) {
+        std::memcpy(&cell, &plain[at], sizeof cell);
+        voids |= cell == nodata_;
+        too_low |= (cell != nodata_) & (cell <= limit);
+      }
+      return (voids & too_low) == 0;
+    };
+    return type_ == CellType::float32  ? check(float{})
+           : type_ == CellType::int16  ? check(std::int16_t{})
+           : type_ == CellType::uint16 ? check(std::uint16_t{})
+                                       : check(std::uint8_t{});
+  }
+
+  void describe(const TiffFile& file, double max_error) const {
     const auto set = [&](std::uint32_t tag, auto value) {
       file.require(TIFFSetField(file.get(), tag, value) == 1);
     };
@@ -111,7 +137,7 @@ class ByLibtiff final : public Compressor {
     set(TIFFTAG_COMPRESSION, libtiff_scheme_of(codec));
     if (codec >= Codec::lerc) {
       set(TIFFTAG_LERC_ADD_COMPRESSION, lerc_second_stage(codec));
-      set(TIFFTAG_LERC_MAXZERROR, compression_.max_error);
+      set(TIFFTAG_LERC_MAXZERROR, max_error);
     }
     // As for DEFLATE and ZSTD by themselves, the default is the fastest level.
     if (codec == Codec::lerc_deflate) set(TIFFTAG_ZIPQUALITY, compression_.level.value_or(1));
@@ -137,6 +163,7 @@ class ByLibtiff final : public Compressor {
   Size block_;
   CellType type_;
   int cell_bytes_;
+  float nodata_;
 };
 
 }  // namespace
@@ -167,7 +194,7 @@ std::unique_ptr<Compressor> make_compressor(const Compression& compression, Size
           Deflater(block.width * cell_bytes, compression.predictor == 3 ? 1 : cell_bytes));
     case Codec::zstd: return std::make_unique<Zstd>(compression.level.value_or(1));
     case Codec::lzw: return std::make_unique<ByOurs<LzwEncoder>>(LzwEncoder());
-    default: return std::make_unique<ByLibtiff>(compression, block, cells.type(), cell_bytes);
+    default: return std::make_unique<ByLibtiff>(compression, block, cells);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "geo/cf/placement.hpp"
 #include "geo/cf/values.hpp"
 #include "io/input/cf_file.hpp"
+#include "io/input/dem.hpp"
 
 namespace clino {
 

@@ -217,12 +217,14 @@ TEST(DeviceChoice, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
                        {choose_format("out.tif", "GTiff", written, {})}};
     return seconds_on_gpu(job, threads) < seconds_on_cpu(job, threads);
   };
-  EXPECT_TRUE(gpu_wins(32768, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));
+  EXPECT_TRUE(gpu_wins(32768, Codec::deflate, {"COMPRESS=DEFLATE"}, 4));
   EXPECT_TRUE(gpu_wins(16384, Codec::none, {"COMPRESS=DEFLATE"}, 2));
   EXPECT_FALSE(gpu_wins(8192, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));
 
   // As measured, close to where they cross.
-  EXPECT_TRUE(gpu_wins(10240, Codec::zstd, {"COMPRESS=DEFLATE"}, 4));
+  EXPECT_TRUE(gpu_wins(18432, Codec::deflate, {"COMPRESS=DEFLATE"}, 4));
+  EXPECT_TRUE(gpu_wins(32768, Codec::lzw, {"COMPRESS=DEFLATE"}, 4));
+  EXPECT_FALSE(gpu_wins(18432, Codec::none, {"COMPRESS=DEFLATE"}, 16));
   EXPECT_FALSE(gpu_wins(10240, Codec::none, {"COMPRESS=DEFLATE"}, 4));
   EXPECT_TRUE(gpu_wins(18432, Codec::deflate, {}, 4));
   EXPECT_FALSE(gpu_wins(18432, Codec::deflate, {"COMPRESS=DEFLATE"}, 16));

@@ -1,4 +1,4 @@
-"""Every codec that clino encodes itself, read back by rasterio and sized against GDAL's own file."""
+"""Every codec that clino encodes itself, read back by rasterio and sized against GDAL's."""
 
 import numpy as np
 import pytest
@@ -34,6 +34,16 @@ def test_each_kind_of_cell_reads_back(tmp_path, codec, form):
         if form == "COG":
             with rasterio.open(packed, overview_level=0) as file:
                 assert file.read(1).shape == (265, 350)
+
+
+@pytest.mark.parametrize("flags", [["--nodata=9999"], ["--nodata=0"], ["--type=UInt16"]])
+def test_lerc_keeps_voids_whatever_marks_them(tmp_path, flags):
+    dem = write(tmp_path / "dem.tif", rough(300, 400))
+    flags = ["--where=slope=2..30", "--co=COMPRESS=LERC", "--co=MAX_Z_ERROR=3.3", *flags]
+    succeed("slope", dem, tmp_path / "exact.tif", "--where=slope=2..30")
+    succeed("slope", dem, tmp_path / "lossy.tif", *flags)
+    with rasterio.open(tmp_path / "lossy.tif") as file:
+        assert_array_equal(file.read_masks(1) == 0, cells_of(tmp_path / "exact.tif") == -9999)
 
 
 def test_lerc_keeps_to_its_error_and_keeps_voids(tmp_path):

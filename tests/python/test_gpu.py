@@ -16,7 +16,7 @@ extern "C" __global__ void slow_copy(const float* from, float* to, int count) {
 @pytest.mark.parametrize("dtype", ["float32", "float64", "int16", "int64"])
 def test_each_kind_stays_on_the_gpu_with_the_cpus_bits(gpu_library, terrain, dtype):
     cupy, torch = gpu_library("cupy"), gpu_library("torch")
-    heights = terrain.astype(dtype) if "float" in dtype else np.nan_to_num(terrain).astype(dtype)
+    heights = (terrain if "float" in dtype else np.nan_to_num(terrain, nan=1500)).astype(dtype)
     for view in (lambda a: a, lambda a: a.T, lambda a: a[5:, 3:200], lambda a: a[::2, ::3]):
         expected = clino.slope(view(heights), 3)
         result = clino.slope(view(cupy.asarray(heights)), 3)

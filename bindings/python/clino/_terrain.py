@@ -136,7 +136,7 @@ class Terrain:
         right, top), in the terrain's CRS or in `bbox_crs`. With neither, all is read. `out` is an
         array to fill and return, or for several products a dict or a sequence of them.
         """
-        products = list(product) if isinstance(product, list | tuple) else [product]
+        products: list[Any] = list(product) if isinstance(product, list | tuple) else [product]
         if not all(isinstance(name, str) for name in products):
             raise UsageError(f'read takes a product first, such as "slope", not {product!r}.')
         sides = self._window(window, bbox, bbox_crs)
