@@ -53,6 +53,8 @@ struct Patch {
   }
 };
 
+class SunSource;
+
 // The metric over one window. It comes from `patches` if that is set, else from `rows` if that is
 // set, and else from `uniform`.
 struct MetricView {
@@ -64,6 +66,9 @@ struct MetricView {
   Index x_in_patch = 0;  // where the window's first cell lies within its patch
   Index y_in_patch = 0;
   const Patch* true_north_patches = nullptr;  // set if aspects need a metric of their own
+  const SunSource* sun = nullptr;  // set if any product follows the sun; for the host only
+  Index left = 0;  // the window's first column and row in the raster, for asking `sun`
+  Index top = 0;
 
   // The metric that aspects are computed with.
   [[nodiscard]] MetricView for_directions() const {
@@ -115,6 +120,9 @@ struct MetricField {
   Index x_in_patch = 0;
   Index y_in_patch = 0;
   std::vector<Patch> true_north_patches;
+  const SunSource* sun = nullptr;
+  Index left = 0;
+  Index top = 0;
 
   [[nodiscard]] MetricView view() const {
     return {uniform,
@@ -124,7 +132,10 @@ struct MetricField {
             patches_across,
             x_in_patch,
             y_in_patch,
-            true_north_patches.empty() ? nullptr : true_north_patches.data()};
+            true_north_patches.empty() ? nullptr : true_north_patches.data(),
+            sun,
+            left,
+            top};
   }
 };
 
@@ -139,8 +150,11 @@ class MetricSource {
 // metric, for aspects. `true_north` always gives patches, and they are aligned with any patches
 // that `metric` gives.
 inline MetricField metric_over(const Rect& window, const MetricSource& metric,
-                               const MetricSource* true_north) {
+                               const MetricSource* true_north, const SunSource* sun = nullptr) {
   MetricField field = metric.over(window);
+  field.sun = sun;
+  field.left = window.x;
+  field.top = window.y;
   if (true_north == nullptr) return field;
   MetricField turned = true_north->over(window);
   for (Patch& patch : turned.patches) {

@@ -19,7 +19,21 @@ enum class Family {
   elevation,       // the heights themselves, which can be measured but are never a job's result
   three_by_three,  // a formula of a cell and its eight neighbours
   fitted_window,   // the same formula, of a surface that is fitted to a wider window
+  rays,            // a search for the horizon along rays from the cell
 };
+
+// The rays of a product of that family. Products with the same rays share one search.
+enum class Rays {
+  none,
+  fan,           // Horizon::directions rays, evenly spaced on the ground
+  compass,       // the grid's eight directions
+  sun_at_time,   // one ray, towards the sun
+  sun_over_day,  // a ray towards the sun for every few minutes of a day
+};
+
+constexpr bool is_of_openness(CurvatureKind kind) {
+  return kind == CurvatureKind::positive || kind == CurvatureKind::negative;
+}
 
 // What a product's formula is given.
 enum class Needs {
@@ -84,6 +98,7 @@ struct Product {
   ValueKind value_kind = ValueKind::magnitude;
   Fit fit = Fit::plane;
   std::span<const ProductCategory> categories;
+  Rays rays = Rays::none;
 
   // kernels/catalogue.cpp fills in the rest from the product's functions of the same names. Any
   // distance in the Stencil must have been resolved to cells.
@@ -97,6 +112,9 @@ struct Product {
   [[nodiscard]] bool takes(std::string_view option) const;
   [[nodiscard]] bool is_elevation() const { return footprint({}).family == Family::elevation; }
   [[nodiscard]] constexpr bool is_direction() const { return value_kind == ValueKind::direction; }
+  [[nodiscard]] bool follows_sun() const {
+    return rays == Rays::sun_at_time || rays == Rays::sun_over_day;
+  }
   [[nodiscard]] bool has_azimuths() const { return takes("north"); }
 };
 

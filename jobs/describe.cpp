@@ -37,6 +37,8 @@ std::optional<North> north_of(const std::vector<const Product*>& products, const
                               const Dem& dem) {
   if (std::ranges::any_of(products, &Product::is_direction)) return dem.north;
   if (std::ranges::none_of(products, &Product::has_azimuths)) return std::nullopt;
+  if (!stencil.horizon.time.empty() && products.front()->follows_sun() && products.size() == 1)
+    return North::true_north;
   return stencil.north == North::true_north ? North::true_north : North::grid;
 }
 
@@ -45,6 +47,10 @@ Options options_used(const ProductRequest& product, Options options, const Dem& 
   if (product.cells.is_integer()) options.output.precision.reset();
   options.questions.classes = product.breaks;
   options.input.z_unit = dem.height_unit;
+  if (CurvatureKind& kind = options.stencil.curvature;
+      options.questions.where.empty() &&
+      is_of_openness(kind) != (product.product->rays != Rays::none))
+    kind = is_of_openness(kind) ? CurvatureKind::total : CurvatureKind::positive;
   std::vector<const Product*> made{product.product};
   for (const Where& one : conditions_in(options.questions)) made.push_back(one.product);
   options.stencil.north = north_of(made, options.stencil, dem).value_or(North::automatic);
@@ -69,13 +75,14 @@ Description describe(const ProductRequest& product, const Options& options, cons
     std::replace(key.begin(), key.end(), '-', '_');
     description.metadata[key] = value;
   }
-  if (const auto span = over_span_of(options.stencil, dem)) {
+  if (const auto span = over_span_of(options.stencil, dem);
+      span && product.product->takes("over")) {
     description.metadata[over_width_key] = readable(span->x);
     description.metadata[over_height_key] = readable(span->y);
   }
   if (!product.breaks.empty()) {
     description.categories = categories_of(product, description.unit);
-    description.band_name += " class";
+    if (product.product->categories.empty()) description.band_name += " class";
     description.unit.clear();
   }
   return description;

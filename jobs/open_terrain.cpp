@@ -4,12 +4,15 @@
 #include "io/area.hpp"
 #include "jobs/describe.hpp"
 #include "jobs/device_policy.hpp"
+#include "jobs/options/horizon.hpp"
 #include "jobs/totals.hpp"
 
 namespace clino {
 
 OpenTerrain::OpenTerrain(std::shared_ptr<const Dem> dem, const Request& asked, Warnings& warnings)
-    : dem_(std::move(dem)), request_(asked.resolved(*dem_, warnings)) {}
+    : dem_(std::move(dem)),
+      request_(asked.resolved(*dem_, warnings)),
+      sun_(sun_for(request_.planes(), options().stencil, *dem_)) {}
 
 Region OpenTerrain::region(const Rect& cells, Source& source) const {
   const Dem& dem = *dem_;

@@ -51,6 +51,9 @@ class OpenTerrain {
   [[nodiscard]] const Dem& dem() const { return *dem_; }
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const Options& options() const { return request_.options; }
+  [[nodiscard]] const SunSource* sun() const {
+    return sun_.get();
+  }  // null unless a product needs it
 
   // Returns a region that reads `cells` from the DEM's source, with the options' threads and
   // memory.
@@ -70,6 +73,7 @@ class OpenTerrain {
  private:
   std::shared_ptr<const Dem> dem_;
   Request request_;
+  std::shared_ptr<const SunSource> sun_;
 };
 
 }  // namespace clino

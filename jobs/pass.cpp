@@ -129,6 +129,7 @@ Pass::Pass(Job& job, const OpenTerrain& terrain, Region region, std::vector<Outp
   pipeline_.mask = mask_for(terrain, region_, pipeline_.targets);
   if (std::ranges::any_of(pipeline_.targets, &Product::is_direction, &Target::product))
     pipeline_.true_north = terrain.dem().true_north_source.get();
+  pipeline_.sun = terrain.sun();
   connect_outputs();
   if (Preview* preview = job.preview())
     connect_preview(*preview, relative_to_area(terrain.dem(), region_.cells));

@@ -14,6 +14,7 @@
 #include "io/publish/location.hpp"
 #include "io/session.hpp"
 #include "io/zarr_store.hpp"
+#include "jobs/options/horizon.hpp"
 #include "jobs/options/over.hpp"
 #include "jobs/options/stored_cells.hpp"
 #include "jobs/options/where.hpp"
@@ -152,6 +153,21 @@ Request checked_request(const Product& product, const Options& options, Scope sc
   return request;
 }
 
+// The checks that need all of a request's products.
+Request completed(Request request) {
+  const std::vector<const Product*> products = request.planes();
+  Options& options = request.options;
+  validate_horizon(options, products);
+  if (std::ranges::count(products, Rays::none, &Product::rays) < std::ssize(products)) {
+    options.execution.device = Device::cpu;  // no GPU has a kernel for rays
+    require(
+        !options.stencil.over || !options.output.preview.empty() ||
+            std::ranges::any_of(products, [](const Product* one) { return one->takes("over"); }),
+        fmt::format("{} takes --radius, not --over.", products.front()->name), "over");
+  }
+  return request;
+}
+
 }  // namespace
 
 Request raster_request(const Product& product, const std::string& output, const Options& options) {
@@ -168,14 +184,14 @@ Request raster_request(const Product& product, const std::string& output, const 
   }
   require_distinct(request.products, request.options);
   choose_formats(request.products, options.output);
-  return request;
+  return completed(std::move(request));
 }
 
 Request stats_request(const Options& options) {
   Request request = checked_request(product_named("slope"), options, Scope::files);
   require_distinct(request.products, request.options);
   request.with_distribution = true;
-  return request;
+  return completed(std::move(request));
 }
 
 Request array_request(const std::vector<std::string>& products, const Options& options,
@@ -191,7 +207,7 @@ Request array_request(const std::vector<std::string>& products, const Options& o
         *request.products.emplace_back(ProductRequest{&named(products[k])}).product,
         options.stencil);
   }
-  return request;
+  return completed(std::move(request));
 }
 
 bool is_folder(const std::string& path) {
@@ -209,13 +225,14 @@ std::vector<const Product*> Request::planes() const {
 
 bool Request::has_questions() const {
   const Questions& questions = options.questions;
-  return !questions.classes.empty() || !questions.zones.empty() || !questions.report.empty() ||
+  return !main().breaks.empty() || !questions.zones.empty() || !questions.report.empty() ||
          !questions.where.empty() || !questions.measure.empty() || !questions.percentiles.empty();
 }
 
 Request Request::resolved(const Dem& dem, Warnings& warnings) const {
   Request request = *this;
-  request.options.stencil = with_over_in_cells(options.stencil, dem, warnings);
+  request.options.stencil = with_radius_in_cells(with_over_in_cells(options.stencil, dem, warnings),
+                                                 planes(), dem, warnings);
   return request;
 }
 

@@ -44,8 +44,8 @@ struct Request {
   [[nodiscard]] bool has_totals() const { return has_questions() || with_distribution; }
   [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;
 
-  // Returns a copy with any --over distance converted to the DEM's cells. reach(), workload() and
-  // every pass need a resolved request.
+  // Returns a copy with any --over and --radius converted to the DEM's cells. reach(), workload()
+  // and every pass need a resolved request.
   [[nodiscard]] Request resolved(const Dem& dem, Warnings& warnings) const;
   [[nodiscard]] Reach reach() const;
   [[nodiscard]] Workload workload(Index cells, const SourceLayout& source, Index files) const;

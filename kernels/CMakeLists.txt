@@ -1,7 +1,7 @@
 add_library(clino_kernels STATIC
   catalogue.cpp codecs/decoding.cpp cpu/backend.cpp cpu/conditions.cpp cpu/fits.cpp
-  cpu/least_squares_rows.cpp cpu/range_rows.cpp cpu/stencil.cpp cpu/tally.cpp
-  weighted_totals/gathering.cpp)
+  cpu/least_squares_rows.cpp cpu/range_rows.cpp cpu/rays.cpp cpu/stencil.cpp
+  cpu/tally.cpp weighted_totals/gathering.cpp)
 target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -14,6 +14,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     set(stencil_options -fschedule-insns -fsched-pressure)
   endif()
   set_source_files_properties(cpu/stencil.cpp PROPERTIES COMPILE_OPTIONS "${stencil_options}")
+  if(CLINO_SANITIZE)
+    set_source_files_properties(cpu/rays.cpp PROPERTIES COMPILE_OPTIONS "${stencil_options}")
+  endif()
 endif()
 
 if(CLINO_HAS_CUDA)

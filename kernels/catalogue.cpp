@@ -36,7 +36,11 @@ std::vector<Product> described(ProductList<Kinds...> /*all*/) {
 }  // namespace
 
 std::span<const Product> all_products() {
-  static const std::vector<Product> products = described(Products());
+  static const std::vector<Product> products = [] {
+    std::vector<Product> all = described(Products());
+    std::ranges::copy(described(RayProducts()), std::back_inserter(all));
+    return all;
+  }();
   return products;
 }
 

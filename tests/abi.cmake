@@ -1,7 +1,7 @@
 # Fails when the public headers change, so that nobody forgets the soname. If a struct, an enum or a
 # function's arguments changed since the last release, raise SOVERSION in jobs/CMakeLists.txt. If the
 # headers only gained something new, leave it. Then put the pair that the failure prints here.
-set(recorded "2 b7142ecf3eefb9f04d09846e1d2a2fc3cac311ee")
+set(recorded "2 d29cc70479cc093577fe1111684059172a735c63")
 
 file(GLOB headers ${SOURCE}/include/clino/*.hpp ${SOURCE}/include/clino.h)
 foreach(header IN LISTS headers)

@@ -172,6 +172,8 @@ NB_MODULE(_native, module) {
   define_terrain(module);
   module.def("on_files", on_files, arg, arg, arg, arg, or_none);
   module.def("stats_of_files", stats_of_files, arg, arg, or_none);
+  module.def("has_categories",
+             [](const std::string& product) { return !product_named(product).categories.empty(); });
   module.def("version", [] { return std::string(version()); });
   module.def("gpu_count", [] { return devices().gpus.size(); });
   module.def("products", [] {

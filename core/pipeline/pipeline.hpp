@@ -50,7 +50,9 @@ struct Pipeline {
   Index y = 0;
   MaskSource mask;                           // if empty, every cell is written and counts
   const MetricSource* true_north = nullptr;  // set if aspects cannot use `metric_source`
-  bool only_for_zones = false;               // if true, windows that touch no zone may be skipped
+  const SunSource* sun = nullptr;            // set if any product follows the sun
+
+  bool only_for_zones = false;  // if true, windows that touch no zone may be skipped
 
   // Returns the stored blocks under an area, for a plan in which the GPU decodes. See StoredSource.
   std::function<std::optional<StoredLayers>(const Rect& area)> stored;

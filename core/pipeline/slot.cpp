@@ -176,7 +176,8 @@ void Slot::start(const ScheduledWindow& window) {
   apply_mask();
   all_void_ |= mask_.unwritten.size() == 1 && mask_.unwritten.front() == whole(area_.size());
   if (!all_void_ || needs_zone_areas())
-    metric_ = metric_over(in_raster(), pipeline_.metric_source, pipeline_.true_north);
+    metric_ =
+        metric_over(in_raster(), pipeline_.metric_source, pipeline_.true_north, pipeline_.sun);
   if (all_void_) return;
 
   if (!executor_) {

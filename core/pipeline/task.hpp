@@ -105,13 +105,13 @@ struct Task {
 };
 
 // Calls use(task, metric) for each run of planes that one kernel call can compute: those with the
-// same parameters and the same metric. Each call sees only as much halo as its products reach, so
+// same parameters, rays and metric. Each call sees only as much halo as its products reach, so
 // the results do not depend on what else is in the pass. Elevation needs no kernel, and is left
 // out.
 template <class Use>
 void for_each_kernel_call(const Task& task, const MetricView& metric, Use use) {
   const auto call_of = [&](const Plane& plane) {
-    return std::tuple(plane.parameters, plane.product->is_elevation(),
+    return std::tuple(plane.parameters, plane.product->is_elevation(), plane.product->rays,
                       plane.product->is_direction() && metric.true_north_patches != nullptr);
   };
   for (auto first = task.planes.begin(), end = first; first != task.planes.end(); first = end) {

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "core/reference/fit_reference.hpp"
+#include "core/reference/ray_reference.hpp"
 
 namespace clino {
 namespace {
@@ -66,6 +67,10 @@ void Checker::compare_planes(const Rect& window, const Task& task, const MetricV
         }
       });
     }
+  } else if (task.footprint().family == Family::rays) {
+    for_each_ray_reference(task, metric, [&](Index x, Index y, const auto& cell) {
+      for (const Plane& plane : task.planes) judge(plane, x, y, cell);
+    });
   } else {
     for (Index y = 0; y < window.height; ++y) {
       for (Index x = 0; x < window.width; ++x) {

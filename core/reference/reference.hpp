@@ -26,6 +26,16 @@ struct ReferenceCell {
   double least_rise = 0;
   double least_gradient = 0;
 
+  // For the products of the horizon: the largest and least angle on each ray, in radians; or the
+  // summed weights of the sun's rays that reach the cell, without and with those that graze.
+  struct Angles {
+    double highest;
+    double lowest;
+  };
+  std::span<const Angles> rays;
+  double surely_lit = 0;
+  double perhaps_lit = 0;
+
   // Float32's errors are proportional to these magnitudes, and not to the result, in which terms
   // may have cancelled.
   [[nodiscard]] double largest_rise() const;

@@ -38,10 +38,12 @@ constexpr std::array<Named<North>, 3> names(North /*kind*/) {
   return {{{"auto", North::automatic}, {"grid", North::grid}, {"true", North::true_north}}};
 }
 
-constexpr std::array<Named<CurvatureKind>, 3> names(CurvatureKind /*kind*/) {
+constexpr std::array<Named<CurvatureKind>, 5> names(CurvatureKind /*kind*/) {
   return {{{"total", CurvatureKind::total},
            {"profile", CurvatureKind::profile},
-           {"plan", CurvatureKind::plan}}};
+           {"plan", CurvatureKind::plan},
+           {"positive", CurvatureKind::positive},
+           {"negative", CurvatureKind::negative}}};
 }
 
 constexpr std::array<Named<Distance>, 3> names(Distance /*kind*/) {

@@ -47,10 +47,14 @@ enum class North {
   automatic,
 };
 
+/// Which curvature, or which openness. A product that the kind does not suit gets its first kind.
 enum class CurvatureKind {
-  total,    ///< the sum of profile and plan curvature
-  profile,  ///< down the slope
-  plan,     ///< across the slope
+  total,     ///< the sum of profile and plan curvature
+  profile,   ///< down the slope
+  plan,      ///< across the slope
+  positive,  ///< openness to the sky
+  negative,  ///< openness of the ground turned upside down
+
 };
 
 /// The sun of a hillshade.
@@ -72,6 +76,27 @@ struct Over {
   double metres = 0;
 };
 
+/// How far a product looks for the horizon, given either in cells or as a distance.
+struct Radius {
+  static constexpr int most_cells = 2048;
+
+  /// If `rows` is 0, `columns` counts cells along their shorter side, and the radius is as long on
+  /// the ground in every direction. Otherwise they are the two semi-axes of an ellipse.
+  double columns = 0;
+  double rows = 0;
+  double metres = 0;
+};
+
+/// The rules of sky-view, openness, landforms, shadow and sun-hours.
+struct Horizon {
+  std::optional<Radius> radius;  ///< 10 cells by default; shadow and sun-hours must be given one
+  int directions = 16;           ///< of sky-view and openness; from 4 to 64
+  double flat = 1;               ///< for landforms, the steepest angle that is level, in degrees
+  std::string
+      time;  ///< for shadow, such as "2027-06-21T12:00Z"; if empty, Stencil::light is the sun
+  std::string date;  ///< for sun-hours, such as "2027-06-21"
+};
+
 /// The rules that turn a cell's window into a value. Each product reads only the fields it needs.
 struct Stencil {
   Units units = Units::degrees;  ///< applies to slope only
@@ -82,6 +107,7 @@ struct Stencil {
   CurvatureKind curvature = CurvatureKind::total;
   Light light;
   std::optional<Over> over;  ///< replaces `method`, and any `edges` other than nodata
+  Horizon horizon;
 };
 
 struct CellSize {

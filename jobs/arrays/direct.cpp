@@ -17,8 +17,8 @@ struct LayerTasks {
       : terrain(open),
         products(open.request().planes()),
         conditions(conditions_on(products, open.options().questions)),
-        metric(
-            metric_over(cells, *open.dem().metric_source, true_north_for(products, open.dem()))) {
+        metric(metric_over(cells, *open.dem().metric_source, true_north_for(products, open.dem()),
+                           open.sun())) {
     if (open.dem().clip) blanks = outside_clip(open.dem(), cells);
     for (Rect& blank : blanks) blank = blank.moved(-cells.x, -cells.y);
   }

@@ -103,12 +103,21 @@ void require_effect(std::string_view option, const std::vector<std::string>& pro
   for (const std::string& name : products) made.push_back(&measure_named(name));
   for (const Also& also : options.output.also) made.push_back(&product_named(also.product));
   if (!options.output.preview.empty()) made.push_back(&product_named("hillshade"));
-  const auto takes_it = [&](const Product& product) { return product.takes(option); };
-  const auto owner = std::ranges::find_if(all_products(), takes_it);
+
+  // A kind suits either curvature or openness, and a real sun has its own position.
+  const auto heeds_it = [&](const Product* one) {
+    if (option == "kind" && is_of_openness(options.stencil.curvature) != (one->rays != Rays::none))
+      return false;
+    return one->takes(option) &&
+           !(one->follows_sun() &&
+             has_word(one->footprint(options.stencil).ignored_parameters, option));
+  };
+  const auto owner = std::ranges::find_if(all_products(), [&](const Product& one) {
+    return option == "kind" ? heeds_it(&one) : one.takes(option);
+  });
   // For --over, the job gives a more specific error if a product does not support it.
   if (owner == all_products().end() || option == "over" ||
-      std::ranges::any_of(with_required_products(made, options.questions),
-                          [&](const Product* one) { return takes_it(*one); }))
+      std::ranges::any_of(with_required_products(made, options.questions), heeds_it))
     return;
   throw UsageError(
       fmt::format("--{} has no effect on {}: it is for {}, which this job does not make.", option,
@@ -186,10 +195,13 @@ std::map<std::string, std::string> cell_settings(const Options& options, const P
     if (option.field.repeats) std::ranges::replace(text, '\n', ',');
     settings.emplace(option.name, text);
   }
-  if (options.stencil.light.multidirectional) settings.erase("azimuth");
+  if (options.stencil.light.multidirectional && !product.follows_sun()) settings.erase("azimuth");
   if (options.stencil.north == North::automatic) settings.erase("north");
   if (options.input.distance == Distance::automatic) settings.erase("distance");
-  const std::string_view ignored = product.footprint(options.stencil).ignored_parameters;
+  // A condition's product may heed a parameter that this one ignores.
+  const std::string_view ignored = product.rays != Rays::none && !conditions.empty()
+                                       ? ""
+                                       : product.footprint(options.stencil).ignored_parameters;
   std::erase_if(settings, [&](const auto& setting) { return has_word(ignored, setting.first); });
   return settings;
 }

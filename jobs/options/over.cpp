@@ -62,7 +62,9 @@ void validate_over(const Stencil& stencil) {
 }
 
 void require_over_is_possible(const Product& product, const Stencil& stencil) {
-  if (!stencil.over || product.takes("over") || product.is_elevation()) return;
+  if (!stencil.over || product.takes("over") || product.is_elevation() ||
+      product.rays != Rays::none)
+    return;
   throw UsageError(
       fmt::format("{} is defined for 3x3 cells alone, so it cannot go with --over.", product.name),
       "over", ErrorCode::conflicting_options);

@@ -43,6 +43,7 @@ constexpr Limits not_zero{[](double x) { return std::isfinite(x) && x != 0; },
                           "a number other than 0"};
 constexpr Limits up_to_90{[](double x) { return x >= 0 && x <= 90; }, "from 0 to 90"};
 constexpr Limits thread_count{[](double x) { return x >= 1 && x <= 4096; }, "from 1 to 4096"};
+constexpr Limits direction_count{[](double x) { return x >= 4 && x <= 64; }, "from 4 to 64"};
 constexpr Limits percent{[](double x) { return x >= 0 && x <= 100; }, "from 0 to 100"};
 
 std::vector<Option> rows() {
@@ -58,7 +59,7 @@ std::vector<Option> rows() {
      FIELD(stencil.over), product, grid, cells},
     {"method", "", "Horn's formula uses eight neighbours, the other four",
      FIELD(stencil.method, set_method), product, arrays, cells},
-    {"kind", "", "Total curvature, or along the slope (profile), or across it (plan)",
+    {"kind", "", "Curvature: total, along the slope or across it. Openness: positive or negative",
      FIELD(stencil.curvature), product, arrays, cells},
     {"north", "", "What azimuths are measured from; auto is true north for aspect on a grid over 5 degrees off",
      FIELD(stencil.north), product, grid, cells},
@@ -70,6 +71,16 @@ std::vector<Option> rows() {
      FIELD(stencil.light.exaggeration), product, arrays, cells, above_zero},
     {"multidirectional", "", "Four suns, from 225 to 360 degrees",
      FIELD(stencil.light.multidirectional), product, arrays, cells},
+        {"radius", "DISTANCE|Ncells", "How far to look for the horizon, such as 100m or 50cells; without a sun, 10cells by default",
+     FIELD(stencil.horizon.radius), product, arrays, cells},
+    {"directions", "N", "The number of directions to look in",
+     FIELD(stencil.horizon.directions), product, arrays, cells, direction_count},
+    {"flat", "DEGREES", "The steepest angle that counts as level",
+     FIELD(stencil.horizon.flat), product, arrays, cells, up_to_90},
+    {"time", "TIME", "Take the real sun at that time, such as 2027-06-21T12:00Z",
+     FIELD(stencil.horizon.time), product, arrays, cells},
+    {"date", "DATE", "The day, such as 2027-12-21",
+     FIELD(stencil.horizon.date), product, arrays, cells},
     {"edges", "", "Beyond the edge: carry the ground on, mirror it, or leave the outermost ring empty",
      FIELD(stencil.edges, set_edges), product, arrays, cells},
     {"voids", "", "Beside nodata: use the valid neighbours, or give nodata",
@@ -142,7 +153,7 @@ std::vector<Option> rows() {
      FIELD(questions.zone_layer), questions, files, nothing},
     {"zone-field", "NAME", "The attribute that names a zone; else the feature ID",
      FIELD(questions.zone_field), questions, files, nothing},
-        {"zones-only", "", "Leave the whole DEM's figures out of the JSON, to compute only near the zones",
+    {"zones-only", "", "Leave the whole DEM's figures out of the JSON, to compute only near the zones",
      FIELD(questions.zones_only), questions, files, nothing},
     {"coverage", "", "A polygon's cells: by their centres, all that it overlaps, or weighted",
      FIELD(questions.coverage), questions, files, nothing},

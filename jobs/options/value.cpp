@@ -51,6 +51,24 @@ void OptionValue::into(Over& field) const {
   field = {.metres = amount * unit->metres};
 }
 
+void OptionValue::into(Radius& field) const {
+  const std::string lower = lowercase(trimmed(text));
+  const char* const end = lower.data() + lower.size();
+  double amount = 0;
+  double rows = 0;
+  const char* rest = std::from_chars(lower.data(), end, amount).ptr;
+  const bool is_ellipse = *rest == 'x';
+  if (is_ellipse) rest = std::from_chars(rest + 1, end, rows).ptr;
+  if (is_one_of(trimmed(rest), {"cells", "cell"}) && is_ellipse == (rows > 0)) {
+    field = {amount, rows};
+    return;
+  }
+  const auto unit = length_unit_named(rest);
+  if (!unit || is_ellipse)
+    refuse("a distance with its unit, such as 100m, or cells, such as 10cells");
+  field = {.metres = amount * unit->metres};
+}
+
 void OptionValue::into(std::vector<double>& field) const {
   std::vector<double> all;
   for (std::size_t begin = 0; begin <= text.size();) {
@@ -159,6 +177,12 @@ std::string value_text(const Bbox& value) {
 std::string value_text(const Over& value) {
   return value.metres != 0 ? shortest(value.metres) + "m"
                            : fmt::format("{}x{}", value.columns, value.rows);
+}
+
+std::string value_text(const Radius& value) {
+  if (value.metres != 0) return shortest(value.metres) + "m";
+  const bool is_round = value.rows == 0 || value.rows == value.columns;
+  return shortest(value.columns) + (is_round ? "" : "x" + shortest(value.rows)) + "cells";
 }
 
 std::string value_text(const std::vector<double>& values) {

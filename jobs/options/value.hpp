@@ -49,6 +49,7 @@ struct OptionValue {
   void into(std::string& field) const;
   void into(CellSize& field) const;
   void into(Over& field) const;
+  void into(Radius& field) const;
   void into(Bbox& field) const;
   void into(std::vector<double>& field) const;
   void into(std::vector<std::string>& field) const;  // the last two overloads append
@@ -71,6 +72,7 @@ std::string value_text(bool value);
 std::string value_text(const std::string& value);
 std::string value_text(const CellSize& value);
 std::string value_text(const Over& value);
+std::string value_text(const Radius& value);
 std::string value_text(const Bbox& value);
 std::string value_text(const std::vector<double>& values);
 std::string value_text(const std::vector<std::string>& values);

@@ -14,6 +14,9 @@ void compute(const Task& task, const MetricView& metric);
 // Fills the planes of a task with --over. compute() calls this function when it applies.
 void compute_fits(const Task& task, const MetricView& metric);
 
+// Likewise for the products of the horizon. All the planes must have the same rays.
+void compute_rays(const Task& task, const MetricView& metric);
+
 // Adds the cells to `into`, on which Tally::prepare() must have been called.
 void tally(View<const float> cells, float nodata, const MetricView& metric, Tally& into);
 

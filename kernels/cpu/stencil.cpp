@@ -361,6 +361,7 @@ HWY_EXPORT(compiled_for);
 
 void compute(const Task& task, const MetricView& metric) {
   if (task.footprint().family == Family::fitted_window) return compute_fits(task, metric);
+  if (task.footprint().family == Family::rays) return compute_rays(task, metric);
   HWY_DYNAMIC_DISPATCH(run_task)(task, metric);
 }
 

@@ -21,5 +21,6 @@
 #include "kernels/formulas/gradient.hpp"
 #include "kernels/formulas/cell.hpp"
 #include "kernels/formulas/fitted.hpp"
+#include "kernels/formulas/horizon.hpp"
 #include "kernels/products/list.hpp"
 // clang-format on

@@ -15,7 +15,8 @@ struct Curvature : Formula {
   float factor;
 
   Curvature(const Stencil& stencil, HeightStep step)
-      : Formula{static_cast<int>(stencil.curvature)}, factor(-100 / step.in_metres) {}
+      : Formula{is_of_openness(stencil.curvature) ? 0 : static_cast<int>(stencil.curvature)},
+        factor(-100 / step.in_metres) {}
 
   // Returns the second derivative of height along the direction (columns, rows) on the grid.
   template <class V>
@@ -60,7 +61,7 @@ struct Curvature : Formula {
     const double unit = -100 / cell.step.in_metres;
     double size = std::abs(unit) * cell.largest_rise() * std::pow(cell.largest_per_step(), 2);
     double second = r + t;
-    if (stencil.curvature != CurvatureKind::total) {
+    if (stencil.curvature != CurvatureKind::total && !is_of_openness(stencil.curvature)) {
       const double profile = (r * p * p + 2 * s * p * q + t * q * q) / (p * p + q * q);
       second = stencil.curvature == CurvatureKind::profile ? profile : second - profile;
       if (p == 0 && q == 0) second = 0;

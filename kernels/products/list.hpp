@@ -11,4 +11,11 @@
 
 using Products = ProductList<Slope, Aspect, Hillshade, Curvature, Tri, Tpi, Roughness>;
 
+#include "kernels/products/landforms.hpp"
+#include "kernels/products/openness.hpp"
+#include "kernels/products/sky_view.hpp"
+#include "kernels/products/sun.hpp"
+
+using RayProducts = ProductList<SkyView, Openness, Landforms, Shadow, SunHours>;
+
 #include "kernels/products/gdaldem.hpp"

@@ -54,12 +54,22 @@ __all__ = [
     "derive_tiles",
     "hillshade",
     "hillshade_file",
+    "landforms",
+    "landforms_file",
+    "openness",
+    "openness_file",
     "roughness",
     "roughness_file",
+    "shadow",
+    "shadow_file",
+    "sky_view",
+    "sky_view_file",
     "slope",
     "slope_file",
     "slope_tiles",
     "stats",
+    "sun_hours",
+    "sun_hours_file",
     "tpi",
     "tpi_file",
     "tri",
@@ -67,8 +77,8 @@ __all__ = [
 ]
 
 for _name, _summary, _ in _native.products():
-    globals().setdefault(_name, array_function(_name, _summary))
-    globals().setdefault(f"{_name}_file", file_function(_name, _summary))
+    for _function in array_function(_name, _summary), file_function(_name, _summary):
+        globals().setdefault(_function.__name__, _function)
 
 atexit.register(_native.stop_other_threads)
 os.register_at_fork(after_in_child=_native.forget_other_threads)
@@ -78,3 +88,5 @@ if TYPE_CHECKING:
     aspect = hillshade = curvature = tri = tpi = roughness = slope
     aspect_file = hillshade_file = curvature_file = slope_file
     tri_file = tpi_file = roughness_file = slope_file
+    sky_view = openness = landforms = shadow = sun_hours = slope
+    sky_view_file = openness_file = landforms_file = shadow_file = sun_hours_file = slope_file

@@ -54,9 +54,7 @@ def _require_room(job: Job, heights: Any, outs: list[Any]) -> None:
         data = getattr(heights, "data", None) if hasattr(heights, "coords") else heights
         if _chunks.is_lazy(data):
             raise UsageError("out cannot be filled lazily; compute the array first.")
-        require_fit(
-            out, tuple(heights.shape), "uint8" if k == 0 and job.setting("classes") else "float32"
-        )
+        require_fit(out, tuple(heights.shape), "uint8" if k == 0 and job.has_classes else "float32")
         if _dlpack.gpu_of(out) != _dlpack.gpu_of(data):
             raise UsageError("out must be on the device that the heights are on.")
 
@@ -152,7 +150,7 @@ def array_function(product: str, summary: str) -> Callable[..., Any]:
     ) -> Any:
         return derive(product, array, cell_size, transform=transform, out=out, **options)
 
-    function.__name__ = function.__qualname__ = product
+    function.__name__ = function.__qualname__ = product.replace("-", "_")
     function.__module__ = "clino"
     function.__doc__ = f"{summary}. Called as `slope` is."
     return documented(ARRAY_KEYWORDS, product)(function)

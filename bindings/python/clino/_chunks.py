@@ -83,4 +83,4 @@ def is_lazy(array: Any) -> bool:
 def compute(job: Job, array: Any, outs: list[Any]) -> list[Any]:
     """A result for each product. Where it can be, that is the array of `outs` itself."""
     first, *rest = _lazily(job, array) if is_lazy(array) else _in_memory(job, array, None, outs)
-    return [_dlpack.as_bytes(first) if job.setting("classes") else first, *rest]
+    return [_dlpack.as_bytes(first) if job.has_classes else first, *rest]

@@ -62,7 +62,7 @@ def file_function(product: str, summary: str) -> Callable[..., Report]:
     ) -> Report:
         return derive_file(product, src, dst, progress=progress, **options)
 
-    function.__name__ = function.__qualname__ = f"{product}_file"
+    function.__name__ = function.__qualname__ = f"{product}_file".replace("-", "_")
     function.__module__ = "clino"
     function.__doc__ = f"{summary}. Called as `slope_file` is."
     return documented(FILE_KEYWORDS, product)(function)

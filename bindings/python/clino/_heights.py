@@ -76,7 +76,7 @@ def heights_in(
 ) -> Heights:
     if isinstance(source, str | os.PathLike):
         raise UsageError(
-            f"This takes an array; for a path, call clino.{products[0]}_file(source, output)."
+            f"This takes an array; for a path, call clino.{products[0].replace('-', '_')}_file(source, output)."
         )
     if is_a(source, "xarray", "Dataset"):
         source = _labelled.heights_of_dataset(source)

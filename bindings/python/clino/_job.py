@@ -58,6 +58,11 @@ class Job:
     def call(self, at: Placement) -> _native.ArrayCall:
         return _call(self, at is not None)
 
+    @property
+    def has_classes(self) -> bool:
+        """Whether the first product's cells are the numbers of classes."""
+        return bool(self.setting("classes")) or _native.has_categories(self.products[0])
+
     def setting(self, name: str) -> str | None:
         return dict(self.settings).get(name)
 

@@ -1,5 +1,6 @@
 """Keywords, and how they reach the engine: as the command line would spell them."""
 
+import datetime
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
@@ -54,11 +55,16 @@ class ArrayOptions(TypedDict, total=False):
     edges: Literal["extrapolate", "reflect", "nodata"]
     voids: Literal["estimate", "propagate"]
     north: Literal["auto", "grid", "true"]
-    kind: Literal["total", "profile", "plan"]
+    kind: Literal["total", "profile", "plan", "positive", "negative"]
     azimuth: float
     altitude: float
     exaggeration: float
     multidirectional: bool
+    radius: str | None
+    directions: int
+    flat: float
+    time: str | datetime.datetime | None
+    date: str | datetime.date | None
     distance: Literal["auto", "ground", "map"]
     src_nodata: float | Literal["none"] | None
     trust_heights: bool
