@@ -28,6 +28,10 @@ std::string range(double from, double to) {
   return number(from) + (std::isinf(to) ? " and over" : " to " + number(to));
 }
 
+std::string label_of(const SlopeClass& one) {
+  return one.name.empty() ? range(one.from, one.to) : one.name;
+}
+
 std::size_t letters(const std::string& utf8) {
   return std::count_if(utf8.begin(), utf8.end(), [](unsigned char c) { return c >> 6U != 2; });
 }
@@ -89,10 +93,11 @@ class Tables {
   }
 
   [[nodiscard]] std::string classes() const {
-    std::vector<Row> rows{{"class, " + report_.unit, "cells", area_heading(), "of the area"}};
+    std::vector<Row> rows{{report_.unit == "1" ? "class" : "class, " + report_.unit, "cells",
+                           area_heading(), "of the area"}};
     for (const SlopeClass& one : report_.classes) {
-      rows.push_back({range(one.from, one.to), std::to_string(one.cells), area_of(one.area_m2),
-                      percent(one.percent)});
+      rows.push_back(
+          {label_of(one), std::to_string(one.cells), area_of(one.area_m2), percent(one.percent)});
     }
     return laid_out(rows);
   }
@@ -103,7 +108,7 @@ class Tables {
     std::vector<Row> rows{headings("zone", report_.percentiles)};
     rows[0].insert(rows[0].end(), {area_heading(), "counted"});
     if (any_lines) rows[0].emplace_back("length, m");
-    for (const SlopeClass& one : report_.classes) rows[0].push_back(range(one.from, one.to));
+    for (const SlopeClass& one : report_.classes) rows[0].push_back(label_of(one));
     for (const Measure& one : report_.measures) rows[0].push_back("mean " + one.name);
     for (const ZoneReport& zone : report_.zones) {
       if (rows.size() > most) break;

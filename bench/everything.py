@@ -61,7 +61,7 @@ JOBS = [
     converting("Int16 strips in", "int16.tif"),
     converting("`.asc` in", "dem.asc"),
     converting("`.asc` out", "dem.tif", output="out/o.asc"),
-    Job("netCDF out", "slope dem.tif out/o.nc", "gdal raster slope -q dem.tif out/o.nc"),
+    Job("Erdas `.img` out", "slope dem.tif out/o.img", "gdaldem slope -q dem.tif out/o.img"),
     Job(
         "a COG",
         "slope deflate.tif out/o.tif --format COG --co PREDICTOR=YES",

@@ -57,6 +57,7 @@ enum class ValueKind {
   deviation,  // either side of 0
   direction,  // degrees round a circle
   shade,      // from 1 to 255; a Byte in files
+  exposure,   // from 0 up, where more is brighter; drawn in grey, with no hillshade
   category,   // an index into Product::categories, counted from 1
 };
 

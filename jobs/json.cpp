@@ -32,6 +32,7 @@ Json json_of(const std::vector<SlopeClass>& classes) {
                     {"cells", one.cells},
                     {"area_m2", one.area_m2},
                     {"percent", one.percent}});
+    if (!one.name.empty()) list.back()["name"] = one.name;
     if (one.length_m) list.back()["length_m"] = *one.length_m;
   }
   return list;

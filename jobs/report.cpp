@@ -117,8 +117,21 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
     add_zones(report, request.options.questions, found, of_measures, warnings);
   if (found.zones != nullptr && request.options.questions.zones_only)
     clear_whole_dem_figures(report);
+  name_classes(report, product);
 
   return report;
+}
+
+void name_classes(Report& report, const Product& product) {
+  for (std::size_t k = 0; k < product.categories.size(); ++k) {
+    const auto name = [&](SlopeClass& one) {
+      one.name = product.categories[k].name;
+      one.from = static_cast<double>(k + 1);
+      one.to = one.from + 1;
+    };
+    name(report.classes.at(k));
+    for (ZoneReport& zone : report.zones) name(zone.classes.at(k));
+  }
 }
 
 Report timed(const std::string& input, const std::function<Report()>& job) {

@@ -28,4 +28,7 @@ Report timed(const std::string& input, const std::function<Report()>& job);
 // The same, without the timing.
 void explain_system_errors(const std::string& input, const std::function<void()>& action);
 
+// Gives the report's classes, and its zones', the names of the product's categories, if it has any.
+void name_classes(Report& report, const Product& product);
+
 }  // namespace clino

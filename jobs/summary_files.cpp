@@ -8,6 +8,7 @@
 #include "io/session.hpp"
 #include "io/spool.hpp"
 #include "jobs/describe.hpp"
+#include "jobs/report.hpp"
 
 namespace clino {
 namespace {
@@ -21,6 +22,7 @@ Report blank_report(const Request& request) {
     blank.classes.push_back(
         {.from = k > 0 ? breaks[k - 1] : 0, .to = k < breaks.size() ? breaks[k] : INFINITY});
   }
+  name_classes(blank, *request.main().product);
   for (const double percent : questions.percentiles) blank.percentiles.push_back({percent});
   for (const std::string& name : questions.measure)
     blank.measures.push_back({.name = name, .percentiles = blank.percentiles});
@@ -64,7 +66,7 @@ SummaryFiles::SummaryFiles(const Request& request, const Dem& dem, Commit& commi
   preview_.emplace(PreviewSubject{std::string(product.name), unit_of(product, options.stencil, dem),
                                   product.value_kind, request.main().breaks,
                                   cells_wanted(dem).size(), typical_steps(dem), map_unit_of(dem),
-                                  request.main().colours});
+                                  request.main().colours, product.categories});
 }
 
 void SummaryFiles::stage_report(const Request& request, const Dem& dem, Commit& commit,

@@ -36,6 +36,7 @@ struct SlopeClass {
   /// The class's share of the area counted, or of the length or points in a zone of lines or
   /// points.
   double percent = Statistics::none;
+  std::string name;  ///< set only if the product names its classes, as landforms does
 };
 
 struct Percentile {

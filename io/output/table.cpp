@@ -33,6 +33,7 @@ void add_percentiles(std::vector<Column>& columns, const std::string& prefix, co
 }
 
 std::string range_of(const SlopeClass& one) {
+  if (!one.name.empty()) return one.name;
   return fmt::format("{}_{}", std::isinf(one.from) ? "down" : readable(one.from),
                      std::isinf(one.to) ? "up" : readable(one.to));
 }

@@ -41,7 +41,8 @@ PreviewData blank_preview(PreviewSubject subject) {
                                std::hypot(pixels.b, pixels.d) * static_cast<double>(raster.height));
   PreviewData data{std::move(subject), pixels, std::apply(rounded, extent(pixels, raster)), upright,
                    Samples(raster, samples_for(upright))};
-  if (data.subject.value_kind != ValueKind::shade) data.shade.emplace(raster, data.values.size());
+  if (data.subject.value_kind != ValueKind::shade && data.subject.value_kind != ValueKind::exposure)
+    data.shade.emplace(raster, data.values.size());
   return data;
 }
 

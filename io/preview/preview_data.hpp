@@ -25,8 +25,9 @@ struct PreviewSubject {
   std::vector<double> breaks;  // if any, classes are drawn
   Size raster;
   Matrix steps;  // ground distance east and north per column and per row, at the centre
-  std::optional<LengthUnit> map_unit;          // if it is known
-  std::vector<std::optional<Colour>> colours;  // for each class; nullopt if transparent
+  std::optional<LengthUnit> map_unit;           // if it is known
+  std::vector<std::optional<Colour>> colours;   // for each class; nullopt if transparent
+  std::span<const ProductCategory> categories;  // if any, they name the classes
 };
 
 // All that a preview is drawn from.

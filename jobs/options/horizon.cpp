@@ -128,7 +128,8 @@ std::shared_ptr<const SunSource> sun_for(const std::vector<const Product*>& prod
                                          const Stencil& stencil, const Dem& dem) {
   if (std::ranges::none_of(products, &Product::follows_sun)) return nullptr;
   const Horizon& horizon = stencil.horizon;
-  SunRequest request{.light = stencil.light, .from_true_north = stencil.north == North::true_north};
+  SunRequest request{.light = stencil.light,
+                     .from_true_north = dem.north == North::true_north && !dem.true_north_source};
   if (has_rays(products, Rays::sun_at_time) && !horizon.time.empty())
     request.time = time_in(horizon.time);
   if (has_rays(products, Rays::sun_over_day)) request.date = date_in(horizon.date, "date");

@@ -5,6 +5,7 @@ struct Openness : RayFormula {
                                  .summary = "The mean angle from the zenith to the horizon",
                                  .parameters = "radius directions kind",
                                  .needs = Needs::both,
+                                 .value_kind = ValueKind::exposure,
                                  .fit = Fit::none,
                                  .rays = Rays::fan};
 

@@ -4,6 +4,7 @@ struct SkyView : RayFormula {
                                  .summary = "The share of the sky that is open, from 0 to 1",
                                  .parameters = "radius directions",
                                  .needs = Needs::both,
+                                 .value_kind = ValueKind::exposure,
                                  .fit = Fit::none,
                                  .rays = Rays::fan};
 

@@ -5,6 +5,7 @@ struct Shadow : RayFormula {
                                  .summary = "1 in the sun, and 0 where the ground hides it",
                                  .parameters = "radius north azimuth altitude time",
                                  .needs = Needs::both,
+                                 .value_kind = ValueKind::exposure,
                                  .fit = Fit::none,
                                  .rays = Rays::sun_at_time};
 
@@ -24,6 +25,7 @@ struct SunHours : RayFormula {
                                  .summary = "The hours of direct sun on a day",
                                  .parameters = "radius date",
                                  .needs = Needs::both,
+                                 .value_kind = ValueKind::exposure,
                                  .fit = Fit::none,
                                  .rays = Rays::sun_over_day};
 

@@ -3,11 +3,15 @@
 
 #include <cpl_conv.h>
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include <random>
 
 #include "tests/codecs/peers.hpp"
+
+// clang-format off: it must come first
+#include "core/vector_targets.hpp"
+#include <hwy/targets.h>
+// clang-format on
 
 namespace clino::testing {
 namespace {

@@ -17,6 +17,11 @@ std::string another_value(const Option& option, const Country& country) {
   const std::map<std::string_view, std::string> by_name{{"crs", "EPSG:25832"},
                                                         {"z-unit", "ft"},
                                                         {"over", "50m"},
+                                                        {"radius", "4cells"},
+                                                        {"directions", "5"},
+                                                        {"kind", "plan"},
+                                                        {"time", "2027-06-21T09:00Z"},
+                                                        {"date", "2027-06-22"},
                                                         {"bbox", "0,0,1e7,1e7"},
                                                         {"config", "GDAL_CACHEMAX=64"},
                                                         {"format", "COG"},
@@ -51,6 +56,8 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
                                      })->name;
     std::filesystem::remove_all(country.out);
     Options options;
+    if (product_named(product).follows_sun())
+      options.stencil.horizon = {.radius = Radius{5}, .date = "2027-12-21"};
     if (option.name == "colors") options.questions.classes = {2};
     if (option.name == "coverage") options.questions.zones = country.folder / "zones.tif";
     derive_file(product, country.tiles, country.out, options);

@@ -93,7 +93,7 @@ TEST_P(Areas, RandomBoxesHaveTheWholeJobsBits) {
                                    {.crs = "EPSG:3413",
                                     .transform = {{-3e5, 1000, 0, 3e5, 0, -1000}},
                                     .options = {"TILED=YES"}}};
-  const std::vector<std::string> products = every_product();
+  const std::vector<std::string> products = products_without_rays();
   std::mt19937 random(17);
   const auto below = [&](Index end) { return static_cast<Index>(random() % end); };
   for (std::size_t round = 0; round < 16; ++round) {

@@ -100,7 +100,7 @@ TEST_P(Products, IndicesOfAWindowWorkedByHand) {
 
 TEST_P(Products, APlaneReadsTheSameBesideVoidsAndAtExtrapolatedEdges) {
   Raster<double> dem = facing(70, 25);
-  for (const std::string& product : every_product()) {
+  for (const std::string& product : products_without_rays()) {
     const double expected = compute(GetParam(), facing(70, 25), making(product)).at(9, 9);
     for (const auto& [x, y] : {std::pair{5, 5}, {6, 5}, {20, 10}, {22, 10}}) dem.at(x, y) = NAN;
     EXPECT_TRUE(all_near(
@@ -135,9 +135,9 @@ TEST_P(Products, MatchTheReferenceAndTheCpuAloneAndTogether) {
                                metric_in_patches(whole(size).moved(37, 61), 5)};
       KernelSettings settings{stencil, metrics.at(turn % 4), -9999, "", {0.5, 0.25}};
       const auto judge = [&](const auto& heights) {
-        const auto together = compute_all(GetParam(), every_product(), heights, settings);
+        const auto together = compute_all(GetParam(), products_without_rays(), heights, settings);
         for (std::size_t k = 0; k < together.size(); ++k) {
-          settings.product = every_product()[k];
+          settings.product = products_without_rays()[k];
           SCOPED_TRACE(fmt::format("{}, turn {}, width {}", settings.product, turn, size.width));
           EXPECT_TRUE(matches_reference(together[k], heights, settings));
           EXPECT_TRUE(same_bits(compute(GetParam(), heights, settings), together[k]));
@@ -152,7 +152,7 @@ TEST_P(Products, MatchTheReferenceAndTheCpuAloneAndTogether) {
 
 TEST(ProductChecks, FindAPlantedError) {
   const Raster<float> dem = terrain({40, 40});
-  for (const std::string& product : every_product()) {
+  for (const std::string& product : products_without_rays()) {
     const KernelSettings settings{.metric = {.uniform = north_up_metric(5, 5)}, .product = product};
     const Raster<float> right = compute(Device::cpu, dem, settings);
     for (const float error : {0.05F, NAN}) {

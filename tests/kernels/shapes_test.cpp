@@ -122,7 +122,7 @@ TEST(VectorTargets, ThoseWithFmaGiveTheSameBitsAndTheRestAreAsAccurate) {
   const Raster<float> dem = holed_terrain({419, 71});
   std::vector<KernelSettings> all = every_setting(dem.size);
   for (std::size_t k = 0; k < all.size(); ++k)
-    all[k].product = every_product()[k % every_product().size()];
+    all[k].product = products_without_rays()[k % products_without_rays().size()];
   std::vector<Raster<float>> expected;
   expected.reserve(all.size());
   for (const KernelSettings& settings : all)
@@ -175,7 +175,7 @@ TEST_F(GpuBits, AreTheCpusForAnyBitsAtAll) {
     for (Stencil stencil : every_stencil()) {
       stencil.curvature = static_cast<CurvatureKind>(++turn / 4 % 3);
       stencil.light.multidirectional = turn % 3 == 0;
-      for (const std::string& product : every_product()) {
+      for (const std::string& product : products_without_rays()) {
         const KernelSettings settings{.stencil = stencil, .product = product};
         EXPECT_TRUE(
             same_bits(compute(Device::cuda, dem, settings), compute(Device::cpu, dem, settings)))

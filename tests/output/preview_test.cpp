@@ -90,7 +90,9 @@ TEST(Preview, DoesNotDependOnTheWindows) {
 
 TEST(Preview, IsDrawnOfAnyProductAndAnyShape) {
   const Folder folder;
-  const Options options{.output = {.overwrite = true, .preview = folder / "map.png"}};
+  const Options options{
+      .stencil = {.light = {.altitude = 5}, .horizon = {.radius = Radius{5}, .date = "2027-12-21"}},
+      .output = {.overwrite = true, .preview = folder / "map.png"}};
   for (const ProductName& product : products()) {
     derive_file(product.name, write_dem(folder / "dem.tif", rough_ground({200, 20})),
                 folder / "out.tif", options);

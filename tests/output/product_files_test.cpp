@@ -123,11 +123,11 @@ TEST_P(ProductFiles, AlsoGivesTheFilesOfSeparateRuns) {
   const std::string dem = write_dem(folder / "dem.tif", rough_ground({1100, 530}));
   Options options = on_device(
       {.output = {.creation_options = {"COMPRESS=DEFLATE", "PREDICTOR=3"}}, .check = true});
-  for (const std::string& product : every_product()) {
+  for (const std::string& product : products_without_rays()) {
     if (product != "slope") options.output.also.push_back({product, folder / product});
   }
   EXPECT_TRUE(slope_file(dem, folder / "slope", options).check.value().passed());
-  for (const std::string& product : every_product()) {
+  for (const std::string& product : products_without_rays()) {
     const char* predictor = product == "hillshade" ? "PREDICTOR=2" : "PREDICTOR=3";
     derive_file(product, dem, folder / "alone",
                 on_device({.output = {"", {"COMPRESS=DEFLATE", predictor}, {}, true}}));

@@ -107,5 +107,6 @@ def test_a_frames_zones_keep_their_names(names, tmp_path):
 
 def test_every_product_is_declared_for_type_checkers():
     declared = Path(clino.__file__).read_text().partition("if TYPE_CHECKING:")[2]
-    for name, _, _ in clino._native.products():
+    for product, _, _ in clino._native.products():
+        name = product.replace("-", "_")
         assert {name, f"{name}_file"} <= set(declared.split()) & set(clino.__all__)

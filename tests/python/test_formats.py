@@ -26,7 +26,8 @@ PICTURES = ["webp", "mbtiles", "kmz"]
 PLUGINS = {"nc": "netCDF", "jp2": "JP2OpenJPEG"}
 COLOURS = np.array([(0, 0, 0, 0), (255, 0, 0, 255), (0, 0, 255, 255)])
 CLASSES = {"classes": [8, 16], "colors": ["none", "red", "blue"]}
-JOBS = {name: (name, {}) for name, _, _ in clino._native.products()} | {
+NEEDS = {"shadow": {"radius": "5cells"}, "sun-hours": {"radius": "5cells", "date": "2027-12-21"}}
+JOBS = {name: (name, NEEDS.get(name, {})) for name, _, _ in clino._native.products()} | {
     "classes": ("slope", CLASSES)
 }
 GRIDS = {

@@ -25,7 +25,7 @@ def cook(root, tmp_path, monkeypatch):
     """Runs the recipe under a heading, with a stand-in for its host, and gives its variables."""
     monkeypatch.chdir(tmp_path)
     sections = (root / "docs/recipes.md").read_text().split("\n## ")[1:]
-    assert len(sections) == 9, "each recipe needs a test here"
+    assert len(sections) == 11, "each recipe needs a test here"
 
     def run(heading, host=None, stand_in=None):
         (section,) = (one for one in sections if one.startswith(heading))
@@ -107,6 +107,29 @@ def test_an_ordinance_in_feet(cook):
     acres = [[float(row[f"area_acre_{c}"]) for c in ("0_15", "15_25", "25_up")] for row in rows]
     assert_allclose(acres, np.eye(3), atol=1e-5)  # a survey foot is 2 ppm longer
     assert read("steep.tif")[100, [30, 100, 170]].tolist() == [1, 2, 3]
+
+
+def test_a_lidar_survey(cook):
+    write_tiles("lidar", lambda east, _south: 50 + np.minimum(abs(east - 200.5), 20))  # a V of 45°
+    cook("A lidar survey")
+    # In each quadrant, the steepest cells on the rays lie at these bearings from the ditch's line.
+    steepest = np.radians([0, 45, 45, 90])
+    sky = 1 - np.sin(np.arctan(np.sin(steepest))) @ [2, 4, 4, 6] / 16
+    assert read("svf.tif")[100, 200] == pytest.approx(sky, abs=1e-5)
+    assert read("openness.tif")[100, 200] < 60 < 110 < read("negative.tif")[100, 200]
+    assert (read("svf.tif")[:, :150] == 1).all()
+
+
+def test_winter_sun_on_parcels(cook):
+    write_ground("dem.tif", lambda _east, south: 500 - 3 * abs(south - 100))  # a sharp ridge
+    write_boxes("parcels.gpkg", [(50, 120, 100, 50), (50, 20, 100, 50)])
+    cook("Winter sun")
+    sunny, shaded = geopandas.read_file("sun.gpkg").itertuples()
+    day = (
+        2 * math.acos(math.tan(math.radians(3.618)) * math.tan(math.radians(23.44))) * 12 / math.pi
+    )
+    assert (sunny.mean, sunny.area_ha_4_up) == pytest.approx((day, 0.5), abs=0.01)
+    assert (shaded.mean, shaded.area_ha_4_up) == (0, 0)
 
 
 def test_a_valley_from_a_remote_mosaic(cook, tmp_path):

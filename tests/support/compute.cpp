@@ -162,9 +162,11 @@ std::vector<Stencil> every_stencil() {
   return all;
 }
 
-std::vector<std::string> every_product() {
+std::vector<std::string> products_without_rays() {
   std::vector<std::string> names;
-  for (const ProductName& product : products()) names.push_back(product.name);
+  for (const Product& product : all_products()) {
+    if (product.rays == Rays::none) names.emplace_back(product.name);
+  }
   return names;
 }
 

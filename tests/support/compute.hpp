@@ -49,7 +49,7 @@ template <class Height>
 // Every combination of method, edges and voids, with the units in rotation.
 std::vector<Stencil> every_stencil();
 
-std::vector<std::string> every_product();
+std::vector<std::string> products_without_rays();
 
 double degrees_of(double tangent);
 double tangent_of(double degrees);

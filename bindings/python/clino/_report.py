@@ -22,6 +22,7 @@ SlopeClass = TypedDict(
         "cells": int,
         "area_m2": float,
         "percent": float | None,
+        "name": NotRequired[str],
         "length_m": NotRequired[float],
     },
 )

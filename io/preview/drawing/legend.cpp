@@ -61,8 +61,7 @@ std::string title_of(const PreviewSubject& subject) {
   std::string title = subject.name.size() <= 3
                           ? uppercase(subject.name)
                           : uppercase(subject.name.substr(0, 1)) + subject.name.substr(1);
-  return subject.value_kind == ValueKind::shade ? title
-                                                : fmt::format("{}, {}", title, subject.unit);
+  return subject.unit == "1" ? title : fmt::format("{}, {}", title, subject.unit);
 }
 
 void draw_colours(Canvas& canvas, const PreviewSubject& subject, const Palette& palette) {
@@ -76,7 +75,7 @@ void draw_colours(Canvas& canvas, const PreviewSubject& subject, const Palette& 
   for (const auto& [share, label] : palette.marks()) {
     const double x = left + share * length;
     canvas.box(x - 1, bar_bottom, x + 1, bar_bottom + 8, ink);
-    canvas.text(label, x, label_line, 0.75, 0.5);
+    canvas.text(label, x, label_line, subject.categories.empty() ? 0.75 : 0.52, 0.5);
   }
 }
 

@@ -60,6 +60,9 @@ Palette::Palette(const PreviewSubject& subject, const std::vector<float>& values
     high_ = 255;
     colours_ = ramp({{0, 0, 0}, {255, 255, 255}});
     marks_ = {{0, "1"}, {0.5, "128"}, {1, "255"}};
+  } else if (subject.value_kind == ValueKind::exposure) {
+    colours_ = ramp({{20, 20, 30}, {250, 250, 245}});
+    span(values);
   } else if (subject.value_kind == ValueKind::deviation) {
     colours_ =
         ramp({{30, 70, 150}, {120, 165, 215}, {246, 246, 244}, {232, 140, 105}, {160, 25, 40}});
@@ -75,10 +78,29 @@ void Palette::mark_classes(const PreviewSubject& subject) {
   const std::size_t every = ceil_div(static_cast<Index>(count), 12);
   for (std::size_t k = 0; k < count; ++k) {
     colours_.push_back(subject.colours[k].value_or(Colour{255, 255, 255}));  // the bare hillshade
+    if (!subject.categories.empty()) {
+      marks_.push_back({(static_cast<double>(k) + 0.5) / static_cast<double>(count),
+                        std::string(subject.categories[k].name)});
+      continue;
+    }
     if (k % every != 0 || (k == 0 && subject.value_kind == ValueKind::deviation)) continue;
     marks_.push_back({static_cast<double>(k) / static_cast<double>(count),
                       readable(k == 0 ? 0 : breaks_[k - 1])});
   }
+}
+
+// Spans the ramp over nearly all of the values, between round numbers.
+void Palette::span(const std::vector<float>& values) {
+  const double least = quantile(values, 0.005);
+  const double most = quantile(values, 0.995);
+  const double step = round_number(most - least > 1e-6 ? (most - least) / 4 : 1);
+  const auto first = static_cast<Index>(std::floor(least / step));
+  const auto last = std::max(first + 1, static_cast<Index>(std::ceil(most / step - 1e-6)));
+  low_ = static_cast<double>(first) * step;
+  high_ = static_cast<double>(last) * step;
+  for (Index k = first; k <= last; ++k)
+    marks_.push_back({static_cast<double>(k - first) / static_cast<double>(last - first),
+                      readable(static_cast<double>(k) * step)});
 }
 
 // Stretches the ramp to a round number beyond nearly all of the values, so that a few cliffs do not

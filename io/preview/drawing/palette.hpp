@@ -30,6 +30,7 @@ class Palette {
 
  private:
   void mark_classes(const PreviewSubject& subject);
+  void span(const std::vector<float>& values);
   void stretch(const std::vector<float>& values, bool both_ways);
 
   std::vector<double> breaks_;
