@@ -121,7 +121,8 @@ class Tables {
         row.push_back(number(one.statistics.mean, decimals_));
     }
     std::string text =
-        fmt::format("{} in {}, by zone\n{}", report_.product, report_.unit, laid_out(rows));
+        fmt::format("{}{}, by zone\n{}", report_.product,
+                    report_.unit == "1" ? "" : " in " + report_.unit, laid_out(rows));
     if (report_.zones.size() > most)
       text += fmt::format("and {} more zones\n", report_.zones.size() - most);
     text += "\n\"counted\" is the part of the whole zone that has values.\n";

@@ -13,6 +13,7 @@ import tempfile
 import time
 from argparse import Namespace
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -61,7 +62,9 @@ JOBS = [
     converting("Int16 strips in", "int16.tif"),
     converting("`.asc` in", "dem.asc"),
     converting("`.asc` out", "dem.tif", output="out/o.asc"),
-    Job("Erdas `.img` out", "slope dem.tif out/o.img", "gdaldem slope -q dem.tif out/o.img"),
+    Job(
+        "Erdas `.img` out", "slope dem.tif out/o.img", "gdaldem slope -q -of HFA dem.tif out/o.img"
+    ),
     Job(
         "a COG",
         "slope deflate.tif out/o.tif --format COG --co PREDICTOR=YES",
@@ -193,6 +196,9 @@ def commands(options: Namespace, jobs: list[Job], runs: int) -> Iterator[tuple[s
             name: Contender(["sh", "-c", line], Path("out"), is_folder=True)
             for name, line in lines.items()
         }
+        field["peer"] = replace(
+            field["peer"], most_runs=1 if "asc" in job.name and runs < 7 else None
+        )
         timings = race(field, runs)
         yield job.name, timings["ours"].seconds, timings["peer"].seconds
 
@@ -227,7 +233,7 @@ def main() -> None:
     sys.path.insert(0, str(options.programs / "../python"))
     rows = []
     for side in options.sides:
-        runs = 7 if side < 2000 else 1
+        runs = 7 if side < 2000 else 3
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             make_inputs(options, side)
             found = [*commands(options, [job for job in JOBS if options.only in job.name], runs)]

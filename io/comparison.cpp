@@ -27,6 +27,7 @@ struct ComparedBand {
     RasterFile file = open_raster_file(path, {options, North::grid, false, warnings, keep_going});
     GDALDatasetH dataset = file.input.dataset.get();
     bands = GDALGetRasterCount(dataset);
+    is_text = driver_of(dataset) == "MEM";  // which holds a parsed text grid
     place = file.place;
     place.crs = crs_in(file);
     scale = file.bands.scale;
@@ -52,7 +53,8 @@ struct ComparedBand {
 
   template <class T>
   [[nodiscard]] double value_of(T stored) const {
-    return std::abs(stored) <= height_limit ? stored * scale + offset : NAN;
+    const double number = is_rounded ? static_cast<float>(stored) : stored;
+    return std::abs(stored) <= height_limit ? number * scale + offset : NAN;
   }
 
   int bands = 0;
@@ -60,6 +62,8 @@ struct ComparedBand {
   double scale = 1;
   double offset = 0;
   bool is_aspect = false;
+  bool is_text = false;
+  bool is_rounded = false;  // to Float32
   std::optional<GdalSource> source;
   SourceLayout layout;
 };
@@ -101,6 +105,9 @@ class Comparer {
       Warnings ignored;  // they are about reading a file as a DEM
       ComparedBand one(a, band, ignored, progress);
       ComparedBand other(b, band, ignored, progress);
+      // A text grid has only the digits that tell one Float32 from the next.
+      one.is_rounded = one.is_text && !other.layout.is_double;
+      other.is_rounded = other.is_text && !one.layout.is_double;
       if (band == 1) compare_grids(one, other, name.empty() ? "" : name + ": ");
       if (one.place.size != other.place.size) return;
       bands = std::min(one.bands, other.bands);

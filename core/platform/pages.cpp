@@ -24,4 +24,11 @@ Pages::~Pages() {
   munmap(mapping_.data(), mapping_.size());
 }
 
+void prefer_huge_pages(void* first, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (first != nullptr && bytes >= 4 * huge_page &&
+      std::align(huge_page, huge_page, first, bytes) != nullptr)
+    madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 }  // namespace clino

@@ -25,4 +25,7 @@ class Pages {
   std::span<std::byte> bytes_;
 };
 
+// Asks for huge pages for memory of any origin that has not been touched yet. It is only a hint.
+void prefer_huge_pages(void* first, std::size_t bytes);
+
 }  // namespace clino

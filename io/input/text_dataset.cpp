@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "clino/errors.hpp"
+#include "core/platform/pages.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
@@ -79,6 +80,7 @@ std::string contents_of(const std::string& path, const Progress& keep_going) {
   std::error_code not_local;
   if (const auto size = std::filesystem::file_size(path, not_local); !not_local)
     bytes.reserve(size + step);
+  prefer_huge_pages(bytes.data(), bytes.capacity());
   for (std::size_t got = step; got == step;) {
     report(keep_going, 0);
     const std::size_t before = bytes.size();
@@ -115,6 +117,7 @@ OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going
       GDALCreate(GDALGetDriverByName("MEM"), "", width, height, 1, GDT_Float64, nullptr));
   GDALDatasetH dataset = opened.dataset.get();
   require(dataset != nullptr);
+  prefer_huge_pages(GDALGetInternalHandle(dataset, "MEMORY1"), grid.cells.size() * sizeof(double));
   GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
   require(GDALRasterIO(band, GF_Write, 0, 0, width, height, grid.cells.data(), width, height,
                        GDT_Float64, 0, 0) == CE_None);

@@ -4,6 +4,7 @@
 #include <limits>
 #include <map>
 
+#include "core/platform/pages.hpp"
 #include "core/text.hpp"
 #include "io/text/numbers.hpp"
 
@@ -149,6 +150,7 @@ void read_cells(Lines lines, char delimiter, char mark, TextGrid& grid) {
   Index first_surplus_line = 0;
   std::vector<std::string_view> fields;
   grid.cells.reserve(std::min(grid.size.cells(), lines.bytes_left() / 2 + 1));
+  prefer_huge_pages(grid.cells.data(), grid.cells.capacity() * sizeof(double));
   while (lines.next_data()) {
     const Index before = std::ssize(grid.cells);
     if (delimiter != ' ' || mark != '.' || !add_plain_numbers(lines.text(), grid.cells)) {

@@ -175,6 +175,10 @@ void resolve_tiff_options(Format& format) {
   if (cog) format.options.emplace("COMPRESS", "DEFLATE");
   if (!cog) format.options.emplace("TILED", "YES");
 
+  // The numbers of classes have no nearly right value.
+  if (format.cells.reduction == Reduction::nearest && format.options.contains("MAX_Z_ERROR"))
+    format.options["MAX_Z_ERROR"] = "0";
+
   OptionReader options(format.options);
   const std::string codec = options.word("COMPRESS").value_or("NONE");
   refuse_ineffective_options(format.options, codec, format.cells);

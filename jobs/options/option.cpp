@@ -119,6 +119,11 @@ void require_effect(std::string_view option, const std::vector<std::string>& pro
   if (owner == all_products().end() || option == "over" ||
       std::ranges::any_of(with_required_products(made, options.questions), heeds_it))
     return;
+  if (made.front()->follows_sun() && made.front()->takes(option)) {
+    throw UsageError(
+        fmt::format("--{} cannot go with --time, which places the sun itself.", option), option,
+        ErrorCode::conflicting_options);
+  }
   throw UsageError(
       fmt::format("--{} has no effect on {}: it is for {}, which this job does not make.", option,
                   made.front()->name, owner->name),

@@ -71,7 +71,7 @@ std::vector<Option> rows() {
      FIELD(stencil.light.exaggeration), product, arrays, cells, above_zero},
     {"multidirectional", "", "Four suns, from 225 to 360 degrees",
      FIELD(stencil.light.multidirectional), product, arrays, cells},
-        {"radius", "DISTANCE|Ncells", "How far to look for the horizon, such as 100m or 50cells; without a sun, 10cells by default",
+        {"radius", "DISTANCE", "How far to look for the horizon, such as 100m or 50cells; without a sun, 10cells by default",
      FIELD(stencil.horizon.radius), product, arrays, cells},
     {"directions", "N", "The number of directions to look in",
      FIELD(stencil.horizon.directions), product, arrays, cells, direction_count},

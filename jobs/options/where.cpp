@@ -39,6 +39,12 @@ Where parsed_condition(const std::string& text) {
                 : Condition{.lowest = or_equal ? first_at_or_above(bound) : -last_below(-bound)}};
   }
   const std::size_t dots = rest.find("..");
+  if (const auto all = product.categories; dots == std::string::npos && !all.empty()) {
+    const auto named = std::ranges::find(all, lowercase(trimmed(rest)), &ProductCategory::name);
+    const auto number = static_cast<float>(
+        named != all.end() ? static_cast<double>(named - all.begin() + 1) : number_in(rest));
+    return {&product, {.lowest = number, .highest = number}};
+  }
   if (dots == std::string::npos) refuse(usage);
   double from = number_in(rest.substr(0, dots));
   double to = number_in(rest.substr(dots + 2));

@@ -46,6 +46,13 @@ def test_lerc_keeps_voids_whatever_marks_them(tmp_path, flags):
         assert_array_equal(file.read_masks(1) == 0, cells_of(tmp_path / "exact.tif") == -9999)
 
 
+def test_lerc_keeps_classes_exactly(tmp_path):
+    dem = write(tmp_path / "dem.tif", rough(300, 400))
+    succeed("landforms", dem, tmp_path / "a.tif")
+    succeed("landforms", dem, tmp_path / "b.tif", "--co=COMPRESS=LERC", "--co=MAX_Z_ERROR=1")
+    assert_array_equal(cells_of(tmp_path / "a.tif"), cells_of(tmp_path / "b.tif"))
+
+
 def test_lerc_keeps_to_its_error_and_keeps_voids(tmp_path):
     dem = write(tmp_path / "dem.tif", rough(300, 400))
     flags = ["--where=slope>20", "--co=COMPRESS=LERC"]
@@ -88,5 +95,6 @@ def test_an_ascii_grid_has_every_cell_exactly(tmp_path, kind):
     with rasterio.open(tmp_path / "out.asc") as text, rasterio.open(tmp_path / "out.tif") as file:
         assert (text.transform, text.nodata, text.crs) == (file.transform, file.nodata, file.crs)
         assert_array_equal(text.read(1), file.read(1))
+    succeed("compare", tmp_path / "out.asc", tmp_path / "out.tif")
     rows = np.loadtxt(tmp_path / "out.asc", np.float32, skiprows=6)
     assert_array_equal(rows, cells_of(tmp_path / "out.tif"))

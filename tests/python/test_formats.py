@@ -40,7 +40,7 @@ GRIDS = {
 
 
 def holds(extension, job):
-    is_byte = job in ("hillshade", "classes")
+    is_byte = job in ("hillshade", "classes", "landforms")
     return extension in NUMBERS or is_byte != (extension == "flt")
 
 
@@ -81,6 +81,8 @@ def assert_shows(path, right, job):
         return
     grey = np.stack([cells.data] * 3 + [255 * ~cells.mask])
     wanted = np.moveaxis(COLOURS[cells.filled(1) - 1], 2, 0) if job == "classes" else grey
+    if job == "landforms":
+        wanted = np.moveaxis(np.array([*right.colormap(1).values()])[cells.filled(0)], 2, 0)
     found = found[[0, 0, 0, 1]] if len(found) == 2 else found
     alike = (abs(found - wanted) <= 12).all(0) | ((found[3] == 0) & (wanted[3] == 0))
     assert alike.mean() > (0.95 if path.suffix in (".mbtiles", ".kmz") else 0.9999)

@@ -289,7 +289,7 @@ def test_landforms_have_names_in_files_tables_and_reports(tmp_path):
         ("shadow", 2, "--radius"),
         ("shadow --radius 1km --time 2027-06-21T12:00", 2, "zone"),
         ("shadow --radius 1km --time 2027-02-30T12:00Z", 2, "date"),
-        ("shadow --radius 1km --time 2027-06-21T12:00Z --azimuth 3", 2, "--azimuth"),
+        ("shadow --radius 1km --time 2027-06-21T12:00Z --azimuth 3", 2, "cannot go with --time"),
         ("sun-hours --radius 1km", 2, "--date"),
         ("sun-hours --radius 1km --date 2027-06-21", 1, "--crs"),
     ],
@@ -301,3 +301,19 @@ def test_a_wrong_request_is_named(tmp_path, words, status, message):
     )
     assert (outcome.status, message in outcome.err) == (status, True), outcome.err
     assert not (tmp_path / "out.tif").exists()
+
+
+def test_a_landform_is_selected_by_its_name_or_number(terrain):
+    valleys = clino.landforms(terrain, 1) == 9
+    for condition in "landforms=valley", "landforms=9":
+        found = clino.tpi(terrain, 1, where=condition)
+        assert_array_equal(np.isfinite(found), valleys)
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+@pytest.mark.parametrize("time, is_bright", [("11:00", True), ("23:00", False)])
+def test_a_preview_of_ground_all_in_sun_or_shadow_shows_which(tmp_path, time, is_bright):
+    dem = write(tmp_path / "dem.tif", np.full((20, 20), 300.0))
+    options = {"radius": "50m", "time": f"2027-06-21T{time}Z", "preview": tmp_path / "map.png"}
+    clino.shadow_file(dem, tmp_path / "out.tif", **options)
+    assert (cells_of(tmp_path / "map.png")[400, 800] > 128) == is_bright

@@ -113,8 +113,8 @@ def test_a_lidar_survey(cook):
     write_tiles("lidar", lambda east, _south: 50 + np.minimum(abs(east - 200.5), 20))  # a V of 45°
     cook("A lidar survey")
     # In each quadrant, the steepest cells on the rays lie at these bearings from the ditch's line.
-    steepest = np.radians([0, 45, 45, 90])
-    sky = 1 - np.sin(np.arctan(np.sin(steepest))) @ [2, 4, 4, 6] / 16
+    steepest = np.radians([0, 45, 90])
+    sky = 1 - np.sin(np.arctan(np.sin(steepest))) @ [2, 8, 6] / 16
     assert read("svf.tif")[100, 200] == pytest.approx(sky, abs=1e-5)
     assert read("openness.tif")[100, 200] < 60 < 110 < read("negative.tif")[100, 200]
     assert (read("svf.tif")[:, :150] == 1).all()

@@ -91,9 +91,13 @@ void Palette::mark_classes(const PreviewSubject& subject) {
 
 // Spans the ramp over nearly all of the values, between round numbers.
 void Palette::span(const std::vector<float>& values) {
-  const double least = quantile(values, 0.005);
-  const double most = quantile(values, 0.995);
-  const double step = round_number(most - least > 1e-6 ? (most - least) / 4 : 1);
+  double least = quantile(values, 0.005);
+  double most = quantile(values, 0.995);
+  if (most - least < 1e-6) {  // so that ground which is all in the sun is drawn bright
+    least = 0;
+    most = std::max(most, 1.0);
+  }
+  const double step = round_number((most - least) / 4);
   const auto first = static_cast<Index>(std::floor(least / step));
   const auto last = std::max(first + 1, static_cast<Index>(std::ceil(most / step - 1e-6)));
   low_ = static_cast<double>(first) * step;
