@@ -54,11 +54,11 @@ struct Workload {
   }
 };
 
-constexpr Stencil over(int cells) {
+inline Stencil over(int cells) {
   return {.over = Over{cells, cells}};
 }
 
-inline constexpr std::array workloads{
+inline const std::array workloads{
     Workload{"plain"},
     Workload{"lat_lon", Spacing::by_row},
     Workload{"ground", Spacing::in_patches},

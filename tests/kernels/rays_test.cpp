@@ -5,7 +5,7 @@
 
 #include "clino/arrays.hpp"
 #include "clino/clino.hpp"
-#include "tests/support/terrain.hpp"
+#include "tests/support/files.hpp"
 
 // clang-format off: it must come first
 #include "core/vector_targets.hpp"

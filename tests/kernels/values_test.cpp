@@ -15,7 +15,7 @@ CLINO_ON_EACH_DEVICE(KernelValues);
 
 constexpr double promised = 1e-4;
 
-KernelSettings with_cells(double width, double height, Stencil stencil = {}) {
+KernelSettings with_cells(double width, double height, const Stencil& stencil = {}) {
   return {stencil, {.uniform = north_up_metric(width, height)}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "core/pipeline/offload.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/codecs/decoding.hpp"
 #include "kernels/codecs/encode_work.hpp"
@@ -9,7 +10,6 @@
 #include "tests/support/raster.hpp"
 
 #ifdef CLINO_HAS_CUDA
-#include "core/pipeline/offload.hpp"
 #include "kernels/cuda/executor.hpp"
 #endif
 

@@ -75,8 +75,9 @@ def heights_in(
     transform: object,
 ) -> Heights:
     if isinstance(source, str | os.PathLike):
+        name = products[0].replace("-", "_")
         raise UsageError(
-            f"This takes an array; for a path, call clino.{products[0].replace('-', '_')}_file(source, output)."
+            f"This takes an array; for a path, call clino.{name}_file(source, output)."
         )
     if is_a(source, "xarray", "Dataset"):
         source = _labelled.heights_of_dataset(source)
