@@ -3,7 +3,6 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <ranges>
 
 namespace clino {
 namespace {
@@ -62,8 +61,7 @@ std::string readable_bytes(Index bytes) {
 }
 
 bool has_word(std::string_view words, std::string_view word) {
-  return std::ranges::any_of(std::views::split(words, ' '),
-                             [&](auto one) { return std::ranges::equal(one, word); });
+  return !word.empty() && contains(fmt::format(" {} ", words), fmt::format(" {} ", word));
 }
 
 }  // namespace clino

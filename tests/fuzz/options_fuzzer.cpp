@@ -1,11 +1,12 @@
-// Built by scripts/fuzz. Any text is a condition, a colour or an address that means what it says,
-// or else is refused.
+// Built by scripts/fuzz. Any text is a condition, a colour, a radius or an address that means what
+// it says, or else is refused.
 
 #include <cstdlib>
 
 #include "clino/errors.hpp"
 #include "gdal/network/address.hpp"
 #include "io/colour.hpp"
+#include "jobs/options/value.hpp"
 #include "jobs/options/where.hpp"
 
 namespace {
@@ -35,12 +36,20 @@ void try_as_colour(const std::string& text) try {
 } catch (const clino::UsageError&) {
 }
 
+void try_as_radius(const std::string& text) try {
+  clino::Radius radius;
+  clino::OptionValue{"--radius", text}.into(radius);
+  require(radius.metres == 0 || (radius.columns == 0 && radius.rows == 0));
+} catch (const clino::UsageError&) {
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(data, data + size);
   try_as_condition(text);
   try_as_colour(text);
+  try_as_radius(text);
   const auto address = clino::address_of(text);
   require(!address || text.starts_with("/vsicurl?") ||
           address->root_as_given + address->key + address->query == text);
