@@ -58,6 +58,10 @@ inline Stencil over(int cells) {
   return {.over = Over{cells, cells}};
 }
 
+inline Stencil radius(double cells) {
+  return {.horizon = {.radius = Radius{cells, cells}}};
+}
+
 inline const std::array workloads{
     Workload{"plain"},
     Workload{"lat_lon", Spacing::by_row},
@@ -89,6 +93,14 @@ inline const std::array workloads{
     Workload{.name = "over_101_curvature", .products = {"curvature"}, .stencil = over(101)},
     Workload{.name = "over_101_tpi", .products = {"tpi"}, .stencil = over(101)},
     Workload{.name = "over_101_roughness", .products = {"roughness"}, .stencil = over(101)},
+    Workload{.name = "sky_view_10", .products = {"sky-view"}, .stencil = radius(10)},
+    Workload{.name = "sky_view_100", .products = {"sky-view"}, .stencil = radius(100)},
+    Workload{.name = "sky_view_100_lat_lon",
+             .spacing = Spacing::by_row,
+             .products = {"sky-view"},
+             .stencil = radius(100)},
+    Workload{.name = "openness_100", .products = {"openness"}, .stencil = radius(100)},
+    Workload{.name = "landforms_50", .products = {"landforms"}, .stencil = radius(50)},
 };
 
 }  // namespace clino::bench

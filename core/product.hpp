@@ -88,6 +88,7 @@ struct Footprint {
   Family family = Family::three_by_three;
   Reach reach;
   int scratch_planes = 0;               // window-sized buffers that the kernel allocates
+  double samples = 0;                   // about how many heights a cell reads along its rays
   std::string_view ignored_parameters;  // options that the other parameters make meaningless
 };
 
@@ -113,7 +114,8 @@ struct Product {
   [[nodiscard]] bool takes(std::string_view option) const;
   [[nodiscard]] bool is_elevation() const { return footprint({}).family == Family::elevation; }
   [[nodiscard]] constexpr bool is_direction() const { return value_kind == ValueKind::direction; }
-  [[nodiscard]] bool follows_sun() const {
+  [[nodiscard]] bool has_rays() const { return rays != Rays::none; }
+  [[nodiscard]] constexpr bool follows_sun() const {
     return rays == Rays::sun_at_time || rays == Rays::sun_over_day;
   }
   [[nodiscard]] bool has_azimuths() const { return takes("north"); }

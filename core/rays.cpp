@@ -46,16 +46,27 @@ std::vector<CellRay> cell_rays(Rays rays, const Horizon& horizon) {
   return all;
 }
 
-Footprint footprint_of_rays(const Horizon& horizon) {
+Footprint footprint_of_rays(Rays rays, const Horizon& horizon) {
   const Radius radius = horizon.radius.value_or(Radius());
   const auto cells = [](double semi_axis) {
     return static_cast<Index>(std::max(1.0, std::ceil(semi_axis)));
   };
   const Reach reach{cells(radius.columns), cells(radius.rows)};
-  // The kernel copies a window's heights with their halo.
+  const Index longest = std::max(reach.columns, reach.rows);
+  // A ray towards the sun soon climbs above all ground, but its samples cost more.
+  const Index to_sun = 2 * std::min<Index>(longest, 50);
+  const Index rays_in_a_usual_day = 180;
+  const Index samples = rays == Rays::fan           ? horizon.directions * longest
+                        : rays == Rays::compass     ? 8 * longest
+                        : rays == Rays::sun_at_time ? to_sun
+                                                    : rays_in_a_usual_day * to_sun;
+  // The kernel copies a window's heights with their halo, and for long rays their summits too.
   return {.family = Family::rays,
           .reach = reach,
-          .scratch_planes = std::max(reach.columns, reach.rows) > 50 ? 4 : 2,
+          .scratch_planes = longest > 256  ? 8
+                            : longest > 16 ? 4
+                                           : 2,
+          .samples = static_cast<double>(samples),
           .ignored_parameters = horizon.time.empty() ? "" : "azimuth altitude north"};
 }
 

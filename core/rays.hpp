@@ -27,7 +27,7 @@ struct CellRay {
 std::vector<CellRay> cell_rays(Rays rays, const Horizon& horizon);
 
 // The footprint of any product of the horizon. A radius that is not resolved yet counts as 1.
-Footprint footprint_of_rays(const Horizon& horizon);
+Footprint footprint_of_rays(Rays rays, const Horizon& horizon);
 
 // A ray towards the sun. Its samples are one step apart, and lie between two cells.
 struct SunRay {

@@ -156,10 +156,9 @@ Request checked_request(const Product& product, const Options& options, Scope sc
 // The checks that need all of a request's products.
 Request completed(Request request) {
   const std::vector<const Product*> products = request.planes();
-  Options& options = request.options;
+  const Options& options = request.options;
   validate_horizon(options, products);
-  if (std::ranges::count(products, Rays::none, &Product::rays) < std::ssize(products)) {
-    options.execution.device = Device::cpu;  // no GPU has a kernel for rays
+  if (std::ranges::any_of(products, &Product::has_rays)) {
     require(
         !options.stencil.over || !options.output.preview.empty() ||
             std::ranges::any_of(products, [](const Product* one) { return one->takes("over"); }),
@@ -248,9 +247,14 @@ Workload Request::workload(Index cells, const SourceLayout& source, Index files)
   Workload job{.cells = cells,
                .source = source,
                .files = files,
-               .family = main().product->footprint(options.stencil).family,
+
                .planes = static_cast<int>(planes().size()),
                .has_zones = !asked.zones.empty()};
+  for (const Product* product : planes()) {
+    const Footprint footprint = product->footprint(options.stencil);
+    job.fits_windows |= footprint.family == Family::fitted_window;
+    job.samples += footprint.samples;
+  }
   if (!asked.percentiles.empty())
     job.histograms = (1 + static_cast<int>(asked.measure.size())) * (job.has_zones ? 2 : 1);
   for (const ProductRequest& one : products) {

@@ -12,8 +12,10 @@ constexpr double to_read = 1;
 constexpr double to_compute = 3;  // per plane, including its totals
 constexpr double to_bin = 4.5;    // per histogram for percentiles
 constexpr double to_total_by_zone = 3;
-constexpr double to_fit_window = 4;  // the extra cost of a fitted (--over) window
-constexpr double to_write = 1;       // only one thread at a time can write to a file
+constexpr double to_fit_window = 4;          // the extra cost of a fitted (--over) window
+constexpr double to_sample = 0.06;           // along a ray
+constexpr double to_sample_on_gpu = 0.0005;  // for the GPU as a whole
+constexpr double to_write = 1;               // only one thread at a time can write to a file
 constexpr double to_copy_for_gpu = 3;
 constexpr double gpu_start_seconds = 0.33;  // includes shutting down
 constexpr double gpu_lead_seconds = 0.07;   // the delay until the first window is ready to write
@@ -62,7 +64,7 @@ double seconds(const Workload& job, int threads, double shared, double unshared)
 
 double seconds_on_cpu(const Workload& job, int threads) {
   double work = to_decode(job.source.compressed.codec) + to_compute * job.planes +
-                (job.family == Family::fitted_window ? to_fit_window : 0) +
+                (job.fits_windows ? to_fit_window : 0) + to_sample * job.samples +
                 to_bin * job.histograms + (job.has_zones ? to_total_by_zone : 0);
   for (const Format& format : job.outputs) work += cost_of(format).encoding;
   return seconds(job, threads, work, 0);
@@ -75,12 +77,14 @@ double seconds_on_gpu(const Workload& job, int threads) {
     const OutputCost cost = cost_of(format);
     if (!cost.on_gpu) work += cost.encoding + to_copy_for_gpu;
   }
+  const double on_gpu =
+      (decodes ? to_decode_on_gpu(job.source) : 0) + to_sample_on_gpu * job.samples;
   // The seconds to pin the host memory through which cells are copied.
   const double pinning = work > 0 ? 0.025 * threads : 0;
   // Handing a file to the GPU has a fixed cost, and a small file cannot keep the GPU busy.
   constexpr double seconds_for_a_file = 0.003;
   return gpu_start_seconds + pinning + (job.outputs.empty() ? 0 : gpu_lead_seconds) +
-         std::max(seconds(job, threads, work, decodes ? to_decode_on_gpu(job.source) : 0),
+         std::max(seconds(job, threads, work, on_gpu),
                   seconds_for_a_file * static_cast<double>(job.files));
 }
 

@@ -11,7 +11,8 @@ struct Workload {
   SourceLayout source;
   std::vector<Format> outputs;
   Index files = 1;  // files per output
-  Family family = Family::three_by_three;
+  bool fits_windows = false;
+  double samples = 0;  // that each cell reads along rays
   int planes = 1;
   int histograms = 0;  // the percentile histograms that each cell is counted in
   bool has_zones = false;

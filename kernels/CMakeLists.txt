@@ -1,7 +1,7 @@
 add_library(clino_kernels STATIC
   catalogue.cpp codecs/decoding.cpp cpu/backend.cpp cpu/conditions.cpp cpu/fits.cpp
   cpu/least_squares_rows.cpp cpu/range_rows.cpp cpu/rays.cpp cpu/stencil.cpp
-  cpu/tally.cpp weighted_totals/gathering.cpp)
+  cpu/tally.cpp ray_tables.cpp weighted_totals/gathering.cpp)
 target_link_libraries(clino_kernels PUBLIC clino_core PRIVATE PkgConfig::Highway)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -22,8 +22,8 @@ endif()
 if(CLINO_HAS_CUDA)
   target_sources(clino_kernels PRIVATE
     cuda/backend.cpp cuda/device_codecs.cpp cuda/executor.cpp cuda/on_device.cpp
-    cuda/batch.cu cuda/cellwise.cu cuda/least_squares.cu cuda/range.cu cuda/stencil.cu
-    cuda/tally.cu cuda/teams.cu cuda/totalled.cu)
+    cuda/batch.cu cuda/cellwise.cu cuda/least_squares.cu cuda/range.cu cuda/rays.cu
+    cuda/stencil.cu cuda/tally.cu cuda/teams.cu cuda/totalled.cu)
   # The static runtime looks for the driver only when asked, so one binary runs with or without.
   target_link_libraries(clino_kernels PRIVATE CUDA::cudart_static)
 else()

@@ -21,9 +21,7 @@ template <class Kind>
 Product described() {
   Product product = Kind::about;
   product.range = Kind::range;
-  product.footprint = [](const Stencil& stencil) {
-    return Kind::footprint(stencil, Kind::about.fit);
-  };
+  product.footprint = [](const Stencil& stencil) { return Kind::footprint(stencil, Kind::about); };
   product.error = Kind::error;
   return product;
 }

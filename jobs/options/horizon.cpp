@@ -76,20 +76,13 @@ void validate_horizon(const Options& options, const std::vector<const Product*>&
     }
     if (product->rays == Rays::sun_over_day && horizon.date.empty())
       throw UsageError(fmt::format("{} needs --date, such as 2027-06-21.", product->name), "date");
-    if (product->rays != Rays::none && options.execution.device == Device::cuda) {
-      throw UsageError(
-          fmt::format("{} is computed only on the CPU; leave out --device.", product->name),
-          "device", ErrorCode::conflicting_options);
-    }
   }
 }
 
 Stencil with_radius_in_cells(Stencil stencil, const std::vector<const Product*>& products,
                              const Dem& dem, Warnings& warnings) {
   const Radius asked = stencil.horizon.radius.value_or(Radius{10});
-  if (asked.rows > 0 ||
-      std::ranges::count(products, Rays::none, &Product::rays) == std::ssize(products))
-    return stencil;
+  if (asked.rows > 0 || std::ranges::none_of(products, &Product::has_rays)) return stencil;
   if (asked.metres > 0 && dem.map_unit_is_assumed) {
     warnings.add(
         fmt::format("{} has no CRS, so for --radius its cells are taken to be in metres; give "

@@ -62,8 +62,7 @@ void validate_over(const Stencil& stencil) {
 }
 
 void require_over_is_possible(const Product& product, const Stencil& stencil) {
-  if (!stencil.over || product.takes("over") || product.is_elevation() ||
-      product.rays != Rays::none)
+  if (!stencil.over || product.takes("over") || product.is_elevation() || product.has_rays())
     return;
   throw UsageError(
       fmt::format("{} is defined for 3x3 cells alone, so it cannot go with --over.", product.name),

@@ -75,6 +75,16 @@ HWY_INLINE V choose(Mask<V> mask, V yes, V no) {
 }
 
 template <class V>
+HWY_INLINE V raised(V value, V candidate) {
+  return choose(greater(candidate, value), candidate, value);
+}
+
+template <class V>
+HWY_INLINE V lowered(V value, V candidate) {
+  return choose(greater(value, candidate), candidate, value);
+}
+
+template <class V>
 HWY_INLINE bool any(Mask<V> mask) {
   return !hn::AllFalse(hn::DFromV<V>(), mask.lanes);
 }

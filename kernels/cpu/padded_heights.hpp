@@ -2,12 +2,11 @@
 
 #include <memory>
 
-#include "core/pipeline/task.hpp"
+#include "kernels/ray_tables.hpp"
 
 namespace clino::cpu {
 
-// A copy of a window's heights with all of its reach around it, so that a ray needs no test of
-// bounds. Voids and cells beyond the raster are NaN, and a larger height is always higher ground.
+// The padded heights and summits of a window. See kernels/ray_tables.hpp.
 template <class Height>
 class PaddedHeights {
  public:
@@ -21,7 +20,7 @@ class PaddedHeights {
              heights.cells.height + 2 * reach.rows},
         cells_(std::make_unique_for_overwrite<Height[]>(all_.cells())) {
     const Rect stored = grown(whole(heights.cells.size()), heights.halo);
-    const Height sign = step.in_metres < 0 ? -1 : 1;
+    const Height sign = upright(Height{1}, step);
     const Height nodata = heights.nodata;
     for (Index y = all_.y; y < all_.bottom(); ++y) {
       Height* const row = &cells_[offset_of(0, y)];
@@ -40,50 +39,40 @@ class PaddedHeights {
   [[nodiscard]] Index stride() const { return all_.width; }
   [[nodiscard]] const Height* at(Index x, Index y) const { return &cells_[offset_of(x, y)]; }
 
-  // Must be called before highest_near().
+  // Must be called before summit_at() and highest().
   void find_summits() {
-    tiles_across_ = ceil_div(all_.width, tile);
-    summits_.assign(tiles_across_ * ceil_div(all_.height, tile), -INFINITY);
-    std::vector<Height> columns(all_.width);
-    for (Index top = 0; top < all_.height; top += tile) {
+    summits_ = std::make_unique_for_overwrite<Height[]>(all_.cells());
+    const auto raise = [width = all_.width](Height* to, const Height* from) {
+      for (Index x = 0; x < width; ++x) to[x] = from[x] > to[x] ? from[x] : to[x];
+    };
+    std::vector<Height> columns(all_.width + 2 * summit_reach);
+    std::vector<Height> highest(all_.width, -INFINITY);
+    for (Index y = 0; y < all_.height; ++y) {
       std::ranges::fill(columns, -INFINITY);
-      for (Index y = top; y < std::min(top + tile, all_.height); ++y) {
-        const Height* const row = &cells_[y * all_.width];
-        for (Index x = 0; x < all_.width; ++x)
-          columns[x] = row[x] > columns[x] ? row[x] : columns[x];
-      }
-      for (Index x = 0; x < all_.width; ++x) {
-        Height& summit = summits_[top / tile * tiles_across_ + x / tile];
-        summit = std::max(summit, columns[x]);
-      }
+      const Index end = std::min(y + summit_reach + 1, all_.height);
+      for (Index row = std::max<Index>(y - summit_reach, 0); row < end; ++row)
+        raise(&columns[summit_reach], &cells_[row * all_.width]);
+      Height* const summits = &summits_[y * all_.width];
+      std::copy_n(columns.data(), all_.width, summits);
+      for (int shift = 1; shift <= 2 * summit_reach; ++shift) raise(summits, &columns[shift]);
+      raise(highest.data(), summits);
     }
-    highest_ = std::ranges::max(summits_);
+    highest_ = std::ranges::max(highest);
   }
 
+  [[nodiscard]] const Height* summit_at(Index x, Index y) const {
+    return summits_ ? &summits_[offset_of(x, y)] : nullptr;
+  }
   [[nodiscard]] Height highest() const { return highest_; }
 
-  // Returns a height that no cell of `area` exceeds.
-  [[nodiscard]] Height highest_near(const Rect& area) const {
-    const Rect cells = intersection(area, all_).moved(-all_.x, -all_.y);
-    Height highest = -INFINITY;
-    for (Index row = cells.y / tile; row * tile < cells.bottom(); ++row) {
-      for (Index column = cells.x / tile; column * tile < cells.right(); ++column)
-        highest = std::max(highest, summits_[row * tiles_across_ + column]);
-    }
-    return highest;
-  }
-
  private:
-  static constexpr Index tile = 32;
-
   [[nodiscard]] Index offset_of(Index x, Index y) const {
     return (y - all_.y) * all_.width + x - all_.x;
   }
 
   Rect all_;
   std::unique_ptr<Height[]> cells_;
-  std::vector<Height> summits_;  // the highest cell of each tile
-  Index tiles_across_ = 0;
+  std::unique_ptr<Height[]> summits_;
   Height highest_ = 0;
 };
 

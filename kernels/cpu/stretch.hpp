@@ -1,13 +1,5 @@
-// A stretch of one row, as the vectors that search rays together. No include guard: see
-// formulas/all.hpp.
-
-// Returns the task's plane for that product, or null.
-template <class Kind>
-const Plane* plane_of(const Task& task) {
-  const auto found = std::ranges::find(task.planes, Kind::about.name,
-                                       [](const Plane& plane) { return plane.product->name; });
-  return found != task.planes.end() ? &*found : nullptr;
-}
+// A stretch of one row, as the groups of cells that formulas/ray_search.hpp searches together. No
+// include guard: see formulas/all.hpp.
 
 template <class Height>
 class Stretch {
@@ -16,7 +8,7 @@ class Stretch {
 
  public:
   using V = hn::Vec<Tag>;
-  static constexpr std::size_t groups = 4;
+  static constexpr int groups = 4;
   static constexpr Index lanes = hn::MaxLanes(Tag());
   static constexpr Index length = groups * lanes;
   static_assert(length <= PaddedHeights<Height>::overrun);
@@ -24,7 +16,11 @@ class Stretch {
   // `area` is at most `length` cells of one row. The lanes past its end count as voids.
   HWY_INLINE Stretch(const Task& task, const MetricView& metric,
                      const PaddedHeights<Height>& padded, const Rect& area)
-      : task_(task), area_(area), first_(padded.at(area.x, area.y)) {
+      : task_(task),
+        area_(area),
+        first_(padded.at(area.x, area.y)),
+        first_summit_(padded.summit_at(area.x, area.y)),
+        highest_(padded.highest()) {
     std::array<std::array<float, length>, 4> entries{};
     for (Index k = 0; metric.patches != nullptr && k < length; ++k) {
       const Metric own = metric.in_patch(area.x + std::min(k, area.width - 1), area.y);
@@ -33,7 +29,7 @@ class Stretch {
       entries[2][k] = own.north_per_column;
       entries[3][k] = own.north_per_row;
     }
-    for (std::size_t group = 0; group < groups; ++group) {
+    for (int group = 0; group < groups; ++group) {
       const auto entry = [&](int which)
                              HWY_ATTR { return hn::LoadU(Tag(), &entries[which][group * lanes]); };
       rulers_[group] = GroundRuler<V>::of(
@@ -47,62 +43,51 @@ class Stretch {
     }
   }
 
-  [[nodiscard]] const Rect& area() const { return area_; }
   [[nodiscard]] bool is_all_void() const { return is_all_void_; }
-  [[nodiscard]] HWY_INLINE const GroundRuler<V>& ruler(std::size_t group) const {
-    return rulers_[group];
-  }
+  [[nodiscard]] HWY_INLINE const GroundRuler<V>& ruler(int group) const { return rulers_[group]; }
 
-  // The height of the lowest cell.
-  [[nodiscard]] Height lowest() {
-    if (!lowest_)
-      lowest_ = std::accumulate(first_, first_ + area_.width, Height{INFINITY},
-                                [](Height a, Height b) { return b < a ? b : a; });
-    return *lowest_;
-  }
-
-  // From each cell of the group to the cell `offset` after it in the padded heights.
-  [[nodiscard]] HWY_INLINE V rise_to(std::size_t group, Index offset) const {
+  [[nodiscard]] HWY_INLINE V rise_to(int group, int offset) const {
     return rise(hn::LoadU(HeightTag(), first_ + offset + group * lanes), centres_[group]);
   }
+  [[nodiscard]] HWY_INLINE V rise_near(int group, int offset) const {
+    return rise_to(group, offset);
+  }
+  [[nodiscard]] HWY_INLINE V rise_to_summit(int group, int offset) const {
+    return rise(hn::LoadU(HeightTag(), first_summit_ + offset + group * lanes), centres_[group]);
+  }
+  [[nodiscard]] HWY_INLINE V rise_to_highest(int group) const {
+    return rise(hn::Set(HeightTag(), highest_), centres_[group]);
+  }
 
-  // Returns `values`, with NaN for the cells that have no result.
-  [[nodiscard]] HWY_INLINE V only_valid(std::size_t group, V values) const {
+  [[nodiscard]] HWY_INLINE V only_valid(int group, V values) const {
     return values + validity_[group];
   }
 
-  HWY_INLINE void void_where(std::size_t group, Mask<V> mask) {
+  HWY_INLINE void void_where(int group, Mask<V> mask) {
     validity_[group] = choose(mask, splat<V>(NAN), validity_[group]);
   }
 
-  // The rise over that offset of the plane that slope's defaults give each cell.
-  [[nodiscard]] HWY_INLINE V own_rise(std::size_t group, float columns, float rows) {
+  [[nodiscard]] HWY_INLINE const Rise<V>& gradient(int group) {
     if (!has_gradient_[group]) find_gradient(group);
-    return mul_add(gradients_[group].per_column, splat<V>(columns),
-                   gradients_[group].per_row * splat<V>(rows));
+    return gradients_[group];
   }
 
-  // These two do nothing if `plane` is null.
   template <class Kind>
-  HWY_INLINE void write(const Plane* plane, const Kind& product,
-                        const std::array<V, groups>& sums) const {
-    if (plane == nullptr) return;
+  HWY_INLINE void write(const RayOutput<Kind> output, const std::array<V, groups>& sums) const {
     std::array<float, length> all;  // NOLINT(*-member-init): filled at once
-    for (std::size_t group = 0; group < groups; ++group)
+    for (int group = 0; group < groups; ++group)
       hn::StoreU(only_valid(group, sums[group]), Tag(), &all[group * lanes]);
-    float* const out = &plane->out.at(area_.x, area_.y);
-    const float nodata = plane->nodata;
-    for (Index k = 0; k < area_.width; ++k)
-      out[k] = std::isnan(all[k]) ? nodata : product.finish(all[k]);
+    float* const out = &output.out.at(area_.x, area_.y);
+    for (Index k = 0; k < area_.width; ++k) out[k] = output.value_of(all[k]);
   }
 
-  void write_voids(const Plane* plane) const {
-    if (plane != nullptr) fill_cells(plane->out.part(area_), plane->nodata);
+  void write_voids() const {
+    for (const Plane& plane : task_.planes) fill_cells(plane.out.part(area_), plane.nodata);
   }
 
  private:
   // Only cells on an edge or beside a void need this, so it takes the slow path.
-  HWY_NOINLINE void find_gradient(std::size_t group) {
+  HWY_NOINLINE void find_gradient(int group) {
     const auto& heights = std::get<Heights<Height>>(task_.heights);
     std::array<std::array<Height, lanes>, 9> around{};
     for (Index lane = 0; lane < lanes; ++lane) {
@@ -110,7 +95,7 @@ class Stretch {
       const auto cells = std::bit_cast<std::array<Height, 9>>(
           neighbourhood_at(heights, x, area_.y, Edges::extrapolate));
       for (std::size_t k = 0; k < cells.size(); ++k)
-        around[k][lane] = task_.step.in_metres < 0 ? -cells[k] : cells[k];
+        around[k][lane] = upright(cells[k], task_.step);
     }
     const auto at = [&](int k) HWY_ATTR { return hn::LoadU(HeightTag(), around[k].data()); };
     gradients_[group] =
@@ -127,7 +112,8 @@ class Stretch {
   const Task& task_;
   Rect area_;
   const Height* first_;
-  std::optional<Height> lowest_;
+  const Height* first_summit_;
+  Height highest_;
   std::array<bool, groups> has_gradient_{};
   bool is_all_void_ = true;
 };

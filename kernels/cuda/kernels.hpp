@@ -1,7 +1,8 @@
 #pragma once
 
 // These functions queue work on `stream` and return without waiting. Every pointer that they are
-// given points to device memory, unless its comment says otherwise. Only fit_ranges() allocates.
+// given points to device memory, unless its comment says otherwise. Any scratch memory is
+// allocated on the stream.
 // They throw DeviceError if a launch fails.
 
 #include <cuda_runtime_api.h>
@@ -29,6 +30,9 @@ void apply_conditions(const Task& task, cudaStream_t stream);
 // The steps of compute() for --over. Each call fills the planes whose products use one kind of fit.
 void fit_least_squares(const Task& task, Fit fit, const MetricView& metric, cudaStream_t stream);
 void fit_ranges(const Task& task, cudaStream_t stream);
+
+// The step of compute() for the products of the horizon. `metric.sun` is in host memory.
+void search_rays(const Task& task, const MetricView& metric, cudaStream_t stream);
 
 // Like compute(), but the same kernel also adds the results to `row`, a tally's first row. That
 // fused kernel exists only for the usual task: slope alone, as an angle, from aligned Float32

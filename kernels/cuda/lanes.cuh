@@ -43,6 +43,14 @@ CLINO_FORMULA float larger(float a, float b) {
   return fmaxf(a, b);
 }
 
+CLINO_FORMULA float raised(float value, float candidate) {
+  return fmaxf(value, candidate);
+}
+
+CLINO_FORMULA float lowered(float value, float candidate) {
+  return fminf(value, candidate);
+}
+
 CLINO_FORMULA float magnitude(float value) {
   return fabsf(value);
 }

@@ -25,14 +25,6 @@ __global__ void __launch_bounds__(StripPass<How, Count, Height, Outputs>::most_t
   }
 }
 
-int attribute(cudaDeviceAttr which) {
-  int gpu = 0;
-  int value = 0;
-  check(cudaGetDevice(&gpu), "asking about the GPU");
-  check(cudaDeviceGetAttribute(&value, which, gpu), "asking about the GPU");
-  return value;
-}
-
 template <Fit How, class Count, class Height>
 void launch_strips(const Heights<Height>& heights, const Task& task, const MetricView& metric,
                    cudaStream_t stream) {
@@ -46,7 +38,7 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
   const FitWindows windows(task.stencil, heights);
   const Size size = heights.cells.size();
   const Index lead = round_up(2 * windows.columns, Own::per_thread);
-  const int most_shared = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
+  const int most_shared = attribute_of_gpu(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
   Index threads = round_up(
       ceil_div(std::min(std::max<Index>(10 * lead, 512), size.width + lead), Own::per_thread),
       warp_size);
@@ -62,7 +54,7 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
   // Make strips tall enough that the lead-in rows are a small part too, unless that would leave too
   // few strips to keep the GPU busy.
   const Index across = ceil_div(size.width, width);
-  const Index at_once = attribute(cudaDevAttrMultiProcessorCount) *
+  const Index at_once = attribute_of_gpu(cudaDevAttrMultiProcessorCount) *
                         std::max<Index>(2048 / (threads * Own::per_thread), 1);
   const Index height = std::min<Index>(
       std::max(3 * windows.rows, 64), std::max<Index>(ceil_div(size.height * across, at_once), 16));

@@ -17,18 +17,6 @@ void require_on_device(const void* cells) {
   if (attributes.devicePointer == nullptr) throw UsageError("An array is not in the GPU's memory.");
 }
 
-// Returns a copy of `values` on the device, or null if `values` is empty.
-template <class T>
-cuda::StreamMemory<T> copied(const std::vector<T>& values, cudaStream_t stream) {
-  if (values.empty()) return {nullptr, {stream}};
-  auto memory = cuda::allocate_on<T>(stream, values.size());
-  // The source is not pinned, so CUDA has finished reading it when this call returns.
-  check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(T),
-                        cudaMemcpyHostToDevice, stream),
-        "copying to the GPU");
-  return memory;
-}
-
 // Makes a GPU current for the calling thread, and restores the previous GPU on destruction.
 class CurrentGpu {
  public:
@@ -61,15 +49,15 @@ void compute_on_device(Task task, const MetricField& metric, const BatchLayers& 
   }
   task.planes = planes;
   MetricView view = metric.view();
-  const auto rows = copied(metric.rows, stream);
-  const auto patches = copied(metric.patches, stream);
-  const auto listed = copied(metric.listed, stream);
-  const auto true_north_patches = copied(metric.true_north_patches, stream);
+  const auto rows = cuda::copy_on(stream, metric.rows);
+  const auto patches = cuda::copy_on(stream, metric.patches);
+  const auto listed = cuda::copy_on(stream, metric.listed);
+  const auto true_north_patches = cuda::copy_on(stream, metric.true_north_patches);
   view.true_north_patches = true_north_patches.get();
   view.rows = rows.get();
   view.patches = patches.get();
   view.listed = listed.get();
-  const auto blanks = copied(std::vector(task.blanks.begin(), task.blanks.end()), stream);
+  const auto blanks = cuda::copy_on(stream, std::vector(task.blanks.begin(), task.blanks.end()));
 
   const bool is_computed = cuda::compute_batch(task, view, layers, stream);
   if (is_computed && task.blanks.empty() && classes.levels <= 1) return;

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "clino/errors.hpp"
 
@@ -63,9 +64,12 @@ DeviceMemory<T> allocate(std::size_t count) {
 }
 
 struct FreeOnStream {
-  cudaStream_t stream;
+  cudaStream_t stream = nullptr;
+  bool is_pooled = true;
+
   void operator()(void* memory) const {
-    if (cudaFreeAsync(memory, stream) != cudaSuccess) cudaGetLastError();
+    if ((is_pooled ? cudaFreeAsync(memory, stream) : cudaFree(memory)) != cudaSuccess)
+      cudaGetLastError();
   }
 };
 
@@ -73,11 +77,34 @@ struct FreeOnStream {
 template <class T>
 using StreamMemory = std::unique_ptr<T, FreeOnStream>;
 
+inline int attribute_of_gpu(cudaDeviceAttr which) {
+  int gpu = 0;
+  int value = 0;
+  check(cudaGetDevice(&gpu), "asking about the GPU");
+  check(cudaDeviceGetAttribute(&value, which, gpu), "asking about the GPU");
+  return value;
+}
+
+// Some virtual GPUs have no memory pools. cudaFree() is then safe too, as it waits for all work.
 template <class T>
 StreamMemory<T> allocate_on(cudaStream_t stream, std::size_t count) {
+  if (attribute_of_gpu(cudaDevAttrMemoryPoolsSupported) == 0)
+    return {allocate<T>(count).release(), {stream, false}};
   void* memory = nullptr;
   check(cudaMallocAsync(&memory, count * sizeof(T), stream), "allocating device memory");
   return {static_cast<T*>(memory), {stream}};
+}
+
+// Returns a copy of `values` on the device, or null if `values` is empty.
+template <class T>
+StreamMemory<T> copy_on(cudaStream_t stream, const std::vector<T>& values) {
+  if (values.empty()) return {};
+  auto memory = allocate_on<T>(stream, values.size());
+  // The source is not pinned, so CUDA has finished reading it when this call returns.
+  check(cudaMemcpyAsync(memory.get(), values.data(), values.size() * sizeof(T),
+                        cudaMemcpyHostToDevice, stream),
+        "copying to the GPU");
+  return memory;
 }
 
 }  // namespace clino::cuda

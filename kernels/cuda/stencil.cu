@@ -107,9 +107,7 @@ void run(const Inputs<Height>& inputs, const Task& task, ProductList<Kinds...> /
 }
 
 void compute_products(const Task& task, const MetricView& metric, cudaStream_t stream) {
-  if (task.footprint().family == Family::rays)
-    throw DeviceError(
-        "The products of the horizon are computed only on the CPU; move the array to the host.");
+  if (task.footprint().family == Family::rays) return search_rays(task, metric, stream);
   if (task.footprint().family == Family::fitted_window) {
     for (const Fit fit : fits_of(task))
       fit == Fit::range ? fit_ranges(task, stream) : fit_least_squares(task, fit, metric, stream);

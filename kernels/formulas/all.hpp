@@ -9,7 +9,8 @@
 //   mul_add, neg_mul_add      c + a * b and c - a * b, rounded once
 //   square_root, magnitude    IEEE square root; the absolute value
 //   smaller, larger           minimum and maximum; devices differ if given a NaN or two zeros
-//   is_nan, greater           comparisons, which return masks
+//   raised, lowered           the same of a value and a candidate, which is ignored if it is NaN
+//   is_nan, greater            comparisons, which return masks
 //   choose, any               mask ? a : b; whether any lane of a mask is set
 //   subtract_half_bits        the float whose bits are constant - (bits of value >> 1)
 //

@@ -68,11 +68,11 @@ struct Formula {
   static constexpr int variants = 1;
   int variant = 0;
 
-  static Footprint footprint(const Stencil& stencil, Fit fit) {
+  static Footprint footprint(const Stencil& stencil, const Product& about) {
     if (!stencil.over) return {};
     return {.family = Family::fitted_window,
             .reach = reach_of(stencil),
-            .scratch_planes = fit == Fit::range ? 2 : 0,
+            .scratch_planes = about.fit == Fit::range ? 2 : 0,
             .ignored_parameters = stencil.edges == Edges::nodata ? "method" : "method edges"};
   }
 };

@@ -1,4 +1,4 @@
-// The search for the horizon along a ray.
+// What the products of the horizon are made of. ray_search.hpp has the search itself.
 
 // Turns an offset in cells into the reciprocal of its length on the ground, in steps of height.
 template <class V>
@@ -21,6 +21,14 @@ struct GroundRuler {
     return scale * reciprocal_root(mul_add(mul_add(across, columns, mixed * rows), columns,
                                            down * rows * rows));
   }
+
+  // No sample has a larger per_length() than this times that of an earlier sample on its ray. On a
+  // sheared grid, a step along the ray can come a little nearer.
+  [[nodiscard]] CLINO_FORMULA V slack() const {
+    const V shear = magnitude(mixed);
+    const V square = splat<V>(2.0F) * square_root(across) * square_root(down);
+    return splat<V>(1.001F) * square_root((square + shear) / magnitude(square - shear));
+  }
 };
 
 // The sample of a ray with the largest tangent, or with the least.
@@ -34,7 +42,7 @@ struct Extreme {
   template <bool Largest>
   CLINO_FORMULA void consider(V its_tangent, V its_rise, V its_number) {
     const auto wins = Largest ? greater(its_tangent, tangent) : greater(tangent, its_tangent);
-    tangent = choose(wins, its_tangent, tangent);
+    tangent = Largest ? raised(tangent, its_tangent) : lowered(tangent, its_tangent);
     rise = choose(wins, its_rise, rise);
     number = choose(wins, its_number, number);
   }
@@ -45,26 +53,6 @@ struct Sighting {
   Extreme<V> highest;
   Extreme<V> lowest;
 };
-
-// Searches one ray for several groups of cells at once, so that they share the work of the loop.
-// rise_at(group, sample) and per_length(group, sample) describe each of its `count` samples.
-template <bool Highest, bool Lowest, class V, std::size_t Groups, class RiseAt, class PerLength>
-CLINO_FORMULA void search_ray(int count, RiseAt rise_at, PerLength per_length,
-                              std::array<Sighting<V>, Groups>& found) {
-  const V zero = splat<V>(0.0F);
-  for (Sighting<V>& one : found)
-    one = {{splat<V>(-INFINITY), zero, zero}, {splat<V>(INFINITY), zero, zero}};
-  V number = zero;
-  for (int sample = 0; sample < count; ++sample) {
-    number = number + splat<V>(1.0F);
-    for (std::size_t group = 0; group < Groups; ++group) {
-      const V up = rise_at(group, sample);
-      const V tangent = up * per_length(group, sample);
-      if constexpr (Highest) found[group].highest.template consider<true>(tangent, up, number);
-      if constexpr (Lowest) found[group].lowest.template consider<false>(tangent, up, number);
-    }
-  }
-}
 
 // A straight line from a cell towards the sun, above a planet that curves away beneath it.
 template <class V>
@@ -94,10 +82,10 @@ CLINO_FORMULA V degrees_from_tangent(V tangent) {
 // A product of the horizon is a sum over its rays. It defines term(Sighting), unless it follows the
 // sun, and finish(sum), which gives the cell's value.
 struct RayFormula {
-  bool needs_highest = true;
   bool needs_lowest = false;
+  bool ignores_horizon_below_level = false;
 
-  static Footprint footprint(const Stencil& stencil, Fit /*fit*/) {
-    return footprint_of_rays(stencil.horizon);
+  static Footprint footprint(const Stencil& stencil, const Product& about) {
+    return footprint_of_rays(about.rays, stencil.horizon);
   }
 };

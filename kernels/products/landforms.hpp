@@ -24,7 +24,7 @@ struct Landforms : RayFormula {
   float flat;  // as a tangent
 
   explicit Landforms(const Stencil& stencil)
-      : RayFormula{true, true},
+      : RayFormula{.needs_lowest = true},
         flat(static_cast<float>(std::abs(std::tan(stencil.horizon.flat / degrees_per_radian)))) {}
 
   // Returns 1 if the ground is higher in that direction, 16 if it is lower, and otherwise 0. The

@@ -14,14 +14,13 @@ struct Openness : RayFormula {
   float directions;
 
   explicit Openness(const Stencil& stencil)
-      : RayFormula{stencil.curvature != CurvatureKind::negative,
-                   stencil.curvature == CurvatureKind::negative},
+      : RayFormula{.needs_lowest = stencil.curvature == CurvatureKind::negative},
         directions(static_cast<float>(stencil.horizon.directions)) {}
 
   template <class V>
   [[nodiscard]] CLINO_FORMULA V term(const Sighting<V>& found) const {
-    return degrees_from_tangent(needs_highest ? found.highest.tangent
-                                              : splat<V>(0.0F) - found.lowest.tangent);
+    return degrees_from_tangent(needs_lowest ? splat<V>(0.0F) - found.lowest.tangent
+                                             : found.highest.tangent);
   }
 
   [[nodiscard]] CLINO_FORMULA float finish(float sum) const { return 90 - sum / directions; }

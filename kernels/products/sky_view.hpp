@@ -15,7 +15,8 @@ struct SkyView : RayFormula {
   float directions;
 
   explicit SkyView(const Stencil& stencil)
-      : directions(static_cast<float>(stencil.horizon.directions)) {}
+      : RayFormula{.ignores_horizon_below_level = true},
+        directions(static_cast<float>(stencil.horizon.directions)) {}
 
   // The sine of the horizon's angle, or 0 if it is below the level.
   template <class V>

@@ -1,0 +1,132 @@
+#pragma once
+
+// Padded heights and their summits on the GPU. See kernels/ray_tables.hpp.
+
+#include "kernels/cuda/lanes.cuh"
+#include "kernels/cuda/runtime.hpp"
+#include "kernels/ray_tables.hpp"
+
+namespace clino::cuda {
+
+template <class Height>
+CLINO_FORMULA Height padded_height(const Heights<Height>& heights, const HeightStep& step, Index x,
+                                   Index y) {
+  const Halo& halo = heights.halo;
+  const bool is_stored = x >= -halo.left && x < heights.cells.width + halo.right &&
+                         y >= -halo.top && y < heights.cells.height + halo.bottom;
+  return is_stored ? upright(heights.or_nan(__ldg(&heights.cells.at(x, y))), step)
+                   : not_a_number<Height>;
+}
+
+// Converts the bits of a float to an integer with the same order, for atomicMax(), and back again.
+CLINO_FORMULA int in_order(int bits) {
+  return bits < 0 ? bits ^ INT32_MAX : bits;
+}
+
+template <class Height>
+struct PaddedView {
+  Height* heights = nullptr;
+  Height* summits = nullptr;  // null if they are not needed
+  int* highest_in_order = nullptr;
+  Index left = 0;  // of the first padded cell, in the window
+  Index top = 0;
+  int stride = 0;
+  int rows = 0;
+
+  CLINO_FORMULA int offset_of(Index x, Index y) const {
+    return static_cast<int>((y - top) * stride + x - left);
+  }
+  CLINO_FORMULA float highest() const { return __int_as_float(in_order(__ldg(highest_in_order))); }
+};
+
+inline constexpr int pad_side = warp_size;  // of the square that a thread block pads
+inline constexpr int pad_warps = 8;
+
+template <class Height>
+__global__ void __launch_bounds__(pad_side* pad_warps)
+    pad_kernel(const __grid_constant__ Heights<Height> heights, HeightStep step,
+               PaddedView<Height> padded) {
+  constexpr int apron = 2 * summit_reach;
+  __shared__ Height around[pad_side + apron][pad_side + apron];
+  __shared__ Height along_rows[pad_side + apron][pad_side];
+  const int left = static_cast<int>(blockIdx.x) * pad_side;
+  const int top = static_cast<int>(blockIdx.y) * pad_side;
+  const int lane = static_cast<int>(threadIdx.x);
+  const int warp = static_cast<int>(threadIdx.y);
+  for (int row = warp; row < pad_side + apron; row += pad_warps) {
+    for (int column = lane; column < pad_side + apron; column += warp_size) {
+      around[row][column] = padded_height(heights, step, padded.left + left + column - summit_reach,
+                                          padded.top + top + row - summit_reach);
+    }
+    __syncwarp();
+    Height summit = -INFINITY;
+    for (int k = 0; k <= apron; ++k) summit = fmax(summit, around[row][lane + k]);
+    along_rows[row][lane] = summit;
+  }
+  __syncthreads();
+
+  float highest = -INFINITY;
+  for (int row = warp; row < pad_side && top + row < padded.rows; row += pad_warps) {
+    const int offset = (top + row) * padded.stride + left + lane;
+    padded.heights[offset] = around[row + summit_reach][lane + summit_reach];
+    if (padded.summits == nullptr) continue;
+    Height summit = -INFINITY;
+    for (int k = 0; k <= apron; ++k) summit = fmax(summit, along_rows[row + k][lane]);
+    padded.summits[offset] = summit;
+    highest = fmaxf(highest, __double2float_ru(summit));
+  }
+  for (int apart = 1; apart < warp_size; apart *= 2)
+    highest = fmaxf(highest, __shfl_xor_sync(~0U, highest, apart));
+  // Reading first spares nearly all of the atomics.
+  const int key = in_order(__float_as_int(highest));
+  if (lane == 0 && key > __ldcg(padded.highest_in_order)) atomicMax(padded.highest_in_order, key);
+}
+
+// Owns the padded heights of one part of a window at a time. Nothing is allocated until fill().
+template <class Height>
+class PaddedHeights {
+ public:
+  // The rows that a thread may read below the last row of a part.
+  static constexpr Index overrun = 8;
+
+  PaddedHeights(Size largest_part, Reach reach, cudaStream_t stream)
+      : reach_(reach),
+        size_{round_up(largest_part.width + 2 * reach.columns, pad_side),
+              largest_part.height + 2 * reach.rows + overrun},
+        stream_(stream) {}
+
+  [[nodiscard]] Index stride() const { return size_.width; }
+
+  // Queues the padding of `part`, which replaces that of any earlier part.
+  PaddedView<Height> fill(const Heights<Height>& heights, const HeightStep& step, const Rect& part,
+                          bool with_summits) {
+    if (!cells_) {
+      cells_ = allocate_on<Height>(stream_, size_.cells() * (with_summits ? 2 : 1));
+      highest_ = allocate_on<int>(stream_, 1);
+    }
+    const PaddedView<Height> view{cells_.get(),
+                                  with_summits ? cells_.get() + size_.cells() : nullptr,
+                                  highest_.get(),
+                                  part.x - reach_.columns,
+                                  part.y - reach_.rows,
+                                  static_cast<int>(size_.width),
+                                  static_cast<int>(part.height + 2 * reach_.rows + overrun)};
+    constexpr int byte_of_a_very_low_height = 0x81;
+    check(cudaMemsetAsync(highest_.get(), byte_of_a_very_low_height, sizeof(int), stream_),
+          "padding heights");
+    const dim3 grid(ceil_div(part.width + 2 * reach_.columns, pad_side),
+                    ceil_div(view.rows, pad_side));
+    pad_kernel<<<grid, dim3(pad_side, pad_warps), 0, stream_>>>(heights, step, view);
+    check(cudaGetLastError(), "padding heights");
+    return view;
+  }
+
+ private:
+  Reach reach_;
+  Size size_;
+  cudaStream_t stream_;
+  StreamMemory<Height> cells_;
+  StreamMemory<int> highest_;
+};
+
+}  // namespace clino::cuda
