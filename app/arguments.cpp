@@ -29,11 +29,22 @@ bool lists(const std::vector<std::string>& names, const std::string& name) {
   return std::count(names.begin(), names.end(), name) > 0;
 }
 
+// The help leads with these options, which are the ones that most jobs need.
+const char* const usual_heading = "The usual options";
+
+bool is_usual(const OptionDescription& option) {
+  return lists({"units", "over", "kind", "radius", "time", "date", "z-unit", "crs", "lines", "step",
+                "bands", "format", "co", "preview", "overwrite", "classes", "zones", "report"},
+               option.name);
+}
+
 // Every command accepts every option, because --also may add a product that needs it, and so that
 // the library can explain why an option is wrong. A command's help lists only the options that
 // apply to it. Options are set in the order in which they are declared.
 void declare(CLI::App& command, const OptionDescription& option, Options& options) {
-  const std::string heading = lists(option.commands, command.get_name()) ? option.heading : "";
+  const std::string heading = !lists(option.commands, command.get_name()) ? ""
+                              : is_usual(option)                          ? usual_heading
+                                                                          : option.heading;
   const auto set = [name = option.name, &options](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) set_option(options, name, text);
   };
@@ -166,9 +177,10 @@ class Parser {
         ->type_name("")
         ->required();
     command.footer(footer());
+    // A heading is listed where its first option was declared.
+    command.add_flag("-q,--quiet", arguments_.quiet, quiet_option().help)->group(usual_heading);
     for (const OptionDescription& option : options_) declare(command, option, arguments_.options);
     const std::string& last_heading = options_.back().heading;
-    command.add_flag("-q,--quiet", arguments_.quiet, quiet_option().help)->group(last_heading);
     command.add_flag("--json", arguments_.json, json_option().help)->group(last_heading);
     const OptionDescription progress = progress_option();
     command.add_option("--progress")
@@ -179,9 +191,14 @@ class Parser {
 
   void complete_job(const CLI::App& command) {
     Options& options = arguments_.options;
-    const bool writes = command.get_name() != "stats";
-    arguments_.command = writes ? Arguments::Command::product : Arguments::Command::stats;
-    arguments_.product = writes ? command.get_name() : "slope";
+    const std::string& name = command.get_name();
+    using enum Arguments::Command;
+    arguments_.command = name == "stats"   ? stats
+                         : name == "grade" ? grade
+                         : name == "stack" ? stack
+                                           : product;
+    arguments_.product = name == "stats" ? "slope" : name;
+    const bool writes = arguments_.command == product || arguments_.command == stack;
     if (writes) {
       if (arguments_.inputs.size() < 2) refuse("OUTPUT is required");
       arguments_.output = arguments_.inputs.back();
@@ -189,7 +206,7 @@ class Parser {
     }
     // With zones, the tables show nothing else, so only JSON output needs the rest of the DEM.
     options.questions.zones_only |=
-        !writes && !arguments_.json && !options.check &&
+        name == "stats" && !arguments_.json && !options.check &&
         !CLI::detail::to_lower(options.questions.report).ends_with(".json");
     for (const OptionDescription& option : options_) {
       if (command.count("--" + option.name) > 0)

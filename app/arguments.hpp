@@ -8,7 +8,7 @@
 namespace clino::app {
 
 struct Arguments {
-  enum class Command { help, product, stats, compare, devices };
+  enum class Command { help, product, stack, stats, grade, compare, devices };
 
   Command command = Command::help;
   std::string help;  // the text to print for --help, --version or describe

@@ -35,13 +35,17 @@ const char* const output_help =
     "An OUTPUT that ends with / gets a file for each tile, and - is a pipe";
 
 const char* const examples = R"(  clino slope dem.tif slope.tif
-  clino slope dem.tif slope.tif --units percent --edges extrapolate
+  clino slope dem.tif slope.tif --units percent
   clino slope N46E007.hgt slope.tif --co COMPRESS=DEFLATE --co PREDICTOR=3 --precision 0.01
   clino slope lidar.asc slope.tif --crs EPSG:2927 --z-unit us-ft --format COG
   clino slope dem.tif classes.tif --classes avalanche --preview map.png
   clino slope dem.tif slope.tif --also aspect=aspect.tif --also hillshade=shade.tif
   clino stats dem.tif --classes 30 --zones parcels.gpkg --zone-field name --report steep.csv
   clino stats dem.tif --where 'slope<10' --zones parcels.gpkg --report sites.gpkg
+  clino stats dem.tif --classes 25,40 --polygons steep.gpkg --min-area 500m2
+  clino grade dem.tif --lines trails.gpx --units percent --step 10m --report grades.gpkg
+  clino stack dem.tif stack.tif --bands elevation,slope,northness,curvature:plan@90m
+  clino sky-view lidar.tif svf.tif --radius 10m
   clino slope tiles/ slope_tiles/ --resume
   clino slope dem.tif slope.tif --device cuda --check --json)";
 
@@ -91,7 +95,12 @@ std::vector<Command> commands() {
   std::vector<Command> all;
   for (const ProductName& one : products())
     all.push_back(job_command(product, one.name, one.summary));
+  all.push_back(job_command(product, "stack",
+                            "Several products, at several distances, as the bands of one file"));
   all.push_back(job_command(stats, "stats", "Statistics of the slope; writes no raster"));
+  all.push_back(
+      job_command(stats, "grade",
+                  "The grade along lines, such as trails and roads, and the slope across them"));
   all.push_back({compare,
                  "compare",
                  "A B",

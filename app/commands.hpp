@@ -11,6 +11,7 @@
 namespace clino::app {
 
 struct Command {
+  // `product` stands for any job that writes a raster, and `stats` for any other job on a DEM.
   enum class Kind { product, stats, compare, gdaldem, devices, describe };
 
   Kind kind;

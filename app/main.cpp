@@ -38,8 +38,13 @@ Report compute(const Arguments& arguments, const Console& console) {
   return console.follow(arguments.quiet, [&](const Progress& progress) {
     Options options = arguments.options;
     options.progress = progress;
-    if (arguments.command == Arguments::Command::stats) return stats(arguments.inputs, options);
-    return derive_file(arguments.product, arguments.inputs, arguments.output, options);
+    switch (arguments.command) {
+      case Arguments::Command::stats: return stats(arguments.inputs, options);
+      case Arguments::Command::grade: return grade(arguments.inputs, options);
+      case Arguments::Command::stack:
+        return stack_file(arguments.inputs, arguments.output, options);
+      default: return derive_file(arguments.product, arguments.inputs, arguments.output, options);
+    }
   });
 }
 
@@ -50,6 +55,7 @@ ExitStatus run_job(const Arguments& arguments, const Console& console) {
     return path == "-" || path == "/vsistdout/";
   };
   const bool pipes = is_stdout(arguments.output) || is_stdout(arguments.options.questions.report) ||
+                     is_stdout(arguments.options.grade.segments) ||
                      std::ranges::any_of(output.also, is_stdout, &Also::path);
   if (pipes && arguments.json)
     throw UsageError(
@@ -65,10 +71,11 @@ ExitStatus run_job(const Arguments& arguments, const Console& console) {
   console.warn_of(report);
   if (arguments.json) {
     std::cout << to_json(report) << "\n";
-  } else if (passed && (!arguments.quiet ||
-                        (report.distribution && arguments.options.questions.report.empty()))) {
+  } else if (passed && (!arguments.quiet || ((report.distribution || !report.lines.empty()) &&
+                                             arguments.options.questions.report.empty() &&
+                                             arguments.options.grade.segments.empty()))) {
     (pipes ? std::cerr : std::cout)
-        << tables(report, arguments.options.questions.area_unit,
+        << tables(report, arguments.options,
                   arguments.options.questions.report.empty() ? SIZE_MAX : 20)
         << std::flush;
   }
@@ -97,6 +104,9 @@ ExitStatus run_comparison(const Arguments& arguments, const Console& console) {
 ExitStatus run(const Arguments& arguments, const Console& console) {
   switch (arguments.command) {
     case Arguments::Command::product:
+    case Arguments::Command::stack:
+    case Arguments::Command::grade:
+
     case Arguments::Command::stats: return run_job(arguments, console);
     case Arguments::Command::compare: return run_comparison(arguments, console);
     case Arguments::Command::devices:

@@ -18,8 +18,8 @@ std::string dumped(const Json& json, int indent = 2) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-std::string threads(int count) {
-  return std::to_string(count) + (count == 1 ? " thread" : " threads");
+std::string counted(std::size_t count, const char* thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 }  // namespace
@@ -47,14 +47,20 @@ std::string summary(const Report& report) {
       report.over ? fmt::format(" over {} x {}", report.over->columns, report.over->rows) : "";
   if (const auto& span = report.over_span)
     over += fmt::format(" ({:g} x {:g} m)", span->x, span->y);
+
+  const std::string subject =
+      !report.lines.empty()
+          ? "the grade of " + counted(report.lines.size(), "line")
+          : fmt::format(
+                "{} x {} cells of {}", report.width, report.height,
+                report.bands.empty() ? report.product : counted(report.bands.size(), "band"));
   const std::string north = report.north ? fmt::format(", {} north", name_of(*report.north)) : "";
-  return fmt::format(
-      "{}: {} x {} cells of {}{}{}{}; {} distances{}, heights in {}{}; {} ({}, {}), {:.2f} s",
-      printable(report.output.empty() ? report.input : report.output), report.width, report.height,
-      report.product, report.unit == "1" ? "" : " in " + printable(report.unit), over, tiles,
-      name_of(report.distance), north, printable(report.height_unit),
-      report.height_unit_is_assumed ? " (assumed)" : "", name_of(report.device), report.device_name,
-      threads(report.threads), report.seconds);
+  return fmt::format("{}: {}{}{}{}; {} distances{}, heights in {}{}; {} ({}, {}), {:.2f} s",
+                     printable(report.output.empty() ? report.input : report.output), subject,
+                     report.unit == "1" ? "" : " in " + printable(report.unit), over, tiles,
+                     name_of(report.distance), north, printable(report.height_unit),
+                     report.height_unit_is_assumed ? " (assumed)" : "", name_of(report.device),
+                     report.device_name, counted(report.threads, "thread"), report.seconds);
 }
 
 std::string check_line(const Report& report) {
@@ -74,7 +80,7 @@ std::string check_line(const Report& report) {
 
 std::string device_list(const Devices& devices) {
   std::string text =
-      fmt::format("cpu     {}, {}\n", devices.cpu_target, threads(devices.cpu_threads));
+      fmt::format("cpu     {}, {}\n", devices.cpu_target, counted(devices.cpu_threads, "thread"));
   for (const Gpu& gpu : devices.gpus) {
     text += fmt::format("cuda:{}  {}, compute capability {}.{}, {} MiB\n", gpu.index, gpu.name,
                         gpu.compute_capability / 10, gpu.compute_capability % 10,

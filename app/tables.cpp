@@ -57,8 +57,11 @@ std::string laid_out(const std::vector<Row>& rows) {
 
 class Tables {
  public:
-  Tables(const Report& report, AreaUnit unit)
-      : report_(report), unit_(unit), decimals_(report.unit == "radians" ? 4 : 2) {}
+  Tables(const Report& report, const Options& options)
+      : report_(report),
+        unit_(options.questions.area_unit),
+        length_unit_(options.grade.length_unit),
+        decimals_(report.unit == "radians" ? 4 : 2) {}
 
   [[nodiscard]] std::string overall() const {
     std::vector<Row> rows{
@@ -133,6 +136,44 @@ class Tables {
     return text;
   }
 
+  [[nodiscard]] std::string polygons() const {
+    const PolygonCounts& counts = *report_.polygons;
+    std::vector<Row> rows{{"polygons", "number", area_heading()},
+                          {"written", std::to_string(counts.written), area_of(counts.area_m2)}};
+    if (counts.dropped > 0)
+      rows.push_back(
+          {"under --min-area", std::to_string(counts.dropped), area_of(counts.dropped_area_m2)});
+    return laid_out(rows);
+  }
+
+  [[nodiscard]] std::string lines(std::size_t most) const {
+    const auto length = [&](double metres) {
+      return number(metres / metres_in(length_unit_), metres_in(length_unit_) > 1 ? 3 : 1);
+    };
+    std::vector<Row> rows{{"line", "length", "no grade", "climb", "descent", "mean", "max",
+                           "sustained", "max cross"}};
+    for (const SlopeClass& one : report_.lines.front().classes) rows[0].push_back(label_of(one));
+    for (const LineReport& line : report_.lines) {
+      if (rows.size() > most) break;
+      Row& row = rows.emplace_back(Row{printable(line.line), length(line.length_m),
+                                       length(line.void_m + line.off_dem_m), length(line.climb_m),
+                                       length(line.descent_m)});
+      for (const double value :
+           {line.mean_grade, line.max_grade, line.max_sustained_grade, line.max_cross_slope})
+        row.push_back(number(value, decimals_));
+      for (const SlopeClass& one : line.classes) row.push_back(length(one.length_m.value_or(0)));
+    }
+    const double metres = metres_in(length_unit_);
+    std::string text = fmt::format(
+        "grades in {0}, lengths in {1}; segments of about {2:.4g} {1}, sustained over {3:.4g} "
+        "{1}\n{4}",
+        report_.unit, name_of(length_unit_), report_.step_m / metres, report_.sustained_m / metres,
+        laid_out(rows));
+    if (report_.lines.size() > most)
+      text += fmt::format("and {} more lines\n", report_.lines.size() - most);
+    return text;
+  }
+
  private:
   static Row headings(const std::string& first, const std::vector<Percentile>& percentiles) {
     Row row{first, "cells", "min", "max", "mean", "stddev"};
@@ -166,15 +207,18 @@ class Tables {
 
   const Report& report_;
   AreaUnit unit_;
+  ReportLengthUnit length_unit_;
   int decimals_;
 };
 
 }  // namespace
 
-std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones) {
-  const Tables all(report, unit);
+std::string tables(const Report& report, const Options& options, std::size_t most_rows) {
+  const Tables all(report, options);
+  if (!report.lines.empty()) return all.lines(most_rows);
+  const std::string polygons = report.polygons ? "\n" + all.polygons() : "";
   // The whole DEM's figures could be mistaken for the zones', so with zones only the JSON has them.
-  if (!report.zones.empty()) return all.zones(most_zones);
+  if (!report.zones.empty()) return all.zones(most_rows) + polygons;
   std::string text;
   const auto add = [&](const std::string& table) {
     text.append(text.empty() ? "" : "\n").append(table);
@@ -186,8 +230,7 @@ std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones) 
     add(all.histogram());
   }
   if (!report.classes.empty()) add(all.classes());
-
-  return text;
+  return text + polygons;
 }
 
 }  // namespace clino::app

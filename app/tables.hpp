@@ -7,7 +7,7 @@
 namespace clino::app {
 
 // Formats the report's distribution, classes and zones as tables for a terminal. At most
-// `most_zones` zones are listed, followed by a count of the rest.
-std::string tables(const Report& report, AreaUnit unit, std::size_t most_zones);
+// `most_rows` zones are listed, followed by a count of the rest.
+std::string tables(const Report& report, const Options& options, std::size_t most_rows);
 
 }  // namespace clino::app

@@ -88,6 +88,7 @@ struct Footprint {
   Family family = Family::three_by_three;
   Reach reach;
   int scratch_planes = 0;               // window-sized buffers that the kernel allocates
+  int padded_planes = 0;                // the same, of the window with its halo
   double samples = 0;                   // about how many heights a cell reads along its rays
   std::string_view ignored_parameters;  // options that the other parameters make meaningless
 };
@@ -101,6 +102,8 @@ struct Product {
   Fit fit = Fit::plane;
   std::span<const ProductCategory> categories;
   Rays rays = Rays::none;
+  bool is_of_aspect =
+      false;  // whether it says which way the ground faces, and so has aspect's north
 
   // kernels/catalogue.cpp fills in the rest from the product's functions of the same names. Any
   // distance in the Stencil must have been resolved to cells.

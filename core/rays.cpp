@@ -60,12 +60,11 @@ Footprint footprint_of_rays(Rays rays, const Horizon& horizon) {
                         : rays == Rays::compass     ? 8 * longest
                         : rays == Rays::sun_at_time ? to_sun
                                                     : rays_in_a_usual_day * to_sun;
-  // The kernel copies a window's heights with their halo, and for long rays their summits too.
   return {.family = Family::rays,
           .reach = reach,
-          .scratch_planes = longest > 256  ? 8
-                            : longest > 16 ? 4
-                                           : 2,
+          .padded_planes = rays == Rays::compass ? 1
+                           : rays == Rays::fan   ? 2
+                                                 : 3,
           .samples = static_cast<double>(samples),
           .ignored_parameters = horizon.time.empty() ? "" : "azimuth altitude north"};
 }

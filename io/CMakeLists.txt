@@ -3,7 +3,7 @@ pkg_check_modules(Codecs REQUIRED IMPORTED_TARGET libtiff-4>=4.5 libdeflate libz
 pkg_check_modules(Icu REQUIRED IMPORTED_TARGET icu-i18n icu-uc)
 
 add_library(clino_io STATIC)
-clino_sources(clino_io . gdaldem input output preview publish report text tiff tiles zones)
+clino_sources(clino_io . gdaldem grade input output polygons preview publish report text tiff tiles zones)
 target_compile_definitions(clino_io PRIVATE CLINO_DRAWING_MODULE="$<TARGET_FILE_NAME:clino_drawing>")
 target_link_libraries(clino_io
   PUBLIC clino_geo PRIVATE clino_gdal PkgConfig::Codecs PkgConfig::Highway PkgConfig::Icu)

@@ -32,8 +32,9 @@ struct ComparedBand {
     place.crs = crs_in(file);
     scale = file.bands.scale;
     offset = file.heights().offset;
-    is_aspect = metadata_of(dataset)[product_key] == "aspect" &&
-                !metadata_of(dataset).contains("CLINO_CLASSES");
+    Metadata about = metadata_of(dataset);
+    if (about[product_key] == "stack") about = metadata_of(GDALGetRasterBand(dataset, band));
+    is_aspect = about[product_key] == "aspect" && !about.contains("CLINO_CLASSES");
     source.emplace(std::move(file), 0, HeightRules(), warnings);
     offset += scale * source->base();
     layout = source->layout();

@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "io/session.hpp"
 #include "jobs/file_job.hpp"
+#include "jobs/grade_job.hpp"
 #include "jobs/options/option.hpp"
 #include "kernels/backends.hpp"
 #include "kernels/catalogue.hpp"
@@ -22,6 +23,14 @@ Report derive_file(std::string_view product, const Input& input, const std::stri
 
 Report stats(const Input& input, const Options& options) {
   return run_file_job(input, stats_request(options));
+}
+
+Report stack_file(const Input& input, const std::string& output, const Options& options) {
+  return run_file_job(input, stack_request(output, options));
+}
+
+Report grade(const Input& input, const Options& options) {
+  return run_grade_job(input, grade_request(options));
 }
 
 std::vector<ProductName> products() {

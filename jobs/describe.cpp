@@ -13,12 +13,12 @@ namespace {
 std::vector<Category> categories_of(const ProductRequest& product, const std::string& unit) {
   const std::vector<double>& breaks = product.breaks;
   std::vector<Category> categories;
-  for (std::size_t k = 0; k <= breaks.size(); ++k) {
+  for (std::size_t k = 0; k < product.colours.size(); ++k) {
     const double from = k == 0 ? 0 : breaks[k - 1];
     const bool has_no_start = k == 0 && product.product->value_kind == ValueKind::deviation;
     categories.push_back(
-        {!product.product->categories.empty() ? std::string(product.product->categories[k].name)
-         : has_no_start      ? fmt::format("under {} {}", readable(breaks[k]), unit)
+        {!product.categories.empty() ? std::string(product.categories[k].name)
+         : has_no_start              ? fmt::format("under {} {}", readable(breaks[k]), unit)
          : k < breaks.size() ? fmt::format("{} to {} {}", readable(from), readable(breaks[k]), unit)
                              : fmt::format("{} {} and over", readable(from), unit),
          product.colours[k].value_or(Colour{255, 255, 255}), !product.colours[k]});
@@ -35,7 +35,7 @@ std::string unit_of(const Product& product, const Stencil& stencil, const Dem& d
 
 std::optional<North> north_of(const std::vector<const Product*>& products, const Stencil& stencil,
                               const Dem& dem) {
-  if (std::ranges::any_of(products, &Product::is_direction)) return dem.north;
+  if (std::ranges::any_of(products, &Product::is_of_aspect)) return dem.north;
   if (std::ranges::none_of(products, &Product::has_azimuths)) return std::nullopt;
   if (!stencil.horizon.time.empty() && products.front()->follows_sun() && products.size() == 1)
     return North::true_north;
@@ -46,10 +46,11 @@ Options options_used(const ProductRequest& product, Options options, const Dem& 
   options.output = product.options;
   if (product.cells.is_integer()) options.output.precision.reset();
   options.questions.classes = product.breaks;
+  if (product.wraps())
+    options.questions.classes.assign(compass_classes.begin(), compass_classes.end());
   options.input.z_unit = dem.height_unit;
   if (CurvatureKind& kind = options.stencil.curvature;
-      options.questions.where.empty() &&
-      is_of_openness(kind) != (product.product->rays != Rays::none))
+      options.questions.where.empty() && is_of_openness(kind) != product.product->has_rays())
     kind = is_of_openness(kind) ? CurvatureKind::total : CurvatureKind::positive;
   std::vector<const Product*> made{product.product};
   for (const Where& one : conditions_in(options.questions)) made.push_back(one.product);
@@ -59,6 +60,23 @@ Options options_used(const ProductRequest& product, Options options, const Dem& 
           ? dem.distance
           : Distance::automatic;
   return options;
+}
+
+Description describe_stack(const std::vector<ProductRequest>& bands, Options options,
+                           const Dem& dem, const Georeference& place) {
+  const auto describe_band = [&](const ProductRequest& one) {
+    options.stencil = *one.parameters;
+    Description band = describe(one, options, dem, place);
+    band.band_name = one.band_name;
+    for (Index number = 1; const ProductCategory& category : one.product->categories)
+      band.metadata[fmt::format("CLASS_{}", number++)] = category.name;
+    return band;
+  };
+  Description stack{.place = place,
+                    .metadata = {{version_key, std::string(version())}, {product_key, "stack"}},
+                    .late_metadata_bytes = statistics_bytes};
+  std::ranges::transform(bands, std::back_inserter(stack.bands), describe_band);
+  return stack;
 }
 
 Description describe(const ProductRequest& product, const Options& options, const Dem& dem,

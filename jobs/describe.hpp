@@ -24,4 +24,7 @@ Options options_used(const ProductRequest& product, Options options, const Dem& 
 Description describe(const ProductRequest& product, const Options& options, const Dem& dem,
                      const Georeference& place);
 
+Description describe_stack(const std::vector<ProductRequest>& bands, Options options,
+                           const Dem& dem, const Georeference& place);
+
 }  // namespace clino

@@ -75,7 +75,9 @@ Report run_any(const Input& input, const Request& request, const DevicePolicy& d
   if (!request.main().path.empty()) {
     if (std::optional<Dem> dem = open_sole_grid(sets, request, warnings))
       return run_in_one_pass(input, [&] { return std::move(*dem); }, request, devices, warnings);
-    refuse_several_grids(sets, "name a folder as the output, ending with a slash");
+    refuse_several_grids(sets, request.is_stack()
+                                   ? "make a stack of each grid"
+                                   : "name a folder as the output, ending with a slash");
   }
   if (!sets.front().unopened.empty()) throw InputError(sets.front().unopened.front());
   return run_tile_by_tile(std::move(sets), request, devices, warnings);
@@ -83,16 +85,22 @@ Report run_any(const Input& input, const Request& request, const DevicePolicy& d
 
 }  // namespace
 
-Report run_file_job(const Input& input, const Request& request, const DevicePolicy& devices) {
-  return JobSession(request.options).report_of([&] {
+Report run_on_input(const Input& input, const Options& options,
+                    const std::function<Report(const Input&)>& job) {
+  return JobSession(options).report_of([&] {
     return timed(name_of(input), [&] {
-      const OpenedInput opened(input, request.options.progress);
+      const OpenedInput opened(input, options.progress);
       Report report;
-      opened.run([&] { report = run_any(opened.get(), request, devices); });
+      opened.run([&] { report = job(opened.get()); });
       opened.rename_in(report);
       return report;
     });
   });
+}
+
+Report run_file_job(const Input& input, const Request& request, const DevicePolicy& devices) {
+  return run_on_input(input, request.options,
+                      [&](const Input& opened) { return run_any(opened, request, devices); });
 }
 
 }  // namespace clino

@@ -21,7 +21,8 @@ class Job {
   Job(const OpenTerrain& terrain, OpenedZones zones, Warnings& warnings,
       std::vector<InputFile> more_inputs = {});
 
-  // Stages the report file and the preview, so that an unwritable one is refused before computing.
+  // Stages the report, the polygons and the preview, so that an unwritable one is refused before
+  // computing.
   void stage_summaries();
   void use(std::shared_ptr<Backend> backend) { backend_ = std::move(backend); }
 
@@ -52,6 +53,12 @@ class Job {
   // These return null unless the options ask for a check or a preview, respectively.
   [[nodiscard]] Checker* checker() { return terrain_.options().check ? &checker_ : nullptr; }
   [[nodiscard]] Preview* preview() { return summaries_ ? summaries_->preview() : nullptr; }
+  [[nodiscard]] SummaryFiles* summaries() { return summaries_ ? &*summaries_ : nullptr; }
+
+  // Whether a summary is made from the cells themselves, so that totals cannot stand in for them.
+  [[nodiscard]] bool needs_every_cell() {
+    return summaries_ && (summaries_->preview() != nullptr || summaries_->class_runs() != nullptr);
+  }
 
  private:
   const OpenTerrain& terrain_;

@@ -69,6 +69,45 @@ Json json_of(const ZoneReport& zone) {
   return json;
 }
 
+Json json_of(const LineReport& line) {
+  Json json{{"line", line.is_number ? Json::parse(line.line) : Json(line.line)},
+            {"length_m", line.length_m},
+            {"measured_m", line.measured_m},
+            {"void_m", line.void_m},
+            {"off_dem_m", line.off_dem_m},
+            {"climb_m", line.climb_m},
+            {"descent_m", line.descent_m},
+            {"mean_grade", line.mean_grade},
+            {"max_grade", line.max_grade},
+            {"max_sustained_grade", line.max_sustained_grade},
+            {"max_cross_slope", line.max_cross_slope},
+            {"classes", Json::array()},
+            {"gaps", Json::array()}};
+  for (const SlopeClass& one : line.classes) {
+    json["classes"].push_back({{"from", one.from},
+                               {"to", one.to},
+                               {"length_m", one.length_m.value_or(0)},
+                               {"percent", one.percent}});
+  }
+  for (const LineGap& gap : line.gaps)
+    json["gaps"].push_back({{"from_m", gap.from_m},
+                            {"to_m", gap.to_m},
+                            {"reason", gap.is_off_dem ? "off_dem" : "void"}});
+  return json;
+}
+
+// There may be a hundred thousand rows, so each is serialised separately onto one line, and no JSON
+// tree holds them all. `text` is an indented object.
+template <class Row>
+void append_rows(std::string& text, std::string_view key, const std::vector<Row>& rows) {
+  if (rows.empty()) return;
+  text.resize(text.size() - 2);
+  text.append(",\n  \"").append(key).append("\": [");
+  for (const Row& row : rows)
+    text.append(&row == rows.data() ? "\n    " : ",\n    ").append(dumped(json_of(row), -1));
+  text += "\n  ]\n}";
+}
+
 void add_distribution(Json& json, const Distribution& distribution) {
   json["histogram"] = {{"bin_width", distribution.bin_width},
                        {"counts", distribution.counts},
@@ -148,17 +187,21 @@ std::string to_json(const Report& report) {
   }
   if (report.area_m2) json["area_m2"] = *report.area_m2;
   if (!report.measures.empty()) json["measures"] = json_of(report.measures, false);
-  std::string text = dumped(json, 2);
-  if (report.zones.empty()) return text;
-
-  // There may be a hundred thousand zones, so each is serialised separately onto one line, and no
-  // JSON tree holds them all.
-  text.resize(text.size() - 2);
-  const char* lead = ",\n  \"zones\": [\n    ";
-  for (const ZoneReport& zone : report.zones) {
-    text.append(std::exchange(lead, ",\n    ")).append(dumped(json_of(zone), -1));
+  if (const auto& polygons = report.polygons) {
+    json["polygons"] = {{"written", polygons->written},
+                        {"area_m2", polygons->area_m2},
+                        {"dropped", polygons->dropped},
+                        {"dropped_area_m2", polygons->dropped_area_m2}};
   }
-  return text += "\n  ]\n}";
+  for (const auto& [name, unit] : report.bands)
+    json["bands"].push_back({{"name", name}, {"units", unit}});
+  if (!report.lines.empty())
+    json.update({{"step_m", report.step_m}, {"sustained_m", report.sustained_m}});
+  if (!report.lines.empty() || !report.bands.empty()) json.erase("statistics");
+  std::string text = dumped(json, 2);
+  append_rows(text, "zones", report.zones);
+  append_rows(text, "lines", report.lines);
+  return text;
 }
 
 }  // namespace clino

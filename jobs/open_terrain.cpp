@@ -35,10 +35,16 @@ std::vector<Output> OpenTerrain::outputs(const std::vector<ProductRequest>& prod
                                          const Georeference& place) const {
   std::vector<Output> all;
   for (const ProductRequest& one : products) {
-    all.push_back({.product = one.product, .totals = empty_totals(one, request_, dem())});
-    if (!one.path.empty())
+    all.push_back({.product = one.product,
+                   .totals = empty_totals(one, request_, dem()),
+                   .parameters = one.parameters.get(),
+                   .band = request_.is_stack() ? static_cast<int>(all.size()) : 0});
+    if (!one.path.empty()) {
       all.back().file = {one.path, one.options.overwrite, one.format,
-                         describe(one, options(), dem(), place)};
+                         request_.is_stack() ? describe_stack(products, options(), dem(), place)
+                                             : describe(one, options(), dem(), place)};
+    }
+    if (request_.is_stack()) all.front().file.value().band_cells.push_back(one.cells);
   }
   return all;
 }

@@ -19,6 +19,7 @@ struct Output {
   Sink* array = nullptr;
   std::unique_ptr<Totals> totals;       // if the totals have breaks, the results are classes
   const Stencil* parameters = nullptr;  // set only if they differ from the request's stencil
+  int band = 0;  // if not 0, it is that band of the file of the pass's first output
 };
 
 // A rectangle of a terrain, and the resources that one pass over it may use.

@@ -28,9 +28,11 @@ std::vector<Target> planes_of(Job& job, const Questions& questions,
   targets.reserve(outputs.size());
   for (const Output& one : outputs)
     targets.push_back({.product = one.product, .parameters = one.parameters});
-  std::vector<const Product*> helpers;
-  if (job.preview() != nullptr) helpers.push_back(&product_named("hillshade"));
-  for (const Product* helper : with_required_products(helpers, questions)) {
+  if (job.preview() != nullptr && job.preview()->shade() != nullptr)
+    targets.push_back({.product = &product_named("hillshade"),
+                       .parameters = &job.summaries()->stencil_of_backdrop(),
+                       .is_conditional = false});
+  for (const Product* helper : with_required_products({}, questions)) {
     if (target_of(targets, helper) == targets.end()) targets.push_back({helper});
   }
   return targets;
@@ -81,7 +83,7 @@ PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector
                       .planes = 0,
                       .other_bytes = job.preview() != nullptr ? job.preview()->bytes() : 0,
                       .writes_in_order = false,
-                      .host_needs_cells = job.preview() != nullptr || options.check ||
+                      .host_needs_cells = job.needs_every_cell() || options.check ||
                                           options.execution.memory.has_value() ||
                                           job.zones().zones != nullptr,
                       .usable_memory = usable_memory()};
@@ -91,11 +93,14 @@ PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector
     ++request.planes;
     request.sink_copies += footprint.scratch_planes;
     request.reach = longer(request.reach, footprint.reach);
+    request.padded_copies = std::max<Index>(request.padded_copies, footprint.padded_planes);
+    request.samples += footprint.samples;
   }
   for (const Output& one : outputs) {
     request.host_needs_cells |= one.array != nullptr;
-    if (!one.file) continue;
-    const WriterNeeds needs = needs_of(one.file->format);
+    const std::optional<RasterSpec>& file = one.band > 0 ? outputs.front().file : one.file;
+    if (!file) continue;
+    const WriterNeeds needs = needs_of(file->format);
     if (needs.block) request.output_block = needs.block;
     request.sink_copies += needs.copies;
     request.writes_in_order |= needs.in_order;
@@ -127,12 +132,16 @@ Pass::Pass(Job& job, const OpenTerrain& terrain, Region region, std::vector<Outp
                 .memory = region_.buffers} {
   assert_that(plan_.source.size == region_.cells.size(), "a region's source has the region's size");
   pipeline_.mask = mask_for(terrain, region_, pipeline_.targets);
-  if (std::ranges::any_of(pipeline_.targets, &Product::is_direction, &Target::product))
+  if (std::ranges::any_of(pipeline_.targets, &Product::is_of_aspect, &Target::product))
     pipeline_.true_north = terrain.dem().true_north_source.get();
   pipeline_.sun = terrain.sun();
   connect_outputs();
-  if (Preview* preview = job.preview())
-    connect_preview(*preview, relative_to_area(terrain.dem(), region_.cells));
+  const Rect cells = relative_to_area(terrain.dem(), region_.cells);
+  if (Preview* preview = job.preview()) connect_preview(*preview, cells);
+  if (ClassRuns* runs = job.summaries() != nullptr ? job.summaries()->class_runs() : nullptr) {
+    std::vector<Sink*>& sinks = pipeline_.targets.front().sinks;
+    sinks.insert(sinks.begin(), owned(runs->sink(cells.x, cells.y, totals()->rules())));
+  }
 }
 
 void Pass::connect_outputs() {
@@ -148,16 +157,17 @@ void Pass::connect_outputs() {
     writers_.push_back(
         output.file ? std::make_unique<RasterWriter>(*output.file, plan_, commit(), job_.warnings())
                     : nullptr);
-    if (output.file) {
-      sink = &writers_.back()->sink();
-      target.encoding = writers_.back()->encoding();
+    const std::size_t owner = output.band > 0 ? 0 : k;
+    if (RasterWriter* writer = writers_[owner].get()) {
+      sink = &writer->sink(output.band);
+      target.encoding = writer->encoding(output.band);
     }
     if (sink == nullptr) continue;
     if (output.totals && output.totals->rules().levels > 1) {
       sink = owned(std::make_unique<ClassSink>(output.totals->rules(), *sink));
       if (target.encoding) target.encoding->classes = &output.totals->rules();
-    } else if (output.file) {
-      target.nodata = output.file->format.cells.nodata;
+    } else if (const auto& file = outputs_[owner].file) {
+      target.nodata = file->format.cells.nodata;
     }
     target.sinks.push_back(sink);
   }
@@ -175,9 +185,9 @@ void Pass::connect_outputs() {
 // `cells` is the pass's rectangle, relative to the preview's corner.
 void Pass::connect_preview(Preview& preview, const Rect& cells) {
   for (Target& target : pipeline_.targets) {
-    Samples* samples = &target == &pipeline_.targets.front()            ? &preview.values()
-                       : target.product->value_kind == ValueKind::shade ? preview.shade()
-                                                                        : nullptr;
+    Samples* samples = &target == &pipeline_.targets.front() ? &preview.values()
+                       : !target.is_conditional              ? preview.shade()
+                                                             : nullptr;
     if (samples != nullptr)
       target.sinks.insert(target.sinks.begin(),
                           owned(samples->sink(cells.x, cells.y, target.nodata)));
@@ -193,11 +203,13 @@ void Pass::finish(const Progress& keep_going, const std::vector<Metadata>& recor
                   bool with_statistics) {
   for (std::size_t k = 0; k < outputs_.size(); ++k) {
     if (!writers_[k]) continue;
-    Metadata items = records.empty() ? Metadata() : records[k];
-    if (const Totals* totals = pipeline_.targets[k].totals; totals != nullptr && with_statistics) {
-      items.merge(
-          statistics_items(stored_statistics(*totals, outputs_[k].file.value().format.cells),
-                           plan_.source.size.cells()));
+    const RasterSpec& file = outputs_[k].file.value();
+    std::vector<Metadata> items(file.description.band_count(),
+                                records.empty() ? Metadata() : records[k]);
+    for (std::size_t band = 0; band < items.size() && with_statistics; ++band) {
+      if (const Totals* totals = pipeline_.targets[k + band].totals)
+        items[band].merge(statistics_items(stored_statistics(*totals, file.format.cells),
+                                           plan_.source.size.cells()));
     }
     writers_[k]->finish(items, keep_going, plan_.encodes_on_gpu ? &pipeline_.backend : nullptr);
   }

@@ -92,7 +92,13 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
                 .north = north_of(request.planes(), request.options.stencil, dem),
                 .height_unit_is_assumed = dem.height_unit_is_assumed};
   if (found.checker != nullptr) report.check = found.checker->result();
-  if (found.totals == nullptr) return report;
+  if (request.is_stack()) {
+    report.product = "stack";
+    report.unit = "1";
+    for (const ProductRequest& one : request.products)
+      report.bands.push_back({one.band_name, unit_of(*one.product, *one.parameters, dem)});
+  }
+  if (found.totals == nullptr || request.is_stack()) return report;
 
   report.statistics = found.totals->statistics();
   report.classes = found.totals->classes();
@@ -117,15 +123,25 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
     add_zones(report, request.options.questions, found, of_measures, warnings);
   if (found.zones != nullptr && request.options.questions.zones_only)
     clear_whole_dem_figures(report);
-  name_classes(report, product);
+  name_classes(report, request.main());
 
   return report;
 }
 
-void name_classes(Report& report, const Product& product) {
+std::vector<SlopeClass> empty_classes(const ProductRequest& product) {
+  const std::vector<double>& breaks = product.breaks;
+  std::vector<SlopeClass> classes;
+  for (std::size_t k = 0; k < product.colours.size(); ++k)
+    classes.push_back(
+        {.from = k > 0 ? breaks[k - 1] : 0, .to = k < breaks.size() ? breaks[k] : INFINITY});
+  return classes;
+}
+
+void name_classes(Report& report, const ProductRequest& product) {
   for (std::size_t k = 0; k < product.categories.size(); ++k) {
     const auto name = [&](SlopeClass& one) {
       one.name = product.categories[k].name;
+      if (product.wraps()) return;
       one.from = static_cast<double>(k + 1);
       one.to = one.from + 1;
     };

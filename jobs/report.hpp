@@ -29,6 +29,9 @@ Report timed(const std::string& input, const std::function<Report()>& job);
 void explain_system_errors(const std::string& input, const std::function<void()>& action);
 
 // Gives the report's classes, and its zones', the names of the product's categories, if it has any.
-void name_classes(Report& report, const Product& product);
+void name_classes(Report& report, const ProductRequest& product);
+
+// Returns the ranges of the product's classes, with nothing counted in them.
+std::vector<SlopeClass> empty_classes(const ProductRequest& product);
 
 }  // namespace clino

@@ -6,14 +6,14 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
-#include "core/totals/words.hpp"
-#include "jobs/device_policy.hpp"
 #include "jobs/options/option.hpp"
 
 #include "io/output/description.hpp"
 #include "io/publish/location.hpp"
 #include "io/session.hpp"
 #include "io/zarr_store.hpp"
+#include "jobs/options/bands.hpp"
+#include "jobs/options/classes.hpp"
 #include "jobs/options/horizon.hpp"
 #include "jobs/options/over.hpp"
 #include "jobs/options/stored_cells.hpp"
@@ -23,61 +23,15 @@
 namespace clino {
 namespace {
 
-void require(bool condition, const std::string& otherwise, std::string_view option = {}) {
-  if (!condition) throw UsageError(otherwise, option);
-}
-
-// Validates the class breaks. Unless values can be negative, the first class always starts at 0, so
-// a leading break of 0 is dropped.
-std::vector<double> checked_breaks(std::vector<double> breaks, const Product& product) {
-  if (!product.categories.empty()) {
-    require(breaks.empty(),
-            fmt::format("{} has classes of its own, so it cannot go with --classes.", product.name),
-            "classes");
-    for (Index number = 2; number <= std::ssize(product.categories); ++number)
-      breaks.push_back(static_cast<double>(number));
-    return breaks;
-  }
-  const bool is_signed = product.value_kind == ValueKind::deviation;
-  if (!is_signed && breaks.size() > 1 && breaks.front() == 0) breaks.erase(breaks.begin());
-  require(
-      std::ranges::all_of(
-          breaks, [&](double value) { return std::isfinite(value) && (is_signed || value > 0); }) &&
-          std::ranges::adjacent_find(breaks, std::greater_equal()) == breaks.end(),
-      fmt::format("--classes needs numbers{}, each larger than the one before.",
-                  is_signed ? "" : " above 0"),
-      "classes");
-  require(breaks.size() <= max_breaks,
-          fmt::format("--classes takes {} breaks at most.", max_breaks), "classes");
-  return breaks;
-}
-
-std::vector<std::optional<Colour>> colours_for(const Product& product,
-                                               const std::vector<double>& breaks,
-                                               std::vector<std::string> names) {
-  if (names.empty()) {
-    for (const ProductCategory& category : product.categories) names.emplace_back(category.colour);
-  }
-  const std::size_t classes = breaks.empty() ? 0 : breaks.size() + 1;
-  require(names.empty() || classes > 0, "--colors needs --classes.", "colors");
-  require(names.empty() || names.size() == classes,
-          fmt::format("--colors needs one for each class, which is {}: one more than the breaks.",
-                      classes),
-          "colors");
-  std::vector<std::optional<Colour>> colours(classes);
-  for (std::size_t k = 0; k < classes; ++k)
-    colours[k] = names.empty() ? class_colour(k, classes) : colour_named(names[k]);
-  return colours;
-}
-
 // Chooses each output's format. The single list of creation options is adapted for each file, since
 // a job may write both integer and float files, and in several formats.
 void choose_formats(std::vector<ProductRequest>& all, const OutputOptions& given) {
   const bool any_floats =
       std::ranges::any_of(all, [](const ProductRequest& one) { return !one.cells.is_integer(); });
-  require(any_floats || !given.precision,
-          fmt::format("--precision has no effect on a {} result.", type_name(all.front().cells)),
-          "precision");
+  require_usage(
+      any_floats || !given.precision,
+      fmt::format("--precision has no effect on a {} result.", type_name(all.front().cells)),
+      "precision");
   const auto as_named = [](const std::string& path) { return is_folder(path) ? path + "/" : path; };
   for (ProductRequest& one : all) {
     one.options = given;
@@ -102,11 +56,12 @@ void choose_formats(std::vector<ProductRequest>& all, const OutputOptions& given
 }
 
 void require_distinct(const std::vector<ProductRequest>& all, const Options& options) {
-  std::vector<std::string> paths{options.output.preview, options.questions.report};
+  std::vector<std::string> paths{options.output.preview, options.questions.report,
+                                 options.questions.polygons, options.grade.segments};
   std::set<const Product*> products;
   for (const ProductRequest& one : all) {
-    require(
-        products.insert(one.product).second,
+    require_usage(
+        products.insert(one.product).second || one.parameters,
         fmt::format("--also {} asks for a product that this job has already.", one.product->name),
         "also");
     paths.push_back(one.path);
@@ -119,8 +74,8 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
     std::error_code error;
     const auto place =
         std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error) / "";
-    require(path.empty() || error || places.insert(place).second,
-            fmt::format("{} is named for two outputs.", path));
+    require_usage(path.empty() || error || places.insert(place).second,
+                  fmt::format("{} is named for two outputs.", path));
   }
 }
 
@@ -128,28 +83,26 @@ std::string as_output(const std::string& path) {
   return path == "-" ? std::string(standard_output) : path;
 }
 
-ProductRequest product_request(const Product& product, const std::vector<double>& classes,
-                               const std::vector<std::string>& colours) {
-  ProductRequest request{&product, checked_breaks(classes, product)};
-  request.colours = colours_for(product, request.breaks, colours);
-  return request;
-}
-
 Request checked_request(const Product& product, const Options& options, Scope scope) {
   validate(options, scope);
   for (const Product* one : with_required_products({&product}, options.questions))
     require_over_is_possible(*one, options.stencil);
   const std::string& preview = options.output.preview;
-  require(preview.empty() || lowercase(preview).ends_with(".png"),
-          "--preview must name a .png file.", "preview");
-  require(options.questions.percentiles.size() <= 1000, "--percentiles takes 1000 at most.",
-          "percentiles");
+  require_usage(preview.empty() || lowercase(preview).ends_with(".png"),
+                "--preview must name a .png file.", "preview");
+  require_usage(options.questions.percentiles.size() <= 1000, "--percentiles takes 1000 at most.",
+                "percentiles");
   ProductRequest main = product_request(product, options.questions.classes, options.output.colors);
   main.cells = main_cell_format(product, !main.breaks.empty(), options.output);
+  require_usage(options.questions.polygons.empty() || !main.breaks.empty(),
+                "--polygons needs --classes.", "polygons");
   Request request{options, {main}};
+  request.options.questions.zones_only &= options.questions.polygons.empty();
   request.shapes = {hold_if_geojson(request.options.questions.zones, "zones"),
-                    hold_if_geojson(request.options.input.clip, "clip")};
+                    hold_if_geojson(request.options.input.clip, "clip"),
+                    hold_if_geojson(request.options.grade.lines, "lines")};
   request.options.questions.report = as_output(options.questions.report);
+  request.options.grade.segments = as_output(options.grade.segments);
   return request;
 }
 
@@ -159,8 +112,8 @@ Request completed(Request request) {
   const Options& options = request.options;
   validate_horizon(options, products);
   if (std::ranges::any_of(products, &Product::has_rays)) {
-    require(
-        !options.stencil.over || !options.output.preview.empty() ||
+    require_usage(
+        !options.stencil.over ||
             std::ranges::any_of(products, [](const Product* one) { return one->takes("over"); }),
         fmt::format("{} takes --radius, not --over.", products.front()->name), "over");
   }
@@ -174,7 +127,7 @@ Request raster_request(const Product& product, const std::string& output, const 
   if (output.empty()) throw OutputError("The output has no name.");
   request.products.front().path = as_output(output);
   for (const Also& also : options.output.also) {
-    require(!also.path.empty(), "--also needs PRODUCT=FILE.", "also");
+    require_usage(!also.path.empty(), "--also needs PRODUCT=FILE.", "also");
     const Product& other = product_named(also.product);
     require_over_is_possible(other, options.stencil);
     ProductRequest& added = request.products.emplace_back(product_request(other, {}, {}));
@@ -184,6 +137,57 @@ Request raster_request(const Product& product, const std::string& output, const 
   require_distinct(request.products, request.options);
   choose_formats(request.products, options.output);
   return completed(std::move(request));
+}
+
+Request stack_request(const std::string& output, const Options& options) {
+  Request request = checked_request(product_named("slope"), options, Scope::stack);
+  require_usage(!options.output.bands.empty(),
+                "stack needs --bands, such as elevation,slope,slope@30m.", "bands");
+  if (output.empty()) throw OutputError("The output has no name.");
+  require_usage(!is_folder(output),
+                fmt::format("A stack is one file, but {} is a folder.", output));
+  const std::string driver = driver_for(output, options.output);
+  require_usage(
+      is_one_of(lowercase(driver), {"gtiff", "cog", "netcdf", "zarr"}),
+      fmt::format("A stack is a GeoTIFF, a COG, a netCDF file or a Zarr store, but {} would be {}.",
+                  output, driver),
+      "format");
+  request.products.clear();
+  for (const auto& [name, product, parameters] : bands_in(options)) {
+    const Format format = choose_format(output, driver, options.output.creation_options,
+                                        band_cell_format(*product, options.output));
+    request.products.push_back({.product = product,
+                                .cells = format.cells,
+                                .options = options.output,
+                                .format = format,
+                                .band_name = name,
+                                .parameters = parameters});
+  }
+  ProductRequest& first = request.products.front();
+  first.path = as_output(output);
+  // Bands that are interleaved by cell are left to GDAL, which resamples every band alike.
+  const auto interleave = first.format.options.find("INTERLEAVE");
+  if (interleave != first.format.options.end() && uppercase(interleave->second) != "BAND")
+    first.format.own.reset();
+  const auto cannot_be_averaged = [](const ProductRequest& one) {
+    return one.cells.reduction != Reduction::average;
+  };
+  if (first.format.options.contains("OVERVIEW_RESAMPLING") &&
+      std::ranges::any_of(request.products, cannot_be_averaged))
+    first.format.options["OVERVIEW_RESAMPLING"] = "NEAREST";
+  require_distinct(request.products, request.options);
+  validate_horizon(options, with_required_products({}, options.questions));
+  return request;
+}
+
+Request grade_request(const Options& options) {
+  Request request = checked_request(product_named("slope"), options, Scope::grade);
+  require_usage(!options.grade.lines.empty(),
+                "grade needs --lines, such as trails.gpkg or a GPX file.", "lines");
+  require_usage(options.execution.device != Device::cuda,
+                "grade reads too few cells for a GPU to help; leave out --device.", "device");
+  require_distinct(request.products, request.options);
+  return request;
 }
 
 Request stats_request(const Options& options) {
@@ -196,12 +200,12 @@ Request stats_request(const Options& options) {
 Request array_request(const std::vector<std::string>& products, const Options& options,
                       bool may_be_elevation) {
   const auto named = may_be_elevation ? measure_named : product_named;
-  require(!products.empty(), "Name a product.");
+  require_usage(!products.empty(), "Name a product.");
   Request request = checked_request(named(products.front()), options, Scope::files);
   request.products.front().cells.rounding_step = 0;  // a hillshade is rounded to Byte only in files
   for (std::size_t k = 1; k < products.size(); ++k) {
-    require(std::ranges::count(products, products[k]) == 1,
-            fmt::format("{} is asked for twice.", products[k]));
+    require_usage(std::ranges::count(products, products[k]) == 1,
+                  fmt::format("{} is asked for twice.", products[k]));
     require_over_is_possible(
         *request.products.emplace_back(ProductRequest{&named(products[k])}).product,
         options.stencil);
@@ -229,16 +233,39 @@ bool Request::has_questions() const {
 }
 
 Request Request::resolved(const Dem& dem, Warnings& warnings) const {
+  const auto in_cells = [&](const Stencil& stencil, const std::vector<const Product*>& users) {
+    return with_radius_in_cells(with_over_in_cells(stencil, dem, warnings), users, dem, warnings);
+  };
   Request request = *this;
-  request.options.stencil = with_radius_in_cells(with_over_in_cells(options.stencil, dem, warnings),
-                                                 planes(), dem, warnings);
+  request.options.stencil = in_cells(
+      options.stencil, is_stack() ? with_required_products({}, options.questions) : planes());
+  std::map<const Stencil*, std::vector<const Product*>> users;
+  for (const ProductRequest& one : products) {
+    if (one.parameters) users[one.parameters.get()].push_back(one.product);
+  }
+  for (const auto& [asked, its_users] : users) {
+    const auto own = std::make_shared<const Stencil>(in_cells(*asked, its_users));
+    for (ProductRequest& one : request.products) {
+      if (one.parameters.get() == asked) one.parameters = own;
+    }
+  }
   return request;
+}
+
+std::vector<Footprint> Request::footprints() const {
+  std::vector<Footprint> all;
+  for (const Product* product :
+       is_stack() ? with_required_products({}, options.questions) : planes())
+    all.push_back(product->footprint(options.stencil));
+  for (const ProductRequest& one : products) {
+    if (one.parameters) all.push_back(one.product->footprint(*one.parameters));
+  }
+  return all;
 }
 
 Reach Request::reach() const {
   Reach longest{0, 0};
-  for (const Product* product : planes())
-    longest = longer(longest, product->footprint(options.stencil).reach);
+  for (const Footprint& footprint : footprints()) longest = longer(longest, footprint.reach);
   return longest;
 }
 
@@ -250,23 +277,26 @@ Workload Request::workload(Index cells, const SourceLayout& source, Index files)
 
                .planes = static_cast<int>(planes().size()),
                .has_zones = !asked.zones.empty()};
-  for (const Product* product : planes()) {
-    const Footprint footprint = product->footprint(options.stencil);
+  for (const Footprint& footprint : footprints()) {
     job.fits_windows |= footprint.family == Family::fitted_window;
     job.samples += footprint.samples;
   }
   if (!asked.percentiles.empty())
     job.histograms = (1 + static_cast<int>(asked.measure.size())) * (job.has_zones ? 2 : 1);
   for (const ProductRequest& one : products) {
-    if (!one.path.empty()) job.outputs.push_back(one.format);
+    if (!one.path.empty() || is_stack()) job.outputs.push_back(one.format);
   }
   return job;
 }
 
 OpenOptions Request::open_options(Warnings& warnings) const {
-  const bool measures_ground = !options.output.preview.empty() ||
-                               is_over_a_distance(options.stencil) || has_questions() ||
-                               needs_distances(planes());
+  const bool measures_ground =
+      !options.output.preview.empty() || is_over_a_distance(options.stencil) ||
+      std::ranges::any_of(products,
+                          [](const ProductRequest& one) {
+                            return one.parameters && is_over_a_distance(*one.parameters);
+                          }) ||
+      has_questions() || needs_distances(planes());
   return {.options = options.input,
           .north = options.stencil.north,
           .needs_distances = measures_ground,
@@ -274,7 +304,7 @@ OpenOptions Request::open_options(Warnings& warnings) const {
           .keep_going = options.progress,
           .threads = threads_of(options.execution),
           .reach = [this, &warnings](const Dem& dem) { return resolved(dem, warnings).reach(); },
-          .with_directions = std::ranges::any_of(planes(), &Product::is_direction)};
+          .with_directions = std::ranges::any_of(planes(), &Product::is_of_aspect)};
 }
 
 }  // namespace clino

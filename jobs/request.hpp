@@ -25,7 +25,15 @@ struct ProductRequest {
   OutputOptions options;  // the output options, adapted to this file
   Format format;
 
-  std::vector<std::optional<Colour>> colours;  // one per class; nullopt means transparent
+  std::vector<std::optional<Colour>> colours;   // one per class; nullopt means transparent
+  std::span<const ProductCategory> categories;  // set if the classes have names
+
+  // For a band of a stack: its name, and its stencil in place of the request's.
+  std::string band_name;
+  std::shared_ptr<const Stencil> parameters;
+
+  // Whether the classes go round the compass, so that the one after the last break is the first.
+  [[nodiscard]] bool wraps() const { return !breaks.empty() && breaks.size() == categories.size(); }
 };
 
 // A job's options after validation, and the products that it makes.
@@ -38,6 +46,7 @@ struct Request {
   std::vector<std::shared_ptr<MemoryFile>> shapes;
 
   [[nodiscard]] const ProductRequest& main() const { return products.front(); }
+  [[nodiscard]] bool is_stack() const { return main().parameters != nullptr; }
   // Returns every product that the job computes, including those only for --where and --measure.
   [[nodiscard]] std::vector<const Product*> planes() const;
   [[nodiscard]] bool has_questions() const;
@@ -47,6 +56,7 @@ struct Request {
   // Returns a copy with any --over and --radius converted to the DEM's cells. reach(), workload()
   // and every pass need a resolved request.
   [[nodiscard]] Request resolved(const Dem& dem, Warnings& warnings) const;
+  [[nodiscard]] std::vector<Footprint> footprints() const;
   [[nodiscard]] Reach reach() const;
   [[nodiscard]] Workload workload(Index cells, const SourceLayout& source, Index files) const;
 };
@@ -54,7 +64,9 @@ struct Request {
 // Build the request for each kind of job. They throw UsageError for any mistake that can be found
 // before a file is opened.
 Request raster_request(const Product& product, const std::string& output, const Options& options);
+Request stack_request(const std::string& output, const Options& options);
 Request stats_request(const Options& options);
+Request grade_request(const Options& options);
 Request array_request(const std::vector<std::string>& products, const Options& options,
                       bool may_be_elevation = false);
 

@@ -65,10 +65,11 @@ void add_measures(Totals& totals, const Request& request, const Dem& dem) {
 
 std::unique_ptr<Totals> empty_totals(const ProductRequest& product, const Request& request,
                                      const Dem& dem) {
-  const bool is_main = product.product == request.main().product;
+  const bool is_main = product.product == request.main().product && !request.is_stack();
   TallyRules rules = rules_for(*product.product, request, request.with_distribution);
   rules.is_direction &= is_main;  // only the main product's mean direction is reported
 
+  rules.wraps = product.wraps();
   const double cell_area = is_main ? count_by_area(rules, dem) : 0;
   auto totals = std::make_unique<Totals>(rules, product.breaks, cell_area);
   if (!is_main) return totals;

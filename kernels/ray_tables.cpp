@@ -21,7 +21,7 @@ RayTable::RayTable(const Task& task, Index near_stride, Index stride) {
     while (next != ray.samples.end()) {
       const CellRay::Offset first = *next;
       const int first_sample = count(samples);
-      for (; next != ray.samples.end() && is_within(2 * summit_reach, first, *next); ++next)
+      for (; next != ray.samples.end() && is_within(stage_steps, first, *next); ++next)
         add_sample(*next, stride);
       const CellRay::Offset last = *std::prev(next);
       const Index summit = (first.row + last.row) / 2 * stride + (first.column + last.column) / 2;

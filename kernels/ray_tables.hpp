@@ -6,7 +6,8 @@
 // test of bounds. Voids and cells beyond the raster are NaN, and a larger height is always higher
 // ground. Beside them lie their summits: for each cell, the highest ground within `summit_reach`
 // columns and rows of it. A ray is cut into stages that each fit under one summit, and a stage is
-// skipped if its summit is too low to change the result.
+// skipped if its summit is too low to change the result. Rays towards the sun are long, so they
+// also have peaks: the same over a wider square, for a leg of several stages.
 
 #include <vector>
 
@@ -16,6 +17,14 @@
 namespace clino {
 
 inline constexpr int summit_reach = 4;
+inline constexpr int stage_steps = 2 * summit_reach;
+
+// A peak is the highest of the summits up to this many stages away from its cell, each way.
+inline constexpr int peak_stages = 2;
+inline constexpr int leg_steps = (2 * peak_stages + 1) * stage_steps;
+
+// Which planes a search needs. Each includes those before it.
+enum class Relief { heights, summits, peaks };
 
 // Samples within this many columns and rows are near. They are never skipped, and a GPU keeps their
 // heights in shared memory.
@@ -74,7 +83,6 @@ struct RayTable {
 // A ray towards the sun. Each step moves one cell forward, and a fraction of a cell sideways.
 struct SunPath {
   static constexpr int fraction_bits = 40;
-  static constexpr int stage_steps = 2 * summit_reach;
 
   SunPath(const SunRay& ray, const Radius& radius, Index stride);
 
@@ -89,10 +97,10 @@ struct SunPath {
            0x1p-32F;
   }
 
-  // The offset of the summit over the stage that starts at that step. The stage's cells are at most
-  // stage_steps apart sideways, so the summit in their middle covers them all.
-  [[nodiscard]] CLINO_PORTABLE int summit_offset(int first) const {
-    const int last = std::min(first + stage_steps - 1, steps);
+  // The offset of the middle of `count` steps from `first`. Their cells are at most `count` apart
+  // sideways, so a summit there covers a stage, and a peak covers a leg.
+  [[nodiscard]] CLINO_PORTABLE int middle_offset(int first, int count) const {
+    const int last = std::min(first + count - 1, steps);
     const auto nearest = static_cast<int>(first * drift >> fraction_bits);
     const auto farthest = -static_cast<int>(-last * drift >> fraction_bits);
     return (first + last) / 2 * forward + (nearest + farthest) / 2 * sideways;

@@ -53,19 +53,23 @@ inline nb::bytes as_python(const std::string& bytes) {
   return nb::bytes(bytes.data(), bytes.size());
 }
 
-// The report as JSON, and the columns of its zone table. Each column is a name, a flag that is true
-// if the values are counts, and the values.
+// The report as JSON, and the columns of its table of zones or lines. Each column is a name, a flag
+// that is true if the values are counts, and the values.
 using Answer =
     std::pair<std::string, std::vector<std::tuple<std::string, bool, std::vector<double>>>>;
 
-inline Answer answer_of(const Report& report, AreaUnit unit) {
+inline Answer answer_of(const Report& report, const Table& table) {
   Answer answer{to_json(report), {}};
-  for (const Column& column : columns_of(report, unit)) {
-    std::vector<double> values(report.zones.size());
-    std::ranges::transform(report.zones, values.begin(), column.value);
+  for (const Column& column : table.columns) {
+    std::vector<double> values(table.rows);
+    for (Index row = 0; row < table.rows; ++row) values[row] = column.value(row);
     answer.second.emplace_back(column.name, column.is_count, std::move(values));
   }
   return answer;
+}
+
+inline Answer answer_of(const Report& report, AreaUnit unit) {
+  return answer_of(report, table_of_zones(report.zones, report, unit));
 }
 
 void define_arrays(nb::module_& module);

@@ -6,6 +6,7 @@
 #include "bindings/python/calls.hpp"
 #include "bindings/python/interpreter.hpp"
 #include "clino/clino.hpp"
+#include "io/grade/grade_tables.hpp"
 #include "jobs/options/option.hpp"
 #include "jobs/tiles/folder_job.hpp"
 #include "kernels/backends.hpp"
@@ -20,7 +21,8 @@ std::string on_files(const std::string& product, const std::vector<std::string>&
   Options options = options_of(settings);
   options.progress = relay(progress);
   const WithoutGil released;
-  return to_json(derive_file(product, inputs, output, options));
+  return to_json(product == "stack" ? stack_file(inputs, output, options)
+                                    : derive_file(product, inputs, output, options));
 }
 
 Answer stats_of_files(const std::vector<std::string>& inputs, const Settings& settings,
@@ -29,6 +31,15 @@ Answer stats_of_files(const std::vector<std::string>& inputs, const Settings& se
   options.progress = relay(progress);
   const WithoutGil released;
   return answer_of(stats(inputs, options), options.questions.area_unit);
+}
+
+Answer grade_of_lines(const std::vector<std::string>& inputs, const Settings& settings,
+                      const nb::handle& progress) {
+  Options options = options_of(settings);
+  options.progress = relay(progress);
+  const WithoutGil released;
+  const Report report = grade(inputs, options);
+  return answer_of(report, table_of_lines(report.lines, options.grade.length_unit));
 }
 
 template <class Kind>
@@ -67,7 +78,7 @@ void define_options(nb::module_& module) {
                for (const auto& [name, value] : settings) require_effect(name, products, options);
              });
   module.def("options", [] {
-    constexpr std::array scopes{"grid", "arrays", "files", "rasters"};
+    constexpr std::array scopes{"grid", "arrays", "files", "rasters", "stack", "grade"};
     nb::list all;
     for (const Option& option : option_table()) {
       const OptionDescription about = description_of(option);
@@ -172,6 +183,7 @@ NB_MODULE(_native, module) {
   define_terrain(module);
   module.def("on_files", on_files, arg, arg, arg, arg, or_none);
   module.def("stats_of_files", stats_of_files, arg, arg, or_none);
+  module.def("grade_of_lines", grade_of_lines, arg, arg, or_none);
   module.def("has_categories",
              [](const std::string& product) { return !product_named(product).categories.empty(); });
   module.def("version", [] { return std::string(version()); });

@@ -22,6 +22,8 @@ class Block {
   // Whether the block is known to be void, so that its cells did not have to be read.
   [[nodiscard]] bool is_void() const { return is_void_; }
 
+  [[nodiscard]] const HeightBuffer& cells() const { return cells_; }  // unset if it is void
+
   // Copies the block's overlap with `area` into `cells`, which is the buffer for all of `area`.
   void copy_to(const Rect& area, const HeightBuffer& cells) const;
 

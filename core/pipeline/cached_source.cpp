@@ -50,6 +50,12 @@ std::shared_ptr<const Block> CachedSource::chunk_at(const Rect& chunk) {
                     });
 }
 
+void CachedSource::expect(const std::vector<Rect>& chunks) {
+  if (!layout_.is_remote()) return;
+  const auto turn = turn_to_read();
+  source_.expect(chunks);
+}
+
 bool CachedSource::read(const Rect& area, const HeightBuffer& cells) {
   std::vector<Rect> missing;
   chunks_.for_each_in(area, [&](Index number) {
@@ -57,10 +63,7 @@ bool CachedSource::read(const Rect& area, const HeightBuffer& cells) {
     cache_.has(this, chunk) ? chunk_at(chunk)->copy_to(area, cells) : missing.push_back(chunk);
   });
   if (missing.empty()) return true;
-  if (layout_.is_remote()) {
-    const auto turn = turn_to_read();
-    source_.expect(missing);
-  }
+  expect(missing);
   // Decoding takes far longer than the slope does, so even a small window is worth several threads,
   // unless its pass has them already.
   if (threads_ > 1 && missing.size() > 1 && layout_.concurrent && this_threads_stop() == nullptr) {

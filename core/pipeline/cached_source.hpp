@@ -22,9 +22,15 @@ class CachedSource final : public Source {
   bool read(const Rect& area, const HeightBuffer& cells) override;
   std::optional<std::vector<Rect>> occupied() override;
 
+  // For a reader of single cells. `chunk` must be one of chunks().
+  [[nodiscard]] const Chunking& chunks() const { return chunks_; }
+  std::shared_ptr<const Block> chunk_at(const Rect& chunk);
+
+  // Tells a remote source that these chunks will be read next.
+  void expect(const std::vector<Rect>& chunks) override;
+
  private:
   [[nodiscard]] std::unique_lock<std::mutex> turn_to_read();
-  std::shared_ptr<const Block> chunk_at(const Rect& chunk);
 
   Source& source_;
   BlockCache& cache_;

@@ -22,6 +22,7 @@ struct Target {
   Totals* totals = nullptr;
   Zones* zones = nullptr;  // for the totals; either null or the same as the first target's zones
   const Stencil* parameters = nullptr;  // null to use the pipeline's stencil
+  bool is_conditional = true;           // see Plane
 
   // Set if a GPU may do the work of the last sink. Encoding::window is left unset here.
   std::optional<Encoding> encoding;

@@ -1,5 +1,6 @@
 #include "core/pipeline/plan.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -68,10 +69,15 @@ Index chunks_alive(const Plan& plan) {
   return across * down + (panel - across) * seam;
 }
 
-// Returns a window size that makes the halo a small overhead, up to what memory usually allows.
-Size ample_window(Reach reach) {
-  constexpr Index longest = 2048;
-  return {std::min(8 * reach.columns, longest), std::min(8 * reach.rows, longest)};
+// Returns a window size that makes the halo a small overhead, up to what memory usually allows. A
+// long search outweighs the copying of a larger halo, and smaller windows keep more threads busy.
+Size ample_window(const PlanRequest& request) {
+  const double reaches = std::min(8.0, 2 / (std::sqrt(1.001 + request.samples / 1000) - 1));
+  const auto side = [&](Index reach) {
+    return std::clamp<Index>(std::llround(reaches * static_cast<double>(reach)),
+                             std::min<Index>(8 * reach, 512), 2048);
+  };
+  return {side(request.reach.columns), side(request.reach.rows)};
 }
 
 // Grows `window` by whole blocks until it is as large as `least`, or covers the raster.
@@ -83,7 +89,7 @@ Size at_least(Size window, Size least, Size block, Size raster) {
 // Nothing is decoded or written to a file, so there are no chunks and no order to keep.
 Plan plan_in_memory(const PlanRequest& request) {
   Tiling windows{request.source.size, request.source.block};
-  if (const Size ample = ample_window(request.reach);
+  if (const Size ample = ample_window(request);
       request.source.residence != Residence::gpu_memory && (ample.width > 8 || ample.height > 8))
     windows.piece =
         at_least({1, 1}, {std::max<Index>(ample.width, 1024), std::max(ample.height, usual_side)},
@@ -131,8 +137,9 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Size least_wind
   const Index slot_cost =
       plan.slot_bytes() + request.sink_copies * plan.windows.piece.cells() * Index{sizeof(float)};
   const bool all_may_read = plan.chunks.count() > 1;
+  const Index kernel_cost = request.padded_copies * plan.slot_height_bytes();
   const Index thread_cost =
-      2 * slot_cost + (all_may_read ? plan.chunk_bytes() + source.reader_bytes : 0);
+      2 * slot_cost + kernel_cost + (all_may_read ? plan.chunk_bytes() + source.reader_bytes : 0);
   const Index standing = library_bytes + request.other_bytes + source.fixed_bytes;
   const Index usable = memory - standing;
   const Index useful_threads = std::max(plan.windows.count(), plan.chunks.count());
@@ -141,7 +148,8 @@ Plan sized(const PlanRequest& request, Index memory, Size block, Size least_wind
   plan.slots = std::min(2 * Index{plan.threads}, plan.windows.count());
 
   const Index readers = source.concurrent && all_may_read ? plan.threads : 1;
-  const Index fixed = standing + plan.slots * slot_cost + readers * source.reader_bytes;
+  const Index fixed = standing + plan.slots * slot_cost + plan.threads * kernel_cost +
+                      readers * source.reader_bytes;
   const Index alive = chunks_alive(plan);
   const Index ahead = plan.slots * ceil_div(plan.windows.piece.cells(), plan.chunk_buffer.cells());
   const Index affordable = (memory - fixed) / plan.chunk_bytes();
@@ -184,7 +192,7 @@ Plan in_panels(const PlanRequest& request, Index memory, Size block, Size least_
 
 // With a long reach, smaller windows save memory, but their halos take more time.
 Plan in_chunks(const PlanRequest& request, Index memory, Size block) {
-  Size least = ample_window(request.reach);
+  Size least = ample_window(request);
   Plan plan = in_panels(request, memory, block, least);
   while (std::max(least.width, least.height) > usual_side) {
     least = {least.width / 2, least.height / 2};
@@ -232,11 +240,13 @@ Index Plan::chunk_bytes() const {
 }
 
 Index default_memory(const PlanRequest& request, Index wanted) {
-  const Rect window = whole(ample_window(request.reach));
+  const Rect window = whole(ample_window(request));
   const Index halo =
       (grown(window, request.reach).cells() - window.cells()) * request.source.cell_bytes();
   const auto with = [&](Index per_thread) {
-    return (208 + (per_thread * request.planes + 4 * halo / mebibyte) * request.threads) *
+    return (208 +
+            (per_thread * request.planes + (4 + 2 * request.padded_copies) * halo / mebibyte) *
+                request.threads) *
                mebibyte +
            request.other_bytes / 2;
   };

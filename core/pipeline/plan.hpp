@@ -14,6 +14,8 @@ struct PlanRequest {
   std::optional<Index> memory;  // resident bytes of the whole process
   Index planes = 1;             // the number of products
   Index sink_copies = 0;        // copies of a plane that a slot's sinks or its kernel may make
+  Index padded_copies = 0;      // copies of a window with its halo that a kernel may make
+  double samples = 0;           // see Footprint
   Index other_bytes = 0;        // other memory that is held for the whole job
   Index window_cells = Index{1} << 17;
   Reach reach;  // the longest of any product

@@ -38,7 +38,8 @@ Slot::Slot(const Pipeline& pipeline, BufferPool::Buffer memory)
                        .tally = target.totals != nullptr
                                     ? &tallies_.emplace_back(target.totals->rules())
                                     : nullptr,
-                       .parameters = target.parameters});
+                       .parameters = target.parameters,
+                       .is_conditional = target.is_conditional});
     writers_.resize(writers_.size() + target.sinks.size());
     next += plan.plane_bytes();
   }

@@ -61,9 +61,10 @@ struct Plane {
   float nodata = not_a_number<float>;
   Tally* tally = nullptr;               // set if the backend should also total the results
   const Stencil* parameters = nullptr;  // null to use the task's stencil
+  bool is_conditional = true;           // if false, the task's conditions leave it whole
 };
 
-// A test of one plane's value. A cell that fails it becomes nodata in every plane.
+// A test of one plane's value. A cell that fails it becomes nodata in every conditional plane.
 struct Condition {
   int plane = 0;
   float lowest = -INFINITY;
@@ -77,7 +78,6 @@ struct Condition {
 };
 
 inline constexpr int most_conditions = 16;
-inline constexpr int most_planes = 12;
 
 template <class Height>
 CLINO_PORTABLE float elevation_of(Height height, Height void_height, const HeightStep& step,
@@ -104,7 +104,7 @@ struct Task {
   [[nodiscard]] Footprint footprint() const { return planes.front().product->footprint(stencil); }
 };
 
-// Calls use(task, metric) for each run of planes that one kernel call can compute: those with the
+// Calls use(task, metric) for each group of planes that one kernel call can compute: those with the
 // same parameters, rays and metric. Each call sees only as much halo as its products reach, so
 // the results do not depend on what else is in the pass. Elevation needs no kernel, and is left
 // out.
@@ -112,18 +112,19 @@ template <class Use>
 void for_each_kernel_call(const Task& task, const MetricView& metric, Use use) {
   const auto call_of = [&](const Plane& plane) {
     return std::tuple(plane.parameters, plane.product->is_elevation(), plane.product->rays,
-                      plane.product->is_direction() && metric.true_north_patches != nullptr);
+                      plane.product->is_of_aspect && metric.true_north_patches != nullptr);
   };
-  for (auto first = task.planes.begin(), end = first; first != task.planes.end(); first = end) {
-    end = std::find_if(first, task.planes.end(),
-                       [&](const Plane& plane) { return call_of(plane) != call_of(*first); });
+  std::vector<Plane> planes(task.planes.begin(), task.planes.end());
+  for (auto first = planes.begin(), end = first; first != planes.end(); first = end) {
+    end = std::partition(first + 1, planes.end(),
+                         [&](const Plane& plane) { return call_of(plane) == call_of(*first); });
     if (first->product->is_elevation()) continue;
     Task part = task;
     part.planes = {first, end};
     if (first->parameters != nullptr) part.stencil = *first->parameters;
     const Reach reach = part.footprint().reach;
     std::visit([&](auto& heights) { heights.halo = cut_to(reach, heights.halo); }, part.heights);
-    use(part, first->product->is_direction() ? metric.for_directions() : metric);
+    use(part, first->product->is_of_aspect ? metric.for_directions() : metric);
   }
 }
 

@@ -93,7 +93,7 @@ std::vector<float> Checker::after_conditions(const Task& task) {
       for (const Condition& one : task.conditions)
         passes =
             passes && one.holds(task.planes[one.plane].out.at(x, y), task.planes[one.plane].nodata);
-      expected.push_back(passes ? plane.out.at(x, y) : plane.nodata);
+      expected.push_back(passes || !plane.is_conditional ? plane.out.at(x, y) : plane.nodata);
     }
     for (const Rect& cells : task.blanks)
       fill_cells(dense_view(&expected[first], size).part(cells), plane.nodata);

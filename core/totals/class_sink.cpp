@@ -14,13 +14,7 @@ class ClassWriter final : public WindowWriter {
     for (Index y = 0; y < cells.height; ++y) {
       float* row = cells.row(y);
       values_.assign(row, row + cells.width);
-      std::fill_n(row, cells.width, 0.0F);
-      for (int level = 0; level < rules_.levels; ++level) {
-        const float from = rules_.thresholds[level];
-        std::transform(values_.begin(), values_.end(), row, row, [from](float value, float number) {
-          return number + (value >= from ? 1.0F : 0.0F);
-        });
-      }
+      number_classes(values_, rules_, row);
     }
     next_->encode(window, cells);
   }
@@ -35,6 +29,18 @@ class ClassWriter final : public WindowWriter {
 };
 
 }  // namespace
+
+void number_classes(std::span<const float> values, const TallyRules& rules, float* numbers) {
+  std::fill_n(numbers, values.size(), 0.0F);
+  for (int level = 0; level < rules.levels; ++level) {
+    const float from = rules.thresholds[level];
+    std::transform(
+        values.begin(), values.end(), numbers, numbers,
+        [from](float value, float number) { return number + (value >= from ? 1.0F : 0.0F); });
+  }
+  if (rules.wraps)
+    std::replace(numbers, numbers + values.size(), static_cast<float>(rules.levels), 1.0F);
+}
 
 std::unique_ptr<WindowWriter> ClassSink::open_writer() {
   return std::make_unique<ClassWriter>(rules_, next_.open_writer());

@@ -1,9 +1,14 @@
 #pragma once
 
+#include <span>
+
 #include "core/pipeline/sink.hpp"
 #include "core/totals/words.hpp"
 
 namespace clino {
+
+// Sets each of `numbers` to the class_number() of that value, in loops that vectorise.
+void number_classes(std::span<const float> values, const TallyRules& rules, float* numbers);
 
 // Turns values into the numbers of their classes, from 1, on their way to another sink. Nodata,
 // which must be NaN, becomes 0.

@@ -122,6 +122,16 @@ std::vector<SlopeClass> Totals::classes_of(const Entry& entry, int dimension) co
         100 * (dimension == 2 ? one.area_m2 / (cell_area_ * area_at_or_above(entry, 0))
                               : weight / static_cast<double>(entry.weighted.at(sum::weight(0))));
   }
+  if (rules_.wraps) {
+    SlopeClass& first = classes.front();
+    const SlopeClass& last = classes.back();
+    first.from = last.from;
+    first.cells += last.cells;
+    first.area_m2 += last.area_m2;
+    first.percent += last.percent;
+    if (first.length_m) *first.length_m += last.length_m.value_or(0);
+    classes.pop_back();
+  }
   return classes;
 }
 

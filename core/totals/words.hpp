@@ -81,6 +81,7 @@ struct TallyRules {
   // If true, the histogram is centred on 0, and the first class has no lower bound.
   bool is_signed = false;
   bool is_direction = false;  // if true, each row has the sums of the values' sines and cosines
+  bool wraps = false;         // if true, the last level belongs to the first class, as north does
   int levels = 1;
   float thresholds[max_breaks + 1] = {-INFINITY};
   float percentile_step = 0;  // a power of two; 0 for no percentiles by zone
@@ -128,7 +129,7 @@ CLINO_PORTABLE inline float class_number(float value, const TallyRules& rules) {
   int number = 0;
   for (int level = 0; level < rules.levels; ++level)
     number += value >= rules.thresholds[level] ? 1 : 0;
-  return static_cast<float>(number);
+  return static_cast<float>(rules.wraps && number == rules.levels ? 1 : number);
 }
 
 // Returns an integer that sorts as the float does, including negatives. -0 is treated as 0. `value`

@@ -30,15 +30,20 @@ LinePlacer::LinePlacer(OGRSpatialReferenceH from, const Georeference& dem)
 // Reprojects a line, with NaN for points that fail a round trip. Far from its area of use, a
 // projection gives nonsense that does not transform back to the original point.
 Ring LinePlacer::reprojected(const Ring& line) const {
-  const Ring dense = densified_line(line, short_edges(line, kilometre_));
-  Ring moved = to_dem_->of(dense);
+  Ring moved = to_dem_->of(line);
   const Ring back = from_dem_->of(moved);
   for (std::size_t k = 0; k < moved.size(); ++k) {
-    if (!(std::abs(back[k].y - dense[k].y) < kilometre_)) moved[k] = {NAN, NAN};
+    if (!(std::abs(back[k].y - line[k].y) < kilometre_)) moved[k] = {NAN, NAN};
     if (turn_ > 0 && k > 0 && !std::isnan(moved[k - 1].x))
       moved[k].x -= turn_ * std::round((moved[k].x - moved[k - 1].x) / turn_);
   }
   return moved;
+}
+
+Ring LinePlacer::vertices_of(const Ring& line) const {
+  Ring points = to_dem_ ? reprojected(line) : line;
+  for (MapPoint& point : points) point = cell_point(transform_, point);
+  return points;
 }
 
 std::vector<Ring> LinePlacer::place(const Ring& line) const {
@@ -47,7 +52,8 @@ std::vector<Ring> LinePlacer::place(const Ring& line) const {
   };
   if (!std::ranges::all_of(line, has_a_place)) return {};
   std::vector<Ring> stretches(1);
-  for (const MapPoint point : to_dem_ ? reprojected(line) : line) {
+  for (const MapPoint point :
+       to_dem_ ? reprojected(densified_line(line, short_edges(line, kilometre_))) : line) {
     const Ring& last = stretches.back();
     if (!last.empty() &&
         !(std::abs(point.x - last.back().x) + std::abs(point.y - last.back().y) < jump_length_))

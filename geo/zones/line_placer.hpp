@@ -16,6 +16,14 @@ class LinePlacer {
   // Returns the line's unbroken stretches, in columns and rows. A point is a line of one vertex.
   [[nodiscard]] std::vector<Ring> place(const Ring& line) const;
 
+  // Returns the column and row of each vertex, or NaN where it has none. Edges must be short.
+  [[nodiscard]] Ring vertices_of(const Ring& line) const;
+
+  // The columns in 360 degrees if the DEM's x is longitude, and otherwise 0.
+  [[nodiscard]] double columns_in_a_turn() const {
+    return turn_ / std::hypot(transform_[1], transform_[4]);
+  }
+
  private:
   [[nodiscard]] Ring reprojected(const Ring& line) const;
 

@@ -23,6 +23,12 @@ struct Box {
 
 Box bounds_of(const Ring& ring);
 
+// Whether a box of columns and rows overlaps or touches a raster.
+inline bool meets(const Box& cells, Size raster) {
+  return cells.east >= 0 && cells.north >= 0 && cells.west <= static_cast<double>(raster.width) &&
+         cells.south <= static_cast<double>(raster.height);
+}
+
 Ring shifted(Ring ring, double dx);
 
 // Clips the ring to the box. Separate pieces of the result stay joined along the box's sides.

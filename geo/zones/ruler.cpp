@@ -89,21 +89,37 @@ double Ruler::area_of(const Polygon& polygon, const std::vector<Polygon>& placed
 
 double Ruler::length_of(const Ring& line, const std::vector<Ring>& placed) const {
   const bool on_map = placed.size() == 1 && can_use_cells(placed);
-  const Ring points =
-      on_map ? placed.front() : in_radians(densified_line(line, short_edges(line, kilometre_)));
+  return stations_along(on_map ? placed.front()
+                               : in_radians(densified_line(line, short_edges(line, kilometre_))),
+                        on_map)
+      .back();
+}
+
+// The map's distances hold for a line that meets the DEM, so that its grades agree with the slope.
+std::vector<double> Ruler::stations_of(const Ring& line, const Ring& placed) const {
+  const auto has_a_place = [](MapPoint point) { return std::isfinite(point.x + point.y); };
+  const bool on_map = steps_ && (std::isnan(radius_) || (std::ranges::all_of(placed, has_a_place) &&
+                                                         meets(bounds_of(placed), raster_)));
+  return stations_along(on_map ? placed : in_radians(line), on_map);
+}
+
+// The points are columns and rows, or else longitudes and latitudes in radians.
+std::vector<double> Ruler::stations_along(const Ring& points, bool are_cells) const {
+  std::vector<double> stations{0};
   double length = 0;
   for (std::size_t k = 1; k < points.size(); ++k) {
     const double across = points[k].x - points[k - 1].x;
     const double along = points[k].y - points[k - 1].y;
     const double latitude = points[k].y - along / 2;
     const double w_squared = 1 - std::pow(eccentricity_ * std::sin(latitude), 2);
-    length += on_map ? std::hypot(steps_->a * across + steps_->b * along,
-                                  steps_->c * across + steps_->d * along)
-                     : radius_ / std::sqrt(w_squared) *
-                           std::hypot(across * std::cos(latitude),
-                                      along * (1 - eccentricity_ * eccentricity_) / w_squared);
+    length += are_cells ? std::hypot(steps_->a * across + steps_->b * along,
+                                     steps_->c * across + steps_->d * along)
+                        : radius_ / std::sqrt(w_squared) *
+                              std::hypot(across * std::cos(latitude),
+                                         along * (1 - eccentricity_ * eccentricity_) / w_squared);
+    stations.push_back(length);
   }
-  return length;
+  return stations;
 }
 
 }  // namespace clino

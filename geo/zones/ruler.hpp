@@ -19,7 +19,12 @@ class Ruler {
   [[nodiscard]] double area_of(const Polygon& polygon, const std::vector<Polygon>& placed) const;
   [[nodiscard]] double length_of(const Ring& line, const std::vector<Ring>& placed) const;
 
+  // Returns the distance from the first vertex to each. Edges must be short, and `placed` has the
+  // same vertices in columns and rows.
+  [[nodiscard]] std::vector<double> stations_of(const Ring& line, const Ring& placed) const;
+
  private:
+  [[nodiscard]] std::vector<double> stations_along(const Ring& points, bool are_cells) const;
   [[nodiscard]] bool can_use_cells(const std::vector<Ring>& placed) const;
   [[nodiscard]] Ring in_radians(const Ring& dense) const;
   [[nodiscard]] double area_on_ellipsoid(const Ring& ring) const;

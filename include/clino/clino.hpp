@@ -27,6 +27,12 @@ Report derive_file(std::string_view product, const Input& input, const std::stri
 /// Returns the slope's statistics and whatever `options.questions` asks for. Writes no raster.
 Report stats(const Input& input, const Options& options = {});
 
+/// Writes one file with a band for each of `options.output.bands`, from one read of the DEM.
+Report stack_file(const Input& input, const std::string& output, const Options& options);
+
+/// Returns the grade along each of `options.grade.lines`, and the slope across it.
+Report grade(const Input& input, const Options& options);
+
 struct ProductName {
   std::string name;
   std::string summary;

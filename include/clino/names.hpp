@@ -54,6 +54,11 @@ constexpr std::array<Named<Rgb>, 2> names(Rgb /*kind*/) {
   return {{{"terrarium", Rgb::terrarium}, {"mapbox", Rgb::mapbox}}};
 }
 
+constexpr std::array<Named<ReportLengthUnit>, 4> names(ReportLengthUnit /*kind*/) {
+  using Unit = ReportLengthUnit;
+  return {{{"m", Unit::m}, {"km", Unit::km}, {"ft", Unit::ft}, {"mi", Unit::mi}}};
+}
+
 constexpr std::array<Named<Device>, 3> names(Device /*kind*/) {
   return {{{"auto", Device::automatic}, {"cpu", Device::cpu}, {"cuda", Device::cuda}}};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -164,6 +165,9 @@ struct OutputOptions {
   std::optional<double> nodata;
 
   std::vector<std::string> colors;  ///< for each class: "#f08c28", "yellow"..., or "none"
+
+  /// For stack_file(): each is PRODUCT[:KIND][@DISTANCE], such as "curvature:plan@90m".
+  std::vector<std::string> bands;
 };
 
 /// Which cells count as a polygon's. `center` takes the cells whose centres lie inside it.
@@ -181,6 +185,19 @@ constexpr double square_metres_in(AreaUnit unit) {
          : unit == AreaUnit::ft2  ? square_foot
                                   : 1;
 }
+
+enum class ReportLengthUnit { m, km, ft, mi };
+
+constexpr double metres_in(ReportLengthUnit unit) {
+  return unit == ReportLengthUnit::km   ? 1000
+         : unit == ReportLengthUnit::ft ? 0.3048
+         : unit == ReportLengthUnit::mi ? 1609.344
+                                        : 1;
+}
+
+/// The value of Questions::classes that gives aspect eight classes, with north as one.
+inline constexpr std::array<double, 8> compass_classes{-22.5, 22.5,  67.5,  112.5,
+                                                       157.5, 202.5, 247.5, 292.5};
 
 /// What to find out about the result, beyond its statistics.
 struct Questions {
@@ -202,6 +219,21 @@ struct Questions {
   /// Omits the figures for the whole DEM, so that only the ground near the zones is computed.
   bool zones_only = false;
   std::string report_layer;  ///< the layer name for `report`, in a format that has layers
+  /// The path of a vector file that gets each connected patch of each class but the first.
+  std::string polygons;
+  /// Leaves out of `polygons` the groups of touching patches that are smaller than this.
+  std::optional<double> min_area_m2;
+};
+
+/// The lines that grade() measures, and how it cuts them up.
+struct LineOptions {
+  std::string lines;  ///< the path of a GPX file, or of any vector file with lines
+  std::string layer;
+  std::string field;  ///< the attribute that names a line; default: "name", or else the feature ID
+  std::optional<double> step_m;  ///< the length of a segment; default: two cells
+  double sustained_m = 100;      ///< the length over which a grade counts as sustained
+  std::string segments;          ///< the path of a table with a row for each segment
+  ReportLengthUnit length_unit = ReportLengthUnit::m;  ///< in files, unless they are JSON
 };
 
 /// The device and resources that the job uses. None of these options changes a result.
@@ -225,6 +257,7 @@ struct Options {
   Questions questions;
   bool check = false;  ///< also compute every cell with the float64 reference, and compare
   Progress progress;
+  LineOptions grade;
 };
 
 /// Sets an option from its name (without the leading dashes) and its value, both spelt as on the
@@ -243,7 +276,8 @@ Options with_settings(Options options, Settings settings);
 Questions questions_with(const Options& options, const Settings& settings);
 
 /// Throws UsageError if none of the job's products takes that option, as with "azimuth" for slope.
-/// Call it for each option that a user has named, once all are set.
+/// Call it for each option that a user has named, once all are set. "stack" and "grade" stand for
+/// the products of those jobs.
 void require_effect(std::string_view option, const std::vector<std::string>& products,
                     const Options& options);
 
@@ -259,8 +293,9 @@ struct OptionDescription {
   std::string default_value;  ///< empty if the option has no default
   std::string heading;
   bool repeats = false;
-  std::vector<std::string> commands;  ///< the products that it applies to, and perhaps "stats"
-  bool is_for_reading = false;        ///< whether it can matter to Terrain::read()
+  std::vector<std::string>
+      commands;                 ///< the products that it applies to, "stats", "stack" or "grade"
+  bool is_for_reading = false;  ///< whether it can matter to Terrain::read()
 };
 
 /// Describes every option, in the order in which options must be set.

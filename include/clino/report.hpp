@@ -106,6 +106,56 @@ struct TileCounts {
   std::vector<std::string> incomplete;  ///< outputs next to a failed tile, with nodata on that edge
 };
 
+/// The patches that were written to Questions::polygons, and those that were too small.
+struct PolygonCounts {
+  std::int64_t written = 0;
+  double area_m2 = 0;
+  std::int64_t dropped = 0;
+  double dropped_area_m2 = 0;
+};
+
+/// One band of a stack.
+struct BandReport {
+  std::string name;
+  std::string unit;
+};
+
+/// One of the equal parts of a line. A figure is NaN if the DEM has no height to give it.
+struct Segment {
+  double station_m = 0;  ///< the distance along the line to the segment's middle
+  double length_m = 0;
+  double elevation = Statistics::none;    ///< at its middle, in the DEM's height unit
+  double grade = Statistics::none;        ///< positive uphill, in the direction of the line
+  double cross_slope = Statistics::none;  ///< across the line at its middle; never negative
+};
+
+/// A stretch of a line that has no grade.
+struct LineGap {
+  double from_m = 0;
+  double to_m = 0;
+  bool is_off_dem = false;  ///< if false, it lies over voids
+};
+
+/// The figures of one line. Lengths are horizontal, and grades are magnitudes in Report::unit.
+struct LineReport {
+  std::string line;
+  bool is_number = false;  ///< whether `line` holds an integer ID rather than a name
+  double length_m = 0;     ///< of the whole line: the sum of the next three
+  double measured_m = 0;
+  double void_m = 0;
+  double off_dem_m = 0;
+  double climb_m = Statistics::none;
+  double descent_m = Statistics::none;
+  double mean_grade = Statistics::none;
+  double max_grade = Statistics::none;
+  /// The steepest grade from end to end of any unbroken stretch of LineOptions::sustained_m.
+  double max_sustained_grade = Statistics::none;
+  double max_cross_slope = Statistics::none;
+  std::vector<SlopeClass> classes;  ///< each has a length, and a percentage of `measured_m`
+  std::vector<LineGap> gaps;
+  std::vector<Segment> segments;  ///< left out of the JSON
+};
+
 /// What a finished job used and found.
 struct Report {
   std::string product;
@@ -138,6 +188,12 @@ struct Report {
   std::optional<CellSize> over_span;
   std::optional<North> north;           ///< never automatic; unset if the job has no azimuth
   bool height_unit_is_assumed = false;  ///< true if neither the input nor an option states the unit
+
+  std::optional<PolygonCounts> polygons;  ///< if asked for
+  std::vector<BandReport> bands;          ///< set only by stack_file()
+  std::vector<LineReport> lines;          ///< set only by grade(), as are the next two
+  double step_m = 0;
+  double sustained_m = 0;
 };
 
 /// Some tiles of a set could not be read. The other tiles are written, and the report's totals

@@ -88,7 +88,7 @@ void use_true_north(Dem& dem, const OpenOptions& how);
 // need none.
 inline const MetricSource* true_north_for(const std::vector<const Product*>& products,
                                           const Dem& dem) {
-  return std::ranges::any_of(products, &Product::is_direction) ? dem.true_north_source.get()
+  return std::ranges::any_of(products, &Product::is_of_aspect) ? dem.true_north_source.get()
                                                                : nullptr;
 }
 

@@ -22,6 +22,24 @@ bool describe_categories(GDALRasterBandH band, const std::vector<Category>& cate
   return good && GDALSetRasterCategoryNames(band, list_of(names).List()) == CE_None;
 }
 
+bool set_metadata(GDALMajorObjectH object, const Metadata& items) {
+  return std::ranges::all_of(items, [&](const auto& item) {
+    return GDALSetMetadataItem(object, item.first.c_str(), item.second.c_str(), nullptr) == CE_None;
+  });
+}
+
+bool describe_band(GDALRasterBandH band, const Description& description, const CellFormat& cells) {
+  GDALSetDescription(band, description.band_name.c_str());
+  return (!cells.nodata_tagged ||
+          GDALSetRasterNoDataValue(band, cells.stored_nodata()) == CE_None) &&
+         (cells.packing.scale == 1 || GDALSetRasterScale(band, cells.packing.scale) == CE_None) &&
+         GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None &&
+         (description.categories.empty() || describe_categories(band, description.categories)) &&
+         (description.late_metadata_bytes == 0 ||
+          set_metadata(band,
+                       {{placeholder_key, std::string(description.late_metadata_bytes, '_')}}));
+}
+
 }  // namespace
 
 bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories) {
@@ -35,19 +53,20 @@ bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories) 
   return GDALSetRasterColorTable(band, table.get()) == CE_None;
 }
 
+std::string variable_name_of(std::string band_name) {
+  std::ranges::replace_if(
+      band_name, [](unsigned char c) { return std::isalnum(c) == 0 || c > 127; }, '_');
+  return band_name;
+}
+
 bool describe_dataset(GDALDatasetH dataset, const Description& description,
                       const CellFormat& cells) {
-  GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
-  bool good =
-      (!cells.nodata_tagged || GDALSetRasterNoDataValue(band, cells.stored_nodata()) == CE_None) &&
-      (cells.packing.scale == 1 || GDALSetRasterScale(band, cells.packing.scale) == CE_None) &&
-      GDALSetRasterUnitType(band, description.unit.c_str()) == CE_None &&
-      (description.categories.empty() || describe_categories(band, description.categories)) &&
-      (description.late_metadata_bytes == 0 ||
-       GDALSetMetadataItem(band, placeholder_key,
-                           std::string(description.late_metadata_bytes, '_').c_str(),
-                           nullptr) == CE_None);
-  GDALSetDescription(band, description.band_name.c_str());
+  bool good = !description.bands.empty() ||
+              describe_band(GDALGetRasterBand(dataset, 1), description, cells);
+  for (int number = 1; const Description& own : description.bands) {
+    GDALRasterBandH band = GDALGetRasterBand(dataset, number++);
+    good = good && describe_band(band, own, cells) && set_metadata(band, own.metadata);
+  }
   if (auto transform = description.place.transform) {
     good = good && GDALSetGeoTransform(dataset, transform->data()) == CE_None;
   }
@@ -55,10 +74,7 @@ bool describe_dataset(GDALDatasetH dataset, const Description& description,
     const Crs crs = parse_crs(description.place.crs);
     good = good && crs && GDALSetSpatialRef(dataset, crs.get()) == CE_None;
   }
-  for (const auto& [key, value] : description.metadata) {
-    good = good && GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
-  }
-  return good;
+  return good && set_metadata(dataset, description.metadata);
 }
 
 }  // namespace clino

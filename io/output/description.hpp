@@ -39,6 +39,11 @@ struct Description {
   Metadata metadata;
   std::vector<Category> categories;  // for cell values 1, 2, 3 and so on
   Index late_metadata_bytes = 0;     // placeholder size; see late_metadata.hpp
+
+  // A stack's bands. Each has the metadata of its own job.
+  std::vector<Description> bands;
+
+  [[nodiscard]] int band_count() const { return std::max(1, static_cast<int>(bands.size())); }
 };
 
 // describe_dataset() applies a description to a new dataset, and set_colours() gives a band its
@@ -46,5 +51,8 @@ struct Description {
 bool describe_dataset(GDALDatasetH dataset, const Description& description,
                       const CellFormat& cells);
 bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories);
+
+// Returns a band's name as CF allows it for a variable: "slope@30m" becomes "slope_30m".
+std::string variable_name_of(std::string band_name);
 
 }  // namespace clino

@@ -25,9 +25,7 @@ bool describe_as_variable(GDALRasterBandH band, const Format& format) {
     return value.empty() || GDALSetMetadataItem(band, key, value.c_str(), nullptr) == CE_None;
   };
   if (format.driver == "Zarr") return GDALSetRasterColorTable(band, nullptr) == CE_None;
-  std::string variable = name;
-  std::ranges::replace(variable, ' ', '_');
-  return set("NETCDF_VARNAME", variable) && set("long_name", name) &&
+  return set("NETCDF_VARNAME", variable_name_of(name)) && set("long_name", name) &&
          set("units", text_of(GDALGetRasterUnitType(band)));
 }
 
@@ -68,10 +66,12 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
     return made;
   };
   const GdalLog log;
+  const int bands = GDALGetRasterCount(views.last());
   if (is_one_of(format.driver, {"netCDF", "Zarr"})) {
     views.translate({});
-    log.require<OutputError>(describe_as_variable(GDALGetRasterBand(views.last(), 1), format),
-                             views.failure());
+    for (int band = 1; band <= bands; ++band)
+      log.require<OutputError>(describe_as_variable(GDALGetRasterBand(views.last(), band), format),
+                               views.failure());
   }
   if (known_format(format.driver).is_picture) show_in_colour(views);
   if (format.driver == "KMLSUPEROVERLAY") fit_to_kml(views, format);
@@ -79,6 +79,16 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
     write_mbtiles(views, format, copy, target, spare, relay);
   } else if (extension_of(target) == "kmz") {
     write_kmz(views, copy, target);
+  } else if (format.driver == "Zarr" && bands > 1) {
+    // The driver would not name the bands, so each is added as an array of its own.
+    for (int band = 1; band <= bands; ++band) {
+      VrtChain one(views.last(), views.failure());
+      one.translate({"-b", fmt::to_string(band)});
+      options["ARRAY_NAME"] =
+          variable_name_of(GDALGetDescription(GDALGetRasterBand(views.last(), band)));
+      copy(one.last(), target);
+      options["APPEND_SUBDATASET"] = "YES";
+    }
   } else {
     copy(views.last(), target);
   }
@@ -104,6 +114,28 @@ void keep_last_row(VrtChain& views) {
   log.require<OutputError>(GDALSetMetadata(GDALGetRasterBand(views.last(), 1),
                                            GDALGetMetadata(band, nullptr), nullptr) == CE_None,
                            views.failure());
+}
+
+// In netCDF and Zarr, each band of a stack is a variable of its own.
+void require_faithful_bands(GDALDatasetH original, const Format& format, const fs::path& target,
+                            const std::string& output, const std::string& failure,
+                            Warnings& warnings, const Progress& keep_going) {
+  const bool has_variables = is_one_of(format.driver, {"netCDF", "Zarr"});
+  for (int band = 1; band <= GDALGetRasterCount(original); ++band) {
+    const std::string variable =
+        variable_name_of(GDALGetDescription(GDALGetRasterBand(original, band)));
+    const GdalLog log;
+    const Dataset copy = open_raster(
+        !has_variables ? target.string()
+                       : fmt::format(R"({}:"{}":{}{})", uppercase(format.driver), target.string(),
+                                     format.driver == "Zarr" ? "/" : "", variable));
+    log.require<OutputError>(copy != nullptr, failure + ": it does not read back");
+    VrtChain ours(original, failure);
+    VrtChain theirs(copy.get(), failure);
+    ours.translate({"-b", fmt::to_string(band)});
+    if (!has_variables) theirs.translate({"-b", fmt::to_string(band)});
+    require_faithful_copy(ours.last(), theirs.last(), format, output, warnings, keep_going);
+  }
 }
 
 std::vector<float> sample_cells(Index count, const Description& description,
@@ -134,6 +166,9 @@ void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::p
 
   // The copy is read back because a clean close proves nothing: some drivers do not check their
   // writes, or drop what they cannot hold.
+  if (GDALGetRasterCount(original.get()) > 1)
+    return require_faithful_bands(original.get(), format, target, output, failure, warnings,
+                                  keep_going);
   Dataset copy = open_raster(target);
   log.require<OutputError>(copy && GDALGetRasterCount(copy.get()) > 0,
                            failure + ": it does not read back");
@@ -166,6 +201,7 @@ void rehearse_copy(const Description& description, const Format& format, const f
   Description trial = description;
   trial.place.size = trial_size;
   trial.late_metadata_bytes = 0;
+  for (Description& band : trial.bands) band.late_metadata_bytes = 0;
   if (auto& transform = trial.place.transform) {
     *transform = through(*transform, {std::floor(static_cast<double>(size.width) / 2), 1, 0,
                                       std::floor(static_cast<double>(size.height) / 2), 0, 1});

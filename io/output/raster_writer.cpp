@@ -54,7 +54,8 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& com
   const double stored_fraction = plan.source.stored_fraction;
   const bool dense = !layout.sparse.value_or(stored_fraction < 1);
   const bool compressed = layout.compression.codec != Codec::none;
-  const auto raw_bytes = static_cast<double>(size.cells() * format_.cells.cell_bytes());
+  const int bands = spec.description.band_count();
+  const auto raw_bytes = static_cast<double>(size.cells() * format_.cells.cell_bytes() * bands);
   staged_.scratch().require_space(least_bytes(layout, raw_bytes * (dense ? 1 : stored_fraction)),
                                   !compressed && format_.own
                                       ? "; --co COMPRESS=DEFLATE with --precision makes it smaller"
@@ -66,15 +67,25 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& com
   writer_ = std::make_unique<TiffWriter>(tiff_path(), spec.path, layout.cloud_optimised);
   if (format_.own && staged_.replaces()) writer_->file().write_behind();
 
-  BlockRules rules{{size, plan.output_block}, layout.compression, layout.sparse, format_.cells};
-  if (layout.cloud_optimised) {
-    pyramid_ =
-        std::make_unique<Pyramid>(staged_, level_sizes(size, layout, plan.output_block), rules);
-    return;
+  const Tiling blocks{size, plan.output_block};
+  if (layout.cloud_optimised) store_ = std::make_unique<BlockStore>(staged_);
+  for (int band = 0; band < bands; ++band) {
+    BlockRules rules{blocks, layout.compression, layout.sparse,
+                     spec.band_cells.empty() ? format_.cells : spec.band_cells[band]};
+    if (store_) {
+      pyramids_.push_back(
+          std::make_unique<Pyramid>(*store_, level_sizes(size, layout, plan.output_block), rules));
+      continue;
+    }
+    rules.cells.reduction = Reduction::none;
+    sinks_.push_back(std::make_unique<BlockSink>(
+        rules, [this, first = band * blocks.count()](const EncodedBlock& block) {
+          writer_->write(first + block.index, block.bytes);
+        }));
   }
-  rules.cells.reduction = Reduction::none;
-  if (dense && !compressed) {
-    const Index bytes = rules.blocks.count() * plan.output_block.cells() * rules.cells.cell_bytes();
+  if (dense && !compressed && !store_) {
+    const Index bytes =
+        blocks.count() * plan.output_block.cells() * format_.cells.cell_bytes() * bands;
     staged_.scratch().require_space(static_cast<double>(bytes),
                                     "");  // includes the blocks' padding
     // Aligned writes let the page cache use large pages. The padding is under 0.5% of the file.
@@ -82,31 +93,40 @@ RasterWriter::RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& com
     if (bytes > 200 * alignment) writer_->file().align(alignment);
     writer_->file().reserve(bytes);
   }
-  sink_ = std::make_unique<BlockSink>(
-      rules, [this](const EncodedBlock& block) { writer_->write(block.index, block.bytes); });
 }
 
 RasterWriter::~RasterWriter() = default;
 
-Sink& RasterWriter::sink() {
-  return pyramid_ ? pyramid_->sink() : *sink_;
+BlockSink& RasterWriter::block_sink(int band) const {
+  return store_ ? pyramids_.at(band)->sink() : *sinks_.at(band);
 }
 
-std::optional<Encoding> RasterWriter::encoding() const {
-  return (pyramid_ ? pyramid_->sink() : *sink_).encoding();
+Sink& RasterWriter::sink(int band) {
+  return block_sink(band);
+}
+
+std::optional<Encoding> RasterWriter::encoding(int band) const {
+  return block_sink(band).encoding();
 }
 
 std::filesystem::path RasterWriter::tiff_path() const {
   return format_.own ? staged_.file() : staged_.scratch() / "plain.tif";
 }
 
-void RasterWriter::finish(const Metadata& late_metadata, const Progress& keep_going, Backend* gpu) {
-  if (pyramid_) {
-    pyramid_->make_overviews(threads_, gpu, keep_going);
-    pyramid_->write_to(*writer_, threads_, keep_going);
+void RasterWriter::finish(const std::vector<Metadata>& late_metadata, const Progress& keep_going,
+                          Backend* gpu) {
+  if (store_) {
+    for (const auto& pyramid : pyramids_) pyramid->make_overviews(threads_, gpu, keep_going);
+    for (int level = pyramids_.front()->levels() - 1; level >= 0; --level) {
+      writer_->choose_level(level);
+      for (Index band = 0; band < std::ssize(pyramids_); ++band)
+        pyramids_[band]->write_level(level, band, *writer_, threads_, keep_going);
+    }
+    store_->clear(threads_);
   }
   writer_->close();
-  if (has_late_metadata_) write_late_metadata(tiff_path(), staged_.output(), late_metadata);
+  for (int band = 0; has_late_metadata_ && band < std::ssize(late_metadata); ++band)
+    write_late_metadata(tiff_path(), staged_.output(), band, late_metadata[band]);
   if (!format_.own)
     copy_with_driver(tiff_path(), format_, staged_.file(), staged_.output(), threads_, warnings_,
                      keep_going);

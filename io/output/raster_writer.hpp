@@ -20,6 +20,8 @@ struct RasterSpec {
   Format format;
   Description description;
   IfBusy if_busy = IfBusy::refuse;
+  std::vector<CellFormat>
+      band_cells;  // for a stack, whose bands are rounded and reduced in their own ways
 };
 
 OutputSpec output_spec(const std::string& path, const Format& format);
@@ -36,6 +38,7 @@ struct WriterNeeds {
 WriterNeeds needs_of(const Format& format);
 
 class BlockSink;
+class BlockStore;
 class Pyramid;
 class TiffWriter;
 
@@ -46,18 +49,20 @@ class RasterWriter {
   RasterWriter(const RasterSpec& spec, const Plan& plan, Commit& commit, Warnings& warnings);
   ~RasterWriter();
 
-  Sink& sink();
+  // Bands count from 0.
+  Sink& sink(int band);
 
   // Returns what a GPU needs to encode the blocks instead of the sink, or nullopt if a GPU cannot.
-  [[nodiscard]] std::optional<Encoding> encoding() const;
+  [[nodiscard]] std::optional<Encoding> encoding(int band) const;
 
-  // Completes the file. Call this after the sink has received every window. `gpu`, if not null, may
-  // encode the overviews.
-  void finish(const Metadata& late_metadata, const Progress& keep_going, Backend* gpu);
+  // Completes the file. Call this after the sinks have received every window. `late_metadata` has
+  // an element for each band. `gpu`, if not null, may encode the overviews.
+  void finish(const std::vector<Metadata>& late_metadata, const Progress& keep_going, Backend* gpu);
 
  private:
   // The TIFF that the blocks go to: the output itself, or the plain GeoTIFF that a driver converts.
   [[nodiscard]] std::filesystem::path tiff_path() const;
+  [[nodiscard]] BlockSink& block_sink(int band) const;
 
   Format format_;
   Warnings& warnings_;
@@ -65,8 +70,10 @@ class RasterWriter {
   bool has_late_metadata_;
   StagedFile& staged_;
   std::unique_ptr<TiffWriter> writer_;
-  std::unique_ptr<Pyramid> pyramid_;
-  std::unique_ptr<BlockSink> sink_;  // null if there is a pyramid
+  std::unique_ptr<BlockStore> store_;  // for the pyramids
+  // For each band, a COG has a pyramid, and any other file has a sink.
+  std::vector<std::unique_ptr<Pyramid>> pyramids_;
+  std::vector<std::unique_ptr<BlockSink>> sinks_;
 };
 
 }  // namespace clino

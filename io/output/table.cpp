@@ -10,7 +10,8 @@ namespace clino {
 namespace {
 
 template <class Pick>
-void add_statistics(std::vector<Column>& columns, const std::string& prefix, Pick pick) {
+void add_statistics(std::vector<ColumnOf<ZoneReport>>& columns, const std::string& prefix,
+                    Pick pick) {
   columns.push_back({prefix + "count", true, [=](const ZoneReport& zone) {
                        return static_cast<double>(pick(zone).statistics.count);
                      }});
@@ -24,33 +25,33 @@ void add_statistics(std::vector<Column>& columns, const std::string& prefix, Pic
 }
 
 template <class Pick>
-void add_percentiles(std::vector<Column>& columns, const std::string& prefix, const Report& report,
-                     Pick pick) {
+void add_percentiles(std::vector<ColumnOf<ZoneReport>>& columns, const std::string& prefix,
+                     const Report& report, Pick pick) {
   for (std::size_t k = 0; k < report.percentiles.size(); ++k) {
     columns.push_back({prefix + name_of(report.percentiles[k]), false,
                        [=](const ZoneReport& zone) { return pick(zone).percentiles[k].value; }});
   }
 }
 
-std::string range_of(const SlopeClass& one) {
+}  // namespace
+
+std::string column_suffix_of(const SlopeClass& one) {
   if (!one.name.empty()) return one.name;
   return fmt::format("{}_{}", std::isinf(one.from) ? "down" : readable(one.from),
                      std::isinf(one.to) ? "up" : readable(one.to));
 }
 
-}  // namespace
-
 // Add new columns at the end, since other programs may read columns by position.
-std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
+static std::vector<ColumnOf<ZoneReport>> columns_of(const Report& report, AreaUnit unit) {
   const std::string area = fmt::format("area_{}", name_of(unit));
   const double square_metres = square_metres_in(unit);
   const std::identity itself;
-  std::vector<Column> columns;
+  std::vector<ColumnOf<ZoneReport>> columns;
   add_statistics(columns, "", itself);
   columns.push_back(
       {area, false, [=](const ZoneReport& zone) { return zone.area_m2 / square_metres; }});
   for (std::size_t k = 0; k < report.classes.size(); ++k) {
-    const std::string range = range_of(report.classes[k]);
+    const std::string range = column_suffix_of(report.classes[k]);
     columns.push_back({"cells_" + range, true, [=](const ZoneReport& zone) {
                          return static_cast<double>(zone.classes[k].cells);
                        }});
@@ -65,7 +66,7 @@ std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
         {"length_m", false, [](const ZoneReport& zone) { return zone.length_m.value_or(NAN); }});
     for (std::size_t k = 0; k < report.classes.size(); ++k) {
       columns.push_back(
-          {"length_m_" + range_of(report.classes[k]), false,
+          {"length_m_" + column_suffix_of(report.classes[k]), false,
            [=](const ZoneReport& zone) { return zone.classes[k].length_m.value_or(NAN); }});
     }
   }
@@ -76,19 +77,33 @@ std::vector<Column> columns_of(const Report& report, AreaUnit unit) {
     add_percentiles(columns, report.measures[k].name + "_", report, measure);
   }
   for (std::size_t k = 0; k < report.classes.size(); ++k) {
-    columns.push_back({"percent_" + range_of(report.classes[k]), false,
+    columns.push_back({"percent_" + column_suffix_of(report.classes[k]), false,
                        [=](const ZoneReport& zone) { return zone.classes[k].percent; }});
   }
   return columns;
 }
 
+Table table_of_zones(const std::vector<ZoneReport>& zones, const Report& report, AreaUnit unit) {
+  Table table = table_of(zones, columns_of(report, unit));
+  table.key = "zone";
+  table.name_of = [&zones](Index row) {
+    return Table::Name{zones[row].zone, zones[row].is_number};
+  };
+  return table;
+}
+
 // Matches by prefix and at any position, since a column's name may have a number appended, and the
-// zones' own fields may come first.
+// features' own fields may come first.
 bool has_report_columns(const std::vector<std::string>& names) {
-  constexpr std::array first{"zone", "count", "min", "max", "mean", "stddev", "area_"};
-  return !std::ranges::search(names, first, [](const std::string& name, const char* start) {
-            return name.starts_with(start);
-          }).empty();
+  const auto has = [&](std::initializer_list<const char*> starts) {
+    return !std::ranges::search(names, starts, [](const std::string& name, const char* start) {
+              return name.starts_with(start);
+            }).empty();
+  };
+  return has({"zone", "count", "min", "max", "mean", "stddev", "area_"}) ||
+         has({"line", "length_", "climb_", "descent_", "mean_grade"}) ||
+         has({"line", "station_", "length_", "elevation", "grade"}) ||
+         has({"class", "from", "to", "area_"});
 }
 
 ZoneReport as_one_zone(const Report& report) {

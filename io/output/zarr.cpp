@@ -5,6 +5,7 @@
 #include "gdal/calls.hpp"
 #include "geo/crs.hpp"
 #include "geo/matrix.hpp"
+#include "io/output/description.hpp"
 
 namespace clino {
 namespace {
@@ -39,7 +40,14 @@ void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH origin
     const std::unique_ptr<GDALGroupHS, Closer<GDALGroupRelease>> root(
         dataset ? GDALDatasetGetRootGroup(dataset.get()) : nullptr);
     log.require<OutputError>(root != nullptr, failure);
-    GDALRasterBandH band = GDALGetRasterBand(original, 1);
+    // The arrays of a stack are named for their bands.
+    const auto band_of = [&](const std::string& array) {
+      int number = GDALGetRasterCount(original);
+      while (number > 1 &&
+             variable_name_of(GDALGetDescription(GDALGetRasterBand(original, number))) != array)
+        --number;
+      return GDALGetRasterBand(original, number);
+    };
     OGRSpatialReferenceH crs = GDALGetSpatialRef(original);
     const std::string mapping = crs != nullptr ? "spatial_ref" : "";
     bool good = true;
@@ -48,6 +56,7 @@ void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH origin
       if (name == "X" || name == "Y") {
         good &= add_attributes(array.get(), {{"axis", name}});
       } else {
+        GDALRasterBandH band = band_of(name);
         good &= add_attributes(array.get(), {{"long_name", text_of(GDALGetDescription(band))},
                                              {"units", text_of(GDALGetRasterUnitType(band))},
                                              {"grid_mapping", mapping},

@@ -8,7 +8,7 @@
 
 namespace clino {
 
-Draw load_drawing_module() {
+DrawingModule load_drawing_module() {
   namespace fs = std::filesystem;
   // The module is loaded by its full path, since a search by name might find an untrusted file.
   const fs::path folder = binary_folder();
@@ -19,7 +19,9 @@ Draw load_drawing_module() {
     if (fs::exists(for_program, absent)) module = for_program;
   }
   try {
-    return reinterpret_cast<Draw>(load_symbol(module, "clino_draw"));
+    return {reinterpret_cast<decltype(&clino_draw)>(load_symbol(module, "clino_draw")),
+            reinterpret_cast<decltype(&clino_draw_profiles)>(
+                load_symbol(module, "clino_draw_profiles"))};
   } catch (const std::runtime_error& error) {
     throw OutputError(
         fmt::format("Cannot load the part of clino that draws previews ({}).", error.what()));

@@ -4,11 +4,14 @@
 
 namespace clino {
 
-using Draw = decltype(&clino_draw);
+struct DrawingModule {
+  decltype(&clino_draw) draw_map;
+  decltype(&clino_draw_profiles) draw_profiles;
+};
 
-// Loads the drawing module (drawing/) with OpenCV, and returns its entry point. It is never
+// Loads the drawing module (drawing/) with OpenCV, and returns its entry points. It is never
 // unloaded. Linking OpenCV directly would make every small job take a quarter longer, because it
 // brings in a BLAS whose threads spin. Throws OutputError if the module cannot be loaded.
-Draw load_drawing_module();
+DrawingModule load_drawing_module();
 
 }  // namespace clino

@@ -41,7 +41,7 @@ PreviewData blank_preview(PreviewSubject subject) {
                                std::hypot(pixels.b, pixels.d) * static_cast<double>(raster.height));
   PreviewData data{std::move(subject), pixels, std::apply(rounded, extent(pixels, raster)), upright,
                    Samples(raster, samples_for(upright))};
-  if (data.subject.value_kind != ValueKind::shade && data.subject.value_kind != ValueKind::exposure)
+  if (!data.subject.shows_relief() || data.subject.has_conditions)
     data.shade.emplace(raster, data.values.size());
   return data;
 }
@@ -50,10 +50,14 @@ PreviewData blank_preview(PreviewSubject subject) {
 
 Preview::Preview(PreviewSubject subject) : data_(blank_preview(std::move(subject))) {}
 
-// GDAL writes the PNG, since Debian's OpenCV would load a second GDAL to do it.
 void Preview::write_png(const StagedFile& staged) const {
   std::vector<std::uint8_t> rgba;
-  draw_(data_, rgba);
+  module_.draw_map(data_, rgba);
+  write_preview(std::move(rgba), staged);
+}
+
+// GDAL writes the PNG, since Debian's OpenCV would load a second GDAL to do it.
+void write_preview(std::vector<std::uint8_t> rgba, const StagedFile& staged) {
   constexpr int row_bytes = 4 * preview_width;
   const auto rows = static_cast<int>(rgba.size() / row_bytes);
 

@@ -18,11 +18,16 @@ class Preview {
     return 2 * data_.values.size().cells() * Index{sizeof(float)};
   }
 
+  void show_outlines(std::vector<Ring> outlines) { data_.outlines = std::move(outlines); }
   void write_png(const StagedFile& staged) const;
 
  private:
-  Draw draw_ = load_drawing_module();  // loaded early, so a missing module fails before the pass
+  DrawingModule module_ =
+      load_drawing_module();  // loaded early, so a missing module fails before the pass
   PreviewData data_;
 };
+
+// Writes rows of `preview_width` RGBA pixels.
+void write_preview(std::vector<std::uint8_t> rgba, const StagedFile& staged);
 
 }  // namespace clino

@@ -35,7 +35,11 @@ std::vector<std::string> shortened_column_names(const std::vector<Column>& colum
       shorten(name.substr(0, name.rfind('_') + 1), name.substr(0, 3) + "_");
   }
   shorten("cells_", "n_");
-  shorten("length_m_", "l_");
+  for (const char* unit : {"m", "km", "ft", "mi"}) shorten(fmt::format("length_{}_", unit), "l_");
+  for (const auto& [name, short_name] : {std::pair{"max_sustained_grade", "sustained"},
+                                         {"max_cross_slope", "max_cross"},
+                                         {"cross_slope", "cross"}})
+    shorten(name, short_name);
   shorten("percent_", "p_");
   return names;
 }

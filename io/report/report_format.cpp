@@ -93,7 +93,7 @@ std::span<const ReportFormat> report_formats() {
   return formats_of_reports;
 }
 
-const ReportFormat& report_format_for(const std::string& path) {
+const ReportFormat& report_format_for(const std::string& path, std::string_view option) {
   const std::string extension = extension_of(path);
   if (extension.empty()) return formats_of_reports.front();
   const std::string last_two = extension_of(std::filesystem::path(path).stem()) + "." + extension;
@@ -106,10 +106,10 @@ const ReportFormat& report_format_for(const std::string& path) {
   register_drivers();
   if (is_listed && GDALGetDriverByName(format->driver) != nullptr) return *format;
   if (!is_listed && !is_of_a_known_format(extension)) return formats_of_reports.front();
-  throw UsageError(fmt::format("{} cannot write --report {}; try .gpkg or .csv, which ogr2ogr "
+  throw UsageError(fmt::format("{} cannot write --{} {}; try .gpkg or .csv, which ogr2ogr "
                                "converts to other formats.",
-                               is_listed ? "This GDAL" : "clino", path),
-                   "report");
+                               is_listed ? "This GDAL" : "clino", option, path),
+                   option);
 }
 
 }  // namespace clino

@@ -40,6 +40,6 @@ std::span<const ReportFormat> report_formats();
 // Returns the format that the path's extension selects. An extension that belongs to no known
 // format selects CSV. Throws UsageError for a known format that is not in report_formats(), or
 // whose driver this build of GDAL lacks.
-const ReportFormat& report_format_for(const std::string& path);
+const ReportFormat& report_format_for(const std::string& path, std::string_view option = "report");
 
 }  // namespace clino

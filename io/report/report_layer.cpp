@@ -53,11 +53,12 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
                                              is_held ? field : nullptr, plan.text_bytes[k]));
   }
   field_indices_.reserve(1);  // GDAL needs a non-null pointer even if the field map is empty
-  zone_field_index_ = add_field("zone", OFTString);
+  if (!setting_.table.key.empty()) add_field(setting_.table.key, OFTString);
+  first_column_index_ = OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(layer_));
   const std::vector<std::string> names =
-      shortened_column_names(setting_.columns, format.longest_name);
+      shortened_column_names(setting_.table.columns, format.longest_name);
   for (std::size_t k = 0; k < names.size(); ++k) {
-    const Column& column = setting_.columns[k];
+    const Column& column = setting_.table.columns[k];
     add_field(names[k],
               column.is_count && has_word(field_types_, "Integer64") ? OFTInteger64 : OFTReal);
     adds_up_.push_back(adds_up(column));
@@ -108,8 +109,7 @@ int ReportLayer::add_field(const std::string& name, OGRFieldType type, OGRFieldD
   return place;
 }
 
-void ReportLayer::set_shape(OGRFeatureH row) const {
-  Shape shape(OGR_F_StealGeometry(row));
+void ReportLayer::set_shape(OGRFeatureH row, Shape shape) const {
   if (!shape) return;
   if (setting_.plan.forces_type) shape = forced_to(std::move(shape), setting_.plan.type);
   if (to_stored_) require(OGR_G_Transform(shape.get(), to_stored_.get()) == OGRERR_NONE);
@@ -118,13 +118,15 @@ void ReportLayer::set_shape(OGRFeatureH row) const {
   require(OGR_F_SetGeometryDirectly(row, shape.release()) == OGRERR_NONE);
 }
 
-void ReportLayer::add(const ZoneReport& zone, OGRFeatureH feature, bool is_first_of_zone) {
+void ReportLayer::add(Index number, OGRFeatureH feature, Shape shape, bool is_first_of_zone) {
   const Feature row(OGR_F_Create(OGR_L_GetLayerDefn(layer_)));
   require(feature == nullptr ||
           OGR_F_SetFromWithMap(row.get(), feature, TRUE, field_indices_.data()) == OGRERR_NONE);
-  set_shape(row.get());
-  int place = zone_field_index_;
-  OGR_F_SetFieldString(row.get(), place, zone.zone.c_str());
+  set_shape(row.get(),
+            feature != nullptr ? Shape(OGR_F_StealGeometry(row.get())) : std::move(shape));
+  int place = first_column_index_ - 1;
+  if (const Table& table = setting_.table; !table.key.empty())
+    OGR_F_SetFieldString(row.get(), place, std::string(table.name_of(number).text).c_str());
   const bool is_ods = std::string_view(setting_.format.driver) == "ODS";
   for (int k = 0; k <= place; ++k) {
     if (OGR_Fld_GetType(OGR_F_GetFieldDefnRef(row.get(), k)) != OFTString) continue;
@@ -134,8 +136,9 @@ void ReportLayer::add(const ZoneReport& zone, OGRFeatureH feature, bool is_first
         fmt::format("{}{}", is_ods && text.starts_with("of:=") ? "'" : "", with_valid_utf8(text));
     if (stored != text) OGR_F_SetFieldString(row.get(), k, stored.c_str());
   }
-  for (std::size_t k = 0; k < setting_.columns.size(); ++k) {
-    const double value = is_first_of_zone || !adds_up_[k] ? setting_.columns[k].value(zone) : NAN;
+  for (std::size_t k = 0; k < setting_.table.columns.size(); ++k) {
+    const double value =
+        is_first_of_zone || !adds_up_[k] ? setting_.table.columns[k].value(number) : NAN;
     std::isnan(value) ? OGR_F_SetFieldNull(row.get(), ++place)
                       : OGR_F_SetFieldDouble(row.get(), ++place, value);
   }

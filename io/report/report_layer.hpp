@@ -25,17 +25,18 @@ class ReportLayer {
     const LayerPlan& plan;
     std::string name;
     OGRLayerH features;  // the zones' source layer; null if they have no features
-    const std::vector<Column>& columns;
+    const Table& table;
     const GdalLog& log;
     std::string failure;  // the start of every error message
   };
 
   ReportLayer(GDALDatasetH dataset, Setting setting);
 
-  // Appends a row. `feature` is null if the zones have no features. A zone with several features
-  // has several rows. Only its first row gets the additive values (counts, areas and lengths), so
-  // that the sum of a column is correct.
-  void add(const ZoneReport& zone, OGRFeatureH feature, bool is_first_of_zone);
+  // Appends a row of the table. `feature`, if not null, supplies the row's own fields and its
+  // shape. Otherwise the row has `shape`, which may be null. A zone with several features has
+  // several rows. Only its first row gets the additive values (counts, areas and lengths), so that
+  // the sum of a column is correct.
+  void add(Index number, OGRFeatureH feature, Shape shape, bool is_first_of_zone = true);
 
  private:
   void require(bool succeeded) const {
@@ -43,14 +44,14 @@ class ReportLayer {
   }
   int add_field(const std::string& name, OGRFieldType type, OGRFieldDefnH like = nullptr,
                 int text_bytes = 0);
-  void set_shape(OGRFeatureH row) const;
+  void set_shape(OGRFeatureH row, Shape shape) const;
 
   Setting setting_;
   std::string field_types_;  // the field types that the driver supports
   OGRLayerH layer_ = nullptr;
   CrsTransform to_stored_;
   std::vector<int> field_indices_;  // for each source field, its index in this layer
-  int zone_field_index_ = 0;        // index of the "zone" field; the statistics follow it
+  int first_column_index_ = 0;      // of the table's first column; any names come just before it
   std::vector<bool> adds_up_;
 };
 

@@ -8,12 +8,12 @@
 namespace clino {
 namespace {
 
-// Returns the zone's name as a quoted CSV field. A spreadsheet evaluates a cell that starts like a
+// Returns a row's name as a quoted CSV field. A spreadsheet evaluates a cell that starts like a
 // formula even if it is quoted (CSV injection), so such a name gets a leading apostrophe.
-std::string as_text(const ZoneReport& zone) {
-  const std::string_view name = zone.zone;
+std::string as_text(const Table::Name& of_row) {
+  const auto [name, is_number] = of_row;
   const std::size_t first = name.find_first_not_of(' ');
-  const bool like_formula = !zone.is_number && first != std::string_view::npos &&
+  const bool like_formula = !is_number && first != std::string_view::npos &&
                             contains("=+-@\t\r\n", name.substr(first, 1));
   std::string text = like_formula ? "\"'" : "\"";
   for (const char c : name) text.append(c == '"' ? 2 : 1, c);
@@ -22,22 +22,21 @@ std::string as_text(const ZoneReport& zone) {
 
 }  // namespace
 
-void write_text_report(const StagedFile& file, const std::vector<ZoneReport>& zones,
-                       const std::vector<Column>& columns, char separator,
+void write_text_report(const StagedFile& file, const Table& table, char separator,
                        const Progress& keep_going) {
   File made(file.file(), file.output());
-  std::string text = "zone";
+  std::string text = table.key;
   const auto flush = [&] {
     report(keep_going, 1);
     made.append(std::as_bytes(std::span(text)));
     text.clear();
   };
-  for (const Column& column : columns) text.append(1, separator).append(column.name);
+  for (const Column& column : table.columns) text.append(1, separator).append(column.name);
   text += "\r\n";
-  for (const ZoneReport& zone : zones) {
-    text += as_text(zone);
-    for (const Column& column : columns) {
-      const double value = column.value(zone);
+  for (Index row = 0; row < table.rows; ++row) {
+    text += as_text(table.name_of(row));
+    for (const Column& column : table.columns) {
+      const double value = column.value(row);
       text.append(1, separator)
           .append(std::isnan(value) ? ""
                   : column.is_count ? std::to_string(static_cast<Index>(value))

@@ -6,9 +6,9 @@
 
 namespace clino {
 
-// Writes a header row and then one row for each zone, as CSV or with another separator.
-void write_text_report(const StagedFile& file, const std::vector<ZoneReport>& zones,
-                       const std::vector<Column>& columns, char separator,
+// Writes a header row and then the table's rows, as CSV or with another separator. The rows must
+// have names.
+void write_text_report(const StagedFile& file, const Table& table, char separator,
                        const Progress& keep_going);
 
 }  // namespace clino

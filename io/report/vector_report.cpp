@@ -83,6 +83,21 @@ FeatureSummary summarise_features(OGRLayerH features, LayerPlan& plan, const Pro
   return census;
 }
 
+// These two make a sample for a table whose shapes are not known yet.
+Ring ring_round_centre_of(const Georeference& dem) {
+  const GeoTransform transform = dem.transform.value();
+  const auto [x, y] = centre_of(transform, dem.size);
+  const double side = steps_of(transform).norm();
+  return {{x, y}, {x + side, y}, {x, y + side}};
+}
+
+Feature feature_with(Shape shape) {
+  Feature feature(OGR_F_Create(OGR_FD_Create("sample")));
+  if (OGR_F_SetGeometryDirectly(feature.get(), shape.release()) != OGRERR_NONE)
+    throw std::bad_alloc();
+  return feature;
+}
+
 MapPoint a_point_of(OGRFeatureH feature) {
   OGREnvelope box;
   OGR_G_GetEnvelope(OGR_F_GetGeometryRef(feature), &box);
@@ -103,46 +118,45 @@ bool agree_at(MapPoint point, OGRSpatialReferenceH one, OGRSpatialReferenceH oth
 
 class VectorReport::State {
  public:
-  State(const ReportFormat& format, const Questions& questions)
-      : format_(format), questions_(questions), failure_("Cannot write " + questions.report) {
-    const GdalLog suppressed;  // any warnings were given when the zones were first read
-    if (!questions.zones.empty()) source_ = open_shapes(questions.zones);
-    if (source_)
-      features_ =
-          chosen_layer(source_.get(), questions.zones, questions.zone_layer, LayerUse::zones);
+  State(const ReportFormat& format, const TableSpec& spec)
+      : format_(format), spec_(spec), failure_("Cannot write " + spec.path) {
+    const GdalLog suppressed;  // any warnings were given when the features were first read
+    const ShapeSource& source = spec.features;
+    if (!source.path.empty()) source_ = open_shapes(source.path);
+    if (source_) features_ = chosen_layer(source_.get(), source.path, source.layer, source.use);
   }
 
-  void make_plan(Report blank, const Georeference& dem, Warnings& warnings,
-                 const Progress& keep_going) {
+  void make_plan(const Georeference& dem, Warnings& warnings, const Progress& keep_going) {
     const GdalLog suppressed;
-    plan_.lacks_shapes = features_ == nullptr;
-    const FeatureSummary census =
+    const bool has_own_shapes = spec_.own_shapes != TableSpec::OwnShapes::none;
+    plan_.lacks_shapes = features_ == nullptr && spec_.own_shapes != TableSpec::OwnShapes::polygons;
+    FeatureSummary census =
         features_ != nullptr ? summarise_features(features_, plan_, keep_going) : FeatureSummary();
-    if (census.dimensions.contains(1)) blank.zones.front().length_m = 0;
-    const std::vector<Column> columns = columns_of(blank, questions_.area_unit);
-    require_room(census, std::ssize(columns));
+    if (has_own_shapes) census.sample = feature_with(own_shape_of({ring_round_centre_of(dem)}));
+    const Table blank = spec_.blank(census.dimensions.contains(1));
+    require_room(census, std::ssize(blank.columns));
     // A shapefile with no geometry type would be written as a .dbf alone.
     if (format_.shapes == ReportFormat::Shapes::one_kind) plan_.type = wkbUnknown;
     if (census.sample && format_.shapes != ReportFormat::Shapes::none) {
-      choose_type(census);
       Warnings unsaid;
-      OGRSpatialReferenceH own =
-          crs_of_layer(source_.get(), features_, dem, questions_.zones, unsaid);
+      OGRSpatialReferenceH own = nullptr;
+      if (has_own_shapes) {
+        plan_.type = OGR_G_GetGeometryType(OGR_F_GetGeometryRef(census.sample.get()));
+      } else {
+        choose_type(census);
+        own = crs_of_layer(source_.get(), features_, dem, spec_.features.path, unsaid);
+      }
       plan_.crs = own != nullptr    ? Crs(OSRClone(own))
                   : dem.crs.empty() ? nullptr
                                     : parse_crs(dem.crs);
       if (format_.shapes == ReportFormat::Shapes::lon_lat) store_lon_lat(census.sample.get());
     }
-    if (format_.is_database ||
-        trial_write_keeps_crs(census.sample.get(), as_one_zone(blank), columns))
-      return;
+    if (format_.is_database || trial_write_keeps_crs(census.sample.get(), blank)) return;
     store_lon_lat(census.sample.get());
-    warnings.add(fmt::format("{} cannot state the zones' CRS, so its shapes are in WGS 84.",
-                             questions_.report));
+    warnings.add(fmt::format("{} cannot state the CRS, so its shapes are in WGS 84.", spec_.path));
   }
 
-  void write(const StagedFile& file, const std::vector<ZoneReport>& zones,
-             const std::vector<Column>& columns, Warnings& warnings,
+  void write(const StagedFile& file, const Table& table, Warnings& warnings,
              const Progress& keep_going) const {
     // SQLite checks its own writes, so a database does not need CheckedWrites. An archive is built
     // in memory, because GDAL would mistake a scratch folder with an archive's extension in its
@@ -154,7 +168,7 @@ class VectorReport::State {
     const CheckedWrites writes;
     const GdalLog log;
     try {
-      fill(name, columns, log, [&](ReportLayer& layer) { add_rows(layer, zones, keep_going); });
+      fill(name, table, log, [&](ReportLayer& layer) { add_rows(layer, table, keep_going); });
     } catch (const OutputError&) {
       if (writes.error() == 0) throw;
     }
@@ -216,24 +230,23 @@ class VectorReport::State {
 
   void store_lon_lat(OGRFeatureH sample) {
     plan_.stored_crs = parse_crs("EPSG:4326");
-    if (!plan_.crs) refuse("its format needs longitudes and latitudes, but the zones have no CRS");
+    if (!plan_.crs) refuse("its format needs longitudes and latitudes, but the shapes have no CRS");
     const Reprojection to_lon_lat(plan_.crs.get(), plan_.stored_crs.get());
     if (!to_lon_lat.exists() || !to_lon_lat.of_one(a_point_of(sample)))
-      refuse("its format cannot state the zones' CRS, and they have no place in WGS 84");
+      refuse("its format cannot state the shapes' CRS, and they have no place in WGS 84");
   }
 
   // Writes a trial row in memory and reads it back, so that anything the driver rejects is found
   // before the pass. Returns false if the format failed to preserve the zones' CRS.
-  bool trial_write_keeps_crs(OGRFeatureH sample, const ZoneReport& blank,
-                             const std::vector<Column>& columns) const {
+  bool trial_write_keeps_crs(OGRFeatureH sample, const Table& blank) const {
     const MemoryFolder memory;
-    const std::string name = memory / std::filesystem::path(questions_.report).filename();
+    const std::string name = memory / std::filesystem::path(spec_.path).filename();
     const GdalLog log;
     const bool tries_no_shape =
         plan_.lacks_shapes && std::string_view(format_.driver) == "FlatGeobuf";
-    fill(name, columns, log, [&](ReportLayer& layer) {
-      layer.add(blank, sample, true);
-      if (tries_no_shape) layer.add(blank, nullptr, true);
+    fill(name, blank, log, [&](ReportLayer& layer) {
+      layer.add(0, sample, nullptr);
+      if (tries_no_shape) layer.add(0, nullptr, nullptr);
     });
     if (!tries_no_shape && (!plan_.crs || plan_.stored_crs)) return true;
     const Dataset written(GDALOpenEx(name.c_str(), GDAL_OF_VECTOR, nullptr, nullptr, nullptr));
@@ -245,7 +258,7 @@ class VectorReport::State {
            (stated != nullptr && agree_at(a_point_of(sample), plan_.crs.get(), stated));
   }
 
-  void fill(const std::string& name, const std::vector<Column>& columns, const GdalLog& log,
+  void fill(const std::string& name, const Table& table, const GdalLog& log,
             const std::function<void(ReportLayer&)>& add_rows_to) const {
     const bool is_kmz = format_.is_archive && std::string_view(format_.driver) == "KML";
     Dataset dataset(GDALCreate(GDALGetDriverByName(format_.driver),
@@ -253,8 +266,8 @@ class VectorReport::State {
                                GDT_Unknown, nullptr));
     log.require<OutputError>(dataset != nullptr, failure_);
     const bool uses_transaction = format_.is_database;
-    ReportLayer layer(dataset.get(), {format_, plan_, layer_name_of(questions_), features_, columns,
-                                      log, failure_});
+    ReportLayer layer(dataset.get(),
+                      {format_, plan_, spec_.layer_name(), features_, table, log, failure_});
     log.require<OutputError>(
         !uses_transaction || GDALDatasetStartTransaction(dataset.get(), FALSE) == OGRERR_NONE,
         failure_);
@@ -265,75 +278,90 @@ class VectorReport::State {
     log.require_no_failure<OutputError>(failure_);
   }
 
-  void add_rows(ReportLayer& layer, const std::vector<ZoneReport>& zones,
-                const Progress& keep_going) const {
+  // Returns null for a line that has no place on the map.
+  [[nodiscard]] Shape own_shape_of(const std::vector<Ring>& rings) const {
+    const auto as_shape = [](OGRwkbGeometryType type, const Ring& points) {
+      Shape shape(OGR_G_CreateGeometry(type));
+      OGR_G_SetPoints(shape.get(), static_cast<int>(points.size()), &points[0].x, sizeof(MapPoint),
+                      &points[0].y, sizeof(MapPoint), nullptr, 0);
+      return shape;
+    };
+    if (rings.front().size() < 2) return nullptr;
+    if (spec_.own_shapes == TableSpec::OwnShapes::lines)
+      return as_shape(wkbLineString, rings.front());
+    Shape polygon(OGR_G_CreateGeometry(wkbPolygon));
+    for (const Ring& ring : rings) {
+      if (OGR_G_AddGeometryDirectly(polygon.get(), as_shape(wkbLinearRing, ring).release()) !=
+          OGRERR_NONE)
+        throw OutputError(failure_ + ".");
+    }
+    OGR_G_CloseRings(polygon.get());
+    return polygon;
+  }
+
+  void add_rows(ReportLayer& layer, const Table& table, const Progress& keep_going) const {
     Index rows = 0;
-    const auto add = [&](const ZoneReport& zone, OGRFeatureH feature, bool is_first) {
+    const auto add = [&](Index row, OGRFeatureH feature, bool is_first) {
       if (rows++ % 64 == 0) report(keep_going, 1);
-      layer.add(zone, feature, is_first);
+      const bool has_own_shape = table.shape_of && plan_.type != wkbNone;
+      layer.add(row, feature, has_own_shape ? own_shape_of(table.shape_of(row)) : nullptr,
+                is_first);
     };
     if (features_ == nullptr) {
-      if (format_.most_rows > 0 && std::ssize(zones) > format_.most_rows)
+      if (format_.most_rows > 0 && table.rows > format_.most_rows)
         refuse(fmt::format("its format takes {} rows at most", format_.most_rows));
-      for (const ZoneReport& zone : zones) add(zone, nullptr, true);
+      for (Index row = 0; row < table.rows; ++row) add(row, nullptr, true);
       return;
     }
-    ZoneNaming naming(features_, questions_);
+    ZoneNaming naming(features_, spec_.features);
     OGR_L_ResetReading(features_);
     for (ZoneId unseen = 0; const Feature feature{OGR_L_GetNextFeature(features_)};) {
       const ZoneName name = naming.of(feature.get());
-      if (name.id >= std::ssize(zones) || zones[name.id].zone != name.text)
+      if (name.id >= table.rows || table.name_of(name.id).text != name.text)
         throw InputError(
             fmt::format("{} changed while it was being read; run again once it is complete.",
-                        questions_.zones),
+                        spec_.features.path),
             {}, ErrorCode::input_changed);
-      add(zones[name.id], feature.get(), name.id == unseen);
+      add(name.id, feature.get(), name.id == unseen);
       unseen = std::max<ZoneId>(unseen, name.id + 1);
     }
     OGR_L_ResetReading(features_);  // this ends any read transaction in a database
   }
 
   const ReportFormat& format_;
-  Questions questions_;
+  TableSpec spec_;
   std::string failure_;
   Dataset source_;
   OGRLayerH features_ = nullptr;
   LayerPlan plan_;
 };
 
-VectorReport::VectorReport(const ReportFormat& format, const Questions& questions,
-                           const Report& blank, const Georeference& dem, Warnings& warnings,
-                           const Progress& keep_going)
-    : state_(std::make_unique<State>(format, questions)) {
-  state_->make_plan(blank, dem, warnings, keep_going);
+VectorReport::VectorReport(const ReportFormat& format, const TableSpec& spec,
+                           const Georeference& dem, Warnings& warnings, const Progress& keep_going)
+    : state_(std::make_unique<State>(format, spec)) {
+  state_->make_plan(dem, warnings, keep_going);
 }
 
 VectorReport::~VectorReport() = default;
 
-void VectorReport::write(const StagedFile& file, const std::vector<ZoneReport>& zones,
-                         const std::vector<Column>& columns, Warnings& warnings,
+void VectorReport::write(const StagedFile& file, const Table& table, Warnings& warnings,
                          const Progress& keep_going) const {
-  state_->write(file, zones, columns, warnings, keep_going);
+  state_->write(file, table, warnings, keep_going);
 }
 
-std::string layer_name_of(const Questions& questions) {
-  const std::filesystem::path stem = std::filesystem::path(questions.report).stem();
-  return !questions.report_layer.empty() ? questions.report_layer
-         : extension_of(stem) == "shp"   ? stem.stem().string()
-                                         : stem.string();
+std::string TableSpec::layer_name() const {
+  const std::filesystem::path stem = std::filesystem::path(path).stem();
+  return !layer.empty()                         ? layer
+         : extension_of(stem.string()) == "shp" ? stem.stem().string()
+                                                : stem.string();
 }
 
-bool report_replaces_shapes(const Options& options) {
-  const Questions& questions = options.questions;
-  const auto is_replaced = [&](const std::string& path, const std::string& layer, LayerUse use) {
-    const GdalLog suppressed;
-    const Dataset source = path.empty() ? nullptr : open_shapes(path);
-    return source && InputFiles({files_of_shapes(source.get(), path)}).contains(questions.report) &&
-           lowercase(OGR_L_GetName(chosen_layer(source.get(), path, layer, use))) ==
-               lowercase(layer_name_of(questions));
-  };
-  return is_replaced(questions.zones, questions.zone_layer, LayerUse::zones) ||
-         is_replaced(options.input.clip, options.input.clip_layer, LayerUse::clip);
+bool replaces_layer_of(const TableSpec& spec, const ShapeSource& source) {
+  const GdalLog suppressed;
+  const Dataset shapes = source.path.empty() ? nullptr : open_shapes(source.path);
+  return shapes && InputFiles({files_of_shapes(shapes.get(), source.path)}).contains(spec.path) &&
+         lowercase(OGR_L_GetName(chosen_layer(shapes.get(), source.path, source.layer,
+                                              source.use))) == lowercase(spec.layer_name());
 }
 
 }  // namespace clino

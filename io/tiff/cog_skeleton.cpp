@@ -9,10 +9,11 @@ namespace {
 
 // GDAL's readers look for this text between the TIFF header and the first directory. The last
 // space is room for GDAL to turn NO into YES if the file is edited.
-std::string layout_notice() {
-  const std::string items =
+std::string layout_notice(bool has_several_bands) {
+  const std::string items = fmt::format(
       "LAYOUT=IFDS_BEFORE_DATA\nBLOCK_ORDER=ROW_MAJOR\nBLOCK_LEADER=SIZE_AS_UINT4\n"
-      "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\nKNOWN_INCOMPATIBLE_EDITION=NO\n ";
+      "BLOCK_TRAILER=LAST_4_BYTES_REPEATED\n{}KNOWN_INCOMPATIBLE_EDITION=NO\n ",
+      has_several_bands ? "INTERLEAVE=BAND\n" : "");
   return fmt::format("GDAL_STRUCTURAL_METADATA_SIZE={:06} bytes\n{}", items.size(), items);
 }
 
@@ -49,7 +50,10 @@ void write_cog_skeleton(File& plain, File& cog, const std::string& output,
   const TiffFile from(plain, output, "rD");
   const TiffFile to(cog, output, TIFFIsBigTIFF(from.get()) != 0 ? "wl8" : "wl");
   TIFF* tiff = to.get();
-  const std::string notice = layout_notice();
+  std::uint16_t bands = 1;
+  from.require(TIFFGetFieldDefaulted(from.get(), TIFFTAG_SAMPLESPERPIXEL, &bands) == 1);
+  const std::vector<std::uint16_t> extra_bands(bands - 1, EXTRASAMPLE_UNSPECIFIED);
+  const std::string notice = layout_notice(bands > 1);
   cog.append(std::as_bytes(std::span(notice)));
 
   const auto set = [&](std::uint32_t tag, Index value) {
@@ -60,7 +64,9 @@ void write_cog_skeleton(File& plain, File& cog, const std::string& output,
     set(TIFFTAG_IMAGELENGTH, size.height);
     set(TIFFTAG_TILEWIDTH, block.width);
     set(TIFFTAG_TILELENGTH, block.height);
-    set(TIFFTAG_SAMPLESPERPIXEL, 1);
+    set(TIFFTAG_SAMPLESPERPIXEL, bands);
+    if (bands > 1)
+      to.require(TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, bands - 1, extra_bands.data()) == 1);
     for (const std::uint32_t tag :
          {TIFFTAG_BITSPERSAMPLE, TIFFTAG_SAMPLEFORMAT, TIFFTAG_PHOTOMETRIC, TIFFTAG_PLANARCONFIG,
           TIFFTAG_COMPRESSION}) {

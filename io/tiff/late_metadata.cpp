@@ -9,8 +9,8 @@ namespace clino {
 namespace {
 
 // Returns the start and end offsets of the placeholder item, or nullopt if it is not in the TIFF.
-std::optional<std::pair<std::size_t, std::size_t>> find_placeholder(File& file) {
-  const std::string opening = fmt::format("<Item name=\"{}\"", placeholder_key);
+std::optional<std::pair<std::size_t, std::size_t>> find_placeholder(File& file, int band) {
+  const std::string opening = fmt::format(R"(<Item name="{}" sample="{}")", placeholder_key, band);
   constexpr std::string_view closing = "</Item>";
   // The item is among the tags, which precede the blocks but may follow a long block index.
   for (std::size_t length = 1 << 14;; length *= 8) {
@@ -24,14 +24,14 @@ std::optional<std::pair<std::size_t, std::size_t>> find_placeholder(File& file) 
 }
 
 // With PROFILE=BASELINE or GeoTIFF, GDAL keeps metadata in a side file.
-void write_beside(const std::filesystem::path& tiff, const std::string& output,
+void write_beside(const std::filesystem::path& tiff, const std::string& output, int band,
                   const Metadata& items) {
   const GdalLog log;
   Dataset dataset = open_raster(tiff);
   bool good = dataset != nullptr;
   const auto set = [&](const char* key, const char* value) {
-    good = good &&
-           GDALSetMetadataItem(GDALGetRasterBand(dataset.get(), 1), key, value, nullptr) == CE_None;
+    good = good && GDALSetMetadataItem(GDALGetRasterBand(dataset.get(), band + 1), key, value,
+                                       nullptr) == CE_None;
   };
   set(placeholder_key, nullptr);
   for (const auto& [key, value] : items) set(key.c_str(), value.c_str());
@@ -50,16 +50,16 @@ bool is_in_side_file(const std::filesystem::path& tiff, const std::string& outpu
 
 }  // namespace
 
-void write_late_metadata(const std::filesystem::path& tiff, const std::string& output,
+void write_late_metadata(const std::filesystem::path& tiff, const std::string& output, int band,
                          const Metadata& items) {
-  if (is_in_side_file(tiff, output)) return write_beside(tiff, output, items);
+  if (is_in_side_file(tiff, output)) return write_beside(tiff, output, band, items);
 
   File file(tiff, output);
   std::string xml;
   for (const auto& [key, value] : items) {
-    xml += fmt::format("<Item name=\"{}\" sample=\"0\">{}</Item>", key, value);
+    xml += fmt::format(R"(<Item name="{}" sample="{}">{}</Item>)", key, band, value);
   }
-  const auto room = find_placeholder(file);
+  const auto room = find_placeholder(file, band);
   if (!room) return;  // side files are switched off, and GDAL has dropped all metadata
   if (xml.size() > room->second - room->first) {
     throw OutputError(

@@ -15,9 +15,9 @@ inline constexpr Index statistics_bytes = 400;
 
 inline constexpr const char* placeholder_key = "CLINO_ROOM";
 
-// Replaces the placeholder in a finished TIFF with `items`, which must need no XML escaping. Throws
-// OutputError if they do not fit or cannot be written.
-void write_late_metadata(const std::filesystem::path& tiff, const std::string& output,
+// Replaces a band's placeholder in a finished TIFF with `items`, which must need no XML escaping.
+// Bands count from 0. Throws OutputError if they do not fit or cannot be written.
+void write_late_metadata(const std::filesystem::path& tiff, const std::string& output, int band,
                          const Metadata& items);
 
 // Returns the metadata items from which GDAL, and so QGIS, reads a band's statistics.

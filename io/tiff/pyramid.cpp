@@ -38,13 +38,12 @@ Pyramid::Level::Level(BlockStore& store, const BlockRules& level_rules)
         reduced[block.index] = store.put(std::as_bytes(block.reduced));
       }) {}
 
-Pyramid::Pyramid(const StagedFile& staged, const std::vector<Size>& sizes, const BlockRules& rules)
-    : store_(staged) {
+Pyramid::Pyramid(BlockStore& store, const std::vector<Size>& sizes, const BlockRules& rules) {
   for (const Size size : sizes) {
     BlockRules level = rules;
     level.blocks.raster = size;
     if (levels_.size() + 1 == sizes.size()) level.cells.reduction = Reduction::none;
-    levels_.emplace_back(store_, level);
+    levels_.emplace_back(store, level);
   }
 }
 
@@ -164,30 +163,28 @@ void Pyramid::make_overviews(int threads, Backend* gpu, const Progress& keep_goi
   }
 }
 
-void Pyramid::write_to(TiffWriter& writer, int threads, const Progress& keep_going) {
-  for (auto number = static_cast<int>(levels_.size()) - 1; number >= 0; --number) {
-    const std::vector<BlockStore::Place>& places = levels_[number].encoded;
-    writer.choose_level(number);
-    Index all_bytes = 1;
-    for (const BlockStore::Place& place : places) all_bytes += static_cast<Index>(place.size);
-    writer.file().reserve(all_bytes);
+void Pyramid::write_level(int number, Index band, TiffWriter& writer, int threads,
+                          const Progress& keep_going) {
+  const std::vector<BlockStore::Place>& places = levels_[number].encoded;
+  Index all_bytes = 1;
+  for (const BlockStore::Place& place : places) all_bytes += static_cast<Index>(place.size);
+  writer.file().reserve(all_bytes);
 
-    // Double buffering: the next run of blocks is read while the current run is written.
-    BlockRun ready;
-    BlockRun coming;
-    ready.read(places, 0);
-    while (ready.first < ready.end) {
-      report(keep_going, 1);
-      const bool beside = threads > 1 && ready.end < places.size();
-      auto reading = std::async(beside ? std::launch::async : std::launch::deferred,
-                                [&] { coming.read(places, ready.end); });
-      for (std::size_t k = ready.first, at = 0; k < ready.end; at += places[k++].size)
-        writer.write(static_cast<Index>(k), std::span(ready.bytes).subspan(at, places[k].size));
-      reading.get();
-      std::swap(ready, coming);
-    }
+  // Double buffering: the next run of blocks is read while the current run is written.
+  BlockRun ready;
+  BlockRun coming;
+  ready.read(places, 0);
+  while (ready.first < ready.end) {
+    report(keep_going, 1);
+    const bool beside = threads > 1 && ready.end < places.size();
+    auto reading = std::async(beside ? std::launch::async : std::launch::deferred,
+                              [&] { coming.read(places, ready.end); });
+    for (std::size_t k = ready.first, at = 0; k < ready.end; at += places[k++].size)
+      writer.write(band * std::ssize(places) + static_cast<Index>(k),
+                   std::span(ready.bytes).subspan(at, places[k].size));
+    reading.get();
+    std::swap(ready, coming);
   }
-  store_.clear(threads);
 }
 
 }  // namespace clino

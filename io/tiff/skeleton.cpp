@@ -59,15 +59,18 @@ void write_skeleton(const std::filesystem::path& path, const std::string& output
                     const TiffLayout& layout, Size block) {
   const Size size = description.place.size;
   const std::vector<Size> levels = level_sizes(size, layout, block);
-  CPLStringList options = list_of(creation_options(
-      layout, block,
-      layout.big.value_or(needs_big_tiff(levels, layout, block, cells.cell_bytes()))));
+  CPLStringList options = list_of(
+      creation_options(layout, block,
+                       layout.big.value_or(needs_big_tiff(
+                           levels, layout, block, cells.cell_bytes() * description.band_count()))));
+  if (!description.bands.empty()) options.SetNameValue("INTERLEAVE", "BAND");
   const std::string failure = fmt::format("Cannot create {}", output);
   const GdalLog log;
   const ThreadSetting checked_already("CHECK_DISK_FREE_SPACE", "NO");
   const ThreadSetting byte_order("GDAL_TIFF_ENDIANNESS", "LITTLE");
   Dataset dataset(GDALCreate(GDALGetDriverByName("GTiff"), path.c_str(),
-                             static_cast<int>(size.width), static_cast<int>(size.height), 1,
+                             static_cast<int>(size.width), static_cast<int>(size.height),
+                             description.band_count(),
                              GDALGetDataTypeByName(type_name(cells).c_str()), options.List()));
   log.require<OutputError>(dataset && describe_dataset(dataset.get(), description, cells), failure);
   dataset.reset();

@@ -42,16 +42,20 @@ void add_shape(OGRGeometryH shape, Shapes& shapes) {
   }
 }
 
-// Returns the highest dimension among the layer's shapes, or -1 if it has none. The declared type
-// is not enough: a typed layer may be empty, and an untyped layer may hold any kind of shape.
-int dimension_of(OGRLayerH layer) {
+// Returns the highest dimension among the layer's shapes, or -1 if it has none. Polygons are
+// ignored if `wanted` is 1. The declared type is not enough: a typed layer may be empty, and an
+// untyped layer may hold any kind of shape.
+int dimension_of(OGRLayerH layer, int wanted) {
   const OGRwkbGeometryType type = wkbFlatten(OGR_L_GetGeomType(layer));
   const int enough = type == wkbNone                                       ? -1
-                     : type == wkbUnknown || type == wkbGeometryCollection ? 2
+                     : type == wkbUnknown || type == wkbGeometryCollection ? wanted
                                                                            : 0;
   int highest = -1;
-  for (Feature feature; highest < enough && (feature = Feature(OGR_L_GetNextFeature(layer)));)
-    highest = std::max(highest, shapes_of(feature.get()).dimension());
+  for (Feature feature; highest < enough && (feature = Feature(OGR_L_GetNextFeature(layer)));) {
+    Shapes shapes = shapes_of(feature.get());
+    if (wanted < 2) shapes.polygons.clear();
+    highest = std::max(highest, shapes.dimension());
+  }
   OGR_L_ResetReading(layer);
   return highest;
 }
@@ -81,10 +85,7 @@ bool meets(OGRLayerH layer, const Georeference& raster) {
     for (const double y : {box.MinY, box.MaxY})
       corners.push_back(cell_point(*raster.transform, {x, y}));
   }
-  const Box cells = bounds_of(corners);
-  return cells.east >= 0 && cells.north >= 0 &&
-         cells.west <= static_cast<double>(raster.size.width) &&
-         cells.south <= static_cast<double>(raster.size.height);
+  return meets(bounds_of(corners), raster.size);
 }
 
 }  // namespace
@@ -132,20 +133,23 @@ std::vector<std::string> fields_of(OGRLayerH layer) {
 OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std::string& name,
                        LayerUse use) {
   const bool any_shape = use == LayerUse::zones;
-  const char* option = any_shape ? "--zone-layer" : "--clip-layer";
+  const char* option = any_shape               ? "--zone-layer"
+                       : use == LayerUse::clip ? "--clip-layer"
+                                               : "--line-layer";
+  const int highest = use == LayerUse::lines ? 1 : 2;
   std::vector<std::string> names;
   std::array<std::vector<OGRLayerH>, 3> by_dimension;
   for (int k = 0; k < GDALDatasetGetLayerCount(dataset); ++k) {
     OGRLayerH layer = GDALDatasetGetLayer(dataset, k);
     if (names.emplace_back(text_of(OGR_L_GetName(layer))) != name && !name.empty()) continue;
-    if (const int dimension = dimension_of(layer); dimension >= 0)
+    if (const int dimension = dimension_of(layer, highest); dimension >= 0)
       by_dimension.at(dimension).push_back(layer);
   }
   if (!name.empty() && std::ranges::count(names, name) == 0)
     throw InputError(
         fmt::format("{} has no layer {}; give {} one of {}.", path, name, option, joined(names)));
   constexpr std::array kinds{"points", "lines", "polygons"};
-  for (int dimension = 2; dimension >= (any_shape ? 0 : 2); --dimension) {
+  for (int dimension = highest; dimension >= (any_shape ? 0 : highest); --dimension) {
     std::vector<OGRLayerH>& layers = by_dimension.at(dimension);
     // A report written into the zones' file has the same shapes. Such layers are ignored, so that
     // running the same command again does not fail with several layers to choose from.
@@ -160,8 +164,8 @@ OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std:
     }
     if (!layers.empty()) return layers.front();
   }
-  throw InputError(
-      fmt::format("{} has no polygons{}.", path, any_shape ? ", lines or points" : ""));
+  throw InputError(fmt::format("{} has no {}{}.", path, kinds.at(highest),
+                               any_shape ? ", lines or points" : ""));
 }
 
 OGRSpatialReferenceH crs_of_layer(GDALDatasetH dataset, OGRLayerH layer, const Georeference& dem,

@@ -7,6 +7,7 @@
 #include "gdal/calls.hpp"
 #include "geo/zones/placer.hpp"
 #include "io/input_files.hpp"
+#include "io/zones/shape_source.hpp"
 
 namespace clino {
 
@@ -20,11 +21,9 @@ Dataset open_shapes(const std::string& path);
 // Returns all the files that make up the dataset.
 std::vector<InputFile> files_of_shapes(GDALDatasetH dataset, const std::string& path);
 
-enum class LayerUse { zones, clip };
-
 // Returns the layer called `name`. If `name` is empty, returns the layer that has polygons; for
-// zones, it falls back to the layer with lines, and then to the layer with points. Throws
-// InputError if no layer qualifies, or if several do.
+// zones, it falls back to the layer with lines, and then to the layer with points. For grades, it
+// is the layer that has lines. Throws InputError if no layer qualifies, or if several do.
 OGRLayerH chosen_layer(GDALDatasetH dataset, const std::string& path, const std::string& name,
                        LayerUse use);
 

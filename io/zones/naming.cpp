@@ -6,20 +6,20 @@
 namespace clino {
 namespace {
 
-// Returns the index of the --zone-field field, or -1 if zones are named by feature ID.
-int field_index(OGRLayerH layer, const Questions& questions) {
-  const std::string& name = questions.zone_field;
+// Returns the index of the field that names the features, or -1 if they are named by their IDs.
+int field_index(OGRLayerH layer, const ShapeSource& source) {
   OGRFeatureDefnH fields = OGR_L_GetLayerDefn(layer);
-  const int index = name.empty() ? -1 : OGR_FD_GetFieldIndex(fields, name.c_str());
-  if (index >= 0 || name.empty() || name == text_of(OGR_L_GetFIDColumn(layer))) return index;
-  std::vector<std::string> names(OGR_FD_GetFieldCount(fields));
-  for (int k = 0; k < std::ssize(names); ++k) {
-    names[k] = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(fields, k));
-  }
-  throw InputError(fmt::format("{} has no field {}{}.", questions.zones, name,
-                               names.empty() ? "; leave out --zone-field"
-                                             : "; give --zone-field one of " + joined(names)),
-                   "zone-field");
+  const bool are_lines = source.use == LayerUse::lines;
+  if (source.field.empty()) return are_lines ? OGR_FD_GetFieldIndex(fields, "name") : -1;
+  const int index = OGR_FD_GetFieldIndex(fields, source.field.c_str());
+  if (index >= 0 || source.field == text_of(OGR_L_GetFIDColumn(layer))) return index;
+  const std::vector<std::string> names = fields_of(layer);
+  const char* option = are_lines ? "line-field" : "zone-field";
+  throw InputError(
+      fmt::format("{} has no field {}; {}.", source.path, source.field,
+                  names.empty() ? fmt::format("leave out --{}", option)
+                                : fmt::format("give --{} one of {}", option, joined(names))),
+      option);
 }
 
 ZoneName name_of_zone(OGRFeatureH feature, int field) {
@@ -42,12 +42,13 @@ ZoneName name_of_zone(OGRFeatureH feature, int field) {
 
 }  // namespace
 
-ZoneNaming::ZoneNaming(OGRLayerH layer, const Questions& questions)
-    : field_(field_index(layer, questions)) {}
+ZoneNaming::ZoneNaming(OGRLayerH layer, const ShapeSource& source)
+    : field_(field_index(layer, source)), merges_(field_ >= 0 && source.use == LayerUse::zones) {}
 
 ZoneName ZoneNaming::of(OGRFeatureH feature) {
   ZoneName name = name_of_zone(feature, field_);
-  name.id = field_ < 0 ? count_ : ids_.try_emplace(name.text, count_).first->second;
+  if (!merges_ && name.text.empty()) name = name_of_zone(feature, -1);
+  name.id = merges_ ? ids_.try_emplace(name.text, count_).first->second : count_;
   if (name.id == count_) ++count_;
   return name;
 }

@@ -11,8 +11,9 @@ namespace clino {
 // appearance.
 class ZoneNaming {
  public:
-  // Throws InputError if the layer lacks the field that --zone-field names.
-  ZoneNaming(OGRLayerH layer, const Questions& questions);
+  // Throws InputError if the layer lacks the source's field. Lines are never merged, and by default
+  // they take their names from a field called "name", as GPX has.
+  ZoneNaming(OGRLayerH layer, const ShapeSource& source);
 
   // Returns the zone of the next feature; call it once for each feature, in order. Without a zone
   // field, every feature is a separate zone, even if two features have the same ID.
@@ -20,6 +21,7 @@ class ZoneNaming {
 
  private:
   int field_;
+  bool merges_;
   ZoneId count_ = 0;
   std::unordered_map<std::string, ZoneId> ids_;
 };

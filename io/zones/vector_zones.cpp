@@ -145,7 +145,7 @@ std::unique_ptr<Zones> read_vector_zones(GDALDatasetH dataset, const Questions& 
         "zones");
   }
   OGRLayerH layer = chosen_layer(dataset, path, questions.zone_layer, LayerUse::zones);
-  ZoneNaming naming(layer, questions);
+  ZoneNaming naming(layer, zones_of(questions));
   auto zones = std::make_unique<VectorZones>(dem.size, questions.coverage);
   OGRSpatialReferenceH crs = crs_of_layer(dataset, layer, dem, path, warnings);
   ZonePlacer over_dem(crs, questions, grid, *zones);

@@ -59,6 +59,9 @@ ArrayJob::ArrayJob(const Request& request, const Grid& grid, Size size)
     : size_(size),
       terrain_(terrain_of(request, grid, warnings_)),
       job_(terrain_, zones_over(terrain_.options(), terrain_.dem(), size, warnings_), warnings_) {
+  if (!request.options.questions.polygons.empty())
+    throw UsageError("--polygons needs the DEM as a file, not an array.", "polygons",
+                     ErrorCode::no_effect);
   job_.use(this_machine().for_host_arrays(request.options.execution));
   for (const std::string& warning : grid.state().warnings) warnings_.add(warning);
 }

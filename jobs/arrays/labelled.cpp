@@ -27,7 +27,7 @@ Grid grid_for_products(const std::vector<const Product*>& products, Size size,
       .needs_distances = needs_distances(products) || is_over_a_distance(options.stencil),
       .warnings = warnings,
       .keep_going = options.progress,
-      .with_directions = std::ranges::any_of(products, &Product::is_direction)};
+      .with_directions = std::ranges::any_of(products, &Product::is_of_aspect)};
   Dem dem = dem_of_variable(variable.value_or(CfVariable{"The array", size}), how);
   clip_array(dem, options.input, warnings);
   with_over_in_cells(options.stencil, dem, warnings);  // called only for its warnings

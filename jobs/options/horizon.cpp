@@ -5,11 +5,12 @@
 #include "clino/errors.hpp"
 #include "core/text.hpp"
 #include "geo/grid_sun.hpp"
+#include "jobs/options/over.hpp"
 
 namespace clino {
 namespace {
 
-bool has_rays(const std::vector<const Product*>& products, Rays rays) {
+bool any_with(const std::vector<const Product*>& products, Rays rays) {
   return std::ranges::count(products, rays, &Product::rays) > 0;
 }
 
@@ -83,20 +84,10 @@ Stencil with_radius_in_cells(Stencil stencil, const std::vector<const Product*>&
                              const Dem& dem, Warnings& warnings) {
   const Radius asked = stencil.horizon.radius.value_or(Radius{10});
   if (asked.rows > 0 || std::ranges::none_of(products, &Product::has_rays)) return stencil;
-  if (asked.metres > 0 && dem.map_unit_is_assumed) {
-    warnings.add(
-        fmt::format("{} has no CRS, so for --radius its cells are taken to be in metres; give "
-                    "--crs, or --radius in cells.",
-                    dem.name));
-  }
-  const Matrix steps = typical_steps(dem);
-  const double width = std::hypot(steps.a, steps.c);
-  const double height = std::hypot(steps.b, steps.d);
+  const auto [width, height] =
+      asked.metres > 0 ? cell_sides_for_distance("radius", dem, warnings) : typical_sides(dem);
   const double shorter = std::min(width, height);
-  // A half rounds up, as for --over.
-  const double cells = asked.metres > 0
-                           ? std::max(1.0, std::round(asked.metres / shorter * (1 + 1e-5)))
-                           : asked.columns;
+  const double cells = asked.metres > 0 ? cells_in(asked.metres, shorter) : asked.columns;
   if (!(cells <= Radius::most_cells)) {
     throw UsageError(
         fmt::format(
@@ -111,7 +102,7 @@ Stencil with_radius_in_cells(Stencil stencil, const std::vector<const Product*>&
                                  : std::max(0.01, std::round(100 * cells * shorter / side) / 100);
   };
   stencil.horizon.radius = Radius{semi_axis(width), semi_axis(height)};
-  if (has_rays(products, Rays::compass) && cells < 3)
+  if (any_with(products, Rays::compass) && cells < 3)
     throw UsageError("landforms needs a --radius of at least 3 cells.", "radius",
                      ErrorCode::bad_value);
   return stencil;
@@ -123,9 +114,9 @@ std::shared_ptr<const SunSource> sun_for(const std::vector<const Product*>& prod
   const Horizon& horizon = stencil.horizon;
   SunRequest request{.light = stencil.light,
                      .from_true_north = dem.north == North::true_north && !dem.true_north_source};
-  if (has_rays(products, Rays::sun_at_time) && !horizon.time.empty())
+  if (any_with(products, Rays::sun_at_time) && !horizon.time.empty())
     request.time = time_in(horizon.time);
-  if (has_rays(products, Rays::sun_over_day)) request.date = date_in(horizon.date, "date");
+  if (any_with(products, Rays::sun_over_day)) request.date = date_in(horizon.date, "date");
   if (const MetricField metric = dem.metric_source->over({0, 0, 1, 1});
       metric.rows.empty() && metric.patches.empty())
     request.uniform_steps = typical_steps(dem);

@@ -1,6 +1,7 @@
 #include "jobs/options/option.hpp"
 
 #include "clino/errors.hpp"
+#include "jobs/options/bands.hpp"
 #include "jobs/options/over.hpp"
 #include "jobs/options/where.hpp"
 #include "kernels/catalogue.hpp"
@@ -31,6 +32,8 @@ void refuse_conflicts(const Options& options) {
   refuse_if(!input.clip_layer.empty() && input.clip.empty(), "clip-layer", "needs --clip.");
   refuse_if(!options.questions.report_layer.empty() && options.questions.report.empty(),
             "report-layer", "needs --report.");
+  refuse_if(options.questions.min_area_m2 && options.questions.polygons.empty(), "min-area",
+            "needs --polygons.");
   refuse_if(options.output.scale && options.output.precision, "scale",
             "sets the step, so it cannot go with --precision.");
   refuse_if(input.bbox_crs && !input.bbox, "bbox-crs", "needs --bbox.");
@@ -51,11 +54,29 @@ const char* heading_of(OptionGroup group) {
     case OptionGroup::area: return "The area";
     case OptionGroup::output: return "The output";
     case OptionGroup::questions: return "Classes, conditions and zones";
+    case OptionGroup::lines: return "The lines";
     default: return "The run";
   }
 }
 
 }  // namespace
+
+bool Option::is_for(Scope job) const {
+  if (scope > Scope::rasters) return scope == job;
+  if (job == Scope::grade) {
+    return group == OptionGroup::input ||
+           has_word(
+               "units classes colors report report-layer preview overwrite bbox bbox-crs device "
+               "threads memory config",
+               name);
+  }
+  if (job == Scope::stack) {
+    return group == OptionGroup::questions
+               ? name == "where"
+               : !has_word("over radius kind type scale colors also resume preview", name);
+  }
+  return scope <= job;
+}
 
 bool Option::is_default(const Options& options) const {
   return field.text(options) == field.text(Options());
@@ -100,13 +121,20 @@ void require_effect(std::string_view option, const std::vector<std::string>& pro
                     const Options& options) {
   std::vector<const Product*> made;
   made.reserve(products.size());
-  for (const std::string& name : products) made.push_back(&measure_named(name));
+  for (const std::string& name : products) {
+    // The job itself refuses an option that it does not take at all.
+    if (name == "grade" ||
+        (name == "stack" && (options.output.bands.empty() || has_word("radius kind", option))))
+      return;
+    if (name != "stack") made.push_back(&measure_named(name));
+  }
+  for (const Band& band : bands_in(options)) made.push_back(band.product);
   for (const Also& also : options.output.also) made.push_back(&product_named(also.product));
   if (!options.output.preview.empty()) made.push_back(&product_named("hillshade"));
 
   // A kind suits either curvature or openness, and a real sun has its own position.
   const auto heeds_it = [&](const Product* one) {
-    if (option == "kind" && is_of_openness(options.stencil.curvature) != (one->rays != Rays::none))
+    if (option == "kind" && is_of_openness(options.stencil.curvature) != one->has_rays())
       return false;
     return one->takes(option) &&
            !(one->follows_sun() &&
@@ -153,13 +181,17 @@ OptionDescription description_of(const Option& option) {
       .repeats = option.field.repeats,
       .is_for_reading =
           option.scope <= Scope::arrays || option.name == "colors" ||
-          (option.group != OptionGroup::output && option.group != OptionGroup::questions)};
+          (option.group != OptionGroup::output && option.group != OptionGroup::questions &&
+           option.group != OptionGroup::lines)};
   for (const Product& product : all_products()) {
-    if (option.concerns(product)) description.commands.emplace_back(product.name);
+    if (option.is_for(Scope::rasters) && option.concerns(product))
+      description.commands.emplace_back(product.name);
   }
   if (option.scope < Scope::rasters && option.concerns(product_named("slope"))) {
     description.commands.emplace_back("stats");
   }
+  if (option.is_for(Scope::stack)) description.commands.emplace_back("stack");
+  if (option.is_for(Scope::grade)) description.commands.emplace_back("grade");
   return description;
 }
 
@@ -170,12 +202,21 @@ std::vector<OptionDescription> option_descriptions() {
 }
 
 void validate(const Options& options, Scope scope) {
-  constexpr std::array takers{"a grid", "an array", "stats, which writes no raster"};
+  constexpr std::array takers{"a grid",    "an array", "stats, which writes no raster",
+                              "a product", "a stack",  "grade"};
   for (const Option& option : option_table()) {
-    if (option.scope > scope && !option.is_default(options)) {
-      throw UsageError(fmt::format("--{} has no effect on {}.", option.name,
-                                   takers.at(static_cast<std::size_t>(scope))),
-                       option.name, ErrorCode::no_effect);
+    if (!option.is_for(scope) && !option.is_default(options)) {
+      const char* advice = option.scope == Scope::stack   ? "; it is for clino stack"
+                           : option.scope == Scope::grade ? "; it is for clino grade"
+                           : scope == Scope::stack && has_word("over radius kind", option.name)
+                               ? "; give each band its own, as in curvature:plan@90m"
+                               : "";
+      throw UsageError(
+          fmt::format("--{} has no effect on {}{}.", option.name,
+                      option.scope > Scope::rasters ? "this job"
+                                                    : takers.at(static_cast<std::size_t>(scope)),
+                      advice),
+          option.name, ErrorCode::no_effect);
     }
     if (option.limits.allow == nullptr) continue;
     const std::vector<double> numbers = option.field.numbers(options);
@@ -204,7 +245,7 @@ std::map<std::string, std::string> cell_settings(const Options& options, const P
   if (options.stencil.north == North::automatic) settings.erase("north");
   if (options.input.distance == Distance::automatic) settings.erase("distance");
   // A condition's product may heed a parameter that this one ignores.
-  const std::string_view ignored = product.rays != Rays::none && !conditions.empty()
+  const std::string_view ignored = product.has_rays() && !conditions.empty()
                                        ? ""
                                        : product.footprint(options.stencil).ignored_parameters;
   std::erase_if(settings, [&](const auto& setting) { return has_word(ignored, setting.first); });

@@ -12,14 +12,17 @@
 namespace clino {
 
 // The heading under which the help lists an option.
-enum class OptionGroup { product, input, area, output, questions, run };
+enum class OptionGroup { product, input, area, output, questions, lines, run };
 
-// The jobs that take an option. Each scope includes the ones listed above it.
+// The jobs that take an option. Each of the first four scopes includes the ones listed above it.
+// The last two have options of their own, and take some of the others.
 enum class Scope {
   grid,     // options that describe an array's grid
   arrays,   // jobs on arrays
   files,    // jobs that read files
-  rasters,  // jobs that write a raster
+  rasters,  // jobs that write a raster of one product
+  stack,
+  grade,
 };
 
 // What an option changes in an output raster. --resume redoes a tile when an option differs, unless
@@ -59,6 +62,7 @@ struct Option {
   [[nodiscard]] bool concerns(const Product& product) const {
     return group != OptionGroup::product || product.takes(name);
   }
+  [[nodiscard]] bool is_for(Scope job) const;
   [[nodiscard]] bool is_default(const Options& options) const;
 };
 
@@ -69,6 +73,11 @@ OptionDescription description_of(const Option& option);
 
 // Respells each option in a message as a Python keyword: "give --z-unit" becomes "give z_unit".
 std::string with_keywords(std::string sentence);
+
+inline void require_usage(bool condition, const std::string& otherwise,
+                          std::string_view option = {}) {
+  if (!condition) throw UsageError(otherwise, option);
+}
 
 // Throws UsageError for a value outside its limits, for options that conflict, or for an option
 // that is set although `scope` does not take it.

@@ -12,12 +12,6 @@ CellSize sides_of(const Matrix& steps) {
   return {std::hypot(steps.a, steps.c), std::hypot(steps.b, steps.d)};
 }
 
-// Returns the window's radius in cells. A half rounds up, even if rounding in the metric, or the
-// difference between the international and US survey foot, leaves it just short.
-double radius_for(double metres, double side) {
-  return std::max(1.0, std::round(metres / (2 * side) * (1 + 1e-5)));
-}
-
 // Returns the window width or height, in metres, that is furthest from the requested `metres`. The
 // cell size is sampled on a lattice over the job's area.
 double worst_span(const Dem& dem, const Over& cells, double metres) {
@@ -32,6 +26,10 @@ double worst_span(const Dem& dem, const Over& cells, double metres) {
 }
 
 }  // namespace
+
+CellSize typical_sides(const Dem& dem) {
+  return sides_of(typical_steps(dem));
+}
 
 void refuse_method_with_over() {
   throw UsageError("--over fits a surface to all of its cells, so it cannot go with --method.",
@@ -71,7 +69,7 @@ void require_over_is_possible(const Product& product, const Stencil& stencil) {
 
 std::optional<CellSize> over_span_of(const Stencil& stencil, const Dem& dem) {
   if (!stencil.over || !dem.has_distances) return std::nullopt;
-  const CellSize cell = sides_of(typical_steps(dem));
+  const CellSize cell = typical_sides(dem);
   // The metric is in Float32, so further digits would be noise.
   const auto rounded = [](double metres) {
     const double scale = std::pow(10, 5 - std::floor(std::log10(metres)));
@@ -81,18 +79,26 @@ std::optional<CellSize> over_span_of(const Stencil& stencil, const Dem& dem) {
                   rounded((stencil.over->rows - 1) * cell.y)};
 }
 
+CellSize cell_sides_for_distance(std::string_view option, const Dem& dem, Warnings& warnings) {
+  if (dem.map_unit_is_assumed) {
+    warnings.add(
+        fmt::format("{0} has no CRS, so for --{1} its cells are taken to be in metres; give --crs, "
+                    "or --{1} in cells.",
+                    dem.name, option));
+  }
+  return typical_sides(dem);
+}
+
+double cells_in(double metres, double side) {
+  return std::max(1.0, std::round(metres / side * (1 + 1e-5)));
+}
+
 Stencil with_over_in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) {
   if (!is_over_a_distance(stencil)) return stencil;
   const double metres = stencil.over->metres;
-  if (dem.map_unit_is_assumed) {
-    warnings.add(fmt::format(
-        "{} has no CRS, so for --over its cells are taken to be in metres; give --crs, or --over "
-        "in cells.",
-        dem.name));
-  }
-  const CellSize cell = sides_of(typical_steps(dem));
-  const double columns = 2 * radius_for(metres, cell.x) + 1;
-  const double rows = 2 * radius_for(metres, cell.y) + 1;
+  const CellSize cell = cell_sides_for_distance("over", dem, warnings);
+  const double columns = 2 * cells_in(metres / 2, cell.x) + 1;
+  const double rows = 2 * cells_in(metres / 2, cell.y) + 1;
   if (!(std::max(columns, rows) <= Over::most_cells)) {
     throw UsageError(
         fmt::format("--over {:.6g} m would take {:.0f} x {:.0f} cells of {}, and the limit is {} "

@@ -21,6 +21,15 @@ inline bool is_over_a_distance(const Stencil& stencil) {
 // DEM's cell size is unknown.
 std::optional<CellSize> over_span_of(const Stencil& stencil, const Dem& dem);
 
+// The width and height of a cell in metres, at the centre of the job's area. The second form is for
+// an option that gives a distance, and warns if the DEM's unit is only assumed.
+CellSize typical_sides(const Dem& dem);
+CellSize cell_sides_for_distance(std::string_view option, const Dem& dem, Warnings& warnings);
+
+// Returns the nearest whole number of cells, and at least 1. A half rounds up, even if rounding in
+// the metric, or the difference between the international and US survey foot, leaves it just short.
+double cells_in(double metres, double side);
+
 // Returns the stencil with any --over distance converted to the DEM's cells, which the rest of the
 // job works in. Throws UsageError if the window would exceed Over::most_cells.
 Stencil with_over_in_cells(Stencil stencil, const Dem& dem, Warnings& warnings);

@@ -33,10 +33,12 @@ CellFormat packed(CellFormat cells, const OutputOptions& options) {
   return cells;
 }
 
-CellFormat float_cells(const Product& product, const OutputOptions& options) {
+CellFormat float_cells(const Product& product, const OutputOptions& options,
+                       float nodata = CellFormat().nodata) {
   const std::optional<double> precision = options.precision;
   CellFormat cells = packed(
-      {.reduction = product.is_direction() ? Reduction::average_direction : Reduction::average,
+      {.nodata = nodata,
+       .reduction = product.is_direction() ? Reduction::average_direction : Reduction::average,
        .full_circle = product.is_direction() ? 360 : INFINITY},
       options);
   if (precision && !cells.is_integer())
@@ -55,6 +57,15 @@ CellFormat main_cell_format(const Product& product, bool classes, const OutputOp
     return packed({.bytes = true, .nodata = 0, .reduction = Reduction::nearest}, options);
   return product.value_kind == ValueKind::shade && as_bytes ? packed(byte_cells, options)
                                                             : float_cells(product, options);
+}
+
+// The usual nodata, -9999, is the depth of some of the sea floor, so no stack uses it.
+CellFormat band_cell_format(const Product& product, const OutputOptions& options) {
+  CellFormat cells = float_cells(product, options, std::numeric_limits<float>::lowest());
+  if (product.value_kind == ValueKind::shade || !product.categories.empty())
+    cells.rounding_step = 1;
+  if (!product.categories.empty()) cells.reduction = Reduction::nearest;
+  return cells;
 }
 
 CellFormat also_cell_format(const Product& product, const OutputOptions& options) {

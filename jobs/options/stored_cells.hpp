@@ -13,4 +13,7 @@ namespace clino {
 CellFormat main_cell_format(const Product& product, bool classes, const OutputOptions& options);
 CellFormat also_cell_format(const Product& product, const OutputOptions& options);
 
+// For a band of a stack, all of whose bands are Float32.
+CellFormat band_cell_format(const Product& product, const OutputOptions& options);
+
 }  // namespace clino

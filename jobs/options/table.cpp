@@ -39,12 +39,19 @@ Field field_of(Member member, decltype(Field::set) own_parser = nullptr) {
 
 constexpr Limits any_number{[](double x) { return std::isfinite(x); }, "a number"};
 constexpr Limits above_zero{[](double x) { return std::isfinite(x) && x > 0; }, "a number above 0"};
+constexpr Limits not_negative{[](double x) { return std::isfinite(x) && x >= 0; }, "0 or more"};
 constexpr Limits not_zero{[](double x) { return std::isfinite(x) && x != 0; },
                           "a number other than 0"};
 constexpr Limits up_to_90{[](double x) { return x >= 0 && x <= 90; }, "from 0 to 90"};
 constexpr Limits thread_count{[](double x) { return x >= 1 && x <= 4096; }, "from 1 to 4096"};
 constexpr Limits direction_count{[](double x) { return x >= 4 && x <= 64; }, "from 4 to 64"};
 constexpr Limits percent{[](double x) { return x >= 0 && x <= 100; }, "from 0 to 100"};
+
+// The default of --sustained is shown as it would be typed.
+Field with_unit(Field field) {
+  field.text = [](const Options& all) { return value_text(all.grade.sustained_m) + "m"; };
+  return field;
+}
 
 std::vector<Option> rows() {
   using enum OptionGroup;
@@ -71,7 +78,7 @@ std::vector<Option> rows() {
      FIELD(stencil.light.exaggeration), product, arrays, cells, above_zero},
     {"multidirectional", "", "Four suns, from 225 to 360 degrees",
      FIELD(stencil.light.multidirectional), product, arrays, cells},
-        {"radius", "DISTANCE", "How far to look for the horizon, such as 100m or 50cells; without a sun, 10cells by default",
+    {"radius", "DISTANCE", "How far to look for the horizon, such as 100m or 50cells; without a sun, 10cells by default",
      FIELD(stencil.horizon.radius), product, arrays, cells},
     {"directions", "N", "The number of directions to look in",
      FIELD(stencil.horizon.directions), product, arrays, cells, direction_count},
@@ -115,6 +122,23 @@ std::vector<Option> rows() {
     {"clip-layer", "NAME", "The layer of --clip, if it has several of polygons",
      FIELD(input.clip_layer), area, grid, nothing},
 
+    {"lines", "FILE", "The lines to measure: GPX, or any vector format, in any CRS",
+     FIELD(grade.lines), lines, Scope::grade, nothing},
+    {"line-layer", "NAME", "The layer of --lines, if it has several",
+     FIELD(grade.layer), lines, Scope::grade, nothing},
+    {"line-field", "NAME", "The attribute that names a line; else name, or the feature ID",
+     FIELD(grade.field), lines, Scope::grade, nothing},
+    {"step", "DISTANCE", "The length of a segment, such as 10m or 25ft; else two cells",
+     FIELD(grade.step_m, set_step), lines, Scope::grade, nothing, above_zero},
+    {"sustained", "DISTANCE", "The length over which a grade counts as sustained",
+     with_unit(FIELD(grade.sustained_m, set_sustained)), lines, Scope::grade, nothing, above_zero},
+    {"segments", "FILE", "Write a row for each segment: .gpkg, .csv or another vector format",
+     FIELD(grade.segments), lines, Scope::grade, nothing},
+    {"length-unit", "", "In tables and reports; JSON stays in metres",
+     FIELD(grade.length_unit), lines, Scope::grade, nothing},
+
+    {"bands", "BAND,...", "Each is PRODUCT[:KIND][@DISTANCE], such as elevation, slope@30m or curvature:plan@90m",
+     FIELD(output.bands, set_bands), output, stack, nothing},
     {"format", "NAME", "A GDAL driver, such as COG; else the extension decides",
      FIELD(output.format), output, rasters, file},
     {"co", "KEY=VALUE", "A creation option of the format",
@@ -133,13 +157,13 @@ std::vector<Option> rows() {
      FIELD(output.also), output, rasters, nothing},
     {"resume", "", "In a folder of outputs, redo only the tiles that are out of date",
      FIELD(output.resume), output, rasters, nothing},
-    {"preview", "FILE.png", "Draw the result as a map",
+    {"preview", "FILE.png", "Draw the result as a map, or the profiles of lines",
      FIELD(output.preview), output, files, nothing},
     {"overwrite", "", "Replace existing outputs",
      FIELD(output.overwrite), output, files, nothing},
 
     // "classes" must come after "units", because the breaks are in those units.
-    {"classes", "B1,B2,...|avalanche", "Class breaks in the result's unit; a class is [from, to)",
+    {"classes", "B1,B2,...|avalanche|compass", "Class breaks in the result's unit; a class is [from, to)",
      FIELD(questions.classes, set_classes), questions, arrays},
     {"where", "CONDITION", "Only the cells that meet it: 'slope<10', aspect=135..225, 'elevation>=800'",
      FIELD(questions.where), questions, arrays},
@@ -157,10 +181,14 @@ std::vector<Option> rows() {
      FIELD(questions.zones_only), questions, files, nothing},
     {"coverage", "", "A polygon's cells: by their centres, all that it overlaps, or weighted",
      FIELD(questions.coverage), questions, files, nothing},
-    {"report", "FILE", "Write a row for each zone: .csv, .json, .gpkg or another vector format",
+    {"report", "FILE", "Write a row for each zone or line: .csv, .json, .gpkg or another vector format",
      FIELD(questions.report), questions, files, nothing},
     {"report-layer", "NAME", "The report's layer, in a format that has layers; else named as the file",
      FIELD(questions.report_layer), questions, files, nothing},
+    {"polygons", "FILE", "Write each connected patch of each class but the first, such as steep.gpkg",
+     FIELD(questions.polygons), questions, files, nothing},
+    {"min-area", "AREA", "Leave smaller groups of touching patches out of --polygons, such as 500m2 or 0.25acre",
+     FIELD(questions.min_area_m2, set_min_area), questions, files, nothing, not_negative},
     {"area-unit", "", "In tables and reports; JSON stays in square metres",
      FIELD(questions.area_unit), questions, files, nothing},
 

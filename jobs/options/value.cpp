@@ -13,6 +13,15 @@ void OptionValue::refuse(const std::string& wanted) const {
   throw UsageError(fmt::format("{} needs {}, not \"{}\".", flag, wanted, text));
 }
 
+double OptionValue::metres(const std::string& wanted) const {
+  const std::string lower = lowercase(trimmed(text));
+  double amount = 0;
+  const auto unit =
+      length_unit_named(std::from_chars(lower.data(), lower.data() + lower.size(), amount).ptr);
+  if (!unit || amount == 0) refuse(wanted);
+  return amount * unit->metres;
+}
+
 void OptionValue::into(bool& field) const {
   if (!is_one_of(lowercase(text), {"true", "false"})) refuse("true or false");
   field = lowercase(text) == "true";
@@ -44,11 +53,8 @@ void OptionValue::into(Over& field) const {
     const auto rows = std::from_chars(cross + 1, end, field.rows);
     if (rows.ec == std::errc() && rows.ptr == end) return;
   }
-  double amount = 0;
-  const auto unit = length_unit_named(std::from_chars(lower.data(), end, amount).ptr);
-  if (!unit || amount == 0)
-    refuse("cells, such as 9x9, or a distance with its unit, such as 30m or 100ft");
-  field = {.metres = amount * unit->metres};
+  field = {.metres =
+               metres("cells, such as 9x9, or a distance with its unit, such as 30m or 100ft")};
 }
 
 void OptionValue::into(Radius& field) const {
@@ -63,10 +69,7 @@ void OptionValue::into(Radius& field) const {
     field = {amount, rows};
     return;
   }
-  const auto unit = length_unit_named(rest);
-  if (!unit || is_ellipse)
-    refuse("a distance with its unit, such as 100m, or cells, such as 10cells");
-  field = {.metres = amount * unit->metres};
+  field = {.metres = metres("a distance with its unit, such as 100m, or cells, such as 10cells")};
 }
 
 void OptionValue::into(std::vector<double>& field) const {
@@ -116,6 +119,8 @@ void set_nodata(Options& options, const OptionValue& value) {
 
 void set_classes(Options& options, const OptionValue& value) {
   std::vector<double>& breaks = options.questions.classes;
+  if (lowercase(value.text) == "compass")
+    return breaks.assign(compass_classes.begin(), compass_classes.end());
   if (lowercase(value.text) != "avalanche") return value.into(breaks);
   breaks = {30, 35, 40, 45};
   for (double& one : breaks) {
@@ -139,6 +144,32 @@ void set_measure(Options& options, const OptionValue& value) {
 
 void set_colors(Options& options, const OptionValue& value) {
   add_items(value.text, options.output.colors);
+}
+
+void set_bands(Options& options, const OptionValue& value) {
+  add_items(value.text, options.output.bands);
+}
+
+void set_step(Options& options, const OptionValue& value) {
+  options.grade.step_m = value.metres();
+}
+
+void set_sustained(Options& options, const OptionValue& value) {
+  options.grade.sustained_m = value.metres();
+}
+
+void set_min_area(Options& options, const OptionValue& value) {
+  const std::string lower = lowercase(trimmed(value.text));
+  double amount = 0;
+  const auto [rest, error] = std::from_chars(lower.data(), lower.data() + lower.size(), amount);
+  std::string unit(trimmed(rest));
+  if (unit.ends_with("²")) unit.replace(unit.rfind("²"), std::string::npos, "2");
+  if (unit == "acres") unit.pop_back();
+  const auto all = names(AreaUnit());
+  const auto* const named = std::ranges::find(all, unit, &Named<AreaUnit>::name);
+  if (error != std::errc() || named == all.end())
+    value.refuse(fmt::format("an area with its unit ({}), such as 500m2", choices<AreaUnit>()));
+  options.questions.min_area_m2 = amount * square_metres_in(named->value);
 }
 
 // With --over no 3x3 method is used, so even naming the default method is refused.

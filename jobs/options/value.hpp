@@ -17,6 +17,11 @@ struct OptionValue {
 
   [[noreturn]] void refuse(const std::string& wanted) const;
 
+  // Parses a distance with its unit, and returns it in metres. Anything else is refused as not
+  // being `wanted`.
+  [[nodiscard]] double metres(
+      const std::string& wanted = "a distance with its unit, such as 10m or 25ft") const;
+
   template <class T>
   void into(std::optional<T>& field) const {
     T value{};
@@ -62,6 +67,10 @@ void set_nodata(Options& options, const OptionValue& value);
 void set_classes(Options& options, const OptionValue& value);
 void set_measure(Options& options, const OptionValue& value);
 void set_colors(Options& options, const OptionValue& value);
+void set_bands(Options& options, const OptionValue& value);
+void set_step(Options& options, const OptionValue& value);
+void set_sustained(Options& options, const OptionValue& value);
+void set_min_area(Options& options, const OptionValue& value);
 void set_method(Options& options, const OptionValue& value);
 void set_edges(Options& options, const OptionValue& value);
 void set_device(Options& options, const OptionValue& value);

@@ -240,6 +240,9 @@ std::vector<Batch> FolderJob::batches(Index fewest) const {
         "machine.",
         "preview");
   }
+  if (!main_grid().request.options.questions.polygons.empty())
+    throw UsageError("--polygons would send cells from the workers; run on one machine.",
+                     "polygons");
   constexpr Index most_outputs = 64;
   const Index enough_cells = std::min(Index{1} << 28, cells() / std::max<Index>(fewest, 1));
   std::vector<Batch> batches;

@@ -44,6 +44,8 @@ void refuse_for_mixed_grids(const std::vector<TileSet>& sets, const Options& opt
     if (set.difference_from_first_grid.empty()) continue;
     if (!options.output.preview.empty())
       refuse(set, "--preview cannot draw them as one; draw each grid's VRT");
+    if (!options.questions.polygons.empty())
+      refuse(set, "--polygons cannot join them; give the tiles of one grid");
     if (options.input.cell_size) refuse(set, "one --cell-size cannot be right for both");
     if (options.input.bbox && !options.input.bbox_crs && set.has_another_crs)
       refuse(set, "--bbox needs --bbox-crs");
@@ -90,7 +92,9 @@ std::optional<Dem> open_sole_grid(const std::vector<TileSet>& sets, Request requ
                                   Warnings& warnings) {
   if (!request.options.input.bbox && request.options.input.clip.empty()) return std::nullopt;
   if (!sets.front().unopened.empty()) return std::nullopt;
-  request.options.output.preview.clear();  // a preview is refused only for mixed grids
+  // These two are refused only for mixed grids.
+  request.options.output.preview.clear();
+  request.options.questions.polygons.clear();
   const std::deque<TileGrid> grids = resolve_grids(sets, request, warnings);
   const TileGrid* sole = nullptr;
   for (const TileGrid& grid : grids) {

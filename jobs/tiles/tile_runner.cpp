@@ -131,10 +131,10 @@ class TileRunner {
     if (!totals) return make(output, products, records, Files::publish, keep_going);
 
     // The tile's files are up to date and are kept. Its cells are still computed again for the
-    // check, a preview or most questions, or if its stored totals cannot be used.
+    // check, a preview, polygons or most questions, or if its stored totals cannot be used.
     if (job_.checker() != nullptr) {
       make(output, products, records, Files::compare, keep_going);
-    } else if (job_.zones().zones != nullptr || job_.preview() != nullptr ||
+    } else if (job_.zones().zones != nullptr || job_.needs_every_cell() ||
                !totals_.measures.empty() || totals_.rules().percentile_step > 0 ||
                !add_totals(*totals, totals_)) {
       products.resize(1);

@@ -35,6 +35,7 @@ void apply_conditions(const Task& task) {
                      });
     }
     for (const Plane& plane : task.planes) {
+      if (!plane.is_conditional) continue;
       std::transform(passes.begin(), passes.end(), plane.out.row(y), plane.out.row(y),
                      [nodata = plane.nodata](int passed, float value) {
                        return passed != 0 ? value : nodata;

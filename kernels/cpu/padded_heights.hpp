@@ -2,28 +2,60 @@
 
 #include <memory>
 
+#include "core/platform/pages.hpp"
 #include "kernels/ray_tables.hpp"
 
 namespace clino::cpu {
 
-// The padded heights and summits of a window. See kernels/ray_tables.hpp.
+// The padded heights of a window, and their summits and peaks. See kernels/ray_tables.hpp. The
+// loops are inlined so that they are compiled for their caller's instruction set.
 template <class Height>
 class PaddedHeights {
  public:
   // The cells that a loop over whole vectors may read past the window's right side.
   static constexpr Index overrun = 64;
 
-  PaddedHeights(const Heights<Height>& heights, Reach reach, const HeightStep& step)
+  // A row is an odd number of cache lines long, so that a column does not crowd one set of a cache.
+  PaddedHeights(Size window, Reach reach)
       : all_{-reach.columns, -reach.rows,
-             round_up(heights.cells.width + 2 * reach.columns + overrun, 32) +
-                 16,  // an odd number of cache lines
-             heights.cells.height + 2 * reach.rows},
-        cells_(std::make_unique_for_overwrite<Height[]>(all_.cells())) {
+             round_up(window.width + 2 * reach.columns + overrun, 32) + 16,
+             window.height + 2 * reach.rows} {}
+
+  [[gnu::always_inline]] void fill(const Heights<Height>& heights, const HeightStep& step,
+                                   Relief relief) {
+    const Index count = all_.cells() * (1 + static_cast<int>(relief));
+    cells_ = std::make_unique_for_overwrite<Height[]>(count);
+    prefer_huge_pages(cells_.get(), count * sizeof(Height));
+    pad(heights, step);
+    if (relief >= Relief::summits)
+      widen(plane(Relief::heights), plane(Relief::summits), summit_reach, 1);
+    if (relief < Relief::peaks) return;
+    widen(plane(Relief::summits), plane(Relief::peaks), peak_stages, stage_steps);
+    const View<Height> peaks = plane(Relief::peaks);
+    for (Index y = 0; y < peaks.height; y += stage_steps) {
+      for (Index x = 0; x < peaks.width; x += stage_steps)
+        highest_ = std::max(highest_, peaks.at(x, y));
+    }
+  }
+
+  [[nodiscard]] Index stride() const { return all_.width; }
+  [[nodiscard]] Index plane_cells() const { return all_.cells(); }
+  [[nodiscard]] const Height* at(Index x, Index y) const {
+    return &plane(Relief::heights).at(x - all_.x, y - all_.y);
+  }
+  [[nodiscard]] Height highest() const { return highest_; }  // known only with the peaks
+
+ private:
+  [[nodiscard]] View<Height> plane(Relief which) const {
+    return dense_view(cells_.get() + static_cast<int>(which) * all_.cells(), all_.size());
+  }
+
+  [[gnu::always_inline]] void pad(const Heights<Height>& heights, const HeightStep& step) {
     const Rect stored = grown(whole(heights.cells.size()), heights.halo);
     const Height sign = upright(Height{1}, step);
     const Height nodata = heights.nodata;
     for (Index y = all_.y; y < all_.bottom(); ++y) {
-      Height* const row = &cells_[offset_of(0, y)];
+      Height* const row = &plane(Relief::heights).at(-all_.x, y - all_.y);
       const bool is_stored = y >= stored.y && y < stored.bottom();
       std::fill(row + all_.x, row + (is_stored ? stored.x : all_.right()), not_a_number<Height>);
       if (!is_stored) continue;
@@ -36,44 +68,31 @@ class PaddedHeights {
     }
   }
 
-  [[nodiscard]] Index stride() const { return all_.width; }
-  [[nodiscard]] const Height* at(Index x, Index y) const { return &cells_[offset_of(x, y)]; }
+  [[gnu::always_inline]] static void raise(Height* to, const Height* from, Index count) {
+    for (Index x = 0; x < count; ++x) to[x] = from[x] > to[x] ? from[x] : to[x];
+  }
 
-  // Must be called before summit_at() and highest().
-  void find_summits() {
-    summits_ = std::make_unique_for_overwrite<Height[]>(all_.cells());
-    const auto raise = [width = all_.width](Height* to, const Height* from) {
-      for (Index x = 0; x < width; ++x) to[x] = from[x] > to[x] ? from[x] : to[x];
-    };
-    std::vector<Height> columns(all_.width + 2 * summit_reach);
-    std::vector<Height> highest(all_.width, -INFINITY);
-    for (Index y = 0; y < all_.height; ++y) {
+  // Sets each cell to the highest of those up to `taps` times `spacing` away, each way. The cell on
+  // an edge stands for any beyond it.
+  [[gnu::always_inline]] static void widen(View<Height> from, View<Height> to, Index taps,
+                                           Index spacing) {
+    const Index margin = taps * spacing;
+    std::vector<Height> columns(from.width + 2 * margin);
+    for (Index y = 0; y < from.height; ++y) {
       std::ranges::fill(columns, -INFINITY);
-      const Index end = std::min(y + summit_reach + 1, all_.height);
-      for (Index row = std::max<Index>(y - summit_reach, 0); row < end; ++row)
-        raise(&columns[summit_reach], &cells_[row * all_.width]);
-      Height* const summits = &summits_[y * all_.width];
-      std::copy_n(columns.data(), all_.width, summits);
-      for (int shift = 1; shift <= 2 * summit_reach; ++shift) raise(summits, &columns[shift]);
-      raise(highest.data(), summits);
+      for (Index row = y - margin; row <= y + margin; row += spacing)
+        raise(&columns[margin], from.row(std::clamp<Index>(row, 0, from.height - 1)), from.width);
+      std::fill_n(columns.begin(), margin, columns[margin]);
+      std::fill_n(columns.end() - margin, margin, columns[margin + from.width - 1]);
+      std::copy_n(columns.data(), from.width, to.row(y));
+      for (Index shift = spacing; shift <= 2 * margin; shift += spacing)
+        raise(to.row(y), &columns[shift], from.width);
     }
-    highest_ = std::ranges::max(highest);
-  }
-
-  [[nodiscard]] const Height* summit_at(Index x, Index y) const {
-    return summits_ ? &summits_[offset_of(x, y)] : nullptr;
-  }
-  [[nodiscard]] Height highest() const { return highest_; }
-
- private:
-  [[nodiscard]] Index offset_of(Index x, Index y) const {
-    return (y - all_.y) * all_.width + x - all_.x;
   }
 
   Rect all_;
-  std::unique_ptr<Height[]> cells_;
-  std::unique_ptr<Height[]> summits_;
-  Height highest_ = 0;
+  std::unique_ptr<Height[]> cells_;  // the planes, one after another
+  Height highest_ = -INFINITY;
 };
 
 }  // namespace clino::cpu

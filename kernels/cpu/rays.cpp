@@ -32,16 +32,17 @@ class WindowSearch {
 
  public:
   WindowSearch(const Heights<Height>& heights, const Task& task, const MetricView& metric)
-      : task_(task),
+      : heights_(heights),
+        task_(task),
         metric_(metric),
         window_(whole(heights.cells.size())),
-        padded_(heights, task.footprint().reach, task.step) {}
+        padded_(window_.size(), task.footprint().reach) {}
 
   template <Rays Which, bool Lowest, class... Outputs>
   HWY_NOINLINE void operator()(CellRaysOf<Which, Lowest> search, const Outputs&... outputs) {
     using Search = decltype(search);
     RayTable table(task_, padded_.stride(), padded_.stride());
-    if (!Lowest && !table.stages.empty()) padded_.find_summits();
+    pad(Lowest || table.stages.empty() ? Relief::heights : Relief::summits);
     for (Index y = 0; y < window_.height; ++y) {
       if (metric_.patches == nullptr && (y == 0 || metric_.rows != nullptr))
         measure(table.samples, metric_.of_row(y));
@@ -55,7 +56,7 @@ class WindowSearch {
 
   template <class... Outputs>
   HWY_NOINLINE void operator()(SunRays /*search*/, const Outputs&... outputs) {
-    padded_.find_summits();
+    pad(Relief::peaks);
     const float per_diameter = per_diameter_of(task_, metric_);
     std::vector<SunPath> paths;
     for_each_sunlit_block(
@@ -71,6 +72,8 @@ class WindowSearch {
   }
 
  private:
+  HWY_NOINLINE void pad(Relief relief) { padded_.fill(heights_, task_.step, relief); }
+
   template <class Search>
   HWY_INLINE void for_each_stretch(const Rect& area, Search search) const {
     for (Index y = area.y; y < area.bottom(); ++y) {
@@ -99,6 +102,7 @@ class WindowSearch {
     }
   }
 
+  const Heights<Height>& heights_;
   const Task& task_;
   const MetricView& metric_;
   Rect window_;

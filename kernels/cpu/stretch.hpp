@@ -19,7 +19,7 @@ class Stretch {
       : task_(task),
         area_(area),
         first_(padded.at(area.x, area.y)),
-        first_summit_(padded.summit_at(area.x, area.y)),
+        plane_cells_(padded.plane_cells()),
         highest_(padded.highest()) {
     std::array<std::array<float, length>, 4> entries{};
     for (Index k = 0; metric.patches != nullptr && k < length; ++k) {
@@ -46,14 +46,17 @@ class Stretch {
   [[nodiscard]] bool is_all_void() const { return is_all_void_; }
   [[nodiscard]] HWY_INLINE const GroundRuler<V>& ruler(int group) const { return rulers_[group]; }
 
-  [[nodiscard]] HWY_INLINE V rise_to(int group, int offset) const {
+  [[nodiscard]] HWY_INLINE V rise_to(int group, Index offset) const {
     return rise(hn::LoadU(HeightTag(), first_ + offset + group * lanes), centres_[group]);
   }
   [[nodiscard]] HWY_INLINE V rise_near(int group, int offset) const {
     return rise_to(group, offset);
   }
   [[nodiscard]] HWY_INLINE V rise_to_summit(int group, int offset) const {
-    return rise(hn::LoadU(HeightTag(), first_summit_ + offset + group * lanes), centres_[group]);
+    return rise_to(group, plane_cells_ + offset);
+  }
+  [[nodiscard]] HWY_INLINE V rise_to_peak(int group, int offset) const {
+    return rise_to(group, 2 * plane_cells_ + offset);
   }
   [[nodiscard]] HWY_INLINE V rise_to_highest(int group) const {
     return rise(hn::Set(HeightTag(), highest_), centres_[group]);
@@ -112,7 +115,7 @@ class Stretch {
   const Task& task_;
   Rect area_;
   const Height* first_;
-  const Height* first_summit_;
+  Index plane_cells_;
   Height highest_;
   std::array<bool, groups> has_gradient_{};
   bool is_all_void_ = true;

@@ -15,19 +15,23 @@ __global__ void blank_kernel(View<float> cells, float nodata, const Rect* blanks
 }
 
 struct Conditioned {
-  View<float> planes[most_planes];
-  float nodata[most_planes];
+  struct Cells {
+    View<float> out;
+    float nodata;
+  };
+  static constexpr int most_planes = 16;
+
+  Cells tested[most_conditions];
   Condition conditions[most_conditions];
-  int plane_count;
+  Cells planes[most_planes];
   int condition_count;
+  int plane_count;
 
   __device__ void operator()(Index x, Index y) const {
     bool passes = true;
-    for (int k = 0; k < condition_count; ++k) {
-      const int plane = conditions[k].plane;
-      passes &= conditions[k].holds(planes[plane].at(x, y), nodata[plane]);
-    }
-    for (int k = 0; k < plane_count && !passes; ++k) planes[k].at(x, y) = nodata[k];
+    for (int k = 0; k < condition_count; ++k)
+      passes &= conditions[k].holds(tested[k].out.at(x, y), tested[k].nodata);
+    for (int k = 0; k < plane_count && !passes; ++k) planes[k].out.at(x, y) = planes[k].nodata;
   }
 };
 
@@ -85,12 +89,17 @@ void fill_elevation(const Task& task, cudaStream_t stream) {
 void apply_conditions(const Task& task, cudaStream_t stream) {
   if (task.conditions.empty()) return;
   Conditioned all{};
-  for (const Plane& plane : task.planes) {
-    all.planes[all.plane_count] = plane.out;
-    all.nodata[all.plane_count++] = plane.nodata;
+  for (const Condition& one : task.conditions) {
+    all.tested[all.condition_count] = {task.planes[one.plane].out, task.planes[one.plane].nodata};
+    all.conditions[all.condition_count++] = one;
   }
-  for (const Condition& one : task.conditions) all.conditions[all.condition_count++] = one;
-  for_each_cell(all, task.planes.front().out.size(), stream);
+  // Nodata fails every condition, so a later launch finds the same cells as the first.
+  for (const Plane& plane : task.planes) {
+    if (plane.is_conditional) all.planes[all.plane_count++] = {plane.out, plane.nodata};
+    if (all.plane_count < Conditioned::most_planes && &plane != &task.planes.back()) continue;
+    for_each_cell(all, plane.out.size(), stream);
+    all.plane_count = 0;
+  }
 }
 
 void number_classes(View<float> cells, const TallyRules& rules, cudaStream_t stream) {

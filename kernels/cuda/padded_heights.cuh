@@ -26,7 +26,8 @@ CLINO_FORMULA int in_order(int bits) {
 template <class Height>
 struct PaddedView {
   Height* heights = nullptr;
-  Height* summits = nullptr;  // null if they are not needed
+  Height* summits = nullptr;  // these two are null if they are not needed
+  Height* peaks = nullptr;
   int* highest_in_order = nullptr;
   Index left = 0;  // of the first padded cell, in the window
   Index top = 0;
@@ -46,7 +47,7 @@ template <class Height>
 __global__ void __launch_bounds__(pad_side* pad_warps)
     pad_kernel(const __grid_constant__ Heights<Height> heights, HeightStep step,
                PaddedView<Height> padded) {
-  constexpr int apron = 2 * summit_reach;
+  constexpr int apron = stage_steps;
   __shared__ Height around[pad_side + apron][pad_side + apron];
   __shared__ Height along_rows[pad_side + apron][pad_side];
   const int left = static_cast<int>(blockIdx.x) * pad_side;
@@ -65,7 +66,6 @@ __global__ void __launch_bounds__(pad_side* pad_warps)
   }
   __syncthreads();
 
-  float highest = -INFINITY;
   for (int row = warp; row < pad_side && top + row < padded.rows; row += pad_warps) {
     const int offset = (top + row) * padded.stride + left + lane;
     padded.heights[offset] = around[row + summit_reach][lane + summit_reach];
@@ -73,13 +73,28 @@ __global__ void __launch_bounds__(pad_side* pad_warps)
     Height summit = -INFINITY;
     for (int k = 0; k <= apron; ++k) summit = fmax(summit, along_rows[row + k][lane]);
     padded.summits[offset] = summit;
-    highest = fmaxf(highest, __double2float_ru(summit));
   }
-  for (int apart = 1; apart < warp_size; apart *= 2)
-    highest = fmaxf(highest, __shfl_xor_sync(~0U, highest, apart));
+}
+
+// The summit on an edge stands for any beyond it.
+template <class Height>
+__global__ void __launch_bounds__(pad_side* pad_warps) peaks_kernel(PaddedView<Height> padded) {
+  const auto x = static_cast<int>(blockIdx.x * pad_side + threadIdx.x);
+  const auto y = static_cast<int>(blockIdx.y * pad_warps + threadIdx.y);
+  if (y >= padded.rows) return;
+  const auto last_column = static_cast<int>(gridDim.x * pad_side - 1);
+  constexpr int margin = peak_stages * stage_steps;
+  Height peak = -INFINITY;
+  for (int down = -margin; down <= margin; down += stage_steps) {
+    const Height* row = padded.summits + min(max(y + down, 0), padded.rows - 1) * padded.stride;
+    for (int across = -margin; across <= margin; across += stage_steps)
+      peak = fmax(peak, row[min(max(x + across, 0), last_column)]);
+  }
+  padded.peaks[y * padded.stride + x] = peak;
   // Reading first spares nearly all of the atomics.
-  const int key = in_order(__float_as_int(highest));
-  if (lane == 0 && key > __ldcg(padded.highest_in_order)) atomicMax(padded.highest_in_order, key);
+  const int key = in_order(__float_as_int(__double2float_ru(peak)));
+  if (x % stage_steps == 0 && y % stage_steps == 0 && key > __ldcg(padded.highest_in_order))
+    atomicMax(padded.highest_in_order, key);
 }
 
 // Owns the padded heights of one part of a window at a time. Nothing is allocated until fill().
@@ -99,25 +114,30 @@ class PaddedHeights {
 
   // Queues the padding of `part`, which replaces that of any earlier part.
   PaddedView<Height> fill(const Heights<Height>& heights, const HeightStep& step, const Rect& part,
-                          bool with_summits) {
+                          Relief relief) {
     if (!cells_) {
-      cells_ = allocate_on<Height>(stream_, size_.cells() * (with_summits ? 2 : 1));
-      highest_ = allocate_on<int>(stream_, 1);
+      cells_ = allocate_on<Height>(stream_, size_.cells() * (1 + static_cast<int>(relief)));
+      if (relief == Relief::peaks) highest_ = allocate_on<int>(stream_, 1);
     }
-    const PaddedView<Height> view{cells_.get(),
-                                  with_summits ? cells_.get() + size_.cells() : nullptr,
-                                  highest_.get(),
-                                  part.x - reach_.columns,
-                                  part.y - reach_.rows,
-                                  static_cast<int>(size_.width),
-                                  static_cast<int>(part.height + 2 * reach_.rows + overrun)};
+    const auto plane = [&](Relief which) {
+      return relief >= which ? cells_.get() + static_cast<int>(which) * size_.cells() : nullptr;
+    };
+    const PaddedView<Height> view{
+        plane(Relief::heights),        plane(Relief::summits),
+        plane(Relief::peaks),          highest_.get(),
+        part.x - reach_.columns,       part.y - reach_.rows,
+        static_cast<int>(size_.width), static_cast<int>(part.height + 2 * reach_.rows + overrun)};
+    const Index across = ceil_div(part.width + 2 * reach_.columns, pad_side);
+    const dim3 threads(pad_side, pad_warps);
+    pad_kernel<<<dim3(across, ceil_div(view.rows, pad_side)), threads, 0, stream_>>>(heights, step,
+                                                                                     view);
+    check(cudaGetLastError(), "padding heights");
+    if (relief < Relief::peaks) return view;
     constexpr int byte_of_a_very_low_height = 0x81;
     check(cudaMemsetAsync(highest_.get(), byte_of_a_very_low_height, sizeof(int), stream_),
-          "padding heights");
-    const dim3 grid(ceil_div(part.width + 2 * reach_.columns, pad_side),
-                    ceil_div(view.rows, pad_side));
-    pad_kernel<<<grid, dim3(pad_side, pad_warps), 0, stream_>>>(heights, step, view);
-    check(cudaGetLastError(), "padding heights");
+          "finding peaks");
+    peaks_kernel<<<dim3(across, ceil_div(view.rows, pad_warps)), threads, 0, stream_>>>(view);
+    check(cudaGetLastError(), "finding peaks");
     return view;
   }
 

@@ -70,6 +70,9 @@ class CellColumn {
   CLINO_FORMULA float rise_to_summit(int group, int offset) const {
     return rise(__ldg(ground_.padded.summits + at(group, offset)), centres_[group]);
   }
+  CLINO_FORMULA float rise_to_peak(int group, int offset) const {
+    return rise(__ldg(ground_.padded.peaks + at(group, offset)), centres_[group]);
+  }
   CLINO_FORMULA float rise_to_highest(int group) const {
     return rise(static_cast<Height>(ground_.padded.highest()), centres_[group]);
   }
@@ -220,7 +223,7 @@ class WindowSearch {
       if (paths.size() >= most_paths) launch_batch();
     };
     for_each_part([&](const Rect& part) {
-      ground_.padded = padded_.fill(ground_.heights, task_.step, part, true);
+      ground_.padded = padded_.fill(ground_.heights, task_.step, part, Relief::peaks);
       for_each_sunlit_block(task_, ground_.metric, part, add_block);
       launch_batch();
     });
@@ -251,7 +254,8 @@ class WindowSearch {
     const auto near = std::min<int>(std::max(reach_.columns, reach_.rows), near_reach);
     for_each_part([&](const Rect& part) {
       if (!listed.stages.empty())
-        ground_.padded = padded_.fill(ground_.heights, task_.step, part, !Search::finds_lowest);
+        ground_.padded = padded_.fill(ground_.heights, task_.step, part,
+                                      Search::finds_lowest ? Relief::heights : Relief::summits);
       const dim3 grid(ceil_div(part.width, warp_size), ceil_div(part.height, tile_warps * Rows));
       cell_rays_kernel<Rows, IsUniform><<<grid, dim3(warp_size, tile_warps), 0, stream_>>>(
           ground_, part, near, search, table, outputs...);

@@ -8,7 +8,8 @@
 //   rise_near(group, offset)           from each cell to a near sample
 //   rise_to(group, offset)             to any other cell of the padded heights
 //   rise_to_summit(group, offset)      to the summit around that cell
-//   rise_to_highest(group)             to a height that no padded cell exceeds
+//   rise_to_peak(group, offset)        to the peak around that cell
+//   rise_to_highest(group)              to a height that no padded cell exceeds
 //   ruler(group), gradient(group)      each cell's GroundRuler, and its own Rise as slope finds it
 //   only_valid(group, values)          the values, with NaN for the cells that have no result
 //   void_where(group, mask)            takes away the results of those cells
@@ -228,7 +229,8 @@ class SunSearch {
 
  private:
   static constexpr int first_steps = 3;  // which no summit could rule out
-  static constexpr int stages_in_a_leg = 4;
+
+  enum class Bound { summit, peak, highest };
 
   CLINO_FORMULA void add_ray(const SunPath path) {
     CLINO_UNROLL
@@ -239,11 +241,14 @@ class SunSearch {
       excess_[group] = splat<V>(-INFINITY);
     }
     follow(path, 1, first_steps);
-    for (int first = first_steps + 1, stage = 0; first <= path.steps;
-         first += SunPath::stage_steps, ++stage) {
-      if (stage % stages_in_a_leg == 0 && !could_hide_sun<false>(0, first)) break;
-      if (could_hide_sun<true>(path.summit_offset(first), first))
-        follow(path, first, SunPath::stage_steps);
+    for (int leg = first_steps + 1; leg <= path.steps; leg += leg_steps) {
+      if (!could_hide_sun<Bound::highest>(0, leg)) break;
+      if (!could_hide_sun<Bound::peak>(path.middle_offset(leg, leg_steps), leg)) continue;
+      const int end = std::min(leg + leg_steps, path.steps + 1);
+      for (int stage = leg; stage < end; stage += stage_steps) {
+        if (could_hide_sun<Bound::summit>(path.middle_offset(stage, stage_steps), stage))
+          follow(path, stage, stage_steps);
+      }
     }
 
     const V zero = splat<V>(0.0F);
@@ -286,13 +291,15 @@ class SunSearch {
     }
   }
 
-  // Whether one summit, or else the highest ground of all, could change a cell from that step on.
-  template <bool OneSummit>
+  // Whether ground as high as that bound could change a cell, from that step on.
+  template <Bound Which>
   [[nodiscard]] CLINO_FORMULA bool could_hide_sun(int offset, int step) const {
     V most = splat<V>(0.0F);
     CLINO_UNROLL
     for (int group = 0; group < groups; ++group) {
-      const V up = OneSummit ? cells_.rise_to_summit(group, offset) : cells_.rise_to_highest(group);
+      const V up = Which == Bound::summit ? cells_.rise_to_summit(group, offset)
+                   : Which == Bound::peak ? cells_.rise_to_peak(group, offset)
+                                          : cells_.rise_to_highest(group);
       most =
           raised(most, neg_mul_add(harmless_rise_[group], splat<V>(static_cast<float>(step)), up));
     }

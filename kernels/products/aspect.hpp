@@ -1,7 +1,9 @@
 struct Aspect : Formula {
-  static constexpr Product about{"aspect", "The way that the ground faces, clockwise from north",
-                                 "over method north edges voids", Needs::gradient,
-                                 ValueKind::direction};
+  static constexpr Product about{.name = "aspect",
+                                 .summary = "The way that the ground faces, clockwise from north",
+                                 .parameters = "over method north edges voids",
+                                 .value_kind = ValueKind::direction,
+                                 .is_of_aspect = true};
 
   static ValueRange range(const Stencil& /*stencil*/) {
     return {.unit = "degrees", .usual_limit = 512, .percentile_step = 0x1p-4F};

@@ -3,13 +3,15 @@
 
 #include "kernels/products/aspect.hpp"
 #include "kernels/products/curvature.hpp"
+#include "kernels/products/facing.hpp"
 #include "kernels/products/hillshade.hpp"
 #include "kernels/products/roughness.hpp"
 #include "kernels/products/slope.hpp"
 #include "kernels/products/tpi.hpp"
 #include "kernels/products/tri.hpp"
 
-using Products = ProductList<Slope, Aspect, Hillshade, Curvature, Tri, Tpi, Roughness>;
+using Products =
+    ProductList<Slope, Aspect, Hillshade, Curvature, Tri, Tpi, Roughness, Northness, Eastness>;
 
 #include "kernels/products/landforms.hpp"
 #include "kernels/products/openness.hpp"

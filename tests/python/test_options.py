@@ -12,6 +12,7 @@ from clino import _options
     ("stub", "keywords"),
     [
         (_options.FileOptions, _options.FILE_KEYWORDS.keys()),
+        (_options.GradeOptions, _options.GRADE_KEYWORDS.keys() - {"lines"}),
         (_options.ArrayOptions, _options.ARRAY_KEYWORDS.keys() - {"cell_size"}),
     ],
 )
@@ -19,7 +20,7 @@ def test_the_stubs_have_every_option_and_choice(stub, keywords):
     hints = typing.get_type_hints(stub)
     assert hints.keys() == keywords
     for keyword, hint in hints.items():
-        value = _options.FILE_KEYWORDS[keyword].value
+        value = _options.GRADE_KEYWORDS[keyword].value
         if "|" in value and keyword not in ("classes", "device", "over", "src_nodata"):
             assert all(repr(choice) in str(hint) for choice in value.split("|")), keyword
 

@@ -25,7 +25,7 @@ def cook(root, tmp_path, monkeypatch):
     """Runs the recipe under a heading, with a stand-in for its host, and gives its variables."""
     monkeypatch.chdir(tmp_path)
     sections = (root / "docs/recipes.md").read_text().split("\n## ")[1:]
-    assert len(sections) == 11, "each recipe needs a test here"
+    assert len(sections) == 14, "each recipe needs a test here"
 
     def run(heading, host=None, stand_in=None):
         (section,) = (one for one in sections if one.startswith(heading))
@@ -189,3 +189,37 @@ def test_a_step_in_a_pipeline(cook, monkeypatch):
     write_tiles("lidar", lambda east, _south: east)
     cook("A step")
     assert_allclose(read("slope.tif").compressed(), 45, atol=1e-3)
+
+
+def test_the_grades_of_trails(cook):
+    write_tiles("lidar", lambda east, _south: 0.33 * east)
+    ends = {"level": [(50, 10), (50, 190)], "ramp": [(180, 10), (220, 10 + math.sqrt(12800))]}
+    shapes = [shapely.LineString([(WEST + x, NORTH - y) for x, y in one]) for one in ends.values()]
+    geopandas.GeoDataFrame({"name": list(ends)}, geometry=shapes, crs=UTM).to_file("trails.gpkg")
+    cook("The grades")
+    grades = geopandas.read_file("grades.gpkg")
+    assert_allclose(grades.max_sustained_grade, [0, 11], atol=1e-4)
+    assert_allclose(grades.max_cross_slope, [33, 33 * math.sqrt(8) / 3], atol=1e-4)
+    assert_allclose(grades.length_m_10_15, [0, 120], atol=1e-4)
+
+
+def test_steep_areas(cook):
+    def with_a_bank_and_a_boulder(east, south):
+        return 0.3 * np.clip(east - 180.5, 0, 41) + 9 * (np.hypot(east - 50, south - 50) < 2)
+
+    write_tiles("lidar", with_a_bank_and_a_boulder)
+    write_boxes("parcels.gpkg", [(0, 0, 100, 100), (150, 0, 100, 100)], name=["rock", "bank"])
+    cook("Steep areas")
+    rock, bank = csv.DictReader(Path("parcels.csv").read_text().splitlines())
+    assert float(rock["area_acre"]) == 0
+    assert float(bank["area_acre_25_40"]) == pytest.approx(40 * 100 / 4046.8564224)
+
+
+def test_covariates(cook):
+    write_tiles("lidar", lambda _east, south: south)
+    cook("Covariates")
+    with rasterio.open("covariates.tif") as file:
+        cell = dict(zip(file.descriptions, file.read()[:, 99, 200], strict=True))
+    assert len(cell) == 8
+    assert (cell["elevation"], cell["slope@10m"], cell["tpi@30m"]) == (99.5, 45, 0)
+    assert cell["northness"] == pytest.approx(math.sqrt(0.5))

@@ -22,7 +22,8 @@ from clino._errors import (
     TilesError,
     UsageError,
 )
-from clino._files import derive_file, file_function, slope_file
+from clino._files import derive_file, file_function, slope_file, stack_file
+from clino._grade import grade
 from clino._report import Report
 from clino._stats import stats
 from clino._terrain import Terrain
@@ -52,10 +53,15 @@ __all__ = [
     "derive",
     "derive_file",
     "derive_tiles",
+    "eastness",
+    "eastness_file",
+    "grade",
     "hillshade",
     "hillshade_file",
     "landforms",
     "landforms_file",
+    "northness",
+    "northness_file",
     "openness",
     "openness_file",
     "roughness",
@@ -67,6 +73,7 @@ __all__ = [
     "slope",
     "slope_file",
     "slope_tiles",
+    "stack_file",
     "stats",
     "sun_hours",
     "sun_hours_file",
@@ -85,8 +92,8 @@ os.register_at_fork(after_in_child=_native.forget_other_threads)
 
 if TYPE_CHECKING:
     # Type checkers cannot follow the loop above. A test holds these names to the engine's list.
-    aspect = hillshade = curvature = tri = tpi = roughness = slope
+    aspect = hillshade = curvature = tri = tpi = roughness = northness = eastness = slope
     aspect_file = hillshade_file = curvature_file = slope_file
-    tri_file = tpi_file = roughness_file = slope_file
+    tri_file = tpi_file = roughness_file = northness_file = eastness_file = slope_file
     sky_view = openness = landforms = shadow = sun_hours = slope
     sky_view_file = openness_file = landforms_file = shadow_file = sun_hours_file = slope_file

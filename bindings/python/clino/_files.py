@@ -1,12 +1,19 @@
 """Jobs on files."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Unpack
 
 from clino import _native
 from clino._errors import UsageError, warn_of
-from clino._options import FILE_KEYWORDS, AnyPath, FileOptions, documented, settings_of
+from clino._options import (
+    FILE_KEYWORDS,
+    STACK_KEYWORDS,
+    AnyPath,
+    FileOptions,
+    documented,
+    settings_of,
+)
 from clino._report import Report, parsed
 from clino._zones import relabel, spell_shapes
 
@@ -24,6 +31,17 @@ def paths_of(src: Inputs) -> list[str]:
     return texts
 
 
+def _write(
+    job: str, src: Inputs, dst: AnyPath, progress: Progress | None, options: dict[str, object]
+) -> Report:
+    labels = spell_shapes(options)
+    settings = settings_of((job,), options, STACK_KEYWORDS)
+    report = parsed(_native.on_files(job, paths_of(src), os.fspath(dst), settings, progress))
+    relabel(report, labels)
+    warn_of(report["warnings"])
+    return report
+
+
 def derive_file(
     product: str,
     src: Inputs,
@@ -33,12 +51,20 @@ def derive_file(
     **options: Unpack[FileOptions],
 ) -> Report:
     """As `slope_file`, for the product of that name."""
-    labels = spell_shapes(options)
-    settings = settings_of((product,), options, FILE_KEYWORDS)
-    report = parsed(_native.on_files(product, paths_of(src), os.fspath(dst), settings, progress))
-    relabel(report, labels)
-    warn_of(report["warnings"])
-    return report
+    return _write(product, src, dst, progress, dict(options))
+
+
+@documented(STACK_KEYWORDS, "stack")
+def stack_file(
+    src: Inputs,
+    dst: AnyPath,
+    bands: str | Sequence[str],
+    *,
+    progress: Progress | None = None,
+    **options: Unpack[FileOptions],
+) -> Report:
+    """Writes one file with each of `bands`, such as "slope@30m", as `clino stack` does."""
+    return _write("stack", src, dst, progress, {"bands": bands, **options})
 
 
 @documented(FILE_KEYWORDS, "slope")

@@ -34,7 +34,9 @@ class Option(NamedTuple):
 
 
 OPTIONS = [Option(*row) for row in _native.options()]
-FILE_KEYWORDS = {option.keyword: option for option in OPTIONS}
+FILE_KEYWORDS = {one.keyword: one for one in OPTIONS if one.scope not in ("stack", "grade")}
+STACK_KEYWORDS = {one.keyword: one for one in OPTIONS if one.scope != "grade"}
+GRADE_KEYWORDS = {one.keyword: one for one in OPTIONS if one.scope != "stack"}
 ARRAY_KEYWORDS = {one.keyword: one for one in OPTIONS if one.scope in ("grid", "arrays")}
 ARRAY_STATS_KEYWORDS = {
     one.keyword: one
@@ -47,7 +49,7 @@ QUESTION_KEYWORDS = {
 }
 
 
-# These two are for type checkers alone. A test holds them to the table.
+# These are for type checkers alone. A test holds them to the table.
 class ArrayOptions(TypedDict, total=False):
     units: Literal["degrees", "percent", "radians"]
     over: str | tuple[int, int] | None
@@ -74,7 +76,7 @@ class ArrayOptions(TypedDict, total=False):
     device: str
     threads: int | None
     check: bool
-    classes: Sequence[float] | Literal["avalanche"] | None
+    classes: Sequence[float] | Literal["avalanche", "compass"] | None
     where: str | Sequence[str] | None
     clip: Any  # a path, or shapes as for zones
     clip_layer: str | None
@@ -109,6 +111,17 @@ class FileOptions(ArrayOptions, total=False):
     report: AnyPath | None
     zones_only: bool
     report_layer: str | None
+    polygons: AnyPath | None
+    min_area: str | None
+
+
+class GradeOptions(FileOptions, total=False):
+    line_layer: str | None
+    line_field: str | None
+    step: str | None
+    sustained: str | None
+    segments: AnyPath | None
+    length_unit: Literal["m", "km", "ft", "mi"]
 
 
 def _text(value: object) -> str:

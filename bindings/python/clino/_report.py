@@ -74,6 +74,45 @@ class Over(TypedDict):
     height_m: NotRequired[float]
 
 
+class Polygons(TypedDict):
+    written: int
+    area_m2: float
+    dropped: int
+    dropped_area_m2: float
+
+
+class Band(TypedDict):
+    name: str
+    units: str
+
+
+GradeClass = TypedDict(
+    "GradeClass", {"from": float, "to": float | None, "length_m": float, "percent": float | None}
+)
+
+
+class Gap(TypedDict):
+    from_m: float
+    to_m: float
+    reason: Literal["void", "off_dem"]
+
+
+class Line(TypedDict):
+    line: int | str
+    length_m: float
+    measured_m: float
+    void_m: float
+    off_dem_m: float
+    climb_m: float | None
+    descent_m: float | None
+    mean_grade: float | None
+    max_grade: float | None
+    max_sustained_grade: float | None
+    max_cross_slope: float | None
+    classes: list[GradeClass]
+    gaps: list[Gap]
+
+
 class Report(TypedDict):
     product: str
     input: str
@@ -90,7 +129,7 @@ class Report(TypedDict):
     threads: int
     seconds: float
     warnings: list[str]
-    statistics: Statistics
+    statistics: Statistics  # a stack and a grade report have none
     over: NotRequired[Over]
     tiles: NotRequired[Tiles]
     check: NotRequired[Check]
@@ -100,7 +139,12 @@ class Report(TypedDict):
     percentiles: NotRequired[dict[str, float]]
     area_m2: NotRequired[float]
     measures: NotRequired[dict[str, Measure]]
-    rows: NotRequired[list[dict[str, Any]]]  # from `stats` alone
+    polygons: NotRequired[Polygons]
+    bands: NotRequired[list[Band]]
+    lines: NotRequired[list[Line]]
+    step_m: NotRequired[float]
+    sustained_m: NotRequired[float]
+    rows: NotRequired[list[dict[str, Any]]]  # from `stats` and `grade` alone
 
 
 def parsed(text: str) -> Report:

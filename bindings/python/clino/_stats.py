@@ -31,11 +31,13 @@ def report_of(answer: Answer, labels: list[Any] | None, said: Container[str] = (
     text, columns = answer
     report = parsed(text)
     relabel(report, labels)
-    if "zones" in report:
+    names = [{"zone": zone["zone"]} for zone in report.get("zones", [])]
+    names += [{"line": line["line"]} for line in report.get("lines", [])]
+    if names:
         report["rows"] = [
-            {"zone": zone["zone"]}
+            own
             | {name: int(values[k]) if counts else values[k] for name, counts, values in columns}
-            for k, zone in enumerate(report["zones"])
+            for k, own in enumerate(names)
         ]
     warn_of(one for one in report["warnings"] if one not in said)
     return report

@@ -1,4 +1,4 @@
-"""Zones and clips that are in memory, such as a GeoDataFrame. The engine takes them as GeoJSON."""
+"""Zones, clips and lines that are in memory, such as a GeoDataFrame. They travel as GeoJSON."""
 
 import json
 import os
@@ -91,12 +91,12 @@ def _labels_of(zones: Any, features: list[Any], field: str | None) -> list[Any] 
 
 
 def spell_shapes(options: Any) -> list[Any] | None:
-    """Replaces the options' zones and clip with text that means the same to any process.
+    """Replaces the options' zones, clip and lines with text that means the same to any process.
 
-    Returns any labels that are to name the zones in the report.
+    Returns any labels that are to name the zones or lines in the report.
     """
     labels = None
-    for keyword in ("clip", "zones"):
+    for keyword in ("clip", "zones", "lines"):
         if (shapes := options.get(keyword)) is None:
             continue
         if isinstance(shapes, str | os.PathLike):
@@ -107,9 +107,13 @@ def spell_shapes(options: Any) -> list[Any] | None:
         options[keyword] = _as_geojson(features, stated, keyword)
         if keyword == "zones":
             labels = _labels_of(shapes, features, options.get("zone_field"))
+        if keyword == "lines" and not options.get("line_field") and hasattr(shapes, "iloc"):
+            labels = None if "name" in getattr(shapes, "columns", ()) else shapes.index.tolist()
     return labels
 
 
 def relabel(report: Report, labels: list[Any] | None) -> None:
     for zone, label in zip(report.get("zones", []), labels or [], strict=False):
         zone["zone"] = label
+    for line, label in zip(report.get("lines", []), labels or [], strict=False):
+        line["line"] = label

@@ -1,8 +1,7 @@
 #include "io/preview/drawing/legend.hpp"
 
-#include <opencv2/imgproc.hpp>
-
 #include "core/text.hpp"
+#include "io/preview/drawing/canvas.hpp"
 
 namespace clino {
 namespace {
@@ -11,51 +10,6 @@ constexpr int height = 150;
 constexpr double bar_top = 64;
 constexpr double bar_bottom = 94;
 constexpr double label_line = 128;
-constexpr Colour ink{40, 40, 44};
-constexpr Colour paper{255, 255, 255};
-
-// The legend is supersampled (drawn larger and then reduced), which smooths OpenCV's strokes.
-class Canvas {
- public:
-  void box(double left, double top, double right, double bottom, Colour colour) {
-    cv::rectangle(pixels_, cv::Rect(point(left, top), point(right, bottom)), paint(colour),
-                  cv::FILLED);
-  }
-
-  // `anchor` is 0 to start at x, and 0.5 to centre there.
-  void text(const std::string& words, double x, double line, double size, double anchor) {
-    constexpr int font = cv::FONT_HERSHEY_SIMPLEX;
-    constexpr int weight = 2 * zoom - 1;
-    const int length = cv::getTextSize(words, font, size * zoom, weight, nullptr).width;
-    cv::putText(pixels_, words, point(x - anchor * length / zoom, line), font, size * zoom,
-                paint(ink), weight, cv::LINE_AA);
-  }
-
-  void arrow(double x, double top, double bottom) {
-    const std::vector corners{point(x, top), point(x + 13, bottom), point(x, bottom - 11),
-                              point(x - 13, bottom)};
-    cv::fillPoly(pixels_, std::vector<std::vector<cv::Point>>{corners}, paint(ink), cv::LINE_AA);
-  }
-
-  [[nodiscard]] cv::Mat4b finished() const {
-    cv::Mat3b small;
-    cv::resize(pixels_, small, {preview_width, height}, 0, 0, cv::INTER_AREA);
-    cv::Mat4b opaque;
-    cv::cvtColor(small, opaque, cv::COLOR_RGB2RGBA);
-    return opaque;
-  }
-
- private:
-  static constexpr int zoom = 3;
-
-  static cv::Point point(double x, double y) { return {cvRound(x * zoom), cvRound(y * zoom)}; }
-  static cv::Scalar paint(Colour colour) {
-    return cv::Scalar(cv::Vec3d(colour[0], colour[1], colour[2]));
-  }
-
-  cv::Mat3b pixels_ =
-      cv::Mat3b(zoom * height, zoom* preview_width, cv::Vec3b(paper[0], paper[1], paper[2]));
-};
 
 std::string title_of(const PreviewSubject& subject) {
   std::string title = subject.name.size() <= 3
@@ -75,7 +29,7 @@ void draw_colours(Canvas& canvas, const PreviewSubject& subject, const Palette& 
   for (const auto& [share, label] : palette.marks()) {
     const double x = left + share * length;
     canvas.box(x - 1, bar_bottom, x + 1, bar_bottom + 8, ink);
-    canvas.text(label, x, label_line, subject.categories.empty() ? 0.75 : 0.52, 0.5);
+    canvas.text(label, x, label_line, subject.categories.empty() ? 0.75 : 0.55, 0.5);
   }
 }
 
@@ -101,10 +55,11 @@ void draw_scale(Canvas& canvas, const PreviewSubject& subject, double ground_per
 }  // namespace
 
 cv::Mat4b draw_legend(const PreviewSubject& subject, const Palette& palette,
-                      double ground_per_pixel) {
-  Canvas canvas;
+                      std::optional<double> ground_per_pixel) {
+  Canvas canvas(height);
   draw_colours(canvas, subject, palette);
-  draw_scale(canvas, subject, ground_per_pixel);
+  if (!ground_per_pixel) return canvas.finished();
+  draw_scale(canvas, subject, *ground_per_pixel);
   canvas.arrow(1545, 48, bar_bottom);
   canvas.text("N", 1545, label_line, 0.75, 0.5);
   return canvas.finished();

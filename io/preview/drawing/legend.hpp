@@ -6,8 +6,9 @@
 
 namespace clino {
 
-// Draws the strip under the map, in RGBA: a colour key, a scale bar and a north arrow.
+// Draws the strip under the map, in RGBA: a colour key and, if the picture has a scale, a scale bar
+// and a north arrow.
 cv::Mat4b draw_legend(const PreviewSubject& subject, const Palette& palette,
-                      double ground_per_pixel);
+                      std::optional<double> ground_per_pixel);
 
 }  // namespace clino

@@ -33,19 +33,23 @@ class Lighting {
 };
 
 // Colours the samples. A void is transparent black, so averaging pixels gives premultiplied alpha.
-cv::Mat4b paint(const Samples& values, const std::optional<Samples>& shade,
-                const Palette& palette) {
-  const Lighting lighting((shade ? *shade : values).cells());
+// Ground that has a hillshade and no value, as when it fails a condition, is drawn pale.
+cv::Mat4b paint(const PreviewData& data, const Palette& palette) {
+  const Samples& values = data.values;
+  const Lighting lighting((data.shade ? *data.shade : values).cells());
+  const Colour bare = data.subject.shows_relief() ? Colour{235, 220, 190} : Colour{232, 232, 232};
   cv::Mat4b pixels(as_cv(values.size()), cv::Vec4b());
   for (int k = 0; k < values.size().cells(); ++k) {
     const float value = values.cells()[k];
-    if (std::isnan(value)) continue;
-    double light = shade ? lighting.of(shade->cells()[k]) : 1;
-    const Colour colour = palette.of(value);
+    const float shade = data.shade ? data.shade->cells()[k] : NAN;
+    if (std::isnan(value) && std::isnan(shade)) continue;
+    double light = std::isnan(value) || !data.subject.shows_relief() ? lighting.of(shade) : 1;
+    const Colour colour = std::isnan(value) ? bare : palette.of(value);
     // Shading turns yellow to olive and orange to brown, so only pale or grey classes are shaded
     // fully.
     const auto [least, most] = std::ranges::minmax(colour);
-    if (palette.has_classes() && most - least > 40) light = 1 - (1 - light) / 6;
+    if (!std::isnan(value) && palette.has_classes() && most - least > 40)
+      light = 1 - (1 - light) / 6;
     pixels(k) = cv::Vec4d(colour[0] * light, colour[1] * light, colour[2] * light, 255);
   }
   return pixels;
@@ -77,15 +81,45 @@ cv::Mat4b turned(const cv::Mat4b& from, const Matrix& turn, cv::Size to) {
   return result;
 }
 
+// Each outline is dark with a pale edge, so that it shows on any colour. Thousands of them get
+// thinner lines, which hide less of the map.
+void draw_outlines(const PreviewData& data, cv::Mat4b& map) {
+  constexpr int fraction_bits = 4;
+  const Size raster = data.subject.raster;
+  const auto pixel_of = [&](MapPoint cell) {
+    const double x = cell.x - static_cast<double>(raster.width) / 2;
+    const double y = cell.y - static_cast<double>(raster.height) / 2;
+    const auto fixed = [](double at) {
+      return cvRound(std::clamp(at, -1e6, 1e6) * (1 << fraction_bits));
+    };
+    return cv::Point(fixed((map.cols - 1) / 2.0 + data.pixels.a * x + data.pixels.b * y),
+                     fixed((map.rows - 1) / 2.0 + data.pixels.c * x + data.pixels.d * y));
+  };
+  const bool is_crowded = data.outlines.size() > 500;
+  for (const auto& [colour, width] : {std::pair{cv::Scalar(255, 255, 255, 255), is_crowded ? 0 : 4},
+                                      {cv::Scalar(10, 40, 110, 255), is_crowded ? 1 : 2}}) {
+    for (const Ring& outline : data.outlines) {
+      std::vector<cv::Point> points(outline.size());
+      std::ranges::transform(outline, points.begin(), pixel_of);
+      if (width == 0 || points.empty()) continue;
+      points.size() == 1
+          ? cv::circle(map, points[0], (2 + width) << fraction_bits, colour, cv::FILLED,
+                       cv::LINE_AA, fraction_bits)
+          : cv::polylines(map, points, false, colour, width, cv::LINE_AA, fraction_bits);
+    }
+  }
+}
+
 }  // namespace
 
 void clino_draw(const PreviewData& data, std::vector<std::uint8_t>& rgba) try {
-  const auto& [subject, pixels, map_size, upright, values, shade] = data;
+  const auto& [subject, pixels, map_size, upright, values, shade, outlines] = data;
   const Palette palette(subject, values.cells());
   const Matrix unit_steps =
       pixels * Matrix{1 / std::hypot(pixels.a, pixels.c), 0, 0, 1 / std::hypot(pixels.b, pixels.d)};
-  const cv::Mat4b map = turned(resized(paint(values, shade, palette), as_cv(upright)), unit_steps,
-                               as_cv({preview_width, map_size.height}));
+  cv::Mat4b map = turned(resized(paint(data, palette), as_cv(upright)), unit_steps,
+                         as_cv({preview_width, map_size.height}));
+  draw_outlines(data, map);
   cv::Mat4b preview;
   cv::vconcat(map, draw_legend(subject, palette, subject.steps.norm() / pixels.norm()), preview);
   rgba.assign(preview.datastart, preview.dataend);

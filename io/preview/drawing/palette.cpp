@@ -74,7 +74,7 @@ Palette::Palette(const PreviewSubject& subject, const std::vector<float>& values
 }
 
 void Palette::mark_classes(const PreviewSubject& subject) {
-  const std::size_t count = breaks_.size() + 1;
+  const std::size_t count = subject.colours.size();
   const std::size_t every = ceil_div(static_cast<Index>(count), 12);
   for (std::size_t k = 0; k < count; ++k) {
     colours_.push_back(subject.colours[k].value_or(Colour{255, 255, 255}));  // the bare hillshade
@@ -129,7 +129,9 @@ Colour Palette::at(double share) const {
 
 Colour Palette::of(float value) const {
   if (breaks_.empty()) return at((value - low_) / (high_ - low_));
-  return colours_[std::upper_bound(breaks_.begin(), breaks_.end(), value) - breaks_.begin()];
+  // Round the compass, the values after the last break are in the first class.
+  return colours_[(std::upper_bound(breaks_.begin(), breaks_.end(), value) - breaks_.begin()) %
+                  colours_.size()];
 }
 
 }  // namespace clino

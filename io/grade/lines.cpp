@@ -1,0 +1,109 @@
+#include "io/grade/lines.hpp"
+
+#include "core/progress.hpp"
+#include "core/text.hpp"
+#include "geo/crs.hpp"
+#include "geo/zones/line_placer.hpp"
+#include "geo/zones/ruler.hpp"
+#include "io/zones/naming.hpp"
+#include "io/zones/open_zones.hpp"
+
+namespace clino {
+namespace {
+
+std::vector<Ring> joined_end_to_start(std::vector<Ring> parts) {
+  std::vector<Ring> lines;
+  for (Ring& part : parts) {
+    const bool follows_on = !lines.empty() && lines.back().back().x == part.front().x &&
+                            lines.back().back().y == part.front().y;
+    follows_on ? void(lines.back().insert(lines.back().end(), part.begin(), part.end()))
+               : lines.push_back(std::move(part));
+  }
+  return lines;
+}
+
+class RouteMaker {
+ public:
+  RouteMaker(OGRSpatialReferenceH crs, const ZoneGrid& grid)
+      : placer_(crs, grid.place), ruler_(crs, grid.place, grid.steps, grid.cell_area) {
+    const Crs of_dem = grid.place.crs.empty() ? nullptr : parse_crs(grid.place.crs);
+    if (crs == nullptr) crs = of_dem.get();
+    if (crs == nullptr) return;
+    kilometre_ = kilometre_in(crs);
+    if (OSRIsGeographic(crs) != 0) turn_ = full_turn_of(crs);
+  }
+
+  [[nodiscard]] double columns_in_a_turn() const { return placer_.columns_in_a_turn(); }
+
+  // Returns nothing if the line has no length, or a vertex that is nowhere.
+  [[nodiscard]] std::optional<Route> route_of(Ring line) const {
+    if (!std::ranges::all_of(
+            line, [](MapPoint point) { return std::abs(point.x) + std::abs(point.y) < 1e100; }))
+      return std::nullopt;
+    // A track that crosses 180 degrees takes the short way.
+    for (std::size_t k = 1; turn_ > 0 && k < line.size(); ++k)
+      line[k].x -= turn_ * std::nearbyint((line[k].x - line[k - 1].x) / turn_);
+    line = densified_line(line, short_edges(line, kilometre_));
+    const Ring cells = placer_.vertices_of(line);
+    const std::vector<double> stations = ruler_.stations_of(line, cells);
+    if (!std::isnormal(stations.back())) return std::nullopt;
+    Route route;
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      if (k > 0 && stations[k] == stations[k - 1]) continue;
+      route.cells.push_back(cells[k]);
+      route.stations.push_back(stations[k]);
+    }
+    return route;
+  }
+
+ private:
+  LinePlacer placer_;
+  Ruler ruler_;
+  double kilometre_ = INFINITY;
+  double turn_ = 0;  // 360 degrees, if the lines' x is longitude
+};
+
+}  // namespace
+
+PlacedLines read_lines(const ShapeSource& source, const Dem& dem, Warnings& warnings,
+                       const Progress& keep_going) {
+  const std::string& path = source.path;
+  if (!dem.place.transform || !(std::abs(steps_of(*dem.place.transform).determinant()) > 0)) {
+    throw InputError(
+        fmt::format("The DEM does not say where it lies, so {} cannot be laid over it.", path),
+        "lines");
+  }
+  register_drivers();
+  const GdalLog log;
+  const Dataset dataset = open_shapes(path);
+  log.require_read(dataset != nullptr,
+                   fmt::format("Cannot open --lines {} as GPX or another vector format", path));
+  OGRLayerH layer = chosen_layer(dataset.get(), path, source.layer, source.use);
+  ZoneNaming naming(layer, source);
+  OGRSpatialReferenceH crs = crs_of_layer(dataset.get(), layer, dem.place, path, warnings);
+  static_cast<void>(Placer(crs, dem.place, path));  // throws if nothing joins the two CRSs
+  const RouteMaker maker(crs, ZoneGrid(dem));
+
+  PlacedLines lines{.files = files_of_shapes(dataset.get(), path),
+                    .columns_in_a_turn = maker.columns_in_a_turn()};
+  std::vector<std::string> unusable;
+  OGR_L_ResetReading(layer);
+  while (const Feature feature{OGR_L_GetNextFeature(layer)}) {
+    if (lines.all.size() % 256 == 0) report(keep_going, 0);
+    PlacedLine& line = lines.all.emplace_back(PlacedLine{naming.of(feature.get())});
+    const GdalLog suppressed;  // a place that the DEM's CRS lacks counts as off the DEM
+    for (Ring& part : joined_end_to_start(shapes_of(feature.get()).lines)) {
+      if (std::optional<Route> route = maker.route_of(std::move(part)))
+        line.routes.push_back(std::move(*route));
+    }
+    if (line.routes.empty()) unusable.push_back(line.name.text);
+  }
+  log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
+  log.pass_warnings_to(warnings, path);
+  if (!unusable.empty())
+    warnings.add(fmt::format("These features of {} have no line with a length: {}.", path,
+                             joined(unusable)));
+  return lines;
+}
+
+}  // namespace clino
