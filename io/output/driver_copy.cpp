@@ -8,6 +8,7 @@
 #include "io/output/ascii_rows.hpp"
 #include "io/output/format_table.hpp"
 #include "io/output/mbtiles.hpp"
+#include "io/output/netcdf.hpp"
 #include "io/output/read_back.hpp"
 #include "io/output/zarr.hpp"
 #include "io/tiff/skeleton.hpp"
@@ -69,9 +70,8 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
   const int bands = GDALGetRasterCount(views.last());
   if (is_one_of(format.driver, {"netCDF", "Zarr"})) {
     views.translate({});
-    for (int band = 1; band <= bands; ++band)
-      log.require<OutputError>(describe_as_variable(GDALGetRasterBand(views.last(), band), format),
-                               views.failure());
+    log.require<OutputError>(describe_as_variable(GDALGetRasterBand(views.last(), 1), format),
+                             views.failure());
   }
   if (known_format(format.driver).is_picture) show_in_colour(views);
   if (format.driver == "KMLSUPEROVERLAY") fit_to_kml(views, format);
@@ -79,6 +79,12 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
     write_mbtiles(views, format, copy, target, spare, relay);
   } else if (extension_of(target) == "kmz") {
     write_kmz(views, copy, target);
+  } else if (format.driver == "netCDF" && bands > 1) {
+    if (!options.contains("FORMAT")) options["FORMAT"] = "NC4";  // the classic format ends at 2 GiB
+    VrtChain first(views.last(), views.failure());
+    first.translate({"-b", "1"});
+    copy(first.last(), target);
+    add_netcdf_variables(target, views.last(), format, views.failure(), keep_going);
   } else if (format.driver == "Zarr" && bands > 1) {
     // The driver would not name the bands, so each is added as an array of its own.
     for (int band = 1; band <= bands; ++band) {

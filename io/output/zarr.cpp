@@ -6,39 +6,15 @@
 #include "geo/crs.hpp"
 #include "geo/matrix.hpp"
 #include "io/output/description.hpp"
+#include "io/output/multidimensional.hpp"
 
 namespace clino {
-namespace {
-
-using ZarrArray = std::unique_ptr<GDALMDArrayHS, Closer<GDALMDArrayRelease>>;
-using ZarrType = std::unique_ptr<GDALExtendedDataTypeHS, Closer<GDALExtendedDataTypeRelease>>;
-using ZarrAttribute = std::unique_ptr<GDALAttributeHS, Closer<GDALAttributeRelease>>;
-
-// Leaves out those that are empty, and keeps any that the array has.
-bool add_attributes(GDALMDArrayH array, const std::map<std::string, std::string>& attributes,
-                    GDALExtendedDataTypeSubType kind = GEDTST_NONE) {
-  const ZarrType text(GDALExtendedDataTypeCreateStringEx(0, kind));
-  return array != nullptr && std::ranges::all_of(attributes, [&](const auto& item) {
-           const auto& [name, value] = item;
-           if (const GdalLog suppressed;
-               value.empty() || ZarrAttribute(GDALMDArrayGetAttribute(array, name.c_str())))
-             return true;
-           const ZarrAttribute made(
-               GDALMDArrayCreateAttribute(array, name.c_str(), 0, nullptr, text.get(), nullptr));
-           return made && GDALAttributeWriteString(made.get(), value.c_str()) != 0;
-         });
-}
-
-}  // namespace
 
 void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH original,
                          const std::string& failure) {
   const GdalLog log;
   {
-    const Dataset dataset(GDALOpenEx(store.c_str(), GDAL_OF_MULTIDIM_RASTER | GDAL_OF_UPDATE,
-                                     nullptr, nullptr, nullptr));
-    const std::unique_ptr<GDALGroupHS, Closer<GDALGroupRelease>> root(
-        dataset ? GDALDatasetGetRootGroup(dataset.get()) : nullptr);
+    const MdGroup root = open_for_update(store);
     log.require<OutputError>(root != nullptr, failure);
     // The arrays of a stack are named for their bands.
     const auto band_of = [&](const std::string& array) {
@@ -52,7 +28,7 @@ void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH origin
     const std::string mapping = crs != nullptr ? "spatial_ref" : "";
     bool good = true;
     for (const std::string& name : take_strings(GDALGroupGetMDArrayNames(root.get(), nullptr))) {
-      const ZarrArray array(GDALGroupOpenMDArray(root.get(), name.c_str(), nullptr));
+      const MdArray array(GDALGroupOpenMDArray(root.get(), name.c_str(), nullptr));
       if (name == "X" || name == "Y") {
         good &= add_attributes(array.get(), {{"axis", name}});
       } else {
@@ -66,8 +42,8 @@ void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH origin
     if (crs != nullptr) {
       GeoTransform transform{};
       const bool is_placed = GDALGetGeoTransform(original, transform.data()) == CE_None;
-      const ZarrType number(GDALExtendedDataTypeCreate(GDT_Int32));
-      const ZarrArray scalar(
+      const MdType number(GDALExtendedDataTypeCreate(GDT_Int32));
+      const MdArray scalar(
           GDALGroupCreateMDArray(root.get(), mapping.c_str(), 0, nullptr, number.get(), nullptr));
       const std::int32_t zero = 0;
       // xarray needs every array to list its dimensions, and GDAL leaves out an empty list.

@@ -129,7 +129,7 @@ class VectorReport::State {
   void make_plan(const Georeference& dem, Warnings& warnings, const Progress& keep_going) {
     const GdalLog suppressed;
     const bool has_own_shapes = spec_.own_shapes != TableSpec::OwnShapes::none;
-    plan_.lacks_shapes = features_ == nullptr && spec_.own_shapes != TableSpec::OwnShapes::polygons;
+    plan_.lacks_shapes = features_ == nullptr && !has_own_shapes;
     FeatureSummary census =
         features_ != nullptr ? summarise_features(features_, plan_, keep_going) : FeatureSummary();
     if (has_own_shapes) census.sample = feature_with(own_shape_of({ring_round_centre_of(dem)}));

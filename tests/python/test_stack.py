@@ -161,7 +161,7 @@ def test_a_mistake_gets_a_clear_error_and_changes_nothing(tmp_path, words, messa
 def test_northness_and_eastness_are_parts_of_the_unit_normal(east, north, over):
     south, column = np.mgrid[:9, :11]
     heights = east * column - north * south + 0.0
-    found = clino.derive(heights, ["eastness", "northness"], over=over, cell_size=1)
+    found = clino.derive(["eastness", "northness"], heights, over=over, cell_size=1)
     length = np.sqrt(1 + east**2 + north**2)
     assert_allclose(found["eastness"], -east / length, atol=1e-6)
     assert_allclose(found["northness"], -north / length, atol=1e-6)
