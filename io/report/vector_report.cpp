@@ -291,11 +291,12 @@ class VectorReport::State {
       return as_shape(wkbLineString, rings.front());
     Shape polygon(OGR_G_CreateGeometry(wkbPolygon));
     for (const Ring& ring : rings) {
-      if (OGR_G_AddGeometryDirectly(polygon.get(), as_shape(wkbLinearRing, ring).release()) !=
-          OGRERR_NONE)
+      Shape closed = as_shape(wkbLinearRing, ring);
+      OGR_G_CloseRings(closed.get());
+      if (OGR_G_AddGeometryDirectly(polygon.get(), closed.release()) != OGRERR_NONE)
         throw OutputError(failure_ + ".");
     }
-    OGR_G_CloseRings(polygon.get());
+
     return polygon;
   }
 

@@ -8,14 +8,42 @@
 
 namespace clino::cuda {
 
+// The kernels of rays have thread blocks of one warp across, and this many down.
+inline constexpr int tile_warps = 8;
+inline constexpr int tile_threads = tile_warps * warp_size;
+
+// The threads of a block copy the padded heights of `area` to shared memory. Most areas lie within
+// the raster and have no fills, and so need few tests.
 template <class Height>
-CLINO_FORMULA Height padded_height(const Heights<Height>& heights, const HeightStep& step, Index x,
-                                   Index y) {
-  const Halo& halo = heights.halo;
-  const bool is_stored = x >= -halo.left && x < heights.cells.width + halo.right &&
-                         y >= -halo.top && y < heights.cells.height + halo.bottom;
-  return is_stored ? upright(heights.or_nan(__ldg(&heights.cells.at(x, y))), step)
-                   : not_a_number<Height>;
+CLINO_FORMULA void load_padded(const Heights<Height>& heights, const HeightStep& step, Rect area,
+                               Height* to, int stride) {
+  const Rect stored = grown(Rect{0, 0, heights.cells.width, heights.cells.height}, heights.halo);
+  const Height sign = upright(Height{1}, step);
+  const auto width = static_cast<int>(area.width);
+  const auto height = static_cast<int>(area.height);
+  const bool is_inside = area.x >= stored.x && area.right() <= stored.right() &&
+                         area.y >= stored.y && area.bottom() <= stored.bottom();
+  for (int column = static_cast<int>(threadIdx.x); column < width; column += warp_size) {
+    const Index x = area.x + column;
+    bool is_done = is_inside;
+    if (is_inside) {
+      const Height* const from = &heights.cells.at(x, area.y);
+#pragma unroll 4
+      for (int row = static_cast<int>(threadIdx.y); row < height; row += tile_warps) {
+        const Height cell = __ldg(from + row * heights.cells.stride);
+        is_done &= !(fabs(cell) >= heights.least_fill);
+        to[row * stride + column] = sign * void_as_nan(cell, heights.nodata);
+      }
+    }
+#pragma unroll 1
+    for (int row = static_cast<int>(threadIdx.y); row < height && !is_done; row += tile_warps) {
+      const Index y = area.y + row;
+      const bool is_stored =
+          x >= stored.x && x < stored.right() && y >= stored.y && y < stored.bottom();
+      to[row * stride + column] =
+          is_stored ? sign * heights.or_nan(heights.cells.at(x, y)) : not_a_number<Height>;
+    }
+  }
 }
 
 // Converts the bits of a float to an integer with the same order, for atomicMax(), and back again.
@@ -33,6 +61,7 @@ struct PaddedView {
   Index top = 0;
   int stride = 0;
   int rows = 0;
+  int plane_cells = 0;  // from each plane to the next
 
   CLINO_FORMULA int offset_of(Index x, Index y) const {
     return static_cast<int>((y - top) * stride + x - left);
@@ -41,10 +70,9 @@ struct PaddedView {
 };
 
 inline constexpr int pad_side = warp_size;  // of the square that a thread block pads
-inline constexpr int pad_warps = 8;
 
 template <class Height>
-__global__ void __launch_bounds__(pad_side* pad_warps)
+__global__ void __launch_bounds__(tile_threads)
     pad_kernel(const __grid_constant__ Heights<Height> heights, HeightStep step,
                PaddedView<Height> padded) {
   constexpr int apron = stage_steps;
@@ -54,19 +82,19 @@ __global__ void __launch_bounds__(pad_side* pad_warps)
   const int top = static_cast<int>(blockIdx.y) * pad_side;
   const int lane = static_cast<int>(threadIdx.x);
   const int warp = static_cast<int>(threadIdx.y);
-  for (int row = warp; row < pad_side + apron; row += pad_warps) {
-    for (int column = lane; column < pad_side + apron; column += warp_size) {
-      around[row][column] = padded_height(heights, step, padded.left + left + column - summit_reach,
-                                          padded.top + top + row - summit_reach);
-    }
-    __syncwarp();
+  load_padded(heights, step,
+              {padded.left + left - summit_reach, padded.top + top - summit_reach, pad_side + apron,
+               pad_side + apron},
+              &around[0][0], pad_side + apron);
+  __syncwarp();  // each row is loaded by the warp that goes on to use it
+  for (int row = warp; row < pad_side + apron; row += tile_warps) {
     Height summit = -INFINITY;
     for (int k = 0; k <= apron; ++k) summit = fmax(summit, around[row][lane + k]);
     along_rows[row][lane] = summit;
   }
   __syncthreads();
 
-  for (int row = warp; row < pad_side && top + row < padded.rows; row += pad_warps) {
+  for (int row = warp; row < pad_side && top + row < padded.rows; row += tile_warps) {
     const int offset = (top + row) * padded.stride + left + lane;
     padded.heights[offset] = around[row + summit_reach][lane + summit_reach];
     if (padded.summits == nullptr) continue;
@@ -78,9 +106,9 @@ __global__ void __launch_bounds__(pad_side* pad_warps)
 
 // The summit on an edge stands for any beyond it.
 template <class Height>
-__global__ void __launch_bounds__(pad_side* pad_warps) peaks_kernel(PaddedView<Height> padded) {
+__global__ void __launch_bounds__(tile_threads) peaks_kernel(PaddedView<Height> padded) {
   const auto x = static_cast<int>(blockIdx.x * pad_side + threadIdx.x);
-  const auto y = static_cast<int>(blockIdx.y * pad_warps + threadIdx.y);
+  const auto y = static_cast<int>(blockIdx.y * tile_warps + threadIdx.y);
   if (y >= padded.rows) return;
   const auto last_column = static_cast<int>(gridDim.x * pad_side - 1);
   constexpr int margin = peak_stages * stage_steps;
@@ -123,12 +151,13 @@ class PaddedHeights {
       return relief >= which ? cells_.get() + static_cast<int>(which) * size_.cells() : nullptr;
     };
     const PaddedView<Height> view{
-        plane(Relief::heights),        plane(Relief::summits),
-        plane(Relief::peaks),          highest_.get(),
-        part.x - reach_.columns,       part.y - reach_.rows,
-        static_cast<int>(size_.width), static_cast<int>(part.height + 2 * reach_.rows + overrun)};
+        plane(Relief::heights),         plane(Relief::summits),
+        plane(Relief::peaks),           highest_.get(),
+        part.x - reach_.columns,        part.y - reach_.rows,
+        static_cast<int>(size_.width),  static_cast<int>(part.height + 2 * reach_.rows + overrun),
+        static_cast<int>(size_.cells())};
     const Index across = ceil_div(part.width + 2 * reach_.columns, pad_side);
-    const dim3 threads(pad_side, pad_warps);
+    const dim3 threads(pad_side, tile_warps);
     pad_kernel<<<dim3(across, ceil_div(view.rows, pad_side)), threads, 0, stream_>>>(heights, step,
                                                                                      view);
     check(cudaGetLastError(), "padding heights");
@@ -136,7 +165,7 @@ class PaddedHeights {
     constexpr int byte_of_a_very_low_height = 0x81;
     check(cudaMemsetAsync(highest_.get(), byte_of_a_very_low_height, sizeof(int), stream_),
           "finding peaks");
-    peaks_kernel<<<dim3(across, ceil_div(view.rows, pad_warps)), threads, 0, stream_>>>(view);
+    peaks_kernel<<<dim3(across, ceil_div(view.rows, tile_warps)), threads, 0, stream_>>>(view);
     check(cudaGetLastError(), "finding peaks");
     return view;
   }

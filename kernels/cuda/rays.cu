@@ -11,8 +11,6 @@ namespace {
 
 #include "kernels/formulas/ray_search.hpp"
 
-constexpr int tile_warps = 8;
-constexpr int tile_threads = tile_warps * warp_size;
 constexpr int near_stride = warp_size + 2 * near_reach;
 
 // A large array is searched in parts, which bounds the memory of the padded heights.
@@ -50,13 +48,12 @@ class CellColumn {
         y_(y),
         rows_(static_cast<int>(min(bottom - y, Index{Rows}))),
         near_(near),
-        first_(ground.padded.offset_of(x, y)) {
+        first_(ground.padded.heights + ground.padded.offset_of(x, y)) {
     CLINO_UNROLL
     for (int group = 0; group < Rows; ++group) {
       rulers_[group] = GroundRuler<float>::of(
           IsUniform ? ground.metric.uniform : ground.metric.at(x, y + min(group, rows_ - 1)));
-      const Height centre =
-          near != nullptr ? near[group * near_stride] : ground.padded.heights[at(group, 0)];
+      const Height centre = near != nullptr ? near[group * near_stride] : *at(group, 0);
       centres_[group] = group < rows_ && rulers_[group].scale < INFINITY ? centre : Height{NAN};
     }
   }
@@ -65,13 +62,13 @@ class CellColumn {
     return rise(near_[offset + group * near_stride], centres_[group]);
   }
   CLINO_FORMULA float rise_to(int group, int offset) const {
-    return rise(__ldg(ground_.padded.heights + at(group, offset)), centres_[group]);
+    return rise(__ldg(at(group, offset)), centres_[group]);
   }
   CLINO_FORMULA float rise_to_summit(int group, int offset) const {
-    return rise(__ldg(ground_.padded.summits + at(group, offset)), centres_[group]);
+    return rise(__ldg(at(group, ground_.padded.plane_cells + offset)), centres_[group]);
   }
   CLINO_FORMULA float rise_to_peak(int group, int offset) const {
-    return rise(__ldg(ground_.padded.peaks + at(group, offset)), centres_[group]);
+    return rise(__ldg(at(group, 2 * ground_.padded.plane_cells + offset)), centres_[group]);
   }
   CLINO_FORMULA float rise_to_highest(int group) const {
     return rise(static_cast<Height>(ground_.padded.highest()), centres_[group]);
@@ -98,8 +95,8 @@ class CellColumn {
   }
 
  private:
-  CLINO_FORMULA int at(int group, int offset) const {
-    return first_ + group * ground_.padded.stride + offset;
+  CLINO_FORMULA const Height* at(int group, int offset) const {
+    return first_ + offset + group * Index{ground_.padded.stride};
   }
 
   const Ground<Height>& ground_;
@@ -107,7 +104,7 @@ class CellColumn {
   Index y_;
   int rows_;
   const Height* near_;
-  int first_;  // in the padded heights
+  const Height* first_;  // in the padded heights
   Height centres_[Rows];
   GroundRuler<float> rulers_[Rows];
 };
@@ -132,12 +129,9 @@ __global__ void __launch_bounds__(tile_threads, sizeof(Height) == 4 ? 3 : 2)
   const Index top = part.y + blockIdx.y * tile_rows;
   const int lane = static_cast<int>(threadIdx.x);
   const int warp = static_cast<int>(threadIdx.y);
-  for (int column = lane - near; column < warp_size + near; column += warp_size) {
-#pragma unroll 4
-    for (int row = warp - near; row < tile_rows + near; row += tile_warps)
-      corner[row * near_stride + column] =
-          padded_height(ground.heights, ground.step, left + column, top + row);
-  }
+  load_padded(ground.heights, ground.step,
+              {left - near, top - near, warp_size + 2 * near, tile_rows + 2 * near},
+              corner - near * near_stride - near, near_stride);
   __syncthreads();
 
   const Index y = top + warp * Rows;
@@ -187,8 +181,6 @@ class WindowSearch {
     // registers to spare for more rows.
     if constexpr (std::is_same_v<Height, float>) {
       if (ground_.metric.rows == nullptr && ground_.metric.patches == nullptr) {
-        if constexpr (!Lowest)
-          if (getenv("R4")) return launch<4, true>(search, outputs...);
         return launch<Lowest ? 4 : 8, true>(search, outputs...);
       }
     }

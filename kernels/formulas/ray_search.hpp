@@ -134,6 +134,10 @@ class CellRaySearch {
 
   template <bool Near>
   CLINO_FORMULA void follow(const ListedRay& ray, int first, int end) {
+#ifdef __CUDA_ARCH__
+#pragma unroll(Measures ? 2 : 4)  // a GPU needs the loads of several samples in flight at once
+#endif
+
     for (int k = first; k < end; ++k) {
       const RaySample sample = table_.samples[k];
       const V number = splat<V>(static_cast<float>(k - ray.first_sample + 1));

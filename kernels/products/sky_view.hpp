@@ -22,8 +22,7 @@ struct SkyView : RayFormula {
   template <class V>
   [[nodiscard]] CLINO_FORMULA V term(const Sighting<V>& found) const {
     const V zero = splat<V>(0.0F);
-    const V tangent = choose(greater(found.highest.tangent, zero),
-                             smaller(found.highest.tangent, splat<V>(1e9F)), zero);
+    const V tangent = smaller(raised(zero, found.highest.tangent), splat<V>(1e9F));
     return tangent * reciprocal_root(mul_add(tangent, tangent, splat<V>(1.0F)));
   }
 

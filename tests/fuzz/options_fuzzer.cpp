@@ -1,4 +1,4 @@
-// Built by scripts/fuzz. Any text is a condition, a colour, a radius or an address that means what
+// Built by scripts/fuzz. Any text is a condition, a colour, a distance, an area, a band, a time or an address that means what
 // it says, or else is refused.
 
 #include <cstdlib>
@@ -8,6 +8,8 @@
 #include "io/colour.hpp"
 #include "jobs/options/value.hpp"
 #include "jobs/options/where.hpp"
+#include "jobs/options/bands.hpp"
+#include "jobs/options/horizon.hpp"
 
 namespace {
 
@@ -43,6 +45,31 @@ void try_as_radius(const std::string& text) try {
 } catch (const clino::UsageError&) {
 }
 
+void try_as_step_and_area(const std::string& text) {
+  for (const auto set : {clino::set_step, clino::set_min_area}) {
+    try {
+      clino::Options options;
+      set(options, {"--option", text});
+      require(options.grade.step_m || options.questions.min_area_m2);
+    } catch (const clino::UsageError&) {
+    }
+  }
+}
+
+void try_as_bands(const std::string& text) try {
+  clino::Options options;
+  clino::set_bands(options, {"--bands", text});
+  for (const clino::Band& band : clino::bands_in(options))
+    require(clino::lowercase(band.name).starts_with(band.product->name));
+} catch (const clino::UsageError&) {
+}
+
+void try_as_time(const std::string& text) try {
+  clino::validate_horizon({.stencil = {.horizon = {.time = text}}}, {});
+  require(text.empty() || (text.size() >= 17 && text[4] == '-' && text[13] == ':'));
+} catch (const clino::UsageError&) {
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -50,7 +77,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try_as_condition(text);
   try_as_colour(text);
   try_as_radius(text);
-  const auto address = clino::address_of(text);
+ try_as_step_and_area(text);
+ try_as_bands(text);
+ try_as_time(text);
+ const auto address = clino::address_of(text);
   require(!address || text.starts_with("/vsicurl?") ||
           address->root_as_given + address->key + address->query == text);
   require(clino::without_secrets(text).size() <= text.size());

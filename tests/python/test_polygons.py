@@ -53,7 +53,7 @@ def test_each_patch_is_one_valid_polygon_and_the_areas_add_up(tmp_path, place, c
     classes = cells_of(out)
     classes[classes == 1] = 0
     polygons = geopandas.read_file(path)
-    assert polygons.crs == crs and polygons.is_valid.all()
+    assert polygons.crs == crs and polygons.is_valid.all() and not report["warnings"]
     assert all(shape.exterior.is_ccw for shape in polygons.geometry)
     assert len(polygons) == len(patches_in(classes, place)) == report["polygons"]["written"]
     assert_array_equal(burnt(polygons, classes.shape, place), classes)
