@@ -29,6 +29,13 @@ bool lists(const std::vector<std::string>& names, const std::string& name) {
   return std::count(names.begin(), names.end(), name) > 0;
 }
 
+std::vector<std::string> known_flags() {
+  std::vector<std::string> flags{"-q",          "--quiet", "--json", "--progress",
+                                 "--tolerance", "-h",      "--help", "--version"};
+  for (const OptionDescription& option : option_descriptions()) flags.push_back("--" + option.name);
+  return flags;
+}
+
 // The help leads with these options, which are the ones that most jobs need.
 const char* const usual_heading = "The usual options";
 
@@ -46,7 +53,13 @@ void declare(CLI::App& command, const OptionDescription& option, Options& option
                               : is_usual(option)                          ? usual_heading
                                                                           : option.heading;
   const auto set = [name = option.name, &options](const std::vector<std::string>& texts) {
-    for (const std::string& text : texts) set_option(options, name, text);
+    for (const std::string& text : texts) {
+      // Otherwise a forgotten file name would make a file called --overwrite.
+      if (text.starts_with('-') && lists(known_flags(), text.substr(0, text.find('='))))
+        throw UsageError(fmt::format("--{} needs a value, but {} follows it.", name, text), name,
+                         ErrorCode::bad_value);
+      set_option(options, name, text);
+    }
   };
   const std::string help = help_of(option);
   if (option.value.empty()) {
@@ -112,8 +125,7 @@ class Parser {
       if (hint.empty()) refuse("There is no command " + first);
       throw UsageError("There is no command " + first + hint);
     }
-    known = {"-q", "--quiet", "--json", "--progress", "--tolerance", "-h", "--help", "--version"};
-    for (const OptionDescription& option : options_) known.push_back("--" + option.name);
+    known = known_flags();
     for (const std::string& word : words) {
       if (word == "--") return;
       const std::string flag = word.substr(0, word.find('='));

@@ -150,14 +150,17 @@ class Tables {
     const auto length = [&](double metres) {
       return number(metres / metres_in(length_unit_), metres_in(length_unit_) > 1 ? 3 : 1);
     };
-    std::vector<Row> rows{{"line", "length", "no grade", "climb", "descent", "mean", "max",
-                           "sustained", "max cross"}};
+    const ReportLengthUnit of_heights = for_heights(length_unit_);
+    std::vector<Row> rows{
+        {"line", "length", "no grade", fmt::format("climb, {}", name_of(of_heights)),
+         fmt::format("descent, {}", name_of(of_heights)), "mean", "max", "sustained", "max cross"}};
     for (const SlopeClass& one : report_.lines.front().classes) rows[0].push_back(label_of(one));
     for (const LineReport& line : report_.lines) {
       if (rows.size() > most) break;
       Row& row = rows.emplace_back(Row{printable(line.line), length(line.length_m),
-                                       length(line.void_m + line.off_dem_m), length(line.climb_m),
-                                       length(line.descent_m)});
+                                       length(line.void_m + line.off_dem_m),
+                                       number(line.climb_m / metres_in(of_heights), 1),
+                                       number(line.descent_m / metres_in(of_heights), 1)});
       for (const double value :
            {line.mean_grade, line.max_grade, line.max_sustained_grade, line.max_cross_slope})
         row.push_back(number(value, decimals_));

@@ -1,5 +1,6 @@
 #include "jobs/grade_job.hpp"
 
+#include "clino/names.hpp"
 #include "core/platform/machine.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
@@ -79,13 +80,14 @@ class GradeFiles {
   const StagedFile* png_file_ = nullptr;
 };
 
-void warn_of_gaps(const Report& report, const std::string& path, Warnings& warnings) {
+void warn_of_gaps(const Report& report, const LineOptions& options, Warnings& warnings) {
   if (std::ranges::none_of(report.lines,
                            [](const LineReport& line) { return line.measured_m > 0; }))
-    return warnings.add(fmt::format(
-        "No line of {} lies over valid cells of the DEM; check that its CRS is right.", path));
-  for (const auto& [length, where] :
-       {std::pair{&LineReport::void_m, "over voids"}, {&LineReport::off_dem_m, "off the DEM"}}) {
+    return warnings.add(
+        fmt::format("No line of {} lies over valid cells of the DEM; check that its CRS is right.",
+                    options.lines));
+  for (const auto& [length, where] : {std::pair{&LineReport::void_m, "cross voids"},
+                                      {&LineReport::off_dem_m, "reach off the DEM"}}) {
     std::vector<std::string> names;
     double total = 0;
     for (const LineReport& line : report.lines) {
@@ -93,8 +95,10 @@ void warn_of_gaps(const Report& report, const std::string& path, Warnings& warni
       total += line.*length;
     }
     if (!names.empty())
-      warnings.add(fmt::format("{:.1f} m of these lines lie {}, and have no grade: {}.", total,
-                               where, joined(names)));
+      warnings.add(
+          fmt::format("Segments with a length of {:.5g} {} {}, and have no grade. They are in: {}.",
+                      total / metres_in(options.length_unit), name_of(options.length_unit), where,
+                      joined(names)));
   }
 }
 
@@ -106,11 +110,12 @@ Report measure_grades(const Input& input, const Request& request) {
   GradeFiles files(request, dem, lines, warnings);
 
   const CellSize cell = typical_sides(dem);
-  const SegmentRules rules{options.grade.step_m.value_or(2 * std::max(cell.x, cell.y)),
-                           threads_of(options.execution),
-                           options.execution.memory.value_or(usable_memory() / 2)};
-  const std::vector<MeasuredSegment> segments =
-      measure_segments(lines, dem, rules, options.progress);
+  const double side = std::max(cell.x, cell.y);
+  const SegmentRules rules{
+      options.grade.step_m.value_or(2 * side), std::max(options.grade.sustained_m / 20, side / 2),
+      threads_of(options.execution), options.execution.memory.value_or(usable_memory() / 2)};
+  const LineSurvey survey = measure_segments(lines, dem, rules, options.progress);
+  const std::vector<MeasuredSegment>& segments = survey.segments;
 
   Report report = report_of(
       request, dem, {.device = make_cpu_backend()->used(), .threads = rules.threads}, warnings);
@@ -123,7 +128,7 @@ Report measure_grades(const Input& input, const Request& request) {
     const auto own = std::ranges::equal_range(segments, k, {}, &MeasuredSegment::line);
     report.lines.push_back(figures_of(lines.all[k].name, {own.begin(), own.end()}, figures));
   }
-  warn_of_gaps(report, options.grade.lines, warnings);
+  warn_of_gaps(report, options.grade, warnings);
   files.publish(report, segments, warnings);
   report.warnings = warnings.all();
   return report;

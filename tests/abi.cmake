@@ -1,7 +1,7 @@
 # Fails when the public headers change, so that nobody forgets the soname. If a struct, an enum or a
 # function's arguments changed since the last release, raise SOVERSION in jobs/CMakeLists.txt. If the
 # headers only gained something new, leave it. Then put the pair that the failure prints here.
-set(recorded "2 59fef8165b361a1b679079a2a2daf94bfab0e25d")
+set(recorded "2 d4b742113c1ca293772f8c4cd1c7d76fff0ff3ab")
 
 file(GLOB headers ${SOURCE}/include/clino/*.hpp ${SOURCE}/include/clino.h)
 foreach(header IN LISTS headers)

@@ -195,6 +195,13 @@ constexpr double metres_in(ReportLengthUnit unit) {
                                         : 1;
 }
 
+/// The unit of climbs and descents, where lengths are in `unit`.
+constexpr ReportLengthUnit for_heights(ReportLengthUnit unit) {
+  return unit == ReportLengthUnit::km   ? ReportLengthUnit::m
+         : unit == ReportLengthUnit::mi ? ReportLengthUnit::ft
+                                        : unit;
+}
+
 /// The value of Questions::classes that gives aspect eight classes, with north as one.
 inline constexpr std::array<double, 8> compass_classes{-22.5, 22.5,  67.5,  112.5,
                                                        157.5, 202.5, 247.5, 292.5};

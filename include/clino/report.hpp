@@ -127,6 +127,7 @@ struct Segment {
   double elevation = Statistics::none;    ///< at its middle, in the DEM's height unit
   double grade = Statistics::none;        ///< positive uphill, in the direction of the line
   double cross_slope = Statistics::none;  ///< across the line at its middle; never negative
+  int part = 1;                           ///< which of the line's separate parts it is in, from 1
 };
 
 /// A stretch of a line that has no grade.

@@ -11,16 +11,14 @@ double in_units(double tangent, Units units) {
 }
 
 // Returns the steepest tangent from end to end of any part of an unbroken stretch that has the
-// given length, or NaN if the stretch is shorter. The profile is straight between the segments'
-// ends, so the steepest part starts or stops at one of those.
-double steepest_over(std::span<const MeasuredSegment> stretch, double length) {
-  const double step = stretch.front().to - stretch.front().from;
-  const auto count = static_cast<double>(stretch.size());
+// given length, or NaN if the stretch is shorter. The profile is straight over each step, so the
+// steepest part starts or stops at the end of one.
+double steepest_over(std::span<const float> rises, double step, double length) {
+  const auto count = static_cast<double>(rises.size());
   if (length / step > count * (1 + 1e-6)) return NAN;
   const double steps = std::min(length / step, count);
   std::vector<double> heights{0};
-  for (const MeasuredSegment& segment : stretch)
-    heights.push_back(heights.back() + segment.grade * step);
+  for (const float one : rises) heights.push_back(heights.back() + one);
   const auto height_at = [&](double place) {
     const double first = std::min(std::floor(place), count - 1);
     const auto k = static_cast<std::size_t>(first);
@@ -36,14 +34,22 @@ double steepest_over(std::span<const MeasuredSegment> stretch, double length) {
   return rise / (steps * step);
 }
 
+// The rises of a route's segments lie one after another, and are NaN where there is no height.
 double steepest_sustained(std::span<const MeasuredSegment> segments, double length) {
   double steepest = NAN;
   for (auto first = segments.begin(); first != segments.end();) {
     const auto end = std::find_if(first, segments.end(), [&](const MeasuredSegment& one) {
-      return std::isnan(one.grade) || one.route != first->route;
+      return one.route != first->route;
     });
-    if (end != first) steepest = std::fmax(steepest, steepest_over({first, end}, length));
-    first = std::max(end, first + 1);
+    const double step = (first->to - first->from) / static_cast<double>(first->rises.size());
+    for (std::span<const float> rest(first->rises.data(), first->rises.size() * (end - first));
+         !rest.empty();) {
+      const auto unbroken = static_cast<std::size_t>(
+          std::ranges::find_if(rest, [](float rise) { return std::isnan(rise); }) - rest.begin());
+      steepest = std::fmax(steepest, steepest_over(rest.first(unbroken), step, length));
+      rest = rest.subspan(std::min(unbroken + 1, rest.size()));
+    }
+    first = end;
   }
   return steepest;
 }
@@ -66,16 +72,18 @@ LineReport figures_of(const ZoneName& name, std::span<const MeasuredSegment> seg
   for (SlopeClass& one : found.classes) one.length_m = 0;
   found.segments.reserve(segments.size());
   double start = 0;  // of the segment's route
+  int part = 0;
   double climb = 0;
   double descent = 0;
   double sum = 0;
   for (const MeasuredSegment& one : segments) {
     if (one.from == 0) start = found.length_m;
+    part += one.from == 0 ? 1 : 0;
     found.length_m = start + one.to;
     const double length = one.to - one.from;
     const Segment& segment = found.segments.emplace_back(
         Segment{start + (one.from + one.to) / 2, length, one.elevation,
-                in_units(one.grade, rules.units), in_units(one.cross_slope, rules.units)});
+                in_units(one.grade, rules.units), in_units(one.cross_slope, rules.units), part});
     if (std::isnan(one.grade)) {
       add_gap(found, start + one.from, found.length_m, one.is_off_dem);
       continue;

@@ -17,8 +17,8 @@ ColumnOf<Row> length_column(std::string_view name, double Row::* metres, ReportL
 Table table_of_lines(const std::vector<LineReport>& lines, ReportLengthUnit unit) {
   std::vector<ColumnOf<LineReport>> columns{
       length_column("length", &LineReport::length_m, unit),
-      length_column("climb", &LineReport::climb_m, unit),
-      length_column("descent", &LineReport::descent_m, unit),
+      length_column("climb", &LineReport::climb_m, for_heights(unit)),
+      length_column("descent", &LineReport::descent_m, for_heights(unit)),
       {"mean_grade", false, &LineReport::mean_grade},
       {"max_grade", false, &LineReport::max_grade},
       {"max_sustained_grade", false, &LineReport::max_sustained_grade},
@@ -33,6 +33,8 @@ Table table_of_lines(const std::vector<LineReport>& lines, ReportLengthUnit unit
          }});
   }
   Table table = table_of(lines, std::move(columns));
+  table.columns.push_back(
+      {"line_no", true, [](Index row) { return static_cast<double>(row + 1); }});
   table.key = "line";
   table.name_of = [&lines](Index row) {
     return Table::Name{lines[row].line, lines[row].is_number};
@@ -54,12 +56,16 @@ Table table_of_segments(const std::vector<LineReport>& lines,
                                           length_column("length", &Segment::length_m, unit),
                                           {"elevation", false, &Segment::elevation},
                                           {"grade", false, &Segment::grade},
-                                          {"cross_slope", false, &Segment::cross_slope}}) {
+                                          {"cross_slope", false, &Segment::cross_slope},
+                                          {"part", true, &Segment::part}}) {
     table.columns.push_back({column.name, false, [=, &lines](Index row) {
                                const Index line = line_of(row);
                                return column.value(lines[line].segments[row - (*first_rows)[line]]);
                              }});
   }
+  // Lines may share a name, so each segment also has its line's place in the file.
+  table.columns.push_back(
+      {"line_no", true, [=](Index row) { return static_cast<double>(line_of(row) + 1); }});
   table.name_of = [=, &lines](Index row) {
     const LineReport& line = lines[line_of(row)];
     return Table::Name{line.line, line.is_number};

@@ -78,7 +78,14 @@ PlacedLines read_lines(const ShapeSource& source, const Dem& dem, Warnings& warn
   const Dataset dataset = open_shapes(path);
   log.require_read(dataset != nullptr,
                    fmt::format("Cannot open --lines {} as GPX or another vector format", path));
-  OGRLayerH layer = chosen_layer(dataset.get(), path, source.layer, source.use);
+  const std::string damaged = fmt::format("{} is damaged", path);
+  OGRLayerH layer = nullptr;
+  try {
+    layer = chosen_layer(dataset.get(), path, source.layer, source.use);
+  } catch (const InputError&) {
+    log.require_no_failure<InputError>(damaged);  // which is why it seems to have no lines
+    throw;
+  }
   ZoneNaming naming(layer, source);
   OGRSpatialReferenceH crs = crs_of_layer(dataset.get(), layer, dem.place, path, warnings);
   static_cast<void>(Placer(crs, dem.place, path));  // throws if nothing joins the two CRSs
@@ -98,7 +105,7 @@ PlacedLines read_lines(const ShapeSource& source, const Dem& dem, Warnings& warn
     }
     if (line.routes.empty()) unusable.push_back(line.name.text);
   }
-  log.require_no_failure<InputError>(fmt::format("{} is damaged", path));
+  log.require_no_failure<InputError>(damaged);
   log.pass_warnings_to(warnings, path);
   if (!unusable.empty())
     warnings.add(fmt::format("These features of {} have no line with a length: {}.", path,

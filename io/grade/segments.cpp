@@ -15,20 +15,22 @@ double segments_in(const Route& route, const PlacedLines& lines, const Dem& dem,
   return meets(box, dem.place.size) ? std::max(1.0, std::round(route.length() / step)) : 1;
 }
 
-std::vector<MeasuredSegment> cut_into_segments(const PlacedLines& lines, const Dem& dem,
-                                               const SegmentRules& rules) {
+LineSurvey cut_into_segments(const PlacedLines& lines, const Dem& dem, const SegmentRules& rules) {
   double total = 0;
   for (const PlacedLine& line : lines.all) {
     for (const Route& route : line.routes) total += segments_in(route, lines, dem, rules.step_m);
   }
-  constexpr double bytes_each = 130;  // here, in the index by chunk, and in the report
+  const double parts = std::clamp(std::ceil(rules.step_m / rules.finest_m - 1e-6), 1.0, 4096.0);
+  const double bytes_each =
+      150 + parts * sizeof(float);  // here, in the index by chunk, and in the report
   if (total * bytes_each > static_cast<double>(rules.memory)) {
     throw UsageError(fmt::format("At a --step of {:g} m, the lines have {:.3g} segments, which do "
                                  "not fit in {}; give a longer step, or fewer lines.",
                                  rules.step_m, total, readable_bytes(rules.memory)),
                      "step");
   }
-  std::vector<MeasuredSegment> segments;
+  LineSurvey survey{.rises = std::vector<float>(static_cast<std::size_t>(total * parts), NAN)};
+  std::vector<MeasuredSegment>& segments = survey.segments;
   segments.reserve(static_cast<std::size_t>(total));
   for (const PlacedLine& line : lines.all) {
     for (const Route& route : line.routes) {
@@ -41,7 +43,10 @@ std::vector<MeasuredSegment> cut_into_segments(const PlacedLines& lines, const D
                             station(k + 1)});
     }
   }
-  return segments;
+  const auto each = static_cast<std::size_t>(parts);
+  for (std::size_t k = 0; k < segments.size(); ++k)
+    segments[k].rises = std::span(survey.rises).subspan(k * each, each);
+  return survey;
 }
 
 // Measures the segments whose middles lie in one chunk at a time.
@@ -60,9 +65,20 @@ class Surveyor {
     segment.is_off_dem = !std::ranges::all_of(
         path_, [&](MapPoint point) { return heights_.on_dem(point).has_value(); });
     if (segment.is_off_dem || crosses_a_void()) return;
-    const double rise = heights_.at(path_.back()) - heights_.at(path_.front());
-    segment.grade = rise * dem_.step.in_metres / (segment.to - segment.from);
-    if (std::isnan(rise)) return;
+    const double start = heights_.at(path_.front());
+    const double end = heights_.at(path_.back());
+    segment.grade = (end - start) * dem_.step.in_metres / (segment.to - segment.from);
+    if (std::isnan(segment.grade)) return;
+    const std::size_t parts = segment.rises.size();
+    double before = start;
+    for (std::size_t k = 1; k <= parts; ++k) {
+      const double share = static_cast<double>(k) / static_cast<double>(parts);
+      const double after =
+          k == parts ? end
+                     : heights_.at(segment.route->at(std::lerp(segment.from, segment.to, share)));
+      segment.rises[k - 1] =
+          static_cast<float>((after - std::exchange(before, after)) * dem_.step.in_metres);
+    }
     const MapPoint middle = segment.route->at((segment.from + segment.to) / 2);
     const double height = heights_.at(middle);
     segment.elevation = height * dem_.step.in_unit + dem_.step.zero;
@@ -130,9 +146,9 @@ class Surveyor {
 }  // namespace
 
 // Segments are measured in the order of their chunks, so that each chunk is decoded about once.
-std::vector<MeasuredSegment> measure_segments(const PlacedLines& lines, const Dem& dem,
-                                              const SegmentRules& rules, const Progress& progress) {
-  std::vector<MeasuredSegment> segments = cut_into_segments(lines, dem, rules);
+LineSurvey measure_segments(const PlacedLines& lines, const Dem& dem, const SegmentRules& rules,
+                            const Progress& progress) {
+  LineSurvey survey = cut_into_segments(lines, dem, rules);
   BlockCache cache(std::min(rules.memory / 4, 128 * mebibyte));
   CachedSource source(*dem.source, cache, rules.threads, [](const Rect& /*chunk*/) {});
   const Chunking& chunks = source.chunks();
@@ -141,7 +157,7 @@ std::vector<MeasuredSegment> measure_segments(const PlacedLines& lines, const De
   std::map<Index, std::vector<MeasuredSegment*>> by_chunk;
   Rect last_chunk;
   std::vector<MeasuredSegment*>* of_last_chunk = nullptr;
-  for (MeasuredSegment& segment : segments) {
+  for (MeasuredSegment& segment : survey.segments) {
     const std::optional<MapPoint> middle =
         places.on_dem(segment.route->at((segment.from + segment.to) / 2));
     segment.is_off_dem = !middle;
@@ -174,7 +190,7 @@ std::vector<MeasuredSegment> measure_segments(const PlacedLines& lines, const De
   if (!groups.empty())
     for_each_item(std::ssize(groups), dem.source->layout().concurrent ? rules.threads : 1,
                   make_worker, progress);
-  return segments;
+  return survey;
 }
 
 }  // namespace clino

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "clino/report.hpp"
 #include "io/grade/lines.hpp"
 
@@ -15,17 +17,27 @@ struct MeasuredSegment {
   double grade = NAN;
   double cross_slope = NAN;
   bool is_off_dem = false;
+
+  // The rises in metres over equal parts of the segment, for the sustained grade. There are enough
+  // of them that a long step does not hide a steep stretch.
+  std::span<float> rises;
+};
+
+struct LineSurvey {
+  std::vector<MeasuredSegment> segments;
+  std::vector<float> rises;  // what the segments' rises refer to
 };
 
 struct SegmentRules {
   double step_m;
+  double finest_m;  // the longest that the parts of a segment should be
   int threads;
   Index memory;  // the most to hold, in bytes
 };
 
 // Cuts every route into segments, in order, and measures them. Throws UsageError if they would not
 // fit in memory.
-std::vector<MeasuredSegment> measure_segments(const PlacedLines& lines, const Dem& dem,
-                                              const SegmentRules& rules, const Progress& progress);
+LineSurvey measure_segments(const PlacedLines& lines, const Dem& dem, const SegmentRules& rules,
+                            const Progress& progress);
 
 }  // namespace clino

@@ -80,11 +80,14 @@ void write_copy(VrtChain& views, const Format& format, const fs::path& target,
   } else if (extension_of(target) == "kmz") {
     write_kmz(views, copy, target);
   } else if (format.driver == "netCDF" && bands > 1) {
-    if (!options.contains("FORMAT")) options["FORMAT"] = "NC4";  // the classic format ends at 2 GiB
+    // The classic format ends at 2 GiB. Rows go from the top down, as in a stack of any other
+    // format.
+    options.insert({{"FORMAT", "NC4"}, {"WRITE_BOTTOMUP", "NO"}});
     VrtChain first(views.last(), views.failure());
     first.translate({"-b", "1"});
     copy(first.last(), target);
-    add_netcdf_variables(target, views.last(), format, views.failure(), keep_going);
+    add_netcdf_variables(target, views.last(), {.options = options, .cells = format.cells},
+                         views.failure(), keep_going);
   } else if (format.driver == "Zarr" && bands > 1) {
     // The driver would not name the bands, so each is added as an array of its own.
     for (int band = 1; band <= bands; ++band) {

@@ -7,7 +7,7 @@
 namespace clino {
 namespace {
 
-// Copies a band in strips. The driver stores a raster from the bottom up, unless it is told not to.
+// Copies a band in strips.
 bool copy_rows(GDALRasterBandH band, GDALMDArrayH array, Size size, bool is_bottom_up,
                const Progress& keep_going) {
   const MdType type(GDALExtendedDataTypeCreate(GDT_Float32));

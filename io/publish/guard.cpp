@@ -38,14 +38,14 @@ bool check_layers(const FoundFile& main, const OutputSpec& spec) {
   const auto is_own = [&](const std::string& layer) { return lowercase(layer) == lowercase(own); };
   if (spec.joins_layers && layers.driver == spec.driver) {
     if (std::ranges::any_of(layers.rasters, is_own))
-      throw OutputError(
-          fmt::format("{} has a raster named {}; give another --report-layer.", name, own),
-          "report-layer");
+      throw OutputError(fmt::format("{} has a raster named {}; give {}.", name, own,
+                                    spec.is_report ? "another --report-layer" : "another file"),
+                        spec.is_report ? "report-layer" : "");
     if (!spec.overwrite && std::ranges::any_of(layers.tables, is_own)) {
-      throw OutputError(fmt::format("{} already has a layer {}; --overwrite replaces it, and "
-                                    "--report-layer names another.",
-                                    name, own),
-                        "overwrite");
+      throw OutputError(
+          fmt::format("{} already has a layer {}; --overwrite replaces it{}.", name, own,
+                      spec.is_report ? ", and --report-layer names another" : ""),
+          "overwrite");
     }
     return true;
   }

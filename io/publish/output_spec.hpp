@@ -22,6 +22,7 @@ struct OutputSpec {
   // True for a table that is added to an existing database as the layer `layer`, keeping the other
   // layers. That database may be an input.
   bool joins_layers = false;
+  bool is_report = false;  // if so, --report-layer can give its layer another name
 
   IfBusy if_busy = IfBusy::refuse;
 };

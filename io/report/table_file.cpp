@@ -38,6 +38,7 @@ TableFile::TableFile(const TableSpec& spec, std::string_view option, std::string
                      Warnings& warnings)
     : format_(format_of_table(spec, option, commit)) {
   const std::string layer = spec.layer_name();
+  const bool is_report = option == "report";
   const auto is_clinos = [&] {
     return is_clinos_report(Location(spec.path), format_, layer, product);
   };
@@ -50,7 +51,6 @@ TableFile::TableFile(const TableSpec& spec, std::string_view option, std::string
   if (format_.is_database && commit.inputs().contains(spec.path) &&
       std::ranges::any_of(layers_in(Location(spec.path)).tables, is_the_layer) &&
       (std::ranges::any_of(shapes_read_by(options), is_replaced) || !is_clinos())) {
-    const bool is_report = option == "report";
     throw OutputError(
         fmt::format(
             "Writing the layer {} would destroy a part of {}, which is a file of the input; {}.",
@@ -62,7 +62,8 @@ TableFile::TableFile(const TableSpec& spec, std::string_view option, std::string
        .overwrite = options.output.overwrite || (options.output.resume && is_clinos()),
        .driver = format_.driver,
        .layer = layer,
-       .joins_layers = format_.is_database});
+       .joins_layers = format_.is_database,
+       .is_report = is_report});
   if (format_.kind == ReportFormat::Kind::layer)
     vector_.emplace(format_, spec, dem, warnings, options.progress);
 }

@@ -40,9 +40,7 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
   const Index lead = round_up(2 * windows.columns, Own::per_thread);
   const int most_shared = attribute_of_gpu(cudaDevAttrMaxSharedMemoryPerBlockOptin) - 1024;
   Index threads = round_up(
-      ceil_div(std::min(std::max<Index>(atoi(getenv("KW") ? getenv("KW") : "10") * lead, 512),
-                        size.width + lead),
-               Own::per_thread),
+      ceil_div(std::min(std::max<Index>(10 * lead, 512), size.width + lead), Own::per_thread),
       warp_size);
   while (threads > Own::most_threads || Own::shared_bytes(threads) > most_shared)
     threads -= warp_size;
@@ -58,9 +56,8 @@ void launch_strips(const Heights<Height>& heights, const Task& task, const Metri
   const Index across = ceil_div(size.width, width);
   const Index at_once = attribute_of_gpu(cudaDevAttrMultiProcessorCount) *
                         std::max<Index>(2048 / (threads * Own::per_thread), 1);
-  const Index height =
-      std::min<Index>(std::max(atoi(getenv("KH") ? getenv("KH") : "3") * windows.rows, 64),
-                      std::max<Index>(ceil_div(size.height * across, at_once), 16));
+  const Index height = std::min<Index>(
+      std::max(3 * windows.rows, 64), std::max<Index>(ceil_div(size.height * across, at_once), 16));
 
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most_shared),
         "asking for shared memory");

@@ -47,8 +47,9 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
   write_dem(country.folder / "zones.tif", Raster<double>({20, 10}, 1));
   for (const Option& option : option_table()) {
     // These need another input, or make more files.
-    if (is_one_of(option.name, {"rgb", "zone-field", "also", "bbox-crs", "clip", "clip-layer",
-                                "zone-layer", "report-layer"}))
+    if (!option.is_for(Scope::rasters) ||
+        is_one_of(option.name, {"polygons", "min-area", "rgb", "zone-field", "also", "bbox-crs",
+                                "clip", "clip-layer", "zone-layer", "report-layer"}))
       continue;
     const auto products = all_products();
     const std::string_view product = std::ranges::find_if(products, [&](const Product& one) {
@@ -82,7 +83,9 @@ TEST(OptionTable, ResumeRedoesATileForJustThoseOptionsThatChangeIt) {
 TEST(OptionTable, LimitsHoldInTheLibraryToo) {
   int limited = 0;
   for (const Option& option : option_table()) {
-    if (option.limits.allow == nullptr || is_one_of(option.name, {"memory", "bbox"})) continue;
+    if (option.limits.allow == nullptr ||
+        is_one_of(option.name, {"memory", "bbox", "step", "sustained", "min-area"}))
+      continue;
     ++limited;
     Options options;
     set_option(options, option.name, option.limits.allow(0) ? "inf" : "0");

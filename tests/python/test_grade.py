@@ -99,6 +99,8 @@ def test_a_sustained_grade_is_from_end_to_end_of_the_steepest_stretch(tmp_path, 
     assert long["max_sustained_grade"] == pytest.approx(grade, abs=1e-4)
     assert (long["max_grade"], long["mean_grade"]) == pytest.approx((20, 2), abs=1e-4)
     assert short["max_sustained_grade"] is None
+    (coarse,) = clino.grade(dem, lines[0], units="percent", step="150m", sustained=over)["lines"]
+    assert coarse["max_sustained_grade"] == pytest.approx(grade, abs=1e-4)
 
 
 def test_voids_and_the_edge_are_counted_and_never_bridged(tmp_path):
@@ -117,7 +119,7 @@ def test_voids_and_the_edge_are_counted_and_never_bridged(tmp_path):
     assert (far["off_dem_m"], far["climb_m"]) == (pytest.approx(1e4), None)
     assert none["length_m"] == 0
     said = " ".join(str(one.message) for one in heard)
-    assert "voids, and have no grade: road." in said and "no grade: road, far." in said
+    assert "10 m cross voids" in said and "are in: road." in said and "are in: road, far." in said
 
 
 @pytest.mark.parametrize("west", [7, 179.99])
@@ -170,6 +172,7 @@ def test_a_gpx_track_gets_its_files(plane, tmp_path):
     )
     segments = geopandas.read_file(tmp_path / "s.gpkg")
     assert_allclose(segments.station_m, np.arange(5, 150, 10), atol=1e-3)
+    assert list(zip(segments.line_no, segments.part, strict=True)) == [(1, 1)] * 10 + [(1, 2)] * 5
     assert_allclose(segments.grade, [30] * 10 + [-10] * 5, atol=1e-3)
     assert_allclose(segments.cross_slope, [10] * 10 + [30] * 5, atol=1e-3)
     middles = segments.centroid
@@ -234,6 +237,8 @@ def test_a_report_joins_the_lines_own_database_but_never_replaces_them(plane, tm
         ("--lines lines.gpkg --report a.csv --segments a.csv", 2, "two outputs"),
         ("--lines lines.gpkg --line-field road", 1, "has no field road"),
         ("--lines lines.gpkg --segments dem.tif --overwrite", 1, "dem.tif"),
+        ("--lines lines.gpkg --report --overwrite", 2, "--report needs a value"),
+        ("--lines cut.gpx", 1, "is damaged"),
         ("--lines areas.gpkg", 1, "has no lines"),
         ("--lines dem.tif", 1, "Cannot open --lines"),
     ],
@@ -241,6 +246,9 @@ def test_a_report_joins_the_lines_own_database_but_never_replaces_them(plane, tm
 def test_a_mistake_gets_a_clear_error_and_changes_nothing(plane, tmp_path, words, status, message):
     saved(tmp_path / "lines.gpkg", [line((10, 10), (110, 10))])
     saved(tmp_path / "areas.gpkg", [line((10, 10), (110, 10)).buffer(5)])
+    (tmp_path / "cut.gpx").write_text(
+        '<gpx version="1.1"><trk><trkseg>' + '<trkpt lat="4" lon="9"/>' * 900 + "<tr"
+    )
     before = all_files(tmp_path)
     outcome = run("grade", plane, *words.split(), cwd=tmp_path)
     assert (outcome.status, message in outcome.err) == (status, True), outcome.err

@@ -93,7 +93,6 @@ def test_xarray_finds_a_variable_for_each_band(scene, tmp_path, name):
     dem, wanted = scene
     clino.stack_file(dem, tmp_path / name, ",".join(BANDS))
     with xarray.open_dataset(tmp_path / name) as stack:
-        stack = stack.sortby("y" if "y" in stack.dims else "Y", ascending=False)
         found = {one.long_name: one for one in stack.data_vars.values() if one.ndim == 2}
         assert found.keys() == BANDS.keys()
         assert_array_equal([found[band] for band in BANDS], wanted)

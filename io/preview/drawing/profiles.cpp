@@ -23,11 +23,21 @@ std::string drawable(std::string text) {
   return text.substr(0, 70);
 }
 
-// Interpolates between the middles of the segments. NaN in a gap.
-double elevation_at(const std::vector<Segment>& segments, std::size_t k, double station) {
+// Interpolates between the middles of the segments, and carries the last slope on to the end of a
+// stretch. NaN in a gap, and for `margin` metres before the start of a separate part.
+double elevation_at(const std::vector<Segment>& segments, std::size_t k, double station,
+                    double margin) {
   const Segment& own = segments[k];
-  const std::size_t next = station > own.station_m ? k + 1 : k - 1;
-  if (next >= segments.size() || std::isnan(segments[next].elevation)) return own.elevation;
+  const auto is_joined = [&](std::size_t other) {
+    return other < segments.size() && segments[other].part == own.part &&
+           !std::isnan(segments[other].elevation);
+  };
+  if (k + 1 < segments.size() && segments[k + 1].part != own.part &&
+      station + margin > own.station_m + own.length_m / 2)
+    return NAN;
+  const std::size_t next =
+      is_joined(k + 1) && (station > own.station_m || !is_joined(k - 1)) ? k + 1 : k - 1;
+  if (!is_joined(next)) return own.elevation;
   return std::lerp(own.elevation, segments[next].elevation,
                    (station - own.station_m) / (segments[next].station_m - own.station_m));
 }
@@ -74,7 +84,9 @@ cv::Mat4b draw_profile(const LineReport& line, const Report& report, const Palet
     while (k + 1 < segments.size() && segments[k].station_m + segments[k].length_m / 2 < station)
       steepest = std::fmax(steepest, std::abs(segments[++k].grade));
     steepest = std::fmax(steepest, std::abs(segments[k].grade));
-    const double y = y_of(elevation_at(segments, k, station));
+    const double y =
+        std::clamp(y_of(elevation_at(segments, k, station, 8 * line.length_m / columns)),
+                   plot_top - 15, plot_bottom);
     if (std::isnan(y + steepest)) continue;
     const double x = plot_left + static_cast<double>(column);
     canvas.box(x, y, x + 1, plot_bottom - 0.5, palette.of(static_cast<float>(steepest)));
