@@ -9,6 +9,18 @@ from pathlib import Path
 from qgis import core, utils
 from qgis.PyQt.QtCore import QTimer
 
+# Each job, with the values that its dialog has no default for.
+JOBS = {
+    "stats": {},
+    "hillshade": {},
+    "sky-view": {},
+    "openness": {},
+    "landforms": {},
+    "shadow": {"RADIUS": "2km", "TIME": "2027-12-21T09:00-05:00"},
+    "sun-hours": {"RADIUS": "2km", "DATE": "2027-12-21"},
+    "slope": {},
+}
+
 
 def wait_until(done, seconds=60):
     end = time.monotonic() + seconds
@@ -30,8 +42,8 @@ def use_the_plugin():
     utils.iface.mainWindow().resize(1200, 800)
     dem = utils.iface.addRasterLayer(os.environ["DEM"], "dem")
     cells = {}
-    for job in ("stats", "hillshade", "slope"):
-        dialog = processing.createAlgorithmDialog(f"clino:{job}", {"INPUT": dem.id()})
+    for job, values in JOBS.items():
+        dialog = processing.createAlgorithmDialog(f"clino:{job}", values | {"INPUT": dem.id()})
         dialog.resize(1000, 900)
         dialog.show()
         picture_of(dialog, f"{job}-dialog")
@@ -40,8 +52,8 @@ def use_the_plugin():
         picture_of(dialog, f"{job}-log")
         cells[job] = dialog.results().get("COUNT")
         dialog.close()
-    utils.iface.zoomFull()
-    picture_of(utils.iface.mainWindow(), "map")
+        utils.iface.zoomFull()
+        picture_of(utils.iface.mainWindow(), f"{job}-map")
     layers = core.QgsProject.instance().mapLayers().values()
     styles = {one.name(): one.renderer().type() for one in layers if one.renderer()}
     Path("found.json").write_text(json.dumps({"cells": cells, "layers": styles}))

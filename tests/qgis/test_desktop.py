@@ -6,6 +6,8 @@ import socket
 import subprocess
 from pathlib import Path
 
+from qgis.core import Qgis
+
 
 def test_each_dialog_runs_as_it_opens(plugins, tmp_path):
     root = Path(__file__).resolve().parents[2]
@@ -13,7 +15,7 @@ def test_each_dialog_runs_as_it_opens(plugins, tmp_path):
     pictures.mkdir(parents=True, exist_ok=True)
     own = {"QGIS_PLUGINPATH": plugins, "DEM": root / "data/jacksboro.tif", "PICTURES": pictures}
     # Left to itself, the desktop fetches its news and a list of plugins.
-    settings = tmp_path / "profiles/default/QGIS/QGIS3.ini"
+    settings = tmp_path / f"profiles/default/QGIS/QGIS{Qgis.QGIS_VERSION_INT // 10_000}.ini"
     settings.parent.mkdir(parents=True)
     with socket.socket() as nobody:
         nobody.bind(("127.0.0.1", 0))
@@ -30,5 +32,16 @@ def test_each_dialog_runs_as_it_opens(plugins, tmp_path):
         check=True,
     )
     found = json.loads((tmp_path / "found.json").read_text())
-    assert found["cells"] == dict.fromkeys(["stats", "hillshade", "slope"], 403 * 344)
+    jobs = [
+        "stats",
+        "hillshade",
+        "sky-view",
+        "openness",
+        "landforms",
+        "shadow",
+        "sun-hours",
+        "slope",
+    ]
+    assert found["cells"] == dict.fromkeys(jobs, 403 * 344)
+    assert found["layers"]["Landforms"] == "paletted"
     assert found["layers"]["Slope"] == "singlebandpseudocolor"

@@ -1,12 +1,17 @@
 """The plugin in PyQGIS: layers as the project has them, progress, cancel and styles."""
 
+import ast
+import enum
 import json
+import shutil
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from osgeo import gdal
 from qgis import core
+from qgis.PyQt.QtGui import QColor
 from qgis.testing import start_app
 
 start_app()
@@ -30,6 +35,15 @@ def provider(plugins):
 
 def added(layer):
     return core.QgsProject.instance().addMapLayer(layer)
+
+
+def loaded(job, values):
+    values = values | {"OUTPUT": core.QgsProcessing.TEMPORARY_OUTPUT}
+    path = processing.runAndLoadResults(f"clino:{job}", values)["OUTPUT"]
+    (layer,) = (
+        one for one in core.QgsProject.instance().mapLayers().values() if one.source() == path
+    )
+    return layer
 
 
 def test_the_layers_own_crs_and_nodata_count(hillside):
@@ -78,23 +92,86 @@ def test_progress_shows_and_cancel_leaves_nothing(hillside, tmp_path):
         ("slope", {}, "singlebandpseudocolor"),
         ("aspect", {}, "singlebandpseudocolor"),
         ("slope", {"CLASSES": "avalanche"}, "paletted"),
+        ("landforms", {}, "paletted"),
     ],
 )
 def test_a_result_is_loaded_with_a_style(hillside, job, values, renderer):
-    values = values | {"INPUT": hillside(), "OUTPUT": core.QgsProcessing.TEMPORARY_OUTPUT}
-    path = processing.runAndLoadResults(f"clino:{job}", values)["OUTPUT"]
-    (layer,) = (
-        one for one in core.QgsProject.instance().mapLayers().values() if one.source() == path
+    assert loaded(job, values | {"INPUT": hillside()}).renderer().type() == renderer
+
+
+# A direction at an angle a from uphill has its horizon at atan(tan 30 cos a).
+HORIZONS = np.arctan(np.tan(np.radians(30)) * np.cos(np.arange(4) * np.pi / 2))
+
+
+@pytest.mark.parametrize(
+    ("job", "values", "expected", "tolerance"),
+    [
+        ("sky-view", {"DIRECTIONS": 4}, 1 - np.sin(HORIZONS.clip(0)).mean(), 1e-4),
+        ("openness", {"KIND": "negative", "RADIUS": "50m", "DIRECTIONS": 8}, 90, 0.01),
+        ("landforms", {"FLAT": 40}, 1, 0),
+        ("shadow", {"RADIUS": "100m", "AZIMUTH": 90, "ALTITUDE": 25}, 0, 0),
+        # At 15 degrees east, the sun is behind the hill in the morning. The dialog also sends the
+        # azimuth and altitude that it shows.
+        ("shadow", {"RADIUS": "100m", "TIME": "2027-03-21T07:00+01:00", "AZIMUTH": 315}, 0, 0),
+        ("shadow", {"RADIUS": "100m", "TIME": "2027-03-21T15:00+01:00", "ALTITUDE": 45}, 1, 0),
+        # At an equinox, the sun clears the hill atan(tan 30 / cos 45.15) = 39.3 degrees after six.
+        ("sun-hours", {"RADIUS": "100m", "DATE": "2027-03-21"}, 12 - 39.3 / 15, 0.1),
+    ],
+)
+def test_the_horizon_is_the_hillsides(hillside, tmp_path, job, values, expected, tolerance):
+    output = str(tmp_path / "горизонт.tif")
+    processing.run(f"clino:{job}", values | {"INPUT": hillside("Ål.tif"), "OUTPUT": output})
+    assert gdal.Open(output).ReadAsArray()[50, 50] == pytest.approx(expected, abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("job", "values"),
+    [
+        ("sky-view", {}),
+        ("openness", {}),
+        ("shadow", {"RADIUS": "2km", "ALTITUDE": 10}),
+        ("sun-hours", {"RADIUS": "2km", "DATE": "2027-12-21"}),
+    ],
+)
+def test_open_ground_is_drawn_light_and_hidden_ground_dark(job, values):
+    layer = loaded(job, values | {"INPUT": str(Path(__file__).parents[2] / "data/jacksboro.tif")})
+    shader = layer.renderer().shader()
+    hidden, in_the_open = (
+        QColor(*shader.shade(float(value))[1:]).lightnessF()
+        for value in np.percentile(gdal.Open(layer.source()).ReadAsArray(), [2, 98])
     )
-    assert layer.renderer().type() == renderer
+    assert hidden < 0.4 < 0.7 < in_the_open
 
 
-def test_a_missing_command_is_explained(provider, monkeypatch, tmp_path):
+def test_enums_are_named_with_their_scope(plugins):
+    """QGIS 4 is built on PyQt 6, where the members of an enum are not in the class around it."""
+    unscoped = [
+        ast.unparse(node)
+        for file in (plugins / "clino_qgis").glob("*.py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Attribute)
+        and isinstance(node.value, ast.Name)
+        and isinstance(
+            getattr(getattr(core, node.value.id, None), node.attr, None), (int, enum.Enum)
+        )
+    ]
+    assert unscoped == []
+
+
+def test_a_missing_command_is_explained_and_the_setting_finds_it(provider, monkeypatch, tmp_path):
+    from processing.core.ProcessingConfig import ProcessingConfig
+
+    command = tmp_path / "Program Files/клино"
+    command.parent.mkdir()
+    command.symlink_to(shutil.which("clino"))
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     provider.refreshAlgorithms()
     assert provider.algorithms() == []
     assert "Settings > Options" in provider.warningMessage()
+    monkeypatch.setattr(ProcessingConfig.settings["CLINO_COMMAND"], "value", str(command))
+    provider.refreshAlgorithms()
+    assert provider.algorithm("slope").program == str(command)
+    assert provider.warningMessage() == ""
     monkeypatch.undo()
     provider.refreshAlgorithms()
-    assert provider.warningMessage() == ""

@@ -58,10 +58,22 @@ def test_it_offers_the_commands_jobs_and_options(qgis_process):
         "algorithms"
     ]
     jobs = {"slope", "aspect", "hillshade", "curvature", "tri", "tpi", "roughness", "stats"}
+    jobs |= {"sky-view", "openness", "landforms", "shadow", "sun-hours"}
     assert algorithms.keys() == {f"clino:{name}" for name in jobs}
     parameters = json.loads(qgis_process("help", "clino:hillshade", "--json").stdout)["parameters"]
     assert parameters["AZIMUTH"]["default_value"] == 315
     assert "UNITS" not in parameters
+
+
+def test_a_job_offers_its_own_kinds_and_asks_for_what_it_needs(qgis_process):
+    def parameters(job):
+        return json.loads(qgis_process("help", f"clino:{job}", "--json").stdout)["parameters"]
+
+    kind = parameters("openness")["KIND"]
+    assert kind["raw_definition"]["options"] == ["positive", "negative"]
+    assert kind["default_value"] == "positive"
+    needed = {key for key, one in parameters("sun-hours").items() if not one["optional"]}
+    assert {"RADIUS", "DATE"} <= needed
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """One of the command's jobs, as a Processing algorithm."""
 
+from __future__ import annotations
+
 import json
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,7 @@ from qgis.core import (
 )
 
 from .layers import crs_text, file_of, id_field, overrides_of, saved
-from .parameters import LEFT_OUT, Option, key_of, parameter_for
+from .parameters import Option, key_of, options_of, parameter_for
 from .running import run
 from .styles import Styler
 
@@ -39,17 +41,17 @@ class Algorithm(QgsProcessingAlgorithm):
         super().__init__()
         self.program = program
         self.command = command
-        self.options = [one for one in command["options"] if one["name"] not in LEFT_OUT]
+        self.options = options_of(command)
         self.writes_raster = command["operands"].endswith("OUTPUT")
 
-    def createInstance(self) -> "Algorithm":
+    def createInstance(self) -> Algorithm:
         return Algorithm(self.program, self.command)
 
     def name(self) -> str:
         return str(self.command["name"])
 
     def displayName(self) -> str:
-        return NAMES.get(self.name(), self.name().capitalize())
+        return NAMES.get(self.name(), self.name().replace("-", " ").capitalize())
 
     def tags(self) -> list[str]:
         return ["dem", "terrain", "elevation", "zonal", "statistics"]
@@ -127,24 +129,24 @@ class Algorithm(QgsProcessingAlgorithm):
         parameter = self.parameterDefinition(key)
         if parameter.isDestination() or values.get(key) in (None, NULL, ""):
             return []
-        match parameter.type():
-            case "source":
-                return [saved(self.features[key], context)]
-            case "boolean":
-                return ["true"] if self.parameterAsBoolean(*given) else []
-            case "crs":
-                crs = self.parameterAsCrs(*given)
-                return [crs_text(crs)] if crs.isValid() else []
-            case "extent":
-                box = self.parameterAsExtent(*given)
-                sides = (box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum())
-                return [",".join(map(repr, sides))]
-            case "band":
-                return [str(band)] if (band := self.parameterAsInt(*given)) > 0 else []
-            case "number":
-                return [repr(self.parameterAsDouble(*given)).removesuffix(".0")]
-            case "field":
-                return [self.parameterAsString(*given)]
+        kind = parameter.type()
+        if kind == "source":
+            return [saved(self.features[key], context)]
+        if kind == "boolean":
+            return ["true"] if self.parameterAsBoolean(*given) else []
+        if kind == "crs":
+            crs = self.parameterAsCrs(*given)
+            return [crs_text(crs)] if crs.isValid() else []
+        if kind == "extent":
+            box = self.parameterAsExtent(*given)
+            sides = (box.xMinimum(), box.yMinimum(), box.xMaximum(), box.yMaximum())
+            return [",".join(map(repr, sides))]
+        if kind == "band":
+            return [str(band)] if (band := self.parameterAsInt(*given)) > 0 else []
+        if kind == "number":
+            return [repr(self.parameterAsDouble(*given)).removesuffix(".0")]
+        if kind == "field":
+            return [self.parameterAsString(*given)]
         return [
             line.strip() for line in self.parameterAsString(*given).splitlines() if line.strip()
         ]

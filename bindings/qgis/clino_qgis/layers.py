@@ -6,7 +6,6 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFeatureRequest,
-    QgsField,
     QgsFields,
     QgsMapLayer,
     QgsProcessingContext,
@@ -16,12 +15,12 @@ from qgis.core import (
     QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorFileWriter,
+    QgsVectorLayer,
 )
-from qgis.PyQt.QtCore import QVariant
 
 
 def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
-    return str(crs.toWkt(QgsCoordinateReferenceSystem.WKT_PREFERRED))
+    return str(crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT_PREFERRED))
 
 
 def file_of(layer: QgsMapLayer) -> Path:
@@ -59,20 +58,21 @@ def saved(source: QgsProcessingFeatureSource, context: QgsProcessingContext) -> 
     # Not a GeoPackage, which fails on the repeated "fid"s of a merged layer.
     path: str = QgsProcessingUtils.generateTempFilename("features.fgb")
     fields = QgsFields(source.fields())
-    fields.append(QgsField(id_field(source), QVariant.LongLong))
+    # QgsField takes its type from one enum in QGIS 3.22 and from another in 4. A URI suits both.
+    fields.extend(QgsVectorLayer(f"None?field={id_field(source)}:long", "", "memory").fields())
     options = QgsVectorFileWriter.SaveVectorOptions()
     options.driverName = "FlatGeobuf"
     options.layerOptions = ["SPATIAL_INDEX=NO"]
     writer = QgsVectorFileWriter.create(
         path, fields, source.wkbType(), source.sourceCrs(), context.transformContext(), options
     )
-    unchecked = QgsProcessingFeatureSource.FlagSkipGeometryValidityChecks
+    unchecked = QgsProcessingFeatureSource.Flag.FlagSkipGeometryValidityChecks
     for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
         copy = QgsFeature(fields)
         copy.setGeometry(feature.geometry())
         copy.setAttributes([*feature.attributes(), feature.id()])
         if not writer.addFeature(copy):
             break
-    if writer.hasError() or not writer.flushBuffer():
+    if writer.hasError() != QgsVectorFileWriter.WriterError.NoError or not writer.flushBuffer():
         raise QgsProcessingException(f"Cannot copy {source.sourceName()}: {writer.errorMessage()}")
     return path

@@ -10,6 +10,7 @@ from processing.core.ProcessingConfig import ProcessingConfig, Setting
 from qgis.core import Qgis, QgsMessageLog, QgsProcessingProvider
 
 from .algorithm import Algorithm
+from .process import START_OPTIONS
 
 SETTING = "CLINO_COMMAND"
 
@@ -38,8 +39,9 @@ class Provider(QgsProcessingProvider):
 
     def load(self) -> bool:
         ProcessingConfig.settingIcons[self.name()] = self.icon()
+        label = "The clino command (clino.exe on Windows), if it is not on the PATH"
         ProcessingConfig.addSetting(
-            Setting(self.name(), SETTING, "Path of the clino command, if not on the PATH", "")
+            Setting(self.name(), SETTING, label, "", valuetype=Setting.FILE)
         )
         ProcessingConfig.readSettings()
         self.refreshAlgorithms()
@@ -51,13 +53,19 @@ class Provider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         program = find_command()
         try:
-            description = subprocess.check_output([program, "describe", "json"], timeout=30)
+            description = subprocess.check_output(
+                [program, "describe", "json"],
+                stdin=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=30,
+                **START_OPTIONS,
+            )
         except (OSError, subprocess.SubprocessError) as error:
             self.trouble = (
                 f"Cannot run clino 0.3 or later ({error}). Install it, or give its path under "
                 "Settings > Options > Processing > Providers > clino."
             )
-            QgsMessageLog.logMessage(self.trouble, "Processing", Qgis.Critical)
+            QgsMessageLog.logMessage(self.trouble, "Processing", Qgis.MessageLevel.Critical)
             return
         self.trouble = ""
         for command in json.loads(description)["commands"]:

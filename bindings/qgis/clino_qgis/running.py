@@ -12,6 +12,8 @@ from typing import Any
 
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
+from .process import START_OPTIONS, interrupt
+
 # QGIS keeps a layer's keys for object storage at the end of its source. A pattern reads them on
 # every version of QGIS, where decodeUri does so only from 3.40.
 CREDENTIAL = re.compile(r"\|credential:([^=|]*)=?([^|]*)")
@@ -24,11 +26,12 @@ def without_credentials(words: list[str]) -> tuple[list[str], dict[str, str]]:
 
 
 def stop_if_cancelled(process: "subprocess.Popen[bytes]", feedback: QgsProcessingFeedback) -> None:
-    while process.poll() is None and not feedback.isCanceled():
+    # On Windows, a command that is still starting misses an interrupt, so it is repeated.
+    while process.poll() is None:
+        if feedback.isCanceled():
+            interrupt(process)  # clino then removes what it has begun
         with contextlib.suppress(subprocess.TimeoutExpired):
             process.wait(0.1)
-    if process.poll() is None:
-        process.terminate()  # clino then removes what it has begun
 
 
 def relay(lines: Iterable[bytes], feedback: QgsProcessingFeedback) -> str:
@@ -59,6 +62,7 @@ def run(words: list[str], feedback: QgsProcessingFeedback) -> dict[str, Any]:
             stdout=stdout,
             stderr=subprocess.PIPE,
             env=os.environ | settings,
+            **START_OPTIONS,
         )
         with process, ThreadPoolExecutor(1) as watcher:
             watcher.submit(stop_if_cancelled, process, feedback)

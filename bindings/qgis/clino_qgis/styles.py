@@ -19,14 +19,24 @@ GREYS = ["#000000", "#ffffff"]
 
 def ramp_for(product: str, statistics: dict[str, float]) -> tuple[float, float, list[str]]:
     """The values at the ends, and the colours. A few extreme cells must not flatten the rest."""
+    mean, stddev, most = statistics["mean"], statistics["stddev"], statistics["max"]
     if product == "aspect":
         return 0, 360, COMPASS
     if product == "hillshade":
         return 1, 255, GREYS
+    if product == "shadow":
+        return 0, 1, GREYS
+    if product == "sky-view":
+        return max(0, min(mean - 3 * stddev, 0.99)), 1, GREYS
+    if product == "openness":
+        spread = max(2.5 * stddev, 1)
+        return mean - spread, mean + spread, GREYS
+    if product == "sun-hours":
+        return max(0, min(mean - 3 * stddev, most - 1)), most or 1, RISING[::-1]
     if product in ("curvature", "tpi"):
-        end = 2.5 * statistics["stddev"] or 1
+        end = 2.5 * stddev or 1
         return -end, end, AROUND_ZERO
-    return 0, min(statistics["max"], statistics["mean"] + 3 * statistics["stddev"]) or 1, RISING
+    return 0, min(most, mean + 3 * stddev) or 1, RISING
 
 
 class Styler(QgsProcessingLayerPostProcessorInterface):
