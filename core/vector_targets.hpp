@@ -9,6 +9,12 @@
 #define HWY_DISABLED_TARGETS HWY_SSSE3
 #elif defined(__aarch64__)
 #define HWY_DISABLED_TARGETS (HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128)
+// Every ARM64 processor has NEON, so there is no target to choose. To choose one, Highway would
+// give each function an attribute, which GCC leaves off the constructor of a struct of vectors.
+#define HWY_COMPILE_ONLY_STATIC
+#include <hwy/detect_targets.h>
+#undef HWY_HAVE_RUNTIME_DISPATCH
+#define HWY_HAVE_RUNTIME_DISPATCH 0
 #else
 #define HWY_DISABLED_TARGETS HWY_RVV
 #endif

@@ -143,7 +143,7 @@ TEST(VectorTargets, ThoseWithFmaGiveTheSameBitsAndTheRestAreAsAccurate) {
     }
   }
   hwy::SetSupportedTargetsForTest(0);
-  EXPECT_GE(ran.size(), 2U);
+  EXPECT_EQ(ran.size(), hwy::SupportedAndGeneratedTargets().size());
 }
 
 using GpuBits = OnGpu;
