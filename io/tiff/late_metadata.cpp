@@ -73,10 +73,12 @@ void write_late_metadata(const std::filesystem::path& tiff, const std::string& o
 Metadata statistics_items(const Statistics& statistics, Index cells) {
   if (statistics.count == 0) return {};
   const double share = static_cast<double>(statistics.count) / static_cast<double>(cells);
+  // The last digits of the mean and the deviation depend on the processor's long double. They are
+  // left out, so that they do not make files differ.
   return {{"STATISTICS_MINIMUM", shortest(statistics.min)},
           {"STATISTICS_MAXIMUM", shortest(statistics.max)},
-          {"STATISTICS_MEAN", shortest(statistics.mean)},
-          {"STATISTICS_STDDEV", shortest(statistics.stddev)},
+          {"STATISTICS_MEAN", readable(statistics.mean)},
+          {"STATISTICS_STDDEV", readable(statistics.stddev)},
           {"STATISTICS_VALID_PERCENT", readable(100 * share)}};
 }
 
