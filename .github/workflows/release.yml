@@ -8,7 +8,12 @@ on:
 
 jobs:
   wheel:
-    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        include:
+          - { machine: x86_64, runner: ubuntu-24.04, parts: wheel bare qgis }
+          - { machine: aarch64, runner: ubuntu-24.04-arm, parts: wheel bare }
+    runs-on: ${{ matrix.runner }}
     container:
       image: debian:12
       options: --privileged # to mount /proc in the bare root
@@ -16,14 +21,28 @@ jobs:
       - run: apt-get update && apt-get install -y bzip2 ca-certificates git python3
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: scripts/wheel && scripts/qgis-plugin
-      - run: scripts/test-package wheel bare qgis
+      - run: scripts/wheel
+      - run: scripts/test-package ${{ matrix.parts }} # "qgis" also makes the plugin's zip
       - uses: actions/upload-artifact@v4
         with:
-          name: wheel
+          name: wheel-${{ matrix.machine }}
           path: |
             dist/*.whl
             dist/*.zip
+
+  windows:
+    runs-on: ubuntu-24.04
+    container: debian:12
+    steps:
+      - run: apt-get update && apt-get install -y bzip2 ca-certificates git python3
+      - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+      - run: scripts/windows
+      - run: scripts/test-package windows
+      - uses: actions/upload-artifact@v4
+        with:
+          name: windows
+          path: dist/clino-*-windows-x86_64.zip
 
   conda:
     runs-on: ubuntu-24.04
@@ -41,7 +60,7 @@ jobs:
 
   release:
     if: github.ref_type == 'tag'
-    needs: [wheel, conda]
+    needs: [wheel, windows, conda]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
