@@ -8,7 +8,6 @@ import pytest
 import rasterio
 import rioxarray
 import shapely
-from exactextract import exact_extract
 from numpy.testing import assert_allclose, assert_array_equal
 from rasters import UTM, cells_of, rough, write
 
@@ -43,6 +42,7 @@ def parcels():
 
 
 def test_exact_coverage_is_exactextracts(dem, parcels, tmp_path):
+    exact_extract = pytest.importorskip("exactextract").exact_extract
     clino.slope_file(dem, tmp_path / "slope.tif")
     theirs = exact_extract(
         str(tmp_path / "slope.tif"), parcels, ["count", "mean", "max"], output="pandas"
