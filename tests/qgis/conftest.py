@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,12 @@ ROOT = Path(__file__).resolve().parents[2]
 @pytest.fixture(scope="session")
 def plugins():
     return Path(os.environ.get("QGIS_PLUGINPATH", ROOT / "bindings/qgis"))
+
+
+@pytest.fixture
+def jacksboro(tmp_path):
+    """A copy of the sample DEM, because QGIS leaves a file of statistics beside a raster."""
+    return str(shutil.copy(ROOT / "data/jacksboro.tif", tmp_path))
 
 
 @pytest.fixture

@@ -9,11 +9,11 @@ from pathlib import Path
 from qgis.core import Qgis
 
 
-def test_each_dialog_runs_as_it_opens(plugins, tmp_path):
+def test_each_dialog_runs_as_it_opens(plugins, jacksboro, tmp_path):
     root = Path(__file__).resolve().parents[2]
     pictures = root / "build/qgis-pictures"
     pictures.mkdir(parents=True, exist_ok=True)
-    own = {"QGIS_PLUGINPATH": plugins, "DEM": root / "data/jacksboro.tif", "PICTURES": pictures}
+    own = {"QGIS_PLUGINPATH": plugins, "DEM": jacksboro, "PICTURES": pictures}
     # Left to itself, the desktop fetches its news and a list of plugins.
     settings = tmp_path / f"profiles/default/QGIS/QGIS{Qgis.QGIS_VERSION_INT // 10_000}.ini"
     settings.parent.mkdir(parents=True)

@@ -92,7 +92,6 @@ def test_progress_shows_and_cancel_leaves_nothing(hillside, tmp_path):
         ("slope", {}, "singlebandpseudocolor"),
         ("aspect", {}, "singlebandpseudocolor"),
         ("slope", {"CLASSES": "avalanche"}, "paletted"),
-        ("landforms", {}, "paletted"),
     ],
 )
 def test_a_result_is_loaded_with_a_style(hillside, job, values, renderer):
@@ -133,14 +132,21 @@ def test_the_horizon_is_the_hillsides(hillside, tmp_path, job, values, expected,
         ("sun-hours", {"RADIUS": "2km", "DATE": "2027-12-21"}),
     ],
 )
-def test_open_ground_is_drawn_light_and_hidden_ground_dark(job, values):
-    layer = loaded(job, values | {"INPUT": str(Path(__file__).parents[2] / "data/jacksboro.tif")})
+def test_open_ground_is_drawn_light_and_hidden_ground_dark(jacksboro, job, values):
+    layer = loaded(job, values | {"INPUT": jacksboro})
     shader = layer.renderer().shader()
     hidden, in_the_open = (
         QColor(*shader.shade(float(value))[1:]).lightnessF()
         for value in np.percentile(gdal.Open(layer.source()).ReadAsArray(), [2, 98])
     )
     assert hidden < 0.4 < 0.7 < in_the_open
+
+
+def test_the_legend_names_the_ten_landforms(jacksboro):
+    classes = loaded("landforms", {"INPUT": jacksboro}).renderer().classes()
+    names = ["flat", "peak", "ridge", "shoulder", "spur"]
+    names += ["slope", "hollow", "footslope", "valley", "pit"]
+    assert [(one.value, one.label) for one in classes] == list(enumerate(names, 1))
 
 
 def test_enums_are_named_with_their_scope(plugins):

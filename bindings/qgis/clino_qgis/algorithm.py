@@ -182,13 +182,8 @@ class Algorithm(QgsProcessingAlgorithm):
 
         statistics = report["statistics"]
         output = paths.get("OUTPUT", "")
-        # Classes bring their own colours.
-        if (
-            context.willLoadLayerOnCompletion(output)
-            and statistics["count"]
-            and not report.get("classes")
-        ):
-            styler = Styler(self.name(), statistics)
+        if context.willLoadLayerOnCompletion(output) and statistics["count"]:
+            styler = Styler(self.name(), report)
             context.layerToLoadOnCompletionDetails(output).setPostProcessor(styler)
         numbers = {name.upper(): statistics[name] for name in STATISTICS}
         return paths | numbers | {"JSON": json.dumps(report)}

@@ -1,7 +1,10 @@
 """Colours a result when QGIS loads it."""
 
+from typing import Any
+
 from qgis.core import (
     QgsColorRampShader,
+    QgsPalettedRasterRenderer,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
@@ -39,14 +42,38 @@ def ramp_for(product: str, statistics: dict[str, float]) -> tuple[float, float, 
     return 0, min(most, mean + 3 * stddev) or 1, RISING
 
 
+def use_ramp(layer: QgsRasterLayer, low: float, high: float, colours: list[str]) -> None:
+    low, high = float(f"{low:.3g}"), float(f"{high:.3g}")  # for the legend
+    step = (high - low) / (len(colours) - 1)
+    stops = [(low + k * step, QColor(name)) for k, name in enumerate(colours)]
+    ramp = QgsColorRampShader(low, high)
+    ramp.setColorRampItemList(
+        [QgsColorRampShader.ColorRampItem(at, colour, f"{at:.3g}") for at, colour in stops]
+    )
+    ramp.setSourceColorRamp(ramp.createColorRamp())
+    shader = QgsRasterShader(low, high)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
+    layer.setRenderer(renderer)
+
+
+def trim_palette(layer: QgsRasterLayer, classes: int) -> None:
+    """A GeoTIFF's palette always has 256 colours, and the legend would list them all."""
+    if layer.renderer().type() == "paletted":
+        used = [one for one in layer.renderer().classes() if 1 <= one.value <= classes]
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, used))
+
+
 class Styler(QgsProcessingLayerPostProcessorInterface):
     # QGIS holds only the C++ half of each, and calls it after the algorithm has gone.
     waiting: set["Styler"] = set()
 
-    def __init__(self, product: str, statistics: dict[str, float]) -> None:
+    def __init__(self, product: str, report: dict[str, Any]) -> None:
         super().__init__()
-        low, high, self.colours = ramp_for(product, statistics)
-        self.low, self.high = float(f"{low:.3g}"), float(f"{high:.3g}")  # for the legend
+        self.product = product
+        self.report = report
         Styler.waiting.add(self)
 
     def postProcessLayer(
@@ -55,17 +82,8 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
         _context: QgsProcessingContext,
         _feedback: QgsProcessingFeedback,
     ) -> None:
-        step = (self.high - self.low) / (len(self.colours) - 1)
-        stops = [(self.low + k * step, QColor(name)) for k, name in enumerate(self.colours)]
-        ramp = QgsColorRampShader(self.low, self.high)
-        ramp.setColorRampItemList(
-            [QgsColorRampShader.ColorRampItem(at, colour, f"{at:.3g}") for at, colour in stops]
-        )
-        ramp.setSourceColorRamp(ramp.createColorRamp())
-        shader = QgsRasterShader(self.low, self.high)
-        shader.setRasterShaderFunction(ramp)
-        renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
-        renderer.setClassificationMin(self.low)
-        renderer.setClassificationMax(self.high)
-        layer.setRenderer(renderer)
+        if classes := self.report.get("classes"):  # they bring their own colours
+            trim_palette(layer, len(classes))
+        else:
+            use_ramp(layer, *ramp_for(self.product, self.report["statistics"]))
         Styler.waiting.discard(self)
