@@ -66,6 +66,13 @@ void with_ray_search(const Task& task, ProductList<Kinds...> /*all*/, Use use) {
   choose_for(RayOutput<Kinds>(task)...);
 }
 
+// Empty braces do not do this, because the constructor of a NEON vector leaves it uninitialised.
+template <class V, std::size_t Count>
+CLINO_FORMULA void clear(std::array<V, Count>& totals) {
+  CLINO_UNROLL
+  for (std::size_t k = 0; k < Count; ++k) totals[k] = splat<V>(0.0F);
+}
+
 // A tangent or an excess below this means that the ray has had no sample yet.
 inline constexpr float no_sample = -0x1p127F;
 
@@ -102,6 +109,7 @@ class CellRaySearch {
 
   template <class... Sums>
   CLINO_FORMULA void sum_rays(Sums... sums) {
+    (clear(sums.totals), ...);
     if (!Search::finds_lowest && table_.stage_count > 0) {
       CLINO_UNROLL
       for (int group = 0; group < groups; ++group) slack_[group] = cells_.ruler(group).slack();
@@ -227,6 +235,7 @@ class SunSearch {
 
   template <class... Kinds>
   CLINO_FORMULA void run(const SunPath* paths, int count, const RayOutput<Kinds>&... outputs) {
+    clear(totals_);
     for (int k = 0; k < count; ++k) add_ray(paths[k]);
     (write(outputs), ...);
   }
