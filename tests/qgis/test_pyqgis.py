@@ -75,6 +75,31 @@ def test_only_selected_features_are_zones_and_they_keep_their_ids(hillside, tmp_
     assert core.QgsVectorLayer(results["REPORT"]).featureCount() == 1
 
 
+def test_a_trail_gets_its_grade_and_its_segments(hillside, tmp_path):
+    trails = added(core.QgsVectorLayer("LineString?crs=EPSG:32633", "trails", "memory"))
+    feature = core.QgsFeature()
+    feature.setGeometry(core.QgsGeometry.fromWkt("LineString(500100 4999500, 500300 4999500)"))
+    trails.dataProvider().addFeature(feature)
+    values = {"INPUT": hillside(), "LINES": trails, "STEP": "50m"}
+    values |= {"REPORT": f"{tmp_path}/grades.gpkg", "SEGMENTS": f"{tmp_path}/segments.gpkg"}
+    results = processing.run("clino:grade", values)
+    (line,) = json.loads(results["JSON"])["lines"]
+    assert (line["line"], line["mean_grade"]) == pytest.approx((1, 30), abs=0.01)
+    assert core.QgsVectorLayer(results["SEGMENTS"]).featureCount() == 4
+
+
+def test_a_stack_has_its_bands(hillside):
+    layer = loaded("stack", {"INPUT": hillside(), "BANDS": "slope\neastness"})
+    assert gdal.Open(layer.source()).ReadAsArray()[:, 50, 50] == pytest.approx([30, -0.5], abs=0.01)
+
+
+def test_a_class_becomes_a_polygon(hillside, tmp_path):
+    values = {"INPUT": hillside(), "CLASSES": "25", "POLYGONS": f"{tmp_path}/steep.gpkg"}
+    layer = core.QgsVectorLayer(processing.run("clino:stats", values)["POLYGONS"])
+    (patch,) = layer.getFeatures()
+    assert patch.geometry().area() == pytest.approx(1000 * 1000)
+
+
 def test_progress_shows_and_cancel_leaves_nothing(hillside, tmp_path):
     feedback = core.QgsProcessingFeedback()
     seen = []

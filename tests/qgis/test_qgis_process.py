@@ -59,6 +59,7 @@ def test_it_offers_the_commands_jobs_and_options(qgis_process):
     ]
     jobs = {"slope", "aspect", "hillshade", "curvature", "tri", "tpi", "roughness", "stats"}
     jobs |= {"sky-view", "openness", "landforms", "shadow", "sun-hours"}
+    jobs |= {"northness", "eastness", "grade", "stack"}
     assert algorithms.keys() == {f"clino:{name}" for name in jobs}
     parameters = json.loads(qgis_process("help", "clino:hillshade", "--json").stdout)["parameters"]
     assert parameters["AZIMUTH"]["default_value"] == 315

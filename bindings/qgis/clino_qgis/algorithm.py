@@ -43,6 +43,7 @@ class Algorithm(QgsProcessingAlgorithm):
         self.command = command
         self.options = options_of(command)
         self.writes_raster = command["operands"].endswith("OUTPUT")
+        self.statistics = {} if command["name"] in ("grade", "stack") else STATISTICS
 
     def createInstance(self) -> Algorithm:
         return Algorithm(self.program, self.command)
@@ -71,7 +72,7 @@ class Algorithm(QgsProcessingAlgorithm):
             self.addParameter(parameter_for(option))
         if not self.writes_raster:
             self.parameterDefinition("REPORT").setCreateByDefault(True)
-        for name, label in STATISTICS.items():
+        for name, label in self.statistics.items():
             self.addOutput(QgsProcessingOutputNumber(name.upper(), label))
         self.addOutput(QgsProcessingOutputString("JSON", "All of the results, as JSON"))
 
@@ -93,7 +94,7 @@ class Algorithm(QgsProcessingAlgorithm):
         )
         self.features = {}
         self.feature_files = []
-        for key in ("CLIP", "ZONES"):
+        for key in ("CLIP", "ZONES", "LINES"):
             if not values.get(key):
                 continue
             self.features[key] = self.parameterAsSource(values, key, context)
@@ -106,6 +107,8 @@ class Algorithm(QgsProcessingAlgorithm):
                 self.feature_files.append(file_of(layer))
         if "ZONES" in self.features:
             self.unless_given["zone-field"] = id_field(self.features["ZONES"])
+        if "LINES" in self.features and self.features["LINES"].fields().lookupField("name") < 0:
+            self.unless_given["line-field"] = id_field(self.features["LINES"])
         return True
 
     def destinations(self, values: Values, context: QgsProcessingContext) -> dict[str, str]:
@@ -180,10 +183,10 @@ class Algorithm(QgsProcessingAlgorithm):
             words.append("--overwrite")  # as everywhere in Processing; the dialog has asked
         report = run(words, feedback)
 
-        statistics = report["statistics"]
+        statistics = report.get("statistics", {})
         output = paths.get("OUTPUT", "")
-        if context.willLoadLayerOnCompletion(output) and statistics["count"]:
+        if context.willLoadLayerOnCompletion(output) and statistics.get("count"):
             styler = Styler(self.name(), report)
             context.layerToLoadOnCompletionDetails(output).setPostProcessor(styler)
-        numbers = {name.upper(): statistics[name] for name in STATISTICS}
+        numbers = {name.upper(): statistics[name] for name in self.statistics}
         return paths | numbers | {"JSON": json.dumps(report)}

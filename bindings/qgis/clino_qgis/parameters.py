@@ -26,6 +26,7 @@ LEFT_OUT = {
     "bbox-crs",
     "clip-layer",
     "json",
+    "line-layer",
     "overwrite",
     "progress",
     "quiet",
@@ -39,6 +40,7 @@ LEFT_OUT = {
 EVERYDAY = {
     *("units", "over", "kind", "azimuth", "altitude", "exaggeration", "multidirectional", "edges"),
     *("radius", "directions", "flat", "time", "date"),
+    *("bands", "lines", "line-field", "step", "segments", "polygons", "min-area"),
     *("bbox", "classes", "zones", "zone-field", "coverage", "report", "preview"),
 }
 
@@ -55,6 +57,7 @@ NARROWER: dict[tuple[str, str], Option] = {
         "default": "positive",
         "help": "Negative is the openness of the ground turned upside down",
     },
+    ("stack", "bands"): {"needed": True},
     ("shadow", "radius"): {"needed": True},
     ("sun-hours", "radius"): {"needed": True},
     ("sun-hours", "date"): {"needed": True},
@@ -97,9 +100,14 @@ def with_its_widget(option: Option) -> QgsProcessingParameterDefinition:
         return QgsProcessingParameterFeatureSource(named[0], "Zones", optional=True)
     if name == "zone-field":
         return QgsProcessingParameterField(*named, None, "ZONES", optional=True)
-    if name == "report":
+    if name == "lines":
+        lines = [QgsProcessing.SourceType.TypeVectorLine]
+        return QgsProcessingParameterFeatureSource(named[0], "Lines", lines)
+    if name == "line-field":
+        return QgsProcessingParameterField(*named, None, "LINES", optional=True)
+    if name in ("report", "segments", "polygons"):  # the label becomes the layer's name
         return QgsProcessingParameterVectorDestination(
-            named[0], "Report: a row for each zone", optional=True, createByDefault=False
+            named[0], name.capitalize(), optional=True, createByDefault=False
         )
     if name == "preview":
         return QgsProcessingParameterFileDestination(

@@ -36,7 +36,7 @@ def ramp_for(product: str, statistics: dict[str, float]) -> tuple[float, float, 
         return mean - spread, mean + spread, GREYS
     if product == "sun-hours":
         return max(0, min(mean - 3 * stddev, most - 1)), most or 1, RISING[::-1]
-    if product in ("curvature", "tpi"):
+    if product in ("curvature", "tpi", "northness", "eastness"):
         end = 2.5 * stddev or 1
         return -end, end, AROUND_ZERO
     return 0, min(most, mean + 3 * stddev) or 1, RISING
