@@ -71,9 +71,10 @@ ExitStatus run_job(const Arguments& arguments, const Console& console) {
   console.warn_of(report);
   if (arguments.json) {
     std::cout << to_json(report) << "\n";
-  } else if (passed && (!arguments.quiet || ((report.distribution || !report.lines.empty()) &&
-                                             arguments.options.questions.report.empty() &&
-                                             arguments.options.grade.segments.empty()))) {
+  } else if (passed &&
+             (!arguments.quiet || ((report.distribution || !report.lines.empty()) &&
+                                   arguments.options.questions.report.empty() &&
+                                   arguments.options.grade.segments.empty() && !report.polygons))) {
     (pipes ? std::cerr : std::cout)
         << tables(report, arguments.options,
                   arguments.options.questions.report.empty() ? SIZE_MAX : 20)

@@ -18,8 +18,8 @@ struct Route {
     const auto next =
         std::upper_bound(stations.begin() + 1, stations.end() - 1, station) - stations.begin();
     const double share = (station - stations[next - 1]) / (stations[next] - stations[next - 1]);
-    return {std::lerp(cells[next - 1].x, cells[next].x, share),
-            std::lerp(cells[next - 1].y, cells[next].y, share)};
+    const MapPoint from = cells[next - 1];
+    return {from.x + share * (cells[next].x - from.x), from.y + share * (cells[next].y - from.y)};
   }
 
   // Replaces `part` with the line from one station to a later one.

@@ -112,7 +112,7 @@ Report measure_grades(const Input& input, const Request& request) {
   const CellSize cell = typical_sides(dem);
   const double side = std::max(cell.x, cell.y);
   const SegmentRules rules{
-      options.grade.step_m.value_or(2 * side), std::max(options.grade.sustained_m / 20, side / 2),
+      options.grade.step_m.value_or(2 * side), std::max(options.grade.sustained_m / 10, side / 2),
       threads_of(options.execution), options.execution.memory.value_or(usable_memory() / 2)};
   const LineSurvey survey = measure_segments(lines, dem, rules, options.progress);
   const std::vector<MeasuredSegment>& segments = survey.segments;

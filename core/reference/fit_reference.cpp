@@ -128,7 +128,9 @@ bool describe_window(const Sample<Degree>& sample, Fit fit, const FixedPoint& fi
     cell.north = cell.matrix[2] * per_column + cell.matrix[3] * per_row;
     cell.rise = {{{twist, down, -twist}, {across, 0, across}, {-twist, down, twist}}};
     cell.least_rise = 0x1p15 * rounding * (error_bounds[3] + error_bounds[4] + error_bounds[5]);
-    cell.least_gradient = 0x1p21 * rounding * std::max(error_bounds[1], error_bounds[2]);
+    // The two rises can cancel in a sheared metric, as they can for 3x3 cells.
+    cell.least_gradient = std::max({0x1p21 * rounding * std::max(error_bounds[1], error_bounds[2]),
+                                    std::abs(per_column), std::abs(per_row)});
   }
   return true;
 }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "core/pipeline/cached_source.hpp"
+#include "geo/zones/rings.hpp"
 #include "io/area.hpp"
 
 namespace clino {
@@ -40,6 +41,31 @@ class HeightSampler {
         std::clamp(static_cast<Index>(point.y), area_.y, area_.bottom() - 1)};
   }
 
+  // Makes a chunk the one that most of the coming points lie in. If it has no void, those points
+  // take a short cut.
+  void prefer(const Rect& chunk) {
+    preferred_ = source_.chunk_at(chunk);
+    const auto has_no_void = [](const auto& cells) {
+      int voids = 0;
+      for (Index y = 0; y < cells.height; ++y) {
+        for (const auto height : std::span(cells.row(y), cells.width))
+          voids |= static_cast<int>(!(std::abs(height) <= height_limit));
+      }
+      return voids == 0;
+    };
+    const Rect cells = intersection(chunk, area_);
+    whole_ = {};
+    if (preferred_->is_void() || !std::visit(has_no_void, preferred_->cells())) return;
+    whole_ = {static_cast<double>(cells.x) + 0.5, static_cast<double>(cells.y) + 0.5,
+              static_cast<double>(cells.right()) - 0.5, static_cast<double>(cells.bottom()) - 0.5};
+  }
+
+  // Whether the point is known to lie among cells with no void, in one rectangle.
+  [[nodiscard]] bool is_on_whole_ground(MapPoint point) const {
+    return point.x >= whole_.west && point.x < whole_.east && point.y >= whole_.south &&
+           point.y < whole_.north;
+  }
+
   bool is_void(MapPoint point) {
     const auto [x, y] = cell_under(point);
     return std::isnan(height_of(x, y));
@@ -48,6 +74,7 @@ class HeightSampler {
   // Interpolates between the four nearest cells, and carries their plane on over the outer half of
   // the DEM's outermost cells. NaN off the DEM, or if a cell that counts is a void.
   double at(MapPoint anywhere) {
+    if (is_on_whole_ground(anywhere)) return in_preferred(anywhere);
     const std::optional<MapPoint> point = on_dem(anywhere);
     if (!point) return NAN;
     const auto [x, across] = is_endless_ ? between(point->x, -1, area_.right() + 1)
@@ -60,6 +87,20 @@ class HeightSampler {
   }
 
  private:
+  [[nodiscard]] double in_preferred(MapPoint point) const {
+    const Rect& area = preferred_->area();
+    const auto [x, across] = between(point.x, area.x, area.right());
+    const auto [y, down] = between(point.y, area.y, area.bottom());
+    return std::visit(
+        [&, x = x, y = y, across = across, down = down](const auto& cells) {
+          const auto* const first = &cells.at(x - area.x, y - area.y);
+          return blend(down, [&](Index row) {
+            return blend(across, [&](Index k) -> double { return first[row * cells.stride + k]; });
+          });
+        },
+        preferred_->cells());
+  }
+
   // Returns the first of the two cells to interpolate between, and the share of the second.
   static std::pair<Index, double> between(double at, Index begin, Index end) {
     if (end - begin < 2) return {begin, 0};
@@ -109,6 +150,8 @@ class HeightSampler {
   bool is_endless_;  // whether the east edge joins the west
   double columns_in_a_turn_;
   std::array<std::shared_ptr<const Block>, 4> recent_;  // from the last one used
+  std::shared_ptr<const Block> preferred_;
+  Box whole_;  // between the centres of its cells, or empty if it has a void
 };
 
 }  // namespace clino

@@ -57,14 +57,18 @@ class Surveyor {
 
   void move_to(const Rect& chunk) {
     chunk_ = chunk;
+    heights_.prefer(chunk);
     metric_ = dem_.metric_source->over(chunk);
   }
 
   void measure(MeasuredSegment& segment) {
     segment.route->cut(segment.from, segment.to, path_);
-    segment.is_off_dem = !std::ranges::all_of(
-        path_, [&](MapPoint point) { return heights_.on_dem(point).has_value(); });
-    if (segment.is_off_dem || crosses_a_void()) return;
+    if (!std::ranges::all_of(path_,
+                             [&](MapPoint point) { return heights_.is_on_whole_ground(point); })) {
+      segment.is_off_dem = !std::ranges::all_of(
+          path_, [&](MapPoint point) { return heights_.on_dem(point).has_value(); });
+      if (segment.is_off_dem || crosses_a_void()) return;
+    }
     const double start = heights_.at(path_.front());
     const double end = heights_.at(path_.back());
     segment.grade = (end - start) * dem_.step.in_metres / (segment.to - segment.from);
@@ -149,7 +153,12 @@ class Surveyor {
 LineSurvey measure_segments(const PlacedLines& lines, const Dem& dem, const SegmentRules& rules,
                             const Progress& progress) {
   LineSurvey survey = cut_into_segments(lines, dem, rules);
-  BlockCache cache(std::min(rules.memory / 4, 128 * mebibyte));
+  // A chunk is needed for its own row of chunks, and for the rows above and below it.
+  const SourceLayout layout = dem.source->layout();
+  const Index three_rows =
+      3 * layout.size.width * chunks_of(layout).down.piece * layout.cell_bytes();
+  BlockCache cache(
+      std::min({rules.memory / 4, 256 * mebibyte, three_rows + 4 * mebibyte * rules.threads}));
   CachedSource source(*dem.source, cache, rules.threads, [](const Rect& /*chunk*/) {});
   const Chunking& chunks = source.chunks();
 
@@ -188,8 +197,7 @@ LineSurvey measure_segments(const PlacedLines& lines, const Dem& dem, const Segm
     };
   };
   if (!groups.empty())
-    for_each_item(std::ssize(groups), dem.source->layout().concurrent ? rules.threads : 1,
-                  make_worker, progress);
+    for_each_item(std::ssize(groups), layout.concurrent ? rules.threads : 1, make_worker, progress);
   return survey;
 }
 

@@ -127,10 +127,12 @@ void PatchTracer::trace_batch(Index first, Index end, const Progress& keep_going
     Polygon loops;
     const Shapes shapes = shapes_of(feature.get());
     for (const Ring& ring : shapes.polygons.at(0)) add_simple_loops(ring, loops);
-    std::iter_swap(loops.begin(), std::ranges::max_element(loops, {}, [](const Ring& ring) {
-                     return std::abs(signed_area(ring));
-                   }));
-    const auto corner = top_left_of(loops.front());
+    // Holes lie within the outside, so only the outside can have the top left corner.
+    std::vector<std::pair<double, double>> corners(loops.size());
+    std::ranges::transform(loops, corners.begin(), top_left_of);
+    const auto outside = std::ranges::min_element(corners);
+    std::swap(loops.front(), loops[outside - corners.begin()]);
+    const auto corner = *outside;
     const auto patch = std::ranges::lower_bound(batch, corner, {}, corner_of);
     assert_that(patch != batch.end() && corner_of(*patch) == corner, "each outline is a patch's");
     const bool is_mirrored = steps_of(transform_).determinant() < 0;

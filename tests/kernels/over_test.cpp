@@ -190,8 +190,9 @@ TEST_P(OverKernels, RandomCasesMatchTheReferenceAndTheCpusBits) {
     const auto up_to = [&](int most) { return static_cast<int>(1 + random() % most); };
     const Size size = seed % 8 == 0 ? Size{up_to(2600), up_to(12)} : Size{up_to(110), up_to(90)};
     const int longest = seed % 5 == 0 ? 500 : seed % 2 == 0 ? 20 : 3;
-    const int rows = 2 * up_to(longest) + 1;  // the order of two arguments depends on the processor
-    KernelSettings settings = over(2 * up_to(longest) + 1, rows);
+    const int columns =
+        2 * up_to(longest) + 1;  // the order of two arguments depends on the processor
+    KernelSettings settings = over(columns, 2 * up_to(longest) + 1);
     settings.stencil.units = static_cast<Units>(seed % 3);
     settings.stencil.curvature = static_cast<CurvatureKind>(seed / 2 % 3);
     settings.stencil.light.multidirectional = seed % 4 == 1;
