@@ -1,7 +1,7 @@
 #pragma once
 
 // The record in an output's metadata of how it was made, from which --resume tells whether to make
-// it again. docs/scale.md gives the format.
+// it again. docs/internals.md gives the format.
 
 #include "core/totals/totals.hpp"
 #include "io/tiles/output_tile.hpp"
