@@ -40,9 +40,10 @@ std::string printable(std::string_view text) {
 }
 
 std::string summary(const Report& report) {
-  const std::string tiles = report.tiles ? fmt::format(", in {} tiles written and {} kept",
-                                                       report.tiles->written, report.tiles->kept)
-                                         : "";
+  const std::string tiles =
+      report.tiles ? fmt::format(", in {} written and {} kept",
+                                 counted(report.tiles->written, "tile"), report.tiles->kept)
+                   : "";
   std::string over =
       report.over ? fmt::format(" over {} x {}", report.over->columns, report.over->rows) : "";
   if (const auto& span = report.over_span)
