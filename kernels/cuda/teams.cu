@@ -1,5 +1,7 @@
 // Runs work with a thread block for each team.
 
+#include <cub/block/block_scan.cuh>
+
 #include "kernels/codecs/decode_work.hpp"
 #include "kernels/codecs/encode_work.hpp"
 #include "kernels/cuda/kernels.hpp"
@@ -13,6 +15,7 @@ namespace {
 template <int Members>
 struct DeviceTeam {
   static constexpr int size = Members;
+  using Scan = cub::BlockScan<std::uint64_t, size, cub::BLOCK_SCAN_WARP_SCANS>;
 
   template <class Body>
   __device__ __forceinline__ void each(Body body) const {
@@ -24,43 +27,27 @@ struct DeviceTeam {
   template <class ValueOf, class Add, class Use>
   __device__ __forceinline__ std::uint64_t scan(ValueOf value_of, Add add, Use use) const {
     const auto member = static_cast<int>(threadIdx.x);
-    const int lane = member % warp_size;
     __syncthreads();
     const std::uint64_t own = value_of(member);
-    std::uint64_t up_to = own;
-    for (int step = 1; step < warp_size; step *= 2) {
-      const std::uint64_t earlier = __shfl_up_sync(~0U, up_to, step);
-      if (lane >= step) up_to = add(earlier, up_to);
-    }
-    std::uint64_t before = __shfl_up_sync(~0U, up_to, 1);
-    if (lane == 0) before = 0;
+    std::uint64_t before = 0;
     std::uint64_t sum = 0;
-    if constexpr (size == warp_size) {
-      sum = __shfl_sync(~0U, up_to, warp_size - 1);
-      __syncthreads();
-    } else {
-      if (lane == warp_size - 1) of_warps[member / warp_size] = up_to;
-      __syncthreads();
-      for (int warp = 0; warp < size / warp_size; ++warp) {
-        if (warp == member / warp_size) before = add(sum, before);
-        sum = add(sum, of_warps[warp]);
-      }
-    }
+    Scan(for_scan).ExclusiveScan(own, before, std::uint64_t{0}, add, sum);
+    __syncthreads();
     use(member, before, own);
     __syncthreads();
     return sum;
   }
 
-  std::uint64_t* of_warps;
+  typename Scan::TempStorage& for_scan;
 };
 
 template <class Work>
 __global__ void __launch_bounds__(Work::team_size, std::min(1024 / Work::team_size, 16))
     team_kernel(const __grid_constant__ Work work) {
   extern __shared__ std::uint64_t shared[];
-  __shared__ std::uint64_t of_warps[Work::team_size / 32];
-  work.run(DeviceTeam<Work::team_size>{of_warps}, *reinterpret_cast<typename Work::Shared*>(shared),
-           blockIdx.x);
+  using Team = DeviceTeam<Work::team_size>;
+  __shared__ typename Team::Scan::TempStorage for_scan;
+  work.run(Team{for_scan}, *reinterpret_cast<typename Work::Shared*>(shared), blockIdx.x);
 }
 
 }  // namespace
