@@ -3,7 +3,6 @@
 add_licences.py WHEEL FOLDER CONDA_PREFIX SOURCES
 """
 
-import json
 import re
 import shutil
 import subprocess
@@ -12,14 +11,21 @@ import tempfile
 from collections.abc import Iterator
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any
+
+from licences import (
+    Package,
+    copy_licences,
+    copy_package_licences,
+    copy_source_licences,
+    packages_in,
+)
 
 # What is compiled in or copied, and so does not show as a shared library.
 UNSEEN = ["ca-certificates", "cli11", "cuda-cudart-static", "libstdcxx", "nlohmann_json"]
 
 
-def conda_packages(prefix: Path, libraries: Path) -> Iterator[dict[str, Any]]:
-    packages = [json.loads(path.read_text()) for path in prefix.glob("conda-meta/*.json")]
+def conda_packages(prefix: Path, libraries: Path) -> Iterator[Package]:
+    packages = packages_in(prefix)
     owners = {file: package for package in packages for file in package["files"]}
     yield from (package for package in packages if package["name"] in UNSEEN)
     for library in libraries.iterdir():
@@ -28,30 +34,11 @@ def conda_packages(prefix: Path, libraries: Path) -> Iterator[dict[str, Any]]:
             yield owners["lib/" + name]
 
 
-def copy_licences(source: Path, folder: Path) -> None:
-    for path in source.rglob("*"):
-        if path.is_file() and re.match(
-            r"(licen[cs]e|copying|copyright)(\b|_)", path.name, re.IGNORECASE
-        ):
-            copy = folder / path.relative_to(source)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(path, copy)
-
-
 def add_licences(unpacked: Path, prefix: Path, sources: Path) -> None:
     (information,) = unpacked.glob("*.dist-info")
     bundled = information / "licenses" / "bundled"
-    for package in conda_packages(prefix, unpacked / "clino.libs"):
-        folder = bundled / f"{package['name']}-{package['version']}"
-        folder.mkdir(parents=True, exist_ok=True)
-        # SQLite and GCC's library come with no text, only with their licence's name.
-        (folder / "SPDX").write_text(package["license"] + "\n")
-        texts = Path(package["extracted_package_dir"]) / "info" / "licenses"
-        if texts.exists():
-            shutil.copytree(texts, folder, dirs_exist_ok=True)
-    for built in sources.glob("*-prefix"):
-        name = built.name.removesuffix("-prefix")
-        copy_licences(built / "src" / name, bundled / name)
+    copy_package_licences(conda_packages(prefix, unpacked / "clino.libs"), bundled)
+    copy_source_licences(sources, bundled)
     nanobind = distribution("nanobind")
     copy_licences(
         Path(str(nanobind.locate_file(f"nanobind-{nanobind.version}.dist-info"))),
