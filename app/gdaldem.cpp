@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <filesystem>
 #include <iostream>
 
 #include "app/console.hpp"
@@ -12,6 +11,7 @@
 #include "app/suggestions.hpp"
 #include "clino/clino.hpp"
 #include "clino/gdaldem.hpp"
+#include "core/platform/path.hpp"
 #include "core/platform/process.hpp"
 
 namespace clino::app {
@@ -57,8 +57,7 @@ std::string suggestion_for(const std::vector<std::string>& arguments) {
 }  // namespace
 
 std::optional<std::vector<std::string>> gdaldem_arguments(int argc, const char* const* argv) {
-  if (argc > 0 && std::filesystem::path(argv[0]).filename() == "gdaldem")
-    return {{argv + 1, argv + argc}};
+  if (argc > 0 && Path(argv[0]).stem() == "gdaldem") return {{argv + 1, argv + argc}};
   if (argc > 1 && std::string_view(argv[1]) == "gdaldem") return {{argv + 2, argv + argc}};
   return std::nullopt;
 }

@@ -145,6 +145,7 @@ ExitStatus run_and_explain(int argc, const char* const* argv) {
 
 int main(int argc, char** argv) {
   using namespace clino::app;
+  clino::prepare_standard_streams();
   const ExitStatus status = run_and_explain(argc, argv);
   if (!std::cout.flush()) {
     std::cerr << "clino: Cannot write to standard output.\n";

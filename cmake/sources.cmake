@@ -1,3 +1,5 @@
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system) # the folder of the sources that are for this one alone
+
 # clino_precompile(TARGET [HEADER...]): parses these once, with those that nearly every unit has.
 # It is for a target with compile options of its own. The rest share clino_headers'.
 function(clino_precompile target)

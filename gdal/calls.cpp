@@ -2,11 +2,11 @@
 
 #include <cpl_conv.h>
 
-#include <filesystem>
 #include <mutex>
 #include <utility>
 
 #include "core/platform/libraries.hpp"
+#include "core/platform/path.hpp"
 #include "core/text.hpp"
 #include "gdal/quirks/quiet_hdf5.hpp"
 #include "gdal/quirks/quirks.hpp"
@@ -30,7 +30,7 @@ void register_drivers() {
   static std::once_flag once;
   std::call_once(once, [] {
 #ifdef CLINO_SELF_CONTAINED
-    // The wheel's GDAL is private to clino, so a process-wide setting is safe. That build embeds
+    // The carried GDAL is private to clino, so a process-wide setting is safe. That build embeds
     // only some of its data files, and must be told where the rest are.
     CPLSetConfigOption("GDAL_DATA", (binary_folder() / "gdal-data").c_str());
 #endif
@@ -181,7 +181,7 @@ std::string with_valid_utf8(const std::string& text) {
 }
 
 std::string extension_of(const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension();
+  const std::string extension = Path(path).extension();
   return lowercase(extension.empty() ? extension : extension.substr(1));
 }
 

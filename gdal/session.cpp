@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "core/platform/file_system.hpp"
 #include "core/platform/libraries.hpp"
 #include "core/text.hpp"
 #include "gdal/network/storage_call.hpp"
@@ -14,7 +15,7 @@
 namespace clino {
 namespace {
 
-#ifdef CLINO_SELF_CONTAINED
+#ifdef CLINO_CARRIES_CERTIFICATES
 // Returns the path of a CA bundle, since the wheel's curl does not know where the system keeps one.
 // The system's bundle is preferred to the wheel's: it is kept up to date, and includes any
 // certificate authorities that a company has added.
@@ -37,7 +38,7 @@ GdalSettings settings_for(const std::vector<std::string>& config) {
                                    {"OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z"}}) {
     if (CPLGetConfigOption(key, nullptr) == nullptr) settings.emplace_back(key, value);
   }
-#ifdef CLINO_SELF_CONTAINED
+#ifdef CLINO_CARRIES_CERTIFICATES
   if (CPLGetConfigOption("SSL_CERT_FILE", nullptr) == nullptr)
     settings.emplace_back("SSL_CERT_FILE", trusted_certificates());
 #endif
@@ -68,7 +69,7 @@ bool mount_sources(CPLXMLNode* node, const std::string& folder, Session& session
     if (text_of(CPLGetXMLValue(node, "relativeToVRT", "")) == "1" && !is_remote(name)) {
       const std::size_t quote = name.find('"');
       const std::size_t file = quote == std::string::npos ? 0 : quote + 1;
-      if (name[file] != '/') name.insert(file, folder + "/");
+      if (!Path(name.substr(file)).is_absolute()) name.insert(file, folder + "/");
     }
     const std::string mounted = session.mounted(name);
     any |= mounted != name;
@@ -175,8 +176,7 @@ std::string Session::vrt_to_open(const std::string& name) {
   if (!contains(xml.get(), "/vsi") && !contains(xml.get(), "://")) return name;
 
   std::error_code error;
-  const std::filesystem::path path =
-      is_virtual_path(name) ? std::filesystem::path(name) : std::filesystem::canonical(name, error);
+  const Path path = is_virtual_path(name) ? Path(name) : canonical_path(name, error);
   const std::unique_ptr<CPLXMLNode, Closer<CPLDestroyXMLNode>> tree(CPLParseXMLString(xml.get()));
   const std::string copy = fmt::format("/vsimem/clino-{}/{}.vrt", fmt::ptr(this), vrts_.size());
   if (mount_sources(tree.get(), path.parent_path(), *this) &&

@@ -1,6 +1,7 @@
 #include "io/forgotten_output.hpp"
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/tiles/tile_outputs.hpp"
@@ -13,7 +14,7 @@ namespace fs = std::filesystem;
 bool lies_beside(const Input& input, const std::string& output) {
   std::error_code ignored;
   const auto folder_of = [&](const std::string& path) {
-    return fs::absolute(path, ignored).parent_path();
+    return absolute_path(path, ignored).parent_path();
   };
   return std::ranges::any_of(input.paths(), [&](const std::string& path) {
     return fs::equivalent(folder_of(path), folder_of(output), ignored);

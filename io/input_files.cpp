@@ -1,6 +1,7 @@
 #include "io/input_files.hpp"
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "io/zarr_store.hpp"
@@ -23,7 +24,7 @@ std::vector<const char*> unlisted_side_files(const std::string& extension) {
 }
 
 std::string filename_at(const Address& address) {
-  return std::filesystem::path(address.normal_key()).filename();
+  return Path(address.normal_key()).filename();
 }
 
 }  // namespace
@@ -81,8 +82,7 @@ InputFiles::InputFiles(std::initializer_list<std::vector<InputFile>> lists) {
       continue;
     }
     for (const char* extension : unlisted_side_files(extension_of(file.path))) {
-      if (const auto side =
-              status_of(std::filesystem::path(file.path).replace_extension(extension)))
+      if (const auto side = status_of(Path(file.path).replace_extension(extension)))
         ids_.emplace(side->device, side->inode);
     }
     const bool store = file.seconds == 0 && is_zarr_store(file.path);
@@ -93,28 +93,27 @@ InputFiles::InputFiles(std::initializer_list<std::vector<InputFile>> lists) {
   }
 }
 
-bool InputFiles::contains(const std::filesystem::path& path) const {
+bool InputFiles::contains(const Path& path) const {
   if (const auto address = address_of(path))
     return objects_.contains(address->root + address->normal_key());
-  const auto is_one = [&](const std::filesystem::path& one) {
+  const auto is_one = [&](const Path& one) {
     const auto status = status_of(one);
     return status && ids_.contains({status->device, status->inode});
   };
   std::error_code absent;
-  for (auto outer = has_zarr_store_ ? std::filesystem::canonical(path, absent) : "";
-       outer.has_relative_path(); outer = outer.parent_path()) {
+  for (auto outer = has_zarr_store_ ? canonical_path(path, absent) : ""; outer.has_relative_path();
+       outer = outer.parent_path()) {
     if (is_one(outer)) return true;
   }
   if (is_one(path)) return true;
   if (!is_zarr_store(path)) return false;
-  const std::string inside = std::filesystem::canonical(path, absent) / "";
+  const std::string inside = canonical_path(path, absent) / "";
   return std::ranges::any_of(all_, [&](const InputFile& file) {
-    return std::filesystem::canonical(file.path, absent).string().starts_with(inside);
+    return canonical_path(file.path, absent).string().starts_with(inside);
   });
 }
 
-void InputFiles::refuse_to_destroy(const std::filesystem::path& path,
-                                   const std::string& output) const {
+void InputFiles::refuse_to_destroy(const Path& path, const std::string& output) const {
   if (contains(path)) refuse_destruction(path, output);
 }
 

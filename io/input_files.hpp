@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
+
+#include "core/platform/path.hpp"
 
 namespace clino {
 
@@ -42,10 +43,10 @@ class InputFiles {
 
   // Whether `path` is an input. Also true if it lies inside a Zarr store that is an input, or is a
   // Zarr store with an input inside it.
-  [[nodiscard]] bool contains(const std::filesystem::path& path) const;
+  [[nodiscard]] bool contains(const Path& path) const;
 
   // Throws OutputError if contains(path), because writing `output` would then destroy an input.
-  void refuse_to_destroy(const std::filesystem::path& path, const std::string& output) const;
+  void refuse_to_destroy(const Path& path, const std::string& output) const;
 
   // Throws OutputError if an object in a bucket appears to be an input that is read by a web URL.
   // clino cannot derive those URLs from the bucket's name, so it compares the files instead. `size`

@@ -22,22 +22,18 @@ bool is_stream(const std::string& path) {
 }
 
 std::optional<std::string> redirected_file(const std::string& stream) {
-  std::error_code absent;
-  std::filesystem::path file = std::filesystem::canonical("/dev/stdin", absent);
-  if (!is_standard_input(stream) || !std::filesystem::is_regular_file(file, absent))
-    return std::nullopt;
-  return file;
+  const Path file = is_standard_input(stream) ? file_on_stdin() : Path();
+  return file.empty() ? std::nullopt : std::optional(file.string());
 }
 
 bool is_spooled(const std::string& path) {
-  return std::filesystem::path(path).stem() == spool_name;
+  return Path(path).stem() == spool_name;
 }
 
 Spool::Spool(const std::string& stream, const Progress& keep_going)
     : name_(stream),
       folder_("a copy of the piped input"),
-      path_(folder_ /
-            fmt::format("{}{}", spool_name, std::filesystem::path(stream).extension().string())) {
+      path_(folder_ / fmt::format("{}{}", spool_name, Path(stream).extension().string())) {
   InputStream from(is_standard_input(stream) ? "" : stream);
   File copy(path_, "a copy of the piped input in the temporary folder (TMPDIR)");
   std::vector<std::byte> bytes(std::size_t{1} << 20);

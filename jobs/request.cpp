@@ -5,6 +5,7 @@
 #include <set>
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "jobs/options/option.hpp"
 
@@ -66,14 +67,13 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
         "also");
     paths.push_back(one.path);
   }
-  std::set<std::filesystem::path> places;
+  std::set<Path> places;
   for (const std::string& path : paths) {
     // Location throws for a web address. Do that here, before another message can quote its
     // secrets.
     if (!secrets_in(path).empty()) static_cast<void>(Location(path));
     std::error_code error;
-    const auto place =
-        std::filesystem::weakly_canonical(std::filesystem::absolute(path, error), error) / "";
+    const auto place = weakly_canonical_path(absolute_path(path, error), error) / "";
     require_usage(path.empty() || error || places.insert(place).second,
                   fmt::format("{} is named for two outputs.", path));
   }
@@ -216,7 +216,7 @@ Request array_request(const std::vector<std::string>& products, const Options& o
 bool is_folder(const std::string& path) {
   std::error_code ignored;
   if (path == standard_output) return false;
-  return path.ends_with('/') ||
+  return Path(path).string().ends_with('/') ||
          (std::filesystem::is_directory(path, ignored) && !is_zarr_store(path));
 }
 

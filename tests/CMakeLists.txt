@@ -3,7 +3,7 @@ pkg_check_modules(Peers REQUIRED IMPORTED_TARGET libdeflate libzstd)
 include(GoogleTest)
 
 add_executable(clino_tests)
-clino_sources(clino_tests codecs command input jobs kernels output support tiles zones)
+clino_sources(clino_tests codecs command input jobs kernels output support support/${system} tiles zones)
 target_compile_definitions(clino_tests PRIVATE CLINO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(clino_tests PRIVATE
   clino_jobs GDAL::GDAL PkgConfig::Highway PkgConfig::Peers
@@ -13,6 +13,9 @@ target_compile_options(clino_tests PRIVATE -O1)
 clino_precompile(clino_tests <gmock/gmock.h> <random>)
 add_dependencies(clino_tests clino_command)
 
+if(WIN32)
+  target_link_libraries(clino_tests PRIVATE clino_manifest)
+endif()
 if(CLINO_HAS_CUDA)
   target_compile_definitions(clino_tests PRIVATE CLINO_HAS_CUDA)
   target_link_libraries(clino_tests PRIVATE CUDA::cudart_static)
@@ -23,7 +26,7 @@ endif()
 
 gtest_discover_tests(clino_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 
-if(NOT CLINO_SANITIZE)
+if(NOT CLINO_SANITIZE AND NOT WIN32)
   add_test(NAME Package.TheSonameFollowsThePublicHeaders COMMAND ${CMAKE_COMMAND}
     -DSOURCE=${PROJECT_SOURCE_DIR} -DSOVERSION=$<TARGET_PROPERTY:clino,SOVERSION>
     -P ${CMAKE_CURRENT_SOURCE_DIR}/abi.cmake)

@@ -1,15 +1,16 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <string>
 
 #include "core/grid.hpp"
+#include "core/platform/path.hpp"
 
 namespace clino {
 
 // Throws OutputError: "Cannot write <output>: <the system's reason>."
+[[noreturn]] void fail_to_write(const std::string& output, const std::error_code& error);
 [[noreturn]] void fail_to_write(const std::string& output, int error_number);
 
 // Bytes that can be read and written at any offset. Failures are thrown as exceptions.
@@ -27,7 +28,7 @@ class ByteStorage {
 // `output`, the user's file that it is part of.
 class File final : public ByteStorage {
  public:
-  File(const std::filesystem::path& path, std::string output);
+  File(const Path& path, std::string output);
   ~File() override;
   File(const File&) = delete;
   File& operator=(const File&) = delete;
@@ -60,7 +61,7 @@ class File final : public ByteStorage {
 
  private:
   std::string output_;
-  int descriptor_;
+  FileHandle descriptor_;
   std::uint64_t size_ = 0;
   std::uint64_t sent_ = 0;
   bool write_behind_ = false;

@@ -3,11 +3,23 @@
 // What clino needs of a file system beyond std::filesystem.
 
 #include <cstdint>
-#include <filesystem>
 #include <optional>
+#include <string>
 #include <system_error>
 
+#include "core/platform/path.hpp"
+
 namespace clino {
+
+// Words a system's error to follow a colon: "permission denied".
+std::string reason_for(const std::error_code& error);
+bool is_out_of_space(const std::error_code& error);
+
+// These stand in for std::filesystem's absolute, canonical and weakly_canonical, which on Windows
+// know neither network shares nor links.
+Path absolute_path(const Path& path, std::error_code& error);
+Path canonical_path(const Path& path, std::error_code& error);
+Path weakly_canonical_path(const Path& path, std::error_code& error);
 
 struct FileStatus {
   std::uint64_t device = 0;  // with the inode, it identifies the file under any of its names
@@ -19,22 +31,25 @@ struct FileStatus {
 };
 
 // Follows symbolic links. Returns nothing if there is no such file.
-std::optional<FileStatus> status_of(const std::filesystem::path& path);
+std::optional<FileStatus> status_of(const Path& path);
 
 // Returns why this process may not read the file or list the folder, or no error if it may.
-std::error_code why_unreadable(const std::filesystem::path& path, bool is_folder);
+std::error_code why_unreadable(const Path& path, bool is_folder);
+
+// Returns why the file cannot be replaced or removed in a folder that may be written. Only Windows
+// has such reasons: another program has the file open, or it is marked as read-only.
+std::error_code why_irreplaceable(const Path& path);
 
 // What a rename does if the new name is already taken. Network file systems support only `replace`,
-// and return an error for the other two modes.
+// and return an error for the other two modes. Windows has no `exchange`.
 enum class IfTaken { replace, fail, exchange };
 
-std::error_code rename_file(const std::filesystem::path& from, const std::filesystem::path& to,
-                            IfTaken if_taken = IfTaken::replace);
+std::error_code rename_file(const Path& from, const Path& to, IfTaken if_taken = IfTaken::replace);
 
 // Waits until the file, or everything in the folder, has reached the disk.
-std::error_code sync_to_disk(const std::filesystem::path& path);
+std::error_code sync_to_disk(const Path& path);
 
 // Creates a folder that only this user can enter, in the system's temporary folder.
-std::filesystem::path make_temporary_folder(std::error_code& error);
+Path make_temporary_folder(std::error_code& error);
 
 }  // namespace clino

@@ -1,8 +1,8 @@
 #include "gdal/network/address.hpp"
 
 #include <array>
-#include <filesystem>
 
+#include "core/platform/path.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 
@@ -73,7 +73,7 @@ std::string Address::for_gdal() const {
 }
 
 std::string Address::normal_key() const {
-  return std::filesystem::path(is_web() ? url_decoded(key) : key).lexically_normal();
+  return Path(is_web() ? url_decoded(key) : key).lexically_normal();
 }
 
 std::optional<Address> address_of(const std::string& path) {

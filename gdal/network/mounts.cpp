@@ -1,9 +1,9 @@
 #include "gdal/network/mounts.hpp"
 
 #include <charconv>
-#include <filesystem>
 #include <set>
 
+#include "core/platform/path.hpp"
 #include "core/text.hpp"
 
 namespace clino {
@@ -30,7 +30,7 @@ MountTable& mount_table() {
 }
 
 std::string normal_form(const std::string& key) {
-  return contains(key, "/.") ? std::filesystem::path(key).lexically_normal().string() : key;
+  return contains(key, "/.") ? Path(key).lexically_normal().string() : key;
 }
 
 // Looks up a mounted name that lacks "/vsiclino/", which is how GDAL passes names to its callbacks.
@@ -65,8 +65,7 @@ bool looks_for_side_files(const Address& address) {
 bool may_guess(const Address& address) {
   const std::string key = lowercase(address.key);
   int depth = 0;
-  for (std::filesystem::path name = key; is_one_of(extension_of(name), {"ovr", "msk", "aux"});
-       name = name.stem())
+  for (Path name = key; is_one_of(extension_of(name), {"ovr", "msk", "aux"}); name = name.stem())
     ++depth;
   if (depth > 2 || key.ends_with(".vat.dbf")) return false;  // clino reads no attribute table
   if (const char* only = CPLGetConfigOption("CPL_VSIL_CURL_ALLOWED_FILENAME", nullptr))
@@ -127,7 +126,7 @@ std::unique_ptr<OpenFile> open_mounted(const std::string& name) {
 // Starts requests for a TIFF's likely side files, and returns their names. Left to itself, GDAL
 // would list the TIFF's folder, or try some forty names in turn.
 std::vector<std::string> ask_for_side_files(const Mounted& tiff) {
-  const std::filesystem::path path = tiff.address.key;
+  const Path path = tiff.address.key;
   const std::string own = path.filename();
   const bool in_capitals = own == uppercase(own);
   std::vector<std::string> names{own + ".aux.xml", own + ".msk"};
@@ -161,7 +160,7 @@ bool starts_as_tiff(const std::string& name) {
 char** side_files_of(void* /*data*/, const char* name) {
   const std::optional<Mounted> mounted = mounted_under(name);
   if (!mounted) return nullptr;
-  const std::filesystem::path path = name;
+  const Path path = name;
   std::vector<std::string> found{path.filename()};
   if (!looks_for_side_files(mounted->address)) return list_of(found).StealList();
   if (!has_tiff_extension(mounted->address) && !starts_as_tiff(name)) return nullptr;

@@ -86,8 +86,7 @@ void cancel_upload(VsiFile upload) {
   static_cast<void>(VSIFSeekL(upload.get(), VSIFTellL(upload.get()) + 1, SEEK_SET));
 }
 
-Reply send_file(const std::filesystem::path& from, const Address& to, std::uint64_t part_bytes,
-                UploadState& state) {
+Reply send_file(const Path& from, const Address& to, std::uint64_t part_bytes, UploadState& state) {
   const StorageCall call(to);
   std::ifstream file(from, std::ios::binary);
   Reply unreadable{Reply::Kind::denied, "the temporary file cannot be read"};
@@ -114,8 +113,7 @@ Reply send_file(const std::filesystem::path& from, const Address& to, std::uint6
 }
 
 // Whether the object has the same bytes as the local file. This downloads the object.
-bool holds_file(const Address& address, const RemoteVersion& version,
-                const std::filesystem::path& path) {
+bool holds_file(const Address& address, const RemoteVersion& version, const Path& path) {
   std::ifstream file(path, std::ios::binary);
   std::vector<std::byte> theirs(16 * mebibyte);
   std::vector<std::byte> ours(theirs.size());
@@ -134,7 +132,7 @@ bool holds_file(const Address& address, const RemoteVersion& version,
 
 // Checks that a multipart upload really made the object. S3 may answer CompleteMultipartUpload with
 // status 200 and an error in the body, which GDAL does not read.
-Reply check_joined_parts(const std::filesystem::path& from, std::uint64_t size, const Address& to,
+Reply check_joined_parts(const Path& from, std::uint64_t size, const Address& to,
                          const RemoteVersion& before) {
   RemoteVersion after;
   Reply reply = object_storage().look(to, after);
@@ -158,7 +156,7 @@ std::uint64_t part_mebibytes(std::uint64_t file_bytes, std::uint64_t usual,
   return std::max(usual, file_bytes / (most_parts * mebibyte) + 1);
 }
 
-Reply put_object(const std::filesystem::path& from, const Address& to, const GdalSettings& retries,
+Reply put_object(const Path& from, const Address& to, const GdalSettings& retries,
                  UploadState& state) {
   std::error_code error;
   const std::uint64_t size = std::filesystem::file_size(from, error);

@@ -4,8 +4,8 @@
 // of Requests. See server.hpp for reading.
 
 #include <atomic>
-#include <filesystem>
 
+#include "core/platform/path.hpp"
 #include "gdal/network/reply.hpp"
 #include "gdal/network/requests.hpp"
 
@@ -19,7 +19,7 @@ struct UploadState {
 
 // Uploads a file, in parts if it is large. The reply is `here` only if the object holds the file
 // afterwards. `retries` are the settings with which GDAL repeats a part that fails.
-Reply put_object(const std::filesystem::path& from, const Address& to, const GdalSettings& retries,
+Reply put_object(const Path& from, const Address& to, const GdalSettings& retries,
                  UploadState& state);
 
 // Aborts the unfinished multipart uploads whose keys start with the address's key.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "gdal/calls.hpp"
 
 namespace clino {
@@ -24,9 +25,9 @@ int noting_failure(int status) {
   return status;
 }
 
-// GDAL gives its callbacks the name without the prefix.
+// GDAL gives its callbacks the name without the prefix, which ends in the path's first slash.
 std::string real_path(const char* name) {
-  return std::string("/") + name;
+  return Path(name).has_root_name() ? name : std::string("/") + name;
 }
 
 VSILFILE* real_file(void* file) {
@@ -80,10 +81,12 @@ CheckedWrites::~CheckedWrites() {
   first_write_error = outer_;
 }
 
-std::string CheckedWrites::name_for(const std::filesystem::path& path) {
+std::string CheckedWrites::name_for(const Path& path) {
   static std::once_flag installed;
   std::call_once(installed, install_checked_file_system);
-  return checked_prefix + std::filesystem::absolute(path).relative_path().string();
+  std::error_code shows_when_the_file_is_opened;
+  const std::string whole = absolute_path(path, shows_when_the_file_is_opened);
+  return checked_prefix + whole.substr(whole.starts_with('/') ? 1 : 0);
 }
 
 }  // namespace clino

@@ -1,7 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
+
+#include "core/platform/path.hpp"
 
 namespace clino {
 
@@ -16,7 +17,7 @@ class CheckedWrites {
 
   // Returns the name to give a driver in place of `path`. The driver then writes to `path` through
   // a virtual file system that records any failure.
-  [[nodiscard]] static std::string name_for(const std::filesystem::path& path);
+  [[nodiscard]] static std::string name_for(const Path& path);
 
   // The errno of the first write that failed, or 0.
   [[nodiscard]] int error() const { return error_; }

@@ -3,6 +3,7 @@
 #include <gdal_utils.h>
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
 #include "io/input/gdal_source.hpp"
@@ -123,7 +124,7 @@ void colour_relief(const ReliefRequest& request, Warnings& warnings, const Progr
   // to another.
   std::error_code error;
   const std::string input = std::filesystem::exists(request.input, error)
-                                ? std::filesystem::absolute(request.input, error).string()
+                                ? absolute_path(request.input, error).string()
                                 : request.input;
   const RasterFile file = open_raster_file(
       input,

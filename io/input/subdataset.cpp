@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/platform/path.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "gdal/network/mounts.hpp"
@@ -13,7 +14,7 @@ namespace fs = std::filesystem;
 DatasetName split_dataset_name(const std::string& name, const std::string& folder) {
   const auto cut = [&](std::size_t begin, std::size_t end) {
     std::string path = name.substr(begin, end - begin);
-    if (!folder.empty() && !contains(path, "://")) path = fs::path(folder) / path;
+    if (!folder.empty() && !contains(path, "://")) path = Path(folder) / path;
     return DatasetName{name.substr(0, begin), path, name.substr(end)};
   };
   const auto exists = [](const DatasetName& parts) {
@@ -65,7 +66,7 @@ std::string file_on_disk(const std::string& name) {
     if (path.starts_with("vsi")) path = fmt::format("/{}", path);
   }
   std::error_code ignored;
-  for (fs::path outer = path; outer.has_relative_path(); outer = outer.parent_path()) {
+  for (Path outer = path; outer.has_relative_path(); outer = outer.parent_path()) {
     if (fs::is_regular_file(outer, ignored)) return outer;
   }
   return "";

@@ -1,6 +1,5 @@
 #include "io/input/survey.hpp"
 
-#include <filesystem>
 #include <set>
 
 #include "clino/errors.hpp"

@@ -5,6 +5,7 @@
 
 #include "clino/errors.hpp"
 #include "core/platform/pages.hpp"
+#include "core/platform/path.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
@@ -21,7 +22,7 @@ bool exists(const std::string& path) {
 std::optional<std::string> prj_beside(std::string path) {
   if (path.starts_with("/vsigzip/")) path = path.substr(9, path.size() - 12);
   for (const char* extension : {".prj", ".PRJ"}) {
-    std::string prj = std::filesystem::path(path).replace_extension(extension);
+    std::string prj = Path(path).replace_extension(extension);
     if (exists(prj)) return prj;
   }
   return std::nullopt;

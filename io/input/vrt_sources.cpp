@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "core/halo.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "geo/cf/attributes.hpp"
 #include "io/input/subdataset.hpp"
@@ -153,9 +154,8 @@ VrtContents contents_of_vrt(GDALDatasetH vrt, int band) {
       xml.empty() ? nullptr : CPLParseXMLString(xml.front().c_str()));
   if (!tree) return {};
   std::error_code error;
-  std::filesystem::path path = text_of(GDALGetDescription(vrt));
-  if (std::filesystem::is_symlink(path, error))
-    path = std::filesystem::canonical(path, error);  // as GDAL does
+  Path path = text_of(GDALGetDescription(vrt));
+  if (std::filesystem::is_symlink(path, error)) path = canonical_path(path, error);  // as GDAL does
   const bool is_file = !path.string().starts_with('<') && !path.string().starts_with("vrt://");
   VrtWalker walker(is_file ? path.parent_path() : "", band);
   walker.visit(tree.get(), true);

@@ -1,9 +1,9 @@
 #include "io/input/web_tile.hpp"
 
 #include <charconv>
-#include <filesystem>
 #include <numbers>
 
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
@@ -12,9 +12,9 @@ namespace clino {
 
 std::optional<WebTile> web_tile_at(const std::string& path) {
   std::error_code ignored;
-  std::filesystem::path rest = is_virtual_path(path) || is_remote(path)
-                                   ? std::filesystem::path(path.substr(0, path.find('?')))
-                                   : std::filesystem::absolute(path, ignored).lexically_normal();
+  Path rest = is_virtual_path(path) || is_remote(path)
+                  ? Path(path.substr(0, path.find('?')))
+                  : absolute_path(path, ignored).lexically_normal();
   std::array<Index, 3> numbers{};  // y, x, zoom
   for (Index& number : numbers) {
     std::string name = rest.filename();

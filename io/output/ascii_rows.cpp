@@ -56,8 +56,8 @@ void format_rows(View<const float> cells, float nodata, const std::string& nodat
 
 }  // namespace
 
-void write_all_ascii_rows(GDALDatasetH raster, const std::filesystem::path& grid,
-                          const std::string& output, int threads, const Progress& keep_going) {
+void write_all_ascii_rows(GDALDatasetH raster, const Path& grid, const std::string& output,
+                          int threads, const Progress& keep_going) {
   const Size size = raster_size(raster);
   GDALRasterBandH band = GDALGetRasterBand(raster, 1);
   File file(grid, output);

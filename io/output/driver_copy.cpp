@@ -32,7 +32,7 @@ bool describe_as_variable(GDALRasterBandH band, const Format& format) {
 
 // The KMZ is built in memory and then copied. GDAL mistakes any folder with .kmz in its name for
 // the archive, and the scratch folder has such a name.
-void write_kmz(const VrtChain& picture, const DriverCopy& copy, const fs::path& target) {
+void write_kmz(const VrtChain& picture, const DriverCopy& copy, const Path& target) {
   const std::string held = fmt::format("/vsimem/clino-{}.kmz", fmt::ptr(&picture));
   const std::unique_ptr<const char, Closer<VSIUnlink>> until_it_is_copied(held.c_str());
   copy(picture.last(), held);
@@ -40,16 +40,15 @@ void write_kmz(const VrtChain& picture, const DriverCopy& copy, const fs::path& 
   log.require<OutputError>(CPLCopyFile(target.c_str(), held.c_str()) == 0, picture.failure());
 }
 
-void write_copy(VrtChain& views, const Format& format, const fs::path& target,
-                const fs::path& spare, const std::string& output, Warnings& warnings,
-                const Progress& keep_going) {
+void write_copy(VrtChain& views, const Format& format, const Path& target, const Path& spare,
+                const std::string& output, Warnings& warnings, const Progress& keep_going) {
   ProgressRelay relay(as_finishing_step(keep_going));
   CreationOptions options = format.options;
   // write_mbtiles() chooses the zoom level itself, and the driver must not change it.
   if (format.driver == "MBTiles") options.erase("ZOOM_LEVEL_STRATEGY");
   // GDAL's history holds the time, so two runs would differ.
   if (format.driver == "netCDF") options.emplace("WRITE_GDAL_HISTORY", "NO");
-  const DriverCopy copy = [&](GDALDatasetH source, const fs::path& path) {
+  const DriverCopy copy = [&](GDALDatasetH source, const Path& path) {
     const GdalLog log;
     // In strict mode, the Zarr driver fails because it cannot store a colour interpretation.
     Dataset made(GDALCreateCopy(GDALGetDriverByName(format.driver.c_str()), path.c_str(), source,
@@ -126,7 +125,7 @@ void keep_last_row(VrtChain& views) {
 }
 
 // In netCDF and Zarr, each band of a stack is a variable of its own.
-void require_faithful_bands(GDALDatasetH original, const Format& format, const fs::path& target,
+void require_faithful_bands(GDALDatasetH original, const Format& format, const Path& target,
                             const std::string& output, const std::string& failure,
                             Warnings& warnings, const Progress& keep_going) {
   const bool has_variables = is_one_of(format.driver, {"netCDF", "Zarr"});
@@ -160,7 +159,7 @@ std::vector<float> sample_cells(Index count, const Description& description,
 
 }  // namespace
 
-void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::path& target,
+void copy_with_driver(const Path& geotiff, const Format& format, const Path& target,
                       const std::string& output, int threads, Warnings& warnings,
                       const Progress& keep_going) {
   const std::string failure = fmt::format("Cannot write {} as {}", output, format.driver);
@@ -192,7 +191,7 @@ void copy_with_driver(const fs::path& geotiff, const Format& format, const fs::p
   if (by_rows) write_all_ascii_rows(original.get(), target, output, threads, keep_going);
 }
 
-void rehearse_copy(const Description& description, const Format& format, const fs::path& folder,
+void rehearse_copy(const Description& description, const Format& format, const Path& folder,
                    const std::string& output) {
   const Size size = description.place.size;
   if (const Index longest = known_format(format.driver).longest_side;
@@ -218,7 +217,7 @@ void rehearse_copy(const Description& description, const Format& format, const f
   const std::string failure = fmt::format("Cannot write {}", output);
   std::error_code ignored_error;
   fs::create_directories(folder / "copy", ignored_error);
-  const fs::path plain = folder / "plain.tif";
+  const Path plain = folder / "plain.tif";
   write_skeleton(plain, output, trial, format.cells, {}, trial_size);
   {
     const GdalLog log;

@@ -53,7 +53,7 @@ void add_levels(GDALDatasetH tiles, std::vector<int> factors, const Format& form
   throw OutputError(log.sentence(failure, ""));
 }
 
-void run_sql(const std::filesystem::path& path, const std::vector<std::string>& statements,
+void run_sql(const Path& path, const std::vector<std::string>& statements,
              const std::string& failure) {
   const GdalLog log;
   Dataset database(GDALOpenEx(("SQLITE:" + path.string()).c_str(), GDAL_OF_VECTOR | GDAL_OF_UPDATE,
@@ -67,8 +67,7 @@ void run_sql(const std::filesystem::path& path, const std::vector<std::string>& 
 }  // namespace
 
 void write_mbtiles(const VrtChain& picture, const Format& format, const DriverCopy& copy,
-                   const std::filesystem::path& path, const std::filesystem::path& spare,
-                   ProgressRelay& relay) {
+                   const Path& path, const Path& spare, ProgressRelay& relay) {
   MapExtent all = footprint_of(picture);
   all.south = std::max(all.south, -last_latitude);
   all.north = std::min(all.north, last_latitude);

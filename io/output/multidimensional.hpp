@@ -2,7 +2,7 @@
 
 // GDAL's view of netCDF and Zarr as groups of named arrays.
 
-#include <filesystem>
+#include "core/platform/path.hpp"
 
 #include "gdal/calls.hpp"
 
@@ -14,7 +14,7 @@ using MdType = std::unique_ptr<GDALExtendedDataTypeHS, Closer<GDALExtendedDataTy
 using MdAttribute = std::unique_ptr<GDALAttributeHS, Closer<GDALAttributeRelease>>;
 
 // Returns null if GDAL fails. The file is written when the group and all its arrays are released.
-inline MdGroup open_for_update(const std::filesystem::path& file) {
+inline MdGroup open_for_update(const Path& file) {
   const Dataset dataset(GDALOpenEx(file.string().c_str(), GDAL_OF_MULTIDIM_RASTER | GDAL_OF_UPDATE,
                                    nullptr, nullptr, nullptr));
   return MdGroup(dataset ? GDALDatasetGetRootGroup(dataset.get()) : nullptr);

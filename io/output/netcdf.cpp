@@ -32,9 +32,8 @@ bool copy_rows(GDALRasterBandH band, GDALMDArrayH array, Size size, bool is_bott
 
 }  // namespace
 
-void add_netcdf_variables(const std::filesystem::path& file, GDALDatasetH stack,
-                          const Format& format, const std::string& failure,
-                          const Progress& keep_going) {
+void add_netcdf_variables(const Path& file, GDALDatasetH stack, const Format& format,
+                          const std::string& failure, const Progress& keep_going) {
   const auto option = [&](const char* key) {
     const auto found = format.options.find(key);
     return found != format.options.end() ? found->second : "";

@@ -109,7 +109,7 @@ std::optional<Encoding> RasterWriter::encoding(int band) const {
   return block_sink(band).encoding();
 }
 
-std::filesystem::path RasterWriter::tiff_path() const {
+Path RasterWriter::tiff_path() const {
   return format_.own ? staged_.file() : staged_.scratch() / "plain.tif";
 }
 

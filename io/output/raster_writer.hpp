@@ -61,7 +61,7 @@ class RasterWriter {
 
  private:
   // The TIFF that the blocks go to: the output itself, or the plain GeoTIFF that a driver converts.
-  [[nodiscard]] std::filesystem::path tiff_path() const;
+  [[nodiscard]] Path tiff_path() const;
   [[nodiscard]] BlockSink& block_sink(int band) const;
 
   Format format_;

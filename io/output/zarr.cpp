@@ -10,8 +10,7 @@
 
 namespace clino {
 
-void describe_zarr_by_cf(const std::filesystem::path& store, GDALDatasetH original,
-                         const std::string& failure) {
+void describe_zarr_by_cf(const Path& store, GDALDatasetH original, const std::string& failure) {
   const GdalLog log;
   {
     const MdGroup root = open_for_update(store);

@@ -4,6 +4,7 @@
 
 #include "clino/errors.hpp"
 #include "core/platform/libraries.hpp"
+#include "core/platform/path.hpp"
 #include "core/text.hpp"
 
 namespace clino {
@@ -11,11 +12,11 @@ namespace clino {
 DrawingModule load_drawing_module() {
   namespace fs = std::filesystem;
   // The module is loaded by its full path, since a search by name might find an untrusted file.
-  const fs::path folder = binary_folder();
+  const Path folder = binary_folder();
   std::error_code absent;
-  fs::path module = folder / CLINO_DRAWING_MODULE;
+  Path module = folder / CLINO_DRAWING_MODULE;
   if (!fs::exists(module, absent)) {
-    const fs::path for_program = folder.parent_path() / "lib" / CLINO_DRAWING_MODULE;
+    const Path for_program = folder.parent_path() / "lib" / CLINO_DRAWING_MODULE;
     if (fs::exists(for_program, absent)) module = for_program;
   }
   try {

@@ -22,7 +22,7 @@ Address address_at(const Location& file) {
   throw OutputError(network_failure(address_at(file), reply, action));
 }
 
-void download(const Location& file, const std::filesystem::path& to) {
+void download(const Location& file, const Path& to) {
   constexpr std::uint64_t chunk = 16 << 20;
   RemoteFiles& files = session_for(file).files();
   files.forget(address_at(file));
@@ -84,18 +84,18 @@ class Upload final : public Change {
 
   bool undo() override {
     if (what_.old.may_exist() && !has_backup_) return false;
-    const std::filesystem::path source = has_backup_ ? what_.backup : "";
+    const Path source = has_backup_ ? what_.backup : "";
     return succeeded(
         session_.requests().wait_to_tidy(start(source, std::make_shared<UploadState>())), source);
   }
 
  private:
-  static bool succeeded(const Reply& reply, const std::filesystem::path& source) {
+  static bool succeeded(const Reply& reply, const Path& source) {
     return reply.here() || (source.empty() && reply.absent());
   }
 
   // Starts uploading `source` to the object, or deleting the object if `source` is empty.
-  PendingReply start(const std::filesystem::path& source, std::shared_ptr<UploadState> state) {
+  PendingReply start(const Path& source, std::shared_ptr<UploadState> state) {
     const Address address = address_at(what_.target);
     session_.files().forget(address);
     return session_.requests().start([source, address, state = std::move(state),
@@ -139,8 +139,7 @@ class BucketStore final : public Store {
     return reply.denied() ? std::nullopt : std::optional(names);
   }
 
-  [[nodiscard]] std::filesystem::path on_disk(const Location& file,
-                                              const std::filesystem::path& copy) const override {
+  [[nodiscard]] Path on_disk(const Location& file, const Path& copy) const override {
     download(file, copy);
     return copy;
   }
@@ -155,7 +154,7 @@ class BucketStore final : public Store {
   }
 
  private:
-  static bool is_a_folder(const std::filesystem::path& path) {
+  static bool is_a_folder(const Path& path) {
     std::error_code absent;
     return std::filesystem::is_directory(path, absent);
   }

@@ -71,10 +71,10 @@ class Steps {
   }
 
  private:
-  void add(const StagedFile& staged, const FoundFile& file, const std::filesystem::path& source) {
+  void add(const StagedFile& staged, const FoundFile& file, const Path& source) {
     // The Guard has already approved replacing any file that exists at this point.
     const bool overwrite = staged.spec().overwrite || file.entry.exists();
-    const std::filesystem::path backup = staged.scratch() / fmt::format("old-{}", steps_.size());
+    const Path backup = staged.scratch() / fmt::format("old-{}", steps_.size());
     if (auto change =
             file.location.store().change({file.location, file.entry, source, backup, overwrite}))
       steps_.push_back({file.location.name(), std::move(change)});
@@ -83,11 +83,12 @@ class Steps {
   // For a database in object storage, the layer is added to a local copy, which is then uploaded.
   void add_layer(const StagedFile& staged, const FoundFile& database, const Progress& keep_going) {
     const Store& store = database.location.store();
-    const std::filesystem::path path = store.on_disk(
-        database.location, staged.scratch() / ("all-" + database.location.filename()));
+    const Path path = store.on_disk(database.location,
+                                    staged.scratch() / ("all-" + database.location.filename()));
     std::error_code absent;
-    staged.scratch().require_space(static_cast<double>(file_size(staged.file(), absent)), "",
-                                   static_cast<double>(database.entry.size));
+    staged.scratch().require_space(
+        static_cast<double>(std::filesystem::file_size(staged.file(), absent)), "",
+        static_cast<double>(database.entry.size));
     std::unique_ptr<Change> change =
         layer_transaction(staged.file(), path, staged.spec().layer, staged.output());
     if (!store.is_remote()) return steps_.push_back({staged.output(), std::move(change)});

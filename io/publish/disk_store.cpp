@@ -50,7 +50,7 @@ class Renaming final : public Change {
   enum class OldFile { none, at_source, at_backup, gone };
 
   void require_success(const std::error_code& error) const {
-    if (error) fail_to_write(what_.target.name(), error.value());
+    if (error) fail_to_write(what_.target.name(), error);
   }
 
   std::error_code remove_target() {
@@ -90,7 +90,7 @@ class Renaming final : public Change {
   }
 
   Replacement what_;
-  fs::path target_;
+  Path target_;
   OldFile old_file_ = OldFile::none;
 };
 
@@ -116,13 +116,13 @@ class DiskStore final : public Store {
     std::error_code error;
     for (fs::directory_iterator entry(file.path().parent_path(), error), end; entry != end;
          entry.increment(error))
-      names.push_back(entry->path().filename());
+      names.push_back(Path(entry->path()).filename());
     if (error && error != std::errc::no_such_file_or_directory) return std::nullopt;
     std::ranges::sort(names);
     return names;
   }
 
-  [[nodiscard]] fs::path on_disk(const Location& file, const fs::path& /*copy*/) const override {
+  [[nodiscard]] Path on_disk(const Location& file, const Path& /*copy*/) const override {
     return file.path();
   }
 

@@ -1,6 +1,7 @@
 #include "io/publish/guard.hpp"
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "io/publish/layered_file.hpp"
 #include "io/publish/side_files.hpp"
@@ -71,7 +72,7 @@ void Guard::claim(const Location& main, const std::vector<std::string>& side_fil
         other == own
             ? fmt::format("{} is named for two outputs.", main.name())
             : fmt::format("{} and {} would both need the file {}; give them different names.",
-                          other, main.name(), std::filesystem::path(file).filename().string()));
+                          other, main.name(), Path(file).filename().string()));
   };
   const std::scoped_lock lock(mutex_);
   const auto take = [&](const std::string& file, bool must_be_free) {
@@ -107,9 +108,11 @@ void Guard::refuse_if_taken(const FoundFile& file, const Location& main, bool ov
   }
   if (!location.path().has_filename() || entry.kind == Entry::Kind::other)
     throw OutputError(fmt::format("{} is a folder or a device; name a file.", location.name()));
-  if (overwrite) return;
-  if (entry.exists()) refuse_to_replace(location);
-  if (entry.may_exist()) refuse_unknown_existence(location, entry);
+  if (!overwrite && entry.exists()) refuse_to_replace(location);
+  if (!overwrite && entry.may_exist()) refuse_unknown_existence(location, entry);
+  if (!entry.exists() || location.store().is_remote()) return;
+  if (const std::error_code error = why_irreplaceable(location.path()))
+    fail_to_write(location.name(), error);
 }
 
 std::optional<std::string> Guard::other_file_described_by(const Location& side_file,
@@ -125,7 +128,7 @@ std::optional<std::string> Guard::other_file_described_by(const Location& side_f
   const std::vector<std::string>& names = folders_[folder];
   for (auto name = std::ranges::lower_bound(names, stem);
        name != names.end() && name->starts_with(stem); ++name) {
-    if (std::filesystem::path(*name).stem() == stem && *name != main.filename() &&
+    if (Path(*name).stem() == stem && *name != main.filename() &&
         std::ranges::count(own, *name) == 0 && may_describe(side_file.filename(), *name))
       return *name;
   }

@@ -56,8 +56,7 @@ void add_old_triggers(GDALDatasetH geopackage, OGRLayerH layer) {
 
 class LayerTransaction final : public Change {
  public:
-  LayerTransaction(std::filesystem::path source, std::filesystem::path database, std::string layer,
-                   const std::string& output)
+  LayerTransaction(Path source, Path database, std::string layer, const std::string& output)
       : source_(std::move(source)),
         path_(std::move(database)),
         layer_(std::move(layer)),
@@ -125,8 +124,8 @@ class LayerTransaction final : public Change {
   }
 
  private:
-  std::filesystem::path source_;
-  std::filesystem::path path_;
+  Path source_;
+  Path path_;
   std::string layer_;
   std::string failure_;
   Dataset database_;
@@ -179,8 +178,7 @@ bool is_same_layer(const std::string& one, const std::string& other) {
   return essence(one) == essence(other);
 }
 
-std::unique_ptr<Change> layer_transaction(const std::filesystem::path& source,
-                                          const std::filesystem::path& database,
+std::unique_ptr<Change> layer_transaction(const Path& source, const Path& database,
                                           const std::string& layer, const std::string& output) {
   return std::make_unique<LayerTransaction>(source, database, layer, output);
 }

@@ -25,8 +25,7 @@ bool is_same_layer(const std::string& one, const std::string& other);
 
 // Returns a Change that copies `layer` from `source` into the local `database` in one transaction,
 // replacing any layer of that name. Error messages name `output`.
-std::unique_ptr<Change> layer_transaction(const std::filesystem::path& source,
-                                          const std::filesystem::path& database,
+std::unique_ptr<Change> layer_transaction(const Path& source, const Path& database,
                                           const std::string& layer, const std::string& output);
 
 }  // namespace clino

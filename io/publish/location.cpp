@@ -2,6 +2,7 @@
 
 #include "clino/errors.hpp"
 #include "core/platform/file.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "gdal/network/address.hpp"
@@ -15,23 +16,24 @@ namespace fs = std::filesystem;
 
 // Returns the absolute path, with every symbolic link among its folders resolved. The file itself
 // need not exist.
-fs::path in_real_folder(const fs::path& path, const std::string& name) {
+Path in_real_folder(const Path& path, const std::string& name) {
   std::error_code error;
-  const fs::path absolute = fs::absolute(path, error);
-  const fs::path folder = error ? "" : fs::weakly_canonical(absolute.parent_path(), error);
-  if (error) fail_to_write(name, error.value());
+  const Path absolute = absolute_path(path, error);
+  const Path folder = error ? "" : weakly_canonical_path(absolute.parent_path(), error);
+  if (error) fail_to_write(name, error);
   return folder / path.filename();
 }
 
 }  // namespace
 
-Location::Location(const std::string& name) : name_(name), path_(name), store_(&disk_store()) {
+Location::Location(const std::string& name)
+    : name_(Path(name)), path_(name), store_(&disk_store()) {
   if (name == standard_output) {
     path_ /= "stdout";
     store_ = &pipe_store();
     return;
   }
-  if (const std::optional<Address> address = address_of(name)) {
+  if (const std::optional<Address> address = address_of(name_)) {
     if (address->is_web() || address->key.size() < 2 || address->key.ends_with('/')) {
       throw OutputError(fmt::format(
           "Cannot write {}; name a file on a disk, or an object under s3://, gs:// or az://.",
@@ -51,7 +53,7 @@ Location::Location(const std::string& name) : name_(name), path_(name), store_(&
   }
   std::error_code error;
   for (int links = 0; fs::is_symlink(path_, error); ++links) {
-    path_ = path_.parent_path() / fs::read_symlink(path_, error);
+    path_ = path_.parent_path() / Path(fs::read_symlink(path_, error));
     if (error || links > 40) fail_to_write(name, ELOOP);
     is_through_link_ = true;
   }
@@ -59,7 +61,7 @@ Location::Location(const std::string& name) : name_(name), path_(name), store_(&
 }
 
 Location Location::beside(const std::string& filename) const {
-  fs::path path = path_.parent_path() / filename;
+  Path path = path_.parent_path() / filename;
   std::string name =
       is_through_link_ ? path.string() : name_.substr(0, name_.rfind('/') + 1) + filename;
   return {std::move(name), std::move(path), *store_};

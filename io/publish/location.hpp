@@ -1,7 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
+
+#include "core/platform/path.hpp"
 
 namespace clino {
 
@@ -20,7 +21,7 @@ class Location {
   [[nodiscard]] const std::string& name() const { return name_; }
 
   // The canonical path, which is the same for every spelling of a file. On a disk, it is absolute.
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] const Path& path() const { return path_; }
 
   [[nodiscard]] std::string filename() const { return path_.filename(); }
   [[nodiscard]] const Store& store() const { return *store_; }
@@ -32,11 +33,11 @@ class Location {
   [[nodiscard]] Location unfollowed() const;
 
  private:
-  Location(std::string name, std::filesystem::path path, const Store& store)
+  Location(std::string name, Path path, const Store& store)
       : name_(std::move(name)), path_(std::move(path)), store_(&store) {}
 
   std::string name_;
-  std::filesystem::path path_;
+  Path path_;
   const Store* store_ = nullptr;
   bool is_through_link_ = false;
 };

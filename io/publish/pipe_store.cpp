@@ -60,8 +60,7 @@ class PipeStore final : public Store {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::filesystem::path on_disk(const Location& /*file*/,
-                                              const std::filesystem::path& copy) const override {
+  [[nodiscard]] Path on_disk(const Location& /*file*/, const Path& copy) const override {
     return copy;
   }
 

@@ -21,7 +21,7 @@ std::string folder_name(const std::string& file) {
 
 }  // namespace
 
-ScratchFolder::ScratchFolder(const fs::path& target, std::string output, const InputFiles& inputs,
+ScratchFolder::ScratchFolder(const Path& target, std::string output, const InputFiles& inputs,
                              IfBusy if_busy)
     : output_(std::move(output)) {
   for (int others = 0;; ++others) {
@@ -45,8 +45,7 @@ ScratchFolder::ScratchFolder(const fs::path& target, std::string output, const I
 ScratchFolder::ScratchFolder(std::string output) : output_(std::move(output)) {
   std::error_code error;
   folder_ = make_temporary_folder(error);
-  if (error)
-    fail_to_write(fmt::format("the temporary folder (TMPDIR) for {}", output_), error.value());
+  if (error) fail_to_write(fmt::format("the temporary folder (TMPDIR) for {}", output_), error);
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -61,7 +60,7 @@ ScratchFolder::~ScratchFolder() {
 bool ScratchFolder::lock() {
   std::error_code error;
   fs::create_directory(folder_, error);
-  if (error && error != std::errc::file_exists) fail_to_write(output_, error.value());
+  if (error && error != std::errc::file_exists) fail_to_write(output_, error);
   if (!fs::is_directory(fs::symlink_status(folder_, error))) {
     throw OutputError(
         fmt::format("Cannot write {} because {} is in the way.", output_, folder_.string()));
@@ -102,11 +101,11 @@ void ScratchFolder::require_room_left(std::uintmax_t largest_file) const {
   if (largest_file >= file_size_limit()) fail_to_write(output_, EFBIG);
 }
 
-void remove_abandoned_scratch(const fs::path& folder, const InputFiles& inputs) {
+void remove_abandoned_scratch(const Path& folder, const InputFiles& inputs) {
   std::vector<std::string> targets;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename();
+    const std::string name = Path(entry->path()).filename();
     if (name.starts_with('.') && name.ends_with(scratch_suffix) &&
         name.size() > scratch_suffix.size() + 1) {
       targets.push_back(name.substr(1, name.size() - 1 - scratch_suffix.size()));

@@ -20,8 +20,7 @@ class ScratchFolder {
  public:
   // Creates the folder beside `target`, so that both are on the same file system. Error messages
   // name `output`.
-  ScratchFolder(const std::filesystem::path& target, std::string output, const InputFiles& inputs,
-                IfBusy if_busy);
+  ScratchFolder(const Path& target, std::string output, const InputFiles& inputs, IfBusy if_busy);
 
   // Creates the folder in the system's temporary folder, for an output that is not on a disk.
   explicit ScratchFolder(std::string output);
@@ -30,7 +29,7 @@ class ScratchFolder {
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
 
-  std::filesystem::path operator/(const std::string& name) const { return folder_ / name; }
+  Path operator/(const std::string& name) const { return folder_ / name; }
 
   // Throws OutputError if the disk has no room for `bytes`, or if adding them to a file of
   // `existing_bytes` would exceed the limit on file size. `advice` is appended to the message.
@@ -45,11 +44,11 @@ class ScratchFolder {
   void clear() const;
 
   std::string output_;
-  std::filesystem::path folder_;
+  Path folder_;
   std::optional<File> lock_;
 };
 
 // Removes the scratch folders in `folder` that no running process has locked.
-void remove_abandoned_scratch(const std::filesystem::path& folder, const InputFiles& inputs);
+void remove_abandoned_scratch(const Path& folder, const InputFiles& inputs);
 
 }  // namespace clino

@@ -48,7 +48,7 @@ std::vector<std::string> words_in(const char* text) {
 }
 
 std::string with_extension(const std::string& file, const std::string& extension) {
-  return std::filesystem::path(file).replace_extension(extension);
+  return Path(file).replace_extension(extension);
 }
 
 // Returns the extensions that the file's world file may have, such as "tfw" and "tifw" for a .tif.

@@ -17,7 +17,7 @@ StagedFile::StagedFile(OutputSpec spec, Location location, bool replaces, const 
                    : ScratchFolder(location_.path(), output(), inputs, spec_.if_busy)) {
   std::error_code error;
   std::filesystem::create_directory(ready(), error);
-  if (error) fail_to_write(output(), error.value());
+  if (error) fail_to_write(output(), error);
 }
 
 void StagedFile::write(std::string_view contents) const {
@@ -36,9 +36,9 @@ std::vector<std::string> StagedFile::checked_side_files() const {
     std::error_code is_a_folder;
     const std::uintmax_t size = entry->file_size(is_a_folder);
     if (!is_a_folder) largest = std::max(largest, size);
-    if (entry.depth() == 0) names.push_back(entry->path().filename());
+    if (entry.depth() == 0) names.push_back(Path(entry->path()).filename());
   }
-  if (error) fail_to_write(output(), error.value());
+  if (error) fail_to_write(output(), error);
   scratch_.require_room_left(largest);
   if (std::erase(names, location_.filename()) == 0) fail_to_write(output(), ENOENT);
   for (const std::string& name : names) {

@@ -14,7 +14,7 @@ class StagedFile {
 
   // The path at which to build the output. The file already has its final name, so any side files
   // that a driver writes get their final names too.
-  [[nodiscard]] std::filesystem::path file() const { return ready() / location_.filename(); }
+  [[nodiscard]] Path file() const { return ready() / location_.filename(); }
 
   // Creates file() with these contents.
   void write(std::string_view contents) const;
@@ -34,7 +34,7 @@ class StagedFile {
   [[nodiscard]] std::vector<std::string> checked_side_files() const;
 
  private:
-  [[nodiscard]] std::filesystem::path ready() const { return scratch_ / "ready"; }
+  [[nodiscard]] Path ready() const { return scratch_ / "ready"; }
 
   OutputSpec spec_;
   Location location_;

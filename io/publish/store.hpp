@@ -60,9 +60,9 @@ class Change {
 struct Replacement {
   Location target;
   Entry old;
-  std::filesystem::path source;  // a finished file in scratch space; empty to remove the target
-  std::filesystem::path backup;  // an unused path in scratch space; empty if no undo is needed
-  bool overwrite = true;         // if false, fails rather than replace a file that has appeared
+  Path source;            // a finished file in scratch space; empty to remove the target
+  Path backup;            // an unused path in scratch space; empty if no undo is needed
+  bool overwrite = true;  // if false, fails rather than replace a file that has appeared
 };
 
 class Store {
@@ -83,8 +83,7 @@ class Store {
       const Location& file) const = 0;
 
   // Returns a local path that holds the file. A remote file is first downloaded to `copy`.
-  [[nodiscard]] virtual std::filesystem::path on_disk(const Location& file,
-                                                      const std::filesystem::path& copy) const = 0;
+  [[nodiscard]] virtual Path on_disk(const Location& file, const Path& copy) const = 0;
 
   // Returns the Change that carries out `replacement`. Returns null if this store cannot hold the
   // file, as a pipe cannot hold side files.

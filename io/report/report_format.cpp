@@ -1,9 +1,9 @@
 #include "io/report/report_format.hpp"
 
 #include <array>
-#include <filesystem>
 
 #include "clino/errors.hpp"
+#include "core/platform/path.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 
@@ -96,7 +96,7 @@ std::span<const ReportFormat> report_formats() {
 const ReportFormat& report_format_for(const std::string& path, std::string_view option) {
   const std::string extension = extension_of(path);
   if (extension.empty()) return formats_of_reports.front();
-  const std::string last_two = extension_of(std::filesystem::path(path).stem()) + "." + extension;
+  const std::string last_two = extension_of(Path(path).stem()) + "." + extension;
   const auto* format = std::ranges::find_if(formats_of_reports, [&](const ReportFormat& one) {
     const std::string endings(one.endings);
     return has_word(endings, extension) || has_word(endings, last_two);

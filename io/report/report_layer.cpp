@@ -24,7 +24,7 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
   if (std::string_view(format.driver) == "FlatGeobuf") {
     // FlatGeobuf's spatial index cannot hold a row without a geometry. The index is built in a
     // temporary file.
-    const std::filesystem::path file = GDALGetDescription(dataset);
+    const Path file = GDALGetDescription(dataset);
     options.push_back(plan.lacks_shapes ? "SPATIAL_INDEX=NO"
                                         : "TEMPORARY_DIR=" + file.parent_path().string());
   }

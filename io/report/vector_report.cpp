@@ -240,7 +240,7 @@ class VectorReport::State {
   // before the pass. Returns false if the format failed to preserve the zones' CRS.
   bool trial_write_keeps_crs(OGRFeatureH sample, const Table& blank) const {
     const MemoryFolder memory;
-    const std::string name = memory / std::filesystem::path(spec_.path).filename();
+    const std::string name = memory / Path(spec_.path).filename();
     const GdalLog log;
     const bool tries_no_shape =
         plan_.lacks_shapes && std::string_view(format_.driver) == "FlatGeobuf";
@@ -351,7 +351,7 @@ void VectorReport::write(const StagedFile& file, const Table& table, Warnings& w
 }
 
 std::string TableSpec::layer_name() const {
-  const std::filesystem::path stem = std::filesystem::path(path).stem();
+  const Path stem = Path(path).stem();
   return !layer.empty()                         ? layer
          : extension_of(stem.string()) == "shp" ? stem.stem().string()
                                                 : stem.string();

@@ -24,8 +24,7 @@ std::optional<std::pair<std::size_t, std::size_t>> find_placeholder(File& file, 
 }
 
 // With PROFILE=BASELINE or GeoTIFF, GDAL keeps metadata in a side file.
-void write_beside(const std::filesystem::path& tiff, const std::string& output, int band,
-                  const Metadata& items) {
+void write_beside(const Path& tiff, const std::string& output, int band, const Metadata& items) {
   const GdalLog log;
   Dataset dataset = open_raster(tiff);
   bool good = dataset != nullptr;
@@ -39,7 +38,7 @@ void write_beside(const std::filesystem::path& tiff, const std::string& output, 
   log.require<OutputError>(good, fmt::format("Cannot write the statistics of {}", output));
 }
 
-bool is_in_side_file(const std::filesystem::path& tiff, const std::string& output) {
+bool is_in_side_file(const Path& tiff, const std::string& output) {
   const std::string side = tiff.string() + ".aux.xml";
   if (std::error_code ignored; !std::filesystem::exists(side, ignored)) return false;
   File file(side, output);
@@ -50,7 +49,7 @@ bool is_in_side_file(const std::filesystem::path& tiff, const std::string& outpu
 
 }  // namespace
 
-void write_late_metadata(const std::filesystem::path& tiff, const std::string& output, int band,
+void write_late_metadata(const Path& tiff, const std::string& output, int band,
                          const Metadata& items) {
   if (is_in_side_file(tiff, output)) return write_beside(tiff, output, band, items);
 

@@ -4,8 +4,6 @@
 
 #include "io/tiff/lzw.hpp"
 
-#include <endian.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -32,7 +30,7 @@ unsigned code_at(std::span<const std::byte> stream, std::size_t bit, unsigned wi
   std::uint32_t word = 0;
   const std::size_t first = std::min(bit / 8, stream.size() - sizeof word);
   std::memcpy(&word, &stream[first], sizeof word);
-  return be32toh(word) << (bit - 8 * first) >> (32 - width);
+  return __builtin_bswap32(word) << (bit - 8 * first) >> (32 - width);
 }
 
 }  // namespace

@@ -54,9 +54,8 @@ std::vector<Size> level_sizes(Size raster, const TiffLayout& layout, Size block)
   return levels;
 }
 
-void write_skeleton(const std::filesystem::path& path, const std::string& output,
-                    const Description& description, const CellFormat& cells,
-                    const TiffLayout& layout, Size block) {
+void write_skeleton(const Path& path, const std::string& output, const Description& description,
+                    const CellFormat& cells, const TiffLayout& layout, Size block) {
   const Size size = description.place.size;
   const std::vector<Size> levels = level_sizes(size, layout, block);
   CPLStringList options = list_of(

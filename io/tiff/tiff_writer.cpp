@@ -5,8 +5,7 @@
 
 namespace clino {
 
-TiffWriter::TiffWriter(const std::filesystem::path& skeleton, const std::string& output,
-                       bool cloud_optimised)
+TiffWriter::TiffWriter(const Path& skeleton, const std::string& output, bool cloud_optimised)
     : output_(output), cloud_optimised_(cloud_optimised), file_(skeleton, output) {
   tiff_.emplace(file_, output_, "r+");
 }

@@ -13,8 +13,7 @@ class TiffWriter {
  public:
   // In a COG, each block is preceded by its length and followed by a copy of its last four bytes,
   // so that a reader can fetch it without reading TileByteCounts.
-  TiffWriter(const std::filesystem::path& skeleton, const std::string& output,
-             bool cloud_optimised);
+  TiffWriter(const Path& skeleton, const std::string& output, bool cloud_optimised);
 
   File& file() { return file_; }
 

@@ -11,7 +11,7 @@ namespace clino {
 namespace {
 
 std::string stem_of_name(const std::string& name) {
-  return std::filesystem::path(name).stem();
+  return Path(name).stem();
 }
 
 // Whether `name` is a name that clino gives to the product's VRT: "slope.vrt", or "slope_2.vrt" for
@@ -52,7 +52,7 @@ EarlierRun::EarlierRun(const std::vector<std::string>& vrts, std::set<std::strin
                        std::string_view product, const InputFiles& inputs,
                        const Progress& keep_going)
     : first_vrt_(Location(vrts.front()).unfollowed()), own_tiles_(std::move(tiles)) {
-  for (const std::string& path : vrts) own_vrts_.insert(std::filesystem::path(path).filename());
+  for (const std::string& path : vrts) own_vrts_.insert(Path(path).filename());
   const std::optional<std::vector<std::string>> names = first_vrt_.store().names_beside(first_vrt_);
   for (const std::string& name : names.value_or(std::vector(own_vrts_.begin(), own_vrts_.end()))) {
     if (!is_vrt_name_of(product, name) || inputs.contains(first_vrt_.beside(name).name())) continue;

@@ -90,8 +90,7 @@ class TileSearch {
   Entries entries_of(const std::string& folder) {
     const bool is_local = !is_virtual_path(folder) && !is_remote(folder);
     if (const std::error_code error = is_local ? why_unreadable(folder, true) : std::error_code())
-      throw InputError(
-          fmt::format("Cannot read the folder {}: {}.", folder, lowercase(error.message())));
+      throw InputError(fmt::format("Cannot read the folder {}: {}.", folder, reason_for(error)));
     report(how_.keep_going, 0);
     const GdalLog log;
     std::vector<std::string> names = log.with_root_cause(
@@ -101,7 +100,7 @@ class TileSearch {
     for (const std::string& name : names) {
       if (name.starts_with('.') || name == "__MACOSX") continue;
       const std::string path =
-          fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", name);
+          fmt::format("{}{}{}", folder, Path(folder).has_filename() ? "/" : "", name);
       std::error_code ignored;
       // Asking a server costs a request, so a remote name without an extension is assumed to be a
       // folder.
@@ -124,7 +123,7 @@ class TileSearch {
       throw InputError(fmt::format("{} lies over {} folders deep; name the tiles' own folder.",
                                    folder, deepest));
     std::error_code is_not_on_disk;
-    const fs::path real = fs::canonical(folder, is_not_on_disk);
+    const Path real = canonical_path(folder, is_not_on_disk);
     return depth <= deepest && (is_not_on_disk || seen_.insert(real).second);
   }
 
@@ -186,19 +185,18 @@ class TileSearch {
     for (const std::string& tile : index.tiles) add_file(tile, false);
   }
 
-  void add_list(const fs::path& list) {
+  void add_list(const Path& list) {
     lists_.push_back(input_file(list));
     const std::string name = list;
     if (const std::error_code error = why_unreadable(name, false))
-      throw InputError(
-          fmt::format("The list {} cannot be read: {}.", name, lowercase(error.message())));
+      throw InputError(fmt::format("The list {} cannot be read: {}.", name, reason_for(error)));
     const std::string text = as_utf8(contents_of(name, how_.keep_going), name);
     const std::size_t before = tiles_.size();
     for (Lines lines(text, name, how_.keep_going); lines.next();) {
       const std::string path(trimmed(lines.text()));
       if (path.starts_with('#')) continue;
       std::error_code ignored;
-      const fs::path beside = list.parent_path() / path;
+      const Path beside = list.parent_path() / path;
       add_file(!fs::exists(path, ignored) && fs::exists(beside, ignored) ? beside.string() : path,
                false);
     }
@@ -221,7 +219,7 @@ class TileSearch {
     std::erase_if(tiles_, [&](const ListedTile& one) {
       const auto tile = found_tile(one);
       if (!tile || tile->zoom == deepest[tile->root]) return false;
-      coarser.insert(fs::path(one.path).parent_path().parent_path().string() + "/");
+      coarser.insert(Path(one.path).parent_path().parent_path().string() + "/");
       return true;
     });
     skipped_.insert(skipped_.end(), coarser.begin(), coarser.end());
@@ -231,7 +229,7 @@ class TileSearch {
   std::vector<InputFile>& lists_;
   std::vector<ListedTile> tiles_;
   std::vector<std::string> skipped_;
-  std::set<fs::path> seen_;
+  std::set<Path> seen_;
   bool has_images_ = false;
 };
 

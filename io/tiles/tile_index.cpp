@@ -6,6 +6,7 @@
 
 #include <set>
 
+#include "core/platform/file_system.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
@@ -28,9 +29,9 @@ bool is_json(const std::string& path) {
 // that it was run in.
 std::string resolved_name(std::string name, const std::string& index) {
   if (name.starts_with("file://")) name.erase(0, 7);
-  if (name.starts_with('/') || contains(name, "://")) return name;
-  const std::string beside =
-      index.substr(0, index.rfind('/') + 1) + name.substr(name.starts_with("./") ? 2 : 0);
+  if (Path(name).is_absolute() || contains(name, "://")) return name;
+  const std::string beside = index.substr(0, Path(index).string().rfind('/') + 1) +
+                             name.substr(name.starts_with("./") ? 2 : 0);
   std::error_code absent;
   return !std::filesystem::exists(beside, absent) && std::filesystem::exists(name, absent) ? name
                                                                                            : beside;
@@ -44,7 +45,7 @@ class StacReader {
   // Returns false if the file is JSON of another kind.
   bool read(const std::string& path) {
     std::error_code absent;
-    if (!seen_.insert(std::filesystem::weakly_canonical(path, absent)).second) return true;
+    if (!seen_.insert(weakly_canonical_path(path, absent)).second) return true;
     const std::string text = as_utf8(contents_of(path, keep_going_), path);
     if (!contains(text, "\"assets\"") && !contains(text, "\"stac_version\"")) return false;
     index_.files.push_back(path);
@@ -124,7 +125,7 @@ class StacReader {
 
   TileIndex& index_;
   const Progress& keep_going_;
-  std::set<std::filesystem::path> seen_;
+  std::set<Path> seen_;
 };
 
 // The settings of a GDAL tile index are in its layer's metadata, or in a .gti file that names the

@@ -3,8 +3,8 @@
 #include <fmt/ranges.h>
 
 #include <deque>
-#include <filesystem>
 
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "gdal/session.hpp"
@@ -28,12 +28,14 @@ std::string fit_for_a_vrt(std::string name) {
 std::deque<std::string> folders_above(const std::string& path) {
   const std::optional<Address> address = address_of(path);
   std::error_code ignored;
-  const std::filesystem::path whole =
-      address ? address->key : std::filesystem::absolute(without_secrets(path), ignored).string();
+  const Path whole =
+      address ? address->key : absolute_path(without_secrets(path), ignored).string();
   std::deque<std::string> folders;
-  for (std::string folder : whole.lexically_normal().parent_path().relative_path()) {
+  for (Path outer = whole.lexically_normal().parent_path(); outer.has_relative_path();
+       outer = outer.parent_path()) {
+    std::string folder = outer.filename();
     std::erase_if(folder, [](char c) { return c == '{' || c == '}'; });
-    folders.push_back(is_archive(folder) ? stem_of(folder) : folder);
+    folders.push_front(is_archive(folder) ? stem_of(folder) : folder);
   }
   return folders;
 }
@@ -61,11 +63,9 @@ std::string stem_of(const std::string& path) {
   if (const auto tile = has_raster_extension(path) ? std::nullopt : web_tile_at(path))
     return fmt::format("{}_{}_{}", tile->zoom, tile->x, tile->y);
   const std::optional<Address> address = address_of(path);
-  std::filesystem::path name =
-      std::filesystem::path(
-          address ? address->key
-                  : path.substr(0, is_virtual_path(path) ? path.find('?') : path.npos))
-          .filename();
+  Path name = Path(address ? address->key
+                           : path.substr(0, is_virtual_path(path) ? path.find('?') : path.npos))
+                  .filename();
   if (is_one_of(lowercase(name.extension().string()), {".zip", ".gz"})) name = name.stem();
   return fit_for_a_vrt(name.stem());
 }

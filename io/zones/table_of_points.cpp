@@ -85,7 +85,7 @@ std::optional<TextTable> table_in_text(const std::string& path) {
           ahead.text().find_first_of(";\t,|") != std::string_view::npos)
         continue;
       if (coordinate_columns({fields.begin(), fields.end()}))
-        return TextTable{std::filesystem::path(path).stem(),
+        return TextTable{Path(path).stem(),
                          rows_of_csv(text.substr(lines.text().data() - text.data()), delimiter)};
     }
   }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 
+#include "core/platform/file_system.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "core/totals/weighing.hpp"
@@ -60,8 +61,8 @@ std::vector<Rect> cells_of_no_output(const TileGrid& grid, const Rect& area) {
 // Makes the tile's paths absolute, because a worker may have a different working directory.
 Tile with_absolute_paths(Tile tile) {
   std::error_code ignored;
-  if (fs::exists(tile.path, ignored)) tile.path = fs::absolute(tile.path, ignored);
-  for (InputFile& file : tile.files) file.path = fs::absolute(file.path, ignored);
+  if (fs::exists(tile.path, ignored)) tile.path = absolute_path(tile.path, ignored);
+  for (InputFile& file : tile.files) file.path = absolute_path(file.path, ignored);
   return tile;
 }
 
@@ -95,7 +96,7 @@ Batch batch_of(const std::deque<TileGrid>& grids, std::size_t own, std::vector<O
 
 bool writes_a_folder(const Input& input, const Request& request) {
   const std::string& path = request.main().path;
-  return is_folder(path) && (path.ends_with('/') || is_tile_set(input));
+  return is_folder(path) && (!Path(path).has_filename() || is_tile_set(input));
 }
 
 std::vector<TileSet> survey_for_folders(const Input& input, const Request& request,
@@ -149,7 +150,7 @@ void FolderJob::stage_folders() {
   for (const ProductRequest& one : written) {
     std::error_code error;
     if (!is_remote(one.path)) fs::create_directories(one.path, error);
-    if (error) fail_to_write(one.path, error.value());
+    if (error) fail_to_write(one.path, error);
   }
   job_.stage_summaries();
 
@@ -160,7 +161,7 @@ void FolderJob::stage_folders() {
     for (std::size_t k = 0; k < grids_.size(); ++k) {
       if (outputs_[k].empty()) continue;
       paths.push_back(
-          fs::path(written[product].path) /
+          Path(written[product].path) /
           fmt::format("{}{}.vrt", name, grids_.size() > 1 ? fmt::format("_{}", k + 1) : ""));
     }
     if (output.resume || output.overwrite) {
@@ -170,7 +171,7 @@ void FolderJob::stage_folders() {
     for (const std::string& path : paths) {
       const bool overwrite =
           output.overwrite ||
-          (output.resume && earlier_runs_.back().wrote_vrt(fs::path(path).filename()));
+          (output.resume && earlier_runs_.back().wrote_vrt(Path(path).filename()));
       vrts_.push_back(&job_.commit().stage({path, overwrite, "VRT"}));
     }
   }
@@ -183,8 +184,7 @@ std::set<std::string> FolderJob::listed(std::size_t grid,
     const ProductRequest& one = grids_[grid].request.products[product];
     for (const OutputTile& output : outputs) {
       const std::string path = path_of(output, one, grids_[grid].mosaic);
-      if (earlier_runs_[product].lists(fs::path(path).filename()))
-        names.insert(listed_name(one, path));
+      if (earlier_runs_[product].lists(Path(path).filename())) names.insert(listed_name(one, path));
     }
   }
   return names;
@@ -289,7 +289,7 @@ void FolderJob::write_vrts() {
       std::vector<VrtSource> sources;
       sources.reserve(outputs_[k].size());
       for (const OutputTile& output : outputs_[k])
-        sources.push_back({fs::path(path_of(output, one, grid.mosaic)).filename(),
+        sources.push_back({Path(path_of(output, one, grid.mosaic)).filename(),
                            relative_to_area(grid.dem, output.area)});
       // The job's totals cover only the first product, and combine all grids.
       const Metadata statistics =

@@ -1,7 +1,6 @@
 #include "jobs/tiles/output_tiles.hpp"
 
-#include <filesystem>
-
+#include "core/platform/path.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
@@ -11,8 +10,6 @@
 
 namespace clino {
 namespace {
-
-namespace fs = std::filesystem;
 
 OutputTile part_of(const OutputTile& output, const Rect& cells, std::string name) {
   OutputTile part{std::move(name), cells, output.transform, output.input};
@@ -78,10 +75,10 @@ std::vector<OutputTile> output_tiles_of(const TileGrid& grid, std::span<const st
 }
 
 std::string path_of(const OutputTile& output, const ProductRequest& product, const Mosaic& mosaic) {
-  const std::string own = fs::path(mosaic.tiles()[output.input].path).extension();
+  const std::string own = Path(mosaic.tiles()[output.input].path).extension();
   const std::string usual = extension_for(product.format.driver);
   const bool keeps_own = usual == ".tif" && is_one_of(lowercase(own), {".tif", ".tiff"});
-  return fs::path(product.path) / (output.name + (keeps_own ? own : usual));
+  return Path(product.path) / (output.name + (keeps_own ? own : usual));
 }
 
 std::set<std::string> reserve_tiles(const ProductRequest& product,
@@ -106,7 +103,7 @@ std::set<std::string> reserve_tiles(const ProductRequest& product,
             {}, ErrorCode::output_is_input);
       }
       commit.reserve(output_spec(path, product.format));
-      names.insert(fs::path(path).filename());
+      names.insert(Path(path).filename());
     }
   }
   const std::optional<FoundFile> taken =

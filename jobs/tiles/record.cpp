@@ -2,8 +2,8 @@
 
 #include <bit>
 #include <charconv>
-#include <filesystem>
 
+#include "core/platform/path.hpp"
 #include "core/text.hpp"
 #include "io/area.hpp"
 #include "jobs/describe.hpp"
@@ -52,7 +52,7 @@ std::string record_of(const ProductRequest& product, const TileGrid& grid,
     return fmt::format("{} {} {} {}\n", rect.x - area.x, rect.y - area.y, rect.width, rect.height);
   };
   const auto named = [](const Tile& tile) {
-    const std::string name = std::filesystem::path(without_secrets(tile.path)).filename();
+    const std::string name = Path(without_secrets(tile.path)).filename();
     std::string stamp = tile.stamp;
     for (const InputFile& file : tile.files) {
       if (is_remote(file.path)) stamp += remote_fingerprint(file.path) + " ";

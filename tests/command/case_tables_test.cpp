@@ -33,7 +33,7 @@ std::vector<Case> rows_of(const std::string& folder) {
 std::map<std::string, std::string> contents_of(const std::string& folder) {
   std::map<std::string, std::string> files;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder))
-    files[entry.path()] = entry.is_regular_file() ? read_bytes(entry.path()) : "";
+    files[Path(entry.path())] = entry.is_regular_file() ? read_bytes(Path(entry.path())) : "";
   return files;
 }
 

@@ -124,6 +124,9 @@ TEST_F(CommandLine, DevicesHelpAndVersion) {
 }
 
 TEST_F(CommandLine, ATerminalGetsAProgressBar) {
+#ifdef _WIN32
+  skip_unless_posix("pseudo-terminals");
+#else
   const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
   ASSERT_TRUE(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
   write_text(folder / "long.vrt",
@@ -138,6 +141,7 @@ TEST_F(CommandLine, ATerminalGetsAProgressBar) {
   job.wait();
   close(terminal);
   EXPECT_THAT(shown, ::testing::ContainsRegex("\\[#*-+\\] [0-9]+%"));
+#endif
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 // What is said is true, helps, and is safe for a terminal; and nothing else is said.
 
-#include <unistd.h>
-
 #include "core/text.hpp"
 #include "tests/support/command.hpp"
 
@@ -53,13 +51,15 @@ TEST(Messages, ControlCharactersInNamesDoNotReachTheTerminal) {
 }
 
 TEST(Messages, AnUnreadableFolderIsNotCalledEmpty) {
-  if (geteuid() == 0) GTEST_SKIP() << "root reads every folder";
   const Folder folder;
   std::filesystem::create_directory(folder / "tiles");
   write_dem(folder / "tiles/a.tif", hillside());
   std::filesystem::permissions(folder / "tiles", std::filesystem::perms::none);
-  EXPECT_THAT(run_in(folder, "slope tiles o.tif").err, HasSubstr("Permission denied"));
+  const bool is_readable = !read_bytes(folder / "tiles/a.tif").empty();
+  const Outcome outcome = run_in(folder, "slope tiles o.tif");
   std::filesystem::permissions(folder / "tiles", std::filesystem::perms::owner_all);
+  if (is_readable) GTEST_SKIP() << "a folder's mode binds neither root nor Windows";
+  EXPECT_THAT(lowercase(outcome.err), HasSubstr("permission denied"));
 }
 
 TEST(Messages, Hdf5KeepsQuietOnEveryThread) {

@@ -123,7 +123,7 @@ TEST(Cores, FollowTheTightestCgroupQuota) {
   const auto cores_with = [](const std::map<std::string, std::string>& files) {
     const Folder root;
     for (const auto& [name, text] : files) {
-      std::filesystem::create_directories(std::filesystem::path(root / name).parent_path());
+      std::filesystem::create_directories(Path(root / name).parent_path());
       write_text(root / name, text);
     }
     return cgroup_cores(root / "");

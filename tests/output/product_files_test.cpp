@@ -164,9 +164,7 @@ TEST(AlsoOption, OutputsAppearTogetherOrNotAtAll) {
 TEST(ProductCommand, TakesEachProductsOwnOptionsAndNoOthers) {
   const Folder folder;
   write_dem(folder / "dem.tif", hillside());
-  const auto run = [&](const std::string& line) {
-    return run_clino({}, fmt::format("cd {} && exec \"$0\" {} --overwrite", folder / "", line));
-  };
+  const auto run = [&](const std::string& line) { return run_in(folder, line + " --overwrite"); };
   EXPECT_EQ(run("slope dem.tif s.tif --also hillshade=h.png --also TPI=t.tif --altitude 90 --co "
                 "TILED=YES")
                 .status,

@@ -175,8 +175,8 @@ TEST_F(DamageAndFailures, ARivalIsTurnedAwayAndWhatAKilledRunLeftIsCleared) {
   const auto job = start_long_job();
   EXPECT_THAT([&] { slope_file(dem, out, overwrite); },
               ThrowsMessage<OutputError>(HasSubstr("Another run")));
-  job->signal(SIGKILL);
-  EXPECT_EQ(job->wait().status, 128 + SIGKILL);
+  job->kill();
+  EXPECT_EQ(job->wait().status, 128 + 9);
   EXPECT_EQ(read_bytes(out), "old");
   EXPECT_THAT(folder.names(), Contains(".out.tif.clino-tmp"));
   slope_file(dem, out, overwrite);
@@ -191,7 +191,9 @@ TEST_F(DamageAndFailures, NoFileOfTheInputIsWrittenOver) {
   const std::string zipped =
       write_text("/vsizip/" + folder / "dem.zip" + "/dem.tif", read_bytes(dem));
   const std::string asc = translate(dem, folder / "text.asc", {"-of", "AAIGrid"});
-  fs::create_symlink("dem.tif", folder / "link.tif");
+  std::error_code no_such_links;  // as on Windows
+  fs::create_symlink("dem.tif", folder / "link.tif", no_such_links);
+  if (no_such_links) fs::create_hard_link(dem, folder / "link.tif");
   fs::create_hard_link(dem, folder / "hard.tif");
   fs::copy_file(dem, folder / "next.tif.ovr");
   const auto before = contents();
@@ -238,6 +240,7 @@ TEST_F(DamageAndFailures, OnlyAFileInAFolderCanBeTheOutput) {
 }
 
 TEST_F(DamageAndFailures, ReplacingFollowsALinkKeepsTheModeAndDropsStaleSideFiles) {
+  skip_unless_posix("modes, and links that any user may make");
   for (const char* name :
        {"out.tif", "out.tif.aux.xml", "out.tif.ovr", "out.tif.msk", "out.tif.notes"})
     write_text(folder / name, "old");

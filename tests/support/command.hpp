@@ -2,8 +2,7 @@
 
 // The clino command as a child process.
 
-#include <sys/types.h>
-
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -20,14 +19,19 @@ struct Outcome {
 class Command {
  public:
   // `prelude` runs first in a shell that then becomes clino: "ulimit -f 10", "cd somewhere".
+  // Windows has no such shell, so there a prelude skips the test.
   explicit Command(const std::vector<std::string>& arguments, const std::string& prelude = "true");
 
-  void signal(int number) const;
+  // The line's words may be quoted, and may have wildcards.
+  Command(const Folder& folder, const std::string& line);
+
+  void signal(int number) const;  // it skips the test on Windows
+  void kill() const;
   Outcome wait();
 
  private:
   Folder streams_;
-  pid_t pid_ = 0;
+  std::intptr_t process_ = 0;  // its id on Linux, and a handle on Windows
 };
 
 inline Outcome run_clino(const std::vector<std::string>& arguments,
@@ -35,9 +39,11 @@ inline Outcome run_clino(const std::vector<std::string>& arguments,
   return Command(arguments, prelude).wait();
 }
 
-// The line goes through a shell, in that folder.
 inline Outcome run_in(const Folder& folder, const std::string& line) {
-  return run_clino({}, "cd " + folder / "" + " && exec \"$0\" " + line);
+  return Command(folder, line).wait();
 }
+
+// On Windows, ends the test as skipped. `what` completes "only POSIX has".
+void skip_unless_posix(const std::string& what);
 
 }  // namespace clino::testing

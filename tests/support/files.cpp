@@ -7,6 +7,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "core/platform/file_system.hpp"
 #include "geo/crs.hpp"
 #include "tests/support/compute.hpp"
 #include "tests/support/terrain.hpp"
@@ -23,15 +24,15 @@ void must(bool succeeded) {
 
 }  // namespace
 
-fs::path source_dir() {
+Path source_dir() {
   const char* moved = std::getenv("CLINO_SOURCE_DIR");
   return moved != nullptr ? moved : CLINO_SOURCE_DIR;
 }
 
 Folder::Folder() {
-  std::string name = fs::temp_directory_path() / "clino-test-XXXXXX";
-  must(mkdtemp(name.data()) != nullptr);
-  path_ = name;
+  std::error_code error;
+  path_ = make_temporary_folder(error);
+  must(!error);
   register_drivers();
 }
 
@@ -42,7 +43,8 @@ Folder::~Folder() {
 
 std::set<std::string> Folder::names() const {
   std::set<std::string> names;
-  for (const auto& entry : fs::directory_iterator(path_)) names.insert(entry.path().filename());
+  for (const auto& entry : fs::directory_iterator(path_))
+    names.insert(Path(entry.path()).filename());
   return names;
 }
 

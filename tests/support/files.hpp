@@ -9,13 +9,14 @@
 #include <set>
 
 #include "clino/clino.hpp"
+#include "core/platform/path.hpp"
 #include "gdal/calls.hpp"
 #include "geo/georeference.hpp"
 #include "tests/support/raster.hpp"
 
 namespace clino::testing {
 
-std::filesystem::path source_dir();
+Path source_dir();
 
 inline bool has_driver(const char* name) {
   register_drivers();
@@ -34,7 +35,7 @@ class Folder {
   [[nodiscard]] std::set<std::string> names() const;  // hidden ones too
 
  private:
-  std::filesystem::path path_;
+  Path path_;
 };
 
 struct DemFile {

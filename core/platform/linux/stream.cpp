@@ -12,6 +12,12 @@
 
 namespace clino {
 
+Path file_on_stdin() {
+  std::error_code absent;
+  const Path file = std::filesystem::canonical("/dev/stdin", absent);
+  return std::filesystem::is_regular_file(file, absent) ? file : Path();
+}
+
 // Without O_NONBLOCK, opening a named pipe would wait for its writer, and could not be stopped.
 InputStream::InputStream(const std::string& path)
     : name_(path.empty() ? "standard input" : path),

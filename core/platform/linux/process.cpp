@@ -42,6 +42,8 @@ std::uint64_t open_file_limit() {
   return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
+void prepare_standard_streams() {}
+
 bool stderr_is_terminal() {
   return isatty(STDERR_FILENO) == 1;
 }

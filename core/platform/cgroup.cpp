@@ -1,11 +1,8 @@
-#include "core/platform/machine.hpp"
-
-#include <sched.h>
-#include <unistd.h>
+// Reads the limits that Linux puts on a container.
 
 #include <fstream>
 #include <string>
-#include <thread>
+#include "core/platform/machine.hpp"
 
 namespace clino {
 namespace {
@@ -66,22 +63,6 @@ std::optional<int> cgroup_cores(const fs::path& root) {
 
 std::optional<Index> cgroup_memory(const fs::path& root) {
   return tightest_limit(root, "memory", memory_in);
-}
-
-Index usable_memory() {
-  static const Index bytes = std::min<Index>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                                             cgroup_memory("/").value_or(INT64_MAX));
-  return bytes;
-}
-
-int usable_cores() {
-  cpu_set_t allowed;
-  const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                        ? CPU_COUNT(&allowed)
-                        : static_cast<int>(std::thread::hardware_concurrency());
-  // Reading the quota takes longer than a small job does.
-  static const std::optional<int> quota = cgroup_cores("/");
-  return std::max(1, std::min(cores, quota.value_or(cores)));
 }
 
 }  // namespace clino

@@ -9,7 +9,7 @@
 
 namespace clino {
 
-std::filesystem::path binary_folder() {
+Path binary_folder() {
   Dl_info symbol{};
   void* map = nullptr;
   const bool found =
@@ -21,7 +21,7 @@ std::filesystem::path binary_folder() {
                    .parent_path();
 }
 
-void* load_symbol(const std::filesystem::path& library, const char* symbol) {
+void* load_symbol(const Path& library, const char* symbol) {
   void* const handle = dlopen(library.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* const found = handle == nullptr ? nullptr : dlsym(handle, symbol);
   if (found != nullptr) return found;
