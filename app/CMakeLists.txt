@@ -4,8 +4,9 @@ add_executable(clino_command)
 clino_sources(clino_command .)
 set_target_properties(clino_command PROPERTIES OUTPUT_NAME clino)
 target_include_directories(clino_command PRIVATE ${PROJECT_SOURCE_DIR})
-# A wheel has no place for a shared library that a script could find.
-if(SKBUILD)
+# A wheel has no place for a shared library that a script could find, and Windows' has only the C
+# interface.
+if(SKBUILD OR WIN32)
   target_link_libraries(clino_command PRIVATE clino_jobs)
 else()
   # The loader looks up some 60,000 symbols, mostly GDAL's, in the order of the libraries. With GDAL
