@@ -22,6 +22,11 @@ add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>")
 # A project that fetches clino may have named no build type.
 add_compile_options("$<$<CONFIG:>:-O3>")
 
+# The POSIX threads that GDAL uses are linked in, and each thread gets as much stack as on Linux.
+if(WIN32)
+  add_link_options(-static LINKER:--stack,8388608)
+endif()
+
 if(CLINO_SANITIZE)
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${CLINO_SANITIZE};-fno-sanitize-recover=all>")

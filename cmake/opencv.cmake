@@ -8,3 +8,7 @@ find_library(OpenCV_IMGPROC opencv_imgproc REQUIRED)
 add_library(clino_opencv INTERFACE)
 target_include_directories(clino_opencv SYSTEM INTERFACE ${OpenCV_INCLUDE})
 target_link_libraries(clino_opencv INTERFACE ${OpenCV_IMGPROC} ${OpenCV_CORE})
+if(WIN32) # OpenCV is static there, and the linker wants even what its unused parts call
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(clino_opencv INTERFACE ZLIB::ZLIB pthread)
+endif()

@@ -88,7 +88,7 @@ void cancel_upload(VsiFile upload) {
 
 Reply send_file(const Path& from, const Address& to, std::uint64_t part_bytes, UploadState& state) {
   const StorageCall call(to);
-  std::ifstream file(from, std::ios::binary);
+  std::ifstream file(from.native().c_str(), std::ios::binary);
   Reply unreadable{Reply::Kind::denied, "the temporary file cannot be read"};
   if (!file) return unreadable;
   // On Azure, ask for a block blob: GDAL's default append blob is visible while incomplete.
@@ -114,7 +114,7 @@ Reply send_file(const Path& from, const Address& to, std::uint64_t part_bytes, U
 
 // Whether the object has the same bytes as the local file. This downloads the object.
 bool holds_file(const Address& address, const RemoteVersion& version, const Path& path) {
-  std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path.native().c_str(), std::ios::binary);
   std::vector<std::byte> theirs(16 * mebibyte);
   std::vector<std::byte> ours(theirs.size());
   for (std::uint64_t offset = 0; offset < version.size && !Requests::is_abandoned();) {

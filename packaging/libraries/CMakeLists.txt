@@ -66,11 +66,13 @@ if(WIN32)
     -e "1i #include <stdint.h>" src/filemanager.cpp)
 
   # OpenCV's own copies of these are the default on Windows, and Debian has removed them.
-  set(opencv_copies JASPER JPEG OPENJPEG PNG TIFF WEBP ZLIB)
-  list(TRANSFORM opencv_copies REPLACE .+ -DBUILD_\\0=OFF)
+  set(opencv_options JASPER JPEG OPENJPEG PNG TIFF WEBP ZLIB)
+  list(TRANSFORM opencv_options REPLACE .+ -DBUILD_\\0=OFF)
+  list(APPEND opencv_options -DWITH_FFMPEG=OFF -DWITH_DIRECTX=OFF -DOPENCV_DLLVERSION=)
 
   # ICU asks for a native build, whose tools make its data. No data is made, so empty files will do.
   set(icu_cross --host=x86_64-w64-mingw32 --with-cross-build=<SOURCE_DIR>/source)
+  set(icu_make DATASUBDIR= STATIC_PREFIX=) # the libraries get the names that pkg-config gives
   set(icu_patch PATCH_COMMAND touch source/config/icucross.mk source/config/icucross.inc)
 endif()
 
@@ -127,7 +129,7 @@ library(icu 78.3.orig.tar.gz
     --disable-shared --disable-tools --disable-tests --disable-samples --disable-extras
     --disable-icuio --with-data-packaging=archive CXXFLAGS=-fPIC\ -O1
     CPPFLAGS=-DUCONFIG_NO_FORMATTING\ -DUCONFIG_NO_COLLATION\ -DUCONFIG_NO_TRANSLITERATION
-  BUILD_COMMAND make -s -j${cores} DATASUBDIR= INSTALL_COMMAND make -s install DATASUBDIR=)
+  BUILD_COMMAND make -s -j${cores} ${icu_make} INSTALL_COMMAND make -s install ${icu_make})
 
 library(opencv 4.10.0+dfsg.orig.tar.xz
   4ca619efbad524c550771ab110332fc81293fb720bd03980fe58bc15f9ca3be8
@@ -136,4 +138,4 @@ library(opencv 4.10.0+dfsg.orig.tar.xz
     -DBUILD_PERF_TESTS=OFF -DCV_TRACE=OFF -DWITH_ADE=OFF -DWITH_EIGEN=OFF -DWITH_IPP=OFF
     -DWITH_ITT=OFF -DWITH_JASPER=OFF -DWITH_LAPACK=OFF -DWITH_OPENCL=OFF -DWITH_OPENEXR=OFF
     -DWITH_PROTOBUF=OFF -DWITH_FLATBUFFERS=OFF -DWITH_VA=OFF -DWITH_VA_INTEL=OFF
-    ${opencv_copies})
+    ${opencv_options})
