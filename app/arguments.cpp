@@ -79,6 +79,7 @@ class Parser {
         "--version", [] { return fmt::format("clino {}\nGDAL {}", version(), gdal_version()); });
     program_.footer(footer());
     program_.require_subcommand(0, 1);
+    program_.allow_windows_style_options(false);  // or /vsis3/... would be an option on Windows
     for (const Command& command : commands()) declare_command(command);
   }
 

@@ -12,7 +12,13 @@ from pathlib import Path
 from licences import copy_package_licences, copy_source_licences, packages_in
 
 # What is compiled in, and so does not show as a DLL.
-UNSEEN = ["cli11", "nlohmann_json", "libstdcxx-devel_win-64", "mingw-w64-ucrt-x86_64-crt-git"]
+UNSEEN = [
+    "cli11",
+    "nlohmann_json",
+    "libstdcxx-devel_win-64",
+    "mingw-w64-ucrt-x86_64-crt-git",
+    "mingw-w64-ucrt-x86_64-winpthreads-git",
+]
 
 
 def imports_of(binary: Path) -> list[str]:

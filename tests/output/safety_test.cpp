@@ -233,7 +233,8 @@ TEST_F(DamageAndFailures, OnlyAFileInAFolderCanBeTheOutput) {
   fs::create_directory(folder / "d");
   for (const std::string& output :
        {folder / "d", folder / "no/such.tif", std::string("/vsimem/a.tif"), std::string()}) {
-    EXPECT_THROW(slope_file(source_dir() / "data/cone.tif", output, overwrite), OutputError)
+    EXPECT_THROW(slope_file((source_dir() / "data/cone.tif").string(), output, overwrite),
+                 OutputError)
         << output;
   }
   EXPECT_THAT(folder.names(), ElementsAre("d"));
@@ -246,7 +247,7 @@ TEST_F(DamageAndFailures, ReplacingFollowsALinkKeepsTheModeAndDropsStaleSideFile
     write_text(folder / name, "old");
   fs::permissions(out, fs::perms::owner_read | fs::perms::owner_write);
   fs::create_symlink("out.tif", folder / "link.tif");
-  slope_file(source_dir() / "data/cone.tif", folder / "link.tif", overwrite);
+  slope_file((source_dir() / "data/cone.tif").string(), folder / "link.tif", overwrite);
   EXPECT_THAT(folder.names(), ElementsAre("link.tif", "out.tif", "out.tif.notes"));
   EXPECT_TRUE(fs::is_symlink(folder / "link.tif"));
   EXPECT_EQ(fs::status(out).permissions(), fs::perms::owner_read | fs::perms::owner_write);
@@ -306,8 +307,9 @@ TEST_F(DamageAndFailures, TheLibraryPrintsNothingAndLeavesGdalsSettingsAlone) {
   };
   const auto before = settings();
   ::testing::internal::CaptureStderr();
-  EXPECT_THROW(slope_file(source_dir() / "tests/cases/truncated.tif", out), InputError);
-  slope_file(source_dir() / "tests/cases/sinusoidal.tif", out, {.output = {.format = "COG"}});
+  EXPECT_THROW(slope_file((source_dir() / "tests/cases/truncated.tif").string(), out), InputError);
+  slope_file((source_dir() / "tests/cases/sinusoidal.tif").string(), out,
+             {.output = {.format = "COG"}});
   EXPECT_EQ(::testing::internal::GetCapturedStderr(), "");
   EXPECT_EQ(settings(), before);
 }
