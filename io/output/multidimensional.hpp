@@ -3,7 +3,6 @@
 // GDAL's view of netCDF and Zarr as groups of named arrays.
 
 #include "core/platform/path.hpp"
-
 #include "gdal/calls.hpp"
 
 namespace clino {

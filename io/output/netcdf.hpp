@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/platform/path.hpp"
-
 #include "clino/options.hpp"
+#include "core/platform/path.hpp"
 #include "gdal/handle.hpp"
 #include "io/output/format.hpp"
 
