@@ -10,5 +10,5 @@ target_include_directories(clino_opencv SYSTEM INTERFACE ${OpenCV_INCLUDE})
 target_link_libraries(clino_opencv INTERFACE ${OpenCV_IMGPROC} ${OpenCV_CORE})
 if(WIN32) # OpenCV is static there, and the linker wants even what its unused parts call
   find_package(ZLIB REQUIRED)
-  target_link_libraries(clino_opencv INTERFACE ZLIB::ZLIB pthread)
+  target_link_libraries(clino_opencv INTERFACE ${ZLIB_LIBRARIES} pthread)
 endif()

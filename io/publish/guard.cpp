@@ -149,7 +149,7 @@ std::vector<FoundFile> Guard::stale_side_files(const Location& main, const Entry
   const bool asks_all = old.exists() || !main.store().is_remote();
   std::vector<Location> candidates;
   const auto add = [&](const Location& beside, const std::string& name) {
-    if (beside.path() != main.path() || std::ranges::count(written, name) == 0)
+    if (beside.path() != main.path() || std::count(written.begin(), written.end(), Path(name)) == 0)
       candidates.push_back(beside.beside(name));
   };
   const Location link = main.unfollowed();

@@ -1,6 +1,7 @@
 #include "io/tiff/skeleton.hpp"
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "geo/crs.hpp"
 #include "io/tiff/cog_skeleton.hpp"
@@ -84,11 +85,14 @@ void write_skeleton(const Path& path, const std::string& output, const Descripti
   if (!layout.cloud_optimised) return;
 
   // The COG takes the plain skeleton's name, so that any side file from GDAL still belongs to it.
-  File plain(path, output);
-  std::filesystem::remove(path);
+  const Path aside = path.parent_path() / "plain.clino-tmp";
+  if (const std::error_code error = rename_file(path, aside)) fail_to_write(output, error);
+  File plain(aside, output);
   File cog(path, output);
   write_cog_skeleton(plain, cog, output, levels, block, layout.compression);
   cog.close();
+  plain.close();
+  std::filesystem::remove(aside);
 }
 
 }  // namespace clino

@@ -87,8 +87,9 @@ class TileSearch {
            (is_image && how_.options.rgb);
   }
 
-  Entries entries_of(const std::string& folder) {
+  Entries entries_of(std::string folder) {
     const bool is_local = !is_virtual_path(folder) && !is_remote(folder);
+    if (is_local) folder = Path(folder).string();  // with slashes, like the names in it
     if (const std::error_code error = is_local ? why_unreadable(folder, true) : std::error_code())
       throw InputError(fmt::format("Cannot read the folder {}: {}.", folder, reason_for(error)));
     report(how_.keep_going, 0);
@@ -100,7 +101,7 @@ class TileSearch {
     for (const std::string& name : names) {
       if (name.starts_with('.') || name == "__MACOSX") continue;
       const std::string path =
-          fmt::format("{}{}{}", folder, Path(folder).has_filename() ? "/" : "", name);
+          fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", name);
       std::error_code ignored;
       // Asking a server costs a request, so a remote name without an extension is assumed to be a
       // folder.

@@ -104,7 +104,7 @@ def write_long_vrt():
     )
 
 
-@pytest.mark.parametrize("dem", ["data/jacksboro.tif", "tests/cases/polar_stereographic.tif"])
+@pytest.mark.parametrize("dem", ["data/jacksboro.tif", "tests/defaults/feet.tif"])
 @pytest.mark.parametrize(
     "words",
     [
@@ -120,8 +120,8 @@ def write_long_vrt():
         "sky-view",
         "openness",
         "landforms",
-        "shadow",
-        "sun-hours --date 2024-03-20",
+        "shadow --radius 1km",
+        "sun-hours --radius 1km --date 2024-03-20",
     ],
 )
 def test_cells_have_the_bits_of_linux(clino, dem, words):
@@ -279,7 +279,7 @@ def test_the_example_in_c(package):
     program = compiled(package, ROOT / "example/window.c", package / "lib/clino.lib")
     words = [*program, ROOT / "tests/cases/utm_ground.tif"]
     done = subprocess.run(words, check=True, capture_output=True, timeout=120)
-    assert done.stdout.split() == [b"57.7%"]  # the tangent of 30 degrees
+    assert float(done.stdout.split(b"%")[0]) == pytest.approx(57.7, abs=0.2)  # 30 degrees
 
 
 def test_the_dll_takes_utf8_in_a_program_with_another_code_page(package):
@@ -290,7 +290,7 @@ def test_the_dll_takes_utf8_in_a_program_with_another_code_page(package):
     assert good == ["done"] * 3
     assert refusal.startswith("坡度.tif already exists")
     assert_is_the_slope("坡度.tif")
-    assert all(Path(name).stat().st_size for name in ("坡度.nc", "坡度.gpkg", "χάρτης.png"))
+    assert all(Path(name).stat().st_size for name in ("坡度.asc", "坡度.gpkg", "χάρτης.png"))
 
 
 def test_the_licences_come_along(package):

@@ -6,7 +6,7 @@
 #include <windows.h>
 
 static DWORD WINAPI work(void* options) {
-  const char* outputs[] = {"坡度.tif", "坡度.nc", "坡度.gpkg", "坡度.tif"};
+  const char* outputs[] = {"坡度.tif", "坡度.asc", "坡度.gpkg", "坡度.tif"};
   for (int k = 0; k < 4; ++k) {
     const int status = clino_run("slope", "высоты.tif", outputs[k], k == 0 ? options : NULL, NULL);
     printf("%s\n", status == CLINO_OK ? "done" : clino_error_text());

@@ -110,7 +110,7 @@ std::error_code why_irreplaceable(const Path& path) {
     if (attributes == INVALID_FILE_ATTRIBUTES) return std::error_code();
     if ((attributes & FILE_ATTRIBUTE_READONLY) != 0)
       return std::make_error_code(std::errc::permission_denied);
-    return with_patience([&] { return error_unless(open_shared(file, DELETE) != nullptr); });
+    return with_patience([&] { return is_open_elsewhere(file) ? held_open : std::error_code(); });
   });
 }
 

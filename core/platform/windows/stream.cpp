@@ -32,8 +32,8 @@ void InputStream::fail() const {
 std::size_t InputStream::read(std::span<std::byte> into, std::chrono::milliseconds /*patience*/) {
   DWORD count = 0;
   if (ReadFile(descriptor_, into.data(), static_cast<DWORD>(into.size()), &count, nullptr)) {
-    // From a pipe, no bytes are only an empty write.
-    has_ended_ = count == 0 && GetFileType(descriptor_) != FILE_TYPE_PIPE;
+    // From a pipe that is still open, no bytes are only an empty write.
+    has_ended_ = count == 0 && !PeekNamedPipe(descriptor_, nullptr, 0, nullptr, nullptr, nullptr);
     return count;
   }
   has_ended_ = GetLastError() == ERROR_BROKEN_PIPE;
