@@ -143,7 +143,8 @@ TEST(OptionTable, TheManualAndEachCommandsHelpListIt) {
   std::map<std::string, std::string> help;
   for (const OptionDescription& option : option_descriptions()) {
     const std::string flag = "--" + option.name;
-    EXPECT_THAT(manual, ::testing::ContainsRegex("`" + flag + "[ `]"));
+    EXPECT_THAT(manual, ::testing::AnyOf(::testing::HasSubstr("`" + flag + " "),
+                                         ::testing::HasSubstr("`" + flag + "`")));
     for (const std::string& command : option.commands) {
       if (!help.contains(command)) help[command] = run_clino({command, "--help"}).out;
       EXPECT_THAT(help[command], ::testing::HasSubstr("  " + flag + " ")) << command;

@@ -75,6 +75,7 @@ TEST(InputGuard, AnInputThatChangesDuringTheRunFailsIt) {
   const std::string dem = folder / "dem.tif";
   const std::string other = folder / "other.tif";
   for (const bool replaced : {false, true}) {
+    if (replaced) skip_unless_posix("the replacing of a file that is open");
     for (const bool behind_vrt : {false, true}) {
       write_dem(other, rough_ground({200, 100}));
       fs::last_write_time(write_dem(dem, rough_ground({200, 100})),

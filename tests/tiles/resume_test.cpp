@@ -206,6 +206,7 @@ TEST_F(Resume, ClearsWhatAKilledRunLeft) {
 }
 
 TEST_F(Resume, OddNamesGiveAValidVrt) {
+  skip_unless_posix("names with any byte in them");
   std::size_t k = 0;
   for (const char* name :
        {"a&b<c>'\".tif", " lead.tif", "tab\there.tif", "caf\xe9.tif", "c:d%20.tif"})

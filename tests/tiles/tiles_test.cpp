@@ -12,7 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using ::testing::AllOf;
-using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
@@ -229,8 +228,9 @@ TEST(TileSet, ItsOpenFilesCountAgainstTheMemory) {
   EXPECT_THAT(warnings(country.tiles + Country::name(0), "one.tif", 90), IsEmpty());
   for (const std::string output : {"out/", "mosaic.tif"}) {
     // The libraries' 64 MiB, 32 of open files, and a little for edges and the work.
-    EXPECT_THAT(warnings(country.tiles, output, 90),
-                ElementsAre(ContainsRegex("about (9[7-9]|10[0-9])")));
+    const std::vector<std::string> said = warnings(country.tiles, output, 90);
+    ASSERT_THAT(said, ElementsAre(HasSubstr("about ")));
+    EXPECT_NEAR(std::stoi(said[0].substr(said[0].find("about ") + 6)), 103, 6);
     EXPECT_THAT(warnings(country.tiles, output, 110), IsEmpty());
   }
 }
