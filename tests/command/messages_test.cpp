@@ -31,6 +31,7 @@ TEST(Messages, AMistypedWordGetsASuggestion) {
 }
 
 TEST(Messages, ControlCharactersInNamesDoNotReachTheTerminal) {
+  skip_unless_posix("names with any byte in them");
   const Folder folder;
   const std::string odd = "a\x1b[2J\r\a\xc2\x9b.tif";
   const std::string dem = write_dem(folder / odd, hillside(), {.unit = "\x1b[31m"});

@@ -95,6 +95,7 @@ TEST(InputGuard, AnInputThatChangesDuringTheRunFailsIt) {
 }
 
 TEST(InputGuard, TheLastTileIsNotTakenForAForgottenOutputButAResultIsReplaced) {
+  skip_unless_posix("a shell that expands wildcards");  // and Wine's C library does not
   const Country country({300, 100}, Country::grid(3, 1, {100, 100}));
   const std::string last = read_bytes(country.tiles + Country::name(2));
   EXPECT_THAT(run_in(country.folder, "slope tiles/*.tif --overwrite").err,

@@ -22,7 +22,7 @@ class Command {
   // Windows has no such shell, so there a prelude skips the test.
   explicit Command(const std::vector<std::string>& arguments, const std::string& prelude = "true");
 
-  // The line's words may be quoted, and may have wildcards.
+  // The line's words may be quoted.
   Command(const Folder& folder, const std::string& line);
 
   void signal(int number) const;  // it skips the test on Windows

@@ -28,6 +28,7 @@ Shape shape_of(std::string wkt) {
 }
 
 TEST_P(CoverageOnAnyTiling, AreWhatGeosCutsFromEachCellInAnyTiling) {
+  if (!OGRGetGEOSVersion(nullptr, nullptr, nullptr)) GTEST_SKIP() << "GDAL lacks GEOS";
   const Country country({150, 140}, Country::grid(3, 2, {50, 70}), at_origin);
   const Raster<float> slope = slope_of(country.whole_dem).cells;
   const std::vector<std::string> shapes = random_shapes(slope.size);

@@ -22,6 +22,9 @@ Path from_bytewise(const std::filesystem::path& path) {
 
 Path::Path(std::string text) : text_(std::move(text)) {
   std::ranges::replace(text_, '\\', '/');
+  // std::filesystem does not know this prefix, which only tells Windows to leave a name as it is.
+  if (text_.starts_with("//?/UNC/")) text_.erase(2, 6);
+  if (text_.starts_with("//?/")) text_.erase(0, 4);
 }
 
 Path::Path(const std::filesystem::path& path) : Path(to_utf8(path.native())) {}

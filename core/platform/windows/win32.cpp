@@ -27,9 +27,7 @@ OwnedHandle open_shared(const Path& path, DWORD access, DWORD disposition) {
 Path path_of_handle(HANDLE file) {
   std::wstring name(longest_path, L'\0');
   name.resize(GetFinalPathNameByHandleW(file, name.data(), longest_path, 0));
-  const std::string path = Path(to_utf8(name));
-  if (path.starts_with("//?/UNC/")) return "//" + path.substr(8);
-  return path.starts_with("//?/") ? path.substr(4) : path;
+  return to_utf8(name);
 }
 
 }  // namespace clino
