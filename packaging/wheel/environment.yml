@@ -1,12 +1,9 @@
-# The wheel's compilers, which build for glibc 2.28, and the C libraries that it carries.
+# The wheel's tools, and the C libraries that it carries. scripts/wheel adds the compilers.
 channels:
   - conda-forge
 dependencies:
   - cli11
   - cmake
-  - cuda-cudart-static
-  - cuda-nvcc=13.0
-  - gxx_linux-64=15 # for #embed, with which GDAL and PROJ hold their own data
   - make
   - ninja
   - nlohmann_json
@@ -14,7 +11,6 @@ dependencies:
   - pip
   - pkg-config
   - python=3.12
-  - sysroot_linux-64=2.28
 
   - blosc
   - ca-certificates
@@ -32,6 +28,6 @@ dependencies:
   - zlib
   - zstd
   # Later builds need a newer libstdc++ than manylinux_2_28 promises, or bring an ICU that does.
-  - lerc=4.0.0=h27087fc_0
+  - lerc=4.0.0=*_0
   - libcurl<8.19
   - snappy=1.1.9

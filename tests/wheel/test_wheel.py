@@ -5,6 +5,7 @@ import http.server
 import itertools
 import json
 import os
+import platform
 import ssl
 import subprocess
 import sys
@@ -143,5 +144,6 @@ def test_a_link_named_gdaldem_is_gdaldem(tmp_path):
 
 def test_the_licences_come_along():
     texts = [str(path) for path in files("clino") if "licenses/bundled/" in str(path)]
-    for name in ("gdal", "proj", "netcdf", "hdf5", "libcurl", "openssl", "opencv", "cuda-cudart"):
+    cuda = ["cuda-cudart"] if platform.machine() == "x86_64" else []
+    for name in ("gdal", "proj", "netcdf", "hdf5", "libcurl", "openssl", "opencv", *cuda):
         assert any(f"/bundled/{name}" in path and "SPDX" not in path for path in texts), name
