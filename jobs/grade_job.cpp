@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "io/area.hpp"
 #include "io/grade/figures.hpp"
-#include "io/grade/grade_tables.hpp"
+
 #include "jobs/device_policy.hpp"
 #include "jobs/file_job.hpp"
 #include "jobs/open_input.hpp"

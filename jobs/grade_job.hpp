@@ -2,6 +2,7 @@
 
 #include "clino/input.hpp"
 #include "clino/report.hpp"
+#include "io/grade/grade_tables.hpp"  // the bindings hand out a report as these tables
 #include "jobs/request.hpp"
 
 namespace clino {

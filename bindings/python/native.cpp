@@ -6,7 +6,8 @@
 #include "bindings/python/calls.hpp"
 #include "bindings/python/interpreter.hpp"
 #include "clino/clino.hpp"
-#include "io/grade/grade_tables.hpp"
+#include "jobs/grade_job.hpp"
+
 #include "jobs/options/option.hpp"
 #include "jobs/tiles/folder_job.hpp"
 #include "kernels/backends.hpp"

@@ -23,15 +23,19 @@ std::string as_pattern(const std::filesystem::path& path) {
 int main(int /*argc*/, char** argv) {
   // The launcher may be reached through links, such as pipx makes.
   std::error_code error;
-  const auto* const self = reinterpret_cast<const char*>(getauxval(AT_EXECFN));  // NOLINT(*-int-to-ptr)
-  const std::string prefix = as_pattern(std::filesystem::canonical(self, error).parent_path().parent_path());
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  const auto* const self = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  const std::string prefix =
+      as_pattern(std::filesystem::canonical(self, error).parent_path().parent_path());
   // Where pip puts packages: in a prefix or an environment, with --home, and with --target.
   for (const char* packages : {"/lib*/python*/*-packages", "/lib/python", ""}) {
     glob_t found{};
-    if (glob((prefix + packages + "/clino-" CLINO_VERSION ".dist-info").c_str(), 0, nullptr, &found) == 0)
+    if (glob((prefix + packages + "/clino-" CLINO_VERSION ".dist-info").c_str(), 0, nullptr,
+             &found) == 0)
       execv((std::filesystem::path(found.gl_pathv[0]).parent_path() / "clino/clino").c_str(), argv);
     globfree(&found);
   }
-  static_cast<void>(std::fputs("clino: The package of this command is missing; install it again with pip.\n", stderr));
+  static_cast<void>(std::fputs(
+      "clino: The package of this command is missing; install it again with pip.\n", stderr));
   return 1;
 }
