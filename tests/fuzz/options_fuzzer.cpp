@@ -1,15 +1,15 @@
-// Built by scripts/fuzz. Any text is a condition, a colour, a distance, an area, a band, a time or an address that means what
-// it says, or else is refused.
+// Built by scripts/fuzz. Any text is a condition, a colour, a distance, an area, a band, a time or
+// an address that means what it says, or else is refused.
 
 #include <cstdlib>
 
 #include "clino/errors.hpp"
 #include "gdal/network/address.hpp"
 #include "io/colour.hpp"
-#include "jobs/options/value.hpp"
-#include "jobs/options/where.hpp"
 #include "jobs/options/bands.hpp"
 #include "jobs/options/horizon.hpp"
+#include "jobs/options/value.hpp"
+#include "jobs/options/where.hpp"
 
 namespace {
 
@@ -77,10 +77,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   try_as_condition(text);
   try_as_colour(text);
   try_as_radius(text);
- try_as_step_and_area(text);
- try_as_bands(text);
- try_as_time(text);
- const auto address = clino::address_of(text);
+  try_as_step_and_area(text);
+  try_as_bands(text);
+  try_as_time(text);
+  const auto address = clino::address_of(text);
   require(!address || text.starts_with("/vsicurl?") ||
           address->root_as_given + address->key + address->query == text);
   require(clino::without_secrets(text).size() <= text.size());

@@ -5,6 +5,7 @@ import resource
 import runpy
 import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from unittest import mock
 
@@ -17,9 +18,11 @@ from servers import Bucket, s3_server
 def run(monkeypatch: pytest.MonkeyPatch) -> Any:
     monkeypatch.setitem(sys.modules, "qgis", mock.Mock())
     monkeypatch.setitem(sys.modules, "qgis.core", mock.Mock(QgsProcessingException=RuntimeError))
-    return runpy.run_path(str(Path(__file__).parents[2] / "bindings/qgis/clino_qgis/running.py"))[
-        "run"
-    ]
+    # A bare package, because the plugin's own __init__.py needs the rest of QGIS.
+    package = ModuleType("clino_qgis")
+    package.__path__ = [str(Path(__file__).parents[2] / "bindings/qgis/clino_qgis")]
+    monkeypatch.setitem(sys.modules, "clino_qgis", package)
+    return runpy.run_module("clino_qgis.running")["run"]
 
 
 @pytest.fixture
