@@ -30,7 +30,8 @@ bool is_json(const std::string& path) {
 std::string resolved_name(std::string name, const std::string& index) {
   if (name.starts_with("file://")) name.erase(0, 7);
   if (Path(name).is_absolute() || contains(name, "://")) return name;
-  const std::string beside = index.substr(0, Path(index).string().rfind('/') + 1) +
+  const std::string with_slashes = Path(index);
+  const std::string beside = with_slashes.substr(0, with_slashes.rfind('/') + 1) +
                              name.substr(name.starts_with("./") ? 2 : 0);
   std::error_code absent;
   return !std::filesystem::exists(beside, absent) && std::filesystem::exists(name, absent) ? name

@@ -149,7 +149,7 @@ void FolderJob::stage_folders() {
     tiles.push_back(reserve_tiles(one, grids_, outputs_, job_.commit()));
   for (const ProductRequest& one : written) {
     std::error_code error;
-    if (!is_remote(one.path)) fs::create_directories(one.path, error);
+    if (!is_remote(one.path)) fs::create_directories(Path(one.path), error);
     if (error) fail_to_write(one.path, error);
   }
   job_.stage_summaries();

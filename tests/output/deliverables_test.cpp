@@ -41,7 +41,7 @@ TEST_F(GpuDeliverables, CompassClassesTheirPolygonsAndAPreviewAreTheCpus) {
     options.questions = {.classes = {compass_classes.begin(), compass_classes.end()},
                          .where = {"slope>5"},
                          .polygons = name + ".geojsonl"};
-    derive_file("aspect", source_dir() / "data/jacksboro.tif", name + ".tif", options);
+    derive_file("aspect", (source_dir() / "data/jacksboro.tif").string(), name + ".tif", options);
   }
   EXPECT_TRUE(compare(folder / "cpu.tif", folder / "cuda.tif").equal());
   EXPECT_TRUE(read_bytes(folder / "cpu.geojsonl") == read_bytes(folder / "cuda.geojsonl"));

@@ -6,20 +6,21 @@ import http.server
 import json
 import os
 import pty
+import select
 import shutil
-import signal
 import subprocess
 import threading
 import time
 import zipfile
 from pathlib import Path
 
+import boto3
 import pytest
+from moto.server import ThreadedMotoServer
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 CONE = ROOT / "data/cone.tif"  # its slope is 30 degrees
-LONG_JOB = ["slope", "long.vrt", "out.tif", "--cell-size", "1", "--co", "COMPRESS=ZSTD"]
 CONTROL_C_EXIT = 0xC000013A & 0xFF  # Linux keeps only the low byte
 
 
@@ -97,11 +98,23 @@ def mapped(name, target):
     link.unlink()
 
 
-def write_long_vrt():
-    Path("long.vrt").write_text(
-        "<VRTDataset rasterXSize='30000' rasterYSize='300000'>"
-        "<VRTRasterBand dataType='Byte' band='1'/></VRTDataset>"
-    )
+def press_ctrl_c(words, once_shown):
+    """Runs a command in a terminal, and returns its status."""
+    terminal, other_end = pty.openpty()
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], other_end)
+    job = subprocess.Popen(["setsid", "--ctty", *words], **streams)
+    os.close(other_end)
+    try:
+        shown = b""
+        while once_shown not in shown:
+            assert select.select([terminal], [], [], 60)[0], shown
+            shown += os.read(terminal, 1000)
+        time.sleep(0.2)
+        os.write(terminal, b"\x03")
+        return job.wait(60)
+    finally:
+        job.kill()
+        os.close(terminal)
 
 
 @pytest.mark.parametrize("dem", ["data/jacksboro.tif", "tests/defaults/feet.tif"])
@@ -199,30 +212,20 @@ def test_a_redirected_input_is_not_written_over(clino, package):
 
 
 def test_ctrl_c_leaves_the_old_file_and_nothing_else(command, folder):
-    write_long_vrt()
+    Path("long.vrt").write_text(
+        "<VRTDataset rasterXSize='30000' rasterYSize='300000'>"
+        "<VRTRasterBand dataType='Byte' band='1'/></VRTDataset>"
+    )
     Path("out.tif").write_text("old")
     before = contents(folder)
-    terminal, other_end = pty.openpty()
-    words = ["setsid", "--ctty", *command, *LONG_JOB, "--overwrite"]
-    with subprocess.Popen(words, stdin=other_end, stdout=other_end, stderr=other_end) as job:
-        os.close(other_end)
-        shown = b""
-        while b"%" not in shown:  # the progress bar
-            shown += os.read(terminal, 1000)
-        os.write(terminal, b"\x03")
-        assert job.wait(60) == CONTROL_C_EXIT
-    os.close(terminal)
+    words = "slope long.vrt out.tif --cell-size 1 --co COMPRESS=ZSTD --overwrite"
+    assert press_ctrl_c([*command, *words.split()], once_shown=b"%") == CONTROL_C_EXIT
     assert contents(folder) == before
 
 
-def test_ctrl_c_ends_a_wait_for_input(command, folder):
-    words = [*command, "slope", "-", "out.tif", "--progress", "json"]
-    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as job:
-        while b'"progress"' not in job.stderr.readline():
-            assert job.poll() is None
-        time.sleep(0.2)
-        job.send_signal(signal.SIGINT)
-        assert job.wait(60) == CONTROL_C_EXIT
+def test_ctrl_c_ends_a_wait_for_input(package, folder):
+    words = [*compiled(package, HERE / "stall.c"), "clino slope - out.tif --progress json"]
+    assert press_ctrl_c(words, once_shown=b'"progress"') == CONTROL_C_EXIT
     assert [path.name for path in folder.iterdir()] == ["dem.tif"]
 
 
@@ -272,6 +275,26 @@ def test_a_dem_may_come_from_a_web_server(clino, folder):
             clino("slope", url, "out.tif", env=os.environ | {"no_proxy": "127.0.0.1"})
         finally:
             server.shutdown()
+    assert_is_the_slope("out.tif")
+
+
+def test_tiles_may_come_from_a_bucket_and_go_to_one(clino):
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    try:
+        host = f"127.0.0.1:{server.get_host_and_port()[1]}"
+        keys = {"aws_access_key_id": "dummy", "aws_secret_access_key": "dummy"}
+        s3 = boto3.client("s3", "us-east-1", endpoint_url=f"http://{host}", **keys)
+        s3.create_bucket(Bucket="dems")
+        s3.upload_file("dem.tif", "dems", "in/höhe.tif")
+        settings = {name.upper(): value for name, value in keys.items()}
+        settings |= {"AWS_S3_ENDPOINT": host, "AWS_HTTPS": "NO", "AWS_VIRTUAL_HOSTING": "FALSE"}
+        clino("slope", "s3://dems/in/", "/vsis3/dems/out/", env=os.environ | settings)
+        written = s3.list_objects_v2(Bucket="dems", Prefix="out")["Contents"]
+        assert {one["Key"] for one in written} == {"out/höhe.tif", "out/slope.vrt"}
+        s3.download_file("dems", "out/höhe.tif", "out.tif")
+    finally:
+        server.stop()
     assert_is_the_slope("out.tif")
 
 
