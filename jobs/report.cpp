@@ -131,6 +131,7 @@ Report report_of(const Request& request, const Dem& dem, const Findings& found,
 std::vector<SlopeClass> empty_classes(const ProductRequest& product) {
   const std::vector<double>& breaks = product.breaks;
   std::vector<SlopeClass> classes;
+  classes.reserve(product.colours.size());
   for (std::size_t k = 0; k < product.colours.size(); ++k)
     classes.push_back(
         {.from = k > 0 ? breaks[k - 1] : 0, .to = k < breaks.size() ? breaks[k] : INFINITY});

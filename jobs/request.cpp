@@ -13,6 +13,7 @@
 #include "io/publish/location.hpp"
 #include "io/session.hpp"
 #include "io/zarr_store.hpp"
+#include "jobs/device_policy.hpp"
 #include "jobs/options/bands.hpp"
 #include "jobs/options/classes.hpp"
 #include "jobs/options/horizon.hpp"
