@@ -24,10 +24,14 @@ double to_decode(Codec codec) {
   return codec == Codec::none ? 0 : codec == Codec::zstd ? 5.5 : 9;
 }
 
-// Nanoseconds per cell for the GPU as a whole. Large blocks keep less of the GPU busy.
-double to_decode_on_gpu(const SourceLayout& source) {
+// Nanoseconds per cell for the GPU as a whole. Large blocks keep less of the GPU busy, and so do
+// tiles that are computed one by one, since each has few blocks.
+double to_decode_on_gpu(const Workload& job) {
+  const SourceLayout& source = job.source;
+
   const double slowness = std::sqrt(static_cast<double>(source.compressed.size.cells())) / 256;
-  return (source.compressed.codec == Codec::zstd ? 0.35 : 0.17) * std::max(1.0, slowness);
+  return (source.compressed.codec == Codec::zstd ? 0.35 : 0.17) * std::max(1.0, slowness) *
+         (job.files > 1 ? 3 : 1);
 }
 
 struct OutputCost {
@@ -77,8 +81,7 @@ double seconds_on_gpu(const Workload& job, int threads) {
     const OutputCost cost = cost_of(format);
     if (!cost.on_gpu) work += cost.encoding + to_copy_for_gpu;
   }
-  const double on_gpu =
-      (decodes ? to_decode_on_gpu(job.source) : 0) + to_sample_on_gpu * job.samples;
+  const double on_gpu = (decodes ? to_decode_on_gpu(job) : 0) + to_sample_on_gpu * job.samples;
   // The seconds to pin the host memory through which cells are copied.
   const double pinning = work > 0 ? 0.025 * threads : 0;
   // Handing a file to the GPU has a fixed cost, and a small file cannot keep the GPU busy.

@@ -233,6 +233,17 @@ TEST(DeviceChoice, AutoTakesTheGpuWhereItsCodecsOutweighItsStart) {
   EXPECT_FALSE(gpu_wins(65536, Codec::none, {"COMPRESS=DEFLATE", "ZLEVEL=9"}, 2));
 }
 
+// As measured on an H100, for 36 tiles like GLO-30's.
+TEST(DeviceChoice, AutoLeavesAFolderOfTilesToManyCores) {
+  register_drivers();
+  const Workload job{Index{21600} * 21600,
+                     {.compressed = {Codec::deflate, {1024, 1024}}},
+                     {choose_format("out.tif", "GTiff", {"COMPRESS=DEFLATE"}, {})},
+                     36};
+  EXPECT_LT(seconds_on_gpu(job, 4), seconds_on_cpu(job, 4));
+  EXPECT_GT(seconds_on_gpu(job, 16), seconds_on_cpu(job, 16));
+}
+
 TEST(DeviceChoice, AutoCountsWhatTheQuestionsCost) {
   const auto gpu_wins = [](const Questions& questions) {
     const Workload job =
