@@ -79,9 +79,9 @@ void write_copy(VrtChain& views, const Format& format, const Path& target, const
   } else if (extension_of(target) == "kmz") {
     write_kmz(views, copy, target);
   } else if (format.driver == "netCDF" && bands > 1) {
-    // The classic format ends at 2 GiB. Rows go from the top down, as in a stack of any other
-    // format.
-    options.insert({{"FORMAT", "NC4"}, {"WRITE_BOTTOMUP", "NO"}});
+    // The classic format ends at 2 GiB. Rows go from the bottom up, because GDAL 3.13 reads its
+    // own top-down files upside down.
+    options.insert({{"FORMAT", "NC4"}, {"WRITE_BOTTOMUP", "YES"}});
     VrtChain first(views.last(), views.failure());
     first.translate({"-b", "1"});
     copy(first.last(), target);

@@ -21,6 +21,9 @@ StagedFile& staged_for(const RasterSpec& raster, Commit& commit) {
   OutputSpec spec = output_spec(raster.path, raster.format);
   spec.overwrite = raster.overwrite;
   spec.if_busy = raster.if_busy;
+  for (const Description& band : raster.description.bands)
+    spec.variables.push_back(variable_name_of(band.band_name));
+
   return commit.stage(spec);
 }
 

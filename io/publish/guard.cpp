@@ -55,6 +55,9 @@ bool check_layers(const FoundFile& main, const OutputSpec& spec) {
           std::ranges::find_if(others, [&](auto& one) { return is_same_layer(one, own); });
       same != others.end())
     others.erase(same);
+  for (const std::string& variable : spec.variables)
+    std::erase_if(others, [&](auto& one) { return one == variable || one == "/" + variable; });
+
   for (const std::string& layer : spec.is_raster ? layers.tables : layers.rasters)
     others.push_back(layer);
   if (others.empty()) return false;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <vector>
 
 #include "io/publish/scratch_folder.hpp"
 
@@ -18,6 +19,7 @@ struct OutputSpec {
 
   // The layer's name, in a format that holds layers. If empty, the layer is named after the file.
   std::string layer;
+  std::vector<std::string> variables;  // a stack's, which replace any of the same names
 
   // True for a table that is added to an existing database as the layer `layer`, keeping the other
   // layers. That database may be an input.

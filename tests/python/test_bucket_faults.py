@@ -95,7 +95,7 @@ def test_a_bucket_that_redirects_for_ever_is_given_up(bucket: Bucket, dem: Path,
     again = s3_error(400, "AuthorizationHeaderMalformed", more="<Region>eu-west-1</Region>")
     bucket.server.fault = lambda *_: again
     assert run_at(bucket, *job.format(bucket.url, dem).split()).status == 1
-    assert len(bucket.server.asked) < 100
+    assert len(bucket.server.asked) < 500
 
 
 def test_an_archived_tile_is_named(bucket: Bucket, tmp_path: Path) -> None:

@@ -238,7 +238,7 @@ def test_a_report_joins_the_lines_own_database_but_never_replaces_them(plane, tm
         ("--lines lines.gpkg --line-field road", 1, "has no field road"),
         ("--lines lines.gpkg --segments dem.tif --overwrite", 1, "dem.tif"),
         ("--lines lines.gpkg --report --overwrite", 2, "--report needs a value"),
-        ("--lines cut.gpx", 1, "is damaged"),
+        ("--lines cut.gpx", 1, "cut.gpx"),  # GDAL 3.6 opens it and then fails; 3.13 does not
         ("--lines areas.gpkg", 1, "has no lines"),
         ("--lines dem.tif", 1, "Cannot open --lines"),
     ],

@@ -92,11 +92,23 @@ def test_each_band_of_a_cog_is_reduced_in_its_own_way(scene, tmp_path):
 def test_xarray_finds_a_variable_for_each_band(scene, tmp_path, name):
     dem, wanted = scene
     clino.stack_file(dem, tmp_path / name, ",".join(BANDS))
-    with xarray.open_dataset(tmp_path / name) as stack:
+    with xarray.open_dataset(tmp_path / name) as opened:
+        stack = opened.sortby(opened["slope"].dims[0], ascending=False)
         found = {one.long_name: one for one in stack.data_vars.values() if one.ndim == 2}
         assert found.keys() == BANDS.keys()
         assert_array_equal([found[band] for band in BANDS], wanted)
         assert stack["slope_60m"].units == "degrees"
+
+
+@pytest.mark.parametrize("name", ["s.nc", "s.zarr"])
+def test_a_stack_replaces_only_the_variables_that_it_writes_again(scene, tmp_path, name):
+    dem, _ = scene
+    clino.stack_file(dem, tmp_path / name, "slope@60m,aspect")
+    clino.stack_file(dem, tmp_path / name, "aspect,tri,slope@60m", overwrite=True)
+    with pytest.raises(clino.OutputError, match="other layers.*tri"):
+        clino.stack_file(dem, tmp_path / name, "slope@60m,aspect", overwrite=True)
+    with xarray.open_dataset(tmp_path / name) as stack:
+        assert {"aspect", "tri", "slope_60m"} <= set(stack.data_vars)
 
 
 def test_tiles_an_area_and_a_condition_work_as_for_one_product(scene, tmp_path):
