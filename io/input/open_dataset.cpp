@@ -123,7 +123,7 @@ std::vector<std::string> rasters_in_archive(const std::string& path, const Progr
   return rasters;
 }
 
-OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
+OpenedDataset open_dataset(const std::string& path, int threads, Warnings& warnings,
                            const Progress& keep_going) {
   std::string gdal_path = name_for_gdal(path);
   if (const auto remote = mounted_at(gdal_path); remote && !contains(lowercase(path), ".zarr"))
@@ -135,7 +135,7 @@ OpenedDataset open_dataset(const std::string& path, Warnings& warnings,
     const std::string packed = std::exchange(gdal_path, unpacked(gdal_path, keep_going));
     if (gdal_path != packed) driver = identified_driver(gdal_path);
   }
-  if (is_text_grid(gdal_path, driver)) return open_text_grid(gdal_path, keep_going);
+  if (is_text_grid(gdal_path, driver)) return open_text_grid(gdal_path, threads, keep_going);
 
   const GdalLog log;
   Dataset dataset = open_raster(gdal_path);

@@ -30,7 +30,8 @@ std::vector<std::string> rasters_in_archive(const std::string& path, const Progr
 
 // Opens a path given by the user: a raster, a text grid, or an archive that holds exactly one of
 // those. Throws InputError.
-OpenedDataset open_dataset(const std::string& path, Warnings& warnings, const Progress& keep_going);
+OpenedDataset open_dataset(const std::string& path, int threads, Warnings& warnings,
+                           const Progress& keep_going);
 
 // Wraps the caller's dataset in a VRT that clino owns. The caller's dataset must outlive it.
 OpenedDataset wrap_callers_dataset(GDALDatasetH dataset);

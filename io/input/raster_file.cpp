@@ -13,8 +13,9 @@ namespace {
 RasterFile opened_and_surveyed(const Input& input, const OpenOptions& how) {
   const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
   RasterFile file{name_of(input)};
-  file.input = input.handle() != nullptr ? wrap_callers_dataset(input.handle())
-                                         : open_dataset(file.path, how.warnings, how.keep_going);
+  file.input = input.handle() != nullptr
+                   ? wrap_callers_dataset(input.handle())
+                   : open_dataset(file.path, how.threads, how.warnings, how.keep_going);
   GDALDatasetH dataset = file.input.dataset.get();
   const Size size = raster_size(dataset);
   file.bands = choose_bands(file.path, dataset, how.options);

@@ -99,29 +99,30 @@ bool is_text_driver(const std::string& driver) {
   return is_one_of(driver, {"AAIGrid", "GRASSASCIIGrid", "XYZ"});
 }
 
-OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going) {
-  TextGrid grid = parse_text_grid(contents_of(path, keep_going), path, keep_going);
+OpenedDataset open_text_grid(const std::string& path, int threads, const Progress& keep_going) {
+  const GdalLog log;
+  const auto require = [&](bool done) {
+    log.require<InputError>(done, fmt::format("Cannot hold {} in memory", path));
+  };
   OpenedDataset opened{nullptr, path, {path}};
+  const auto store = [&](Size size) {
+    opened.dataset.reset(GDALCreate(GDALGetDriverByName("MEM"), "", static_cast<int>(size.width),
+                                    static_cast<int>(size.height), 1, GDT_Float64, nullptr));
+    void* const first =
+        opened.dataset ? GDALGetInternalHandle(opened.dataset.get(), "MEMORY1") : nullptr;
+    require(first != nullptr);
+    prefer_huge_pages(first, size.cells() * sizeof(double));
+    return std::span(static_cast<double*>(first), size.cells());
+  };
+  TextGrid grid = parse_text_grid(contents_of(path, keep_going), path, store, threads, keep_going);
   Crs crs;
   if (const auto prj = prj_beside(path)) {
     opened.files.push_back(*prj);
     crs = read_prj(*prj, grid);
   }
 
-  const GdalLog log;
-  const auto require = [&](bool done) {
-    log.require<InputError>(done, fmt::format("Cannot hold {} in memory", path));
-  };
-  const auto width = static_cast<int>(grid.size.width);
-  const auto height = static_cast<int>(grid.size.height);
-  opened.dataset.reset(
-      GDALCreate(GDALGetDriverByName("MEM"), "", width, height, 1, GDT_Float64, nullptr));
   GDALDatasetH dataset = opened.dataset.get();
-  require(dataset != nullptr);
-  prefer_huge_pages(GDALGetInternalHandle(dataset, "MEMORY1"), grid.cells.size() * sizeof(double));
   GDALRasterBandH band = GDALGetRasterBand(dataset, 1);
-  require(GDALRasterIO(band, GF_Write, 0, 0, width, height, grid.cells.data(), width, height,
-                       GDT_Float64, 0, 0) == CE_None);
   if (grid.transform) require(GDALSetGeoTransform(dataset, grid.transform->data()) == CE_None);
   if (grid.nodata) require(GDALSetRasterNoDataValue(band, *grid.nodata) == CE_None);
   if (crs) require(GDALSetSpatialRef(dataset, crs.get()) == CE_None);
@@ -140,7 +141,9 @@ OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going
 }
 
 void refuse_if_misread(GDALDatasetH by_gdal, const std::string& path, const Progress& keep_going) {
-  const TextGrid grid = parse_text_grid(contents_of(path, keep_going), path, keep_going);
+  std::vector<double> cells;
+  const TextGrid grid =
+      parse_text_grid(contents_of(path, keep_going), path, store_in(cells), 1, keep_going);
   GDALRasterBandH band = GDALGetRasterBand(by_gdal, 1);
   GeoTransform transform{};
   const bool south_up =

@@ -16,7 +16,7 @@ std::string contents_of(const std::string& path, const Progress& keep_going);
 bool is_text_driver(const std::string& driver);
 
 // Parses the file, and any .prj beside it, into a dataset in memory.
-OpenedDataset open_text_grid(const std::string& path, const Progress& keep_going);
+OpenedDataset open_text_grid(const std::string& path, int threads, const Progress& keep_going);
 
 // A text grid inside a VRT can only be read by GDAL. This compares GDAL's cells with clino's own
 // parse, and throws InputError if they differ.

@@ -4,8 +4,8 @@
 #include <limits>
 #include <map>
 
-#include "core/platform/pages.hpp"
 #include "core/text.hpp"
+#include "io/text/grid_rows.hpp"
 #include "io/text/numbers.hpp"
 
 namespace clino {
@@ -138,52 +138,6 @@ char find_delimiter(Lines lines, Index columns) {
   return best;
 }
 
-// The format lets a row run over several lines, so line lengths are checked only if each line is
-// evidently one row. In that case, a line that is too long and a line that is too short are an
-// error even though the total is right.
-void read_cells(Lines lines, char delimiter, char mark, TextGrid& grid) {
-  const auto [columns, rows] = grid.size;
-  Index line_count = 0;
-  Index full_lines = 0;
-  Index first_odd_line = 0;
-  Index its_values = 0;
-  Index first_surplus_line = 0;
-  std::vector<std::string_view> fields;
-  grid.cells.reserve(std::min(grid.size.cells(), lines.bytes_left() / 2 + 1));
-  prefer_huge_pages(grid.cells.data(), grid.cells.capacity() * sizeof(double));
-  while (lines.next_data()) {
-    const Index before = std::ssize(grid.cells);
-    if (delimiter != ' ' || mark != '.' || !add_plain_numbers(lines.text(), grid.cells)) {
-      split(lines.text(), delimiter, fields, columns);
-      if (std::ssize(fields) != columns) split(lines.text(), delimiter, fields);
-      for (const std::string_view field : fields)
-        grid.cells.push_back(require_number(lines, field, mark));
-    }
-    const Index values = std::ssize(grid.cells) - before;
-    ++line_count;
-    if (values == columns) {
-      ++full_lines;
-    } else if (first_odd_line == 0) {
-      first_odd_line = lines.number();
-      its_values = values;
-    }
-    if (first_surplus_line == 0 && std::ssize(grid.cells) > grid.size.cells()) {
-      first_surplus_line = lines.number();
-    }
-  }
-  const bool count_is_right = std::ssize(grid.cells) == grid.size.cells();
-  if (first_odd_line != 0 &&
-      (line_count == rows || (!count_is_right && 2 * full_lines > line_count))) {
-    lines.fail_at(first_odd_line,
-                  fmt::format("there are {} values, but ncols is {}", its_values, columns));
-  }
-  if (!count_is_right) {
-    lines.fail_at(first_surplus_line != 0 ? first_surplus_line : lines.number(),
-                  fmt::format("the file has {} values, but its {} columns and {} rows call for {}",
-                              grid.cells.size(), columns, rows, grid.size.cells()));
-  }
-}
-
 }  // namespace
 
 bool has_grid_header(Lines lines) {
@@ -194,7 +148,7 @@ bool has_grid_header(Lines lines) {
   return false;
 }
 
-TextGrid parse_ascii_grid(Lines lines) {
+TextGrid parse_ascii_grid(Lines lines, const CellStore& store, int threads) {
   const Header header(lines);
   TextGrid grid;
   grid.size = {header.count("ncols"), header.count("nrows")};
@@ -202,7 +156,7 @@ TextGrid parse_ascii_grid(Lines lines) {
   const char mark = find_decimal_mark(lines, delimiter);
   grid.transform = header.transform(grid.size, mark);
   grid.nodata = header.number("nodata", mark);
-  read_cells(lines, delimiter, mark, grid);
+  grid.cells = parse_grid_rows(lines, grid.size, {delimiter, mark}, store, threads);
   if (const auto multiplier = header.number("multiplier", mark)) {
     for (double& cell : grid.cells) cell = cell == grid.nodata ? NAN : cell * *multiplier;
     grid.nodata.reset();

@@ -9,6 +9,6 @@ namespace clino {
 
 bool has_grid_header(Lines lines);
 
-TextGrid parse_ascii_grid(Lines lines);
+TextGrid parse_ascii_grid(Lines lines, const CellStore& store, int threads);
 
 }  // namespace clino

@@ -49,6 +49,16 @@ bool Lines::next() {
   return false;
 }
 
+Lines Lines::take(Index bytes) {
+  static const Progress unreported;
+  Lines taken = *this;
+  taken.keep_going_ = &unreported;
+  while (taken.bytes_left() - bytes_left() < bytes && next()) {
+  }
+  taken.rest_.remove_suffix(rest_.size());
+  return taken;
+}
+
 // A comment starts with '#', but so do some spreadsheet cells: #N/A, #DIV/0!, and #### for a column
 // that is too narrow.
 bool Lines::is_comment() const {

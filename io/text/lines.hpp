@@ -25,11 +25,16 @@ class Lines {
   // Like next(), but also skips comments.
   bool next_data();
 
+  // Returns a cursor over the next lines, of about `bytes` in all, and moves past them. That cursor
+  // reports no progress, so another thread may use it.
+  Lines take(Index bytes);
+
   [[nodiscard]] bool is_comment() const;
   [[nodiscard]] std::string_view text() const { return line_; }
   [[nodiscard]] Index number() const { return number_; }
 
   [[nodiscard]] Index bytes_left() const { return std::ssize(rest_); }
+  [[nodiscard]] const Progress& keep_going() const { return *keep_going_; }
 
   // Throw InputError about the current line, a given line, or the file as a whole.
   [[noreturn]] void fail(const std::string& problem) const { fail_at(number_, problem); }

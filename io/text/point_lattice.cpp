@@ -54,7 +54,8 @@ Axis find_axis(const std::vector<Point>& points, double Point::* coordinate) {
 
 }  // namespace
 
-TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file) {
+TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file,
+                        const CellStore& store) {
   if (std::all_of(points.begin(), points.end(),
                   [](const Point& point) { return std::isnan(point.z); })) {
     file.fail_file("has no point with a height");
@@ -72,7 +73,8 @@ TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file) {
 
   TextGrid grid;
   grid.size = {static_cast<Index>(across.count), static_cast<Index>(up.count)};
-  grid.cells.assign(grid.size.cells(), not_a_number<double>);
+  grid.cells = store(grid.size);
+  std::ranges::fill(grid.cells, not_a_number<double>);
   for (const Point& point : points) {
     const auto column = across.index_of(point.x);
     const auto row = up.index_of(point.y);

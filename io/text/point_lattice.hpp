@@ -16,6 +16,7 @@ struct Point {
 
 // Builds the regular grid whose cell centres are the points. The points may come in any order, and
 // some may be missing. Throws InputError if they do not lie on a grid.
-TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file);
+TextGrid grid_of_points(const std::vector<Point>& points, const Lines& file,
+                        const CellStore& store);
 
 }  // namespace clino

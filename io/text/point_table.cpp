@@ -128,7 +128,7 @@ Table find_table(Lines& lines) {
 
 }  // namespace
 
-TextGrid parse_point_table(Lines lines) {
+TextGrid parse_point_table(Lines lines, const CellStore& store) {
   const Table table = find_table(lines);
   const char mark = find_decimal_mark(lines, table.delimiter);
   std::vector<Point> points;
@@ -145,7 +145,7 @@ TextGrid parse_point_table(Lines lines) {
     if (std::isnan(point.x) || std::isnan(point.y)) lines.fail("the point lacks a coordinate");
     points.push_back(point);
   }
-  TextGrid grid = grid_of_points(points, lines);
+  TextGrid grid = grid_of_points(points, lines, store);
   grid.height_unit = table.height_unit;
   grid.axes_in_degrees = table.degrees;
   return grid;

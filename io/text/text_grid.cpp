@@ -69,10 +69,19 @@ std::string as_utf8(std::string bytes, const std::string& name) {
   return bytes;
 }
 
-TextGrid parse_text_grid(std::string bytes, const std::string& name, const Progress& keep_going) {
+TextGrid parse_text_grid(std::string bytes, const std::string& name, const CellStore& store,
+                         int threads, const Progress& keep_going) {
   const std::string text = as_utf8(std::move(bytes), name);
   const Lines lines(text, name, keep_going);
-  return has_grid_header(lines) ? parse_ascii_grid(lines) : parse_point_table(lines);
+  return has_grid_header(lines) ? parse_ascii_grid(lines, store, threads)
+                                : parse_point_table(lines, store);
+}
+
+CellStore store_in(std::vector<double>& cells) {
+  return [&cells](Size size) {
+    cells.resize(size.cells());
+    return std::span(cells);
+  };
 }
 
 }  // namespace clino

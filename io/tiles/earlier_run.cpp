@@ -3,6 +3,7 @@
 #include <cpl_minixml.h>
 
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "io/tiles/tile_outputs.hpp"
@@ -96,7 +97,7 @@ void EarlierRun::find_other_tiles(const std::vector<std::string>& names, std::st
   };
   for_each_item(
       std::ssize(candidates), first_vrt_.store().is_remote() ? 16 : 1, [&] { return look; },
-      [&](double /*of_looking*/) { return !keep_going || keep_going(0); });
+      as_opening_step(keep_going));
 }
 
 void EarlierRun::withdraw_vrts(const Commit& job, const Progress& keep_going) {

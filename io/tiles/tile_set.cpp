@@ -5,6 +5,7 @@
 
 #include "clino/errors.hpp"
 #include "core/parallel.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
@@ -295,7 +296,7 @@ std::vector<TileSet> survey_tiles(const Input& input, const OpenOptions& how) {
           all[k].was_searched_for = paths[k].was_searched_for;
         };
       },
-      [&](double /*of_survey*/) { return !how.keep_going || how.keep_going(0); });
+      as_opening_step(how.keep_going));
 
   std::vector<std::string> unopened;
 

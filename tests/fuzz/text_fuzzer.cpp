@@ -8,7 +8,9 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   try {
-    const clino::TextGrid grid = clino::parse_text_grid({data, data + size}, "fuzz");
+    std::vector<double> cells;
+    const clino::TextGrid grid =
+        clino::parse_text_grid({data, data + size}, "fuzz", clino::store_in(cells));
     if (grid.cells.empty() || std::ssize(grid.cells) != grid.size.cells()) std::abort();
   } catch (const clino::InputError&) {
     return 0;

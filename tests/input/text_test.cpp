@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 #include <random>
 #include <regex>
 
@@ -40,19 +41,25 @@ std::string utf16(const std::string& text, bool big_endian) {
   return bytes;
 }
 
+struct Parsed {
+  explicit Parsed(const std::string& text, int threads = 1)
+      : grid(parse_text_grid(text, "f", store_in(cells), threads)) {}
+  std::vector<double> cells;
+  TextGrid grid;
+};
+
 void expect_clean(const std::string& text) {
   SCOPED_TRACE(text);
-  TextGrid parsed;
-  ASSERT_NO_THROW(parsed = parse_text_grid(text, "f"));
+  const Parsed parsed(text);
   EXPECT_THAT(parsed.cells, Pointwise(NanSensitiveDoubleEq(),
                                       std::vector<double>{1.5, -2, 300, 1234.25, NAN, 6}));
-  EXPECT_EQ(parsed.size, (Size{3, 2}));
-  EXPECT_EQ(parsed.transform, (GeoTransform{100, 0.5, 0, 201, 0, -0.5}));
+  EXPECT_EQ(parsed.grid.size, (Size{3, 2}));
+  EXPECT_EQ(parsed.grid.transform, (GeoTransform{100, 0.5, 0, 201, 0, -0.5}));
 }
 
-std::string error_of(const std::string& text) {
+std::string error_of(const std::string& text, int threads = 1) {
   try {
-    parse_text_grid(text, "f");
+    const Parsed parsed(text, threads);
   } catch (const InputError& error) {
     return error.what();
   }
@@ -111,8 +118,7 @@ TEST(TextGrids, ColumnsAreFoundByName) {
   expect_clean(reordered("# y x z\n", "$2 $1 $3"));
   expect_clean(reordered("a,b,c\n", "$1,$2,$3"));
   const std::string whole_numbers = "0,0,1.5\n1,0,2.5\n0,1,3.5\n1,1,4.5\n";
-  EXPECT_EQ(parse_text_grid(edited(whole_numbers, ",", ", "), "dem.csv", {}).cells,
-            (std::vector{3.5, 4.5, 1.5, 2.5}));
+  EXPECT_EQ(Parsed(edited(whole_numbers, ",", ", ")).cells, (std::vector{3.5, 4.5, 1.5, 2.5}));
   expect_clean(reordered("y,x,z\n-,-,m\n", "$2,$1,$3"));
   expect_clean(points() + "100.75,200.25,\n100.25,200.75,1.5\n");  // an empty height; a repeat
   EXPECT_THAT(error_of(reordered("x,y,red,green\n", "$1,$2,$3,$3")), HasSubstr("line 1:"));
@@ -167,10 +173,31 @@ TEST(TextGrids, ShuffledRoundedAndIncompletePointsFindTheirCells) {
       }
     }
     std::shuffle(rows.begin(), rows.end(), random);
-    const TextGrid parsed =
-        parse_text_grid(std::accumulate(rows.begin(), rows.end(), std::string()), "f");
+    const Parsed parsed(std::accumulate(rows.begin(), rows.end(), std::string()));
     EXPECT_THAT(parsed.cells, Pointwise(NanSensitiveDoubleEq(), expected.cells));
-    EXPECT_NEAR(parsed.transform.value_or(GeoTransform{})[1] * 3600, 1, 1e-4);
+    EXPECT_NEAR(parsed.grid.transform.value_or(GeoTransform{})[1] * 3600, 1, 1e-4);
+  }
+}
+
+TEST(TextGrids, ThreadsGiveTheCellsInOrderAndReportTheFirstBadLine) {
+  std::vector<double> expected(std::size_t{500} * 800);
+  std::iota(expected.begin(), expected.end(), 0.5);
+  for (const auto& [in_a_line, line_end] : {std::pair{500, "\n"}, {10, "\r\n"}, {7, "\r"}}) {
+    std::string text = "ncols 500\nnrows 800\n";
+    for (int k = 0; k < std::ssize(expected); ++k)
+      text += fmt::format("{}{}", expected[k], (k + 1) % in_a_line == 0 ? line_end : " ");
+    const auto line_of = [each = in_a_line](int cell) {
+      return fmt::format("line {}:", 3 + cell / each);
+    };
+    std::string damaged = text;
+    for (int cell = 200'000; cell < 400'000; cell += 20'000)
+      damaged[damaged.find(fmt::format("{}.5", cell))] = 'x';
+    const std::string too_long = "ncols 500\nnrows 300" + text.substr(19);
+    for (const int threads : {1, 2, 7}) {
+      EXPECT_EQ(Parsed(text, threads).cells, expected);
+      EXPECT_THAT(error_of(damaged, threads), HasSubstr(line_of(200'000) + " \"x00000.5\""));
+      EXPECT_THAT(error_of(too_long, threads), HasSubstr(line_of(150'000)));
+    }
   }
 }
 
@@ -185,8 +212,8 @@ TEST(TextGrids, MangledFilesGiveAWholeGridOrAnInputError) {
                    alphabet[random() % alphabet.size()]);
     }
     if (error_of(text) != "no error") continue;
-    const TextGrid result = parse_text_grid(text, "f");
-    ASSERT_EQ(std::ssize(result.cells), result.size.cells()) << text;
+    const Parsed result(text);
+    ASSERT_EQ(std::ssize(result.cells), result.grid.size.cells()) << text;
     ++parsed;
   }
   EXPECT_GT(parsed, 500);
