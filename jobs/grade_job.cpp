@@ -6,6 +6,7 @@
 #include "io/area.hpp"
 #include "io/grade/figures.hpp"
 
+#include "core/parallel.hpp"
 #include "jobs/device_policy.hpp"
 #include "jobs/file_job.hpp"
 #include "jobs/open_input.hpp"
@@ -124,10 +125,12 @@ Report measure_grades(const Input& input, const Request& request) {
   report.sustained_m = options.grade.sustained_m;
   const FigureRules figures{options.stencil.units, empty_classes(request.main()),
                             report.sustained_m};
-  for (std::size_t k = 0; k < lines.all.size(); ++k) {
+  report.lines.resize(lines.all.size());
+  const auto sum_up = [&](std::size_t k, const Progress& /*keep_going*/) {
     const auto own = std::ranges::equal_range(segments, k, {}, &MeasuredSegment::line);
-    report.lines.push_back(figures_of(lines.all[k].name, {own.begin(), own.end()}, figures));
-  }
+    report.lines[k] = figures_of(lines.all[k].name, {own.begin(), own.end()}, figures);
+  };
+  for_each_item(std::ssize(lines.all), rules.threads, [&]() -> Worker { return sum_up; }, {});
   warn_of_gaps(report, options.grade, warnings);
   files.publish(report, segments, warnings);
   report.warnings = warnings.all();

@@ -63,11 +63,14 @@ Ring clipped(Ring ring, const Box& box) {
   return ring;
 }
 
-Ring densified(const Ring& ring, const std::function<double(MapPoint, MapPoint)>& parts_of_edge) {
+Ring densified_line(const Ring& line,
+                    const std::function<double(MapPoint, MapPoint)>& parts_of_edge) {
+  if (line.size() < 2) return line;
   Ring dense;
-  for (std::size_t k = 0; k < ring.size(); ++k) {
-    const MapPoint from = ring[k];
-    const MapPoint to = ring[(k + 1) % ring.size()];
+  dense.reserve(line.size());
+  for (std::size_t k = 1; k < line.size(); ++k) {
+    const MapPoint from = line[k - 1];
+    const MapPoint to = line[k];
     const auto parts = static_cast<int>(std::clamp(std::ceil(parts_of_edge(from, to)), 1.0, 1e4));
     // Interpolate in a fixed direction, so that two rings that share the edge get the same points.
     const bool forward = std::pair(from.x, from.y) < std::pair(to.x, to.y);
@@ -77,6 +80,16 @@ Ring densified(const Ring& ring, const std::function<double(MapPoint, MapPoint)>
                               : between(to, from, static_cast<double>(parts - part) / parts));
     }
   }
+  dense.push_back(line.back());
+  return dense;
+}
+
+Ring densified(const Ring& ring, const std::function<double(MapPoint, MapPoint)>& parts_of_edge) {
+  if (ring.empty()) return ring;
+  Ring closed = ring;
+  closed.push_back(ring.front());
+  Ring dense = densified_line(closed, parts_of_edge);
+  dense.pop_back();
   return dense;
 }
 
@@ -98,19 +111,6 @@ double signed_area(const Ring& ring) {
              (ring[k].x - ring[0].x) * (ring[k - 1].y - ring[0].y);
   }
   return twice / 2;
-}
-
-Ring densified_line(const Ring& line,
-                    const std::function<double(MapPoint, MapPoint)>& parts_of_edge) {
-  if (line.size() < 2) return line;
-  Ring all;
-  for (std::size_t k = 1; k < line.size(); ++k) {
-    const Ring there_and_back = densified({line[k - 1], line[k]}, parts_of_edge);
-    all.insert(all.end(), there_and_back.begin(),
-               there_and_back.begin() + std::ssize(there_and_back) / 2);
-  }
-  all.push_back(line.back());
-  return all;
 }
 
 }  // namespace clino

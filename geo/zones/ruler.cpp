@@ -110,13 +110,16 @@ std::vector<double> Ruler::stations_along(const Ring& points, bool are_cells) co
   for (std::size_t k = 1; k < points.size(); ++k) {
     const double across = points[k].x - points[k - 1].x;
     const double along = points[k].y - points[k - 1].y;
-    const double latitude = points[k].y - along / 2;
-    const double w_squared = 1 - std::pow(eccentricity_ * std::sin(latitude), 2);
-    length += are_cells ? std::hypot(steps_->a * across + steps_->b * along,
-                                     steps_->c * across + steps_->d * along)
-                        : radius_ / std::sqrt(w_squared) *
-                              std::hypot(across * std::cos(latitude),
-                                         along * (1 - eccentricity_ * eccentricity_) / w_squared);
+    if (are_cells) {
+      length += std::hypot(steps_->a * across + steps_->b * along,
+                           steps_->c * across + steps_->d * along);
+    } else {
+      const double latitude = points[k].y - along / 2;
+      const double w_squared = 1 - std::pow(eccentricity_ * std::sin(latitude), 2);
+      length += radius_ / std::sqrt(w_squared) *
+                std::hypot(across * std::cos(latitude),
+                           along * (1 - eccentricity_ * eccentricity_) / w_squared);
+    }
     stations.push_back(length);
   }
   return stations;
