@@ -20,6 +20,11 @@ std::vector<Target>::iterator target_of(std::vector<Target>& targets, const Prod
   });
 }
 
+// Returns the number of the output whose file holds output `k`: a stack's bands share the first's.
+std::size_t owner_of(const std::vector<Output>& outputs, std::size_t k) {
+  return outputs[k].band > 0 ? 0 : k;
+}
+
 // Returns a target for each output. After those come a hillshade for the preview, and the products
 // that --where and --measure need.
 std::vector<Target> planes_of(Job& job, const Questions& questions,
@@ -96,9 +101,9 @@ PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector
     request.padded_copies = std::max<Index>(request.padded_copies, footprint.padded_planes);
     request.samples += footprint.samples;
   }
-  for (const Output& one : outputs) {
-    request.host_needs_cells |= one.array != nullptr;
-    const std::optional<RasterSpec>& file = one.band > 0 ? outputs.front().file : one.file;
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    request.host_needs_cells |= outputs[k].array != nullptr;
+    const std::optional<RasterSpec>& file = outputs[owner_of(outputs, k)].file;
     if (!file) continue;
     const WriterNeeds needs = needs_of(file->format);
     if (needs.block) request.output_block = needs.block;
@@ -157,7 +162,7 @@ void Pass::connect_outputs() {
     writers_.push_back(
         output.file ? std::make_unique<RasterWriter>(*output.file, plan_, commit(), job_.warnings())
                     : nullptr);
-    const std::size_t owner = output.band > 0 ? 0 : k;
+    const std::size_t owner = owner_of(outputs_, k);
     if (RasterWriter* writer = writers_[owner].get()) {
       sink = &writer->sink(output.band);
       target.encoding = writer->encoding(output.band);
@@ -184,14 +189,12 @@ void Pass::connect_outputs() {
 
 // `cells` is the pass's rectangle, relative to the preview's corner.
 void Pass::connect_preview(Preview& preview, const Rect& cells) {
-  for (Target& target : pipeline_.targets) {
-    Samples* samples = &target == &pipeline_.targets.front() ? &preview.values()
-                       : !target.is_conditional              ? preview.shade()
-                                                             : nullptr;
-    if (samples != nullptr)
-      target.sinks.insert(target.sinks.begin(),
-                          owned(samples->sink(cells.x, cells.y, target.nodata)));
-  }
+  const auto connect = [&](Samples& samples, Target& target) {
+    target.sinks.insert(target.sinks.begin(), owned(samples.sink(cells.x, cells.y, target.nodata)));
+  };
+  connect(preview.values(), pipeline_.targets.front());
+  // planes_of() puts the hillshade just after the outputs.
+  if (Samples* shade = preview.shade()) connect(*shade, pipeline_.targets[outputs_.size()]);
 }
 
 void Pass::run(const Progress& progress) {

@@ -88,6 +88,13 @@ Request checked_request(const Product& product, const Options& options, Scope sc
   validate(options, scope);
   for (const Product* one : with_required_products({&product}, options.questions))
     require_over_is_possible(*one, options.stencil);
+  for (const Product* one : with_required_products({}, {.measure = options.questions.measure})) {
+    require_usage(one->categories.empty(),
+                  fmt::format("--measure {0} would average class numbers. For the area of each "
+                              "class, run clino {0} with --report.",
+                              one->name),
+                  "measure");
+  }
   const std::string& preview = options.output.preview;
   require_usage(preview.empty() || lowercase(preview).ends_with(".png"),
                 "--preview must name a .png file.", "preview");
@@ -105,6 +112,12 @@ Request checked_request(const Product& product, const Options& options, Scope sc
   request.options.questions.report = as_output(options.questions.report);
   request.options.grade.segments = as_output(options.grade.segments);
   return request;
+}
+
+// The products that are computed with the request's own stencil. A stack's bands each have theirs.
+std::vector<const Product*> users_of_stencil(const Request& request) {
+  return request.is_stack() ? with_required_products({}, request.options.questions)
+                            : request.planes();
 }
 
 // The checks that need all of a request's products.
@@ -177,7 +190,7 @@ Request stack_request(const std::string& output, const Options& options) {
       std::ranges::any_of(request.products, cannot_be_averaged))
     first.format.options["OVERVIEW_RESAMPLING"] = "NEAREST";
   require_distinct(request.products, request.options);
-  validate_horizon(options, with_required_products({}, options.questions));
+  validate_horizon(options, users_of_stencil(request));
   return request;
 }
 
@@ -238,8 +251,7 @@ Request Request::resolved(const Dem& dem, Warnings& warnings) const {
     return with_radius_in_cells(with_over_in_cells(stencil, dem, warnings), users, dem, warnings);
   };
   Request request = *this;
-  request.options.stencil = in_cells(
-      options.stencil, is_stack() ? with_required_products({}, options.questions) : planes());
+  request.options.stencil = in_cells(options.stencil, users_of_stencil(*this));
   std::map<const Stencil*, std::vector<const Product*>> users;
   for (const ProductRequest& one : products) {
     if (one.parameters) users[one.parameters.get()].push_back(one.product);
@@ -255,8 +267,7 @@ Request Request::resolved(const Dem& dem, Warnings& warnings) const {
 
 std::vector<Footprint> Request::footprints() const {
   std::vector<Footprint> all;
-  for (const Product* product :
-       is_stack() ? with_required_products({}, options.questions) : planes())
+  for (const Product* product : users_of_stencil(*this))
     all.push_back(product->footprint(options.stencil));
   for (const ProductRequest& one : products) {
     if (one.parameters) all.push_back(one.product->footprint(*one.parameters));

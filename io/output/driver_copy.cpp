@@ -85,7 +85,7 @@ void write_copy(VrtChain& views, const Format& format, const Path& target, const
     VrtChain first(views.last(), views.failure());
     first.translate({"-b", "1"});
     copy(first.last(), target);
-    add_netcdf_variables(target, views.last(), {.options = options, .cells = format.cells},
+    add_netcdf_variables(target, views.last(), options, format.cells.stored_nodata(),
                          views.failure(), keep_going);
   } else if (format.driver == "Zarr" && bands > 1) {
     // The driver would not name the bands, so each is added as an array of its own.

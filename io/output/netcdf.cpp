@@ -32,11 +32,11 @@ bool copy_rows(GDALRasterBandH band, GDALMDArrayH array, Size size, bool is_bott
 
 }  // namespace
 
-void add_netcdf_variables(const Path& file, GDALDatasetH stack, const Format& format,
-                          const std::string& failure, const Progress& keep_going) {
+void add_netcdf_variables(const Path& file, GDALDatasetH stack, const CreationOptions& options,
+                          double nodata, const std::string& failure, const Progress& keep_going) {
   const auto option = [&](const char* key) {
-    const auto found = format.options.find(key);
-    return found != format.options.end() ? found->second : "";
+    const auto found = options.find(key);
+    return found != options.end() ? found->second : "";
   };
   std::vector<std::string> compression;
   for (const char* key : {"COMPRESS", "ZLEVEL"}) {
@@ -64,8 +64,7 @@ void add_netcdf_variables(const Path& file, GDALDatasetH stack, const Format& fo
           GDALGroupCreateMDArray(root.get(), variable_name_of(name_of_band(number)).c_str(), rank,
                                  dimensions.get(), type.get(), list_of(compression).List()));
       log.require<OutputError>(
-          array &&
-              GDALMDArraySetNoDataValueAsDouble(array.get(), format.cells.stored_nodata()) != 0 &&
+          array && GDALMDArraySetNoDataValueAsDouble(array.get(), nodata) != 0 &&
               add_attributes(
                   array.get(),
                   {{"long_name", name_of_band(number)},

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 
 import geopandas
 import numpy as np
@@ -238,7 +239,7 @@ def test_a_report_joins_the_lines_own_database_but_never_replaces_them(plane, tm
         ("--lines lines.gpkg --line-field road", 1, "has no field road"),
         ("--lines lines.gpkg --segments dem.tif --overwrite", 1, "dem.tif"),
         ("--lines lines.gpkg --report --overwrite", 2, "--report needs a value"),
-        ("--lines cut.gpx", 1, "cut.gpx"),  # GDAL 3.6 opens it and then fails; 3.13 does not
+        ("--lines cut.gpx", 1, "cut.gpx is damaged|Cannot open --lines cut.gpx"),  # GDAL 3.6; 3.13
         ("--lines areas.gpkg", 1, "has no lines"),
         ("--lines dem.tif", 1, "Cannot open --lines"),
     ],
@@ -251,7 +252,7 @@ def test_a_mistake_gets_a_clear_error_and_changes_nothing(plane, tmp_path, words
     )
     before = all_files(tmp_path)
     outcome = run("grade", plane, *words.split(), cwd=tmp_path)
-    assert (outcome.status, message in outcome.err) == (status, True), outcome.err
+    assert outcome.status == status and re.search(message, outcome.err), outcome.err
     assert all_files(tmp_path) == before
 
 

@@ -283,6 +283,7 @@ def test_landforms_have_names_in_files_tables_and_reports(tmp_path):
         ("sky-view --radius 10", 2, "10cells"),
         ("sky-view --directions 3", 2, "4 to 64"),
         ("sky-view --over 5x5", 2, "--radius"),
+        ("slope --measure landforms", 2, "run clino landforms with --report"),
         ("openness --kind plan", 2, "curvature"),
         ("curvature --kind negative", 2, "openness"),
         ("shadow", 2, "--radius"),
