@@ -28,4 +28,8 @@ class Pages {
 // Asks for huge pages for memory of any origin that has not been touched yet. It is only a hint.
 void prefer_huge_pages(void* first, std::size_t bytes);
 
+// Gives the system back the whole pages within memory of any origin, whose contents are no longer
+// needed. Returns the start of the part that is left for a later call. It is only a hint.
+const char* discard_pages(const char* first, const char* end);
+
 }  // namespace clino

@@ -4,6 +4,7 @@
 
 #include "clino/errors.hpp"
 #include "core/parallel.hpp"
+#include "core/platform/pages.hpp"
 #include "core/progress.hpp"
 #include "core/text.hpp"
 #include "io/text/numbers.hpp"
@@ -97,6 +98,7 @@ std::span<double> parse_grid_rows(Lines lines, Size size, Punctuation punctuatio
   const std::span<double> cells =
       size.cells() <= lines.bytes_left() + 1 ? store(size) : std::span<double>();
   constexpr Index piece_bytes = Index{1} << 18;  // so that its cells are still in the CPU's cache
+  const char* undiscarded = lines.rest().data();
   std::vector<Lines> texts;
   while (lines.bytes_left() > 0) texts.push_back(lines.take(piece_bytes));
 
@@ -116,6 +118,10 @@ std::span<double> parse_grid_rows(Lines lines, Size size, Punctuation punctuatio
       for (const ParsedLine& line : piece.lines) count.add(line);
       if (count.values() <= std::ssize(cells)) placed.push_back(std::move(piece));
       next->reset();
+      // The cells reuse the text's pages, which halves the memory and saves Linux fetching new
+      // ones.
+      const std::string_view text = texts[next - waiting.begin()].rest();
+      undiscarded = discard_pages(undiscarded, text.data() + text.size());
     }
     return placed;
   };

@@ -33,6 +33,7 @@ class Lines {
   [[nodiscard]] std::string_view text() const { return line_; }
   [[nodiscard]] Index number() const { return number_; }
 
+  [[nodiscard]] std::string_view rest() const { return rest_; }
   [[nodiscard]] Index bytes_left() const { return std::ssize(rest_); }
   [[nodiscard]] const Progress& keep_going() const { return *keep_going_; }
 

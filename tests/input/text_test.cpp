@@ -180,10 +180,10 @@ TEST(TextGrids, ShuffledRoundedAndIncompletePointsFindTheirCells) {
 }
 
 TEST(TextGrids, ThreadsGiveTheCellsInOrderAndReportTheFirstBadLine) {
-  std::vector<double> expected(std::size_t{500} * 800);
+  std::vector<double> expected(std::size_t{500} * 1600);
   std::iota(expected.begin(), expected.end(), 0.5);
   for (const auto& [in_a_line, line_end] : {std::pair{500, "\n"}, {10, "\r\n"}, {7, "\r"}}) {
-    std::string text = "ncols 500\nnrows 800\n";
+    std::string text = "ncols 500\nnrows 1600\n";
     for (int k = 0; k < std::ssize(expected); ++k)
       text += fmt::format("{}{}", expected[k], (k + 1) % in_a_line == 0 ? line_end : " ");
     const auto line_of = [each = in_a_line](int cell) {
@@ -192,7 +192,7 @@ TEST(TextGrids, ThreadsGiveTheCellsInOrderAndReportTheFirstBadLine) {
     std::string damaged = text;
     for (int cell = 200'000; cell < 400'000; cell += 20'000)
       damaged[damaged.find(fmt::format("{}.5", cell))] = 'x';
-    const std::string too_long = "ncols 500\nnrows 300" + text.substr(19);
+    const std::string too_long = "ncols 500\nnrows 300" + text.substr(20);
     for (const int threads : {1, 2, 7}) {
       EXPECT_EQ(Parsed(text, threads).cells, expected);
       EXPECT_THAT(error_of(damaged, threads), HasSubstr(line_of(200'000) + " \"x00000.5\""));

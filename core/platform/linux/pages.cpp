@@ -6,11 +6,16 @@
 #include <new>
 
 namespace clino {
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+}  // namespace
 
 Pages::Pages(Index bytes) {
   const auto length = static_cast<std::size_t>(round_up(std::max<Index>(bytes, 1), granule));
   // The kernel gives huge pages only where they are aligned, so the mapping has room to spare.
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
+
   const std::size_t alignment = length >= huge_page ? huge_page : 1;
   std::size_t room = length + alignment - 1;
   void* start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -25,10 +30,18 @@ Pages::~Pages() {
 }
 
 void prefer_huge_pages(void* first, std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
   if (first != nullptr && bytes >= 4 * huge_page &&
       std::align(huge_page, huge_page, first, bytes) != nullptr)
     madvise(first, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+const char* discard_pages(const char* first, const char* end) {
+  void* start = const_cast<char*>(first);  // NOLINT(cppcoreguidelines-pro-type-const-cast)
+  auto bytes = static_cast<std::size_t>(end - first);
+  if (std::align(huge_page, huge_page, start, bytes) == nullptr) return first;
+  bytes -= bytes % huge_page;
+  madvise(start, bytes, MADV_DONTNEED);
+  return static_cast<const char*>(start) + bytes;
 }
 
 }  // namespace clino

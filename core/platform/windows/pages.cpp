@@ -20,4 +20,9 @@ Pages::~Pages() {
 // Windows gives huge pages only to a user who has been granted a special right.
 void prefer_huge_pages(void* /*first*/, std::size_t /*bytes*/) {}
 
+// Windows documents no way to discard pages that belong to the heap.
+const char* discard_pages(const char* /*first*/, const char* end) {
+  return end;
+}
+
 }  // namespace clino
