@@ -15,13 +15,14 @@ std::string stem_of_name(const std::string& name) {
   return Path(name).stem();
 }
 
-// Whether `name` is a name that clino gives to the product's VRT: "slope.vrt", or "slope_2.vrt" for
-// one of several grids.
-bool is_vrt_name_of(std::string_view product, const std::string& name) {
-  if (!name.starts_with(product) || !name.ends_with(".vrt")) return false;
-  const std::string middle = stem_of_name(name).substr(product.size());
-  return middle.empty() || (middle.starts_with('_') &&
-                            middle.find_first_not_of("0123456789", 1) == std::string::npos);
+// Returns the product whose VRT clino would call `name`, as in "slope.vrt", or "slope_2.vrt" for
+// one of several grids. Empty if there is none.
+std::string product_of_vrt(const std::string& name) {
+  const std::string stem = stem_of_name(name);
+  const std::size_t mark = std::min(stem.find('_'), stem.size());
+  const bool is_ours =
+      name.ends_with(".vrt") && stem.find_first_not_of("0123456789", mark + 1) == std::string::npos;
+  return is_ours ? stem.substr(0, mark) : "";
 }
 
 // Returns the file names of the VRT's sources, or nullopt unless clino wrote the VRT for `product`.
@@ -56,10 +57,15 @@ EarlierRun::EarlierRun(const std::vector<std::string>& vrts, std::set<std::strin
   for (const std::string& path : vrts) own_vrts_.insert(Path(path).filename());
   const std::optional<std::vector<std::string>> names = first_vrt_.store().names_beside(first_vrt_);
   for (const std::string& name : names.value_or(std::vector(own_vrts_.begin(), own_vrts_.end()))) {
-    if (!is_vrt_name_of(product, name) || inputs.contains(first_vrt_.beside(name).name())) continue;
-    if (const auto sources = sources_of(first_vrt_.beside(name), product)) {
+    const std::string its_product = product_of_vrt(name);
+    if (its_product.empty() || inputs.contains(first_vrt_.beside(name).name())) continue;
+    const auto sources = sources_of(first_vrt_.beside(name), its_product);
+    if (!sources) continue;
+    if (its_product == product) {
       vrts_.insert(name);
       listed_.insert(sources->begin(), sources->end());
+    } else if (std::ranges::any_of(*sources, [&](auto& one) { return own_tiles_.contains(one); })) {
+      outdated_vrts_.insert(name);
     }
   }
   // An unfinished run leaves some tiles but no VRT. With no VRT, the names in the folder are
@@ -70,6 +76,7 @@ EarlierRun::EarlierRun(const std::vector<std::string>& vrts, std::set<std::strin
   is_same_job_ = std::ranges::any_of(
       vrts_.empty() && names ? *names : listed,
       [&](const std::string& name) { return own_stems.contains(stem_of_name(name)); });
+  if (is_same_job_) outdated_vrts_.insert(vrts_.begin(), vrts_.end());
   find_other_tiles(names ? *names : listed, product, inputs, keep_going);
 }
 
@@ -101,10 +108,10 @@ void EarlierRun::find_other_tiles(const std::vector<std::string>& names, std::st
 }
 
 void EarlierRun::withdraw_vrts(const Commit& job, const Progress& keep_going) {
-  if (!is_same_job_) return;
+  if (outdated_vrts_.empty()) return;
   std::call_once(withdrawn_, [&] {
     Commit part = job.part({});
-    for (const std::string& name : vrts_)
+    for (const std::string& name : outdated_vrts_)
       part.remove(Location(first_vrt_.beside(name).name()), "VRT");
     try {
       part.publish(keep_going);
@@ -116,8 +123,8 @@ void EarlierRun::withdraw_vrts(const Commit& job, const Progress& keep_going) {
 }
 
 void EarlierRun::clear_away(Commit& commit, bool removes_tiles, Warnings& warnings) const {
-  for (const std::string& name : vrts_) {
-    if (is_same_job_ && !own_vrts_.contains(name)) commit.remove(first_vrt_.beside(name), "VRT");
+  for (const std::string& name : outdated_vrts_) {
+    if (!own_vrts_.contains(name)) commit.remove(first_vrt_.beside(name), "VRT");
   }
   std::vector<std::string> removed;
   std::vector<std::string> kept;

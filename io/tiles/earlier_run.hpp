@@ -22,10 +22,9 @@ class EarlierRun {
   // Whether any VRT that clino wrote for this product has `tile` as a source.
   [[nodiscard]] bool lists(const std::string& tile) const { return listed_.contains(tile); }
 
-  // Removes the earlier run's VRTs; call it before replacing a tile. A VRT implies that all its
-  // tiles exist and come from one job, which a replacement would make untrue. Does nothing unless
-  // the two runs have a tile in common. Any thread may call it, and only the first call has an
-  // effect.
+  // Removes the VRTs that have a tile in common with this job, whatever their product; call it
+  // before replacing a tile. A VRT implies that all its tiles exist and come from one job, which a
+  // replacement would make untrue. Any thread may call it, and only the first call has an effect.
   void withdraw_vrts(const Commit& job, const Progress& keep_going);
 
   // Tells `commit` to remove the earlier VRTs that this job does not write. If `removes_tiles`, the
@@ -48,6 +47,8 @@ class EarlierRun {
   // The earlier run's VRTs, and the tiles that they list.
   std::set<std::string> vrts_;
   std::set<std::string> listed_;
+  // The VRTs, of any product, that have a tile in common with this job.
+  std::set<std::string> outdated_vrts_;
   // Tiles of this product that clino wrote and this job does not, each mapped to its driver's name.
   std::map<std::string, std::string> other_tiles_;
   bool is_same_job_ = false;  // the two runs have a tile in common

@@ -189,6 +189,20 @@ def test_a_failed_run_leaves_no_vrt_over_tiles_of_two_jobs(site: Path) -> None:
     assert set(all_files(site / "out")) == {"0.tif", "1.tif", "slope.vrt"}
 
 
+@pytest.mark.parametrize("flags", ["--overwrite", "--overwrite --resume"])
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_no_vrt_stays_over_the_tiles_of_another_product(site: Path, flags, is_damaged) -> None:
+    succeed("slope", "tiles", "out/", cwd=site)
+    succeed("tri", "dem.tif", "out/", cwd=site)
+    assert run("sky-view", "tiles", "out/", "--resume", cwd=site).status == 1
+    assert (site / "out/slope.vrt").exists()
+    if is_damaged:
+        (site / "tiles/2.tif").write_bytes((site / "tiles/2.tif").read_bytes()[:-1000])
+    assert run("sky-view", "tiles", "out/", *flags.split(), cwd=site).status == is_damaged
+    left = {path.stem for path in site.glob("out/*.vrt")}
+    assert left == ({"tri"} if is_damaged else {"tri", "sky-view"})
+
+
 def test_the_tiles_of_another_job_in_the_folder_stay(site: Path) -> None:
     succeed("slope", "tiles", "out/", cwd=site)
     shutil.copy(site / "dem.tif", site / "out/theirs.tif")
