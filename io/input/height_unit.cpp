@@ -71,6 +71,9 @@ void refuse_second_conversion(const std::string& path, const HeightClues& clues,
     refuse(fmt::format("converts the heights of {} from {} to {}", path, unit.name, across.name),
            fmt::format(", or give --z-unit {} to apply the factor alone", across.name));
   }
+  // Where the cells are in feet too, there is nothing to convert, but the habit is the same.
+  if ((clues.crs != nullptr || clues.axis_metres) && repeats(unit.metres * unit.per_value))
+    refuse(fmt::format("allows for the heights of {} being in {}", path, unit.name), "");
   if (repeats(std::abs(clues.stated.scale)))
     refuse(fmt::format("applies the band scale of {}", path), "");
   // Factors in this range convert metres or feet to degrees, at any latitude up to 85 degrees.

@@ -128,6 +128,15 @@ TEST(Heights, ScaleUnitAndFactorMultiply) {
     EXPECT_THAT(refusal_of(dem, {.input = {.z_factor = twice}}), HasSubstr("a second time"));
 }
 
+TEST(Heights, AFactorFromFeetToMetresIsRefusedOnAGridInFeetToo) {
+  const Folder folder;
+  for (const char* unit : {"ft", "US survey foot", ""}) {
+    const std::string dem = write_dem(folder / fmt::format("{}dem.tif", unit),
+                                      hillside({12, 12}, 1), {.crs = "EPSG:2927", .unit = unit});
+    EXPECT_THAT(refusal_of(dem, {.input = {.z_factor = 0.3048}}), HasSubstr("a second time"));
+  }
+}
+
 TEST(Heights, AVerticalCrsCountsThroughAnyDepthOfVrts) {
   const Folder folder;
   const std::string feet =
