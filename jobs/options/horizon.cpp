@@ -102,9 +102,19 @@ Stencil with_radius_in_cells(Stencil stencil, const std::vector<const Product*>&
                                  : std::max(0.01, std::round(100 * cells * shorter / side) / 100);
   };
   stencil.horizon.radius = Radius{semi_axis(width), semi_axis(height)};
-  if (any_with(products, Rays::compass) && cells < 3)
-    throw UsageError("landforms needs a --radius of at least 3 cells.", "radius",
-                     ErrorCode::bad_value);
+  if (any_with(products, Rays::compass) && cells < 3) {
+    throw UsageError(
+        fmt::format(
+            "landforms needs a --radius of at least 3 cells, which is about {:.3g} m on {}.",
+            3 * shorter, dem.name),
+        "radius", ErrorCode::bad_value);
+  }
+  if (asked.metres > 0 && is_far_from(cells * shorter, asked.metres)) {
+    warnings.add(
+        fmt::format("--radius {:.6g} m becomes {:.4g} m, to reach a whole number of the cells of "
+                    "{}; give --radius in cells to choose them yourself.",
+                    asked.metres, cells * shorter, dem.name));
+  }
   return stencil;
 }
 

@@ -93,6 +93,10 @@ double cells_in(double metres, double side) {
   return std::max(1.0, std::round(metres / side * (1 + 1e-5)));
 }
 
+bool is_far_from(double spanned, double asked) {
+  return std::abs(spanned / asked - 1) > 0.25 + 1e-5;
+}
+
 Stencil with_over_in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) {
   if (!is_over_a_distance(stencil)) return stencil;
   const double metres = stencil.over->metres;
@@ -109,9 +113,7 @@ Stencil with_over_in_cells(Stencil stencil, const Dem& dem, Warnings& warnings) 
   }
   stencil.over = {static_cast<int>(columns), static_cast<int>(rows)};
 
-  constexpr double tolerated = 0.25 + 1e-5;
-  if (const double span = worst_span(dem, *stencil.over, metres);
-      std::abs(span / metres - 1) > tolerated) {
+  if (const double span = worst_span(dem, *stencil.over, metres); is_far_from(span, metres)) {
     warnings.add(fmt::format(
         "--over {:.6g} m is {} x {} cells of {}, which span {:.4g} m{}; give --over in cells to "
         "choose them yourself.",

@@ -30,6 +30,9 @@ CellSize cell_sides_for_distance(std::string_view option, const Dem& dem, Warnin
 // the metric, or the difference between the international and US survey foot, leaves it just short.
 double cells_in(double metres, double side);
 
+// Whether whole cells miss the distance that was asked for by enough to warn of it.
+bool is_far_from(double spanned, double asked);
+
 // Returns the stencil with any --over distance converted to the DEM's cells, which the rest of the
 // job works in. Throws UsageError if the window would exceed Over::most_cells.
 Stencil with_over_in_cells(Stencil stencil, const Dem& dem, Warnings& warnings);

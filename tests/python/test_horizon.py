@@ -303,6 +303,13 @@ def test_a_wrong_request_is_named(tmp_path, words, status, message):
     assert not (tmp_path / "out.tif").exists()
 
 
+@pytest.mark.parametrize(("radius", "becomes"), [("2m", 10), ("14m", 10), ("12m", 0), ("2cells", 0)])
+def test_a_radius_that_whole_cells_cannot_match_is_named(tmp_path, radius, becomes):
+    dem = write(tmp_path / "dem.tif", np.zeros((9, 9), np.float32))
+    said = succeed("sky-view", dem, tmp_path / "svf.tif", "--radius", radius, "-q").err
+    assert f"becomes {becomes} m" in said if becomes else said == ""
+
+
 def test_a_landform_is_selected_by_its_name_or_number(terrain):
     valleys = clino.landforms(terrain, 1) == 9
     for condition in "landforms=valley", "landforms=9":
