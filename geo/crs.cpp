@@ -24,6 +24,15 @@ std::optional<LengthUnit> unit_of_third_axis(OGRSpatialReferenceH crs) {
   return length_unit_of(found[1], CPLAtof(found[2].str().c_str()));
 }
 
+// Returns the CRS in a dialect of WKT, or nothing if that dialect cannot hold it.
+std::string exported(OGRSpatialReferenceH crs, const char* format) {
+  char* wkt = nullptr;
+  const std::array<const char*, 2> options{format, nullptr};
+  const bool done = OSRExportToWktEx(crs, &wkt, options.data()) == OGRERR_NONE;
+  const std::unique_ptr<char, Closer<VSIFree>> owner(wkt);
+  return done ? wkt : "";
+}
+
 }  // namespace
 
 Crs parse_crs(const std::string& text) {
@@ -47,11 +56,8 @@ std::string horizontal_wkt(OGRSpatialReferenceH crs) {
 
 std::string wkt_of(OGRSpatialReferenceH crs) {
   const GdalLog log;
-  char* wkt = nullptr;
-  const std::array<const char*, 2> format{"FORMAT=WKT2_2019", nullptr};
-  const bool done = OSRExportToWktEx(crs, &wkt, format.data()) == OGRERR_NONE;
-  const std::unique_ptr<char, Closer<VSIFree>> owner(wkt);
-  log.require<InputError>(done, "The CRS cannot be written down", "; give one with --crs");
+  std::string wkt = exported(crs, "FORMAT=WKT2_2019");
+  log.require<InputError>(!wkt.empty(), "The CRS cannot be written down", "; give one with --crs");
   return wkt;
 }
 
@@ -63,6 +69,13 @@ bool same_crs(const std::string& one, const std::string& other) {
                                            "CRITERION=EQUIVALENT_EXCEPT_AXIS_ORDER_GEOGCRS",
                                            nullptr};
   return a && b && OSRIsSameEx(a.get(), b.get(), options.data()) != 0;
+}
+
+std::string as_in_prj(const std::string& wkt) {
+  const GdalLog suppressed;
+  const Crs crs = parse_crs(wkt);
+  const Crs read_back = crs ? parse_crs(exported(crs.get(), "FORMAT=WKT1_ESRI")) : nullptr;
+  return read_back ? wkt_of(read_back.get()) : "";
 }
 
 std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs) {

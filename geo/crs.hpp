@@ -21,6 +21,10 @@ std::string horizontal_wkt(OGRSpatialReferenceH crs);
 // Whether two horizontal CRSs, given as WKT, are equivalent, however each is spelt.
 bool same_crs(const std::string& one, const std::string& other);
 
+// Returns the CRS as it reads back from a .prj file, where datums have Esri's names. Empty if a
+// .prj cannot hold it.
+std::string as_in_prj(const std::string& wkt);
+
 std::optional<LengthUnit> vertical_unit(OGRSpatialReferenceH crs);
 
 // Returns the unit of the map's axes, or nullopt if the CRS is null or angular.

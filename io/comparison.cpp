@@ -145,10 +145,12 @@ class Comparer {
       note_mismatch(fmt::format("{}The grids differ: A's geotransform is {} and B's is {}.", lead,
                                 shown(a.transform), shown(b.transform)));
     }
-    if (!same_crs(a.crs, b.crs))
-      note_mismatch(lead + (a.crs.empty()   ? "Only B has a CRS."
-                            : b.crs.empty() ? "Only A has a CRS."
-                                            : "The CRSs differ."));
+    if (a.crs.empty() != b.crs.empty()) {
+      note_mismatch(fmt::format("{}Only {} has a CRS.", lead, a.crs.empty() ? "B" : "A"));
+    } else if (!same_crs(a.crs, b.crs) && !same_crs(as_in_prj(a.crs), b.crs) &&
+               !same_crs(a.crs, as_in_prj(b.crs))) {
+      note_mismatch(lead + "The CRSs differ; gdalsrsinfo shows each of them.");
+    }
     if (one.bands != other.bands)
       note_mismatch(fmt::format("{}A has {} bands and B has {}.", lead, one.bands, other.bands));
   }

@@ -79,6 +79,21 @@ def test_another_grid_is_a_difference(golden, tmp_path, changes, words):
     assert words in outcome.out + outcome.err
 
 
+@pytest.mark.parametrize("name", ["slope.asc", "slope.bil"])
+def test_a_datum_that_a_prj_renames_is_the_same_crs(tmp_path, name):
+    crs = (
+        'PROJCS["State Plane",GEOGCS["NAD83(HARN)",DATUM["North_American_1983_HARN",'
+        'SPHEROID["GRS 1980",6378137,298.257222101]],PRIMEM["Greenwich",0],'
+        'UNIT["degree",0.0174532925199433]],PROJECTION["Transverse_Mercator"],'
+        'PARAMETER["central_meridian",-120],PARAMETER["false_easting",500000],UNIT["metre",1]]'
+    )
+    dem = write(tmp_path / "dem.tif", rough(9, 9), crs=crs)
+    for output in name, "golden.tif":
+        succeed("slope", dem, output, cwd=tmp_path)
+    succeed("compare", name, "golden.tif", cwd=tmp_path)
+    succeed("compare", "golden.tif", name, cwd=tmp_path)
+
+
 def test_an_aspect_is_compared_round_the_circle(tmp_path):
     south, east = np.mgrid[:9, :9] * 10.0
     for name, turn in [("a", 0.1), ("b", -0.1)]:
