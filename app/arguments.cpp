@@ -14,8 +14,16 @@
 namespace clino::app {
 namespace {
 
-std::string footer() {
-  return fmt::format("Examples:\n{}\n\nExit status: {}", examples, exit_statuses);
+// Returns the examples of one command, or of all if `command` is empty. CLI11 is not given them,
+// because it would wrap their lines.
+std::string footer(const std::string& command) {
+  std::string own;
+  std::istringstream lines(examples);
+  for (std::string line; std::getline(lines, line);) {
+    if (command.empty() || line.starts_with("  clino " + command + " ")) own += line + "\n";
+  }
+  return fmt::format("{}Exit status: {}\n", own.empty() ? "" : "Examples:\n" + own + "\n",
+                     exit_statuses);
 }
 
 std::string description_as(const std::string& format) {
@@ -77,7 +85,7 @@ class Parser {
   Parser() {
     program_.set_version_flag(
         "--version", [] { return fmt::format("clino {}\nGDAL {}", version(), gdal_version()); });
-    program_.footer(footer());
+
     program_.require_subcommand(0, 1);
     program_.allow_windows_style_options(false);  // or /vsis3/... would be an option on Windows
     for (const Command& command : commands()) declare_command(command);
@@ -89,6 +97,7 @@ class Parser {
     } catch (const CLI::Success& request) {
       std::ostringstream text;
       program_.exit(request, text, text);
+      if (request.get_name() == "CallForHelp") text << footer(chosen_command());
       return {.help = text.str()};
     } catch (const CLI::ParseError& error) {
       refuse_unknown_word({argv + 1, argv + argc});
@@ -108,11 +117,16 @@ class Parser {
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& reason, ErrorCode code = ErrorCode::usage) const {
+  [[nodiscard]] std::string chosen_command() const {
     const auto commands = program_.get_subcommands();
-    throw UsageError(reason + "; see clino " +
-                         (commands.empty() ? "" : commands.front()->get_name() + " ") + "--help.",
-                     {}, code);
+    return commands.empty() ? "" : commands.front()->get_name();
+  }
+
+  [[noreturn]] void refuse(const std::string& reason, ErrorCode code = ErrorCode::usage) const {
+    const std::string command = chosen_command();
+    throw UsageError(
+        fmt::format("{}; see clino {}{}--help.", reason, command, command.empty() ? "" : " "), {},
+        code);
   }
 
   void refuse_unknown_word(const std::vector<std::string>& words) const {
@@ -143,7 +157,7 @@ class Parser {
   }
 
   void declare_command(const Command& command) {
-    CLI::App& added = *program_.add_subcommand(command.name, command.summary)->footer("");
+    CLI::App& added = *program_.add_subcommand(command.name, command.summary);
     switch (command.kind) {
       case Command::Kind::product: declare_job(added, true); break;
       case Command::Kind::stats: declare_job(added, false); break;
@@ -186,10 +200,12 @@ class Parser {
     command
         .add_option(
             writes ? "FILES" : "INPUT", arguments_.inputs,
-            writes ? fmt::format("INPUT... OUTPUT. {}. {}", input_help, output_help) : input_help)
+            writes ? fmt::format("INPUT... OUTPUT. {}. {}", input_help,
+                                 command.get_name() == "stack" ? "OUTPUT is one file" : output_help)
+                   : input_help)
         ->type_name("")
         ->required();
-    command.footer(footer());
+
     // A heading is listed where its first option was declared.
     command.add_flag("-q,--quiet", arguments_.quiet, quiet_option().help)->group(usual_heading);
     for (const OptionDescription& option : options_) declare(command, option, arguments_.options);
@@ -198,7 +214,8 @@ class Parser {
     const OptionDescription progress = progress_option();
     command.add_option("--progress")
         ->description(help_of(progress))
-        ->check(CLI::IsMember(literal_values_of(progress)))
+        ->type_name(progress.value)
+        ->check(CLI::IsMember(literal_values_of(progress)).description(""))
         ->group(last_heading);
   }
 

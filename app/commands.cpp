@@ -46,6 +46,9 @@ const char* const examples = R"(  clino slope dem.tif slope.tif
   clino grade dem.tif --lines trails.gpx --units percent --step 10m --report grades.gpkg
   clino stack dem.tif stack.tif --bands elevation,slope,northness,curvature:plan@90m
   clino sky-view lidar.tif svf.tif --radius 10m
+  clino shadow dem.tif shadow.tif --radius 5km --time 2027-12-21T12:00Z
+  clino sun-hours dem.tif hours.tif --radius 5km --date 2027-12-21
+  clino compare slope.tif golden.tif --tolerance 0.001
   clino slope tiles/ slope_tiles/ --resume
   clino slope dem.tif slope.tif --device cuda --check --json)";
 
