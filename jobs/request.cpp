@@ -76,7 +76,7 @@ void require_distinct(const std::vector<ProductRequest>& all, const Options& opt
     std::error_code error;
     const auto place = weakly_canonical_path(absolute_path(path, error), error) / "";
     require_usage(path.empty() || error || places.insert(place).second,
-                  fmt::format("{} is named for two outputs.", path));
+                  fmt::format("{} is named for two outputs; give each a file of its own.", path));
   }
 }
 
@@ -179,6 +179,8 @@ Request stack_request(const std::string& output, const Options& options) {
   }
   ProductRequest& first = request.products.front();
   first.path = as_output(output);
+  if (lowercase(driver) == "zarr")  // or else a single band would be named after the store
+    first.format.options.emplace("ARRAY_NAME", variable_name_of(first.band_name));
   // Bands that are interleaved by cell are left to GDAL, which resamples every band alike.
   const auto interleave = first.format.options.find("INTERLEAVE");
   if (interleave != first.format.options.end() && uppercase(interleave->second) != "BAND")

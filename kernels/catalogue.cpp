@@ -67,8 +67,9 @@ const Product& measure_named(std::string_view name) {
     offered.emplace_back(product.name);
   }
   if (name == elevation.name) return elevation;
-  throw UsageError(fmt::format("\"{}\" cannot be measured; name elevation, or one of {}.", name,
-                               joined(offered)));
+  throw UsageError(fmt::format("\"{}\" cannot be measured; name elevation, or one of {}.{}", name,
+                               joined(offered),
+                               contains(name, ":") ? " Give its kind with --kind." : ""));
 }
 
 const Product& formula_named(std::string_view name) {

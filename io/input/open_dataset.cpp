@@ -139,7 +139,9 @@ OpenedDataset open_dataset(const std::string& path, int threads, Warnings& warni
 
   const GdalLog log;
   Dataset dataset = open_raster(gdal_path);
-  log.require_read(dataset != nullptr, fmt::format("Cannot open {}", path));
+  log.require_read(dataset != nullptr,
+                   fmt::format("Cannot open {}{}", path,
+                               driver == "GTiff" ? ", which may be truncated or damaged" : ""));
   log.pass_warnings_to(warnings, path);
   return {std::move(dataset), gdal_path, {}};
 }

@@ -69,8 +69,10 @@ GDALDriverH usable_driver(const std::string& name, const std::string& output, co
       !(types.empty() || has_word(types, type) || (type[0] == 'B' && has_word(types, "UInt8")))) {
     throw UsageError(
         fmt::format(
-            "{} would be {}, which cannot store {} cells; use another extension or --format GTiff.",
-            output, name, type),
+            "{} would be {}, which cannot store {} cells; use another extension or --format "
+            "GTiff.{}",
+            output, name, type,
+            extension_of(output) == "png" ? " For a picture of the result, use --preview." : ""),
         "format");
   }
   return driver;

@@ -73,7 +73,7 @@ void Guard::claim(const Location& main, const std::vector<std::string>& side_fil
   const auto refuse = [&](const std::string& other, const std::string& file) {
     throw OutputError(
         other == own
-            ? fmt::format("{} is named for two outputs.", main.name())
+            ? fmt::format("{} is named for two outputs; give each a file of its own.", main.name())
             : fmt::format("{} and {} would both need the file {}; give them different names.",
                           other, main.name(), Path(file).filename().string()));
   };

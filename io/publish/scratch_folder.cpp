@@ -60,6 +60,8 @@ ScratchFolder::~ScratchFolder() {
 bool ScratchFolder::lock() {
   std::error_code error;
   fs::create_directory(folder_, error);
+  if (error == std::errc::no_such_file_or_directory)
+    throw OutputError(fmt::format("Cannot write {}: its folder does not exist.", output_));
   if (error && error != std::errc::file_exists) fail_to_write(output_, error);
   if (!fs::is_directory(fs::symlink_status(folder_, error))) {
     throw OutputError(

@@ -206,11 +206,12 @@ void validate(const Options& options, Scope scope) {
                               "a product", "a stack",  "grade"};
   for (const Option& option : option_table()) {
     if (!option.is_for(scope) && !option.is_default(options)) {
-      const char* advice = option.scope == Scope::stack   ? "; it is for clino stack"
-                           : option.scope == Scope::grade ? "; it is for clino grade"
-                           : scope == Scope::stack && has_word("over radius kind", option.name)
-                               ? "; give each band its own, as in curvature:plan@90m"
-                               : "";
+      const char* advice =
+          option.scope == Scope::stack   ? "; it is for clino stack"
+          : option.scope == Scope::grade ? "; it is for clino grade"
+          : scope == Scope::stack && has_word("over radius kind", option.name)
+              ? "; give each band its own, as in sky-view@10m or curvature:plan@90m"
+              : "";
       throw UsageError(
           fmt::format("--{} has no effect on {}{}.", option.name,
                       option.scope > Scope::rasters ? "this job"

@@ -98,6 +98,9 @@ def test_xarray_finds_a_variable_for_each_band(scene, tmp_path, name):
         assert found.keys() == BANDS.keys()
         assert_array_equal([found[band] for band in BANDS], wanted)
         assert stack["slope_60m"].units == "degrees"
+    clino.stack_file(dem, tmp_path / f"one_{name}", "slope@60m")
+    with xarray.open_dataset(tmp_path / f"one_{name}") as stack:
+        assert stack["slope_60m"].long_name == "slope@60m"
 
 
 @pytest.mark.parametrize("name", ["s.nc", "s.zarr"])
