@@ -40,8 +40,40 @@ Ring LinePlacer::reprojected(const Ring& line) const {
   return moved;
 }
 
-Ring LinePlacer::vertices_of(const Ring& line) const {
-  Ring points = to_dem_ ? reprojected(line) : line;
+bool LinePlacer::is_jump(MapPoint from, MapPoint to) const {
+  return std::abs(from.x - to.x) + std::abs(from.y - to.y) > jump_length_;
+}
+
+// A cut, such as Web Mercator's at 180 degrees, is found to a millionth of an edge by halving.
+Ring LinePlacer::reprojected_with_cuts(Ring& line) const {
+  const Ring moved = reprojected(line);
+  Ring longer;
+  Ring points;
+  for (std::size_t k = 0; k < line.size(); ++k) {
+    if (k > 0 && is_jump(moved[k - 1], moved[k])) {
+      Ring sides{line[k - 1], line[k]};
+      const auto middle = [&] {
+        return MapPoint{(sides[0].x + sides[1].x) / 2, (sides[0].y + sides[1].y) / 2};
+      };
+      for (int round = 0; round < 20; ++round)
+        sides[is_jump(moved[k - 1], reprojected({middle()}).front()) ? 1 : 0] = middle();
+      const Ring ends = reprojected(sides);
+      longer.insert(longer.end(), {sides[0], middle(), sides[1]});
+      points.insert(points.end(), {ends[0], {NAN, NAN}, ends[1]});
+    }
+    longer.push_back(line[k]);
+    points.push_back(moved[k]);
+  }
+  line = std::move(longer);
+  return points;
+}
+
+Ring LinePlacer::vertices_of(Ring& line) const {
+  Ring points = to_dem_ ? reprojected_with_cuts(line) : line;
+  if (const Box own = bounds_of(points); turn_ > 0 && own.west <= own.east) {
+    const double turns = (bounds_.west + bounds_.east - own.west - own.east) / 2 / turn_;
+    points = shifted(std::move(points), std::round(turns) * turn_);
+  }
   for (MapPoint& point : points) point = cell_point(transform_, point);
   return points;
 }
@@ -51,14 +83,14 @@ std::vector<Ring> LinePlacer::place(const Ring& line) const {
     return std::abs(point.x) + std::abs(point.y) < 1e100;
   };
   if (!std::ranges::all_of(line, has_a_place)) return {};
+  Ring dense = to_dem_ ? densified_line(line, short_edges(line, kilometre_)) : line;
   std::vector<Ring> stretches(1);
-  for (const MapPoint point :
-       to_dem_ ? reprojected(densified_line(line, short_edges(line, kilometre_))) : line) {
-    const Ring& last = stretches.back();
-    if (!last.empty() &&
-        !(std::abs(point.x - last.back().x) + std::abs(point.y - last.back().y) < jump_length_))
+  for (const MapPoint point : to_dem_ ? reprojected_with_cuts(dense) : dense) {
+    if (has_a_place(point)) {
+      stretches.back().push_back(point);
+    } else if (!stretches.back().empty()) {
       stretches.emplace_back();
-    if (has_a_place(point)) stretches.back().push_back(point);
+    }
   }
   std::vector<Ring> placed;
   for (const Ring& stretch : stretches) {

@@ -16,8 +16,10 @@ class LinePlacer {
   // Returns the line's unbroken stretches, in columns and rows. A point is a line of one vertex.
   [[nodiscard]] std::vector<Ring> place(const Ring& line) const;
 
-  // Returns the column and row of each vertex, or NaN where it has none. Edges must be short.
-  [[nodiscard]] Ring vertices_of(const Ring& line) const;
+  // Returns the column and row of each vertex, or NaN where it has none. Edges must be short. Where
+  // the line crosses a cut in the DEM's map, it gains a vertex at each side, and a NaN between
+  // them.
+  [[nodiscard]] Ring vertices_of(Ring& line) const;
 
   // The columns in 360 degrees if the DEM's x is longitude, and otherwise 0.
   [[nodiscard]] double columns_in_a_turn() const {
@@ -26,6 +28,8 @@ class LinePlacer {
 
  private:
   [[nodiscard]] Ring reprojected(const Ring& line) const;
+  [[nodiscard]] Ring reprojected_with_cuts(Ring& line) const;
+  [[nodiscard]] bool is_jump(MapPoint from, MapPoint to) const;
 
   GeoTransform transform_;
   Box bounds_;                     // the DEM's bounds on its map

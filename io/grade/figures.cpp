@@ -41,7 +41,10 @@ double steepest_sustained(std::span<const MeasuredSegment> segments, double leng
     const auto end = std::find_if(first, segments.end(), [&](const MeasuredSegment& one) {
       return one.route != first->route;
     });
-    const double step = (first->to - first->from) / static_cast<double>(first->rises.size());
+    // A segment that is away from the DEM may be many steps long.
+    const auto length_of = [](const MeasuredSegment& one) { return one.to - one.from; };
+    const double step = length_of(*std::ranges::min_element(first, end, {}, length_of)) /
+                        static_cast<double>(first->rises.size());
     for (std::span<const float> rest(first->rises.data(), first->rises.size() * (end - first));
          !rest.empty();) {
       const auto unbroken = static_cast<std::size_t>(

@@ -58,7 +58,7 @@ Table table_of_segments(const std::vector<LineReport>& lines,
                                           {"grade", false, &Segment::grade},
                                           {"cross_slope", false, &Segment::cross_slope},
                                           {"part", true, &Segment::part}}) {
-    table.columns.push_back({column.name, false, [=, &lines](Index row) {
+    table.columns.push_back({column.name, column.is_count, [=, &lines](Index row) {
                                const Index line = line_of(row);
                                return column.value(lines[line].segments[row - (*first_rows)[line]]);
                              }});
@@ -73,7 +73,11 @@ Table table_of_segments(const std::vector<LineReport>& lines,
   table.shape_of = [&measured, transform](Index row) {
     std::vector<Ring> shape(1);
     measured[row].route->cut(measured[row].from, measured[row].to, shape[0]);
-    std::erase_if(shape[0], [](MapPoint point) { return !std::isfinite(point.x + point.y); });
+    // Only the first unbroken part is kept, because the next may be across a cut in the map.
+    const auto has_a_place = [](MapPoint point) { return std::isfinite(point.x + point.y); };
+    Ring& path = shape[0];
+    path.erase(path.begin(), std::ranges::find_if(path, has_a_place));
+    path.erase(std::ranges::find_if_not(path, has_a_place), path.end());
     for (MapPoint& point : shape[0]) point = map_point(transform, point.x, point.y);
     return shape;
   };

@@ -11,11 +11,13 @@
 namespace clino {
 namespace {
 
-std::vector<Ring> joined_end_to_start(std::vector<Ring> parts) {
+// `turn` is 360 degrees if x is longitude, so that parts which meet at 180 degrees are joined.
+std::vector<Ring> joined_end_to_start(std::vector<Ring> parts, double turn) {
   std::vector<Ring> lines;
   for (Ring& part : parts) {
-    const bool follows_on = !lines.empty() && lines.back().back().x == part.front().x &&
-                            lines.back().back().y == part.front().y;
+    const MapPoint end = lines.empty() ? MapPoint{NAN, NAN} : lines.back().back();
+    const double apart = std::abs(end.x - part.front().x);
+    const bool follows_on = (apart == 0 || apart == turn) && end.y == part.front().y;
     follows_on ? void(lines.back().insert(lines.back().end(), part.begin(), part.end()))
                : lines.push_back(std::move(part));
   }
@@ -33,6 +35,7 @@ class RouteMaker {
     if (OSRIsGeographic(crs) != 0) turn_ = full_turn_of(crs);
   }
 
+  [[nodiscard]] double turn() const { return turn_; }
   [[nodiscard]] double columns_in_a_turn() const { return placer_.columns_in_a_turn(); }
 
   // Returns nothing if the line has no length, or a vertex that is nowhere.
@@ -99,7 +102,7 @@ PlacedLines read_lines(const ShapeSource& source, const Dem& dem, Warnings& warn
     if (lines.all.size() % 256 == 0) report(keep_going, 0);
     PlacedLine& line = lines.all.emplace_back(PlacedLine{naming.of(feature.get())});
     const GdalLog suppressed;  // a place that the DEM's CRS lacks counts as off the DEM
-    for (Ring& part : joined_end_to_start(shapes_of(feature.get()).lines)) {
+    for (Ring& part : joined_end_to_start(shapes_of(feature.get()).lines, maker.turn())) {
       if (std::optional<Route> route = maker.route_of(std::move(part)))
         line.routes.push_back(std::move(*route));
     }

@@ -8,17 +8,59 @@
 namespace clino {
 namespace {
 
-// A route that is wholly off the DEM is one segment, however long it is.
-double segments_in(const Route& route, const PlacedLines& lines, const Dem& dem, double step) {
-  Box box = bounds_of(route.cells);
-  if (lines.columns_in_a_turn > 0) box.west = box.east = 0;
-  return meets(box, dem.place.size) ? std::max(1.0, std::round(route.length() / step)) : 1;
+// A run of a route's equal steps. One that is away from the DEM becomes a single segment, so that a
+// stray fix on the far side of the world costs nothing.
+struct StepRun {
+  double first;
+  double end;
+  bool is_near;
+
+  [[nodiscard]] double segments() const { return is_near ? end - first : 1; }
+};
+
+bool is_near_dem(MapPoint from, MapPoint to, const PlacedLines& lines, Size raster) {
+  if (std::isnan(from.x + to.x)) return false;
+  const double turn = lines.columns_in_a_turn;
+  const double off_centre = from.x - static_cast<double>(raster.width) / 2;
+  const double shift = turn > 0 ? turn * std::round(off_centre / turn) : 0;
+  Box box;
+  for (const MapPoint end : {from, to}) box.include({end.x - shift, end.y});
+  constexpr double margin = 1;  // in cells, for a line that runs along the DEM's edge
+  const auto is_met = [&](double east_by) {
+    return meets({box.west + east_by - margin, box.south - margin, box.east + east_by + margin,
+                  box.north + margin},
+                 raster);
+  };
+  return is_met(0) || is_met(turn) || is_met(-turn);
+}
+
+std::vector<StepRun> step_runs_of(const Route& route, const PlacedLines& lines, Size raster,
+                                  double step) {
+  const double steps = std::max(1.0, std::round(route.length() / step));
+  std::vector<StepRun> runs;
+  const auto extend_to = [&](double end, bool is_near) {
+    const double done = runs.empty() ? 0 : runs.back().end;
+    if (end <= done) return;
+    if (runs.empty() || runs.back().is_near != is_near) runs.push_back({done, end, is_near});
+    runs.back().end = end;
+  };
+  for (std::size_t k = 1; k < route.cells.size(); ++k) {
+    if (!is_near_dem(route.cells[k - 1], route.cells[k], lines, raster)) continue;
+    extend_to(std::floor(route.stations[k - 1] / route.length() * steps), false);
+    extend_to(std::ceil(route.stations[k] / route.length() * steps), true);
+  }
+  extend_to(steps, false);
+  return runs;
 }
 
 LineSurvey cut_into_segments(const PlacedLines& lines, const Dem& dem, const SegmentRules& rules) {
+  std::vector<std::vector<StepRun>> of_routes;
   double total = 0;
   for (const PlacedLine& line : lines.all) {
-    for (const Route& route : line.routes) total += segments_in(route, lines, dem, rules.step_m);
+    for (const Route& route : line.routes) {
+      of_routes.push_back(step_runs_of(route, lines, dem.place.size, rules.step_m));
+      for (const StepRun& run : of_routes.back()) total += run.segments();
+    }
   }
   const double parts = std::clamp(std::ceil(rules.step_m / rules.finest_m - 1e-6), 1.0, 4096.0);
   const double bytes_each =
@@ -32,15 +74,19 @@ LineSurvey cut_into_segments(const PlacedLines& lines, const Dem& dem, const Seg
   LineSurvey survey{.rises = std::vector<float>(static_cast<std::size_t>(total * parts), NAN)};
   std::vector<MeasuredSegment>& segments = survey.segments;
   segments.reserve(static_cast<std::size_t>(total));
+  auto runs = of_routes.begin();
   for (const PlacedLine& line : lines.all) {
     for (const Route& route : line.routes) {
-      const double count = segments_in(route, lines, dem, rules.step_m);
-      const auto station = [&](Index k) {
-        return route.length() * (static_cast<double>(k) / count);
+      const auto station = [&, steps = runs->back().end](double step) {
+        return route.length() * (step / steps);
       };
-      for (Index k = 0; k < static_cast<Index>(count); ++k)
-        segments.push_back({static_cast<std::size_t>(&line - lines.all.data()), &route, station(k),
-                            station(k + 1)});
+      for (const StepRun& run : *runs++) {
+        for (Index k = 0; k < static_cast<Index>(run.segments()); ++k) {
+          const double first = run.first + static_cast<double>(k);
+          segments.push_back({static_cast<std::size_t>(&line - lines.all.data()), &route,
+                              station(first), station(run.is_near ? first + 1 : run.end)});
+        }
+      }
     }
   }
   const auto each = static_cast<std::size_t>(parts);

@@ -7,7 +7,8 @@
 
 namespace clino {
 
-// An equal part of a route, and what the DEM says of it. Slopes are tangents.
+// A step along a route, or a stretch of it that is away from the DEM, and what the DEM says of it.
+// Slopes are tangents.
 struct MeasuredSegment {
   std::size_t line;  // its place among the lines
   const Route* route;

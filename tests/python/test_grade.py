@@ -260,3 +260,64 @@ def test_other_jobs_refuse_lines(plane):
     assert "it is for clino grade" in run("stats", plane, "--lines", "a.gpx").err
     with rasterio.open(plane) as file, pytest.raises(TypeError, match="step"):
         clino.slope(file.read(1), step="1m")
+
+
+def across_180(split=False):
+    """4 km due east along 17 degrees south, with 180 degrees at two fifths of it."""
+    west, east = [(179.985, -17), (180, -17)], [(-180, -17), (-179.9775, -17)]
+    shape = (
+        shapely.MultiLineString([west, east]) if split else shapely.LineString([west[0], east[1]])
+    )
+    return geopandas.GeoSeries([shape], crs=4326)
+
+
+def metres_east(degrees):
+    return pyproj.Geod(ellps="WGS84").inv(0, -17, degrees, -17)[2]
+
+
+@pytest.mark.parametrize("is_whole_world", [False, True])
+def test_a_line_does_not_go_round_the_world_at_the_cut_in_a_map(tmp_path, is_whole_world):
+    edge, north = pyproj.Transformer.from_crs(4326, 3857, always_xy=True).transform(180, -16.9)
+    cell = 2 * edge / 20_000
+    heights = np.full((12, 20_000 if is_whole_world else 50), 500, np.float32)
+    heights[:, 100:-100] += np.arange(heights[:, 100:-100].shape[1]) % 2 * 40
+    place = Affine(cell, 0, edge - cell * heights.shape[1], 0, -cell, north)
+    dem = write(tmp_path / "dem.tif", heights, place, "EPSG:3857")
+    with pytest.warns(clino.ClinoWarning, match="off the DEM"):
+        (found,) = clino.grade(dem, across_180(), step="10m", segments=tmp_path / "s.gpkg")["lines"]
+    on_dem = metres_east(0.0375 if is_whole_world else 0.015)
+    assert found["measured_m"] == pytest.approx(on_dem, abs=11)
+    assert (found["climb_m"], found["max_grade"]) == (0, 0)
+    assert geopandas.read_file(tmp_path / "s.gpkg").length.max() < 3000
+
+
+@pytest.mark.parametrize("west", [179.9, -180.1])
+@pytest.mark.parametrize("split", [False, True])
+def test_parts_that_meet_at_180_degrees_are_one_line(tmp_path, west, split):
+    heights = np.tile(np.arange(200, dtype=np.float32), (40, 1))
+    dem = write(tmp_path / "d.tif", heights, Affine(0.001, 0, west, 0, -0.001, -16.98), "EPSG:4326")
+    for options, cell in ({}, metres_east(0.001)), ({"cell_size": 25}, 25):
+        report = clino.grade(
+            dem,
+            across_180(split),
+            units="percent",
+            sustained="900m" if options else "3km",
+            **options,
+        )
+        assert report["lines"][0]["max_sustained_grade"] == pytest.approx(100 / cell, rel=1e-4)
+
+
+def test_a_stray_fix_costs_few_segments_and_changes_no_grade(plane, tmp_path):
+    trail = geopandas.GeoSeries([line((10, 10), (510, 10))], crs=UTM).to_crs(4326)[0]
+    stray = geopandas.GeoSeries(
+        [shapely.LineString([(8, 0), (8.99, trail.coords[0][1]), *trail.coords])], crs=4326
+    )
+    with pytest.warns(clino.ClinoWarning, match="off the DEM"):
+        report = clino.grade(
+            plane, stray, units="percent", segments=tmp_path / "s.gpkg", memory="100M"
+        )
+    assert report["lines"][0]["length_m"] > 5e6
+    assert report["lines"][0]["max_sustained_grade"] == pytest.approx(30, abs=0.01)
+    segments = geopandas.read_file(tmp_path / "s.gpkg")
+    assert len(segments) < 10_000 and segments.part.dtype.kind == "i"
+    assert segments.length_m.sum() == pytest.approx(report["lines"][0]["length_m"])
