@@ -27,7 +27,7 @@ std::size_t owner_of(const std::vector<Output>& outputs, std::size_t k) {
 
 // Returns a target for each output. After those come a hillshade for the preview, and the products
 // that --where and --measure need.
-std::vector<Target> planes_of(Job& job, const Questions& questions,
+std::vector<Target> planes_of(Job& job, const Request& request,
                               const std::vector<Output>& outputs) {
   std::vector<Target> targets;
   targets.reserve(outputs.size());
@@ -37,7 +37,7 @@ std::vector<Target> planes_of(Job& job, const Questions& questions,
     targets.push_back({.product = &product_named("hillshade"),
                        .parameters = &job.summaries()->stencil_of_backdrop(),
                        .is_conditional = false});
-  for (const Product* helper : with_required_products({}, questions)) {
+  for (const Product* helper : request.helpers()) {
     if (target_of(targets, helper) == targets.end()) targets.push_back({helper});
   }
   return targets;
@@ -62,9 +62,10 @@ Plan plan_for(Job& job, const OpenTerrain& terrain, const Region& region,
 MaskSource mask_for(const OpenTerrain& terrain, const Region& region,
                     std::vector<Target>& targets) {
   std::vector<Condition> conditions;
-  for (auto [product, condition] : conditions_in(terrain.options().questions)) {
-    condition.plane = static_cast<int>(target_of(targets, product) - targets.begin());
-    conditions.push_back(condition);
+  for (Where& one : conditions_in(terrain.options().questions)) {
+    one.condition.plane = terrain.request().band_tested_by(one).value_or(
+        static_cast<int>(target_of(targets, one.product) - targets.begin()));
+    conditions.push_back(one.condition);
   }
   return [&dem = terrain.dem(), &region, conditions](const Rect& window, bool with_parts) {
     WindowMask mask{.conditions = conditions};
@@ -92,7 +93,7 @@ PlanRequest plan_request(Job& job, const OpenTerrain& terrain, const std::vector
                                           options.execution.memory.has_value() ||
                                           job.zones().zones != nullptr,
                       .usable_memory = usable_memory()};
-  for (const Target& plane : planes_of(job, options.questions, outputs)) {
+  for (const Target& plane : planes_of(job, terrain.request(), outputs)) {
     const Footprint footprint =
         plane.product->footprint(plane.parameters != nullptr ? *plane.parameters : options.stencil);
     ++request.planes;
@@ -127,7 +128,7 @@ Pass::Pass(Job& job, const OpenTerrain& terrain, Region region, std::vector<Outp
                 .metric_source = *terrain.dem().metric_source,
                 .stencil = terrain.options().stencil,
                 .backend = job.backend(),
-                .targets = planes_of(job, terrain.options().questions, outputs_),
+                .targets = planes_of(job, terrain.request(), outputs_),
                 .step = terrain.dem().step,
                 .checker = job.checker(),
                 .x = region_.cells.x,

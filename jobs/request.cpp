@@ -116,12 +116,12 @@ Request checked_request(const Product& product, const Options& options, Scope sc
 
 // The products that are computed with the request's own stencil. A stack's bands each have theirs.
 std::vector<const Product*> users_of_stencil(const Request& request) {
-  return request.is_stack() ? with_required_products({}, request.options.questions)
-                            : request.planes();
+  return request.is_stack() ? request.helpers() : request.planes();
 }
 
 // The checks that need all of a request's products.
 Request completed(Request request) {
+  static_cast<void>(request.helpers());  // throws for a condition that names a band
   const std::vector<const Product*> products = request.planes();
   const Options& options = request.options;
   validate_horizon(options, products);
@@ -240,6 +240,43 @@ std::vector<const Product*> Request::planes() const {
   std::vector<const Product*> made(products.size());
   std::ranges::transform(products, made.begin(), &ProductRequest::product);
   return with_required_products(made, options.questions);
+}
+
+std::vector<const Product*> Request::helpers() const {
+  std::vector<const Product*> tested;
+  for (const Where& one : conditions_in(options.questions)) {
+    if (!band_tested_by(one) && std::ranges::count(tested, one.product) == 0)
+      tested.push_back(one.product);
+  }
+  return with_required_products(tested, {.measure = options.questions.measure});
+}
+
+std::optional<int> Request::band_tested_by(const Where& condition) const {
+  std::vector<std::string> names;
+  std::optional<int> band;
+  for (int k = 0; is_stack() && k < std::ssize(products); ++k) {
+    if (lowercase(products[k].band_name) == condition.name) return k;
+    if (products[k].product != condition.product) continue;
+    names.push_back(products[k].band_name);
+    band = k;
+  }
+  const bool is_bare = condition.name == condition.product->name;
+  require_usage(is_bare || is_stack(),
+                fmt::format("--where takes {} only in a stack; name the product alone, and give "
+                            "its options, such as --over.",
+                            condition.name),
+                "where");
+  require_usage(!is_stack() || band || !condition.product->follows_sun(),
+                fmt::format("--where needs {0} among the stack's bands, as in {0}@2km.",
+                            condition.product->name),
+                "where");
+  require_usage(is_bare || band,
+                fmt::format("--where needs {} among the stack's bands.", condition.name), "where");
+  require_usage(is_bare && names.size() <= 1,
+                fmt::format("--where {} must name one of the stack's bands: {}.", condition.name,
+                            joined(names)),
+                "where");
+  return band;
 }
 
 bool Request::has_questions() const {

@@ -10,6 +10,7 @@
 #include "io/input/dem.hpp"
 #include "io/memory_file.hpp"
 #include "io/output/format.hpp"
+#include "jobs/options/where.hpp"
 #include "jobs/workload.hpp"
 
 namespace clino {
@@ -49,6 +50,11 @@ struct Request {
   [[nodiscard]] bool is_stack() const { return main().parameters != nullptr; }
   // Returns every product that the job computes, including those only for --where and --measure.
   [[nodiscard]] std::vector<const Product*> planes() const;
+  // Returns the products that --where and --measure need with the request's own stencil.
+  [[nodiscard]] std::vector<const Product*> helpers() const;
+  // Returns the number of the stack's band that a condition tests: the one of that name, or else
+  // its product's only band. Returns nothing if the job has no band of that product.
+  [[nodiscard]] std::optional<int> band_tested_by(const Where& condition) const;
   [[nodiscard]] bool has_questions() const;
   [[nodiscard]] bool has_totals() const { return has_questions() || with_distribution; }
   [[nodiscard]] OpenOptions open_options(Warnings& warnings) const;

@@ -48,6 +48,12 @@ void write_copy(VrtChain& views, const Format& format, const Path& target, const
   if (format.driver == "MBTiles") options.erase("ZOOM_LEVEL_STRATEGY");
   // GDAL's history holds the time, so two runs would differ.
   if (format.driver == "netCDF") options.emplace("WRITE_GDAL_HISTORY", "NO");
+  // Rows go from south to north, because GDAL 3.13 reads its own north-to-south files upside down.
+  if (GeoTransform transform{}; format.driver == "netCDF") {
+    const bool is_south_up =
+        GDALGetGeoTransform(views.last(), transform.data()) == CE_None && transform[5] > 0;
+    options.emplace("WRITE_BOTTOMUP", is_south_up ? "NO" : "YES");
+  }
   const DriverCopy copy = [&](GDALDatasetH source, const Path& path) {
     const GdalLog log;
     // In strict mode, the Zarr driver fails because it cannot store a colour interpretation.
@@ -79,9 +85,7 @@ void write_copy(VrtChain& views, const Format& format, const Path& target, const
   } else if (extension_of(target) == "kmz") {
     write_kmz(views, copy, target);
   } else if (format.driver == "netCDF" && bands > 1) {
-    // The classic format ends at 2 GiB. Rows go from the bottom up, because GDAL 3.13 reads its
-    // own top-down files upside down.
-    options.insert({{"FORMAT", "NC4"}, {"WRITE_BOTTOMUP", "YES"}});
+    options.emplace("FORMAT", "NC4");  // the classic format ends at 2 GiB
     VrtChain first(views.last(), views.failure());
     first.translate({"-b", "1"});
     copy(first.last(), target);

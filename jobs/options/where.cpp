@@ -11,7 +11,7 @@ float last_below(double bound) {
   return std::nextafter(first_at_or_above(bound), -INFINITY);
 }
 
-Where parsed_condition(const std::string& text) {
+Condition parsed_condition(const std::string& text, Where& subject) {
   const auto refuse = [&](const char* reason) {
     throw UsageError(fmt::format("--where \"{}\" {}.", text, reason), "where",
                      ErrorCode::bad_value);
@@ -28,36 +28,36 @@ Where parsed_condition(const std::string& text) {
   };
   const std::size_t sign = text.find_first_of("<>=");
   if (sign == std::string::npos) refuse(usage);
-  const Product& product = measure_named(lowercase(trimmed(text.substr(0, sign))));
+  subject.name = lowercase(trimmed(text.substr(0, sign)));
+  subject.product = &measure_named(subject.name.substr(0, subject.name.find_first_of(":@")));
+  const Product& product = *subject.product;
   const bool or_equal = text[sign] != '=' && text[sign + 1] == '=';
   const std::string rest = text.substr(sign + (or_equal ? 2 : 1));
   if (text[sign] != '=') {
     const double bound = number_in(rest);
-    return {&product,
-            text[sign] == '<'
-                ? Condition{.highest = or_equal ? -first_at_or_above(-bound) : last_below(bound)}
-                : Condition{.lowest = or_equal ? first_at_or_above(bound) : -last_below(-bound)}};
+    return text[sign] == '<'
+               ? Condition{.highest = or_equal ? -first_at_or_above(-bound) : last_below(bound)}
+               : Condition{.lowest = or_equal ? first_at_or_above(bound) : -last_below(-bound)};
   }
   const std::size_t dots = rest.find("..");
   if (const auto all = product.categories; dots == std::string::npos && !all.empty()) {
     const auto named = std::ranges::find(all, lowercase(trimmed(rest)), &ProductCategory::name);
     const auto number = static_cast<float>(
         named != all.end() ? static_cast<double>(named - all.begin() + 1) : number_in(rest));
-    return {&product, {.lowest = number, .highest = number}};
+    return {.lowest = number, .highest = number};
   }
   if (dots == std::string::npos) refuse(usage);
   double from = number_in(rest.substr(0, dots));
   double to = number_in(rest.substr(dots + 2));
   if (product.value_kind == ValueKind::direction) {
-    if (to - from >= 360) return {&product, {}};
+    if (to - from >= 360) return {};
     from -= 360 * std::floor(from / 360);
     to -= 360 * std::floor(to / 360);
     if (from > to)
-      return {&product,
-              {.lowest = first_at_or_above(to), .highest = last_below(from), .outside = true}};
+      return {.lowest = first_at_or_above(to), .highest = last_below(from), .outside = true};
   }
   if (from >= to) refuse("is an empty range");
-  return {&product, {.lowest = first_at_or_above(from), .highest = last_below(to)}};
+  return {.lowest = first_at_or_above(from), .highest = last_below(to)};
 }
 
 }  // namespace
@@ -68,7 +68,10 @@ std::vector<Where> conditions_in(const Questions& questions) {
                      ErrorCode::bad_value);
   std::vector<Where> all;
   all.reserve(questions.where.size());
-  for (const std::string& text : questions.where) all.push_back(parsed_condition(text));
+  for (const std::string& text : questions.where) {
+    Where& one = all.emplace_back();
+    one.condition = parsed_condition(text, one);
+  }
   return all;
 }
 
@@ -85,7 +88,7 @@ std::vector<const Product*> with_required_products(std::vector<const Product*> p
 std::vector<Condition> conditions_on(const std::vector<const Product*>& planes,
                                      const Questions& questions) {
   std::vector<Condition> all;
-  for (auto [product, condition] : conditions_in(questions)) {
+  for (auto [product, condition, name] : conditions_in(questions)) {
     condition.plane = static_cast<int>(std::ranges::find(planes, product) - planes.begin());
     all.push_back(condition);
   }

@@ -9,6 +9,7 @@ namespace clino {
 struct Where {
   const Product* product;
   Condition condition;  // the plane index is unset until a pass assigns it
+  std::string name;     // in lower case. In a stack it may be a band's, such as "slope@30m"
 };
 
 // Parses the --where conditions. The bounds are rounded so that a Float32 value passes exactly when
@@ -16,7 +17,7 @@ struct Where {
 std::vector<Where> conditions_in(const Questions& questions);
 
 // Returns all that a pass must compute: `products`, followed by any others that --where and
-// --measure need. Elevation, if present, is moved to the end.
+// --measure need.
 std::vector<const Product*> with_required_products(std::vector<const Product*> products,
                                                    const Questions& questions);
 

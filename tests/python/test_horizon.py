@@ -283,6 +283,7 @@ def test_landforms_have_names_in_files_tables_and_reports(tmp_path):
         ("sky-view --radius 10", 2, "10cells"),
         ("sky-view --directions 3", 2, "4 to 64"),
         ("sky-view --over 5x5", 2, "--radius"),
+        ("slope --where sky-view@30m<1", 2, "only in a stack"),
         ("slope --measure landforms", 2, "run clino landforms with --report"),
         ("openness --kind plan", 2, "curvature"),
         ("curvature --kind negative", 2, "openness"),
@@ -303,7 +304,9 @@ def test_a_wrong_request_is_named(tmp_path, words, status, message):
     assert not (tmp_path / "out.tif").exists()
 
 
-@pytest.mark.parametrize(("radius", "becomes"), [("2m", 10), ("14m", 10), ("12m", 0), ("2cells", 0)])
+@pytest.mark.parametrize(
+    ("radius", "becomes"), [("2m", 10), ("14m", 10), ("12m", 0), ("2cells", 0)]
+)
 def test_a_radius_that_whole_cells_cannot_match_is_named(tmp_path, radius, becomes):
     dem = write(tmp_path / "dem.tif", np.zeros((9, 9), np.float32))
     said = succeed("sky-view", dem, tmp_path / "svf.tif", "--radius", radius, "-q").err

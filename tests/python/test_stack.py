@@ -132,6 +132,33 @@ def test_tiles_an_area_and_a_condition_work_as_for_one_product(scene, tmp_path):
     assert_array_equal(bands_of(tmp_path / "s.tif"), np.where(part[2] < 15, part, np.nan))
 
 
+@pytest.mark.parametrize(
+    ("bands", "where", "tested"),
+    [
+        ("elevation,slope@60m", "slope<5", "slope@60m"),
+        ("slope,slope@60m", "Slope@60m<5", "slope@60m"),
+        ("slope@60m,slope:percent", "slope:percent<25", "slope:percent"),
+        ("aspect,tpi@60m", "slope<15", "slope"),
+    ],
+)
+def test_a_condition_tests_the_band_that_it_names(scene, tmp_path, bands, where, tested):
+    dem, wanted = scene[0], dict(zip(BANDS, scene[1], strict=True))
+    clino.stack_file(dem, tmp_path / "s.tif", bands, where=where)
+    kept = wanted[tested] < float(where.split("<")[1])
+    assert 0 < kept.mean() < 1
+    expected = [np.where(kept, wanted[band], np.nan) for band in bands.split(",")]
+    assert_array_equal(bands_of(tmp_path / "s.tif"), expected)
+
+
+@pytest.mark.parametrize("bands", ["elevation", "elevation,slope"])
+def test_a_south_up_dem_goes_into_netcdf(tmp_path, bands):
+    heights = rough(30, 20)
+    dem = write(tmp_path / "dem.tif", heights, Affine(10, 0, 5e5, 0, 10, 51e5))
+    clino.stack_file(dem, tmp_path / "s.nc", bands)
+    with xarray.open_dataset(tmp_path / "s.nc") as stack:
+        assert_array_equal(stack["elevation"].sel(y=51e5 + 5 + 10 * np.arange(30)), heights)
+
+
 def test_a_depth_of_9999_metres_is_not_a_void(tmp_path):
     heights = np.broadcast_to(np.arange(-10010, -9990, dtype=np.float32), (20, 20)).copy()
     clino.stack_file(
@@ -157,6 +184,10 @@ def test_a_depth_of_9999_metres_is_not_a_void(tmp_path):
         ("s.tif --bands slope --over 30m", "give each band its own"),
         ("s.tif --bands slope --azimuth 30", "no effect"),
         ("s.tif --bands slope --classes 30", "no effect on a stack"),
+        ("s.tif --bands slope@30m,slope@90m --where slope<5", "slope@30m, slope@90m"),
+        ("s.tif --bands slope --where slope@30m<5", "must name one of the stack's bands"),
+        ("s.tif --bands slope --where tpi@30m<5", "needs tpi@30m among"),
+        ("s.tif --bands slope --where shadow>0", "as in shadow@2km"),
         ("s.asc --bands slope", "A stack is a GeoTIFF"),
         ("out/ --bands slope", "one file"),
         ("dem.tif --bands slope --overwrite", "dem.tif"),
