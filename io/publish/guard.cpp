@@ -4,6 +4,7 @@
 #include "core/platform/file_system.hpp"
 #include "core/text.hpp"
 #include "io/publish/layered_file.hpp"
+#include "io/publish/own_table.hpp"
 #include "io/publish/side_files.hpp"
 
 namespace clino {
@@ -132,7 +133,9 @@ std::optional<std::string> Guard::other_file_described_by(const Location& side_f
   for (auto name = std::ranges::lower_bound(names, stem);
        name != names.end() && name->starts_with(stem); ++name) {
     if (Path(*name).stem() == stem && *name != main.filename() &&
-        std::ranges::count(own, *name) == 0 && may_describe(side_file.filename(), *name))
+        std::ranges::count(own, *name) == 0 && may_describe(side_file.filename(), *name) &&
+        !is_clinos_table(side_file.beside(*name)))  // which has no coordinates
+
       return *name;
   }
   return std::nullopt;

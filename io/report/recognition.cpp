@@ -4,6 +4,7 @@
 #include "gdal/session.hpp"
 #include "io/output/table.hpp"
 #include "io/preview/preview_data.hpp"
+#include "io/publish/own_table.hpp"
 #include "io/publish/store.hpp"
 #include "io/zones/layers.hpp"
 
@@ -51,11 +52,8 @@ bool is_clinos_report(const Location& file, const ReportFormat& format, const st
     return has_report_columns(
         fields_in_kml(format.is_archive ? "/vsizip/{" + name + "}/doc.kml" : name));
   }
+  if (format.kind == ReportFormat::Kind::text) return is_clinos_table(file);
   std::string start = start_of(file, 1 << 16);
-  if (format.kind == ReportFormat::Kind::text) {
-    std::ranges::replace(start, '\t', ',');
-    return start.starts_with("zone,count,min,max,mean,stddev,area_");
-  }
   std::erase_if(start, [](char c) { return c == ' ' || c == '\n'; });
   return contains(start, fmt::format(R"("product":"{}")", product)) &&
          contains(start, R"("statistics":{"count":)");

@@ -89,10 +89,6 @@ bool is_of_a_known_format(const std::string& extension) {
 
 }  // namespace
 
-std::span<const ReportFormat> report_formats() {
-  return formats_of_reports;
-}
-
 const ReportFormat& report_format_for(const std::string& path, std::string_view option) {
   const std::string extension = extension_of(path);
   if (extension.empty()) return formats_of_reports.front();

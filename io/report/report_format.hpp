@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "core/grid.hpp"
@@ -35,10 +34,8 @@ struct ReportFormat {
   std::size_t longest_text = 0;
 };
 
-std::span<const ReportFormat> report_formats();
-
 // Returns the format that the path's extension selects. An extension that belongs to no known
-// format selects CSV. Throws UsageError for a known format that is not in report_formats(), or
+// format selects CSV. Throws UsageError for a known format that clino does not list, or
 // whose driver this build of GDAL lacks.
 const ReportFormat& report_format_for(const std::string& path, std::string_view option = "report");
 

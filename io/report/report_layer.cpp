@@ -2,6 +2,8 @@
 
 #include "clino/errors.hpp"
 #include "core/text.hpp"
+#include "geo/crs.hpp"
+#include "geo/zones/line_placer.hpp"
 #include "io/report/column_names.hpp"
 
 namespace clino {
@@ -33,8 +35,13 @@ ReportLayer::ReportLayer(GDALDatasetH dataset, Setting setting)
                                                   : plan.crs.get();
   layer_ = GDALDatasetCreateLayer(dataset, setting_.name.c_str(), crs, plan.type,
                                   list_of(options).List());
-  if (plan.stored_crs) to_stored_.reset(OCTNewCoordinateTransformation(plan.crs.get(), crs));
-  require(layer_ != nullptr && (!plan.stored_crs || to_stored_));
+  require(layer_ != nullptr);
+  if (plan.stored_crs) {
+    const Crs pacific = parse_crs("+proj=longlat +datum=WGS84 +lon_wrap=180");
+    to_stored_.reset(OCTNewCoordinateTransformation(plan.crs.get(), crs));
+    to_pacific_.reset(pacific ? OCTNewCoordinateTransformation(crs, pacific.get()) : nullptr);
+    require(to_stored_ && to_pacific_);
+  }
 
   // A KML layer starts with fields for the name and the description of a placemark.
   const int drivers_fields = OGR_FD_GetFieldCount(OGR_L_GetLayerDefn(layer_));
@@ -109,10 +116,23 @@ int ReportLayer::add_field(const std::string& name, OGRFieldType type, OGRFieldD
   return place;
 }
 
+// A shape that crosses 180 degrees carries on past it, or else it would span the whole map. Cutting
+// it in two would need GEOS, which not every GDAL has.
+void ReportLayer::move_to_lon_lat(OGRGeometryH shape) const {
+  const auto width = [&] {
+    OGREnvelope box;
+    OGR_G_GetEnvelope(shape, &box);
+    return box.MaxX - box.MinX;
+  };
+  const bool is_local = width() < 10'000 * kilometre_in(setting_.plan.crs.get());
+  require(OGR_G_Transform(shape, to_stored_.get()) == OGRERR_NONE);
+  if (is_local && width() > 180) require(OGR_G_Transform(shape, to_pacific_.get()) == OGRERR_NONE);
+}
+
 void ReportLayer::set_shape(OGRFeatureH row, Shape shape) const {
   if (!shape) return;
   if (setting_.plan.forces_type) shape = forced_to(std::move(shape), setting_.plan.type);
-  if (to_stored_) require(OGR_G_Transform(shape.get(), to_stored_.get()) == OGRERR_NONE);
+  if (to_stored_) move_to_lon_lat(shape.get());
   // Some drivers would reproject a shape from the CRS that its own file states, which may be wrong.
   OGR_G_AssignSpatialReference(shape.get(), OGR_L_GetSpatialRef(layer_));
   require(OGR_F_SetGeometryDirectly(row, shape.release()) == OGRERR_NONE);

@@ -44,12 +44,14 @@ class ReportLayer {
   }
   int add_field(const std::string& name, OGRFieldType type, OGRFieldDefnH like = nullptr,
                 int text_bytes = 0);
+  void move_to_lon_lat(OGRGeometryH shape) const;
   void set_shape(OGRFeatureH row, Shape shape) const;
 
   Setting setting_;
   std::string field_types_;  // the field types that the driver supports
   OGRLayerH layer_ = nullptr;
   CrsTransform to_stored_;
+  CrsTransform to_pacific_;         // from longitudes of -180 to 180, to those of 0 to 360
   std::vector<int> field_indices_;  // for each source field, its index in this layer
   int first_column_index_ = 0;      // of the table's first column; any names come just before it
   std::vector<bool> adds_up_;

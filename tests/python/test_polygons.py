@@ -163,3 +163,24 @@ def test_a_mistake_gets_a_clear_error_and_changes_nothing(tmp_path, words, messa
     outcome = run("slope", "dem.tif", "out.tif", *words.split(), cwd=tmp_path)
     assert outcome.status != 0 and message in outcome.err, outcome.err
     assert all_files(tmp_path) == before
+
+
+def test_a_polygon_in_longitudes_carries_on_past_180_degrees(tmp_path):
+    heights = np.tile(np.arange(80, dtype=np.float32) * 50, (20, 1))
+    dem = write(
+        tmp_path / "d.tif", heights, Affine(100, 0, 815_000, 0, -100, 8_118_000), "EPSG:32760"
+    )
+    clino.stats(dem, classes=[2], polygons=tmp_path / "p.geojsonl")
+    (polygon,) = geopandas.read_file(tmp_path / "p.geojsonl").geometry
+    west, _, east, _ = polygon.bounds
+    assert polygon.is_valid and 179.9 < west < 180 < east < 180.1
+
+
+@pytest.mark.parametrize("words", ["stats dem.tif --polygons out.shp", "slope dem.tif out.asc"])
+def test_a_report_does_not_claim_the_prj_of_its_namesake(tmp_path, words):
+    write(tmp_path / "dem.tif", noisy(20, 20))
+    job = [*words.split(), "--classes=5", "--overwrite"]
+    for _ in range(2):
+        assert run(*job, "--report=out.csv", cwd=tmp_path).status == 0
+    (tmp_path / "out.csv").write_text("x,y,z\n1,2,3\n")
+    assert "out.csv may need" in run(*job, cwd=tmp_path).err
