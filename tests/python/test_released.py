@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import rasterio
 
 RELEASED = Path(__file__).parents[1] / "released"
 
@@ -63,11 +64,21 @@ def test_commands_keep_their_status_keys_and_columns(release):
             assert (release / "zones.csv").read_text().startswith(row["csv"])
 
 
+def contents_of(file):
+    """A tile that is kept has the bytes of the clino and the GDAL that wrote it."""
+    if file.suffix != ".tif":
+        return file.read_bytes()
+    with rasterio.open(file) as tile:
+        tags = {**tile.tags(), **tile.tags(1), "CLINO_VERSION": None}
+        colours = tile.colorinterp[0].name == "palette" and tile.colormap(1)
+        return tile.read().tobytes(), tile.profile, tags, tile.units, tile.scales, colours
+
+
 @releases_with("folders.txt")
 def test_resume_equals_a_fresh_run(release):
     def files_in(folder):
         return {
-            file.relative_to(folder): file.read_bytes()
+            file.relative_to(folder): contents_of(file)
             for file in folder.rglob("*")
             if file.is_file()
         }
