@@ -1,4 +1,4 @@
-# Everything clino needs to build and test, without root. nvcc, if on PATH, adds CUDA.
+# What clino needs to build and test, without root. Tests that need zsh, fish or groff are skipped. nvcc, if on PATH, adds CUDA.
 name: clino
 channels:
   - conda-forge

@@ -1,4 +1,4 @@
-# On a tag such as v0.2.0: builds the packages, tries them, and attaches them to a draft release.
+# On a tag such as v0.3.0: builds the packages, tries them, and attaches them to a draft release.
 name: release
 
 on:
@@ -9,6 +9,7 @@ on:
 jobs:
   wheel:
     strategy:
+      fail-fast: false
       matrix:
         include:
           - { machine: x86_64, runner: ubuntu-24.04, parts: wheel bare qgis }
