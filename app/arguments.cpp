@@ -82,13 +82,17 @@ void declare(CLI::App& command, const OptionDescription& option, Options& option
 
 class Parser {
  public:
-  Parser() {
+  explicit Parser(const std::vector<std::string>& words) {
     program_.set_version_flag(
         "--version", [] { return fmt::format("clino {}\nGDAL {}", version(), gdal_version()); });
 
     program_.require_subcommand(0, 1);
     program_.allow_windows_style_options(false);  // or /vsis3/... would be an option on Windows
-    for (const Command& command : commands()) declare_command(command);
+    for (const Command& command : commands()) {
+      CLI::App& added = *program_.add_subcommand(command.name, command.summary);
+      // Declaring the options of every command would add a twentieth to a small job.
+      if (lists(words, command.name)) declare_command(added, command);
+    }
   }
 
   Arguments parse(int argc, const char* const* argv) {
@@ -156,8 +160,7 @@ class Parser {
     }
   }
 
-  void declare_command(const Command& command) {
-    CLI::App& added = *program_.add_subcommand(command.name, command.summary);
+  void declare_command(CLI::App& added, const Command& command) {
     switch (command.kind) {
       case Command::Kind::product: declare_job(added, true); break;
       case Command::Kind::stats: declare_job(added, false); break;
@@ -254,7 +257,7 @@ class Parser {
 }  // namespace
 
 Arguments parse_arguments(int argc, const char* const* argv) {
-  return Parser().parse(argc, argv);
+  return Parser({argv + std::min(argc, 1), argv + argc}).parse(argc, argv);
 }
 
 }  // namespace clino::app
