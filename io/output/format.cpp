@@ -138,6 +138,9 @@ Format choose_format(const std::string& output, const std::string& driver_name,
       throw CreationOptionError(pair, log.sentence("is not an option of " + format.driver, ""));
     }
   }
+  if (format.driver == "JPEG" && cells.reduction == Reduction::nearest)
+    throw UsageError(fmt::format("{} would be a JPEG, which blurs classes; write a .png.", output),
+                     "format");
   keep_lossless(format);
   if (is_one_of(format.driver, {"GTiff", "COG"})) resolve_tiff_options(format);
   return format;

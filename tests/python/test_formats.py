@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import rasterio
 import rasterio.warp
+from commands import run
 from numpy.testing import assert_allclose, assert_array_equal
 from rasterio.transform import Affine
 from rasters import UTM, needs_driver, rough, write
@@ -164,3 +165,10 @@ def test_a_clear_class_is_no_void_and_keeps_its_share_in_overviews(tmp_path):
         coarse = file.read(1, out_shape=(275, 275))
     shares = 100 * np.bincount(coarse.ravel()) / coarse.size
     assert_allclose(shares, [0, *(one["percent"] for one in report["classes"])], atol=1)
+
+
+@pytest.mark.parametrize("words", ["slope --classes=20", "landforms"])
+def test_classes_are_sent_from_jpeg_to_png(root, tmp_path, words):
+    outcome = run(*words.split(), root / "data/cone.tif", tmp_path / "classes.jpg")
+    assert outcome.status == 2 and "write a .png" in outcome.err
+    assert not list(tmp_path.iterdir())
