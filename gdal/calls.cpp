@@ -86,6 +86,15 @@ void GdalLog::pass_warnings_to(Warnings& warnings, const std::string& file) cons
     warnings.add(fmt::format("GDAL says of {}: {}.", file, *failure_));
 }
 
+std::vector<std::string> subdatasets_of(GDALDatasetH dataset) {
+  std::vector<std::string> names;
+  for (const std::string& item : strings_of(GDALGetMetadata(dataset, "SUBDATASETS"))) {
+    const std::size_t equals = item.find('=');
+    if (item.substr(0, equals).ends_with("_NAME")) names.push_back(item.substr(equals + 1));
+  }
+  return names;
+}
+
 ThreadSetting::ThreadSetting(const char* key, const char* value) : key_(key) {
   if (const char* before = CPLGetThreadLocalConfigOption(key, nullptr)) before_ = before;
   CPLSetThreadLocalConfigOption(key, value);

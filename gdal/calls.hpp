@@ -165,6 +165,9 @@ std::vector<std::string> strings_of(CSLConstList list);
 // Returns the metadata of a dataset or a band, in the default domain.
 std::map<std::string, std::string> metadata_of(GDALMajorObjectH object);
 
+// Returns the names by which GDAL opens the subdatasets of a dataset.
+std::vector<std::string> subdatasets_of(GDALDatasetH dataset);
+
 // Copies a string list that GDAL has left for the caller to free, and frees it.
 std::vector<std::string> take_strings(char** list);
 

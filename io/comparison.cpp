@@ -7,9 +7,12 @@
 
 #include "core/parallel.hpp"
 #include "core/pipeline/plan.hpp"
+#include "core/platform/path.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
 #include "gdal/session.hpp"
 #include "geo/crs.hpp"
+#include "io/band_pairs.hpp"
 #include "io/input/gdal_source.hpp"
 #include "io/output/description.hpp"
 #include "io/tiles/listing.hpp"
@@ -26,14 +29,13 @@ struct ComparedBand {
     const GdalLog log;
     RasterFile file = open_raster_file(path, {options, North::grid, false, warnings, keep_going});
     GDALDatasetH dataset = file.input.dataset.get();
-    bands = GDALGetRasterCount(dataset);
+
     is_text = driver_of(dataset) == "MEM";  // which holds a parsed text grid
     place = file.place;
     place.crs = crs_in(file);
     scale = file.bands.scale;
     offset = file.heights().offset;
-    Metadata about = metadata_of(dataset);
-    if (about[product_key] == "stack") about = metadata_of(GDALGetRasterBand(dataset, band));
+    Metadata about = items_of_band(dataset, band);
     is_aspect = about[product_key] == "aspect" && !about.contains("CLINO_CLASSES");
     source.emplace(std::move(file), 0, HeightRules(), warnings);
     offset += scale * source->base();
@@ -58,7 +60,6 @@ struct ComparedBand {
     return std::abs(stored) <= height_limit ? number * scale + offset : NAN;
   }
 
-  int bands = 0;
   Georeference place;
   double scale = 1;
   double offset = 0;
@@ -102,23 +103,29 @@ class Comparer {
 
   void compare_files(const std::string& a, const std::string& b, const std::string& name,
                      const Progress& progress) {
-    for (int band = 1, bands = 1; band <= bands; ++band) {
+    const std::string lead = name.empty() ? "" : name + ": ";
+    const BandPairs pairs = paired_bands(a, b, as_opening_step(progress));
+    if (!pairs.mismatch.empty()) note_mismatch(lead + pairs.mismatch);
+    const auto count = static_cast<int>(pairs.all.size());
+    for (int k = 0; k < count; ++k) {
       Warnings ignored;  // they are about reading a file as a DEM
-      ComparedBand one(a, band, ignored, progress);
-      ComparedBand other(b, band, ignored, progress);
+      const auto& [of_a, of_b] = pairs.all[k];
+      ComparedBand one(of_a.path, of_a.number, ignored, progress);
+      ComparedBand other(of_b.path, of_b.number, ignored, progress);
       // A text grid has only the digits that tell one Float32 from the next.
       one.is_rounded = one.is_text && !other.layout.is_double;
       other.is_rounded = other.is_text && !one.layout.is_double;
-      if (band == 1) compare_grids(one, other, name.empty() ? "" : name + ": ");
+      compare_grids(one, other, lead);
       if (one.place.size != other.place.size) return;
-      bands = std::min(one.bands, other.bands);
-      compare_cells(one, other, {name, band},
-                    [&](double done) { return !progress || progress((band - 1 + done) / bands); });
+      compare_cells(one, other, {name, k + 1},
+                    [&](double done) { return !progress || progress((k + done) / count); });
     }
   }
 
   void note_mismatch(std::string sentence) {
-    found_.totals.mismatches.push_back(std::move(sentence));
+    std::vector<std::string>& all = found_.totals.mismatches;
+    // The bands of a file usually share a grid, and so differ in the same ways.
+    if (said_.insert(sentence).second) all.push_back(std::move(sentence));
   }
 
   [[nodiscard]] Comparison result() const {
@@ -151,8 +158,6 @@ class Comparer {
                !same_crs(a.crs, as_in_prj(b.crs))) {
       note_mismatch(lead + "The CRSs differ; gdalsrsinfo shows each of them.");
     }
-    if (one.bands != other.bands)
-      note_mismatch(fmt::format("{}A has {} bands and B has {}.", lead, one.bands, other.bands));
   }
 
   template <class A, class B>
@@ -249,6 +254,7 @@ class Comparer {
   int threads_;
   std::mutex mutex_;
   Differences found_;
+  std::set<std::string> said_;
 };
 
 // The paths of a folder's rasters within it, at any depth. A VRT is left out, since it would only
@@ -258,11 +264,20 @@ std::set<std::string> rasters_in(const std::string& folder) {
   std::set<std::string> names;
   std::vector<std::string> entries = log.with_root_cause(
       [&] { return take_strings(VSIReadDirRecursive(name_for_gdal(folder).c_str())); });
+  // A Zarr store is one raster, whatever it is called.
+  std::set<std::string> stores;
+  for (const std::string& name : entries) {
+    if (is_one_of(Path(name).filename().string(), {".zgroup", ".zarray", "zarr.json"}))
+      stores.insert(Path(name).parent_path());
+  }
   for (std::string& name : entries) {
-    if (const std::size_t store = lowercase(name).find(".zarr/"); store != std::string::npos)
-      name.resize(store + 5);
+    for (Path outer = Path(name).parent_path(); !outer.empty(); outer = outer.parent_path()) {
+      if (stores.contains(outer)) name = outer;
+    }
+    // Beside a DEM, a picture is a preview. Among results, it is one of them.
+    const bool is_picture = is_one_of(extension_of(name), {"jpg", "jpeg", "gif", "kmz"});
     if (name.ends_with('/') || name.starts_with('.') || contains(name, "/.") ||
-        is_side_file(name) || names.contains(name) ||
+        (is_side_file(name) && !is_picture) || names.contains(name) ||
         is_one_of(extension_of(name), {"vrt", "csv", "tsv", "txt"}))
       continue;
     if (has_raster_extension(name) || open_raster(fmt::format("{}/{}", folder, name)))

@@ -47,11 +47,7 @@ std::optional<double> nodata_of(GDALDatasetH dataset, GDALRasterBandH band) {
 }
 
 [[noreturn]] void refuse_bandless(const std::string& path, GDALDatasetH dataset) {
-  std::vector<std::string> names;
-  for (const std::string& item : strings_of(GDALGetMetadata(dataset, "SUBDATASETS"))) {
-    const std::size_t equals = item.find('=');
-    if (item.substr(0, equals).ends_with("_NAME")) names.push_back(item.substr(equals + 1));
-  }
+  const std::vector<std::string> names = subdatasets_of(dataset);
   if (names.empty()) throw InputError(fmt::format("{} has no raster band.", path));
   throw InputError(
       fmt::format("{} holds subdatasets; give one as the input: {}.", path, joined(names)));

@@ -53,6 +53,15 @@ bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories) 
   return GDALSetRasterColorTable(band, table.get()) == CE_None;
 }
 
+Metadata items_of_band(GDALDatasetH dataset, int band) {
+  Metadata items;
+  for (GDALMajorObjectH owner : {dataset, GDALGetRasterBand(dataset, band)}) {
+    for (const auto& [key, value] : metadata_of(owner))
+      items[key.substr(key.find('#') + 1)] = value;
+  }
+  return items;
+}
+
 std::string variable_name_of(std::string band_name) {
   std::ranges::replace_if(
       band_name, [](unsigned char c) { return std::isalnum(c) == 0 || c > 127; }, '_');

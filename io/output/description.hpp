@@ -55,4 +55,8 @@ bool set_colours(GDALRasterBandH band, const std::vector<Category>& categories);
 // Returns a band's name as CF allows it for a variable: "slope@30m" becomes "slope_30m".
 std::string variable_name_of(std::string band_name);
 
+// Returns the metadata of a band, over that of its file. The prefix that netCDF gives a key, which
+// is a variable's name and '#', is removed.
+Metadata items_of_band(GDALDatasetH dataset, int band);
+
 }  // namespace clino

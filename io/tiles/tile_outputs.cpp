@@ -110,14 +110,7 @@ std::optional<Metadata> metadata_in(const std::string& path) {
   float last = 0;
   if (!read_cells(band, {width - 1, height - 1, 1, 1}, &last, GDT_Float32, 1) || log.failed())
     return std::nullopt;
-  Metadata items;
-  for (GDALMajorObjectH owner : {dataset.get(), band}) {
-    for (const auto& [key, value] : metadata_of(owner)) {
-      // netCDF keys are prefixed with the variable's name and '#'.
-      items[key.substr(key.find('#') + 1)] = value;
-    }
-  }
-  return items;
+  return items_of_band(dataset.get(), 1);
 }
 
 std::string driver_at(const std::string& path) {

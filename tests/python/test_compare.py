@@ -94,6 +94,41 @@ def test_a_datum_that_a_prj_renames_is_the_same_crs(tmp_path, name):
     succeed("compare", "golden.tif", name, cwd=tmp_path)
 
 
+@pytest.mark.parametrize(("first", "second"), [("nc", "nc"), ("zarr", "tif"), ("nc", "zarr")])
+def test_the_variables_of_stacks_are_paired_by_name(tmp_path, first, second):
+    dem = write(tmp_path / "dem.tif", rough(20, 30))
+    a = clino.stack_file(dem, tmp_path / f"a.{first}", "tri,slope@40m,aspect")["output"]
+
+    def compared_with(bands, **options):
+        b = tmp_path / f"{len(list(tmp_path.iterdir()))}.{second}"
+        clino.stack_file(dem, b, bands, **options)
+        return run("compare", a, b, "--json")
+
+    same = compared_with("slope@40m,aspect,tri")
+    assert (same.status, json.loads(same.out)["cells"]) == (0, 3 * 600)
+    assert (
+        json.loads(compared_with("slope@40m,aspect,tri", units="percent").out)["worst"]["band"] == 2
+    )
+    assert "slope_40m" in compared_with("slope,aspect,tri").out
+    assert "A has 3 bands and B has 4" in compared_with("slope@40m,aspect,tri,tpi").out
+
+
+@pytest.mark.parametrize("words", ["{}/x.jpg", "{}/x.kmz", "{}/ --format Zarr"])
+def test_every_format_counts_in_a_folder(golden, tmp_path, words):
+    for folder, azimuth in ("a", 90), ("b", 270), ("c", 90):
+        (tmp_path / folder).mkdir()
+        shutil.copy(golden, tmp_path / folder / "same.tif")
+        succeed(
+            "hillshade",
+            golden,
+            *words.format(folder).split(),
+            "--azimuth",
+            str(azimuth),
+            cwd=tmp_path,
+        )
+    assert [run("compare", "a", other, cwd=tmp_path).status for other in "bc"] == [3, 0]
+
+
 def test_an_aspect_is_compared_round_the_circle(tmp_path):
     south, east = np.mgrid[:9, :9] * 10.0
     for name, turn in [("a", 0.1), ("b", -0.1)]:
