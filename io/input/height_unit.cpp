@@ -57,8 +57,8 @@ LengthUnit horizontal_unit(const HeightClues& clues) {
 void refuse_second_conversion(const std::string& path, const HeightClues& clues,
                               const LengthUnit& unit, const LengthUnit& across) {
   const double factor = std::abs(clues.options.z_factor.value_or(1));
-  const auto repeats = [&](double conversion) {
-    return !same_length(conversion, 1) && std::abs(factor / conversion - 1) < 0.02;
+  const auto repeats = [&](double conversion, double within = 0.02) {
+    return !same_length(conversion, 1) && std::abs(factor / conversion - 1) < within;
   };
   const auto refuse = [&](const std::string& conversion, const std::string& override) {
     throw InputError(
@@ -72,7 +72,8 @@ void refuse_second_conversion(const std::string& path, const HeightClues& clues,
            fmt::format(", or give --z-unit {} to apply the factor alone", across.name));
   }
   // Where the cells are in feet too, there is nothing to convert, but the habit is the same.
-  if ((clues.crs != nullptr || clues.axis_metres) && repeats(unit.metres * unit.per_value))
+  // No option overrides this refusal, so a round factor such as 0.3 is let through.
+  if ((clues.crs != nullptr || clues.axis_metres) && repeats(unit.metres * unit.per_value, 0.002))
     refuse(fmt::format("allows for the heights of {} being in {}", path, unit.name), "");
   if (repeats(std::abs(clues.stated.scale)))
     refuse(fmt::format("applies the band scale of {}", path), "");

@@ -134,6 +134,7 @@ TEST(Heights, AFactorFromFeetToMetresIsRefusedOnAGridInFeetToo) {
     const std::string dem = write_dem(folder / fmt::format("{}dem.tif", unit),
                                       hillside({12, 12}, 1), {.crs = "EPSG:2927", .unit = unit});
     EXPECT_THAT(refusal_of(dem, {.input = {.z_factor = 0.3048}}), HasSubstr("a second time"));
+    EXPECT_NO_THROW(slope_of(dem, {.input = {.z_factor = 0.3}}));
   }
 }
 
