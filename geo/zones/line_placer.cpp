@@ -4,6 +4,26 @@
 #include "geo/zones/footprint.hpp"
 
 namespace clino {
+namespace {
+
+// Moves each point by whole turns, to be nearest to the one before it.
+void unwrap(Ring& line, double turn) {
+  for (std::size_t k = 1; turn > 0 && k < line.size(); ++k) {
+    if (const double turns = std::nearbyint((line[k].x - line[k - 1].x) / turn);
+        std::isfinite(turns))
+      line[k].x -= turn * turns;
+  }
+}
+
+// Returns the width of the world on a cylindrical map, and 0 on any other.
+double period_of(OGRSpatialReferenceH projected, const Georeference& dem) {
+  const Crs lon_lat(OSRCloneGeogCS(projected));
+  if (!lon_lat) return 0;
+  OSRSetAxisMappingStrategy(lon_lat.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return DemFootprint(dem, projected, lon_lat.get(), full_turn_of(lon_lat.get())).period();
+}
+
+}  // namespace
 
 double kilometre_in(OGRSpatialReferenceH crs) {
   const auto unit = linear_unit(crs);
@@ -19,12 +39,21 @@ LinePlacer::LinePlacer(OGRSpatialReferenceH from, const Georeference& dem)
     : transform_(dem.transform.value()), bounds_(bounds_of(sample_grid_over(dem))) {
   const Crs to = dem.crs.empty() ? nullptr : parse_crs(dem.crs);
   if (to && OSRIsGeographic(to.get()) != 0) turn_ = full_turn_of(to.get());
+  if (OGRSpatialReferenceH own = from != nullptr ? from : to.get()) {
+    kilometre_ = kilometre_in(own);
+    if (OSRIsGeographic(own) != 0) turn_of_shapes_ = full_turn_of(own);
+  }
   if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
   const GdalLog suppressed;
   to_dem_.emplace(from, to.get());
   from_dem_.emplace(to.get(), from);
-  kilometre_ = kilometre_in(from);
+  if (turn_ == 0) turn_ = period_of(to.get(), dem);
   if (turn_ == 0) jump_length_ = 5000 * kilometre_in(to.get());
+}
+
+Ring LinePlacer::the_short_way(Ring line) const {
+  unwrap(line, turn_of_shapes_);
+  return line;
 }
 
 // Reprojects a line, with NaN for points that fail a round trip. Far from its area of use, a
@@ -34,9 +63,8 @@ Ring LinePlacer::reprojected(const Ring& line) const {
   const Ring back = from_dem_->of(moved);
   for (std::size_t k = 0; k < moved.size(); ++k) {
     if (!(std::abs(back[k].y - line[k].y) < kilometre_)) moved[k] = {NAN, NAN};
-    if (turn_ > 0 && k > 0 && !std::isnan(moved[k - 1].x))
-      moved[k].x -= turn_ * std::round((moved[k].x - moved[k - 1].x) / turn_);
   }
+  unwrap(moved, turn_);
   return moved;
 }
 
@@ -44,7 +72,7 @@ bool LinePlacer::is_jump(MapPoint from, MapPoint to) const {
   return std::abs(from.x - to.x) + std::abs(from.y - to.y) > jump_length_;
 }
 
-// A cut, such as Web Mercator's at 180 degrees, is found to a millionth of an edge by halving.
+// A cut, such as a sinusoidal map's at 180 degrees, is found to a millionth of an edge by halving.
 Ring LinePlacer::reprojected_with_cuts(Ring& line) const {
   const Ring moved = reprojected(line);
   Ring longer;

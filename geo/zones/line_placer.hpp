@@ -13,6 +13,16 @@ class LinePlacer {
   // `from` is the shapes' CRS, or null if they are in the DEM's CRS.
   LinePlacer(OGRSpatialReferenceH from, const Georeference& dem);
 
+  // Returns the line with its longitudes unwrapped, so that a track across 180 degrees takes the
+  // short way. A line in a projected CRS is returned as it is.
+  [[nodiscard]] Ring the_short_way(Ring line) const;
+
+  // 360 degrees if the shapes' x is longitude, and otherwise 0.
+  [[nodiscard]] double turn_of_shapes() const { return turn_of_shapes_; }
+
+  // A kilometre in the unit of the shapes' CRS; infinite if there is no CRS.
+  [[nodiscard]] double kilometre() const { return kilometre_; }
+
   // Returns the line's unbroken stretches, in columns and rows. A point is a line of one vertex.
   [[nodiscard]] std::vector<Ring> place(const Ring& line) const;
 
@@ -21,7 +31,7 @@ class LinePlacer {
   // them.
   [[nodiscard]] Ring vertices_of(Ring& line) const;
 
-  // The columns in 360 degrees if the DEM's x is longitude, and otherwise 0.
+  // The columns after which the DEM's map repeats, or 0 if it does not.
   [[nodiscard]] double columns_in_a_turn() const {
     return turn_ / std::hypot(transform_[1], transform_[4]);
   }
@@ -33,13 +43,15 @@ class LinePlacer {
 
   GeoTransform transform_;
   Box bounds_;                     // the DEM's bounds on its map
-  double turn_ = 0;                // 360 degrees if the DEM's x is longitude; otherwise 0
+  double turn_ = 0;                // the width after which the DEM's map repeats, or 0
   double jump_length_ = INFINITY;  // an edge this long has jumped across a cut in the map
 
   // The transformations to the DEM's CRS and back. They are set only if the CRSs differ.
   std::optional<Reprojection> to_dem_;
   std::optional<Reprojection> from_dem_;
-  double kilometre_ = 0;  // a kilometre in the unit of the shapes' CRS
+
+  double turn_of_shapes_ = 0;
+  double kilometre_ = INFINITY;
 };
 
 // Returns about a kilometre in the CRS's unit. Reprojection bends a straight edge of that length by

@@ -2,7 +2,6 @@
 
 #include "core/progress.hpp"
 #include "core/text.hpp"
-#include "geo/crs.hpp"
 #include "geo/zones/line_placer.hpp"
 #include "geo/zones/ruler.hpp"
 #include "io/zones/naming.hpp"
@@ -27,15 +26,9 @@ std::vector<Ring> joined_end_to_start(std::vector<Ring> parts, double turn) {
 class RouteMaker {
  public:
   RouteMaker(OGRSpatialReferenceH crs, const ZoneGrid& grid)
-      : placer_(crs, grid.place), ruler_(crs, grid.place, grid.steps, grid.cell_area) {
-    const Crs of_dem = grid.place.crs.empty() ? nullptr : parse_crs(grid.place.crs);
-    if (crs == nullptr) crs = of_dem.get();
-    if (crs == nullptr) return;
-    kilometre_ = kilometre_in(crs);
-    if (OSRIsGeographic(crs) != 0) turn_ = full_turn_of(crs);
-  }
+      : placer_(crs, grid.place), ruler_(crs, grid.place, grid.steps, grid.cell_area) {}
 
-  [[nodiscard]] double turn() const { return turn_; }
+  [[nodiscard]] double turn() const { return placer_.turn_of_shapes(); }
   [[nodiscard]] double columns_in_a_turn() const { return placer_.columns_in_a_turn(); }
 
   // Returns nothing if the line has no length, or a vertex that is nowhere.
@@ -43,10 +36,8 @@ class RouteMaker {
     if (!std::ranges::all_of(
             line, [](MapPoint point) { return std::abs(point.x) + std::abs(point.y) < 1e100; }))
       return std::nullopt;
-    // A track that crosses 180 degrees takes the short way.
-    for (std::size_t k = 1; turn_ > 0 && k < line.size(); ++k)
-      line[k].x -= turn_ * std::nearbyint((line[k].x - line[k - 1].x) / turn_);
-    line = densified_line(line, short_edges(line, kilometre_));
+    line = placer_.the_short_way(std::move(line));
+    line = densified_line(line, short_edges(line, placer_.kilometre()));
     const Ring cells = placer_.vertices_of(line);
     const std::vector<double> stations = ruler_.stations_of(line, cells);
     if (!std::isnormal(stations.back())) return std::nullopt;
@@ -62,8 +53,6 @@ class RouteMaker {
  private:
   LinePlacer placer_;
   Ruler ruler_;
-  double kilometre_ = INFINITY;
-  double turn_ = 0;  // 360 degrees, if the lines' x is longitude
 };
 
 }  // namespace

@@ -97,7 +97,8 @@ class ZonePlacer {
     return true;
   }
 
-  bool add_line(const Ring& line, ZoneName& zone) {
+  bool add_line(const Ring& given, ZoneName& zone) {
+    const Ring line = line_placer_.the_short_way(given);
     const std::vector<Ring> stretches = line_placer_.place(line);
     if (stretches.empty()) return false;
     zone.size =

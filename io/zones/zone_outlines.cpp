@@ -22,7 +22,7 @@ std::vector<Ring> outlines_of_zones(const ShapeSource& zones, const Georeference
   while (const Feature feature{OGR_L_GetNextFeature(layer)}) {
     const Shapes shapes = shapes_of(feature.get());
     for (const Polygon& polygon : shapes.polygons) std::ranges::for_each(polygon, add);
-    std::ranges::for_each(shapes.lines, add);
+    for (const Ring& line : shapes.lines) add(placer.the_short_way(line));
     for (const MapPoint point : shapes.points) add({point});
   }
   return outlines;

@@ -275,20 +275,32 @@ def metres_east(degrees):
     return pyproj.Geod(ellps="WGS84").inv(0, -17, degrees, -17)[2]
 
 
-@pytest.mark.parametrize("is_whole_world", [False, True])
-def test_a_line_does_not_go_round_the_world_at_the_cut_in_a_map(tmp_path, is_whole_world):
-    edge, north = pyproj.Transformer.from_crs(4326, 3857, always_xy=True).transform(180, -16.9)
+@pytest.mark.filterwarnings("ignore::clino.ClinoWarning")
+@pytest.mark.parametrize(
+    ("crs", "columns", "past_180", "degrees_on_dem"),
+    [
+        ("EPSG:3857", 20_000, 0, 0.0375),  # the whole world
+        ("EPSG:3857", 50, 0, 0.015),
+        ("EPSG:3857", 50, 25, 0.0375),
+        ("ESRI:54008", 20_000, 0, 0.0375),  # sinusoidal, which loses the segment on its cut
+    ],
+)
+def test_a_line_does_not_go_round_the_world_at_the_cut_in_a_map(
+    tmp_path, crs, columns, past_180, degrees_on_dem
+):
+    edge, north = pyproj.Transformer.from_crs(4326, crs, always_xy=True).transform(180, -16.9)
     cell = 2 * edge / 20_000
-    heights = np.full((12, 20_000 if is_whole_world else 50), 500, np.float32)
+    heights = np.full((12, columns), 500, np.float32)
     heights[:, 100:-100] += np.arange(heights[:, 100:-100].shape[1]) % 2 * 40
-    place = Affine(cell, 0, edge - cell * heights.shape[1], 0, -cell, north)
-    dem = write(tmp_path / "dem.tif", heights, place, "EPSG:3857")
-    with pytest.warns(clino.ClinoWarning, match="off the DEM"):
-        (found,) = clino.grade(dem, across_180(), step="10m", segments=tmp_path / "s.gpkg")["lines"]
-    on_dem = metres_east(0.0375 if is_whole_world else 0.015)
-    assert found["measured_m"] == pytest.approx(on_dem, abs=11)
+    place = Affine(cell, 0, edge - cell * (columns - past_180), 0, -cell, north)
+    dem = write(tmp_path / "dem.tif", heights, place, crs)
+    (found,) = clino.grade(dem, across_180(), step="10m", segments=tmp_path / "s.gpkg")["lines"]
+    assert found["measured_m"] == pytest.approx(metres_east(degrees_on_dem), abs=11)
     assert (found["climb_m"], found["max_grade"]) == (0, 0)
     assert geopandas.read_file(tmp_path / "s.gpkg").length.max() < 3000
+    (zone,) = clino.stats(dem, zones=across_180())["zones"]
+    assert zone["length_m"] == pytest.approx(metres_east(degrees_on_dem), abs=1)
+    assert zone["max"] == 0
 
 
 @pytest.mark.parametrize("west", [179.9, -180.1])
@@ -321,3 +333,15 @@ def test_a_stray_fix_costs_few_segments_and_changes_no_grade(plane, tmp_path):
     segments = geopandas.read_file(tmp_path / "s.gpkg")
     assert len(segments) < 10_000 and segments.part.dtype.kind == "i"
     assert segments.length_m.sum() == pytest.approx(report["lines"][0]["length_m"])
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+def test_the_profile_of_level_parts_is_level(tmp_path):
+    dem = ground(tmp_path / "dem.tif", lambda east, _: 900 + 0 * east)
+    parts = shapely.MultiLineString([line((10, y), (200, y)) for y in (10, 50, 90)])
+    clino.grade(dem, [parts], preview=tmp_path / "p.png")
+    with rasterio.open(tmp_path / "p.png") as file:
+        red, green, blue = file.read()[:3].astype(int)
+    is_coloured = (np.ptp([red, green, blue], axis=0) > 20)[:, 200:-200]
+    tops = is_coloured.argmax(0)[is_coloured.any(0)]
+    assert np.bincount(tops).argmax() == tops.min()

@@ -37,7 +37,7 @@ double elevation_at(const std::vector<Segment>& segments, std::size_t k, double 
     return NAN;
   const std::size_t next =
       is_joined(k + 1) && (station > own.station_m || !is_joined(k - 1)) ? k + 1 : k - 1;
-  if (!is_joined(next)) return own.elevation;
+  if (!is_joined(k) || !is_joined(next)) return own.elevation;
   return std::lerp(own.elevation, segments[next].elevation,
                    (station - own.station_m) / (segments[next].station_m - own.station_m));
 }
@@ -84,10 +84,9 @@ cv::Mat4b draw_profile(const LineReport& line, const Report& report, const Palet
     while (k + 1 < segments.size() && segments[k].station_m + segments[k].length_m / 2 < station)
       steepest = std::fmax(steepest, std::abs(segments[++k].grade));
     steepest = std::fmax(steepest, std::abs(segments[k].grade));
-    const double y =
-        std::clamp(y_of(elevation_at(segments, k, station, 8 * line.length_m / columns)),
-                   plot_top - 15, plot_bottom);
-    if (std::isnan(y + steepest)) continue;
+    const double elevation = elevation_at(segments, k, station, 8 * line.length_m / columns);
+    if (std::isnan(elevation + steepest)) continue;
+    const double y = std::clamp(y_of(elevation), plot_top - 15, plot_bottom);
     const double x = plot_left + static_cast<double>(column);
     canvas.box(x, y, x + 1, plot_bottom - 0.5, palette.of(static_cast<float>(steepest)));
     canvas.box(x, y - 1.2, x + 1, y + 1.2, ink);
