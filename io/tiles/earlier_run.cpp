@@ -91,6 +91,16 @@ void EarlierRun::find_other_tiles(const std::vector<std::string>& names, std::st
         !inputs.contains(first_vrt_.beside(name).name()))
       candidates.push_back(name);
   }
+  // Where a file system ignores case, one of this job's tiles may be listed under another spelling.
+  if (!candidates.empty() && !first_vrt_.store().is_remote()) {
+    std::vector<InputFile> own;
+    own.reserve(own_tiles_.size());
+    for (const std::string& name : own_tiles_)
+      own.push_back(input_file(first_vrt_.beside(name).name()));
+    std::erase_if(candidates, [&, files = InputFiles({own})](const std::string& name) {
+      return files.contains(first_vrt_.beside(name).name());
+    });
+  }
   std::mutex mutex;
   Worker look = [&](Index k, const Progress& /*keep_going*/) {
     const std::string path = first_vrt_.beside(candidates[k]).name();
