@@ -40,6 +40,10 @@ std::error_code why_unreadable(const Path& path, bool is_folder);
 // has such reasons: another program has the file open, or it is marked as read-only.
 std::error_code why_irreplaceable(const Path& path);
 
+// Whether the folder's path is too long for std::filesystem to list it. Only Windows has such a
+// limit.
+bool is_too_long_to_list(const Path& folder);
+
 // What a rename does if the new name is already taken. Network file systems support only `replace`,
 // and return an error for the other two modes. Windows has no `exchange`.
 enum class IfTaken { replace, fail, exchange };

@@ -28,6 +28,12 @@ ScratchFolder::ScratchFolder(const Path& target, std::string output, const Input
     const std::string name = target.filename();
     folder_ =
         target.parent_path() / folder_name(others == 0 ? name : fmt::format("{}.{}", name, others));
+    // This allows for the folders within, which for a Zarr store include one for each variable.
+    const std::size_t within = extension_of(name) == "zarr" ? 16 + name.size() + 40 : 16;
+    if (is_too_long_to_list(folder_ / std::string(within, 'x'))) {
+      throw OutputError(fmt::format(
+          "The path of {} is too long for Windows; use a shorter folder or name.", output_));
+    }
     std::error_code ignored;
     for (fs::recursive_directory_iterator left(folder_, ignored), end; left != end;
          left.increment(ignored)) {

@@ -184,6 +184,44 @@ def test_a_list_of_tiles_from_notepad(clino, folder):
     assert_is_the_slope("out.tif")
 
 
+def test_a_tile_whose_name_changes_in_case_stays_in_its_folder(clino, folder):
+    for west, name in ("0", "a.tif"), ("50", "b.tif"):
+        Path(name).write_text(
+            f"ncols 2\nnrows 1\nxllcorner {west}\nyllcorner 0\ncellsize 25\n1 2\n"
+        )
+    clino("slope", "a.tif", "b.tif", "out\\")
+    done = clino("slope", "A.tif", "b.tif", "out\\", "--resume")
+    assert b"earlier run" not in done.stderr
+    assert sorted(path.name.lower() for path in folder.glob("out/*")) == [
+        "a.tif",
+        "b.tif",
+        "slope.vrt",
+    ]
+
+
+@pytest.mark.parametrize("name", ["o.tif", "o.nc", "o.zarr"])
+def test_a_long_path_is_written_or_refused_at_once(clino, command, folder, name):
+    statuses = []
+    for length in 150, *range(180, 280, 7):
+        deep = folder / ("d" * (length - len(f"Z:{folder}//{name}")))
+        deep.mkdir()
+        done = subprocess.run(
+            [*command, "slope", "dem.tif", f"{deep.name}\\{name}"],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            timeout=120,
+        )
+        statuses.append(done.returncode)
+        assert done.returncode == 0 or b"too long" in done.stderr, done.stderr
+        left = [path.name for path in deep.iterdir()]
+        assert (
+            (name in left and not any("clino-tmp" in one for one in left))
+            if done.returncode == 0
+            else not left
+        )
+    assert statuses == sorted(statuses) and set(statuses) == {0, 1}
+
+
 def test_two_outputs_may_not_differ_only_in_case(clino):
     done = clino("slope", "dem.tif", "o.tif", "--also", "aspect=O.TIF", "--overwrite", status=2)
     assert b"two outputs" in done.stderr

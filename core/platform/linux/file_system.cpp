@@ -55,6 +55,10 @@ std::error_code why_irreplaceable(const Path& /*path*/) {
   return {};
 }
 
+bool is_too_long_to_list(const Path& /*folder*/) {
+  return false;
+}
+
 std::error_code rename_file(const Path& from, const Path& to, IfTaken if_taken) {
   if (if_taken == IfTaken::replace) return error_unless(rename(from.c_str(), to.c_str()) == 0);
   const unsigned flag = if_taken == IfTaken::fail ? RENAME_NOREPLACE : RENAME_EXCHANGE;

@@ -114,6 +114,13 @@ std::error_code why_irreplaceable(const Path& path) {
   });
 }
 
+// MinGW's opendir() adds "\*" to the path in a buffer of MAX_PATH. If that does not fit, it lists
+// the working folder instead.
+bool is_too_long_to_list(const Path& folder) {
+  std::error_code ignored;
+  return absolute_path(folder, ignored).native().size() + 2 >= MAX_PATH;
+}
+
 std::error_code rename_file(const Path& from, const Path& to, IfTaken if_taken) {
   if (if_taken == IfTaken::exchange) return std::make_error_code(std::errc::not_supported);
   const DWORD flags = if_taken == IfTaken::replace ? MOVEFILE_REPLACE_EXISTING : 0;
