@@ -1,5 +1,7 @@
 #include "io/publish/own_table.hpp"
 
+#include <algorithm>
+
 #include "io/publish/store.hpp"
 
 namespace clino {

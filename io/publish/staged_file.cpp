@@ -3,6 +3,8 @@
 #include <cpl_minixml.h>
 
 #include "clino/errors.hpp"
+#include "core/platform/file_system.hpp"
+#include "core/text.hpp"
 #include "gdal/calls.hpp"
 #include "io/publish/store.hpp"
 
@@ -40,6 +42,13 @@ std::vector<std::string> StagedFile::checked_side_files() const {
   }
   if (error) fail_to_write(output(), error);
   scratch_.require_room_left(largest);
+  // The shapefile driver puts the extension in lower case, whatever it is given.
+  if (const auto made = std::ranges::find(names, lowercase(location_.filename()), lowercase);
+      made != names.end() && std::ranges::count(names, location_.filename()) == 0) {
+    error = rename_file(ready() / *made, file());
+    if (error) fail_to_write(output(), error);
+    *made = location_.filename();
+  }
   if (std::erase(names, location_.filename()) == 0) fail_to_write(output(), ENOENT);
   for (const std::string& name : names) {
     const GdalLog suppressed;

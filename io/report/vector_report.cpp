@@ -240,7 +240,8 @@ class VectorReport::State {
   // before the pass. Returns false if the format failed to preserve the zones' CRS.
   bool trial_write_keeps_crs(OGRFeatureH sample, const Table& blank) const {
     const MemoryFolder memory;
-    const std::string name = memory / Path(spec_.path).filename();
+    // The name is in lower case, so that a shapefile is found under the name that it was given.
+    const std::string name = memory / lowercase(Path(spec_.path).filename().string());
     const GdalLog log;
     const bool tries_no_shape =
         plan_.lacks_shapes && std::string_view(format_.driver) == "FlatGeobuf";

@@ -184,3 +184,14 @@ def test_a_report_does_not_claim_the_prj_of_its_namesake(tmp_path, words):
         assert run(*job, "--report=out.csv", cwd=tmp_path).status == 0
     (tmp_path / "out.csv").write_text("x,y,z\n1,2,3\n")
     assert "out.csv may need" in run(*job, cwd=tmp_path).err
+
+
+@pytest.mark.parametrize("name", ["STEEP.SHP", "Steep.Shp"])
+def test_a_shapefiles_extension_may_be_in_upper_case(tmp_path, name):
+    dem = write(tmp_path / "dem.tif", noisy(20, 20))
+    for _ in range(2):
+        report = clino.stats(dem, classes=[5], polygons=tmp_path / name, overwrite=True)
+    assert [path.name for path in tmp_path.iterdir() if path.suffix.lower() == ".shp"] == [name]
+    if name.isupper():  # where case matters, GDAL opens only .shp and .SHP
+        areas = geopandas.read_file(tmp_path / name).area
+        assert areas.sum() == pytest.approx(report["classes"][1]["area_m2"])
