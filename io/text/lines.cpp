@@ -24,13 +24,6 @@ std::size_t end_of_line(std::string_view text) {
   return text.size();
 }
 
-std::string_view unquoted(std::string_view field) {
-  field = trimmed(field);
-  const bool in_quotes = field.size() >= 2 && field.front() == field.back() &&
-                         (field.front() == '"' || field.front() == '\'');
-  return in_quotes ? trimmed(field.substr(1, field.size() - 2)) : field;
-}
-
 }  // namespace
 
 bool Lines::next() {
@@ -84,6 +77,13 @@ void Lines::fail_at(Index line, const std::string& problem) const {
 
 void Lines::fail_file(const std::string& problem) const {
   throw InputError(fmt::format("{} {}.", *name_, problem));
+}
+
+std::string_view unquoted(std::string_view field) {
+  field = trimmed(field);
+  const bool in_quotes = field.size() >= 2 && field.front() == field.back() &&
+                         (field.front() == '"' || field.front() == '\'');
+  return in_quotes ? trimmed(field.substr(1, field.size() - 2)) : field;
 }
 
 void split(std::string_view line, char delimiter, std::vector<std::string_view>& fields,

@@ -55,6 +55,9 @@ class Lines {
 // space.
 inline constexpr std::string_view delimiters = ";\t ,|";
 
+// Returns the field without the spaces and the quotes around it.
+std::string_view unquoted(std::string_view field);
+
 // Splits `line` into `fields`, trimmed and unquoted. Spreadsheets pad rows with empty fields, so
 // trailing empty fields are dropped while there are more than `keep` fields.
 void split(std::string_view line, char delimiter, std::vector<std::string_view>& fields,

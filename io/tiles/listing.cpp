@@ -194,12 +194,13 @@ class TileSearch {
     const std::string text = as_utf8(contents_of(name, how_.keep_going), name);
     const std::size_t before = tiles_.size();
     for (Lines lines(text, name, how_.keep_going); lines.next();) {
-      const std::string path(trimmed(lines.text()));
-      if (path.starts_with('#')) continue;
-      std::error_code ignored;
+      if (trimmed(lines.text()).starts_with('#')) continue;
+      const std::string path(unquoted(lines.text()));  // Explorer's "Copy as path" adds quotes
       const Path beside = list.parent_path() / path;
-      add_file(!fs::exists(path, ignored) && fs::exists(beside, ignored) ? beside.string() : path,
-               false);
+      const std::string found = !status_of(path) && status_of(beside) ? beside.string() : path;
+      if (with_valid_utf8(path) != path && !status_of(found))
+        lines.fail("this path is not in UTF-8; save the list as UTF-8");
+      add_file(found, false);
     }
     if (tiles_.size() == before)
       throw InputError(fmt::format("{} lists no tile; give one path on each line.", name));

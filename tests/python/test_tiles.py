@@ -113,3 +113,9 @@ def test_a_bad_tile_is_raised_once_the_rest_are_done(country, client, tmp_path):
         clino.slope_tiles([tmp_path / "0_0.tif", *tiles[1:]], tmp_path / "out", client=client)
     counts = raised.value.report["tiles"]
     assert (counts["written"], len(counts["failures"]), len(counts["incomplete"])) == (12, 1, 3)
+
+
+def test_a_list_in_a_windows_code_page_is_named(tmp_path):
+    (tmp_path / "list.txt").write_bytes("высоты.tif\r\n".encode("cp1251"))
+    with pytest.raises(clino.InputError, match="line 1.*save the list as UTF-8"):
+        clino.stats(f"@{tmp_path}/list.txt")

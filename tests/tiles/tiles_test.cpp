@@ -178,7 +178,7 @@ TEST(TileSetCommand, TakesFilesAFolderOrAListAndSkipsStrays) {
        {"README.txt", "t1000.tif.aux.xml", "index.csv", "look.png", "._t1000.tif"}) {
     write_text(country.tiles + stray, contains(stray, "xml") ? "<PAMDataset/>" : "1,2,3\n");
   }
-  write_text(country.tiles + "list.txt", "# two\r\nt1000.tif\r\n\r\ntiles/east.asc\r\n");
+  write_text(country.tiles + "list.txt", "# two\r\nt1000.tif\r\n\r\n\"tiles/east.asc\"\r\n");
   for (const char* input : {"tiles", "tiles/t1000.tif tiles/east.asc", "@tiles/list.txt"}) {
     const Outcome outcome = run(fmt::format("slope {} out/ --overwrite --json", input));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
