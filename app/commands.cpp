@@ -41,7 +41,7 @@ const char* const examples = R"(  clino slope dem.tif slope.tif
   clino slope dem.tif classes.tif --classes avalanche --preview map.png
   clino slope dem.tif slope.tif --also aspect=aspect.tif --also hillshade=shade.tif
   clino stats dem.tif --classes 30 --zones parcels.gpkg --zone-field name --report steep.csv
-  clino stats dem.tif --where 'slope<10' --zones parcels.gpkg --report sites.gpkg
+  clino stats dem.tif --where "slope<10" --zones parcels.gpkg --report sites.gpkg
   clino stats dem.tif --classes 25,40 --polygons steep.gpkg --min-area 500m2
   clino grade dem.tif --lines trails.gpx --units percent --step 10m --report grades.gpkg
   clino stack dem.tif stack.tif --bands elevation,slope,northness,curvature:plan@90m

@@ -165,7 +165,7 @@ std::vector<Option> rows() {
     // "classes" must come after "units", because the breaks are in those units.
     {"classes", "B1,B2,...|avalanche|compass", "Class breaks in the result's unit; a class is [from, to)",
      FIELD(questions.classes, set_classes), questions, arrays},
-    {"where", "CONDITION", "Only the cells that meet it: 'slope<10', aspect=135..225, 'elevation>=800'",
+    {"where", "CONDITION", "Only the cells that meet it: \"slope<10\", aspect=135..225, \"elevation>=800\"",
      FIELD(questions.where), questions, arrays},
     {"measure", "NAME,...", "Statistics of other products too, or of elevation",
      FIELD(questions.measure, set_measure), questions, files, nothing},

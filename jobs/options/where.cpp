@@ -17,7 +17,8 @@ Condition parsed_condition(const std::string& text, Where& subject) {
                      ErrorCode::bad_value);
   };
   constexpr const char* usage =
-      "should be like 'slope<10', 'elevation>=800' or aspect=135..225, in quotes for the shell";
+      "should be like \"slope<10\", \"elevation>=800\" or aspect=135..225, in double quotes for "
+      "the shell";
   const auto number_in = [&](std::string_view part) {
     const std::string_view digits = trimmed(part);
     double value = NAN;

@@ -102,7 +102,7 @@ def test_the_man_page_has_every_option_and_no_fault(described):
     assert (page.returncode, page.stderr) == (0, "")
     for keyword in _options.FILE_KEYWORDS:
         assert re.search(rf"^ +--{keyword.replace('_', '-')}\b", page.stdout, re.MULTILINE), keyword
-    assert "--where 'slope<10'" in page.stdout  # as a shell takes it
+    assert '--where "slope<10"' in page.stdout  # as a shell takes it
 
 
 def test_the_json_gives_each_command_its_own_options(command):

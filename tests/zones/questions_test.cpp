@@ -230,9 +230,9 @@ TEST(QuestionOptions, WhatMakesNoSenseIsAUsageError) {
   for (const auto& [words, message] : std::map<std::string, std::string>{
            {"--where slope", "quotes"},
            {"--where slope=10", "135..225"},
-           {"--where 'slope<ten'", "'slope<10'"},
-           {"--where 'slope<'", "'slope<10'"},
-           {"--where 'slope<nan'", "'slope<10'"},
+           {"--where 'slope<ten'", "\"slope<10\""},
+           {"--where 'slope<'", "\"slope<10\""},
+           {"--where 'slope<nan'", "\"slope<10\""},
            {"--where 'height>3'", "elevation"},
            {"--where slope=20..10", "empty"},
            {"--where 'tri>1' --over 5x5", "--over"},
