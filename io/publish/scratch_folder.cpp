@@ -29,7 +29,7 @@ ScratchFolder::ScratchFolder(const Path& target, std::string output, const Input
     folder_ =
         target.parent_path() / folder_name(others == 0 ? name : fmt::format("{}.{}", name, others));
     // This allows for the folders within, which for a Zarr store include one for each variable.
-    const std::size_t within = extension_of(name) == "zarr" ? 16 + name.size() + 40 : 16;
+    const std::size_t within = lowercase(name).ends_with(".zarr") ? 16 + name.size() + 40 : 16;
     if (is_too_long_to_list(folder_ / std::string(within, 'x'))) {
       throw OutputError(fmt::format(
           "The path of {} is too long for Windows; use a shorter folder or name.", output_));
