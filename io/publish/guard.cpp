@@ -135,7 +135,6 @@ std::optional<std::string> Guard::other_file_described_by(const Location& side_f
     if (Path(*name).stem() == stem && *name != main.filename() &&
         std::ranges::count(own, *name) == 0 && may_describe(side_file.filename(), *name) &&
         !is_clinos_table(side_file.beside(*name)))  // which has no coordinates
-
       return *name;
   }
   return std::nullopt;
