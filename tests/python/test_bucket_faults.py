@@ -93,9 +93,10 @@ def test_a_listing_that_never_ends_is_given_up(bucket: Bucket) -> None:
 @pytest.mark.parametrize("job", ["stats {0}/dem.tif", "stats {0}/in/", "slope {1} {0}/o.tif"])
 def test_a_bucket_that_redirects_for_ever_is_given_up(bucket: Bucket, dem: Path, job: str) -> None:
     again = s3_error(400, "AuthorizationHeaderMalformed", more="<Region>eu-west-1</Region>")
-    bucket.server.fault = lambda *_: again
+    # A timeout of 1 ms is what ends some of GDAL's loops, and no real bucket answers so soon.
+    bucket.server.fault = lambda *_: time.sleep(0.02) or again
     assert run_at(bucket, *job.format(bucket.url, dem).split()).status == 1
-    assert len(bucket.server.asked) < 500
+    assert len(bucket.server.asked) < 100
 
 
 def test_an_archived_tile_is_named(bucket: Bucket, tmp_path: Path) -> None:
