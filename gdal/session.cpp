@@ -32,10 +32,12 @@ GdalSettings settings_for(const std::vector<std::string>& config) {
   GdalSettings settings;
   // Without these timeouts, GDAL would wait for ever on a stalled connection. The date is
   // the one that a GeoPackage records, which would otherwise make the bytes of two runs differ.
+  // GDAL would also leave an index file beside a large .gz that it reads.
   for (const auto& [key, value] : {std::pair{"GDAL_HTTP_CONNECTTIMEOUT", "15"},
                                    {"GDAL_HTTP_LOW_SPEED_TIME", "20"},
                                    {"GDAL_HTTP_LOW_SPEED_LIMIT", "1"},
-                                   {"OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z"}}) {
+                                   {"OGR_CURRENT_DATE", "2000-01-01T00:00:00.000Z"},
+                                   {"CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO"}}) {
     if (CPLGetConfigOption(key, nullptr) == nullptr) settings.emplace_back(key, value);
   }
 #ifdef CLINO_CARRIES_CERTIFICATES

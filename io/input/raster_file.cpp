@@ -11,7 +11,6 @@ namespace clino {
 namespace {
 
 RasterFile opened_and_surveyed(const Input& input, const OpenOptions& how) {
-  const ThreadSetting no_index_file("CPL_VSIL_GZIP_WRITE_PROPERTIES", "NO");
   RasterFile file{name_of(input)};
   file.input = input.handle() != nullptr
                    ? wrap_callers_dataset(input.handle())

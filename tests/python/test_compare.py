@@ -1,5 +1,6 @@
 """clino compare, and the promise that it rests on: a job writes the same bytes on every run."""
 
+import gzip
 import json
 import shutil
 import subprocess
@@ -206,3 +207,15 @@ def test_the_samples_match_golden_rasters_from_gdaldem(root, tmp_path, name, mod
     subprocess.run(["gdaldem", mode, "-q", dem, golden, *its_flags], check=True)
     succeed(mode.lower(), dem, result, *flags)
     assert clino.compare(result, golden, 0.002)  # gdaldem sums its heights as float32
+
+
+def test_reading_a_large_gz_leaves_no_file_beside_it(tmp_path):
+    row = " ".join(map(str, range(2000))) + "\n"
+    text = "A title\nncols 2000\nnrows 1400\nxllcorner 0\nyllcorner 0\ncellsize 9\n" + row * 1400
+    dem = tmp_path / "dem.txt.gz"
+    dem.write_bytes(gzip.compress(text.encode(), 0))  # GDAL indexes one of over 10 MB
+    succeed("compare", dem, dem)
+    succeed("stats", dem)
+    with clino.open(dem) as terrain:
+        assert terrain.read("elevation", (7, 0, 1, 1)) == 7
+    assert list(tmp_path.iterdir()) == [dem]
