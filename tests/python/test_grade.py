@@ -345,3 +345,13 @@ def test_the_profile_of_level_parts_is_level(tmp_path):
     is_coloured = (np.ptp([red, green, blue], axis=0) > 20)[:, 200:-200]
     tops = is_coloured.argmax(0)[is_coloured.any(0)]
     assert np.bincount(tops).argmax() == tops.min()
+
+
+@pytest.mark.parametrize(
+    "flags", ["--report=o.csv --segments=o.shp", "--report=o.shp --segments=o.csv"]
+)
+def test_either_table_may_share_its_name_with_a_shapefile(plane, tmp_path, flags):
+    lines = saved(tmp_path / "lines.gpkg", [line((10, 10), (110, 10))])
+    for _ in range(2):
+        succeed("grade", plane, "--lines", lines, *flags.split(), "--overwrite", cwd=tmp_path)
+    assert geopandas.read_file(tmp_path / "o.shp").crs == UTM

@@ -182,8 +182,9 @@ def test_a_report_does_not_claim_the_prj_of_its_namesake(tmp_path, words):
     job = [*words.split(), "--classes=5", "--overwrite"]
     for _ in range(2):
         assert run(*job, "--report=out.csv", cwd=tmp_path).status == 0
-    (tmp_path / "out.csv").write_text("x,y,z\n1,2,3\n")
-    assert "out.csv may need" in run(*job, cwd=tmp_path).err
+    for header in "x,y,z", "line,length_m,wkt", "line,station_m,wkt":
+        (tmp_path / "out.csv").write_text(f"{header}\n1,2,3\n")
+        assert "out.csv may need" in run(*job, cwd=tmp_path).err
 
 
 @pytest.mark.parametrize("name", ["STEEP.SHP", "Steep.Shp"])
