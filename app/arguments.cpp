@@ -85,7 +85,6 @@ class Parser {
   explicit Parser(const std::vector<std::string>& words) {
     program_.set_version_flag(
         "--version", [] { return fmt::format("clino {}\nGDAL {}", version(), gdal_version()); });
-
     program_.require_subcommand(0, 1);
     program_.allow_windows_style_options(false);  // or /vsis3/... would be an option on Windows
     for (const Command& command : commands()) {
@@ -208,7 +207,6 @@ class Parser {
                    : input_help)
         ->type_name("")
         ->required();
-
     // A heading is listed where its first option was declared.
     command.add_flag("-q,--quiet", arguments_.quiet, quiet_option().help)->group(usual_heading);
     for (const OptionDescription& option : options_) declare(command, option, arguments_.options);

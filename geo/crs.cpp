@@ -43,6 +43,12 @@ Crs parse_crs(const std::string& text) {
   return crs;
 }
 
+Crs lon_lat_of(OGRSpatialReferenceH crs) {
+  Crs lon_lat(OSRIsGeographic(crs) != 0 ? OSRClone(crs) : OSRCloneGeogCS(crs));
+  if (lon_lat) OSRSetAxisMappingStrategy(lon_lat.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  return lon_lat;
+}
+
 std::string horizontal_wkt(OGRSpatialReferenceH crs) {
   const GdalLog log;
   const Crs copy(OSRClone(crs));

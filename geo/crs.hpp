@@ -39,6 +39,9 @@ bool is_plain_lon_lat(OGRSpatialReferenceH crs);
 // Returns a full turn, 360 degrees, in the angular unit of a lat/lon CRS.
 double full_turn_of(OGRSpatialReferenceH lon_lat);
 
+// Returns the lat/lon CRS on the datum of `crs`, with longitude as x, or null if there is none.
+Crs lon_lat_of(OGRSpatialReferenceH crs);
+
 // Whether the CRS has a vertical axis that measures depth.
 bool points_down(OGRSpatialReferenceH crs);
 

@@ -31,7 +31,6 @@ StoredBands bands_of(const std::string& path, const Progress& keep_going) {
     if (name == "spatial_ref") continue;
     const Dataset variable = open_raster(part);
     log.require_read(variable != nullptr, fmt::format("Cannot open {}", part));
-
     if (GDALGetRasterYSize(variable.get()) == 1) continue;
     for (int k = 1; k <= GDALGetRasterCount(variable.get()); ++k)
       bands.all.push_back({part, k, name});

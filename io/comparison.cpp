@@ -29,7 +29,6 @@ struct ComparedBand {
     const GdalLog log;
     RasterFile file = open_raster_file(path, {options, North::grid, false, warnings, keep_going});
     GDALDatasetH dataset = file.input.dataset.get();
-
     is_text = driver_of(dataset) == "MEM";  // which holds a parsed text grid
     place = file.place;
     place.crs = crs_in(file);

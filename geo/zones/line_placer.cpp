@@ -17,9 +17,8 @@ void unwrap(Ring& line, double turn) {
 
 // Returns the width of the world on a cylindrical map, and 0 on any other.
 double period_of(OGRSpatialReferenceH projected, const Georeference& dem) {
-  const Crs lon_lat(OSRCloneGeogCS(projected));
+  const Crs lon_lat = lon_lat_of(projected);
   if (!lon_lat) return 0;
-  OSRSetAxisMappingStrategy(lon_lat.get(), OAMS_TRADITIONAL_GIS_ORDER);
   return DemFootprint(dem, projected, lon_lat.get(), full_turn_of(lon_lat.get())).period();
 }
 

@@ -27,8 +27,7 @@ Placer::Placer(OGRSpatialReferenceH from, const Georeference& dem, const std::st
   if (from == nullptr || !to || OSRIsSame(from, to.get()) != 0) return;
 
   const GdalLog suppressed;
-  const Crs lon_lat(geographic ? OSRClone(to.get()) : OSRCloneGeogCS(to.get()));
-  if (lon_lat) OSRSetAxisMappingStrategy(lon_lat.get(), OAMS_TRADITIONAL_GIS_ORDER);
+  const Crs lon_lat = lon_lat_of(to.get());
   if (!lon_lat || !to_lon_lat_.emplace(from, lon_lat.get()).exists()) {
     throw InputError(fmt::format("{} cannot be reprojected to the DEM's CRS.", path));
   }

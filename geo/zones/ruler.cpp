@@ -16,9 +16,8 @@ Ruler::Ruler(OGRSpatialReferenceH from, const Georeference& dem, std::optional<M
   if (from == nullptr) from = own.get();
   is_placed_whole_ = OSRIsSame(from, own.get()) != 0 && OSRIsGeographic(from) == 0;
   if (is_placed_whole_ && steps_) return;
-  const Crs lon_lat(OSRIsGeographic(from) != 0 ? OSRClone(from) : OSRCloneGeogCS(from));
+  const Crs lon_lat = lon_lat_of(from);
   if (!lon_lat) return;
-  OSRSetAxisMappingStrategy(lon_lat.get(), OAMS_TRADITIONAL_GIS_ORDER);
   if (OSRIsGeographic(from) == 0) to_lon_lat_.emplace(from, lon_lat.get());
   radians_per_unit_ = OSRGetAngularUnits(lon_lat.get(), nullptr);
   kilometre_ = kilometre_in(from);

@@ -31,9 +31,8 @@ std::vector<std::string> raster_tables_in(GDALDatasetH geopackage) {
 
 std::vector<std::string> variables_in(GDALDatasetH dataset) {
   std::vector<std::string> names;
-  for (const std::string& item : strings_of(GDALGetMetadata(dataset, "SUBDATASETS"))) {
-    if (contains(item, "_NAME=")) names.push_back(item.substr(item.rfind(':') + 1));
-  }
+  for (const std::string& part : subdatasets_of(dataset))
+    names.push_back(part.substr(part.rfind(':') + 1));
   // These are the coordinates that clino gives a Zarr store's one variable.
   std::erase_if(
       names, [](const std::string& name) { return is_one_of(name, {"/X", "/Y", "/spatial_ref"}); });

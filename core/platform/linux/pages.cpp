@@ -15,7 +15,6 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 Pages::Pages(Index bytes) {
   const auto length = static_cast<std::size_t>(round_up(std::max<Index>(bytes, 1), granule));
   // The kernel gives huge pages only where they are aligned, so the mapping has room to spare.
-
   const std::size_t alignment = length >= huge_page ? huge_page : 1;
   std::size_t room = length + alignment - 1;
   void* start = mmap(nullptr, room, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
